@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.18)
+project(heapflame VERSION 0.1.0 LANGUAGES C)
+
+option(HF_WERROR "Treat compiler warnings as errors" OFF)
+option(HF_TESTS "Build the unit tests, which need cmocka" OFF)
+set(HF_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_FLAGS_RELEASE -O2) # without NDEBUG: assertions guard no hot path
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 HF_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wvla -Wstrict-prototypes
+                    -Wmissing-prototypes -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+if(HF_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(HF_SANITIZE)
+  add_compile_options(-g -fsanitize=${HF_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${HF_SANITIZE})
+endif()
+
+include(GNUInstallDirs)
+include(cmake/libraries.cmake)
+include(cmake/generate.cmake)
+
+# Each folder is a library of the C files in it.
+function(hf_add_folder folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
+  list(FILTER sources EXCLUDE REGEX /main\\.c$)
+  add_library(hf_${folder} STATIC ${sources})
+  target_link_libraries(hf_${folder} PUBLIC ${ARGN})
+endfunction()
+
+hf_add_folder(base yajl z zstd xxhash m Threads::Threads)
+hf_add_folder(alloc hf_base)
+hf_add_folder(render hf_alloc sqlite3)
+hf_add_folder(cli hf_render wslay)
+
+hf_list_commands(cli/commands)
+hf_embed(hf_render render/web/*)
+hf_embed(hf_cli cli/record/*.js)
+
+add_executable(heapflame cli/main.c)
+target_link_libraries(heapflame PRIVATE hf_cli)
+if(NOT HF_SANITIZE) # jemalloc and the sanitizers each want to be the allocator
+  set(jemalloc_options narenas:1,oversize_threshold:0,lg_extent_max_active_fit:20)
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    string(APPEND jemalloc_options ,thp:always)
+  endif()
+  target_compile_definitions(heapflame PRIVATE HF_JEMALLOC="${jemalloc_options}")
+  target_link_libraries(heapflame PRIVATE jemalloc)
+endif()
+install(TARGETS heapflame)
+
+if(HF_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

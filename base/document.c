@@ -1,0 +1,39 @@
+#include "base/document.h"
+
+#include "base/sink.h"
+
+void hf_document_clear(hf_document *document)
+{
+    for (size_t i = 0; i < document->parts.count; i++) {
+        hf_free(document->parts.items[i].text);
+        hf_table_free(document->parts.items[i].table);
+    }
+    hf_free(document->parts.items);
+    *document = (hf_document){0};
+}
+
+void hf_document_say(hf_document *document, hf_part_kind kind, const char *format, ...)
+{
+    hf_sink words = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    hf_sink_vprintf(&words, format, arguments);
+    va_end(arguments);
+    HF_PUSH(&document->parts, (hf_part){kind, NULL, hf_text_copy(hf_sink_contents(&words)), NULL});
+    hf_sink_free(&words);
+}
+
+void hf_document_fields(hf_document *document, const char *key, const hf_column *columns,
+                        size_t column_count, const hf_cell *cells, hf_unit unit)
+{
+    hf_table *table = hf_table_new(columns, column_count);
+    table->unit = unit;
+    hf_table_add(table, cells);
+    HF_PUSH(&document->parts, (hf_part){HF_PART_FIELDS, key, NULL, table});
+}
+
+void hf_document_table(hf_document *document, const char *key, const char *title, hf_table *table)
+{
+    char *text = title ? hf_text_copy(hf_text_of(title)) : NULL;
+    HF_PUSH(&document->parts, (hf_part){HF_PART_TABLE, key, text, table});
+}

@@ -1,0 +1,44 @@
+/*
+ * A command's answer, in the order that it is read: sentences for people, fields for machines,
+ * and tables for both. Zeroed, a document is empty.
+ */
+#ifndef HF_BASE_DOCUMENT_H
+#define HF_BASE_DOCUMENT_H
+
+#include "base/table.h"
+
+typedef enum {
+    HF_PART_HEADLINE,  /* the answer, or a section's title; starts a paragraph */
+    HF_PART_PARAGRAPH, /* starts a paragraph */
+    HF_PART_LINE,      /* continues one */
+    HF_PART_DETAIL,    /* indented under the line before */
+    HF_PART_COMMAND,   /* a detail that can be copied into a shell */
+    HF_PART_FIELDS, /* a table's only row, as members of the JSON object, or of one under `key` */
+    HF_PART_TABLE,
+} hf_part_kind;
+
+typedef struct {
+    hf_part_kind kind;
+    const char *key; /* a table without one is for people alone */
+    char *text;      /* the words, or a table's title; a table without one is for machines alone */
+    hf_table *table;
+} hf_part;
+
+typedef struct {
+    HF_ARRAY(hf_part) parts;
+} hf_document;
+
+void hf_document_clear(hf_document *document);
+
+/* Adds a line for people. Writers escape all of it, so it may hold text from a file. */
+void hf_document_say(hf_document *document, hf_part_kind kind, const char *format, ...)
+    HF_PRINTF(3, 4);
+
+/* Adds one value per column for JSON, in an object of their own unless `key` is NULL. */
+void hf_document_fields(hf_document *document, const char *key, const hf_column *columns,
+                        size_t column_count, const hf_cell *cells, hf_unit unit);
+
+/* Takes over a table. An empty title shows it without one. CSV holds the first that has a key. */
+void hf_document_table(hf_document *document, const char *key, const char *title, hf_table *table);
+
+#endif

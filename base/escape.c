@@ -1,0 +1,143 @@
+#include "base/escape.h"
+
+#define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
+
+/* Writes a character's escape and returns true, or returns false if it needs none. */
+typedef bool escaper(hf_sink *sink, uint32_t character);
+
+static void write_escaped(hf_sink *sink, hf_text text, escaper *escape)
+{
+    while (text.length) {
+        hf_text before = text;
+        uint32_t character = hf_utf8_next(&text);
+        if (character == HF_INVALID_CHARACTER)
+            hf_sink_puts(sink, REPLACEMENT_CHARACTER);
+        else if (!escape || !escape(sink, character))
+            hf_sink_write(sink, hf_text_take(before, before.length - text.length));
+    }
+}
+
+static bool is_one_of(uint32_t character, const char *set)
+{
+    return character && character < 0x80 && strchr(set, (int)character);
+}
+
+/* Controls, line separators, direction overrides, and the two characters that XML forbids. */
+static bool is_invisible(uint32_t c)
+{
+    return c < 0x20 || (c >= 0x7F && c <= 0x9F) || (c >= 0x2028 && c <= 0x202E) ||
+           (c >= 0x2066 && c <= 0x2069) || c == 0xFFFE || c == 0xFFFF;
+}
+
+static bool escape_invisible(hf_sink *sink, uint32_t character)
+{
+    if (!is_invisible(character))
+        return false;
+    if (character == '\n')
+        hf_sink_puts(sink, "\\n");
+    else if (character == '\t')
+        hf_sink_puts(sink, "\\t");
+    else
+        hf_sink_printf(sink, "\\u%04x", character);
+    return true;
+}
+
+static bool escape_json(hf_sink *sink, uint32_t character)
+{
+    if (character == '"' || character == '\\')
+        hf_sink_printf(sink, "\\%c", (char)character);
+    else if (character == '<')
+        hf_sink_puts(sink, "\\u003c");
+    else
+        return escape_invisible(sink, character);
+    return true;
+}
+
+static bool escape_xml(hf_sink *sink, uint32_t character)
+{
+    if (!is_one_of(character, "&<>\"'"))
+        return escape_invisible(sink, character);
+    hf_sink_printf(sink, "&#%u;", character);
+    return true;
+}
+
+static bool escape_csv(hf_sink *sink, uint32_t character)
+{
+    if (character != '"')
+        return escape_invisible(sink, character);
+    hf_sink_puts(sink, "\"\"");
+    return true;
+}
+
+static bool escape_markdown(hf_sink *sink, uint32_t character)
+{
+    if (!is_one_of(character, "\\`*_[]<>|&~#$@"))
+        return escape_invisible(sink, character);
+    hf_sink_printf(sink, "\\%c", (char)character);
+    return true;
+}
+
+static bool escape_shell(hf_sink *sink, uint32_t character)
+{
+    if (character != '\'')
+        return escape_invisible(sink, character);
+    hf_sink_puts(sink, "'\\''");
+    return true;
+}
+
+void hf_sink_plain(hf_sink *sink, hf_text text)
+{
+    write_escaped(sink, text, escape_invisible);
+}
+
+void hf_sink_json(hf_sink *sink, hf_text text)
+{
+    hf_sink_putc(sink, '"');
+    write_escaped(sink, text, escape_json);
+    hf_sink_putc(sink, '"');
+}
+
+void hf_sink_xml(hf_sink *sink, hf_text text)
+{
+    write_escaped(sink, text, escape_xml);
+}
+
+void hf_sink_csv(hf_sink *sink, hf_text text)
+{
+    bool quoted = false;
+    for (size_t i = 0; i < text.length; i++)
+        quoted |= is_one_of((unsigned char)text.data[i], ",;\"");
+    hf_text visible = hf_text_trim(text);
+    if (quoted)
+        hf_sink_putc(sink, '"');
+    if (visible.length && is_one_of((unsigned char)visible.data[0], "=+-@"))
+        hf_sink_putc(sink, '\'');
+    write_escaped(sink, text, escape_csv);
+    if (quoted)
+        hf_sink_putc(sink, '"');
+}
+
+void hf_sink_markdown(hf_sink *sink, hf_text text)
+{
+    write_escaped(sink, text, escape_markdown);
+}
+
+void hf_sink_shell(hf_sink *sink, hf_text text)
+{
+    bool bare = text.length > 0;
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.data[i];
+        bool letter = (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+        bare &= letter || hf_is_digit(c) || is_one_of((unsigned char)c, "_-./@:,+%");
+    }
+    if (!bare)
+        hf_sink_putc(sink, '\'');
+    write_escaped(sink, text, escape_shell);
+    if (!bare)
+        hf_sink_putc(sink, '\'');
+}
+
+void hf_sink_utf8(hf_sink *sink, hf_text text)
+{
+    write_escaped(sink, text, NULL);
+}

@@ -1,0 +1,15 @@
+/* Bounds on input, far above real files. docs/limits.md states them for users. */
+#ifndef HF_BASE_LIMITS_H
+#define HF_BASE_LIMITS_H
+
+#include <stdint.h>
+
+#define HF_MAX_NESTING 100000                  /* JSON objects and arrays */
+#define HF_MAX_TOKEN_BYTES ((size_t)256 << 20) /* one JSON token, or one line */
+#define HF_MAX_ITEMS ((uint32_t)INT32_MAX)     /* edges, strings, frames or stack nodes */
+
+/* A compressed file is refused once it is past both. Snapshots expand about seven times. */
+#define HF_MAX_EXPANSION 500
+#define HF_FREE_EXPANSION_BYTES ((uint64_t)256 << 20)
+
+#endif

@@ -1,0 +1,118 @@
+#include "base/memory.h"
+
+#include "base/sink.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#ifdef __APPLE__
+#include <malloc/malloc.h>
+#define usable_size malloc_size
+#else
+#include <malloc.h>
+#define usable_size malloc_usable_size
+#endif
+
+static hf_memory_policy policy;
+static atomic_size_t bytes_in_use;
+static atomic_uint_fast64_t allocation_count;
+
+void hf_memory_set_policy(hf_memory_policy new_policy)
+{
+    policy = new_policy;
+    allocation_count = 0;
+}
+
+size_t hf_memory_in_use(void)
+{
+    return bytes_in_use;
+}
+
+static _Noreturn void exhausted(size_t wanted_bytes, bool at_limit)
+{
+    if (policy.on_exhausted)
+        policy.on_exhausted(wanted_bytes, at_limit);
+    abort();
+}
+
+/* The bytes to ask the system for, once the policy allows them in place of `released_bytes`. */
+static size_t admit(size_t count, size_t size, size_t released_bytes)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        exhausted(SIZE_MAX, false);
+    if (policy.limit_bytes && bytes_in_use - released_bytes + bytes > policy.limit_bytes)
+        exhausted(bytes, true);
+    if (policy.failing_allocation && ++allocation_count == policy.failing_allocation)
+        exhausted(bytes, false);
+    return bytes ? bytes : 1;
+}
+
+static void *account(void *memory, size_t bytes)
+{
+    if (!memory)
+        exhausted(bytes, false);
+    bytes_in_use += usable_size(memory);
+    return memory;
+}
+
+void *hf_alloc(size_t count, size_t size)
+{
+    return hf_resize(NULL, count, size);
+}
+
+void *hf_alloc_zeroed(size_t count, size_t size)
+{
+    size_t bytes = admit(count, size, 0);
+    return account(calloc(1, bytes), bytes);
+}
+
+void *hf_resize(void *memory, size_t count, size_t size)
+{
+    size_t old_bytes = memory ? usable_size(memory) : 0;
+    size_t bytes = admit(count, size, old_bytes);
+    bytes_in_use -= old_bytes;
+    return account(realloc(memory, bytes), bytes);
+}
+
+void hf_free(void *memory)
+{
+    if (memory)
+        bytes_in_use -= usable_size(memory);
+    free(memory);
+}
+
+uint32_t *hf_new_indexes(size_t count)
+{
+    uint32_t *indexes = HF_NEW(uint32_t, count);
+    memset(indexes, 0xFF, count * sizeof *indexes);
+    return indexes;
+}
+
+char *hf_text_copy(hf_text text)
+{
+    char *copy = HF_NEW(char, text.length + 1);
+    if (text.length)
+        memcpy(copy, text.data, text.length);
+    copy[text.length] = '\0';
+    return copy;
+}
+
+char *hf_format(const char *format, ...)
+{
+    hf_sink text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    hf_sink_vprintf(&text, format, arguments);
+    va_end(arguments);
+    char *copy = hf_text_copy(hf_sink_contents(&text));
+    hf_sink_free(&text);
+    return copy;
+}
+
+void *hf_grow(void *items, size_t *capacity, size_t needed, size_t size)
+{
+    size_t doubled = *capacity ? *capacity * 2 : 16;
+    *capacity = HF_MAX(needed, doubled);
+    return hf_resize(items, *capacity, size);
+}

@@ -1,0 +1,22 @@
+/* Output files that appear whole or not at all: written beside their destination, then renamed. */
+#ifndef HF_BASE_OUTFILE_H
+#define HF_BASE_OUTFILE_H
+
+#include "base/sink.h"
+
+typedef struct {
+    hf_sink sink;
+    char *path;           /* NULL for standard output */
+    char *temporary_path; /* NULL where renaming makes no sense, as for /dev/null */
+} hf_outfile;
+
+/* NULL or "-" is standard output. One file may be open at a time. On failure, *out is closed. */
+hf_status hf_outfile_open(hf_outfile *out, const char *path, hf_error *err);
+
+/* Closes the file, and puts it in place if `status` is HF_OK. Returns the first failure. */
+hf_status hf_outfile_close(hf_outfile *file, hf_status status, hf_error *err);
+
+/* Removes the open file's temporary, before an abrupt exit. Safe in a signal handler. */
+void hf_outfile_abandon(void);
+
+#endif

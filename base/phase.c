@@ -1,0 +1,35 @@
+#include "base/phase.h"
+
+#include <time.h>
+
+static hf_observer observer;
+
+void hf_set_observer(hf_observer new_observer)
+{
+    observer = new_observer;
+}
+
+double hf_now_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void hf_report_progress(const char *activity, uint64_t done_bytes, uint64_t total_bytes)
+{
+    if (observer.on_progress)
+        observer.on_progress(activity, done_bytes, total_bytes);
+}
+
+hf_phase hf_phase_begin(const char *name)
+{
+    hf_report_progress(name, 0, 0);
+    return (hf_phase){name, hf_now_seconds()};
+}
+
+void hf_phase_end(hf_phase phase)
+{
+    if (observer.on_phase_end)
+        observer.on_phase_end(phase.name, hf_now_seconds() - phase.start_seconds);
+}

@@ -1,0 +1,30 @@
+/* Tells the program what the library is doing, for progress and timings. */
+#ifndef HF_BASE_PHASE_H
+#define HF_BASE_PHASE_H
+
+#include <stdint.h>
+
+/* Either may be NULL. They may be called from two threads at once. */
+typedef struct {
+    void (*on_progress)(const char *activity, uint64_t done_bytes, uint64_t total_bytes);
+    void (*on_phase_end)(const char *name, double seconds);
+} hf_observer;
+
+/* Call before any thread starts. */
+void hf_set_observer(hf_observer observer);
+
+typedef struct {
+    const char *name;
+    double start_seconds;
+} hf_phase;
+
+hf_phase hf_phase_begin(const char *name);
+void hf_phase_end(hf_phase phase);
+
+/* `total_bytes` is 0 when it is not known. */
+void hf_report_progress(const char *activity, uint64_t done_bytes, uint64_t total_bytes);
+
+/* A clock that never goes back. */
+double hf_now_seconds(void);
+
+#endif

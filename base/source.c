@@ -1,0 +1,194 @@
+#include "base/source.h"
+
+#include "base/limits.h"
+#include "base/stream.h"
+
+#include <unistd.h>
+
+enum { BUFFER_BYTES = 1 << 16 };
+
+struct hf_source {
+    hf_stream *stream;
+    char *buffer;
+    size_t start, end, capacity; /* the unconsumed bytes are from start to end */
+    uint64_t offset, size_bound;
+    bool ended;
+    hf_error failure;
+};
+
+static hf_source *source_over(hf_stream *stream, uint64_t size_bound)
+{
+    hf_source *source = HF_NEW_ZEROED(hf_source, 1);
+    source->stream = stream;
+    source->capacity = BUFFER_BYTES;
+    source->buffer = HF_NEW(char, source->capacity);
+    source->size_bound = size_bound;
+    return source;
+}
+
+static hf_source *decompressed(hf_source *source)
+{
+    enum { USUAL_EXPANSION_AT_MOST = 32 };
+    uint64_t bound = source->size_bound * USUAL_EXPANSION_AT_MOST;
+    hf_text head = hf_source_peek(source, 4);
+    if (hf_text_starts(head, "\x1F\x8B"))
+        return source_over(hf_gzip_stream(source), bound);
+    /* pzstd starts with a skippable frame. */
+    if (hf_text_starts(head, "\x28\xB5\x2F\xFD") || hf_text_starts(head, "\x50\x2A\x4D\x18"))
+        return source_over(hf_zstd_stream(source), bound);
+    return source;
+}
+
+static hf_source *as_utf8(hf_source *source)
+{
+    hf_text head = hf_source_peek(source, 4);
+    bool big_endian = hf_text_starts(head, "\xFE\xFF");
+    bool unmarked_json = head.length >= 4 && head.data[0] == '{' && !head.data[1] && !head.data[3];
+    if (big_endian || unmarked_json || hf_text_starts(head, "\xFF\xFE"))
+        source = source_over(hf_utf16_stream(source, big_endian), source->size_bound);
+    if (hf_text_starts(hf_source_peek(source, 3), "\xEF\xBB\xBF"))
+        hf_source_skip(source, 3);
+    return source;
+}
+
+static hf_source *decoded(hf_stream *stream, uint64_t size_bytes)
+{
+    /* Twice, since a .pb.gz often gets compressed again on its way. */
+    return as_utf8(decompressed(decompressed(source_over(stream, size_bytes))));
+}
+
+hf_source *hf_source_from_descriptor(int descriptor)
+{
+    uint64_t size_bytes = 0;
+    hf_stream *stream = hf_descriptor_stream(&size_bytes, descriptor);
+    return decoded(stream, size_bytes);
+}
+
+hf_source *hf_source_from_memory(hf_text contents, size_t step_bytes)
+{
+    return decoded(hf_memory_stream(contents, step_bytes ? step_bytes : SIZE_MAX), contents.length);
+}
+
+hf_status hf_source_open(hf_source **out, const char *path, hf_error *err)
+{
+    if (strcmp(path, "-") == 0) {
+        *out = hf_source_from_descriptor(STDIN_FILENO);
+        return HF_OK;
+    }
+    uint64_t size_bytes = 0;
+    hf_stream *stream = hf_file_stream(&size_bytes, path, err);
+    if (!stream) {
+        *out = NULL;
+        hf_error_in(err, path);
+        return HF_IO;
+    }
+    *out = decoded(stream, size_bytes);
+    return HF_OK;
+}
+
+void hf_source_close(hf_source *source)
+{
+    if (!source)
+        return;
+    source->stream->close(source->stream);
+    hf_free(source->buffer);
+    hf_free(source);
+}
+
+static size_t pull(hf_source *source, char *out, size_t capacity)
+{
+    if (source->ended)
+        return 0;
+    size_t length = source->stream->read(source->stream, out, capacity, &source->failure);
+    source->ended = length == 0 || source->failure.status != HF_OK;
+    return length;
+}
+
+/* Moves the unconsumed bytes to `start`, in a buffer of at least `capacity`. */
+static void rearrange(hf_source *source, size_t start, size_t capacity)
+{
+    size_t length = source->end - source->start;
+    if (capacity > source->capacity)
+        source->buffer = hf_grow(source->buffer, &source->capacity, capacity, 1);
+    memmove(source->buffer + start, source->buffer + source->start, length);
+    source->start = start;
+    source->end = start + length;
+}
+
+hf_text hf_source_peek(hf_source *source, size_t wanted)
+{
+    if (source->end - source->start < wanted && !source->ended) {
+        rearrange(source, 0, wanted);
+        while (source->end < wanted && !source->ended)
+            source->end +=
+                pull(source, source->buffer + source->end, source->capacity - source->end);
+    }
+    return (hf_text){source->buffer + source->start, source->end - source->start};
+}
+
+void hf_source_skip(hf_source *source, size_t length)
+{
+    source->start += length;
+    source->offset += length;
+}
+
+size_t hf_source_read(hf_source *source, char *out, size_t capacity)
+{
+    size_t length = HF_MIN(capacity, source->end - source->start);
+    memcpy(out, source->buffer + source->start, length);
+    source->start += length;
+    while (length < capacity && !source->ended)
+        length += pull(source, out + length, capacity - length);
+    source->offset += length;
+    return length;
+}
+
+void hf_source_unread(hf_source *source, hf_text text)
+{
+    if (text.length > source->start)
+        rearrange(source, text.length, text.length + source->end - source->start);
+    source->start -= text.length;
+    source->offset -= text.length;
+    memcpy(source->buffer + source->start, text.data, text.length);
+}
+
+bool hf_source_line(hf_source *source, hf_text *line)
+{
+    hf_text bytes = {0};
+    const char *newline = NULL;
+    for (size_t searched = 0; !newline; searched = bytes.length) {
+        if (searched > HF_MAX_TOKEN_BYTES) {
+            hf_error_set(&source->failure, HF_LIMIT, source->offset,
+                         "a line is longer than the limit of %zu MiB", HF_MAX_TOKEN_BYTES >> 20);
+            source->ended = true;
+            source->start = source->end;
+            return false;
+        }
+        bytes = hf_source_peek(source, searched + 1);
+        if (bytes.length == searched)
+            break;
+        newline = memchr(bytes.data + searched, '\n', bytes.length - searched);
+    }
+    *line = newline ? hf_text_take(bytes, (size_t)(newline - bytes.data)) : bytes;
+    hf_source_skip(source, line->length + (newline != NULL));
+    if (hf_text_ends(*line, "\r"))
+        line->length--;
+    return bytes.length > 0;
+}
+
+uint64_t hf_source_offset(const hf_source *source)
+{
+    return source->offset;
+}
+
+uint64_t hf_source_size_bound(const hf_source *source)
+{
+    return source->size_bound;
+}
+
+hf_status hf_source_status(const hf_source *source, hf_error *err)
+{
+    if (source->failure.status != HF_OK)
+        *err = source->failure;
+    return source->failure.status;
+}

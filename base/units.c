@@ -1,0 +1,134 @@
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <strings.h>
+
+typedef struct {
+    const char *name;
+    double size;
+} scale;
+
+static const scale byte_scales[] = {{"B", 1},    {"kB", 1e3},  {"MB", 1e6},
+                                    {"GB", 1e9}, {"TB", 1e12}, {"PB", 1e15}};
+static const scale time_scales[] = {{"ns", 1e-9}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1}};
+static const scale time_units[] = {
+    {"nanoseconds", 1e-9}, {"microseconds", 1e-6}, {"milliseconds", 1e-3}, {"seconds", 1}};
+
+HF_PRINTF(1, 2) static hf_number_text printed(const char *format, ...)
+{
+    hf_number_text out;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(out.text, sizeof out.text, format, arguments);
+    va_end(arguments);
+    return out;
+}
+
+static hf_number_text scaled(double value, const scale *scales, size_t count)
+{
+    size_t i = 0;
+    while (i + 1 < count && fabs(value) / scales[i].size >= 999.5)
+        i++;
+    value /= scales[i].size;
+    return printed("%.*f %s", i > 0 && fabs(value) < 99.95, value, scales[i].name);
+}
+
+static uint64_t magnitude(int64_t value)
+{
+    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+}
+
+hf_number_text hf_bytes_text(int64_t bytes)
+{
+    return scaled((double)bytes, byte_scales, HF_COUNT(byte_scales));
+}
+
+hf_number_text hf_count_text(int64_t count)
+{
+    hf_number_text digits = printed("%" PRIu64, magnitude(count));
+    hf_number_text out = {{count < 0 ? '-' : '\0'}};
+    char *next = out.text + (count < 0);
+    size_t length = strlen(digits.text);
+    for (size_t i = 0; i < length; i++) {
+        if (i && (length - i) % 3 == 0)
+            *next++ = ',';
+        *next++ = digits.text[i];
+    }
+    return out;
+}
+
+hf_number_text hf_percent_text(int64_t part, int64_t all)
+{
+    return printed("%.1f%%", all ? 100.0 * (double)part / (double)all : 0.0);
+}
+
+hf_number_text hf_weight_text(int64_t value, hf_unit unit)
+{
+    double amount = (double)value / pow(10, unit.decimals);
+    if (strcmp(unit.name, "bytes") == 0)
+        return scaled(amount, byte_scales, HF_COUNT(byte_scales));
+    for (size_t i = 0; i < HF_COUNT(time_units); i++)
+        if (strcmp(unit.name, time_units[i].name) == 0)
+            return scaled(amount * time_units[i].size, time_scales, HF_COUNT(time_scales));
+    hf_number_text number = unit.decimals ? hf_exact_text(value, unit) : hf_count_text(value);
+    if (!unit.name[0] || strcmp(unit.name, "count") == 0)
+        return number;
+    return printed("%s %s", number.text, unit.name);
+}
+
+hf_number_text hf_exact_text(int64_t value, hf_unit unit)
+{
+    unsigned decimals = unit.decimals;
+    for (; decimals && value % 10 == 0; decimals--)
+        value /= 10;
+    if (decimals == 0)
+        return printed("%" PRId64, value);
+    hf_number_text digits = printed("%0*" PRIu64, (int)decimals + 1, magnitude(value));
+    int whole = (int)(strlen(digits.text) - decimals);
+    return printed("%s%.*s.%s", value < 0 ? "-" : "", whole, digits.text, digits.text + whole);
+}
+
+hf_number_text hf_signed_text(int64_t value, hf_number_text text)
+{
+    return value > 0 ? printed("+%s", text.text) : text;
+}
+
+static bool parse_scaled(double *out, hf_text text, const scale *scales, size_t count)
+{
+    size_t digits = 0;
+    while (digits < text.length && (hf_is_digit(text.data[digits]) || text.data[digits] == '.'))
+        digits++;
+    hf_text suffix = hf_text_trim(hf_text_drop(text, digits));
+    if (!hf_text_to_double(out, hf_text_take(text, digits)))
+        return false;
+    for (size_t i = 0; suffix.length && i < count; i++) {
+        if (suffix.length == strlen(scales[i].name) &&
+            strncasecmp(suffix.data, scales[i].name, suffix.length) == 0) {
+            *out *= scales[i].size;
+            return true;
+        }
+    }
+    return suffix.length == 0;
+}
+
+bool hf_parse_bytes(int64_t *bytes, hf_text text)
+{
+    static const scale scales[] = {
+        {"B", 1},   {"kB", 1e3},  {"k", 1e3},  {"MB", 1e6},     {"M", 1e6},      {"GB", 1e9},
+        {"G", 1e9}, {"TB", 1e12}, {"T", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30},
+    };
+    double value = 0;
+    if (!parse_scaled(&value, text, scales, HF_COUNT(scales)) || value >= 0x1p62)
+        return false;
+    *bytes = llround(value);
+    return true;
+}
+
+bool hf_parse_duration(double *seconds, hf_text text)
+{
+    static const scale scales[] = {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    return parse_scaled(seconds, text, scales, HF_COUNT(scales)) && *seconds < 1e9;
+}

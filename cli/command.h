@@ -1,0 +1,93 @@
+/*
+ * What a command is. Each file in commands/ defines `hf_NAME_command`, and CMake lists them.
+ * Parsing, help, the man page and completions all come from these descriptions.
+ */
+#ifndef HF_CLI_COMMAND_H
+#define HF_CLI_COMMAND_H
+
+#include "base/pattern.h"
+
+typedef enum {
+    HF_OPTION_FLAG,
+    HF_OPTION_TEXT,
+    HF_OPTION_FILE,
+    HF_OPTION_FOLDER,
+    HF_OPTION_CHOICE, /* one of `value`, written as "a|b|c" */
+    HF_OPTION_COUNT,
+    HF_OPTION_NUMBER, /* not negative; may end in "%" */
+    HF_OPTION_BYTES,
+    HF_OPTION_DURATION,
+    HF_OPTION_REGEX,
+} hf_option_type;
+
+/* A group of options is an array that ends in {0}. */
+typedef struct {
+    const char *name;
+    hf_option_type type;
+    const char *value; /* what help shows after the name, such as "FILE" */
+    const char *help;
+} hf_option;
+
+typedef struct {
+    const hf_option *option;
+    const char *text;
+} hf_argument;
+
+typedef struct hf_command hf_command;
+
+/* One run of a command. */
+typedef struct {
+    const hf_command *command;
+    HF_ARRAY(const char *) operands;
+    HF_ARRAY(hf_argument) arguments;
+    hf_warnings warnings; /* printed to standard error when the command ends */
+    int exit_status;      /* if the command succeeds: 0, or HF_EXIT_FINDING */
+} hf_invocation;
+
+enum { HF_EXIT_FINDING = 1, HF_EXIT_FAILURE = 2, HF_MAX_OPTION_GROUPS = 6 };
+
+#define HF_ANY_NUMBER SIZE_MAX
+
+struct hf_command {
+    const char *name;
+    unsigned rank;        /* its place in help */
+    const char *operands; /* as in "FILE TARGET" */
+    size_t min_operands, max_operands;
+    bool runs_program;       /* options end at the first operand */
+    const char *summary;     /* one line */
+    const char *description; /* paragraphs of lines under 80 characters */
+    const char *examples;    /* one a line */
+    const hf_option *options[HF_MAX_OPTION_GROUPS];
+    hf_status (*run)(hf_invocation *run, hf_error *err);
+};
+
+/* All commands by rank, then NULL. */
+const hf_command *const *hf_commands(void);
+const hf_command *hf_command_named(const char *name);
+
+/* The options that every command takes. */
+extern const hf_option hf_common_options[];
+
+/* A command's options and then the common ones, by number; NULL after the last. */
+const hf_option *hf_command_option(const hf_command *command, size_t index);
+
+/* Parses and checks what follows the command's name. The caller clears *out in any case. */
+hf_status hf_invocation_parse(hf_invocation *out, const hf_command *command, int count,
+                              char *const *words, hf_error *err);
+void hf_invocation_clear(hf_invocation *run);
+
+/* The last value given for an option, already checked against its type. */
+bool hf_arg_given(const hf_invocation *run, const char *name);
+const char *hf_arg_text(const hf_invocation *run, const char *name); /* or NULL */
+bool hf_arg_is(const hf_invocation *run, const char *name, const char *value);
+int64_t hf_arg_integer(const hf_invocation *run, const char *name,
+                       int64_t otherwise);                                          /* or bytes */
+double hf_arg_number(const hf_invocation *run, const char *name, double otherwise); /* or seconds */
+
+/* Each value of an option that may repeat, by number; NULL after the last. */
+const char *hf_arg_nth(const hf_invocation *run, const char *name, size_t index);
+
+/* Matches what any value of the option does; NULL if there is none. The caller frees it. */
+hf_pattern *hf_arg_pattern(const hf_invocation *run, const char *name);
+
+#endif

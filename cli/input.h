@@ -1,0 +1,23 @@
+/* Opens a user's file, recognizes its format, and reads it. */
+#ifndef HF_CLI_INPUT_H
+#define HF_CLI_INPUT_H
+
+#include "alloc/profile.h"
+#include "cli/command.h"
+
+typedef struct hf_heap hf_heap;
+
+/* After a successful read, exactly one is set. */
+typedef struct {
+    hf_heap *heap;
+    hf_profile *profile;
+} hf_input;
+
+/* The options that hf_input_read follows. */
+extern const hf_option hf_input_options[];
+
+/* The caller clears *out, which is empty on failure. */
+hf_status hf_input_read(hf_input *out, hf_invocation *run, const char *path, hf_error *err);
+void hf_input_clear(hf_input *input);
+
+#endif

@@ -1,0 +1,23 @@
+/* Where a command's result goes, and in which format. */
+#ifndef HF_CLI_OUTPUT_H
+#define HF_CLI_OUTPUT_H
+
+#include "base/document.h"
+#include "cli/command.h"
+
+/* --output, --format and --limit, for commands that answer with a document. */
+extern const hf_option hf_document_options[];
+
+/* Refuses an output that is also one of the command's inputs. */
+hf_status hf_check_output(const hf_invocation *run, hf_error *err);
+
+/* How many rows to give: --limit, or else `screenful` for people and SIZE_MAX for machines. */
+size_t hf_row_limit(const hf_invocation *run, size_t screenful);
+
+/* Writes the document as --format or the ending of --output says, and clears it. */
+hf_status hf_answer(const hf_invocation *run, hf_document *document, hf_error *err);
+
+/* Adds "next: heapflame COMMAND FILE TARGET", quoted for a shell. `target` may be empty. */
+void hf_suggest(hf_document *document, const char *command, const char *path, hf_text target);
+
+#endif

@@ -1,0 +1,25 @@
+/* Everything that goes to standard error: progress, timings, warnings and errors. */
+#ifndef HF_CLI_TERMINAL_H
+#define HF_CLI_TERMINAL_H
+
+#include "base/error.h"
+
+/* Shows progress if standard error is a terminal, and each phase's cost if `timings` is set. */
+void hf_terminal_observe(bool timings);
+
+/* Takes the progress line away, before other output. */
+void hf_terminal_clear(void);
+
+/* A line that is not a result, such as the name of a file written. All of it is escaped. */
+void hf_terminal_note(const char *format, ...) HF_PRINTF(1, 2);
+
+void hf_terminal_warnings(const hf_warnings *warnings);
+void hf_terminal_error(const hf_error *err);
+
+/* Whether a descriptor is a terminal whose user wants colour. */
+bool hf_terminal_has_colour(int descriptor);
+
+/* 0 if the descriptor is no terminal. */
+unsigned hf_terminal_columns(int descriptor);
+
+#endif

@@ -1,0 +1,13 @@
+/* Turns any input into the profile that a flamegraph draws. */
+#ifndef HF_CLI_VIEW_H
+#define HF_CLI_VIEW_H
+
+#include "cli/input.h"
+
+/* --view, and the other options that hf_view_read follows. */
+extern const hf_option hf_view_options[];
+
+/* A snapshot's view, or a profile as it is. The caller frees *out, which is NULL on failure. */
+hf_status hf_view_read(hf_profile **out, hf_invocation *run, const char *path, hf_error *err);
+
+#endif

@@ -1,0 +1,26 @@
+# Source code that CMake writes into generated/.
+
+# commands.inc has a line HF_COMMAND(name) for each name.c in the folder.
+function(hf_list_commands folder)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/*.c)
+  foreach(file ${files})
+    get_filename_component(name ${file} NAME_WE)
+    string(APPEND lines "HF_COMMAND(${name})\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/commands.inc CONTENT "${lines}")
+endfunction()
+
+# Builds files into a target: page.css becomes `const hf_text hf_embedded_page_css`.
+function(hf_embed target pattern)
+  file(GLOB files CONFIGURE_DEPENDS LIST_DIRECTORIES false ${pattern})
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  foreach(file ${files})
+    get_filename_component(name ${file} NAME)
+    string(MAKE_C_IDENTIFIER hf_embedded_${name} symbol)
+    set(source ${PROJECT_BINARY_DIR}/generated/${symbol}.c)
+    add_custom_command(
+      OUTPUT ${source} DEPENDS ${file} ${script}
+      COMMAND ${CMAKE_COMMAND} -DINPUT=${file} -DOUTPUT=${source} -DSYMBOL=${symbol} -P ${script})
+    target_sources(${target} PRIVATE ${source})
+  endforeach()
+endfunction()

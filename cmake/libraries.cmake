@@ -1,0 +1,30 @@
+# Finds the system's libraries, and names every package that is missing at once.
+find_package(Threads REQUIRED)
+
+function(hf_find_library name header debian_package)
+  find_library(${name}_LIBRARY ${name})
+  find_path(${name}_INCLUDE ${header})
+  if(NOT ${name}_LIBRARY OR NOT ${name}_INCLUDE)
+    set(missing_packages "${missing_packages} ${debian_package}" PARENT_SCOPE)
+    return()
+  endif()
+  add_library(${name} UNKNOWN IMPORTED)
+  set_target_properties(${name} PROPERTIES IMPORTED_LOCATION ${${name}_LIBRARY}
+                                           INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE})
+endfunction()
+
+hf_find_library(yajl yajl/yajl_parse.h libyajl-dev)
+hf_find_library(jemalloc jemalloc/jemalloc.h libjemalloc-dev)
+hf_find_library(z zlib.h zlib1g-dev)
+hf_find_library(zstd zstd.h libzstd-dev)
+hf_find_library(xxhash xxhash.h libxxhash-dev)
+hf_find_library(sqlite3 sqlite3.h libsqlite3-dev)
+hf_find_library(wslay wslay/wslay.h libwslay-dev)
+if(HF_TESTS)
+  hf_find_library(cmocka cmocka.h libcmocka-dev)
+endif()
+
+if(missing_packages)
+  message(FATAL_ERROR "Some libraries are missing. On Debian or Ubuntu:\n"
+                      "  apt-get install${missing_packages}")
+endif()

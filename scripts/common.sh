@@ -1,0 +1,37 @@
+# shellcheck shell=bash disable=SC2154
+# What the dev-*.sh scripts share. ./dev sets $root and sources both.
+
+# install_packages LIST...: installs the missing Debian packages of scripts/packages/LIST*.txt.
+install_packages() {
+  command -v apt-get >/dev/null || return 0 # elsewhere, CMake says what is missing
+  local list package missing=() sudo=()
+  for list in "$@"; do
+    while read -r package _; do
+      [[ -z $package || $package == '#'* ]] && continue
+      [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+        missing+=("$package")
+    done < <(cat "$root/scripts/packages/$list"*.txt)
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || sudo=(sudo)
+  echo "installing ${missing[*]}" >&2
+  "${sudo[@]}" apt-get update -qq </dev/null >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null >/dev/null
+}
+
+install_node_modules() {
+  command -v npm >/dev/null || install_packages node
+  [[ $root/node_modules/.package-lock.json -nt $root/package-lock.json ]] ||
+    (cd "$root" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
+}
+
+# build NAME [CMAKE_OPTION...]: builds in build/NAME, silently unless that fails.
+build() {
+  local folder=$root/build/$1 log
+  shift
+  if ! log=$(cmake -S "$root" -B "$folder" -G Ninja "$@" 2>&1 && cmake --build "$folder" 2>&1); then
+    echo "$log" >&2
+    return 1
+  fi
+}

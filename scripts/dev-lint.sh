@@ -1,0 +1,20 @@
+# shellcheck shell=bash disable=SC2154
+# lint [FILE...]              check the format, lint and types of all the code, or the named files
+install_packages build test lint
+install_node_modules
+cd "$root" || exit
+(($#)) || { mapfile -t tracked < <(git ls-files) && set -- "${tracked[@]}"; }
+
+# only REGEX FILE...
+only() {
+  printf '%s\n' "${@:2}" | { grep -E "$1" || true; }
+}
+
+# Building with clang shows its warnings, and writes the commands that clang-tidy needs.
+build lint -DCMAKE_C_COMPILER=clang -DHF_TESTS=ON -DHF_WERROR=ON
+only '\.[ch]$' "$@" | xargs -r clang-format --dry-run --Werror
+only '\.c$' "$@" | xargs -r -n 1 -P "$(nproc)" clang-tidy -p build/lint --quiet 2>&1 |
+  { grep -v 'warnings\? generated' || true; }
+only '\.[cm]?js$' "$@" | xargs -r node_modules/.bin/eslint --max-warnings 0
+only '\.sh$|^dev$|^\.ci/run$' "$@" | xargs -r shellcheck -x
+node_modules/.bin/tsc --checkJs -p tsconfig.json

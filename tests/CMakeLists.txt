@@ -1,0 +1,14 @@
+# Each unit/NAME.c is a cmocka program, linked with everything in support/.
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(hf_test_support STATIC ${support})
+target_link_libraries(hf_test_support PUBLIC hf_cli cmocka)
+target_compile_definitions(hf_test_support PUBLIC HF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(hf_test_support PUBLIC -Wno-unused-parameter) # cmocka's `state`
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(test_${name} ${source})
+  target_link_libraries(test_${name} PRIVATE hf_test_support)
+  add_test(NAME ${name} COMMAND test_${name})
+endforeach()

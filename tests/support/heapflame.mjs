@@ -1,0 +1,47 @@
+// Runs the built heapflame, for the tests in cli/ and browser/.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = resolve(fileURLToPath(import.meta.url), '../../..');
+export const binary = resolve(process.env.HEAPFLAME ?? join(root, 'build/release/heapflame'));
+export const corpus = (name) => join(root, 'corpus', name);
+
+// More samples, kept beside the checkout. Tests that read them pass `{ skip: withoutSamples }`.
+export const samples = join(root, '../shared/samples');
+export const withoutSamples = !existsSync(samples) && 'there is no ../shared/samples';
+
+// Returns { stdout, stderr, status } as text, after checking the exit status.
+export function run(args, { status = 0, ...options } = {}) {
+  const done = spawnSync(binary, args.map(String), { encoding: 'utf8', maxBuffer: 1 << 30, ...options });
+  assert.ok(
+    [status].flat().includes(done.status),
+    `heapflame ${args.join(' ')} ended with ${done.status ?? done.signal}\n${done.stderr}`,
+  );
+  return done;
+}
+
+export const json = (args, options) => JSON.parse(run([...args, '--format', 'json'], options).stdout);
+
+// A flamegraph as [stack, weight] pairs.
+export function folded(args, options) {
+  const lines = run(['flame', ...args, '--format', 'folded'], options).stdout.split('\n');
+  return lines.filter(Boolean).map((line) => {
+    const space = line.lastIndexOf(' ');
+    return [line.slice(0, space), Number(line.slice(space + 1))];
+  });
+}
+
+// The weight of the stacks that contain every part.
+export const weigh = (stacks, ...parts) =>
+  stacks.reduce((sum, [stack, weight]) => sum + (parts.every((part) => stack.includes(part)) ? weight : 0), 0);
+
+// A new folder, removed when the tests end.
+export function scratch() {
+  const folder = mkdtempSync(join(tmpdir(), 'heapflame-test-'));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
