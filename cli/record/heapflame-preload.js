@@ -1,0 +1,274 @@
+// Records the thread that loads it. `heapflame record` puts it in NODE_OPTIONS, so that is every
+// thread of every Node process of the program. The program must not notice.
+'use strict';
+const { closeSync, openSync, readFileSync, renameSync, writeFileSync } = require('node:fs');
+const { constants } = require('node:os');
+const { basename, join } = require('node:path');
+const threads = require('node:worker_threads');
+
+/**
+ * What launch.c asks for.
+ * @type {{ folder: string, mode: 'profile' | 'timeline' | 'series', stacks: boolean, sampling: object }}
+ */
+const plan = JSON.parse(readFileSync(join(__dirname, 'plan.json'), 'utf8'));
+
+/** @typedef {import('node:inspector').HeapProfiler.SamplingHeapProfile} Profile */
+/** @typedef {import('node:inspector').HeapProfiler.SamplingHeapProfileNode} ProfileNode */
+/** @typedef {{ task: 'finish' } | { task: 'finishWorker', threadId: number } | { task: 'die', signal: string }} Request */
+
+const NAME = 'heapflame-preload';
+const CAUGHT_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+const FATAL_SIGNALS = [...CAUGHT_SIGNALS, 'SIGQUIT', 'SIGABRT', 'SIGKILL', 'SIGUSR2'];
+const PACKAGE_MANAGER = /^(npm|npx|pnpm|pnpx|yarn|yarnpkg|corepack)(-cli|-[\d.]+)?(\.[cm]?js)?$/;
+const WATCHER_PATIENCE_MS = 10_000;
+
+// The steps of a request to the watcher, in the cell that comes with it.
+const ASKED = 0;
+const HEARD = 1;
+const DONE = 2;
+
+/** @param {number} length */
+const sharedCells = (length) => new Int32Array(new SharedArrayBuffer(4 * length));
+
+// Files
+
+/**
+ * Makes a file appear whole, under the name that staging.h describes.
+ * @param {number} threadId
+ * @param {number} number
+ * @param {string} kind
+ * @param {(path: string) => void} write
+ */
+function stage(threadId, number, kind, write) {
+  const path = join(plan.folder, `${process.pid}.${threadId}.${number}.${kind}`);
+  closeSync(openSync(`${path}.part`, 'w', 0o600));
+  write(`${path}.part`);
+  renameSync(`${path}.part`, path);
+}
+
+/**
+ * Runs `work`. A failure is for heapflame to explain, and never reaches the program.
+ * @param {() => void} work
+ */
+function guarded(work) {
+  try {
+    work();
+  } catch (error) {
+    try {
+      stage(threads.threadId, 0, 'problem', (path) => writeFileSync(path, String(error)));
+    } catch {
+      // heapflame has gone, or the disk is full.
+    }
+  }
+}
+
+/**
+ * Removes what this file allocated, itself or through Node, and the frames that then hold nothing.
+ * @param {Profile} profile
+ */
+function removeOwnFrames(profile) {
+  /** @param {ProfileNode} node @returns {ProfileNode[]} */
+  const replacement = (node) => {
+    if (!node.callFrame.url.endsWith(`${NAME}.js`)) return [node];
+    return node.callFrame.functionName === deliverSignal.name ? node.children : [];
+  };
+  const nodes = [profile.head];
+  for (const node of nodes) {
+    node.children = node.children.flatMap(replacement);
+    for (const child of node.children) nodes.push(child);
+  }
+  for (const node of nodes.reverse())
+    node.children = node.children.filter((child) => child.selfSize > 0 || child.children.length > 0);
+
+  const kept = new Set(nodes.map((node) => Reflect.get(node, 'id')));
+  /** @type {{ nodeId: number }[]} */
+  const samples = Reflect.get(profile, 'samples');
+  return { head: profile.head, samples: samples.filter((sample) => kept.has(sample.nodeId)) };
+}
+
+/** @param {number} threadId @param {'heapprofile' | 'checkpoint'} kind @param {Profile} profile */
+function stageProfile(threadId, kind, profile) {
+  stage(threadId, 0, kind, (path) => writeFileSync(path, JSON.stringify(removeOwnFrames(profile))));
+}
+
+// This thread's recording
+
+/** @type {import('node:inspector').Session} */
+let session;
+let hasSnapshot = false;
+let finished = false;
+
+/**
+ * A session in the same thread answers before `post` returns.
+ * @param {string} method
+ * @param {object} [params]
+ * @returns {any}
+ */
+function call(method, params) {
+  let failure, answer;
+  session.post(method, params, (error, result) => ([failure, answer] = [error, result]));
+  if (failure) throw failure;
+  return answer;
+}
+
+function startRecording() {
+  session = new (require('node:inspector').Session)();
+  session.connect();
+  if (plan.mode !== 'profile') require('node:v8'); // now, or it would look like growth
+  if (plan.stacks) call('HeapProfiler.startTrackingHeapObjects', { trackAllocations: true });
+  if (plan.mode === 'profile') call('HeapProfiler.startSampling', plan.sampling);
+}
+
+/** @param {number} number */
+function takeSnapshot(number) {
+  const kind = plan.mode === 'timeline' ? 'heaptimeline' : 'heapsnapshot';
+  stage(threads.threadId, number, kind, (path) => require('node:v8').writeHeapSnapshot(path));
+  hasSnapshot = true;
+}
+
+function finishRecording() {
+  if (finished) return;
+  finished = true;
+  guarded(() => {
+    if (plan.mode === 'profile')
+      stageProfile(threads.threadId, 'heapprofile', call('HeapProfiler.stopSampling').profile);
+    else if (!hasSnapshot) takeSnapshot(1);
+    session.disconnect();
+  });
+}
+
+// The watcher, a thread that can interrupt the others: see heapflame-watcher.js
+
+/** For each caught signal, whether the program listens for it; then how many signals arrived. */
+const signalState = sharedCells(CAUGHT_SIGNALS.length + 1);
+
+function startWatcher() {
+  const ready = sharedCells(1);
+  const watcher = new threads.Worker(join(__dirname, 'heapflame-watcher.js'), {
+    env: {},
+    execArgv: ['--expose-internals', '--no-warnings'],
+    workerData: { [NAME]: { ready, signalState } },
+  });
+  watcher.on('error', (error) => guarded(() => { throw error; }));
+  watcher.unref();
+  if (Atomics.wait(ready, 0, ASKED, WATCHER_PATIENCE_MS) === 'timed-out')
+    throw new Error('the thread that watches for signals did not start');
+}
+
+/**
+ * Blocks until the watcher has done it. Its inspector calls still get through.
+ * @param {Request} request
+ */
+function ask(request) {
+  const step = sharedCells(1);
+  const channel = new threads.BroadcastChannel(NAME);
+  channel.postMessage({ request, step });
+  if (Atomics.wait(step, 0, ASKED, WATCHER_PATIENCE_MS) !== 'timed-out') Atomics.wait(step, 0, HEARD);
+  channel.close();
+}
+
+/** A terminated worker runs no exit handler. */
+function finishWorkersBeforeTermination() {
+  const { terminate } = threads.Worker.prototype;
+  threads.Worker.prototype.terminate = function (...args) {
+    if (this.threadId > 0) ask({ task: 'finishWorker', threadId: this.threadId });
+    return terminate.apply(this, args);
+  };
+}
+
+// Signals
+
+const { kill } = process;
+/** @type {import('node:events').EventEmitter} */
+const events = process;
+let catching = true;
+
+/**
+ * Has Node catch a signal without adding a listener, because libraries count the listeners to decide
+ * whether to exit. Node starts catching on 'newListener', and binds the `emit` of that moment.
+ * @param {string} signal
+ */
+function catchSignal(signal) {
+  const { emit } = events;
+  events.emit = deliverSignal;
+  try {
+    emit.call(process, 'newListener', signal);
+  } finally {
+    events.emit = emit;
+  }
+}
+
+function stopCatchingSignals() {
+  catching = false;
+  for (const signal of CAUGHT_SIGNALS) events.emit('removeListener', signal);
+}
+
+/** @param {string} signal */
+function die(signal) {
+  finishRecording();
+  ask({ task: 'die', signal });
+  stopCatchingSignals();
+  return kill(process.pid, signal);
+}
+
+/** @param {string} signal @param {unknown[]} args */
+function deliverSignal(signal, ...args) {
+  Atomics.add(signalState, CAUGHT_SIGNALS.length, 1);
+  return events.listenerCount(signal) > 0 ? events.emit(signal, ...args) : die(signal);
+}
+
+function finishBeforeFatalSignals() {
+  CAUGHT_SIGNALS.forEach(catchSignal);
+  events.on('newListener', (name) => {
+    if (CAUGHT_SIGNALS.includes(name)) Atomics.store(signalState, CAUGHT_SIGNALS.indexOf(name), 1);
+  });
+  events.on('removeListener', (name) => {
+    if (!catching || !CAUGHT_SIGNALS.includes(name) || events.listenerCount(name) > 0) return;
+    Atomics.store(signalState, CAUGHT_SIGNALS.indexOf(name), 0);
+    catchSignal(name);
+  });
+
+  // A program that signals itself expects to be dead before the call returns.
+  process.kill = (pid, signal = 'SIGTERM') => {
+    const name = FATAL_SIGNALS.find((fatal) => [fatal, Reflect.get(constants.signals, fatal)].includes(signal));
+    return pid === process.pid && name && events.listenerCount(name) === 0 ? die(name) : kill(pid, signal);
+  };
+}
+
+// Starting
+
+/** What the watcher calls, through the inspector. */
+const remote = {
+  snapshot: (/** @type {number} */ number) => guarded(() => finished || takeSnapshot(number)),
+  finish: finishRecording,
+  stopCatchingSignals,
+};
+
+function recordThisThread() {
+  Object.defineProperty(process, Symbol.for(NAME), { value: remote });
+  process.on('exit', finishRecording);
+  if (threads.isMainThread) {
+    const script = process.argv[1] ? basename(process.argv[1]) : 'node';
+    stage(0, 0, 'name', (path) => writeFileSync(path, script));
+    guarded(() => {
+      startWatcher();
+      process.on('exit', () => ask({ task: 'finish' }));
+      finishBeforeFatalSignals();
+    });
+  }
+  finishWorkersBeforeTermination();
+  startRecording();
+}
+
+function belongsToProgram() {
+  if (threads.isMainThread) return !PACKAGE_MANAGER.test(basename(process.argv[1] ?? ''));
+  // Node's own threads, such as the one for module hooks, have no port to their parent.
+  return threads.getEnvironmentData(NAME) === true && threads.parentPort !== null;
+}
+
+if (threads.workerData?.[NAME]) {
+  module.exports = { plan, NAME, CAUGHT_SIGNALS, HEARD, DONE, guarded, stageProfile };
+} else if (belongsToProgram() && !(Symbol.for(NAME) in process)) {
+  threads.setEnvironmentData(NAME, true);
+  guarded(recordThisThread);
+}
