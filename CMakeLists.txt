@@ -38,8 +38,9 @@ endfunction()
 
 hf_add_folder(base yajl z zstd xxhash m Threads::Threads)
 hf_add_folder(alloc hf_base)
+hf_add_folder(heapsnap hf_alloc)
 hf_add_folder(render hf_alloc sqlite3)
-hf_add_folder(cli hf_render wslay)
+hf_add_folder(cli hf_heapsnap hf_render wslay)
 
 hf_list_commands(cli/commands)
 hf_embed(hf_render render/web/*)

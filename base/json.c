@@ -222,6 +222,11 @@ bool hf_json_ok(const hf_json *json)
     return json->failure.status == HF_OK;
 }
 
+void hf_json_forgive(hf_json *json)
+{
+    json->failure.status = HF_OK;
+}
+
 hf_json_type hf_json_peek(hf_json *json)
 {
     while (json->next == json->tokens.count && hf_json_ok(json)) {

@@ -65,6 +65,9 @@ void hf_json_fail_with(hf_json *json, const hf_error *failure);
 
 bool hf_json_ok(const hf_json *json);
 
+/* Forgets the failure, for a caller that reads no further but may have another to record. */
+void hf_json_forgive(hf_json *json);
+
 /* After the top value: checks that only whitespace follows, and reports the first failure. */
 hf_status hf_json_finish(hf_json *json, hf_error *err);
 

@@ -144,3 +144,13 @@ size_t hf_utf8_encode(char *out, uint32_t character)
     out[0] = (char)(lead_bits[length] | character);
     return length;
 }
+
+size_t hf_utf16_length(hf_text text)
+{
+    size_t units = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        unsigned char byte = (unsigned char)text.data[i];
+        units += (size_t)((byte & 0xC0) != 0x80) + (size_t)(byte >= 0xF0);
+    }
+    return units;
+}

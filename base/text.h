@@ -107,6 +107,9 @@ bool hf_text_to_double(double *out, hf_text text);
 /* Removes one character from non-empty text. An invalid byte gives HF_INVALID_CHARACTER. */
 uint32_t hf_utf8_next(hf_text *text);
 
+/* What JavaScript would give as its length. */
+size_t hf_utf16_length(hf_text text);
+
 /* Writes one to four bytes and returns how many. */
 size_t hf_utf8_encode(char *out, uint32_t character);
 

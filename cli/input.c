@@ -1,6 +1,8 @@
 #include "cli/input.h"
 
+#include "base/json_sniff.h"
 #include "cli/stacks.h"
+#include "heapsnap/read.h"
 
 const hf_option hf_input_options[] = {
     {"input-format", HF_OPTION_TEXT, "NAME",
@@ -11,22 +13,102 @@ const hf_option hf_input_options[] = {
     {0},
 };
 
-hf_status hf_input_read(hf_input *out, hf_invocation *run, const char *path, hf_error *err)
+enum { HEAD_BYTES = 1 << 17 };
+
+static hf_status refuse_lookalikes(hf_source *in, hf_text head, hf_error *err)
+{
+    if (head.length < HEAD_BYTES && hf_text_trim(head).length == 0) {
+        hf_status status = hf_source_status(in, err);
+        if (status != HF_OK)
+            return status;
+        return hf_fail(err, HF_TRUNCATED, HF_NO_OFFSET,
+                       "the file is empty\nThe process probably died while writing it: a snapshot "
+                       "takes as much memory again as the heap. Take it earlier.");
+    }
+    if (hf_text_starts(head, "version https://git-lfs"))
+        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
+                       "this is a Git LFS pointer, not the file itself\nRun `git lfs pull`.");
+    if (hf_json_head_has(head, "type", "\"Inspector\"") ||
+        hf_json_head_has(head, "type", "\"GCDebugging\""))
+        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
+                       "this snapshot is in JavaScriptCore's format, not V8's\n"
+                       "In Bun, take one with `require('v8').writeHeapSnapshot()`.");
+    return HF_OK;
+}
+
+/* A snapshot that was saved from standard output may follow a few lines of log. */
+static hf_text head_after_log_lines(hf_source *in)
+{
+    size_t start = hf_json_head_start(hf_source_peek(in, HEAD_BYTES));
+    if (start != HF_NOT_FOUND)
+        hf_source_skip(in, start);
+    return hf_text_take(hf_source_peek(in, HEAD_BYTES), HEAD_BYTES);
+}
+
+static bool is_snapshot(const hf_invocation *run, hf_text head)
+{
+    if (hf_arg_given(run, "input-format"))
+        return hf_arg_is(run, "input-format", "heapsnapshot") ||
+               hf_arg_is(run, "input-format", "heaptimeline");
+    return hf_snapshot_sniff(head);
+}
+
+static hf_status read_heap(hf_heap **out, hf_invocation *run, hf_source *in, const char *path,
+                           hf_error *err)
+{
+    hf_graph *graph = NULL;
+    hf_warnings warnings = {0};
+    hf_status status = hf_graph_read(&graph, in, &warnings, err);
+    for (size_t i = 0; i < warnings.count; i++)
+        hf_warn(&run->warnings, "%s: %s", path, warnings.items[i]);
+    hf_warnings_clear(&warnings);
+    *out = status == HF_OK ? hf_heap_new(graph) : NULL;
+    return status;
+}
+
+static hf_status read_as(hf_input *out, hf_invocation *run, const char *path, bool only_snapshots,
+                         hf_error *err)
 {
     *out = (hf_input){0};
     hf_source *in = NULL;
     hf_status status = hf_source_open(&in, path, err);
     if (status != HF_OK)
         return status;
-    status = hf_stacks_read(&out->profile, run, in, path, err);
+    hf_text head = head_after_log_lines(in);
+    status = refuse_lookalikes(in, head, err);
+    if (status == HF_OK && is_snapshot(run, head))
+        status = read_heap(&out->heap, run, in, path, err);
+    else if (status == HF_OK)
+        status = hf_stacks_read(&out->profile, run, in, path, err);
+    if (status == HF_OK && only_snapshots && out->profile) {
+        hf_input_clear(out);
+        status = hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                         "this is a profile, and `%s` needs a heap snapshot here\n"
+                         "Try `heapflame summary` or `heapflame flame` on it.",
+                         run->command->name);
+    }
     if (status != HF_OK)
-        hf_error_in(err, path);
+        hf_error_in(err, strcmp(path, "-") == 0 ? "standard input" : path);
     hf_source_close(in);
+    return status;
+}
+
+hf_status hf_input_read(hf_input *out, hf_invocation *run, const char *path, hf_error *err)
+{
+    return read_as(out, run, path, false, err);
+}
+
+hf_status hf_input_read_heap(hf_heap **out, hf_invocation *run, const char *path, hf_error *err)
+{
+    hf_input input;
+    hf_status status = read_as(&input, run, path, true, err);
+    *out = input.heap;
     return status;
 }
 
 void hf_input_clear(hf_input *input)
 {
+    hf_heap_free(input->heap);
     hf_profile_free(input->profile);
     *input = (hf_input){0};
 }

@@ -2,10 +2,8 @@
 #ifndef HF_CLI_INPUT_H
 #define HF_CLI_INPUT_H
 
-#include "alloc/profile.h"
 #include "cli/command.h"
-
-typedef struct hf_heap hf_heap;
+#include "heapsnap/heap.h"
 
 /* After a successful read, exactly one is set. */
 typedef struct {
@@ -19,5 +17,8 @@ extern const hf_option hf_input_options[];
 /* The caller clears *out, which is empty on failure. */
 hf_status hf_input_read(hf_input *out, hf_invocation *run, const char *path, hf_error *err);
 void hf_input_clear(hf_input *input);
+
+/* The same for a command that has no use for a profile. The caller frees *out. */
+hf_status hf_input_read_heap(hf_heap **out, hf_invocation *run, const char *path, hf_error *err);
 
 #endif

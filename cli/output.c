@@ -92,6 +92,15 @@ hf_status hf_answer(const hf_invocation *run, hf_document *document, hf_error *e
     return status;
 }
 
+hf_status hf_answer_if_ok(hf_status status, const hf_invocation *run, hf_document *document,
+                          hf_error *err)
+{
+    if (status == HF_OK)
+        return hf_answer(run, document, err);
+    hf_document_clear(document);
+    return status;
+}
+
 void hf_suggest(hf_document *document, const char *command, const char *path, hf_text target)
 {
     hf_sink words = {0};

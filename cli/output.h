@@ -17,6 +17,10 @@ size_t hf_row_limit(const hf_invocation *run, size_t screenful);
 /* Writes the document as --format or the ending of --output says, and clears it. */
 hf_status hf_answer(const hf_invocation *run, hf_document *document, hf_error *err);
 
+/* The same if `status` is HF_OK; else only clears the document, and returns that status. */
+hf_status hf_answer_if_ok(hf_status status, const hf_invocation *run, hf_document *document,
+                          hf_error *err);
+
 /* Adds "next: heapflame COMMAND FILE TARGET", quoted for a shell. `target` may be empty. */
 void hf_suggest(hf_document *document, const char *command, const char *path, hf_text target);
 

@@ -1,21 +1,40 @@
 /* heapflame FILE */
 #include "cli/input.h"
 #include "cli/output.h"
+#include "cli/profile_answers.h"
+#include "cli/totals.h"
+#include "heapsnap/queries/holders.h"
+
+enum { SCREENFUL = 12 };
+
+static void describe_heap(hf_document *out, const hf_invocation *run, hf_heap *heap)
+{
+    const char *path = run->operands.items[0];
+    hf_heap_need(heap, HF_NEED_OWNERS | HF_NEED_DOMINATORS | HF_NEED_CATEGORIES);
+    hf_add_totals(out, heap);
+    hf_table *holders = hf_holder_table(heap->owners.profile, hf_row_limit(run, SCREENFUL));
+    hf_document_table(out, "holders", "Biggest holders", holders);
+    if (holders->row_count) {
+        hf_document_say(out, HF_PART_PARAGRAPH,
+                        "To see what keeps the first one alive, or all of it as a picture:");
+        hf_suggest(out, "why", path,
+                   hf_table_row(holders, 0)[hf_table_column(holders, "path")].text);
+        hf_suggest(out, "flame", path, (hf_text){0});
+    }
+}
 
 static hf_status run_overview(hf_invocation *run, hf_error *err)
 {
     hf_input input;
     hf_status status = hf_input_read(&input, run, run->operands.items[0], err);
-    if (status != HF_OK)
-        return status;
     hf_document document = {0};
-    uint32_t metric = input.profile->default_metric;
-    hf_document_say(&document, HF_PART_HEADLINE, "Total: %s",
-                    hf_weight_text(hf_profile_total(input.profile, metric),
-                                   input.profile->metrics.items[metric].unit)
-                        .text);
+    if (input.heap)
+        describe_heap(&document, run, input.heap);
+    else if (input.profile)
+        status = hf_profile_overview(&document, run, run->operands.items[0], input.profile, err);
+    status = hf_answer_if_ok(status, run, &document, err);
     hf_input_clear(&input);
-    return hf_answer(run, &document, err);
+    return status;
 }
 
 const hf_command hf_overview_command = {
@@ -25,8 +44,10 @@ const hf_command hf_overview_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "What is in this file? The same as `heapflame FILE`",
-    .description = "Shows the totals, and the biggest holders or allocation sites.",
-    .examples = "heapflame app.heapsnapshot",
-    .options = {hf_document_options, hf_input_options},
+    .description = "Shows on one screen a snapshot's totals and the variables that hold the most,\n"
+                   "or a profile's biggest allocation sites.",
+    .examples = "heapflame app.heapsnapshot\n"
+                "heapflame app.heapprofile.gz",
+    .options = {hf_document_options, hf_metric_options, hf_input_options},
     .run = run_overview,
 };

@@ -1,0 +1,75 @@
+#include "heapsnap/graph.h"
+
+void hf_graph_free(hf_graph *graph)
+{
+    if (!graph)
+        return;
+    hf_free(graph->type);
+    hf_free(graph->name);
+    hf_wide_clear(&graph->id);
+    hf_wide_clear(&graph->size);
+    hf_free(graph->first_edge);
+    hf_free(graph->detachedness);
+    hf_free(graph->site);
+    hf_free(graph->trace);
+    hf_free(graph->edge);
+    hf_free(graph->edge_name);
+    hf_strings_clear(&graph->strings);
+    hf_free(graph->word);
+    hf_strings_clear(&graph->node_type_names);
+    hf_strings_clear(&graph->edge_type_names);
+    hf_free(graph->scripts.items);
+    hf_free(graph->sites.items);
+    hf_free(graph->trace_functions.items);
+    hf_free(graph->traces.items);
+    hf_free(graph->samples.items);
+    hf_free(graph);
+}
+
+uint32_t hf_follow(const hf_graph *graph, uint32_t node, hf_edge_type type, hf_word name)
+{
+    if (node == HF_NONE)
+        return HF_NONE;
+    HF_FOR_EDGES (edge, graph, node)
+        if (hf_edge_type_of(graph, edge) == type && graph->word[graph->edge_name[edge]] == name)
+            return hf_edge_target(graph, edge);
+    return HF_NONE;
+}
+
+uint32_t hf_script_of_shared(const hf_graph *graph, uint32_t shared)
+{
+    uint32_t script = hf_field(graph, shared, HF_WORD_SCRIPT);
+    return script != HF_NONE ? script : hf_field(graph, shared, HF_WORD_SCRIPT_OR_DEBUG_INFO);
+}
+
+uint32_t hf_node_with_id(const hf_graph *graph, uint64_t id)
+{
+    for (uint32_t node = 0; node < graph->node_count; node++)
+        if (hf_node_id(graph, node) == id)
+            return node;
+    return HF_NONE;
+}
+
+uint32_t hf_edge_source(const hf_graph *graph, uint32_t edge)
+{
+    uint32_t low = 0;
+    for (uint32_t high = graph->node_count; high - low > 1;) {
+        uint32_t middle = low + (high - low) / 2;
+        *(graph->first_edge[middle] <= edge ? &low : &high) = middle;
+    }
+    return low;
+}
+
+bool hf_is_user_root(const hf_graph *graph, uint32_t root_edge)
+{
+    uint32_t node = hf_edge_target(graph, root_edge);
+    return graph->type[node] != HF_NODE_SYNTHETIC || hf_node_word(graph, node) == HF_WORD_DOM_TREES;
+}
+
+bool hf_has_user_root(const hf_graph *graph)
+{
+    HF_FOR_EDGES (edge, graph, graph->root)
+        if (hf_is_user_root(graph, edge))
+            return true;
+    return false;
+}

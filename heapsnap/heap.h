@@ -1,0 +1,59 @@
+/* A graph and its analyses, each computed only when a command asks for it. */
+#ifndef HF_HEAPSNAP_HEAP_H
+#define HF_HEAPSNAP_HEAP_H
+
+#include "heapsnap/categories.h"
+#include "heapsnap/classes.h"
+#include "heapsnap/owners/tree.h"
+
+/* Each is named for the members of hf_heap that it fills in. */
+enum {
+    HF_NEED_SIZES = 1 << 0,
+    HF_NEED_DOMINATORS = 1 << 1, /* with retained sizes, and so the sizes too */
+    HF_NEED_CLASSES = 1 << 2,
+    HF_NEED_CATEGORIES = 1 << 3,
+    HF_NEED_DISTANCES = 1 << 4,
+    HF_NEED_PROGRAM = 1 << 5,
+    HF_NEED_OWNERS = 1 << 6, /* and `reach`; with dominators, the notes get retained sizes */
+};
+
+typedef struct hf_heap {
+    hf_graph *graph;
+    unsigned available;
+    hf_files files;
+    hf_bits *detached;
+    hf_wide_column sizes;
+    hf_dominators *dominators;
+    hf_classes *classes;
+    hf_categories categories;
+    uint32_t *distances;
+    hf_program *program;
+    hf_reach reach;
+    hf_owners owners;
+    hf_shape_labels *borrowed_labels; /* set before asking for classes, to compare two heaps */
+} hf_heap;
+
+/* Takes over the graph. */
+hf_heap *hf_heap_new(hf_graph *graph);
+void hf_heap_free(hf_heap *heap);
+
+/* Ask for everything at once: the analyses then share the two cores. */
+void hf_heap_need(hf_heap *heap, unsigned needs);
+
+/* Hands over the owner tree's profile, after which the heap has no owners. */
+hf_profile *hf_heap_take_owners(hf_heap *heap);
+
+/* The dominator tree, labelled like the owner tree. The caller frees it. */
+hf_profile *hf_heap_dominator_view(hf_heap *heap);
+
+static inline uint64_t hf_shallow(const hf_heap *heap, uint32_t node)
+{
+    return hf_wide_get(&heap->sizes, node);
+}
+
+static inline hf_text hf_node_class(const hf_heap *heap, uint32_t node)
+{
+    return hf_class_name(heap->classes, heap->classes->class_of[node]);
+}
+
+#endif

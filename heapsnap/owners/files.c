@@ -1,0 +1,143 @@
+#include "heapsnap/owners/files.h"
+
+#include "heapsnap/owners/modules.h"
+
+static bool is_separator(char c)
+{
+    return c == '/' || c == '\\';
+}
+
+static bool is_remote(hf_text path)
+{
+    return hf_text_contains(path, "://");
+}
+
+static bool is_absolute(hf_text path)
+{
+    return is_remote(path) || hf_text_starts(path, "/") ||
+           hf_text_starts(hf_text_drop(path, 1), ":\\");
+}
+
+hf_text hf_path_of_url(hf_text url)
+{
+    url = hf_without_system_prefix(url);
+    if (hf_text_starts(url, "data:")) /* the rest is the source itself */
+        return hf_text_of("data:");
+    if (is_remote(url)) {
+        url = hf_text_take(url, hf_text_find(url, hf_text_of("?")));
+        url = hf_text_take(url, hf_text_find(url, hf_text_of("#")));
+    }
+    (void)hf_text_consume(&url, "file://");
+    return url;
+}
+
+static hf_text common_root(const hf_strings *paths, bool remote)
+{
+    hf_text root = {0};
+    for (uint32_t i = 0; i < hf_strings_count(paths); i++) {
+        hf_text path = hf_strings_get(paths, i);
+        if (hf_kind_of_script(path) != HF_KIND_APP_CODE || !is_absolute(path) ||
+            is_remote(path) != remote || hf_text_ends(path, HF_RECORDER_FILE))
+            continue;
+        size_t same = root.data ? 0 : path.length;
+        while (same < root.length && same < path.length && root.data[same] == path.data[same])
+            same++;
+        while (same && !is_separator(path.data[same - 1]))
+            same--;
+        root = hf_text_take(path, same);
+    }
+    return root;
+}
+
+hf_files hf_find_files(const hf_graph *graph)
+{
+    hf_files files = {0};
+    for (size_t i = 0; i < graph->scripts.count; i++) {
+        hf_text path = hf_path_of_url(hf_graph_string(graph, graph->scripts.items[i].name));
+        if (path.length)
+            hf_strings_intern(&files.paths, path);
+    }
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        /* A file of plain data has a script, or a module, but no function with a location. */
+        hf_text path = hf_path_of_url(hf_module_url(graph, node));
+        if (path.length)
+            hf_strings_intern(&files.paths, path);
+    }
+    files.local_root = common_root(&files.paths, false);
+    files.remote_root = common_root(&files.paths, true);
+    return files;
+}
+
+uint32_t hf_file_at(const hf_files *files, hf_text url)
+{
+    return hf_strings_find(&files->paths, hf_path_of_url(url));
+}
+
+uint32_t hf_file_of_script(const hf_files *files, const hf_graph *graph, uint32_t script)
+{
+    return script == HF_NONE ? HF_NONE : hf_file_at(files, hf_node_text(graph, script));
+}
+
+uint32_t hf_file_of_closure(const hf_files *files, const hf_graph *graph, uint32_t closure)
+{
+    uint32_t script = hf_script_of_shared(graph, hf_field(graph, closure, HF_WORD_SHARED));
+    return hf_file_of_script(files, graph, script);
+}
+
+static size_t first_separator(hf_text path, size_t start)
+{
+    while (start < path.length && !is_separator(path.data[start]))
+        start++;
+    return start;
+}
+
+static hf_file describe_path(const hf_files *files, hf_text path)
+{
+    hf_file file = {.kind = hf_kind_of_script(path), .name = path, .path = path};
+    if (file.kind == HF_KIND_PACKAGE_CODE) {
+        static const char folder[] = "node_modules";
+        hf_text inside =
+            hf_text_drop(path, hf_text_find_last(path, hf_text_of(folder)) + sizeof folder);
+        size_t length = first_separator(inside, 0);
+        if (hf_text_starts(inside, "@"))
+            length = first_separator(inside, length + 1);
+        file.package = hf_text_take(inside, length);
+        file.name = length < inside.length ? hf_text_drop(inside, length + 1) : inside;
+    } else if (hf_text_ends(path, HF_RECORDER_FILE)) {
+        file.kind = HF_KIND_RUNTIME_CODE;
+        file.name = hf_text_of(HF_RECORDER_FILE);
+    } else if (file.kind == HF_KIND_APP_CODE && is_absolute(path)) {
+        hf_text root = is_remote(path) ? files->remote_root : files->local_root;
+        if (hf_text_equal(hf_text_take(path, root.length), root))
+            file.name =
+                root.length < path.length ? hf_text_drop(path, root.length) : hf_text_of("(page)");
+    }
+    return file;
+}
+
+hf_file hf_describe_file(const hf_files *files, uint32_t file)
+{
+    return describe_path(files, hf_strings_get(&files->paths, file));
+}
+
+hf_text hf_site_path(const hf_graph *graph, uint32_t site)
+{
+    uint32_t script = graph->sites.items[site].script;
+    return hf_path_of_url(hf_graph_string(graph, graph->scripts.items[script].name));
+}
+
+void hf_write_location(hf_sink *out, const hf_files *files, hf_text path, uint32_t line)
+{
+    hf_file file = describe_path(files, path);
+    if (file.package.length)
+        hf_sink_printf(out, "%.*s/", HF_TEXT_ARGS(file.package));
+    hf_sink_write(out, file.name.length ? file.name : hf_text_of("(eval)"));
+    if (line)
+        hf_sink_printf(out, ":%u", line);
+}
+
+void hf_write_site(hf_sink *out, const hf_files *files, const hf_graph *graph, uint32_t site)
+{
+    if (site != HF_NONE)
+        hf_write_location(out, files, hf_site_path(graph, site), graph->sites.items[site].line);
+}

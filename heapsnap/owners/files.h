@@ -1,0 +1,47 @@
+/* The program's source files, and the short names that they are shown under. */
+#ifndef HF_HEAPSNAP_OWNERS_FILES_H
+#define HF_HEAPSNAP_OWNERS_FILES_H
+
+#include "alloc/profile.h"
+#include "heapsnap/graph.h"
+
+/* The script that `heapflame record` adds to a program. */
+#define HF_RECORDER_FILE "heapflame-preload.js"
+
+typedef struct {
+    hf_strings paths;
+    hf_text local_root, remote_root; /* what the app's paths have in common */
+} hf_files;
+
+typedef struct {
+    hf_frame_kind kind; /* app, package or runtime code */
+    hf_text package;    /* empty outside packages */
+    hf_text name;       /* relative to the app's root, or to the package */
+    hf_text path;
+} hf_file;
+
+/* Lists the files of the graph's scripts. The caller clears `paths`. */
+hf_files hf_find_files(const hf_graph *graph);
+
+/* The number of the file at this URL, or HF_NONE if none of the scripts is from it. */
+uint32_t hf_file_at(const hf_files *files, hf_text url);
+
+/* The file of a script's node, or HF_NONE. */
+uint32_t hf_file_of_script(const hf_files *files, const hf_graph *graph, uint32_t script);
+uint32_t hf_file_of_closure(const hf_files *files, const hf_graph *graph, uint32_t closure);
+
+hf_file hf_describe_file(const hf_files *files, uint32_t file);
+
+/* A URL as a path: without "file://", and without a query, which may be a secret or a counter. */
+hf_text hf_path_of_url(hf_text url);
+
+/* The path of a site's script; empty if it has none. */
+hf_text hf_site_path(const hf_graph *graph, uint32_t site);
+
+/* Writes "path:line", with the path as short as it can be without ambiguity. */
+void hf_write_location(hf_sink *out, const hf_files *files, hf_text path, uint32_t line);
+
+/* The same for a site; nothing for HF_NONE. */
+void hf_write_site(hf_sink *out, const hf_files *files, const hf_graph *graph, uint32_t site);
+
+#endif

@@ -1,0 +1,278 @@
+/*
+ * Finds the anchors. A file that was loaded more than once gets none: if its copies pile up,
+ * whatever holds them is the leak.
+ */
+#include "heapsnap/owners/program.h"
+
+#include "base/sort.h"
+#include "heapsnap/owners/modules.h"
+
+typedef struct {
+    hf_program *program;
+    const hf_graph *graph;
+    hf_indexes modules, builtin_modules, realms;
+    uint32_t process;
+    hf_map copies; /* how many there are of each file's module, script, or scope of one layout */
+} finder;
+
+enum { MODULE_COPIES = 1, SCRIPT_COPIES };
+
+static void add(finder *f, hf_anchor_kind kind, uint32_t node, uint32_t file)
+{
+    if (node != HF_NONE)
+        HF_PUSH(&f->program->anchors, (hf_anchor){kind, node, file, HF_NONE});
+}
+
+static uint32_t edge_count(const hf_graph *graph, uint32_t node)
+{
+    return node == HF_NONE ? 0 : graph->first_edge[node + 1] - graph->first_edge[node];
+}
+
+static void survey(finder *f)
+{
+    const hf_graph *graph = f->graph;
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        if (f->program->roles[node] == HF_ROLE_REALM)
+            HF_PUSH(&f->realms, node);
+        if (hf_node_is_string(graph, node))
+            continue;
+        hf_word word = hf_node_word(graph, node);
+        if (word == HF_WORD_MODULE || word == HF_WORD_ES_MODULE)
+            HF_PUSH(&f->modules, node);
+        if (graph->type[node] != HF_NODE_OBJECT)
+            continue;
+        if (word == HF_WORD_BUILTIN_MODULE || word == HF_WORD_NATIVE_MODULE)
+            HF_PUSH(&f->builtin_modules, node);
+        else if (word == HF_WORD_BUN_GLOBAL)
+            add(f, HF_ANCHOR_GLOBAL, node, HF_NONE);
+        else if (word == HF_WORD_PROCESS && edge_count(graph, node) > edge_count(graph, f->process))
+            f->process = node; /* its prototype has the same name */
+    }
+}
+
+static uint32_t file_of_module(const finder *f, uint32_t module)
+{
+    return hf_file_at(f->program->files, hf_module_url(f->graph, module));
+}
+
+static void anchor_modules(finder *f)
+{
+    hf_exports exports = {0};
+    for (size_t i = 0; i < f->modules.count; i++)
+        hf_map_add(&f->copies, hf_pair(MODULE_COPIES, file_of_module(f, f->modules.items[i])), 1);
+    for (size_t i = 0; i < f->modules.count; i++) {
+        uint32_t module = f->modules.items[i];
+        uint32_t file = file_of_module(f, module);
+        if (file == HF_NONE || hf_map_get(&f->copies, hf_pair(MODULE_COPIES, file)) > 1)
+            continue;
+        if (hf_node_word(f->graph, module) == HF_WORD_MODULE) {
+            add(f, HF_ANCHOR_MODULE, module, file);
+            continue;
+        }
+        hf_find_exports(&exports, f->graph, module);
+        for (size_t j = 0; j < exports.count; j++)
+            HF_PUSH(&f->program->anchors, (hf_anchor){HF_ANCHOR_EXPORT, exports.items[j].cell, file,
+                                                      exports.items[j].name});
+    }
+    hf_free(exports.items);
+}
+
+/* The built-in module whose id is "fs" has the script "node:fs". */
+static void anchor_builtin_module(finder *f, uint32_t module)
+{
+    uint32_t name = hf_follow(f->graph, module, HF_EDGE_PROPERTY, HF_WORD_ID);
+    if (name == HF_NONE)
+        return;
+    char *url = hf_format("node:%.*s", HF_TEXT_ARGS(hf_node_text(f->graph, name)));
+    uint32_t file = hf_file_at(f->program->files, hf_text_of(url));
+    if (file != HF_NONE)
+        add(f, HF_ANCHOR_MODULE, module, file);
+    hf_free(url);
+}
+
+/* Reloading recompiles a file, so copies of its scope are told by their variables. */
+static uint64_t layout_key(const hf_graph *graph, uint32_t scope, uint32_t file)
+{
+    uint64_t key = file;
+    HF_FOR_EDGES (edge, graph, scope)
+        if (hf_edge_type_of(graph, edge) == HF_EDGE_VARIABLE)
+            key = hf_mix(key) + graph->edge_name[edge];
+    return hf_mix(key) >> 2 | (uint64_t)1 << 62;
+}
+
+static uint32_t file_of_scope(const finder *f, uint32_t scope)
+{
+    return hf_file_of_closure(f->program->files, f->graph, f->program->scopes.closure[scope]);
+}
+
+static void anchor_scopes(finder *f)
+{
+    const hf_scopes *scopes = &f->program->scopes;
+    for (size_t i = 0; i < scopes->outermost.count; i++) {
+        uint32_t scope = scopes->outermost.items[i];
+        if (hf_scope_is_single(scopes, f->graph, scope))
+            hf_map_add(&f->copies, layout_key(f->graph, scope, file_of_scope(f, scope)), 1);
+    }
+    for (size_t i = 0; i < scopes->outermost.count; i++) {
+        uint32_t scope = scopes->outermost.items[i];
+        uint32_t file =
+            hf_scope_is_single(scopes, f->graph, scope) ? file_of_scope(f, scope) : HF_NONE;
+        if (file != HF_NONE && hf_map_get(&f->copies, layout_key(f->graph, scope, file)) == 1)
+            add(f, HF_ANCHOR_SCOPE, scope, file);
+    }
+}
+
+static void anchor_sources(finder *f)
+{
+    const hf_graph *graph = f->graph;
+    const hf_files *files = f->program->files;
+    for (size_t i = 0; i < graph->scripts.count; i++) {
+        uint32_t file = hf_file_of_script(files, graph, graph->scripts.items[i].node);
+        hf_map_add(&f->copies, hf_pair(SCRIPT_COPIES, file), 1);
+    }
+    for (size_t i = 0; i < graph->scripts.count; i++) {
+        uint32_t script = graph->scripts.items[i].node;
+        uint32_t file = hf_file_of_script(files, graph, script);
+        if (file != HF_NONE && hf_map_get(&f->copies, hf_pair(SCRIPT_COPIES, file)) == 1)
+            add(f, HF_ANCHOR_SOURCE, hf_field(graph, script, HF_WORD_SOURCE), file);
+    }
+}
+
+static uint32_t global_of(const hf_graph *graph, uint32_t realm)
+{
+    uint32_t global = hf_field(graph, realm, HF_WORD_GLOBAL_OBJECT);
+    return global != HF_NONE ? global : hf_field(graph, realm, HF_WORD_EXTENSION);
+}
+
+static uint32_t document_of(const hf_graph *graph, uint32_t window)
+{
+    HF_FOR_EDGES (edge, graph, window) {
+        uint32_t node = hf_edge_target(graph, edge);
+        if (graph->type[node] == HF_NODE_NATIVE && hf_node_word(graph, node) == HF_WORD_DOCUMENT)
+            return node;
+    }
+    return HF_NONE;
+}
+
+/*
+ * Only the main realm is anchored: frames and vm contexts can leak. It is the one with the most
+ * outermost scopes; with none to go by, the one with the most globals.
+ */
+static uint32_t main_realm(const finder *f)
+{
+    hf_map scope_counts = {0};
+    const hf_scopes *scopes = &f->program->scopes;
+    for (size_t i = 0; i < scopes->outermost.count; i++)
+        if (file_of_scope(f, scopes->outermost.items[i]) != HF_NONE)
+            hf_map_add(&scope_counts,
+                       hf_field(f->graph, scopes->outermost.items[i], HF_WORD_PREVIOUS), 1);
+    uint32_t best = HF_NONE;
+    uint64_t best_score = 0;
+    for (size_t i = 0; i < f->realms.count; i++) {
+        uint32_t realm = f->realms.items[i];
+        uint64_t score = hf_pair((uint32_t)hf_map_add(&scope_counts, realm, 0),
+                                 edge_count(f->graph, global_of(f->graph, realm)));
+        if (score > best_score) {
+            best = realm;
+            best_score = score;
+        }
+    }
+    hf_map_clear(&scope_counts);
+    return best;
+}
+
+static void anchor_realm(finder *f, uint32_t realm)
+{
+    const hf_graph *graph = f->graph;
+    uint32_t global = global_of(graph, realm);
+    uint32_t script_scopes = hf_field(graph, realm, HF_WORD_SCRIPT_SCOPES);
+    add(f, HF_ANCHOR_GLOBAL, global, HF_NONE);
+    add(f, HF_ANCHOR_GLOBAL, hf_field(graph, realm, HF_WORD_GLOBAL_PROXY_OBJECT), HF_NONE);
+    add(f, HF_ANCHOR_GLOBAL, script_scopes, HF_NONE);
+    add(f, HF_ANCHOR_DOCUMENT, global == HF_NONE ? HF_NONE : document_of(graph, global), HF_NONE);
+    add(f, HF_ANCHOR_ENGINE, realm, HF_NONE);
+}
+
+static int group_of(const hf_program *program, hf_anchor anchor)
+{
+    hf_frame_kind kind = anchor.kind == HF_ANCHOR_PROCESS ? HF_KIND_RUNTIME_CODE : HF_KIND_APP_CODE;
+    return (int)(anchor.file == HF_NONE ? kind
+                                        : hf_describe_file(program->files, anchor.file).kind);
+}
+
+typedef struct {
+    const hf_program *program;
+    int *groups;
+} ordering;
+
+static int by_claim(const void *context, uint32_t i, uint32_t j)
+{
+    const ordering *o = context;
+    hf_anchor a = o->program->anchors.items[i];
+    hf_anchor b = o->program->anchors.items[j];
+    if (o->groups[i] != o->groups[j])
+        return HF_ORDER(o->groups[i], o->groups[j]);
+    if (a.kind != b.kind || a.file == HF_NONE)
+        return HF_ORDER(a.kind, b.kind);
+    const hf_strings *paths = &o->program->files->paths;
+    int order = hf_text_compare(hf_strings_get(paths, a.file), hf_strings_get(paths, b.file));
+    return order ? order
+                 : hf_text_compare(hf_graph_string(o->program->graph, a.name),
+                                   hf_graph_string(o->program->graph, b.name));
+}
+
+/* By name and not by address, so that two runs of a program give shared objects the same owner. */
+static void sort_anchors(hf_program *program)
+{
+    size_t count = program->anchors.count;
+    ordering o = {program, HF_NEW(int, count)};
+    for (size_t i = 0; i < count; i++)
+        o.groups[i] = group_of(program, program->anchors.items[i]);
+    uint32_t *order = hf_sorted_range(count, by_claim, &o);
+    hf_anchor *sorted = HF_NEW(hf_anchor, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = program->anchors.items[order[i]];
+    hf_free(program->anchors.items);
+    program->anchors.items = sorted;
+    program->anchors.capacity = count;
+    hf_free(order);
+    hf_free(o.groups);
+}
+
+hf_program *hf_program_new(const hf_graph *graph, const hf_files *files, const hf_bits *detached)
+{
+    hf_program *program = HF_NEW_ZEROED(hf_program, 1);
+    program->graph = graph;
+    program->files = files;
+    program->detached = detached;
+    program->roles = hf_find_roles(graph);
+    program->scopes = hf_find_scopes(graph, program->roles);
+
+    finder f = {.program = program, .graph = graph, .process = HF_NONE};
+    survey(&f);
+    anchor_modules(&f);
+    for (size_t i = 0; i < f.builtin_modules.count; i++)
+        anchor_builtin_module(&f, f.builtin_modules.items[i]);
+    anchor_scopes(&f);
+    anchor_sources(&f);
+    anchor_realm(&f, main_realm(&f));
+    add(&f, HF_ANCHOR_PROCESS, f.process, HF_NONE);
+    add(&f, HF_ANCHOR_ENGINE, graph->root, HF_NONE);
+    sort_anchors(program);
+
+    hf_free(f.modules.items);
+    hf_free(f.builtin_modules.items);
+    hf_free(f.realms.items);
+    hf_map_clear(&f.copies);
+    return program;
+}
+
+void hf_program_free(hf_program *program)
+{
+    if (!program)
+        return;
+    hf_free(program->roles);
+    hf_scopes_clear(&program->scopes);
+    hf_free(program->anchors.items);
+    hf_free(program);
+}

@@ -1,0 +1,41 @@
+/* The program behind a heap: its files and scopes, and the anchors that paths start from. */
+#ifndef HF_HEAPSNAP_OWNERS_PROGRAM_H
+#define HF_HEAPSNAP_OWNERS_PROGRAM_H
+
+#include "heapsnap/owners/files.h"
+#include "heapsnap/owners/scopes.h"
+
+/* In the order that they get to claim what several hold. */
+typedef enum {
+    HF_ANCHOR_EXPORT, /* the cell of an ES module's export */
+    HF_ANCHOR_SCOPE,  /* a file's top-level variables */
+    HF_ANCHOR_MODULE, /* a file's CommonJS `module` */
+    HF_ANCHOR_SOURCE,
+    HF_ANCHOR_GLOBAL,
+    HF_ANCHOR_DOCUMENT,
+    HF_ANCHOR_PROCESS,
+    HF_ANCHOR_ENGINE,
+    HF_ANCHOR_UNREACHABLE,
+} hf_anchor_kind;
+
+typedef struct {
+    hf_anchor_kind kind;
+    uint32_t node;
+    uint32_t file; /* or HF_NONE */
+    uint32_t name; /* of an export */
+} hf_anchor;
+
+typedef struct {
+    const hf_graph *graph;
+    const hf_files *files;
+    const hf_bits *detached;
+    uint8_t *roles;
+    hf_scopes scopes;
+    HF_ARRAY(hf_anchor) anchors; /* the app's first, then packages', then the runtime's */
+} hf_program;
+
+/* The arguments must outlive the result. */
+hf_program *hf_program_new(const hf_graph *graph, const hf_files *files, const hf_bits *detached);
+void hf_program_free(hf_program *program);
+
+#endif

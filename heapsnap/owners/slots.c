@@ -1,0 +1,212 @@
+#include "heapsnap/owners/slots.h"
+
+enum { LONGEST_NAME = 48, FEWEST_KEYS = 16, MANY_KEYS = 64, COUNTLESS_KEYS = 1024 };
+enum { UNJUDGED, IS_NAME, IS_DATA };
+
+void hf_slot_cache_clear(hf_slot_cache *cache)
+{
+    hf_map_clear(&cache->dictionaries);
+    hf_free(cache->key_verdicts);
+    cache->key_verdicts = NULL;
+}
+
+/* Addresses, paths, ids and sentences are not what programmers call their properties. */
+static bool looks_like_data(hf_text key)
+{
+    if (hf_text_starts(key, "<symbol"))
+        return false;
+    if (!hf_text_consume(&key, "get "))
+        (void)hf_text_consume(&key, "set ");
+    size_t digits = 0;
+    for (size_t i = 0; i < key.length && i < LONGEST_NAME; i++) {
+        if (key.data[i] == '@' || key.data[i] == '/' || key.data[i] == '=' ||
+            hf_is_space(key.data[i]))
+            return true;
+        digits += hf_is_digit(key.data[i]);
+    }
+    return digits > 3 || key.length > LONGEST_NAME;
+}
+
+static bool has_digit(hf_text key)
+{
+    for (size_t i = 0; i < key.length; i++)
+        if (hf_is_digit(key.data[i]))
+            return true;
+    return false;
+}
+
+static uint64_t class_key(const hf_graph *graph, uint32_t node)
+{
+    uint32_t type = hf_node_is_string(graph, node) ? HF_NODE_STRING : graph->type[node];
+    return hf_pair(type, type == HF_NODE_OBJECT ? graph->name[node] : 0);
+}
+
+/* Many properties, nearly all of one class. Functions make an API, and a few plain words a record.
+ */
+static bool judge_dictionary(const hf_graph *graph, uint32_t node)
+{
+    uint64_t leader = 0;
+    size_t count = 0;
+    size_t numbered = 0;
+    size_t lead = 0; /* Boyer and Moore's majority vote */
+    HF_FOR_EDGES (edge, graph, node) {
+        if (hf_edge_type_of(graph, edge) != HF_EDGE_PROPERTY)
+            continue;
+        if (++count == COUNTLESS_KEYS)
+            return true;
+        numbered += has_digit(hf_edge_text(graph, edge));
+        uint64_t key = class_key(graph, hf_edge_target(graph, edge));
+        leader = lead ? leader : key;
+        lead += key == leader ? 1 : (size_t)-1;
+    }
+    if (count >= FEWEST_KEYS && numbered * 5 >= count * 4)
+        return true;
+    size_t alike = 0;
+    HF_FOR_EDGES (edge, graph, node)
+        alike += hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY &&
+                 class_key(graph, hf_edge_target(graph, edge)) == leader;
+    uint64_t type = leader >> 32;
+    return count >= MANY_KEYS && alike * 5 >= count * 4 &&
+           (type == HF_NODE_OBJECT || type == HF_NODE_STRING);
+}
+
+static bool is_dictionary(hf_slot_cache *cache, const hf_graph *graph, uint32_t node)
+{
+    if (graph->first_edge[node + 1] - graph->first_edge[node] < FEWEST_KEYS ||
+        graph->site[node] != HF_NONE) /* an instance of a class */
+        return false;
+    uint64_t *verdict = hf_map_slot(&cache->dictionaries, node);
+    if (*verdict == HF_MAP_ABSENT)
+        *verdict = judge_dictionary(graph, node);
+    return *verdict;
+}
+
+static bool is_data_key(hf_slot_cache *cache, const hf_graph *graph, uint32_t name)
+{
+    if (!cache->key_verdicts)
+        cache->key_verdicts = HF_NEW_ZEROED(uint8_t, hf_strings_count(&graph->strings));
+    if (cache->key_verdicts[name] == UNJUDGED)
+        cache->key_verdicts[name] =
+            looks_like_data(hf_graph_string(graph, name)) ? IS_DATA : IS_NAME;
+    return cache->key_verdicts[name] == IS_DATA;
+}
+
+static hf_slot unnamed(hf_slot_kind kind)
+{
+    return (hf_slot){kind, HF_NONE};
+}
+
+static hf_slot property_slot(hf_slot_cache *cache, const hf_reach *reach, hf_step holder,
+                             uint32_t name)
+{
+    const hf_graph *graph = reach->program->graph;
+    hf_anchor_kind anchor =
+        holder.parent == HF_NONE ? hf_step_anchor(reach, holder).kind : HF_ANCHOR_UNREACHABLE;
+    if (anchor == HF_ANCHOR_MODULE)
+        return (hf_slot){HF_SLOT_MODULE_PROPERTY, name};
+    bool is_key = graph->word[name] != HF_WORD_PROTO &&
+                  ((anchor != HF_ANCHOR_GLOBAL && is_dictionary(cache, graph, holder.node)) ||
+                   is_data_key(cache, graph, name));
+    return is_key ? unnamed(HF_SLOT_KEY) : (hf_slot){HF_SLOT_PROPERTY, name};
+}
+
+static hf_slot_kind internal_slot(const hf_graph *graph, uint32_t holder, uint32_t edge)
+{
+    hf_word word = hf_edge_word(graph, edge);
+    if (hf_node_is_string(graph, holder))
+        return word == HF_WORD_PARENT ? HF_SLOT_SLICED : HF_SLOT_PIECE;
+    switch (word) {
+    case HF_WORD_TABLE:
+    case HF_WORD_ELEMENTS:
+        return HF_SLOT_ELEMENT;
+    case HF_WORD_BOUND_ARGUMENT:
+    case HF_WORD_BOUND_THIS:
+    case HF_WORD_BOUND_FUNCTION:
+        return HF_SLOT_BOUND;
+    case HF_WORD_REGISTERS:
+    case HF_WORD_RECEIVER:
+        return HF_SLOT_LOCAL;
+    case HF_WORD_REACTIONS:
+        return hf_node_word(graph, hf_edge_target(graph, edge)) == HF_WORD_REACTION
+                   ? HF_SLOT_NONE
+                   : HF_SLOT_RESULT;
+    default:
+        return HF_SLOT_NONE;
+    }
+}
+
+static hf_slot slot_of_edge(hf_slot_cache *cache, const hf_reach *reach, hf_step holder,
+                            uint32_t edge)
+{
+    const hf_graph *graph = reach->program->graph;
+    hf_role role = reach->program->roles[holder.node];
+    if (role == HF_ROLE_ROOT || hf_role_is_engine(role))
+        return unnamed(HF_SLOT_NONE);
+    switch (hf_edge_type_of(graph, edge)) {
+    case HF_EDGE_VARIABLE:
+        return (hf_slot){HF_SLOT_VARIABLE, graph->edge_name[edge]};
+    case HF_EDGE_PROPERTY:
+        return property_slot(cache, reach, holder, graph->edge_name[edge]);
+    case HF_EDGE_ELEMENT: /* native objects number their fields */
+        return unnamed(graph->type[holder.node] == HF_NODE_NATIVE ? HF_SLOT_NONE : HF_SLOT_ELEMENT);
+    case HF_EDGE_PAIR_KEY:
+    case HF_EDGE_PAIR_TABLE:
+        return unnamed(HF_SLOT_WEAK_VALUE);
+    default:
+        return unnamed(internal_slot(graph, holder.node, edge));
+    }
+}
+
+hf_slot hf_slot_of(hf_slot_cache *cache, const hf_reach *reach, uint32_t step)
+{
+    enum { MOST_STORES = 3 };
+    hf_step at = reach->steps[step];
+    for (int stores = 0; stores <= MOST_STORES && at.edge != HF_NONE; stores++) {
+        if (at.parent == HF_NONE) {
+            hf_anchor anchor = hf_step_anchor(reach, at);
+            return (hf_slot){anchor.kind == HF_ANCHOR_EXPORT ? HF_SLOT_VARIABLE : HF_SLOT_NONE,
+                             anchor.name};
+        }
+        hf_step holder = reach->steps[at.parent];
+        hf_slot slot = slot_of_edge(cache, reach, holder, at.edge);
+        if (slot.kind != HF_SLOT_NONE || reach->program->roles[holder.node] != HF_ROLE_STORE)
+            return slot;
+        at = holder;
+    }
+    return unnamed(HF_SLOT_NONE);
+}
+
+static void write_property(hf_sink *out, hf_text name)
+{
+    if (hf_text_consume(&name, "<symbol") && hf_text_ends(name, ">")) {
+        hf_text description = hf_text_trim(hf_text_take(name, name.length - 1));
+        hf_sink_printf(out, "[%.*s]",
+                       HF_TEXT_ARGS(description.length ? description : hf_text_of("symbol")));
+        return;
+    }
+    hf_sink_putc(out, '.');
+    hf_sink_write(out, name);
+}
+
+void hf_write_slot(hf_sink *out, const hf_graph *graph, hf_slot slot)
+{
+    static const char *const fixed[] = {
+        [HF_SLOT_NONE] = "",
+        [HF_SLOT_VARIABLE] = "",
+        [HF_SLOT_PROPERTY] = "",
+        [HF_SLOT_MODULE_PROPERTY] = "module",
+        [HF_SLOT_ELEMENT] = HF_ELEMENT_SLOT,
+        [HF_SLOT_KEY] = HF_KEY_SLOT,
+        [HF_SLOT_WEAK_VALUE] = HF_WEAK_VALUE_SLOT,
+        [HF_SLOT_BOUND] = "(bound)",
+        [HF_SLOT_LOCAL] = "(local)",
+        [HF_SLOT_RESULT] = "(result)",
+        [HF_SLOT_SLICED] = HF_SLICED_SLOT,
+        [HF_SLOT_PIECE] = "(piece)",
+    };
+    hf_sink_puts(out, fixed[slot.kind]);
+    if (slot.kind == HF_SLOT_VARIABLE)
+        hf_sink_write(out, hf_graph_string(graph, slot.name));
+    else if (slot.name != HF_NONE)
+        write_property(out, hf_graph_string(graph, slot.name));
+}

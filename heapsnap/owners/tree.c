@@ -1,0 +1,375 @@
+#include "heapsnap/owners/tree.h"
+
+#include "heapsnap/owners/kinds.h"
+
+enum { DEEPEST = 64 };
+
+/* A slot and a kind together. */
+typedef struct {
+    uint32_t kind, frame;
+} label;
+
+/* What the builder knows of a node of the profile. */
+typedef struct {
+    uint32_t label; /* HF_NONE for a group */
+    uint32_t depth;
+    uint64_t bytes;
+    bool in_app;
+} place;
+
+typedef struct {
+    const hf_reach *reach;
+    const hf_program *program;
+    bool as_dominators;
+    hf_owners out;
+    uint32_t *place_of; /* per step */
+    HF_ARRAY(place) places;
+    HF_ARRAY(label) labels;
+    hf_map label_numbers; /* by slot and kind */
+    hf_map placements;    /* by holder's place and label */
+    hf_kinds kinds;
+    hf_slot_cache slots;
+    hf_sink text;
+} builder;
+
+static uint32_t add_place(builder *b, uint32_t parent, uint32_t frame, uint32_t label_number)
+{
+    uint32_t child = hf_profile_child(b->out.profile, parent, frame);
+    if (child == b->places.count) {
+        place above = b->places.items[parent];
+        HF_PUSH(&b->places, (place){label_number, above.depth + 1, 0, above.in_app});
+    }
+    return child;
+}
+
+static uint32_t group(builder *b, uint32_t parent, hf_frame frame)
+{
+    return add_place(b, parent, hf_profile_intern(b->out.profile, frame), HF_NONE);
+}
+
+static uint32_t top_group(builder *b, const char *name)
+{
+    return group(b, HF_ROOT, (hf_frame){.name = hf_text_of(name)});
+}
+
+static uint32_t place_of_file(builder *b, uint32_t number)
+{
+    hf_file file = hf_describe_file(b->program->files, number);
+    uint32_t parent = HF_ROOT;
+    if (file.kind == HF_KIND_APP_CODE) {
+        parent = top_group(b, HF_APP_FRAME);
+        b->places.items[parent].in_app = true;
+    } else if (file.kind == HF_KIND_PACKAGE_CODE) {
+        parent = group(b, top_group(b, HF_PACKAGES_FRAME), (hf_frame){.name = file.package});
+    } else {
+        parent = top_group(b, HF_RUNTIME_FRAME);
+    }
+    return group(b, parent, (hf_frame){.name = file.name, .file = file.path});
+}
+
+static uint32_t source_text(builder *b, uint32_t holder)
+{
+    return group(b, holder,
+                 (hf_frame){.name = hf_text_of(HF_SOURCE_FRAME), .kind = HF_KIND_ENGINE});
+}
+
+static uint32_t label_for(builder *b, hf_slot slot, uint32_t kind_number)
+{
+    uint64_t key = hf_pair(slot.name, kind_number << 4 | slot.kind);
+    uint32_t found = hf_map_index(&b->label_numbers, key);
+    if (found != HF_NONE)
+        return found;
+    const hf_graph *graph = b->program->graph;
+    hf_kind kind = b->kinds.all.items[kind_number];
+    hf_write_label(hf_sink_reset(&b->text), graph, slot, hf_kind_name(&b->kinds, kind_number));
+    hf_frame frame = {.name = hf_sink_contents(&b->text), .kind = kind.colour};
+    if (kind.site != HF_NONE) {
+        frame.file = hf_site_path(graph, kind.site);
+        frame.line = graph->sites.items[kind.site].line;
+    }
+    hf_map_put(&b->label_numbers, key, b->labels.count);
+    HF_PUSH(&b->labels, (label){kind_number, hf_profile_intern(b->out.profile, frame)});
+    return (uint32_t)b->labels.count - 1;
+}
+
+static uint32_t kind_at(const builder *b, uint32_t at)
+{
+    uint32_t number = b->places.items[at].label;
+    return number == HF_NONE ? HF_NONE : b->labels.items[number].kind;
+}
+
+static bool has_colour(const builder *b, uint32_t at, hf_frame_kind colour)
+{
+    uint32_t kind = kind_at(b, at);
+    return kind != HF_NONE && b->kinds.all.items[kind].colour == colour;
+}
+
+/* The frame above that this one would repeat, as the next link of a list does; or HF_NONE. */
+static uint32_t repeated_ancestor(const builder *b, uint32_t holder, uint32_t label_number)
+{
+    const uint32_t *parent = b->out.profile->parent;
+    uint32_t kind = b->labels.items[label_number].kind;
+    bool generic = b->kinds.all.items[kind].generic;
+    for (uint32_t at = holder; kind_at(b, at) != HF_NONE; at = parent[at]) {
+        if (kind_at(b, at) == kind && (!generic || (b->places.items[at].label == label_number &&
+                                                    kind_at(b, parent[at]) == kind_at(b, holder))))
+            return at;
+    }
+    return b->places.items[holder].depth < DEEPEST ? HF_NONE : holder;
+}
+
+static uint32_t place_under(builder *b, uint32_t holder, hf_slot slot, uint32_t node)
+{
+    uint32_t number = label_for(b, slot, hf_kind_of(&b->kinds, b->program, node));
+    uint32_t found = hf_map_index(&b->placements, hf_pair(holder, number));
+    if (found != HF_NONE)
+        return found;
+    found = repeated_ancestor(b, holder, number);
+    if (found == HF_NONE)
+        found = add_place(b, holder, b->labels.items[number].frame, number);
+    else if (!has_colour(b, found, HF_KIND_ENGINE))
+        b->out.profile->notes[found].recursive = true;
+    hf_map_put(&b->placements, hf_pair(holder, number), found);
+    return found;
+}
+
+/* Counts the node among those that its frame names. */
+static uint32_t name(builder *b, uint32_t at, uint32_t node)
+{
+    hf_heap_note *note = &b->out.profile->notes[at];
+    note->object_count++;
+    if (note->example_count < HF_EXAMPLE_COUNT)
+        note->example_ids[note->example_count++] = hf_node_id(b->program->graph, node);
+    hf_bits_add(b->out.named, node);
+    return at;
+}
+
+static const hf_slot no_slot = {HF_SLOT_NONE, HF_NONE};
+
+/* Engine memory is one leaf per sort under what holds it, however it nests. */
+static uint32_t outside_engine(const builder *b, uint32_t at)
+{
+    while (has_colour(b, at, HF_KIND_ENGINE))
+        at = b->out.profile->parent[at];
+    return at;
+}
+
+static uint32_t place_anchor(builder *b, hf_anchor anchor)
+{
+    switch (anchor.kind) {
+    case HF_ANCHOR_SOURCE:
+        return source_text(b, place_of_file(b, anchor.file));
+    case HF_ANCHOR_GLOBAL:
+        return top_group(b, "(global)");
+    case HF_ANCHOR_DOCUMENT:
+        return top_group(b, "(document)");
+    case HF_ANCHOR_PROCESS:
+        return name(b, place_under(b, top_group(b, HF_RUNTIME_FRAME), no_slot, anchor.node),
+                    anchor.node);
+    case HF_ANCHOR_ENGINE:
+        return b->as_dominators ? HF_ROOT : top_group(b, HF_ENGINE_FRAME);
+    case HF_ANCHOR_UNREACHABLE:
+        return top_group(b, HF_UNREACHABLE_FRAME);
+    default:
+        return place_of_file(b, anchor.file);
+    }
+}
+
+/*
+ * A scope is part of the one closure that uses it. A shared one moves up beside its closures, or
+ * the first of them would seem to own it all. And one that an app's function made once, as `main`
+ * does, holds variables as good as the file's own, so it goes under the file.
+ */
+static uint32_t place_scope(builder *b, uint32_t holder, uint32_t scope)
+{
+    const hf_program *program = b->program;
+    uint32_t closure = program->scopes.closure[scope];
+    bool shared = hf_bits_has(program->scopes.shared, scope);
+    if (closure == HF_NONE)
+        return holder;
+    if (b->as_dominators)
+        return has_colour(b, holder, HF_KIND_FUNCTION)
+                   ? holder
+                   : name(b, place_under(b, holder, no_slot, scope), scope);
+
+    uint32_t file = HF_NONE;
+    if ((shared || !b->places.items[holder].in_app) &&
+        hf_scope_is_single(&program->scopes, program->graph, scope))
+        file = hf_file_of_closure(program->files, program->graph, closure);
+    if (file != HF_NONE && hf_describe_file(program->files, file).kind == HF_KIND_APP_CODE)
+        holder = place_of_file(b, file);
+    else if (!shared)
+        return holder;
+    else if (has_colour(b, holder, HF_KIND_FUNCTION) || has_colour(b, holder, HF_KIND_SCOPE))
+        holder = b->out.profile->parent[holder];
+    return name(b, place_under(b, holder, no_slot, scope), scope);
+}
+
+static bool is_dom_place(const builder *b, uint32_t at)
+{
+    return has_colour(b, at, HF_KIND_DOM) &&
+           hf_text_contains(hf_kind_name(&b->kinds, kind_at(b, at)), "<");
+}
+
+/* A DOM node's edges to parent, sibling and child look alike, so a tree is shown flat. */
+static uint32_t head_of_dom_tree(const builder *b, uint32_t holder)
+{
+    uint32_t above = b->out.profile->parent[holder];
+    bool in_document = kind_at(b, above) == HF_NONE &&
+                       hf_text_is(hf_profile_node_frame(b->out.profile, above).name, "(document)");
+    return in_document || is_dom_place(b, above) ? above : holder;
+}
+
+static uint32_t place_value(builder *b, uint32_t holder, uint32_t index)
+{
+    const hf_program *program = b->program;
+    hf_step step = b->reach->steps[index];
+    uint32_t parent =
+        step.parent == HF_NONE ? program->graph->root : b->reach->steps[step.parent].node;
+    hf_slot slot = hf_slot_of(&b->slots, b->reach, index);
+    if (slot.kind == HF_SLOT_NONE) {
+        if (program->roles[parent] == HF_ROLE_CODE && step.edge != HF_NONE &&
+            hf_edge_word(program->graph, step.edge) == HF_WORD_SOURCE)
+            return source_text(b, outside_engine(b, holder));
+        if (program->roles[parent] == HF_ROLE_BROWSER)
+            holder = outside_engine(b, holder);
+        else if (program->roles[parent] == HF_ROLE_DOM &&
+                 program->roles[step.node] == HF_ROLE_DOM && !b->as_dominators)
+            holder = head_of_dom_tree(b, holder);
+    }
+    bool stands_alone =
+        program->roles[parent] == HF_ROLE_ROOT && hf_node_is_string(program->graph, step.node);
+    if (!stands_alone && hf_is_part_of_holder(program, step.node, slot))
+        return holder;
+    return name(b, place_under(b, holder, slot, step.node), step.node);
+}
+
+static uint32_t place_step(builder *b, uint32_t index)
+{
+    hf_step step = b->reach->steps[index];
+    uint32_t holder = HF_ROOT;
+    if (step.parent != HF_NONE) {
+        holder = b->place_of[step.parent];
+    } else {
+        hf_anchor anchor = hf_step_anchor(b->reach, step);
+        holder = place_anchor(b, anchor);
+        if (anchor.kind != HF_ANCHOR_UNREACHABLE && b->program->roles[step.node] != HF_ROLE_REALM)
+            return holder;
+    }
+    switch (b->program->roles[step.node]) {
+    case HF_ROLE_STORE:
+        return holder;
+    case HF_ROLE_ROOT:
+        return b->as_dominators && b->places.items[holder].depth > 1
+                   ? holder
+                   : top_group(b, hf_root_name(b->program->graph, step.node));
+    case HF_ROLE_SCOPE:
+        return place_scope(b, holder, step.node);
+    case HF_ROLE_VALUE:
+    case HF_ROLE_DOM:
+        return place_value(b, holder, index);
+    default:
+        return place_under(b, outside_engine(b, holder), no_slot, step.node);
+    }
+}
+
+static void place_all(builder *b)
+{
+    enum { AHEAD = 16 };
+    const hf_graph *graph = b->program->graph;
+    const hf_step *steps = b->reach->steps;
+    for (uint32_t i = 0; i < b->reach->count; i++) {
+        hf_step ahead = steps[HF_MIN(i + AHEAD, b->reach->count - 1)];
+        __builtin_prefetch(&b->program->roles[ahead.node]);
+        __builtin_prefetch(&graph->type[ahead.node]);
+        __builtin_prefetch(&graph->name[ahead.node]);
+        __builtin_prefetch(&graph->site[ahead.node]);
+        if (ahead.parent != HF_NONE && ahead.edge != HF_NONE) {
+            __builtin_prefetch(&graph->edge[ahead.edge]);
+            __builtin_prefetch(&graph->edge_name[ahead.edge]);
+        }
+        b->place_of[i] = place_step(b, i);
+    }
+    for (uint32_t i = 0; i < b->reach->count; i++)
+        b->out.frame_of[steps[i].node] = b->place_of[i];
+}
+
+static void weigh(builder *b)
+{
+    const hf_graph *graph = b->program->graph;
+    for (uint32_t node = 0; node < graph->node_count; node++)
+        b->places.items[b->out.frame_of[node]].bytes += hf_wide_get(&graph->size, node);
+    if (graph->extra_native_bytes) {
+        hf_frame frame = {.name = hf_text_of("(other native memory)"), .kind = HF_KIND_ENGINE};
+        uint32_t extra = group(b, HF_ROOT, frame);
+        b->places.items[extra].bytes += graph->extra_native_bytes;
+    }
+    uint32_t metric = hf_profile_add_metric(b->out.profile, hf_text_of("bytes"), HF_UNIT_BYTES);
+    for (uint32_t at = 0; at < b->places.count; at++)
+        hf_profile_add(b->out.profile, metric, at, (int64_t)b->places.items[at].bytes);
+}
+
+hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
+{
+    builder b = {
+        .reach = reach,
+        .program = reach->program,
+        .as_dominators = as_dominators,
+        .out = {hf_profile_new(), HF_NEW(uint32_t, reach->count), hf_bits_new(reach->count)},
+        .place_of = HF_NEW(uint32_t, reach->count)};
+    hf_profile_enable_notes(b.out.profile);
+    b.out.profile->caveat =
+        as_dominators
+            ? "Width is retained size: what would be freed without these objects."
+            : "Each object is counted once, under its nearest holder. Width is not always "
+              "what removing it would free.";
+    HF_PUSH(&b.places, (place){.label = HF_NONE});
+    place_all(&b);
+    weigh(&b);
+
+    hf_free(b.place_of);
+    hf_free(b.places.items);
+    hf_free(b.labels.items);
+    hf_map_clear(&b.label_numbers);
+    hf_map_clear(&b.placements);
+    hf_kinds_clear(&b.kinds);
+    hf_slot_cache_clear(&b.slots);
+    hf_sink_free(&b.text);
+    return b.out;
+}
+
+void hf_owners_clear(hf_owners *owners)
+{
+    hf_profile_free(owners->profile);
+    hf_free(owners->frame_of);
+    hf_free(owners->named);
+    *owners = (hf_owners){0};
+}
+
+void hf_owners_annotate(hf_owners *owners, const hf_dominators *dominators)
+{
+    hf_profile *profile = owners->profile;
+    hf_retained_sum *sums = HF_NEW_ZEROED(hf_retained_sum, profile->node_count);
+    uint32_t *shared_counts = HF_NEW_ZEROED(uint32_t, profile->node_count);
+    uint32_t *frame_at = HF_NEW(uint32_t, dominators->count);
+    for (uint32_t rank = 0; rank < dominators->count; rank++)
+        frame_at[rank] = owners->frame_of[dominators->node_at[rank]];
+    for (uint32_t rank = 0; rank < dominators->count; rank++) {
+        uint32_t frame = frame_at[rank];
+        if (!hf_bits_has(owners->named, dominators->node_at[rank]))
+            continue;
+        /* Frames are numbered from the top, so a dominator outside the holder has a lower number.
+         */
+        shared_counts[frame] += frame_at[dominators->parent[rank]] < profile->parent[frame] ||
+                                dominators->parent[rank] == 0;
+        hf_retained_add(&sums[frame], dominators, rank);
+    }
+    for (uint32_t frame = 0; frame < profile->node_count; frame++) {
+        hf_heap_note *note = &profile->notes[frame];
+        note->retained_bytes = (int64_t)sums[frame].bytes;
+        note->shared = shared_counts[frame] > note->object_count / 2;
+    }
+    hf_free(frame_at);
+    hf_free(shared_counts);
+    hf_free(sums);
+}

@@ -1,0 +1,145 @@
+#include "heapsnap/queries/holders.h"
+
+#include "base/sort.h"
+#include "heapsnap/owners/kinds.h"
+#include "heapsnap/owners/tree.h"
+
+static const hf_column columns[] = {
+    {"bytes", "Size", HF_COLUMN_BYTES},        {NULL, "Share", HF_COLUMN_PERCENT},
+    {"retained_bytes", NULL, HF_COLUMN_BYTES}, {"count", NULL, HF_COLUMN_COUNT},
+    {"path", "Holder", HF_COLUMN_TEXT},        {"contents", "Holds", HF_COLUMN_TEXT},
+};
+
+hf_label_parts hf_parse_label(hf_frame frame)
+{
+    hf_label_parts parts = {.kind = frame.name};
+    if (frame.kind == HF_KIND_GROUP || frame.kind == HF_KIND_SCOPE)
+        return parts;
+    size_t colon = hf_text_find(frame.name, hf_text_of(": "));
+    if (colon != HF_NOT_FOUND) {
+        parts.slot = hf_text_take(frame.name, colon);
+        parts.kind = hf_text_drop(frame.name, colon + 2);
+    } else if (hf_text_starts(frame.name, ".") && hf_text_ends(frame.name, "()")) {
+        parts.slot = hf_text_take(frame.name, frame.name.length - 2);
+        parts.kind = hf_text_drop(frame.name, 1);
+    }
+    hf_text name = parts.slot;
+    if (!hf_text_starts(name, "[") && !hf_text_starts(name, "("))
+        parts.name = hf_text_consume(&name, ".") ? name : parts.slot;
+    return parts;
+}
+
+void hf_write_holder_path(hf_sink *out, const hf_profile *owners, uint32_t node)
+{
+    hf_indexes path = {0};
+    for (; node != HF_ROOT; node = owners->parent[node])
+        HF_PUSH(&path, node);
+    if (path.count > 1 &&
+        hf_text_is(hf_profile_node_frame(owners, HF_LAST(&path)).name, HF_APP_FRAME))
+        path.count--;
+    for (size_t i = path.count; i-- > 0;) {
+        hf_sink_write(out, hf_profile_node_frame(owners, path.items[i]).name);
+        hf_sink_puts(out, i ? HF_PATH_SEPARATOR : "");
+    }
+    hf_free(path.items);
+}
+
+static int by_total(const void *totals, uint32_t a, uint32_t b)
+{
+    return HF_ORDER(((const int64_t *)totals)[b], ((const int64_t *)totals)[a]);
+}
+
+/* One object in a named field, or a scope: a part that has a name of its own. */
+static bool is_named_part(const hf_profile *owners, uint32_t node)
+{
+    hf_frame frame = hf_profile_node_frame(owners, node);
+    bool single = owners->notes[node].object_count == 1 || owners->notes[node].recursive;
+    return single && (frame.kind == HF_KIND_SCOPE || hf_parse_label(frame).name.length);
+}
+
+/* An object that is mostly a few named parts is listed by its parts. */
+hf_indexes hf_biggest_holders(const hf_profile *owners, const int64_t *totals)
+{
+    int64_t *part_bytes = HF_NEW_ZEROED(int64_t, owners->node_count);
+    for (uint32_t node = 1; node < owners->node_count; node++)
+        if (totals[node] >= totals[owners->parent[node]] / 16 && is_named_part(owners, node))
+            part_bytes[owners->parent[node]] += totals[node];
+
+    hf_indexes holders = {0};
+    hf_bits *opened = hf_bits_new(owners->node_count);
+    hf_bits_add(opened, HF_ROOT);
+    for (uint32_t node = 1; node < owners->node_count; node++) {
+        if (!hf_bits_has(opened, owners->parent[node]))
+            continue;
+        hf_frame frame = hf_profile_node_frame(owners, node);
+        if (hf_text_is(frame.name, HF_ENGINE_FRAME) ||
+            hf_text_is(frame.name, HF_UNREACHABLE_FRAME) ||
+            (frame.kind == HF_KIND_ENGINE && !hf_text_is(frame.name, HF_SOURCE_FRAME)))
+            continue;
+        if (frame.kind == HF_KIND_GROUP ||
+            (owners->notes[node].object_count == 1 && part_bytes[node] > totals[node] / 4 * 3))
+            hf_bits_add(opened, node);
+        else if (totals[node] > 0)
+            HF_PUSH(&holders, node);
+    }
+    hf_sort(holders.items, holders.count, by_total, totals);
+    hf_free(opened);
+    hf_free(part_bytes);
+    return holders;
+}
+
+/* Each frame's widest child that is not the engine's, or HF_NONE. The caller frees it. */
+static uint32_t *widest_children(const hf_profile *owners, const int64_t *totals)
+{
+    uint32_t *widest = hf_new_indexes(owners->node_count);
+    for (uint32_t node = 1; node < owners->node_count; node++) {
+        uint32_t *known = &widest[owners->parent[node]];
+        if (owners->notes[node].object_count &&
+            (*known == HF_NONE || totals[node] > totals[*known]))
+            *known = node;
+    }
+    return widest;
+}
+
+/* The first frame of many objects on the way down the widest children. */
+static void write_contents(hf_sink *out, const hf_profile *owners, const int64_t *totals,
+                           const uint32_t *widest, uint32_t holder)
+{
+    uint32_t node = holder;
+    while (node != HF_NONE && owners->notes[node].object_count <= 1)
+        node = widest[node];
+    if (node == HF_NONE || totals[node] < totals[holder] / 4)
+        return;
+    hf_sink_printf(out, "%s × ", hf_count_text(owners->notes[node].object_count).text);
+    hf_sink_write(out, hf_parse_label(hf_profile_node_frame(owners, node)).kind);
+}
+
+hf_table *hf_holder_table(const hf_profile *owners, size_t limit)
+{
+    int64_t *totals = hf_profile_totals(owners, 0);
+    uint32_t *widest = widest_children(owners, totals);
+    hf_indexes holders = hf_biggest_holders(owners, totals);
+    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
+    hf_sink path = {0};
+    hf_sink contents = {0};
+    for (size_t i = 0; i < holders.count && i < limit; i++) {
+        uint32_t node = holders.items[i];
+        hf_heap_note note = owners->notes[node];
+        hf_write_holder_path(hf_sink_reset(&path), owners, node);
+        write_contents(hf_sink_reset(&contents), owners, totals, widest, node);
+        hf_table_add(
+            table,
+            (hf_cell[]){hf_cell_integer(totals[node]),
+                        hf_cell_percent(totals[node], totals[HF_ROOT]),
+                        note.object_count ? hf_cell_integer(note.retained_bytes) : HF_CELL_NULL,
+                        hf_cell_integer(note.object_count), hf_cell_text(hf_sink_contents(&path)),
+                        hf_cell_optional(hf_sink_contents(&contents))});
+    }
+    table->omitted_count = holders.count - table->row_count;
+    hf_sink_free(&path);
+    hf_sink_free(&contents);
+    hf_free(holders.items);
+    hf_free(widest);
+    hf_free(totals);
+    return table;
+}

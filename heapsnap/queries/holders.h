@@ -1,0 +1,29 @@
+/* The variables that hold the most, picked from an owner tree. */
+#ifndef HF_HEAPSNAP_QUERIES_HOLDERS_H
+#define HF_HEAPSNAP_QUERIES_HOLDERS_H
+
+#include "alloc/profile.h"
+#include "base/table.h"
+
+#define HF_PATH_SEPARATOR " > "
+
+/* Frames that do not contain each other, largest first, without the engine's. The caller frees
+ * them. */
+hf_indexes hf_biggest_holders(const hf_profile *owners, const int64_t *totals);
+
+/* At most `limit` rows of them: path, bytes, retained_bytes, count, contents. */
+hf_table *hf_holder_table(const hf_profile *owners, size_t limit);
+
+/* A frame's path from its file, such as "server.js > cache: Map". `why` accepts it as a target. */
+void hf_write_holder_path(hf_sink *out, const hf_profile *owners, uint32_t node);
+
+/* A label taken apart: ".cache: Map" has the slot ".cache", the name "cache" and the kind "Map". */
+typedef struct {
+    hf_text slot; /* empty if there is none */
+    hf_text name; /* of a variable or a property; else empty */
+    hf_text kind;
+} hf_label_parts;
+
+hf_label_parts hf_parse_label(hf_frame frame);
+
+#endif

@@ -1,0 +1,33 @@
+/* The table of single objects, largest retained size first. */
+#ifndef HF_HEAPSNAP_QUERIES_OBJECTS_H
+#define HF_HEAPSNAP_QUERIES_OBJECTS_H
+
+#include "base/pattern.h"
+#include "heapsnap/heap.h"
+
+/* Zeroed, it lets every node through. */
+typedef struct {
+    const char *class_name;
+    const hf_pattern *name;
+    bool detached;
+} hf_object_filter;
+
+/*
+ * At most `limit` rows: id, class, name, shallow_bytes, retained_bytes, distance, dominator.
+ * They are computed as they are read, so the heap must outlive the table.
+ */
+hf_table *hf_object_table(hf_heap *heap, hf_object_filter filter, size_t limit);
+
+/* For hf_sort, with the heap as context: nodes by retained size, then id. */
+int hf_by_retained_size(const void *heap, uint32_t a, uint32_t b);
+
+/* Node marks some of its own natives as detached, which is of no interest. */
+static inline bool hf_is_detached_dom(const hf_heap *heap, uint32_t node)
+{
+    return hf_bits_has(heap->detached, node) &&
+           hf_node_word(heap->graph, node) != HF_WORD_NODE_NATIVE &&
+           heap->program->roles[node] != HF_ROLE_BROWSER &&
+           heap->program->roles[node] != HF_ROLE_STORE;
+}
+
+#endif

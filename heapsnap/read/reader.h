@@ -1,0 +1,36 @@
+/* What the parts of the snapshot reader share. Failures go to the JSON reader, where they stick. */
+#ifndef HF_HEAPSNAP_READ_READER_H
+#define HF_HEAPSNAP_READ_READER_H
+
+#include "base/rows.h"
+#include "heapsnap/read/schema.h"
+
+typedef struct {
+    bool complete;
+    uint64_t offset;
+    bool deferred; /* it waits in `integers` for the rest of the file */
+    hf_integers integers;
+} hf_file_array;
+
+typedef struct {
+    hf_json *json;
+    hf_graph *graph;
+    hf_schema schema;
+    bool has_schema, has_strings;
+    uint64_t size_bound;
+    hf_file_array arrays[HF_ARRAY_COUNT];
+    uint64_t strings_used; /* one more than the highest string index met */
+} hf_reader;
+
+/* These read the array from the file, or from its integers if it was deferred. */
+void hf_read_nodes(hf_reader *reader);
+void hf_read_edges(hf_reader *reader);
+
+/* Reads "trace_tree" into its integers. */
+void hf_defer_trace_tree(hf_reader *reader);
+
+/* Once the nodes are known, these turn the deferred arrays into the graph's tables. */
+hf_status hf_resolve_traces(hf_reader *reader, hf_error *err);
+hf_status hf_resolve_locations(hf_reader *reader, hf_error *err);
+
+#endif

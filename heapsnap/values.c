@@ -1,0 +1,73 @@
+#include "heapsnap/values.h"
+
+static bool is_whole(const hf_graph *graph, uint32_t node)
+{
+    size_t length = hf_node_text(graph, node).length;
+    if (graph->type[node] != HF_NODE_STRING || hf_field(graph, node, HF_WORD_TRUNCATED) != HF_NONE)
+        return false;
+    if (length < HF_CUT_STRING_UNITS || hf_field(graph, node, HF_WORD_LENGTH) != HF_NONE)
+        return true;
+    return hf_utf16_length(hf_node_text(graph, node)) != HF_CUT_STRING_UNITS;
+}
+
+bool hf_write_string_value(hf_sink *out, const hf_graph *graph, uint32_t node, size_t wanted_bytes)
+{
+    /* A rope built by `+=` is as deep as it is long, and a damaged one could be a cycle. */
+    enum { MOST_PIECES = 512 };
+    uint32_t pending[MOST_PIECES + 1] = {node};
+    size_t pending_count = 1;
+    size_t start = out->length;
+    bool whole = true;
+    for (int visits = 0;
+         pending_count && visits < MOST_PIECES && out->length - start < wanted_bytes; visits++) {
+        uint32_t piece = pending[--pending_count];
+        bool is_rope = graph->type[piece] == HF_NODE_ROPE;
+        uint32_t first = is_rope ? hf_field(graph, piece, HF_WORD_FIRST) : HF_NONE;
+        uint32_t second = is_rope ? hf_field(graph, piece, HF_WORD_SECOND) : HF_NONE;
+        if (first != HF_NONE && second != HF_NONE) {
+            pending[pending_count++] = second;
+            pending[pending_count++] = first;
+        } else {
+            hf_sink_write(out, hf_node_text(graph, piece));
+            whole &= is_whole(graph, piece);
+        }
+    }
+    if (pending_count && out->length == start)
+        hf_sink_write(out, hf_node_text(graph, node));
+    return whole && pending_count == 0;
+}
+
+void hf_write_node_name(hf_sink *out, const hf_graph *graph, uint32_t node)
+{
+    if (graph->type[node] == HF_NODE_ROPE)
+        (void)hf_write_string_value(out, graph, node, HF_CUT_STRING_UNITS);
+    else
+        hf_sink_write(out, hf_node_text(graph, node));
+}
+
+static bool is_constant(hf_text name)
+{
+    return hf_text_is(name, "true") || hf_text_is(name, "false") || hf_text_is(name, "null") ||
+           hf_text_is(name, "undefined");
+}
+
+void hf_write_preview(hf_sink *out, const hf_graph *graph, uint32_t node)
+{
+    enum { PREVIEW_BYTES = 60 };
+    hf_text name = hf_node_text(graph, node);
+    uint32_t type = graph->type[node];
+    uint32_t number = type == HF_NODE_NUMBER ? hf_field(graph, node, HF_WORD_VALUE) : HF_NONE;
+    if (number != HF_NONE) {
+        hf_sink_write(out, hf_node_text(graph, number));
+    } else if (type == HF_NODE_STRING || type == HF_NODE_ROPE) {
+        hf_sink text = {0};
+        bool whole = hf_write_string_value(&text, graph, node, PREVIEW_BYTES + 1);
+        hf_sink_putc(out, '"');
+        hf_sink_write(out, hf_text_clip(hf_sink_contents(&text), PREVIEW_BYTES));
+        hf_sink_puts(out, whole && text.length <= PREVIEW_BYTES ? "\"" : "…\"");
+        hf_sink_free(&text);
+    } else if (type == HF_NODE_REGEXP || type == HF_NODE_SLICE ||
+               (type != HF_NODE_CLOSURE && is_constant(name))) {
+        hf_sink_write(out, hf_text_clip(name, PREVIEW_BYTES));
+    }
+}

@@ -1,0 +1,23 @@
+/* The contents of strings and other values. They are users' secrets: few commands show them. */
+#ifndef HF_HEAPSNAP_VALUES_H
+#define HF_HEAPSNAP_VALUES_H
+
+#include "base/sink.h"
+#include "heapsnap/graph.h"
+
+/* V8 cuts a string's text at this many characters, and only says so from 14.9. */
+enum { HF_CUT_STRING_UNITS = 1024 };
+
+/*
+ * Writes a string's text, joining a rope's pieces until `wanted_bytes` are there. Returns whether
+ * that is known to be all of it: the text of a slice, for one, is not in the file.
+ */
+bool hf_write_string_value(hf_sink *out, const hf_graph *graph, uint32_t node, size_t wanted_bytes);
+
+/* A node's name: a string's text, a function's name, an element's tag and attributes. */
+void hf_write_node_name(hf_sink *out, const hf_graph *graph, uint32_t node);
+
+/* A short preview of a string, number or constant; nothing for an object. */
+void hf_write_preview(hf_sink *out, const hf_graph *graph, uint32_t node);
+
+#endif

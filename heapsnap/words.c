@@ -1,0 +1,113 @@
+#include "heapsnap/words.h"
+
+typedef struct {
+    hf_word word;
+    const char *text;
+} spelling;
+
+#define HF_WORD(name, text) {HF_WORD_##name, text},
+static const spelling exact_words[] = {HF_EXACT_WORDS(HF_WORD)};
+static const spelling prefix_words[] = {HF_PREFIX_WORDS(HF_WORD)};
+#undef HF_WORD
+
+static size_t count_digits(hf_text text)
+{
+    size_t count = 0;
+    while (count < text.length && hf_is_digit(text.data[count]))
+        count++;
+    return count;
+}
+
+/* Removes " @123)" from the end of the text. */
+static bool take_last_id(uint64_t *id, hf_text *text)
+{
+    size_t at = hf_text_find_last(*text, hf_text_of(" @"));
+    if (at == HF_NOT_FOUND || !hf_text_ends(*text, ")"))
+        return false;
+    hf_text digits = hf_text_drop(hf_text_take(*text, text->length - 1), at + 2);
+    text->length = at;
+    return hf_text_to_u64(id, digits, 10);
+}
+
+bool hf_parse_pair_name(hf_pair_name *out, hf_text name)
+{
+    static const char ending[] = " pair in WeakMap (table";
+    size_t digits = count_digits(name);
+    hf_text rest = out->identity = hf_text_drop(name, digits);
+    if (!digits || !hf_text_consume(&rest, " / part of key (") || hf_text_contains(rest, "\n") ||
+        !take_last_id(&out->table_id, &rest) || !hf_text_ends(rest, ending))
+        return false;
+    rest.length -= strlen(ending);
+    uint64_t value_id = 0;
+    size_t key_length = hf_text_find(rest, hf_text_of(" -> value ("));
+    out->key_class = hf_text_take(rest, key_length);
+    return key_length != HF_NOT_FOUND && take_last_id(&value_id, &rest) &&
+           take_last_id(&out->key_id, &out->key_class);
+}
+
+hf_text hf_without_system_prefix(hf_text name)
+{
+    if (!hf_text_consume(&name, "system / "))
+        return name;
+    size_t at = hf_text_find(name, hf_text_of(" / "));
+    return at == HF_NOT_FOUND ? name : hf_text_drop(name, at + 3);
+}
+
+hf_text hf_function_name(hf_text shared_name)
+{
+    hf_text name = hf_without_system_prefix(shared_name);
+    bool anonymous =
+        hf_text_is(name, "(shared function info)") || hf_text_is(name, "SharedFunctionInfo");
+    return hf_text_take(name, anonymous ? 0 : name.length);
+}
+
+/* Nearly every string is ruled out by its first byte and its length. */
+typedef struct {
+    uint64_t lengths[256]; /* per first byte, a bit for each length that a word can have */
+    hf_strings exact;
+} lexicon;
+
+static uint64_t length_bit(size_t length)
+{
+    return (uint64_t)1 << HF_MIN(length, 63);
+}
+
+static unsigned char first_byte(hf_text text)
+{
+    return text.length ? (unsigned char)text.data[0] : 0;
+}
+
+static hf_word word_of(const lexicon *known, hf_text text)
+{
+    hf_pair_name pair;
+    if (hf_is_digit((char)first_byte(text)))
+        return hf_parse_pair_name(&pair, text) ? HF_WORD_PAIR : HF_WORD_NONE;
+    if (!(known->lengths[first_byte(text)] & length_bit(text.length)))
+        return HF_WORD_NONE;
+    uint32_t found = text.length < 63 ? hf_strings_find(&known->exact, text) : HF_NONE;
+    if (found != HF_NONE)
+        return exact_words[found].word;
+    for (size_t i = 0; i < HF_COUNT(prefix_words); i++)
+        if (text.data[0] == prefix_words[i].text[0] && hf_text_starts(text, prefix_words[i].text))
+            return prefix_words[i].word;
+    return HF_WORD_NONE;
+}
+
+uint8_t *hf_find_words(const hf_strings *strings)
+{
+    lexicon known = {0};
+    for (size_t i = 0; i < HF_COUNT(exact_words); i++) {
+        hf_text text = hf_text_of(exact_words[i].text);
+        hf_strings_intern(&known.exact, text);
+        known.lengths[first_byte(text)] |= length_bit(text.length);
+    }
+    for (size_t i = 0; i < HF_COUNT(prefix_words); i++) {
+        hf_text text = hf_text_of(prefix_words[i].text);
+        known.lengths[first_byte(text)] |= ~(length_bit(text.length) - 1);
+    }
+    uint8_t *words = HF_NEW(uint8_t, hf_strings_count(strings));
+    for (uint32_t i = 0; i < hf_strings_count(strings); i++)
+        words[i] = (uint8_t)word_of(&known, hf_strings_get(strings, i));
+    hf_strings_clear(&known.exact);
+    return words;
+}
