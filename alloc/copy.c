@@ -34,6 +34,15 @@ uint32_t hf_copy_child(hf_copy *copy, uint32_t parent, uint32_t node)
     return hf_profile_child(copy->to, parent, *frame);
 }
 
+uint32_t *hf_copy_nodes(hf_copy *copy)
+{
+    uint32_t *targets = HF_NEW_ZEROED(uint32_t, copy->from->node_count);
+    for (uint32_t node = 1; node < copy->from->node_count; node++)
+        targets[node] = hf_copy_child(copy, targets[copy->from->parent[node]], node);
+    hf_copy_end(copy);
+    return targets;
+}
+
 void hf_copy_weights(hf_copy *copy, uint32_t target, uint32_t node)
 {
     for (uint32_t i = 0; i < copy->from->metrics.count; i++)

@@ -22,6 +22,9 @@ hf_profile *hf_copy_end(hf_copy *copy);
 /* The child of `parent` in `to` that has the frame of `node` in `from`. */
 uint32_t hf_copy_child(hf_copy *copy, uint32_t parent, uint32_t node);
 
+/* Copies every node, without weights, and ends the copy. The caller frees their new numbers. */
+uint32_t *hf_copy_nodes(hf_copy *copy);
+
 /* Adds the node's own weights to `target`. Both profiles must have the same metrics. */
 void hf_copy_weights(hf_copy *copy, uint32_t target, uint32_t node);
 

@@ -78,10 +78,7 @@ hf_status hf_profile_merge(hf_profile *sum, const hf_profile *part, hf_warnings 
         sum->caveat = part->caveat;
 
     hf_copy copy = hf_copy_into(sum, part);
-    uint32_t *targets = HF_NEW_ZEROED(uint32_t, part->node_count);
-    for (uint32_t node = 1; node < part->node_count; node++)
-        targets[node] = hf_copy_child(&copy, targets[part->parent[node]], node);
-    hf_copy_end(&copy);
+    uint32_t *targets = hf_copy_nodes(&copy);
 
     hf_status status = HF_OK;
     for (size_t i = 0; status == HF_OK && i < part->metrics.count; i++) {

@@ -3,13 +3,14 @@
 #include "alloc/differential.h"
 #include "base/phase.h"
 #include "cli/drawing.h"
+#include "cli/page.h"
 #include "cli/profile_answers.h"
 #include "cli/view.h"
 #include "render/pprof.h"
 
 static const hf_option flame_options[] = {
     {"output", HF_OPTION_FILE, "FILE", "Write here, in the format that the name ends in"},
-    {"format", HF_OPTION_CHOICE, "svg|folded|pprof|speedscope",
+    {"format", HF_OPTION_CHOICE, "svg|html|folded|pprof|speedscope",
      "The output's format (default: svg)"},
     {"base", HF_OPTION_FILE, "OLD", "Draw the change from this file; repeat to add several up"},
     {"growth", HF_OPTION_FLAG, NULL, "With --base, draw only what was gained"},
@@ -47,11 +48,12 @@ typedef struct {
     const char *endings[3];
     bool fits_terminal;
     hf_pruning pruning;
-    void (*write)(hf_sink *sink, const void *flame);
+    void (*write)(hf_sink *sink, const void *flame); /* NULL for the page, which prunes itself */
 } flame_format;
 
 static const flame_format formats[] = {
     {"svg", {".svg"}, false, {0.0005, 8000, 1000}, write_svg},
+    {"html", {".html", ".htm"}, false, {0, 0, 0}, NULL},
     {"folded", {".folded", ".collapsed", ".txt"}, true, {0, 0, 0}, write_folded},
     {"pprof", {".pb.gz", ".pprof"}, false, {0, 0, 0}, write_pprof},
     {"speedscope",
@@ -187,6 +189,24 @@ static hf_status reshape(drawing *d, const hf_invocation *run, hf_pruning prunin
     return HF_OK;
 }
 
+static hf_status write_page(drawing *d, hf_invocation *run, hf_error *err)
+{
+    bool is_one_heap = d->profile->notes && run->operands.count == 1;
+    bool is_owner_tree = !hf_arg_given(run, "view") || hf_arg_is(run, "view", "owners");
+    hf_sink_putc(&d->remark, '\0');
+    hf_page page = {.snapshot = is_one_heap ? run->operands.items[0] : NULL};
+    hf_page_view view = {
+        .key = "graph",
+        .name = "Graph",
+        .remark = d->remark.data,
+        .has_paths = is_owner_tree && !hf_arg_given(run, "hide") && !hf_arg_given(run, "inverted"),
+        .measure = d->measure,
+    };
+    hf_page_add_view(&page, run, view, d->profile,
+                     d->profile->notes ? HF_PAGE_OWNER_NODES : HF_PAGE_STACK_NODES);
+    return hf_page_write(&page, run, err);
+}
+
 static hf_status write_drawing(drawing *d, const hf_invocation *run, const flame_format *format,
                                hf_error *err)
 {
@@ -207,6 +227,8 @@ static hf_status run_flame(hf_invocation *run, hf_error *err)
     const flame_format *format = NULL;
     hf_status status = choose_format(&format, run, err);
     if (status == HF_OK)
+        status = hf_check_page_options(run, err);
+    if (status == HF_OK)
         status = hf_add_views(&d.profile, run, run->operands.items, run->operands.count, err);
     if (status != HF_OK)
         goto done;
@@ -216,10 +238,11 @@ static hf_status run_flame(hf_invocation *run, hf_error *err)
     if (status != HF_OK)
         goto done;
     hf_phase phase = hf_phase_begin("reshaping");
-    status = reshape(&d, run, hf_chosen_pruning(run, format->pruning), err);
+    hf_pruning pruning = format->write ? hf_chosen_pruning(run, format->pruning) : format->pruning;
+    status = reshape(&d, run, pruning, err);
     hf_phase_end(phase);
     if (status == HF_OK)
-        status = write_drawing(&d, run, format, err);
+        status = format->write ? write_drawing(&d, run, format, err) : write_page(&d, run, err);
 done:
     hf_profile_free(d.profile);
     hf_sink_free(&d.remark);
@@ -243,6 +266,7 @@ const hf_command hf_flame_command = {
                 "heapflame flame app.heapsnapshot --focus sessions -o sessions.svg\n"
                 "heapflame flame new.heapsnapshot --base old.heapsnapshot -o change.svg\n"
                 "heapflame flame *.heapprofile --inverted -o sites.svg",
-    .options = {flame_options, hf_metric_options, hf_view_options, hf_input_options},
+    .options = {flame_options, hf_metric_options, hf_view_options, hf_page_options,
+                hf_input_options},
     .run = run_flame,
 };

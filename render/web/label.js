@@ -1,6 +1,6 @@
 // Numbers, labels and searches, for the page and the SVG alike. They follow base/units.c and
 // render/label.c, so that a figure reads the same everywhere.
-/* exported weightText, percentText, countText, fitLabel, searchPattern */
+/* exported weightText, percentText, countText, fitLabel, exactly, searchPattern */
 'use strict';
 
 /** @typedef {{name: string, decimals: number}} Unit */
@@ -54,6 +54,9 @@ function fitLabel({ name, detail, amount }, room, ruler) {
   return length >= 3 ? `${name.slice(0, length)}…` : '';
 }
 
+/** A regular expression for just this text. @param {string} text */
+const exactly = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
 /**
  * Ignores case unless the query has a capital. Names are full of brackets, so a frame also matches
  * if it contains the query as it is.
@@ -62,7 +65,7 @@ function fitLabel({ name, detail, amount }, room, ruler) {
  */
 function searchPattern(query) {
   const flags = query === query.toLowerCase() ? 'im' : 'm';
-  const literal = new RegExp(query.replace(/[^\w\s]/g, '\\$&'), flags);
+  const literal = new RegExp(exactly(query), flags);
   try {
     const pattern = new RegExp(query, flags);
     return (text) => pattern.test(text) || literal.test(text);

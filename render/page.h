@@ -1,0 +1,40 @@
+/* The offline page: the scripts in web/, and data in the shape that web/data.js describes. */
+#ifndef HF_RENDER_PAGE_H
+#define HF_RENDER_PAGE_H
+
+#include "alloc/tree.h"
+#include "base/document.h"
+#include "base/error.h"
+
+typedef struct {
+    const char *key;    /* for the URL */
+    const char *name;   /* on its tab */
+    const char *remark; /* said before the profile's caveat; may be NULL */
+    bool has_paths;     /* `heapflame why` takes the path to a frame */
+    hf_profile *profile;
+    hf_measure measure;
+} hf_page_view;
+
+/* The table of functions of a view, by one of its metrics. */
+typedef struct {
+    uint32_t view, metric;
+    hf_table *table;
+} hf_page_functions;
+
+/* It owns the profiles, tables and facts. Any text but the title may be NULL. */
+typedef struct {
+    const char *title;
+    const char *snapshot; /* the file to name in `heapflame why` */
+    const char *source_url, *source_root;
+    HF_ARRAY(hf_page_view) views; /* at least one; the page opens on the first */
+    HF_ARRAY(hf_page_functions) functions;
+    hf_document facts;
+    const hf_warnings *warnings;
+} hf_page;
+
+void hf_page_clear(hf_page *page);
+
+/* It holds every node of each view, so prune first. */
+void hf_write_page(hf_sink *sink, const hf_page *page);
+
+#endif

@@ -1,0 +1,105 @@
+// What the page opens on: the leaks, the total, and who holds the most.
+/* global report, byId, el, linkButton, whyCommand, BYTES, exactly, countText, percentText, weightText */
+/* exported showAnswer */
+'use strict';
+
+/** @param {number} part @param {number} all */
+function shareBar(part, all) {
+  const fill = el('i');
+  fill.style.width = percentText(part, all);
+  return el('div', 'bar', fill);
+}
+
+/** @param {string} tag @param {Record<string, string | number>} attributes @param {(Element | string)[]} children */
+function shape(tag, attributes, ...children) {
+  const element = document.createElementNS('http://www.w3.org/2000/svg', tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...children);
+  return element;
+}
+
+/** Bytes in each snapshot, on an axis that starts at zero. @param {number[]} series */
+function chart(series) {
+  const [width, top, floor, inset] = [340, 18, 78, 28];
+  const peak = Math.max(1, ...series);
+  const points = series.map((bytes, i) => [inset + (i * (width - 2 * inset)) / (series.length - 1), floor - (bytes / peak) * (floor - top)]);
+  const texts = series.map((bytes) => weightText(bytes, BYTES));
+  const stride = Math.ceil(series.length / 5);
+  const marks = points.flatMap(([x, y], i) => {
+    const dot = shape('circle', { cx: x, cy: y, r: 3 }, shape('title', {}, `${report.facts.snapshots?.[i].name}: ${texts[i]}`));
+    const fromEnd = series.length - 1 - i;
+    const isLabelled = i === 0 || (fromEnd % stride === 0 && i >= stride);
+    return isLabelled ? [dot, shape('text', { x, y: y - 8 }, texts[i]), shape('text', { x, y: floor + 14, class: 'tick' }, `#${i + 1}`)] : [dot];
+  });
+  return shape('svg', { class: 'chart', viewBox: `0 0 ${width} ${floor + 18}`, role: 'img', 'aria-label': texts.join(', then ') },
+    shape('polygon', { points: [[inset, floor], ...points, [width - inset, floor]].join(' ') }),
+    shape('line', { x1: 0, x2: width, y1: floor, y2: floor }),
+    shape('polyline', { points: points.join(' ') }),
+    ...marks);
+}
+
+/** @param {GraphLinks} links @param {string} view @param {string} text @param {string} path */
+const pathLink = (links, view, text, path) => linkButton(text, () => links.showNode(view, links.tree(view).find(path)));
+
+/** @param {GraphLinks} links */
+function leakCard(links) {
+  const { verdict = '', verdict_words: [headline, ...reasons] = [], leaks = [], snapshots = [] } = report.facts;
+  const findings = leaks.map((leak, i) => {
+    const words = el('div', {},
+      el('h3', {}, `${i + 1}. `, pathLink(links, 'change', leak.headline, leak.path)),
+      ...leak.details.map((line) => el('p', {}, line)),
+      report.snapshot && whyCommand(leak.path));
+    return el('li', 'finding', words, chart(leak.bytes));
+  });
+  return el('section', { className: 'card wide', id: 'leaks' },
+    el('h2', {}, `${snapshots.length} snapshots`),
+    el('p', `verdict ${verdict}`, headline),
+    ...reasons.map((line) => el('p', 'quiet', line)),
+    el('ol', {}, ...findings));
+}
+
+/** @param {Tree} tree */
+function totalCard(tree) {
+  const { node_count: objects, categories = [], snapshots } = report.facts;
+  const total = tree.total[0];
+  const rows = categories.filter(({ weight }) => weight).sort((a, b) => b.weight - a.weight);
+  const heading = snapshots ? `Heap in ${snapshots[snapshots.length - 1].name}` : 'Heap';
+  return el('section', { className: 'card', id: 'total' },
+    el('h2', {}, objects ? heading : `Total ${tree.metric.name}`),
+    el('p', {}, el('span', 'total', tree.text(total)), objects !== undefined && el('span', 'quiet', ` in ${countText(objects)} objects`)),
+    el('div', 'shares', ...rows.flatMap(({ name, weight }) => [el('span', {}, name), shareBar(weight, total), el('span', {}, tree.text(weight))])),
+    snapshots && chart(snapshots.map(({ bytes }) => bytes)));
+}
+
+/** @param {GraphLinks} links @param {Tree} tree */
+function biggestCard(links, tree) {
+  /** @param {string} name @param {string} frame */
+  const siteLink = (name, frame) => linkButton(name, () => links.showMatches(tree.view.key, `^${exactly(frame)}$`));
+  const items = (report.facts.biggest ?? []).map(({ name, words, path, weight }) =>
+    el('li', {},
+      el('div', 'amount', el('b', {}, tree.text(weight)), el('span', 'quiet', ` ${percentText(weight, tree.total[0])}`), shareBar(weight, tree.total[0])),
+      el('div', {},
+        el('div', 'clipped', report.facts.classes ? pathLink(links, 'owners', name, path) : siteLink(name, path)),
+        el('div', { className: 'quiet clipped', title: words }, words))));
+  return el('section', { className: 'card', id: 'biggest' },
+    el('h2', {}, report.facts.classes ? 'Biggest holders' : 'Biggest sites'),
+    items.length ? el('ol', 'ranking', ...items) : el('p', 'quiet', 'Nothing stands out.'));
+}
+
+/** @param {GraphLinks} links */
+function showAnswer(links) {
+  const { warnings, biggest, verdict } = report.facts;
+  byId('warnings').hidden = !warnings.length;
+  byId('warnings').append(...warnings.map((warning) => el('li', {}, `Warning: ${warning}`)));
+  if (!biggest) return;
+  const tree = links.tree(report.facts.classes ? 'owners' : report.views[0].key);
+  const cards = [totalCard(tree), biggestCard(links, tree)];
+  byId('answer').hidden = false;
+  if (!verdict) {
+    byId('answer').append(...cards);
+    return;
+  }
+  // The change is the answer for a series, so its graph comes before the last heap's totals.
+  byId('answer').append(leakCard(links));
+  byId('explorer').after(el('div', 'answer', ...cards));
+}

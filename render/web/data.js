@@ -1,0 +1,68 @@
+// What render/page.c puts in the page.
+/* exported report, swatchOfChange */
+'use strict';
+
+/**
+ * @typedef {{name: string, colour: string}} Swatch
+ * @typedef {{name: string, unit: Unit, self: number[]}} Metric
+ *
+ * @typedef {object} View A pruned profile, with a column for each property of its nodes, depth first.
+ * @property {string} key
+ * @property {string} name
+ * @property {string | null} remark
+ * @property {string | null} caveat
+ * @property {boolean} hasPaths Whether `heapflame why` takes the path to a frame.
+ * @property {number} metric
+ * @property {number | null} base The metric that a differential compares with.
+ * @property {Metric[]} metrics
+ * @property {[path: string, short: string][]} files
+ * @property {[name: string, kind: number, file: number, line: number, column: number][]} frames
+ * @property {number[]} depth
+ * @property {number[]} frame
+ * @property {Note[] | null} notes
+ *
+ * @typedef {[count?: number, retained?: number, marks?: number, ...ids: (number | string)[]]} Note
+ * @typedef {{name: string, file: string | null, line: number | null}} Place
+ * @typedef {Place & {self: number, total: number}} FunctionRow
+ * @typedef {{name: string, location: string | null, count: number, shallow_bytes: number, retained_bytes: number}} ClassRow
+ * @typedef {{name: string, words: string, path: string, weight: number}} Biggest
+ * @typedef {{holder: string, path: string, headline: string, details: string[], bytes: number[]}} Leak
+ * @typedef {{file: string, line: number, first: number, lines: string[]}} Excerpt
+ *
+ * @typedef {object} Facts Which of these there are depends on the input.
+ * @property {string[]} warnings
+ * @property {number} [total_bytes]
+ * @property {number} [node_count]
+ * @property {{name: string, weight: number}[]} [categories]
+ * @property {Biggest[]} [biggest]
+ * @property {ClassRow[]} [classes]
+ * @property {number} [omitted_classes]
+ * @property {string} [verdict]
+ * @property {string[]} [verdict_words] A headline, and then the reasons for it.
+ * @property {{name: string, bytes: number}[]} [snapshots]
+ * @property {Leak[]} [leaks]
+ * @property {Excerpt[]} [excerpts]
+ *
+ * @typedef {object} Report
+ * @property {string} title
+ * @property {string} version
+ * @property {string | null} snapshot The file for `heapflame why`.
+ * @property {string | null} sourceUrl
+ * @property {string | null} sourceRoot
+ * @property {Swatch[]} kinds
+ * @property {Swatch[]} changes From gone to new.
+ * @property {{group: number, engine: number, other: number}} kindNamed
+ * @property {View[]} views
+ * @property {{view: string, metric: string, omitted: number, rows: FunctionRow[]}[]} functions
+ * @property {Facts} facts
+ */
+
+/** @type {Report} */
+const report = JSON.parse(document.getElementById('data')?.textContent ?? '');
+
+/** As hf_change_of in render/palette.c. @param {number} before @param {number} after */
+function swatchOfChange(before, after) {
+  const share = Math.abs(after - before) / Math.max(Math.abs(before), Math.abs(after));
+  const steps = Number(share > 1 / 50) + Number(share >= 1 / 3) + Number(share >= 1);
+  return report.changes[(report.changes.length - 1) / 2 + Math.sign(after - before) * steps];
+}

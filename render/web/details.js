@@ -1,0 +1,113 @@
+// Says what a frame is: briefly under the pointer, and in full once it is selected.
+/* global report, byId, el, linkButton, swatch, whyCommand, sourceLink, BYTES, countText, weightText */
+/* global MARK_SHARED, MARK_RECURSIVE */
+/* exported showTooltip, showDetails, showLegend, trail */
+'use strict';
+
+const MAX_TRAIL = 14;
+
+/** @param {Tree} tree @param {number} node Or -1, to hide it. @param {MouseEvent} event */
+function showTooltip(tree, node, event) {
+  const tooltip = byId('tooltip');
+  tooltip.hidden = node < 0;
+  if (node < 0) return;
+  const { count, retained } = tree.note(node);
+  const facts = [tree.swatch(node).name, count && `${countText(count)} object${count === 1 ? '' : 's'}`, retained && `retains ${weightText(retained, BYTES)}`];
+  tooltip.replaceChildren(
+    el('b', {}, tree.name(node)),
+    el('div', {}, tree.summary(node)),
+    el('div', 'quiet', facts.filter(Boolean).join(' · ')),
+    el('div', 'quiet', tree.location(node).short),
+  );
+  const below = event.clientY + 18;
+  tooltip.style.left = `${Math.max(4, Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 20))}px`;
+  tooltip.style.top = `${below + tooltip.offsetHeight < innerHeight ? below : event.clientY - tooltip.offsetHeight - 10}px`;
+}
+
+/** A link for each node, leaving out the middle of a long path. @param {Tree} tree @param {number[]} nodes @param {(node: number) => void} choose */
+function trail(tree, nodes, choose) {
+  const link = (/** @type {number} */ node) => linkButton(tree.name(node), () => choose(node));
+  if (nodes.length <= MAX_TRAIL) return el('span', 'trail', ...nodes.map(link));
+  const gap = el('span', 'quiet', `${nodes.length - MAX_TRAIL} more`);
+  return el('span', 'trail', ...nodes.slice(0, 4).map(link), gap, ...nodes.slice(4 - MAX_TRAIL).map(link));
+}
+
+/** @param {Tree} tree */
+function showLegend(tree) {
+  const used = new Set();
+  let marks = 0;
+  let remainder = 0;
+  for (let node = 1; node < tree.parent.length; node++) {
+    if (!tree.has(node)) continue;
+    used.add(tree.swatch(node));
+    marks |= tree.nodes.notes?.[node][2] ?? 0;
+    if (tree.isRemainder(node) && !tree.isRemainder(tree.parent[node])) remainder += tree.total[node];
+  }
+  const nameOf = (/** @type {Swatch} */ of) => (of === report.kinds[report.kindNamed.other] ? `(other): ${tree.text(remainder)} in frames too small to keep` : of.name);
+  const entries = [...report.kinds, ...report.changes].filter((of) => used.has(of)).map((of) => el('li', {}, swatch(of), nameOf(of)));
+  if (marks & MARK_SHARED) entries.push(el('li', {}, '⇄ also held elsewhere'));
+  if (marks & MARK_RECURSIVE) entries.push(el('li', {}, '↻ recursion folded in'));
+  byId('legend').replaceChildren(...entries);
+}
+
+function keyHelp() {
+  const keys = [['Click', 'select'], ['Click again', 'zoom'], ['← ↑ ↓ →', 'move'], ['Enter', 'zoom in'], ['Backspace', 'zoom out'],
+    ['Esc', 'reset'], ['/', 'search'], ['N', 'next match'], ['V', 'next view'], ['I', 'invert']];
+  return el('ul', 'keys quiet', ...keys.map(([key, does]) => el('li', {}, el('kbd', {}, key), ` ${does}`)));
+}
+
+/** @param {Tree} tree @param {number} node */
+function figuresOf(tree, node) {
+  const { count, retained, shared } = tree.note(node);
+  const own = tree.nodes.own[node];
+  const figures = [
+    [tree.metric.unit.name === 'bytes' ? 'Size' : 'Total', tree.summary(node), 'This frame with everything under it'],
+    !tree.inverted && !tree.before && ['Own', tree.text(own), 'Without the frames under it'],
+    count > 0 && ['Objects', countText(count), 'How many objects the name stands for'],
+    retained > 0 && ['Retained', weightText(retained, BYTES), 'Freed if these objects went away'],
+    count > 0 && ['Shared', shared ? '⇄ Yes, also held elsewhere' : 'No', 'Whether anything outside its holder keeps these objects alive'],
+  ];
+  return el('dl', 'figures', ...figures.map((row) => row && el('div', { title: row[2] }, el('dt', {}, row[0]), el('dd', {}, row[1]))));
+}
+
+/** @param {string} file @param {number} line */
+function excerptOf(file, line) {
+  const excerpt = report.facts.excerpts?.find((it) => it.file === file && it.line === line);
+  if (!excerpt) return null;
+  const digits = String(excerpt.first + excerpt.lines.length).length;
+  const rows = excerpt.lines.map((text, i) => {
+    const number = excerpt.first + i;
+    return el(number === line ? 'mark' : 'span', {}, el('span', 'quiet', `${String(number).padStart(digits)} ${number === line ? '▸' : ' '} `), text);
+  });
+  return el('pre', 'source', ...rows);
+}
+
+/** @param {Tree} tree @param {number} node @param {(node: number) => void} select */
+function factsOf(tree, node, select) {
+  const { ids, recursive } = tree.note(node);
+  const place = tree.location(node);
+  const byPath = tree.view.hasPaths && !tree.inverted && node > 0 && !tree.isRemainder(node) && tree.total[node] > 0;
+  const target = byPath ? tree.path(node) : ids.length > 0 && `@${ids[0]}`;
+  const command = report.snapshot && target && el('div', {}, whyCommand(target));
+  const idLink = (/** @type {number | string} */ id) => linkButton(`@${id}`, () => command && command.replaceChildren(whyCommand(`@${id}`)));
+  /** @type {[string, Child][]} */
+  const facts = [
+    ['Pruned', tree.isRemainder(node) && 'These frames were too small or too deep to keep in this page. heapflame flame --focus draws any part in full.'],
+    ['Folded', recursive && '↻ Deeper objects of the same kind, such as the rest of a list or a tree, are counted in this frame.'],
+    ['Path', node > 0 && trail(tree, tree.lineage(node).slice(1), select)],
+    ['Code', place.file && el('div', {}, sourceLink(place.text, place.file, place.line, place.column), excerptOf(place.file, place.line))],
+    ['Examples', ids.length > 0 && el('span', 'ids', ...ids.map(idLink))],
+    ['Why alive', command],
+  ];
+  return el('dl', 'facts', ...facts.flatMap(([name, value]) => (value ? [el('dt', {}, name), el('dd', {}, value)] : [])));
+}
+
+/** @param {Tree} tree @param {number} node Or -1. @param {(node: number) => void} select */
+function showDetails(tree, node, select) {
+  if (node < 0) {
+    byId('details').replaceChildren(keyHelp());
+    return;
+  }
+  const heading = el('h3', {}, swatch(tree.swatch(node)), tree.name(node), el('span', 'quiet', ` · ${tree.swatch(node).name}`));
+  byId('details').replaceChildren(heading, figuresOf(tree, node), factsOf(tree, node, select));
+}

@@ -1,0 +1,100 @@
+// Builds the page's elements. Strings always become text, never markup.
+/* global report */
+/* exported byId, el, linkButton, tabs, swatch, whyCommand, sourceLink, BYTES */
+'use strict';
+
+/** @typedef {Node | string | null | undefined | false} Child */
+
+const BYTES = { name: 'bytes', decimals: 0 };
+
+/** @template {HTMLElement} [T=HTMLElement] @param {string} id */
+const byId = (id) => /** @type {T} */ (document.getElementById(id));
+
+/**
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag
+ * @param {string | Partial<HTMLElementTagNameMap[T]>} properties Or just the class.
+ * @param {Child[]} children
+ */
+function el(tag, properties = {}, ...children) {
+  const element = document.createElement(tag);
+  Object.assign(element, typeof properties === 'string' ? { className: properties } : properties);
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/** @param {string} text @param {() => void} onclick */
+const linkButton = (text, onclick) => el('button', { className: 'link', onclick }, text);
+
+/** @param {Swatch} of */
+function swatch(of) {
+  const square = el('span', 'swatch');
+  square.style.background = of.colour;
+  return square;
+}
+
+/**
+ * Fills a row of tabs, keeping its buttons if they are there, and with them the focus.
+ * @param {HTMLElement} row
+ * @param {{key: string, name: string}[]} choices
+ * @param {string} chosen
+ * @param {(key: string) => void} choose
+ */
+function tabs(row, choices, chosen, choose) {
+  if (!row.children.length) row.append(...choices.map(({ key, name }) => el('button', { onclick: () => choose(key) }, name)));
+  choices.forEach(({ key }, i) => row.children[i].setAttribute('aria-pressed', String(key === chosen)));
+}
+
+/** @param {string} word */
+const shellWord = (word) => (/^[\w./@:,+%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/** The command that explains a frame path or an id, with a button to copy it. @param {string} target */
+function whyCommand(target) {
+  const words = [report.snapshot ?? 'FILE', target];
+  const dashes = words.some((word) => word.startsWith('-')) ? '-- ' : '';
+  const code = el('code', {}, `heapflame why ${dashes}${words.map(shellWord).join(' ')}`);
+  const button = el('button', {}, 'Copy');
+  button.onclick = async () => {
+    try {
+      await navigator.clipboard.writeText(code.textContent ?? '');
+      button.textContent = 'Copied';
+    } catch {
+      getSelection()?.selectAllChildren(code);
+      button.textContent = 'Selected';
+    }
+  };
+  return el('div', 'command', code, button);
+}
+
+/** A script's name as a path: a URL's own, with forward slashes. @param {string} file */
+function pathOfScript(file) {
+  if (!/^(file|https?|webpack):\/\//.test(file)) return file.replaceAll('\\', '/');
+  try {
+    return decodeURIComponent(new URL(file).pathname).replace(/^\/(?=[A-Za-z]:)/, '');
+  } catch {
+    return '';
+  }
+}
+
+/** Where a location leads, or '' if nowhere. The scheme never comes from a name, unless it is the web's. @param {string} file @param {number} line @param {number} column */
+function sourceHref(file, line, column) {
+  const onWeb = /^https?:\/\//.test(file);
+  if (onWeb && !report.sourceUrl) return file;
+  const path = pathOfScript(file);
+  if (!path || /^([\w+.-]{2,}:|[[(<]|\/\/)/.test(path)) return ''; // node:fs, [kernel], another machine
+  const root = `${report.sourceRoot?.replace(/\/$/, '') ?? ''}/`;
+  const isAbsolute = /^(\/|[A-Za-z]:)/.test(path);
+  const relative = path.startsWith(root) ? path.slice(root.length) : path.replace(/^\//, '');
+  if (!isAbsolute && !report.sourceRoot && !report.sourceUrl) return '';
+  /** @type {Record<string, string | number>} */
+  const values = { path: (isAbsolute ? path : root + path).replace(/^\/?/, '/'), relative, line: line || 1, column: column || 1 };
+  return (report.sourceUrl ?? 'file://{path}').replace(/\{(path|relative|line|column)\}/g, (_, name) =>
+    encodeURIComponent(values[name]).replaceAll('%2F', '/').replaceAll('%3A', ':'),
+  );
+}
+
+/** @param {string} text @param {string} file @param {number} line */
+function sourceLink(text, file, line, column = 0) {
+  const href = sourceHref(file, line, column);
+  return href ? el('a', { href, rel: 'noreferrer', target: /^(https?|file):/.test(href) ? '_blank' : '', title: file }, text) : text;
+}

@@ -1,0 +1,183 @@
+// The page's controls, on small profiles. heap-page.test.mjs has what only snapshots show.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { clickGraph, column, crumbs, detail, launch, selected, visit } from '../support/browser.mjs';
+import { run, scratch } from '../support/heapflame.mjs';
+import { MARKUP, app, writeProfile } from '../support/stacks.mjs';
+
+const folder = scratch();
+const output = join(folder, 'report.html');
+const profile = writeProfile(join(folder, 'app'), app);
+const browser = await launch();
+after(() => browser.close());
+
+function open(args, use, options) {
+  run([...args, '-o', output]);
+  return visit(browser, output, use, options);
+}
+
+const explore = (use, options) => open(['report', profile], use, options);
+const press = async (page, ...keys) => {
+  for (const key of keys) await page.keyboard.press(key);
+};
+
+test('it opens on the total and the biggest sites, which lead to the graph', () =>
+  explore(async (page) => {
+    assert.equal(await page.textContent('.total'), '1.0 MB');
+    assert.match(await page.textContent('#biggest li'), /650 kB 65\.0%parseparse\.js:7, called from load/);
+    await page.click('#biggest li button');
+    assert.equal(await detail(page, 'Size').textContent(), '500 kB (50.0%)');
+  }));
+
+test('a click selects, a second zooms, and Back, Forward and reloading follow', () =>
+  explore(async (page) => {
+    await clickGraph(page, 0.7, 2);
+    assert.deepEqual([await selected(page), await crumbs(page)], ['render', ['all']]);
+    await clickGraph(page, 0.7, 2);
+    assert.deepEqual(await crumbs(page), ['all', 'main', 'render']);
+    await clickGraph(page, 0.9, 3);
+    assert.equal(await selected(page), 'paint');
+    await page.click('#breadcrumbs button:text-is("main")');
+    await page.goBack();
+    assert.deepEqual(await crumbs(page), ['all', 'main', 'render']);
+    await page.goForward();
+    await page.reload();
+    assert.deepEqual([await selected(page), await crumbs(page)], ['paint', ['all', 'main']]);
+  }));
+
+test('the canvas has the colour of each frame where the frame is', () =>
+  explore(async (page) => {
+    const pixel = (share, row) => page.$eval('#graph', (canvas, [x, y]) => [...canvas.getContext('2d').getImageData(canvas.width * x, y, 1, 1).data], [share, row * 21 + 2]);
+    assert.deepEqual(await pixel(0.45, 3), [0xf8, 0xc7, 0x7e, 255]);
+    assert.deepEqual(await pixel(0.55, 3), [0, 0, 0, 0]);
+  }));
+
+test('search counts nested matches once, and steps through them, zooming to a speck', () =>
+  explore(async (page) => {
+    await page.fill('#search', 'load|parse');
+    assert.equal(await page.textContent('#matched'), '750 kB (75.0%) · 3 frames');
+    await press(page, 'Enter', 'Enter');
+    assert.equal(await detail(page, 'Size').textContent(), '500 kB (50.0%)');
+    await page.click('#previous');
+    await page.click('#previous');
+    assert.equal(await page.textContent('#matched'), '750 kB (75.0%) · 3 of 3 frames');
+    await page.fill('#search', 'speck');
+    await page.click('#next');
+    assert.deepEqual(await crumbs(page), ['all', 'timer', 'speck']);
+    await page.fill('#search', '(unclosed');
+    assert.equal(await page.textContent('#matched'), 'No match');
+  }));
+
+test('the keyboard moves, zooms, inverts and resets', () =>
+  explore(async (page) => {
+    await page.focus('#viewport');
+    await press(page, 'ArrowDown', 'ArrowDown', 'ArrowRight', 'Enter');
+    assert.deepEqual(await crumbs(page), ['all', 'main', 'render']);
+    await press(page, 'Backspace', 'ArrowLeft');
+    assert.deepEqual([await selected(page), await crumbs(page)], ['load', ['all', 'main']]);
+    await press(page, 'i', 'ArrowDown');
+    assert.deepEqual([await selected(page), await detail(page, 'Size').textContent()], ['parse', '650 kB (65.0%)']);
+    await press(page, 'ArrowDown', 'ArrowRight');
+    assert.deepEqual([await selected(page), await detail(page, 'Size').textContent()], ['render', '150 kB (15.0%)']);
+    await press(page, '/', 't', 'i');
+    assert.equal(await page.inputValue('#search'), 'ti');
+    await press(page, 'Escape', 'Escape');
+    assert.equal(new URL(page.url()).hash, '#inverted=1');
+  }));
+
+test('the table sorts both ways, filters, and leads to the graph', () =>
+  explore(async (page) => {
+    assert.deepEqual((await column(page, 1)).slice(0, 2), ['parse', 'tick']);
+    await page.click('th button:text-is("Total")');
+    assert.equal((await column(page, 1))[0], 'main');
+    await page.click('th button:text-is("Total")');
+    assert.equal((await column(page, 1))[0], 'speck');
+    await page.fill('#filter', '^pa');
+    assert.deepEqual(await column(page, 1), ['paint', 'parse']);
+    await page.click('#table button:text-is("paint")');
+    assert.equal(await selected(page), 'paint');
+  }));
+
+test('what was pruned is shown as such', () =>
+  open(['report', profile, '--min-percent', 10], async (page) => {
+    assert.match(await page.textContent('#legend'), /\(other\): 50\.1 kB/);
+    await clickGraph(page, 0.78, 3);
+    assert.match(await detail(page, 'Pruned').textContent(), /too small/);
+  }));
+
+test('a nonsensical fragment opens the page as new', () =>
+  explore(async (page) => assert.deepEqual(await crumbs(page), ['all']), { fragment: '#view=x&metric=y&zoom=1e9&select=-7&sort=-z&table=q' }));
+
+test('it follows the dark scheme, and fits a phone', () =>
+  explore(async (page) => {
+    const background = () => page.$eval('body', (body) => getComputedStyle(body).backgroundColor);
+    assert.equal(await background(), 'rgb(17, 20, 24)');
+    await page.click('#theme');
+    assert.equal(await background(), 'rgb(245, 246, 248)');
+    await clickGraph(page, 0.2, 3);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375);
+  }, { colorScheme: 'dark', viewport: { width: 375, height: 700 } }));
+
+test('flame --format html is the graph alone, and can be a differential', () =>
+  open(['flame', profile, '--base', writeProfile(join(folder, 'old'), [[['gone'], 3e6]])], async (page) => {
+    assert.deepEqual([await page.isVisible('#answer'), await page.isVisible('#tables')], [false, false]);
+    await clickGraph(page, 0.1, 1);
+    assert.equal(await page.textContent('#details h3'), 'gone · Gone');
+    assert.equal(await detail(page, 'Size').textContent(), '3.0 MB → 0 B (-3.0 MB)');
+  }));
+
+test('a profile without weight still opens', () =>
+  open(['report', writeProfile(join(folder, 'empty'), [])], async (page) => {
+    await clickGraph(page, 0.5, 2);
+    assert.equal(await page.textContent('.total'), '0 B');
+  }));
+
+test('names stay text, and a script URL in a file name makes no link', () =>
+  open(['report', writeProfile(join(folder, 'odd'), [[[[MARKUP, 'javascript:alert(1)', 1]], 8]]), '--title', MARKUP], async (page) => {
+    await clickGraph(page, 0.5, 1);
+    assert.deepEqual([await page.textContent('h1'), await selected(page), await column(page, 1)], [MARKUP, MARKUP, [MARKUP]]);
+    assert.equal(await page.locator('#injected, a').count(), 0);
+  }));
+
+test('the policy forbids the network', async () => {
+  run(['report', profile, '-o', output]);
+  const page = await browser.newPage();
+  await page.goto(pathToFileURL(output).href);
+  assert.equal(await page.evaluate(() => fetch('data:,x').then(() => 'fetched', () => 'refused')), 'refused');
+  await page.close();
+});
+
+test('--source-url fills its template, and refuses one that could run', async () => {
+  const links = [
+    [[], 'file:///srv/app/parse.js'],
+    [['--source-url', 'vscode://file{path}:{line}:{column}'], 'vscode://file/srv/app/parse.js:7:1'],
+    [['--source-url', 'https://example.test/{relative}#L{line}', '--source-root', '/srv/'], 'https://example.test/app/parse.js#L7'],
+  ];
+  for (const [args, href] of links)
+    await open(['report', profile, ...args], async (page) => {
+      await clickGraph(page, 0.2, 3);
+      assert.equal(await page.getAttribute('#details a', 'href'), href);
+    });
+  for (const url of ['JavaScript:{path}', ' javascript:{path}', 'java\tscript:{path}', 'data:text/html,{path}', '{relative}', 'https://x/{file}'])
+    assert.match(run(['report', profile, '--source-url', url], { status: 2 }).stderr, /--source-url (must|needs)/);
+});
+
+test('--embed-source holds the lines around a frame, from source files only', async () => {
+  const at = (name) => join(folder, name);
+  writeFileSync(at('my app.js'), Array.from({ length: 50 }, (_, i) => `step(${i + 1})`).join('\n'));
+  writeFileSync(at('secret.env'), 'PASSWORD');
+  symlinkSync(at('secret.env'), at('link.js'));
+  execFileSync('mkfifo', [at('pipe.js')]);
+  const others = ['secret.env', 'link.js', 'pipe.js', 'absent.js'].map((name) => [[['f', at(name), 1]], 1]);
+  const input = writeProfile(at('sources'), [[[['run', pathToFileURL(at('my app.js')).href, 20]], 100], ...others]);
+  assert.doesNotMatch(run(['report', input]).stdout, /step\(20\)/);
+  await open(['report', input, '--embed-source'], async (page) => {
+    await clickGraph(page, 0.5, 1);
+    assert.equal(await page.textContent('.source mark'), '20 ▸ step(20)');
+  });
+  assert.doesNotMatch(readFileSync(output, 'utf8'), /PASSWORD|step\(40\)/);
+});

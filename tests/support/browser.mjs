@@ -1,0 +1,46 @@
+// Opens heapflame's pages and pictures in Chromium, and fails a test if one logs or fetches anything.
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { chromium } from 'playwright-core';
+
+const onPath = (name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)).find(existsSync);
+
+export const launch = () =>
+  chromium.launch({
+    executablePath: process.env.CHROMIUM ?? onPath('chromium') ?? onPath('google-chrome'),
+    args: ['--disable-gpu', '--disable-quic'],
+  });
+
+// Runs `use` on the file, opened in a new tab.
+export async function visit(browser, path, use, { fragment = '', ...options } = {}) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, ...options });
+  const url = pathToFileURL(path).href;
+  const trouble = [];
+  page.setDefaultTimeout(20_000);
+  page.on('console', (message) => trouble.push(`console: ${message.text()}`));
+  page.on('pageerror', (error) => trouble.push(`error: ${error.stack}`));
+  page.on('request', (request) => request.url().split('#')[0] === url || trouble.push(`request: ${request.url()}`));
+  try {
+    await page.goto(url + fragment);
+    assert.deepEqual(trouble, []);
+    await use(page);
+    assert.deepEqual(trouble, []);
+  } finally {
+    await page.close();
+  }
+}
+
+// Clicks the page's graph, at a share of its width and in a row counted from the root's.
+export async function clickGraph(page, share, row) {
+  const { width } = await page.locator('#graph').boundingBox();
+  await page.click('#graph', { position: { x: width * share, y: (row + 0.5) * 21 } });
+}
+
+export const crumbs = (page) => page.locator('#breadcrumbs button').allTextContents();
+export const selected = async (page) => (await page.textContent('#details h3')).split(' · ')[0];
+export const column = (page, number) => page.locator(`#table tbody td:nth-child(${number})`).allTextContents();
+
+// What the selected frame's panel says under a heading.
+export const detail = (page, term) => page.locator(`#details dt:text-is("${term}") + dd`);
