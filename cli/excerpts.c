@@ -76,10 +76,10 @@ static bool is_named_as_source(const char *path)
 }
 
 /* The local path that a script's name or file: URL stands for. The caller frees it. */
-static char *local_path(hf_text file, const char *root)
+static char *local_path(hf_text file, const char *root, bool is_url)
 {
     hf_sink path = {0};
-    bool is_url = hf_text_consume(&file, "file://");
+    (void)hf_text_consume(&file, "file://");
     if (!hf_text_starts(file, "/"))
         hf_sink_printf(&path, "%s/", root);
     for (size_t i = 0; i < file.length; i++) {
@@ -110,9 +110,13 @@ static int open_source(const char *path)
 static hf_strings read_lines(hf_text file, const char *root)
 {
     hf_strings lines = {0};
-    char *path = local_path(file, root);
-    int descriptor = open_source(path);
-    hf_free(path);
+    int descriptor = -1;
+    /* A name that was a URL may have lost its scheme and kept its %20. */
+    for (int is_url = 0; descriptor < 0 && is_url <= 1; is_url++) {
+        char *path = local_path(file, root, is_url);
+        descriptor = open_source(path);
+        hf_free(path);
+    }
     if (descriptor < 0)
         return lines;
     hf_source *in = hf_source_from_descriptor(descriptor);
@@ -156,7 +160,7 @@ static void add_excerpts(hf_table *table, const wishes *w, const char *root, hf_
             hf_strings_clear(&lines);
             lines = read_lines(file, root);
         }
-        if (at.line <= hf_strings_count(&lines))
+        if (lines.ends.items && at.line <= hf_strings_count(&lines))
             bytes += add_excerpt(table, file, at.line, &lines);
     }
     hf_strings_clear(&lines);

@@ -128,7 +128,6 @@ hf_status hf_page_write(hf_page *page, hf_invocation *run, hf_error *err)
     page->source_root = page->source_url || hf_arg_given(run, "source-root") ? root : NULL;
     page->warnings = &run->warnings;
     hf_status status = hf_drawing_write(run, path, write_page, page, err);
-    hf_page_clear(page);
     hf_free(path);
     hf_free(root);
     hf_free(title);

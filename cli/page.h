@@ -8,10 +8,10 @@
 /* How much of each kind a page holds, so that it stays under 5 MB. */
 enum {
     HF_PAGE_STACK_NODES = 100000,
-    HF_PAGE_OWNER_NODES = 20000,
-    HF_PAGE_EXTRA_NODES = 6000, /* in each further view of a heap */
+    HF_PAGE_OWNER_NODES = 35000,
+    HF_PAGE_EXTRA_NODES = 8000, /* in each further view of a heap */
     HF_PAGE_TABLE_ROWS = 2000,
-    HF_PAGE_BIGGEST = 5,
+    HF_PAGE_BIGGEST = 8,
 };
 
 /* --source-url, --source-root and --embed-source */
@@ -31,7 +31,7 @@ void hf_page_add_functions(hf_page *page, const hf_profile *profile);
 hf_table *hf_page_category_table(void); /* name, weight */
 hf_table *hf_page_biggest_table(void);  /* name, words, path, weight */
 
-/* Writes the page where --output says, and clears it. */
+/* Writes the page where --output says. After that, it is only fit to be cleared. */
 hf_status hf_page_write(hf_page *page, hf_invocation *run, hf_error *err);
 
 #endif

@@ -3,8 +3,12 @@
 #define HF_CLI_REPORT_H
 
 #include "cli/page.h"
+#include "heapsnap/heap.h"
 
 /* The stacks, their weight by kind of code, the biggest sites, and the table of functions. */
 void hf_report_profile(hf_page *page, const hf_invocation *run, const hf_profile *profile);
+
+/* The views of a heap, its categories, its biggest holders, and the table of classes. */
+hf_status hf_report_heap(hf_page *page, const hf_invocation *run, hf_heap *heap, hf_error *err);
 
 #endif

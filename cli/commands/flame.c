@@ -204,7 +204,9 @@ static hf_status write_page(drawing *d, hf_invocation *run, hf_error *err)
     };
     hf_page_add_view(&page, run, view, d->profile,
                      d->profile->notes ? HF_PAGE_OWNER_NODES : HF_PAGE_STACK_NODES);
-    return hf_page_write(&page, run, err);
+    hf_status status = hf_page_write(&page, run, err);
+    hf_page_clear(&page);
+    return status;
 }
 
 static hf_status write_drawing(drawing *d, const hf_invocation *run, const flame_format *format,

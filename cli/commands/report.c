@@ -11,17 +11,36 @@ static const hf_option report_options[] = {
     {0},
 };
 
+/* `first` is the first operand, already read. */
+static hf_status report_profiles(hf_page *page, hf_invocation *run, hf_profile *first,
+                                 hf_error *err)
+{
+    hf_status status = hf_choose_metric(&first->default_metric, run, first, err);
+    if (status == HF_OK)
+        status = hf_add_views(&first, run, run->operands.items + 1, run->operands.count - 1, err);
+    if (status == HF_OK)
+        hf_report_profile(page, run, first);
+    return status;
+}
+
 static hf_status run_report(hf_invocation *run, hf_error *err)
 {
-    hf_profile *sum = NULL;
+    hf_page page = {0};
+    hf_input input = {0};
     hf_status status = hf_check_page_options(run, err);
     if (status == HF_OK)
-        status = hf_add_views(&sum, run, run->operands.items, run->operands.count, err);
-    hf_page page = {0};
+        status = hf_input_read(&input, run, run->operands.items[0], err);
+    if (input.profile) {
+        status = report_profiles(&page, run, input.profile, err);
+    } else if (input.heap) {
+        page.snapshot = run->operands.items[0];
+        status = hf_report_heap(&page, run, input.heap, err);
+    }
+    hf_input_clear(&input);
     if (status == HF_OK)
-        hf_report_profile(&page, run, sum);
-    hf_profile_free(sum);
-    return status == HF_OK ? hf_page_write(&page, run, err) : status;
+        status = hf_page_write(&page, run, err);
+    hf_page_clear(&page);
+    return status;
 }
 
 const hf_command hf_report_command = {

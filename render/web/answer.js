@@ -77,10 +77,10 @@ function biggestCard(links, tree) {
   const siteLink = (name, frame) => linkButton(name, () => links.showMatches(tree.view.key, `^${exactly(frame)}$`));
   const items = (report.facts.biggest ?? []).map(({ name, words, path, weight }) =>
     el('li', {},
-      el('div', 'amount', el('b', {}, tree.text(weight)), el('span', 'quiet', ` ${percentText(weight, tree.total[0])}`), shareBar(weight, tree.total[0])),
-      el('div', {},
-        el('div', 'clipped', report.facts.classes ? pathLink(links, 'owners', name, path) : siteLink(name, path)),
-        el('div', { className: 'quiet clipped', title: words }, words))));
+      el('b', 'amount', tree.text(weight)),
+      el('span', 'amount quiet', percentText(weight, tree.total[0])),
+      shareBar(weight, tree.total[0]),
+      el('div', { className: 'clipped quiet', title: words }, report.facts.classes ? pathLink(links, 'owners', name, path) : siteLink(name, path), words)));
   return el('section', { className: 'card', id: 'biggest' },
     el('h2', {}, report.facts.classes ? 'Biggest holders' : 'Biggest sites'),
     items.length ? el('ol', 'ranking', ...items) : el('p', 'quiet', 'Nothing stands out.'));

@@ -31,7 +31,6 @@
  *
  * @typedef {object} Facts Which of these there are depends on the input.
  * @property {string[]} warnings
- * @property {number} [total_bytes]
  * @property {number} [node_count]
  * @property {{name: string, weight: number}[]} [categories]
  * @property {Biggest[]} [biggest]
@@ -43,7 +42,7 @@
  * @property {Leak[]} [leaks]
  * @property {Excerpt[]} [excerpts]
  *
- * @typedef {object} Report
+ * @typedef {object} PageData
  * @property {string} title
  * @property {string} version
  * @property {string | null} snapshot The file for `heapflame why`.
@@ -57,7 +56,7 @@
  * @property {Facts} facts
  */
 
-/** @type {Report} */
+/** @type {PageData} */
 const report = JSON.parse(document.getElementById('data')?.textContent ?? '');
 
 /** As hf_change_of in render/palette.c. @param {number} before @param {number} after */

@@ -60,12 +60,14 @@ function keyHelp() {
 function figuresOf(tree, node) {
   const { count, retained, shared } = tree.note(node);
   const own = tree.nodes.own[node];
+  const inBytes = tree.metric.unit.name === 'bytes';
+  const sharesContents = inBytes && retained > 0 && retained < tree.total[node] / 2;
   const figures = [
-    [tree.metric.unit.name === 'bytes' ? 'Size' : 'Total', tree.summary(node), 'This frame with everything under it'],
+    [inBytes ? 'Size' : 'Total', tree.summary(node), 'This frame with everything under it'],
     !tree.inverted && !tree.before && ['Own', tree.text(own), 'Without the frames under it'],
     count > 0 && ['Objects', countText(count), 'How many objects the name stands for'],
     retained > 0 && ['Retained', weightText(retained, BYTES), 'Freed if these objects went away'],
-    count > 0 && ['Shared', shared ? '⇄ Yes, also held elsewhere' : 'No', 'Whether anything outside its holder keeps these objects alive'],
+    count > 0 && ['Shared', shared ? '⇄ Yes, also held elsewhere' : sharesContents ? 'Most of its contents' : 'Little or none', 'Whether anything outside its holder keeps these objects alive'],
   ];
   return el('dl', 'figures', ...figures.map((row) => row && el('div', { title: row[2] }, el('dt', {}, row[0]), el('dd', {}, row[1]))));
 }
@@ -85,7 +87,9 @@ function excerptOf(file, line) {
 /** @param {Tree} tree @param {number} node @param {(node: number) => void} select */
 function factsOf(tree, node, select) {
   const { ids, recursive } = tree.note(node);
-  const place = tree.location(node);
+  // A snapshot has no line for a variable, so the nearest holder that has a place stands in.
+  const placed = tree.nodes.notes && !tree.inverted ? (tree.lineage(node).findLast((step) => tree.location(step).file) ?? node) : node;
+  const place = tree.location(placed);
   const byPath = tree.view.hasPaths && !tree.inverted && node > 0 && !tree.isRemainder(node) && tree.total[node] > 0;
   const target = byPath ? tree.path(node) : ids.length > 0 && `@${ids[0]}`;
   const command = report.snapshot && target && el('div', {}, whyCommand(target));
@@ -95,7 +99,7 @@ function factsOf(tree, node, select) {
     ['Pruned', tree.isRemainder(node) && 'These frames were too small or too deep to keep in this page. heapflame flame --focus draws any part in full.'],
     ['Folded', recursive && '↻ Deeper objects of the same kind, such as the rest of a list or a tree, are counted in this frame.'],
     ['Path', node > 0 && trail(tree, tree.lineage(node).slice(1), select)],
-    ['Code', place.file && el('div', {}, sourceLink(place.text, place.file, place.line, place.column), excerptOf(place.file, place.line))],
+    [placed === node ? 'Code' : 'Held in', place.file && el('div', {}, sourceLink(place.text, place.file, place.line, place.column), excerptOf(place.file, place.line))],
     ['Examples', ids.length > 0 && el('span', 'ids', ...ids.map(idLink))],
     ['Why alive', command],
   ];

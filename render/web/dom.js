@@ -68,11 +68,11 @@ function whyCommand(target) {
 
 /** A script's name as a path: a URL's own, with forward slashes. @param {string} file */
 function pathOfScript(file) {
-  if (!/^(file|https?|webpack):\/\//.test(file)) return file.replaceAll('\\', '/');
+  const path = file.replace(/^(file|https?|webpack):\/\/[^/]*([^?#]*).*/, '$2').replaceAll('\\', '/').replace(/^\/(?=[A-Za-z]:)/, '');
   try {
-    return decodeURIComponent(new URL(file).pathname).replace(/^\/(?=[A-Za-z]:)/, '');
+    return decodeURIComponent(path);
   } catch {
-    return '';
+    return path; // its % is no escape
   }
 }
 

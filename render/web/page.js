@@ -151,6 +151,7 @@ function render() {
   const crumbs = trail(tree, tree.lineage(scene.zoom), (zoom) => go({ zoom }));
   crumbs.lastElementChild?.setAttribute('aria-current', 'true');
   byId('breadcrumbs').replaceChildren(crumbs);
+  byId('caption').classList.toggle('zoomed', scene.zoom !== 0);
   byId('tooltip').hidden = true;
   graph.show(scene);
   renderMatches(scene);

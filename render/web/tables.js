@@ -19,6 +19,8 @@
  */
 
 const PAGE_ROWS = 20;
+/** The frames of classes that the graph calls something else. */
+const CLASS_QUERIES = new Map([['Function', '\\(\\)$'], ['system / Context', '^\\(scope']]);
 
 const bytesText = (/** @type {number} */ bytes) => weightText(bytes, BYTES);
 
@@ -27,12 +29,7 @@ function holderTable(links) {
   const tree = links.tree('owners');
   const unnamed = Object.values(report.kindNamed);
   const rows = [...tree.parent.keys()].filter((node) => tree.has(node) && !unnamed.includes(tree.kind(node)));
-  /** @type {string[]} */
-  const paths = [''];
-  for (let node = 1; node < tree.parent.length; node++) {
-    const parent = tree.parent[node];
-    paths[node] = parent ? `${paths[parent]}${paths[parent] && ' › '}${tree.name(parent)}` : '';
-  }
+  const heldBy = (/** @type {number} */ node) => tree.path(tree.parent[node]);
   /** @type {Column[]} */
   const columns = [
     { title: 'Holder', value: (node) => tree.name(node), show: (node) => linkButton(tree.name(node), () => links.showNode('owners', node)) },
@@ -40,7 +37,7 @@ function holderTable(links) {
     { title: 'Own', value: (node) => tree.nodes.own[node], format: bytesText },
     { title: 'Retained', value: (node) => tree.note(node).retained, format: (bytes) => (bytes ? bytesText(bytes) : '') },
     { title: 'Objects', value: (node) => tree.note(node).count, format: countText },
-    { title: 'Held by', value: (node) => paths[node], show: (node) => el('span', { className: 'quiet', title: paths[node] }, paths[node]) },
+    { title: 'Held by', value: heldBy, show: (node) => el('span', { className: 'quiet', title: heldBy(node) }, heldBy(node)) },
   ];
   return { rows, omitted: 0, columns, sort: 'Size' };
 }
@@ -48,15 +45,18 @@ function holderTable(links) {
 /** @param {GraphLinks} links @returns {Table} */
 function classTable(links) {
   const rows = report.facts.classes ?? [];
-  const names = new Set(links.tree('owners').view.frames.map(([name]) => name.replace(/^.*?: /, '')));
+  const { frames, files } = links.tree('owners').view;
+  const names = new Set(frames.map(([name]) => name.replace(/^.*?: /, '')));
   /** A frame says "string" where the class is "(string)". @param {ClassRow} row */
   const link = ({ name }) => {
     const label = [name, name.replace(/^\((.*)\)$/, '$1')].find((it) => names.has(it));
-    return label ? linkButton(name, () => links.showMatches('owners', `(^|: )${exactly(label)}$`)) : name;
+    const query = label ? `(^|: )${exactly(label)}$` : CLASS_QUERIES.get(name);
+    return query ? linkButton(name, () => links.showMatches('owners', query)) : name;
   };
   /** @param {ClassRow} row */
   const place = ({ location }) => {
-    const [, file, line] = /^(.*?):(\d+)(:\d+)?$/.exec(location ?? '') ?? [];
+    const [, ending, line] = /^(.*?):(\d+)(:\d+)?$/.exec(location ?? '') ?? [];
+    const [file] = files.find(([path]) => path === ending || path.endsWith(`/${ending}`)) ?? [];
     return file ? sourceLink(location ?? '', file, Number(line)) : location;
   };
   /** @type {Column[]} */

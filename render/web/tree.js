@@ -12,6 +12,8 @@
  * @property {Note[] | null} notes
  */
 
+/** Paths leave this frame out. */
+const APP_FRAME = '(app)';
 const MARK_SHARED = 1;
 const MARK_RECURSIVE = 2;
 /** An inverted stack is followed until it is narrower than this share of the whole. */
@@ -144,17 +146,21 @@ class Tree {
 
   /** As `heapflame why` takes it. @param {number} node */
   path(node) {
-    return this.lineage(node).slice(1).map((step) => this.name(step)).join(' > ');
+    const names = this.lineage(node).slice(1).map((step) => this.name(step));
+    return names.slice(Number(names.length > 1 && names[0] === APP_FRAME)).join(' > ');
   }
 
   /** The node with this path, or as near as pruning lets it get. @param {string} path */
   find(path) {
-    for (let node = 0; ; ) {
-      const child = this.children(node).find((step) => `${path} > `.startsWith(`${this.name(step)} > `));
-      if (!child) return node;
-      path = path.slice(`${this.name(child)} > `.length);
-      node = child;
-    }
+    const follow = (/** @type {string} */ rest) => {
+      for (let node = 0; ; ) {
+        const child = this.children(node).find((step) => rest.startsWith(`${this.name(step)} > `));
+        if (!child) return node;
+        rest = rest.slice(`${this.name(child)} > `.length);
+        node = child;
+      }
+    };
+    return follow(`${path} > `) || follow(`${APP_FRAME} > ${path} > `);
   }
 
   /** @param {number} node */

@@ -28,7 +28,7 @@ const press = async (page, ...keys) => {
 test('it opens on the total and the biggest sites, which lead to the graph', () =>
   explore(async (page) => {
     assert.equal(await page.textContent('.total'), '1.0 MB');
-    assert.match(await page.textContent('#biggest li'), /650 kB 65\.0%parseparse\.js:7, called from load/);
+    assert.match(await page.textContent('#biggest li'), /650 kB65\.0%parseparse\.js:7, called from load/);
     await page.click('#biggest li button');
     assert.equal(await detail(page, 'Size').textContent(), '500 kB (50.0%)');
   }));
@@ -51,9 +51,10 @@ test('a click selects, a second zooms, and Back, Forward and reloading follow', 
 
 test('the canvas has the colour of each frame where the frame is', () =>
   explore(async (page) => {
-    const pixel = (share, row) => page.$eval('#graph', (canvas, [x, y]) => [...canvas.getContext('2d').getImageData(canvas.width * x, y, 1, 1).data], [share, row * 21 + 2]);
-    assert.deepEqual(await pixel(0.45, 3), [0xf8, 0xc7, 0x7e, 255]);
-    assert.deepEqual(await pixel(0.55, 3), [0, 0, 0, 0]);
+    const line = await page.$eval('#graph', (canvas) => [...canvas.getContext('2d').getImageData(0, 3 * 21 + 2, canvas.width, 1).data]);
+    const pixel = (share) => line.slice(4 * Math.round((line.length / 4) * share)).slice(0, 4);
+    assert.deepEqual(pixel(0.49), [0xf8, 0xc7, 0x7e, 255]);
+    assert.deepEqual(pixel(0.51), [0, 0, 0, 0]);
   }));
 
 test('search counts nested matches once, and steps through them, zooming to a speck', () =>

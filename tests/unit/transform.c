@@ -67,6 +67,7 @@ static hf_profile *filtered(const hf_profile *profile, filter *apply, const char
 
 static void focus_keeps_only_the_stacks_through_a_match(void **state)
 {
+    (void)state;
     hf_profile *profile = profile_of("=9 a=1 a;b@7=2 a;b@7;c=4 a;c=8");
     assert_folded(filtered(profile, hf_profile_focus, "^b$"), "a;b app.js:7 2\na;b app.js:7;c 4\n");
     assert_folded(filtered(profile, hf_profile_focus, "js:7"),
@@ -76,6 +77,7 @@ static void focus_keeps_only_the_stacks_through_a_match(void **state)
 
 static void a_hidden_frame_leaves_its_weight_and_children_to_its_parent(void **state)
 {
+    (void)state;
     hf_profile *profile = profile_of("a=1 a;b=2 a;b;c=4 a;c=8 b=16");
     assert_folded(filtered(profile, hf_profile_hide, "b"), "all 16\na 3\na;c 12\n");
     hf_profile_free(profile);
@@ -83,6 +85,7 @@ static void a_hidden_frame_leaves_its_weight_and_children_to_its_parent(void **s
 
 static void merged_notes_add_counts_but_claim_no_retained_size(void **state)
 {
+    (void)state;
     hf_profile *profile = profile_of("c=1 b;c=2 d=4"); /* nodes 1, 2 and 3, 4 */
     hf_profile_enable_notes(profile);
     profile->notes[1] = (hf_heap_note){.object_count = 2, .retained_bytes = 1};
@@ -99,6 +102,7 @@ static void merged_notes_add_counts_but_claim_no_retained_size(void **state)
 
 static void inverting_reverses_each_stack(void **state)
 {
+    (void)state;
     hf_profile *profile = profile_of("a=1 a;b;c=4 a;c=8");
     assert_folded(hf_profile_invert(profile, plain, 0), "c;a 8\nc;b;a 4\na 1\n");
     hf_profile_free(profile);
@@ -106,6 +110,7 @@ static void inverting_reverses_each_stack(void **state)
 
 static void pruning_gathers_the_narrow_and_the_deep(void **state)
 {
+    (void)state;
     hf_profile *profile = profile_of("a;b;c;d=80 a;x=3 a;y;z=4 e=13");
     assert_folded(hf_profile_prune(profile, &plain, 1, (hf_pruning){.min_share = 0.05}),
                   "a;b;c;d 80\na;(other) 7\ne 13\n");
@@ -135,6 +140,7 @@ static void assert_same_total(hf_profile *result, const hf_profile *original)
 
 static void no_weight_appears_or_vanishes(void **state)
 {
+    (void)state;
     for (uint64_t round = 0; round < 200; round++) {
         uint64_t seed = round;
         hf_profile *profile = random_profile(&seed, 2 + random_below(&seed, 300));
@@ -149,6 +155,7 @@ static void no_weight_appears_or_vanishes(void **state)
 
 static void a_node_budget_is_kept_and_mostly_used(void **state)
 {
+    (void)state;
     uint64_t seed = 1;
     hf_profile *profile = random_profile(&seed, 20000);
     hf_profile *pruned = hf_profile_prune(profile, &plain, 1, (hf_pruning){.max_nodes = 1000});
@@ -162,6 +169,7 @@ static void a_node_budget_is_kept_and_mostly_used(void **state)
 
 static void a_deep_chain_inverts_in_linear_space(void **state)
 {
+    (void)state;
     hf_profile *profile = empty_profile(HF_UNIT_BYTES);
     uint32_t frame = hf_profile_intern(profile, (hf_frame){.name = hf_text_of("next")});
     for (uint32_t node = 0; node < 200000; node++)
@@ -183,6 +191,7 @@ static hf_status add(hf_profile *sum, hf_profile *part)
 
 static void sums_are_in_the_finer_unit(void **state)
 {
+    (void)state;
     hf_profile *sum = profile_in((hf_unit){"milliseconds", 1}, "a=15 b=1");
     assert_int_equal(add(sum, profile_in((hf_unit){"microseconds", 0}, "a=7")), HF_OK);
     assert_int_equal(add(sum, profile_in((hf_unit){"seconds", 0}, "c=1")), HF_OK);
@@ -192,6 +201,7 @@ static void sums_are_in_the_finer_unit(void **state)
 
 static void unlike_units_and_overflowing_sums_are_refused(void **state)
 {
+    (void)state;
     hf_profile *sum = profile_of("a=4000000000000000000");
     assert_int_equal(add(sum, profile_in((hf_unit){"samples", 0}, "a=1")), HF_USAGE);
     assert_int_equal(add(sum, profile_in((hf_unit){"bytes", 2}, "a=1")), HF_LIMIT);
@@ -212,6 +222,7 @@ static hf_profile *compared(const char *old_stacks, const char *new_stacks)
 
 static void a_differential_has_what_vanished_and_growth_has_not(void **state)
 {
+    (void)state;
     hf_profile *both = compared("kept=5 gone;x=9 less=4", "kept=8 new=2 less=3");
     assert_folded(hf_profile_growth(both), "kept 3\nnew 2\n");
     assert_folded(both, "gone;x 9 0\nkept 5 8\nless 4 3\nnew 0 2\n");
@@ -219,6 +230,7 @@ static void a_differential_has_what_vanished_and_growth_has_not(void **state)
 
 static void frames_match_although_their_lines_moved(void **state)
 {
+    (void)state;
     assert_folded(compared("f@1;(anonymous)@10=1 f@1;(anonymous)@20=2",
                            "f@11;(anonymous)@20=3 f@11;(anonymous)@30=4"),
                   "f app.js:11;(anonymous) app.js:30 2 4\nf app.js:11;(anonymous) app.js:20 1 3\n");

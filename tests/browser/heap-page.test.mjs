@@ -1,0 +1,91 @@
+// What the page and the picture show of real heap snapshots.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { column, detail, launch, selected, visit } from '../support/browser.mjs';
+import { run, scratch } from '../support/heapflame.mjs';
+
+const folder = scratch();
+const at = (name) => join(folder, name);
+writeFileSync(at('shop.js'), `
+class Session {
+  cart = new Array(1000).fill(0.5);
+}
+const sessions = new Map();
+const token = ['SECRET', 'VALUE'].join('-').repeat(1e4);
+globalThis.serve = () => sessions.set(sessions.size, new Session()).size + token.charCodeAt(7);
+require('fs').mkdirSync('heaps');
+for (let round = 1; round <= 3; round++) {
+  for (let i = 0; i < 400; i++) serve();
+  require('v8').writeHeapSnapshot('heaps/' + round + '.heapsnapshot');
+}`);
+execFileSync(process.execPath, ['shop.js'], { cwd: folder, env: {} });
+const heap = at('heaps/3.heapsnapshot');
+run(['report', heap, '-o', at('one.html'), '--embed-source']);
+
+const browser = await launch();
+after(() => browser.close());
+const explore = (use, options) => visit(browser, at('one.html'), use, options);
+
+test('it opens on the biggest holder in words, and has no contents of strings', () =>
+  explore(async (page) => {
+    assert.match(await page.textContent('#biggest li'), /^9\.\d MB.*%sessions: Mapholds 1,200 × Session, in shop\.js$/);
+    assert.match(await page.textContent('#total'), /in [\d,]+ objectsArrays/);
+    assert.doesNotMatch(readFileSync(at('one.html'), 'utf8'), /SECRET-VALUE/);
+  }));
+
+test('a selected frame has its count, retained size, code and a command to copy', () =>
+  explore(async (page) => {
+    await page.click('#biggest li button');
+    await page.keyboard.press('ArrowDown');
+    assert.equal(await selected(page), '[]: Session');
+    assert.equal(await detail(page, 'Objects').textContent(), '1,200');
+    assert.match(await detail(page, 'Retained').textContent(), /^9\.\d MB$/);
+    assert.match(await page.textContent('.source mark'), /class Session/);
+    await page.click('#details .command button');
+    await page.getByText('Copied').waitFor();
+    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), `heapflame why ${heap} 'shop.js > sessions: Map > []: Session'`);
+    await page.click('.ids button');
+    assert.match(await page.textContent('#details .command code'), / @\d+$/);
+  }, { permissions: ['clipboard-read', 'clipboard-write'] }));
+
+test('every view adds up to the heap, and Back returns to the view and metric before', () =>
+  explore(async (page) => {
+    const whole = async () => {
+      await page.press('#viewport', 'ArrowUp');
+      return page.textContent('.figures dd');
+    };
+    const total = `${await page.textContent('.total')} (100.0%)`;
+    await page.click('#views :text("Dominators")');
+    assert.equal(await whole(), total);
+    await page.check('#inverted');
+    assert.equal(await whole(), total);
+    await page.selectOption('#metric', 'objects');
+    assert.match(await whole(), /^[\d,]+ objects/);
+    for (let i = 0; i < 3; i++) await page.goBack();
+    assert.deepEqual([await page.textContent('#views [aria-pressed=true]'), await page.inputValue('#metric'), await page.isChecked('#inverted')], ['Owners', 'bytes', false]);
+  }));
+
+test('the tables of holders and classes lead to the graph', () =>
+  explore(async (page) => {
+    await page.fill('#filter', '^\\.cart');
+    await page.click('#table td button');
+    assert.equal(await selected(page), '.cart: Array');
+    await page.click('#table-tabs :text("Classes")');
+    await page.fill('#filter', 'shop\\.js');
+    assert.deepEqual([await column(page, 1), await column(page, 4)], [['Session'], ['1,200']]);
+    await page.click('#table td button');
+    assert.equal(await selected(page), '[]: Session');
+  }));
+
+test('the picture labels a frame with its count, and its tooltip has the retained size', () => {
+  const picture = run(['flame', heap]).stdout;
+  assert.match(picture, />\[\]: Session ×1,200 · 9\.\d MB</);
+  assert.match(picture, /\n1,200 objects, retaining 9\.\d MB</);
+});
+
+test('the same input gives the same page on one thread or two', () => {
+  assert.ok(run(['report', heap, '--threads', 1]).stdout === run(['report', heap, '--threads', 2]).stdout);
+});
