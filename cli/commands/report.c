@@ -32,6 +32,8 @@ static hf_status run_report(hf_invocation *run, hf_error *err)
         status = hf_input_read(&input, run, run->operands.items[0], err);
     if (input.profile) {
         status = report_profiles(&page, run, input.profile, err);
+    } else if (input.heap && run->operands.count > 1) {
+        status = hf_fail(err, HF_USAGE, HF_NO_OFFSET, "give one snapshot");
     } else if (input.heap) {
         page.snapshot = run->operands.items[0];
         status = hf_report_heap(&page, run, input.heap, err);
