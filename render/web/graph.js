@@ -21,7 +21,6 @@ class Graph {
   /** @param {Scene} scene */
   constructor(scene) {
     this.scene = scene;
-    this.hovered = -1;
     this.viewport = byId('viewport');
     /** @type {HTMLCanvasElement} */
     this.canvas = byId('graph');
@@ -38,7 +37,7 @@ class Graph {
     const previous = this.scene;
     this.scene = scene;
     if (scene.tree !== previous.tree) this.rows = MIN_ROWS;
-    if (scene.tree !== previous.tree || scene.zoom !== previous.zoom) this.hovered = -1;
+    this.hover(-1);
     this.width = this.viewport.clientWidth;
     // The height only grows within a tree, so that zooming does not make the page jump.
     this.visit(0, Infinity, (node) => (this.rows = Math.max(this.rows, scene.tree.depth[node] + 1)));
@@ -99,8 +98,7 @@ class Graph {
     const last = first + Math.ceil(height / ROW);
     this.visit(Math.max(0, first - 1), last, (node) => this.drawFrame(node));
     this.drawNarrowMatches(first, last);
-    this.outline(this.hovered, 1);
-    this.outline(scene.selected, 2);
+    if (scene.selected >= 0) this.outline(scene.selected);
   }
 
   /** @param {number} node */
@@ -159,14 +157,13 @@ class Graph {
     }
   }
 
-  /** @param {number} node @param {number} thickness */
-  outline(node, thickness) {
-    if (node < 0) return;
+  /** @param {number} node */
+  outline(node) {
     const { x, y, width } = this.box(node);
     const left = Math.round(x);
     this.context.strokeStyle = this.style.ink;
-    this.context.lineWidth = thickness;
-    this.context.strokeRect(left + thickness / 2, y + thickness / 2, Math.max(1, Math.round(x + width) - left - 1 - thickness), ROW - 1 - thickness);
+    this.context.lineWidth = 2;
+    this.context.strokeRect(left + 1, y + 1, Math.max(1, Math.round(x + width) - left - 3), ROW - 3);
   }
 
   /** The node under the pointer, or -1. @param {MouseEvent} event */
@@ -180,11 +177,13 @@ class Graph {
     return node;
   }
 
-  /** @param {number} node */
+  /** Marks a node, or none, with an element: the pointer moves too often to draw anew. @param {number} node */
   hover(node) {
-    if (node === this.hovered) return;
-    this.hovered = node;
     this.canvas.style.cursor = node < 0 ? '' : 'pointer';
-    this.draw();
+    byId('hovered').hidden = node < 0;
+    if (node < 0) return;
+    const { x, width } = this.box(node);
+    const top = this.scene.tree.depth[node] * ROW;
+    Object.assign(byId('hovered').style, { left: `${x}px`, top: `${top}px`, width: `${width}px`, height: `${ROW - 1}px` });
   }
 }
