@@ -18,7 +18,7 @@ extern const hf_text hf_embedded_page_html, hf_embedded_page_css, hf_embedded_la
     "default-src 'none'; script-src 'nonce-" NONCE "'; style-src 'nonce-" NONCE "'; "              \
     "base-uri 'none'; form-action 'none'"
 
-enum { MAX_NAME_BYTES = 1000, MARK_SHARED = 1, MARK_RECURSIVE = 2 };
+enum { MAX_NAME_BYTES = 4000, MARK_SHARED = 1, MARK_RECURSIVE = 2 };
 
 void hf_page_clear(hf_page *page)
 {

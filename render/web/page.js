@@ -120,7 +120,11 @@ function renderControls(tree) {
   byId('metric').hidden = metrics.length < 2;
   byId('metric').replaceChildren(...metrics.map((metric) => el('option', { value: metric.name, selected: metric === tree.metric }, `By ${metric.name}`)));
   /** @type {HTMLInputElement} */ (byId('inverted')).checked = tree.inverted;
-  byId('about').textContent = [tree.inverted && 'Inverted: each frame is above what holds or calls it.', view.remark, view.caveat].filter(Boolean).join(' ');
+  const sentences = [
+    tree.inverted ? 'Inverted: each frame is above what holds or calls it.' : view.remark,
+    tree.before ? 'Width is the larger of before and after, so what vanished is drawn too.' : view.caveat,
+  ];
+  byId('about').textContent = sentences.filter(Boolean).join(' ');
   showLegend(tree);
 }
 

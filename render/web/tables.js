@@ -76,7 +76,7 @@ function siteTable(links, metric) {
   const { unit } = links.tree(view, name).metric;
   const format = (/** @type {number} */ weight) => weightText(weight * 10 ** unit.decimals, unit);
   const place = (/** @type {Place} */ { file, line }) => (file ?? '') + (file && line ? `:${line}` : '');
-  const query = (/** @type {Place} */ row) => `^${exactly(`${row.name} ${place(row)}`.trim())}$`;
+  const query = (/** @type {Place} */ row) => `^${exactly(row.file ? `${row.name} ${place(row)}` : row.name)}$`;
   /** @type {Column[]} */
   const columns = [
     { title: 'Function', value: (row) => row.name, show: (row) => linkButton(row.name, () => links.showMatches(view, query(row))) },
