@@ -86,7 +86,9 @@ hf_profile *hf_profile_growth(const hf_profile *differential)
     for (uint32_t node = 0; node < differential->node_count; node++)
         hf_profile_add(growth, metric, node, HF_MAX(0, after->self[node] - before->self[node]));
     /* Counts and retained sizes are of the whole, and would be read as growth. */
-    hf_free(growth->notes);
-    growth->notes = NULL;
+    for (uint32_t node = 0; growth->notes && node < growth->node_count; node++) {
+        growth->notes[node].object_count = 0;
+        growth->notes[node].retained_bytes = 0;
+    }
     return growth;
 }

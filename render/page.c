@@ -97,7 +97,7 @@ static void write_metric(hf_sink *sink, const hf_metric *metric, const hf_layout
 static void write_note(hf_sink *sink, const hf_heap_note *note)
 {
     hf_sink_putc(sink, '[');
-    if (note->object_count || note->retained_bytes || note->shared || note->recursive) {
+    if (note->object_count || note->retained_bytes || note->example_count) {
         hf_sink_unsigned(sink, note->object_count);
         hf_sink_integer(element(sink, 1), note->retained_bytes);
         hf_sink_integer(element(sink, 2),

@@ -26,6 +26,8 @@ typedef struct {
 static hf_number_text change_text(const picture *p, uint32_t node)
 {
     int64_t change = p->totals[node] - p->base_totals[node];
+    if (change == 0)
+        return (hf_number_text){"no change"};
     return hf_signed_text(change, hf_weight_text(change, p->unit));
 }
 

@@ -122,7 +122,8 @@ function renderControls(tree) {
   /** @type {HTMLInputElement} */ (byId('inverted')).checked = tree.inverted;
   const sentences = [
     tree.inverted ? 'Inverted: each frame is above what holds or calls it.' : view.remark,
-    tree.before ? 'Width is the larger of before and after, so what vanished is drawn too.' : view.caveat,
+    tree.before && 'Width is the larger of before and after, so what vanished is drawn too.',
+    view.caveat,
   ];
   byId('about').textContent = sentences.filter(Boolean).join(' ');
   showLegend(tree);

@@ -37,7 +37,7 @@ function holderTable(links) {
     { title: 'Own', value: (node) => tree.nodes.own[node], format: bytesText },
     { title: 'Retained', value: (node) => tree.note(node).retained, format: (bytes) => (bytes ? bytesText(bytes) : '') },
     { title: 'Objects', value: (node) => tree.note(node).count, format: countText },
-    { title: 'Held by', value: heldBy, show: (node) => el('span', { className: 'quiet', title: heldBy(node) }, heldBy(node)) },
+    { title: 'Held by', value: heldBy, show: (node) => el('span', 'quiet', heldBy(node)) },
   ];
   return { rows, omitted: 0, columns, sort: 'Size' };
 }
@@ -142,7 +142,7 @@ class Tables {
   /** @param {HTMLElement} body @param {Table} table @param {any[]} rows @param {number} count */
   addRows(body, table, rows, count) {
     for (const row of rows.slice(body.children.length, body.children.length + count)) {
-      const cell = (/** @type {Column} */ { value, show, format }) => (format ? el('td', 'amount', format(Number(value(row)))) : el('td', {}, show?.(row)));
+      const cell = (/** @type {Column} */ { value, show, format }) => (format ? el('td', 'amount', format(Number(value(row)))) : el('td', { title: String(value(row)) }, show?.(row)));
       body.append(el('tr', {}, ...table.columns.map(cell)));
     }
     const omitted = table.omitted ? ` ${countText(table.omitted)} smaller ones are not in this page: heapflame summary lists them all.` : '';

@@ -204,7 +204,7 @@ class Tree {
 
   /** @param {number} change */
   changeText(change) {
-    return (change > 0 ? '+' : '') + this.text(change);
+    return change ? (change > 0 ? '+' : '') + this.text(change) : 'no change';
   }
 
   /** "1.2 MB (12.0%)", or "1.0 MB → 1.2 MB (+200 kB)". @param {number} node */

@@ -91,3 +91,16 @@ test("speedscope output fits speedscope's schema, and has the same stacks as fol
     assert.deepEqual([unit, endValue], ['bytes', weigh(stacks)]);
   }
 });
+
+test('two-column folded input is drawn as a differential, unless --metric picks a column', () => {
+  const path = join(folder, 'change.folded');
+  writeFileSync(path, 'a;b 10 40\na;c 20 0\n');
+  assert.deepEqual(lines(path), ['a;b 10 40', 'a;c 20 0']);
+  assert.deepEqual(lines(path, '--metric', 'before'), ['a;c 20', 'a;b 10']);
+  assert.match(run(['flame', path]).stdout, />Gone</);
+});
+
+test('files that measure different things are not added', () => {
+  writeFileSync(join(folder, 'cpu.folded'), 'a 1\n');
+  assert.match(complaint(profile, join(folder, 'cpu.folded')), /cpu\.folded: .*cannot be added/);
+});
