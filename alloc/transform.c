@@ -6,6 +6,9 @@
 /* Frames visited in inverting a profile: this many, and so many more for each of its nodes. */
 enum { INVERSION_STEPS = 4000000, INVERSION_STEPS_PER_NODE = 16 };
 
+/* A budget of nodes never costs a frame this wide. */
+#define ALWAYS_AFFORDABLE 0.01
+
 static hf_bits *matching_frames(const hf_profile *profile, const hf_pattern *pattern)
 {
     hf_bits *matches = hf_bits_new(hf_profile_frame_count(profile));
@@ -183,39 +186,56 @@ static double affordable_share(const double *shares, uint32_t count, uint32_t ma
     return share;
 }
 
+/* Sets the share of each node that is too deep to zero, so that it takes none of the budget. */
+static hf_bits *cut_depth(const hf_profile *profile, double *shares, uint32_t max_depth)
+{
+    hf_bits *too_deep = hf_bits_new(profile->node_count);
+    uint32_t *depths = HF_NEW_ZEROED(uint32_t, profile->node_count);
+    for (uint32_t node = 1; max_depth && node < profile->node_count; node++) {
+        depths[node] = depths[profile->parent[node]] + 1;
+        if (depths[node] > max_depth) {
+            hf_bits_add(too_deep, node);
+            shares[node] = 0;
+        }
+    }
+    hf_free(depths);
+    return too_deep;
+}
+
 hf_profile *hf_profile_prune(const hf_profile *profile, const hf_measure *measures,
                              size_t measure_count, hf_pruning pruning)
 {
     double *shares = largest_shares(profile, measures, measure_count);
-    if (pruning.max_nodes && profile->node_count > pruning.max_nodes) {
-        /* A frame above 1% stays in any case: only a deep chain has so many, and depth cuts it. */
+    hf_bits *too_deep = cut_depth(profile, shares, pruning.max_depth);
+    if (pruning.max_nodes) {
         double affordable = affordable_share(shares, profile->node_count, pruning.max_nodes);
-        pruning.min_share = HF_MAX(pruning.min_share, HF_MIN(affordable, 0.01));
+        pruning.min_share = HF_MAX(pruning.min_share, HF_MIN(affordable, ALWAYS_AFFORDABLE));
     }
     hf_copy copy = hf_copy_begin(profile);
     uint32_t other = remainder_frame(copy.to, "(other)");
     uint32_t deeper = remainder_frame(copy.to, "(deeper)");
     uint32_t *targets = new_targets(profile);
-    uint32_t *depths = hf_new_indexes(profile->node_count); /* of the nodes that stay */
-    depths[HF_ROOT] = 0;
+    hf_bits *kept = hf_bits_new(profile->node_count);
+    hf_bits_add(kept, HF_ROOT);
     hf_copy_weights(&copy, HF_ROOT, HF_ROOT);
     for (uint32_t node = 1; node < profile->node_count; node++) {
         uint32_t parent = profile->parent[node];
-        if (depths[parent] == HF_NONE) {
+        if (!hf_bits_has(kept, parent)) {
             targets[node] = targets[parent];
-        } else if (pruning.max_depth && depths[parent] == pruning.max_depth) {
+        } else if (hf_bits_has(too_deep, node)) {
             targets[node] = hf_profile_child(copy.to, targets[parent], deeper);
         } else if (shares[node] < pruning.min_share) {
             targets[node] = hf_profile_child(copy.to, targets[parent], other);
         } else {
-            depths[node] = depths[parent] + 1;
+            hf_bits_add(kept, node);
             targets[node] = hf_copy_child(&copy, targets[parent], node);
             hf_copy_note(&copy, targets[node], node);
         }
         hf_copy_weights(&copy, targets[node], node);
     }
-    hf_free(depths);
+    hf_free(kept);
     hf_free(targets);
+    hf_free(too_deep);
     hf_free(shares);
     return hf_copy_end(&copy);
 }

@@ -167,6 +167,15 @@ static void a_node_budget_is_kept_and_mostly_used(void **state)
     hf_profile_free(profile);
 }
 
+static void what_is_too_deep_takes_none_of_the_budget(void **state)
+{
+    (void)state;
+    hf_profile *profile = profile_of("a;b;c;d;e;f=1000 speck=1");
+    hf_pruning pruning = {.max_nodes = 3, .max_depth = 1};
+    assert_folded(hf_profile_prune(profile, &plain, 1, pruning), "a;(deeper) 1000\nspeck 1\n");
+    hf_profile_free(profile);
+}
+
 static void a_deep_chain_inverts_in_linear_space(void **state)
 {
     (void)state;
@@ -246,6 +255,7 @@ int main(void)
         cmocka_unit_test(pruning_gathers_the_narrow_and_the_deep),
         cmocka_unit_test(no_weight_appears_or_vanishes),
         cmocka_unit_test(a_node_budget_is_kept_and_mostly_used),
+        cmocka_unit_test(what_is_too_deep_takes_none_of_the_budget),
         cmocka_unit_test(a_deep_chain_inverts_in_linear_space),
         cmocka_unit_test(sums_are_in_the_finer_unit),
         cmocka_unit_test(unlike_units_and_overflowing_sums_are_refused),
