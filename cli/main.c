@@ -7,6 +7,7 @@
 #include "cli/process.h"
 #include "cli/terminal.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #ifdef HF_JEMALLOC
@@ -64,6 +65,19 @@ static hf_status run_command(hf_invocation *run, hf_error *err)
     return status == HF_OK ? run->command->run(run, err) : status;
 }
 
+/* Several files or a folder mean `leaks`, which takes all the options that `overview` does. */
+static hf_status parse_without_command(hf_invocation *run, int count, char **words, hf_error *err)
+{
+    hf_status status = hf_invocation_parse(run, hf_command_named("leaks"), count, words, err);
+    struct stat info;
+    if (status == HF_OK && (run->operands.count > 1 ||
+                            (run->operands.count && stat(run->operands.items[0], &info) == 0 &&
+                             S_ISDIR(info.st_mode))))
+        return HF_OK;
+    hf_invocation_clear(run);
+    return hf_invocation_parse(run, hf_command_named("overview"), count, words, err);
+}
+
 static hf_status dispatch(hf_invocation *run, int count, char **words, hf_error *err)
 {
     if (count == 0) {
@@ -80,7 +94,7 @@ static hf_status dispatch(hf_invocation *run, int count, char **words, hf_error 
     if (command)
         status = hf_invocation_parse(run, command, count - 1, words + 1, err);
     else if ((status = check_for_misspelt_command(words[0], err)) == HF_OK)
-        status = hf_invocation_parse(run, hf_command_named("overview"), count, words, err);
+        status = parse_without_command(run, count, words, err);
     return status == HF_OK ? run_command(run, err) : status;
 }
 

@@ -47,25 +47,29 @@ static bool is_same_file(const char *path, const struct stat *other)
     return result == 0 && info.st_dev == other->st_dev && info.st_ino == other->st_ino;
 }
 
-hf_status hf_check_output(const hf_invocation *run, hf_error *err)
+hf_status hf_check_not_output(const hf_invocation *run, const char *input_path, hf_error *err)
 {
     const char *path = hf_arg_text(run, "output");
     struct stat output;
-    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
-        return HF_OK;
-    bool is_input = false;
-    for (size_t i = 0; i < run->operands.count; i++)
-        is_input |= is_same_file(run->operands.items[i], &output);
-    for (size_t i = 0; i < run->arguments.count; i++) {
-        hf_argument argument = run->arguments.items[i];
-        if (argument.option->type == HF_OPTION_FILE && strcmp(argument.option->name, "output") != 0)
-            is_input |= is_same_file(argument.text, &output);
-    }
-    if (!is_input)
+    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode) ||
+        !is_same_file(input_path, &output))
         return HF_OK;
     return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                    "%s is also an input, and would be overwritten\nChoose another name for -o.",
                    path);
+}
+
+hf_status hf_check_output(const hf_invocation *run, hf_error *err)
+{
+    hf_status status = HF_OK;
+    for (size_t i = 0; status == HF_OK && i < run->operands.count; i++)
+        status = hf_check_not_output(run, run->operands.items[i], err);
+    for (size_t i = 0; status == HF_OK && i < run->arguments.count; i++) {
+        hf_argument argument = run->arguments.items[i];
+        if (argument.option->type == HF_OPTION_FILE && strcmp(argument.option->name, "output") != 0)
+            status = hf_check_not_output(run, argument.text, err);
+    }
+    return status;
 }
 
 size_t hf_row_limit(const hf_invocation *run, size_t screenful)

@@ -11,6 +11,9 @@ extern const hf_option hf_document_options[];
 /* Refuses an output that is also one of the command's inputs. */
 hf_status hf_check_output(const hf_invocation *run, hf_error *err);
 
+/* The same for one input that the command line does not name, such as a file in a folder. */
+hf_status hf_check_not_output(const hf_invocation *run, const char *input_path, hf_error *err);
+
 /* How many rows to give: --limit, or else `screenful` for people and SIZE_MAX for machines. */
 size_t hf_row_limit(const hf_invocation *run, size_t screenful);
 

@@ -94,6 +94,7 @@ typedef struct {
 
     uint64_t extra_native_bytes; /* the embedder's memory that has no node */
     uint64_t total_bytes;        /* all sizes and that */
+    bool mapped;                 /* sites are places in the original source, by source maps */
     bool salvaged;               /* the file was cut off after its edges */
 } hf_graph;
 

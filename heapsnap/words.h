@@ -68,6 +68,7 @@
     X(EXPORTS, "exports")                                                                          \
     X(ID, "id")                                                                                    \
     X(FILENAME, "filename")                                                                        \
+    X(TIMER_REPEAT, "_repeat")                                                                     \
     X(PROCESS, "process")                                                                          \
     /* The engine's own nodes. */                                                                  \
     X(DOM_TREES, "(Document DOM trees)")                                                           \

@@ -195,7 +195,7 @@ const char *hf_root_name(const hf_graph *graph, uint32_t node)
     case HF_WORD_TRACED_HANDLES:
     case HF_WORD_NODE_NATIVE:
     case HF_WORD_CPP_ROOTS:
-        return "(native handles)";
+        return HF_HANDLES_FRAME;
     case HF_WORD_MICROTASKS:
         return "(microtasks)";
     case HF_WORD_DOM_TREES:

@@ -7,6 +7,7 @@
 #define HF_CODE_FRAME "(compiled code)"
 #define HF_SHAPES_FRAME "(hidden classes)"
 #define HF_REACTION_FRAME "(promise reaction)"
+#define HF_HANDLES_FRAME "(native handles)"
 #define HF_SUSPENDED_SUFFIX " suspended"
 
 typedef struct {

@@ -7,6 +7,7 @@ enum { DEEPEST = 64 };
 /* A slot and a kind together. */
 typedef struct {
     uint32_t kind, frame;
+    bool has_name;
 } label;
 
 /* What the builder knows of a node of the profile. */
@@ -88,7 +89,8 @@ static uint32_t label_for(builder *b, hf_slot slot, uint32_t kind_number)
         frame.line = graph->sites.items[kind.site].line;
     }
     hf_map_put(&b->label_numbers, key, b->labels.count);
-    HF_PUSH(&b->labels, (label){kind_number, hf_profile_intern(b->out.profile, frame)});
+    HF_PUSH(&b->labels,
+            (label){kind_number, hf_profile_intern(b->out.profile, frame), slot.name != HF_NONE});
     return (uint32_t)b->labels.count - 1;
 }
 
@@ -104,17 +106,28 @@ static bool has_colour(const builder *b, uint32_t at, hf_frame_kind colour)
     return kind != HF_NONE && b->kinds.all.items[kind].colour == colour;
 }
 
+/*
+ * Any two arrays of objects look alike, so a generic kind must repeat its slot and its holder too:
+ * the holder's kind where the slot has a name, and its whole label where it has none.
+ */
+static bool repeats(const builder *b, uint32_t at, uint32_t holder, uint32_t label_number)
+{
+    label wanted = b->labels.items[label_number];
+    uint32_t above = b->out.profile->parent[at];
+    if (!b->kinds.all.items[wanted.kind].generic)
+        return kind_at(b, at) == wanted.kind;
+    if (b->places.items[at].label != label_number)
+        return false;
+    return wanted.has_name ? kind_at(b, above) == kind_at(b, holder)
+                           : b->places.items[above].label == b->places.items[holder].label;
+}
+
 /* The frame above that this one would repeat, as the next link of a list does; or HF_NONE. */
 static uint32_t repeated_ancestor(const builder *b, uint32_t holder, uint32_t label_number)
 {
-    const uint32_t *parent = b->out.profile->parent;
-    uint32_t kind = b->labels.items[label_number].kind;
-    bool generic = b->kinds.all.items[kind].generic;
-    for (uint32_t at = holder; kind_at(b, at) != HF_NONE; at = parent[at]) {
-        if (kind_at(b, at) == kind && (!generic || (b->places.items[at].label == label_number &&
-                                                    kind_at(b, parent[at]) == kind_at(b, holder))))
+    for (uint32_t at = holder; kind_at(b, at) != HF_NONE; at = b->out.profile->parent[at])
+        if (repeats(b, at, holder, label_number))
             return at;
-    }
     return b->places.items[holder].depth < DEEPEST ? HF_NONE : holder;
 }
 

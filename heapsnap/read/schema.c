@@ -160,6 +160,10 @@ void hf_schema_read(hf_schema *schema, hf_graph *graph, hf_json *json)
     }
     number_types(&schema->node_types, &graph->node_type_names, &node_types,
                  hf_schema_require(schema, HF_NODES, "type", json), v8_node_types, HF_NODE_FOREIGN);
+    /* Old V8 used types that its header left out, which DevTools calls "undefined". */
+    while (schema->node_types.count && schema->node_types.count < HF_NODE_FOREIGN)
+        HF_PUSH(&schema->node_types,
+                hf_strings_intern(&graph->node_type_names, hf_text_of("undefined")));
     number_types(&schema->edge_types, &graph->edge_type_names, &edge_types,
                  hf_schema_require(schema, HF_EDGES, "type", json), v8_edge_types, HF_EDGE_FOREIGN);
     if (hf_strings_count(&graph->edge_type_names) > HF_EDGE_TYPE_LIMIT)

@@ -1,0 +1,294 @@
+#include "heapsnap/growth/explain.h"
+
+#include "heapsnap/growth/patterns.h"
+#include "heapsnap/queries/allocations.h"
+#include "heapsnap/queries/holders.h"
+
+static int64_t gain_of(const hf_explainer *e, uint32_t node)
+{
+    const int64_t *bytes = e->growth->data_bytes + node * e->history->count;
+    return bytes[e->history->count - 1] - bytes[0];
+}
+
+static int by_gain(const void *explainer, uint32_t a, uint32_t b)
+{
+    return HF_ORDER(gain_of(explainer, b), gain_of(explainer, a));
+}
+
+static uint32_t history_frame(const hf_explainer *e, uint32_t graph_node)
+{
+    return e->history->node_of[e->history->count - 1][e->newest->owners.frame_of[graph_node]];
+}
+
+hf_explainer hf_explainer_new(const hf_history *history, const hf_growth *growth,
+                              const hf_heap *newest)
+{
+    hf_explainer e = {.history = history, .growth = growth, .newest = newest};
+    e.children = hf_children_sorted(history->tree, by_gain, &e);
+    hf_bits *seen = hf_bits_new(history->tree->node_count);
+    for (uint32_t step = 0; growth->leaks.count && step < newest->reach.count; step++) {
+        uint32_t node = newest->reach.steps[step].node;
+        if (hf_bits_has(newest->owners.named, node) && hf_bits_claim(seen, history_frame(&e, node)))
+            hf_map_put(&e.first_steps, history_frame(&e, node), step);
+    }
+    hf_free(seen);
+    return e;
+}
+
+void hf_explainer_clear(hf_explainer *explainer)
+{
+    hf_children_clear(&explainer->children);
+    hf_map_clear(&explainer->first_steps);
+}
+
+static bool is_variable(hf_label_parts parts)
+{
+    return parts.name.length && !hf_text_starts(parts.slot, ".");
+}
+
+static bool is_in_library(hf_frame frame)
+{
+    return frame.file.length && hf_kind_of_script(frame.file) != HF_KIND_APP_CODE;
+}
+
+static bool is_app_class(hf_frame frame)
+{
+    return frame.kind == HF_KIND_OBJECT && frame.file.length && !is_in_library(frame);
+}
+
+/* An expression that is being built, from the top down. */
+typedef struct {
+    hf_sink *out;
+    size_t start;
+    size_t end; /* after its last name: indexes beyond that say nothing */
+    bool in_app;
+} expression;
+
+static void restart(expression *x, hf_text text)
+{
+    x->out->length = x->start;
+    hf_sink_write(x->out, text);
+}
+
+static void extend(expression *x, hf_frame frame, hf_frame holder)
+{
+    hf_label_parts parts = hf_parse_label(frame);
+    bool is_empty = x->out->length == x->start;
+    if (frame.kind == HF_KIND_GROUP) {
+        x->in_app = frame.file.length ? !is_in_library(frame) : hf_text_is(frame.name, "(global)");
+        restart(x, (hf_text){0});
+        x->end = x->start;
+        return;
+    }
+    if (is_variable(parts) && !is_empty && x->in_app && is_in_library(holder)) {
+        /* The app's variable stays, since the library's own means nothing without it. */
+        x->out->length = x->end;
+        hf_sink_puts(x->out, x->end > x->start ? HF_PATH_SEPARATOR : "");
+        hf_sink_write(x->out, parts.slot);
+    } else if (is_variable(parts) || (is_empty && parts.name.length)) {
+        restart(x, parts.name);
+    } else if (parts.name.length && !hf_parse_label(holder).name.length && is_app_class(holder)) {
+        restart(x,
+                hf_parse_label(holder).kind); /* "Room.history" says more than "rooms[].history" */
+        hf_sink_write(x->out, parts.slot);
+    } else if (is_empty && frame.kind != HF_KIND_SCOPE && frame.kind != HF_KIND_ENGINE) {
+        restart(x, parts.kind);
+        x->end = x->out->length;
+    } else {
+        hf_sink_write(x->out, hf_text_starts(parts.slot, "(") ? (hf_text){0} : parts.slot);
+    }
+    if (parts.name.length)
+        x->end = x->out->length;
+}
+
+void hf_write_holder_name(hf_sink *out, const hf_profile *tree, uint32_t node)
+{
+    hf_indexes path = {0};
+    for (uint32_t at = node; at != HF_ROOT; at = tree->parent[at])
+        HF_PUSH(&path, at);
+    expression x = {out, out->length, out->length, false};
+    for (size_t i = path.count; i-- > 0;)
+        extend(&x, hf_profile_node_frame(tree, path.items[i]),
+               hf_profile_node_frame(tree, tree->parent[path.items[i]]));
+    out->length = x.end;
+    if (x.end == x.start)
+        hf_write_holder_path(out, tree, node);
+    hf_free(path.items);
+}
+
+/* The line of an unindented declaration, in as much of the source as the snapshot has; or 0. */
+static uint32_t declaration_line(const hf_graph *graph, uint32_t closure, hf_text name)
+{
+    uint32_t script = hf_script_of_shared(graph, hf_field(graph, closure, HF_WORD_SHARED));
+    uint32_t source = hf_field(graph, script, HF_WORD_SOURCE);
+    hf_text rest = source == HF_NONE ? (hf_text){0} : hf_node_text(graph, source);
+    for (uint32_t line = 1; rest.length; line++) {
+        hf_text text = hf_text_split(&rest, '\n');
+        (void)hf_text_consume(&text, "export ");
+        bool declares = hf_text_consume(&text, "const ") || hf_text_consume(&text, "let ") ||
+                        hf_text_consume(&text, "var ");
+        hf_text after = hf_text_drop(text, name.length);
+        if (declares && hf_text_equal(hf_text_take(text, name.length), name) &&
+            (hf_text_starts(after, " ") || hf_text_starts(after, ";") ||
+             hf_text_starts(after, "=")))
+            return line;
+    }
+    return 0;
+}
+
+/* A snapshot places functions, not variables. */
+static bool place_variable(hf_sink *location, hf_sink *words, const hf_explainer *e, uint32_t frame)
+{
+    const hf_heap *heap = e->newest;
+    const hf_graph *graph = heap->graph;
+    uint32_t step = hf_map_index(&e->first_steps, frame);
+    while (step != HF_NONE && heap->program->roles[heap->reach.steps[step].node] != HF_ROLE_SCOPE)
+        step = heap->reach.steps[step].parent;
+    uint32_t closure =
+        step == HF_NONE ? HF_NONE : heap->program->scopes.closure[heap->reach.steps[step].node];
+    if (closure == HF_NONE)
+        return false;
+    hf_site site = graph->sites.items[graph->site[closure]];
+    hf_text name = hf_parse_label(hf_profile_node_frame(e->history->tree, frame)).name;
+    bool is_top_level = heap->reach.steps[step].parent == HF_NONE;
+    uint32_t line = is_top_level && !graph->mapped ? declaration_line(graph, closure, name) : 0;
+    hf_write_location(location, &heap->files, hf_site_path(graph, graph->site[closure]),
+                      line ? line : site.line);
+    hf_text function = hf_node_text(graph, closure);
+    if (line)
+        hf_sink_puts(words, "declared at ");
+    else
+        hf_sink_printf(words, "in the scope of %.*s(), ",
+                       HF_TEXT_ARGS(function.length ? function : hf_text_of("anonymous")));
+    hf_sink_write(words, hf_sink_contents(location));
+    return true;
+}
+
+/* The nearest thing above the site that has a place in the app's source, or else in any. */
+static void locate(hf_sink *location, hf_sink *words, const hf_explainer *e, uint32_t site,
+                   bool in_app)
+{
+    const hf_profile *tree = e->history->tree;
+    for (uint32_t at = site; at != HF_ROOT; at = tree->parent[at]) {
+        hf_frame frame = hf_profile_node_frame(tree, at);
+        hf_frame holder = hf_profile_node_frame(tree, tree->parent[at]);
+        if (is_variable(hf_parse_label(frame)) && !(in_app && is_in_library(holder)) &&
+            place_variable(location, words, e, at))
+            return;
+        if (!holder.file.length || (in_app && is_in_library(holder)))
+            continue;
+        hf_write_location(location, &e->newest->files, holder.file, holder.line);
+        if (holder.kind == HF_KIND_GROUP)
+            hf_sink_puts(words, "in ");
+        else
+            hf_sink_printf(words, "a field of %.*s, ", HF_TEXT_ARGS(hf_parse_label(holder).kind));
+        hf_sink_write(words, hf_sink_contents(location));
+        return;
+    }
+}
+
+static void write_contents(hf_sink *out, const hf_explainer *e, const hf_leak *leak)
+{
+    enum { MOST_PARTS = 3 };
+    size_t last = e->history->count - 1;
+    int64_t added = leak->entry_counts[last] - leak->entry_counts[0];
+    if (leak->entries == HF_NONE || added <= 0)
+        return;
+    const hf_profile *tree = e->history->tree;
+    uint32_t first = e->children.first[leak->entries];
+    hf_sink_puts(out, "each entry ");
+    size_t shown = 0;
+    for (; shown < MOST_PARTS && first + shown < e->children.first[leak->entries + 1]; shown++) {
+        uint32_t part = e->children.nodes[first + shown];
+        hf_text label = hf_profile_node_frame(tree, part).name;
+        if (gain_of(e, part) < gain_of(e, leak->entries) / 10)
+            break;
+        (void)hf_text_consume(&label, ".");
+        hf_sink_printf(out, "%s%.*s", shown ? ", " : "holds ", HF_TEXT_ARGS(label));
+    }
+    if (!shown)
+        hf_sink_printf(
+            out, "is one %.*s",
+            HF_TEXT_ARGS(hf_parse_label(hf_profile_node_frame(tree, leak->entries)).kind));
+    hf_sink_printf(out, " (%s)", hf_bytes_text((leak->bytes[last] - leak->bytes[0]) / added).text);
+}
+
+static void write_allocation(hf_sink *out, const hf_explainer *e, const hf_leak *leak)
+{
+    enum { MOST_SITES = 2 };
+    const hf_profile *tree = e->history->tree;
+    if (!hf_has_stacks(e->newest->graph))
+        return;
+    hf_bits *inside = hf_bits_new(tree->node_count);
+    hf_bits_add(inside, leak->site);
+    for (uint32_t frame = leak->site + 1; frame < tree->node_count; frame++)
+        if (hf_bits_has(inside, tree->parent[frame]) && gain_of(e, frame) > 0)
+            hf_bits_add(inside, frame);
+    hf_indexes nodes = {0};
+    for (uint32_t node = 0; node < e->newest->graph->node_count; node++)
+        if (hf_bits_has(inside, history_frame(e, node)))
+            HF_PUSH(&nodes, node);
+    hf_write_allocation_sites(out, e->newest, nodes.items, nodes.count, MOST_SITES);
+    hf_free(nodes.items);
+    hf_free(inside);
+}
+
+static char *take_text(hf_sink *sink)
+{
+    char *text = hf_text_copy(hf_sink_contents(sink));
+    hf_sink_free(sink);
+    return text;
+}
+
+/* A list of plain objects starts one frame above the link that repeats. */
+static uint32_t head_of(const hf_profile *tree, const hf_leak *leak)
+{
+    hf_frame link = hf_profile_node_frame(tree, leak->site);
+    hf_frame above = hf_profile_node_frame(tree, tree->parent[leak->site]);
+    bool continues = leak->entries == leak->site && hf_parse_label(above).name.length &&
+                     (link.kind == HF_KIND_FUNCTION ||
+                      hf_text_equal(hf_parse_label(link).kind, hf_parse_label(above).kind));
+    return continues ? tree->parent[leak->site] : leak->site;
+}
+
+hf_explanation hf_explain(const hf_explainer *explainer, const hf_leak *leak)
+{
+    const hf_profile *tree = explainer->history->tree;
+    uint32_t head = head_of(tree, leak);
+    hf_sink holder = {0};
+    hf_sink path = {0};
+    hf_sink location = {0};
+    hf_sink whereabouts = {0};
+    hf_sink nature = {0};
+    hf_sink contents = {0};
+    hf_sink allocation = {0};
+    hf_write_holder_name(&holder, tree, head);
+    hf_write_holder_path(&path, tree, leak->site);
+    locate(&location, &whereabouts, explainer, head, true);
+    bool runtime_holds = location.length == 0;
+    hf_recognize(&(hf_recognition){&nature, runtime_holds ? &holder : NULL,
+                                   runtime_holds ? &location : NULL},
+                 explainer, leak);
+    if (!location.length)
+        locate(&location, &whereabouts, explainer, head, false);
+    write_contents(&contents, explainer, leak);
+    write_allocation(&allocation, explainer, leak);
+    hf_frame frame = hf_profile_node_frame(tree, head);
+    bool is_plain =
+        !runtime_holds && frame.kind != HF_KIND_GROUP && hf_parse_label(frame).name.length;
+    char *kind = hf_text_copy(is_plain ? hf_parse_label(frame).kind : (hf_text){0});
+    return (hf_explanation){take_text(&holder),      kind,
+                            take_text(&path),        take_text(&location),
+                            take_text(&whereabouts), take_text(&nature),
+                            take_text(&contents),    take_text(&allocation)};
+}
+
+void hf_explanation_clear(hf_explanation *explanation)
+{
+    char *texts[] = {explanation->holder,   explanation->kind,        explanation->path,
+                     explanation->location, explanation->whereabouts, explanation->nature,
+                     explanation->contents, explanation->allocation};
+    for (size_t i = 0; i < HF_COUNT(texts); i++)
+        hf_free(texts[i]);
+    *explanation = (hf_explanation){0};
+}

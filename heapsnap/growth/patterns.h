@@ -1,0 +1,16 @@
+/* Recognizes what Node and browsers hold on a program's behalf: timers, listeners, promises. */
+#ifndef HF_HEAPSNAP_GROWTH_PATTERNS_H
+#define HF_HEAPSNAP_GROWTH_PATTERNS_H
+
+#include "heapsnap/growth/explain.h"
+
+typedef struct {
+    hf_sink *nature;
+    /* Given where no variable of the app's holds the leak, so that its callback can stand in. */
+    hf_sink *holder, *location;
+} hf_recognition;
+
+/* Writes nothing for a leak that is plain enough as it is. */
+void hf_recognize(const hf_recognition *out, const hf_explainer *explainer, const hf_leak *leak);
+
+#endif
