@@ -66,3 +66,15 @@ void hf_copy_note(hf_copy *copy, uint32_t target, uint32_t node)
     for (uint32_t i = 0; i < note->example_count && sum->example_count < HF_EXAMPLE_COUNT; i++)
         sum->example_ids[sum->example_count++] = note->example_ids[i];
 }
+
+hf_profile *hf_profile_copy(const hf_profile *profile)
+{
+    hf_copy copy = hf_copy_begin(profile);
+    hf_copy_weights(&copy, HF_ROOT, HF_ROOT);
+    for (uint32_t node = 1; node < profile->node_count; node++) {
+        uint32_t same = hf_copy_child(&copy, profile->parent[node], node);
+        hf_copy_weights(&copy, same, node);
+        hf_copy_note(&copy, same, node);
+    }
+    return hf_copy_end(&copy);
+}

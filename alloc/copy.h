@@ -31,4 +31,7 @@ void hf_copy_weights(hf_copy *copy, uint32_t target, uint32_t node);
 /* Adds the node's note, if both profiles have notes, to that of `target`. */
 void hf_copy_note(hf_copy *copy, uint32_t target, uint32_t node);
 
+/* An equal profile, which the caller frees. */
+hf_profile *hf_profile_copy(const hf_profile *profile);
+
 #endif

@@ -53,21 +53,25 @@ void hf_profile_replace(hf_profile **profile, hf_profile *replacement)
     *profile = replacement;
 }
 
-static const char *file_name(const char *path)
+static hf_text file_name(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash && slash[1] ? slash + 1 : path;
+    hf_text name = hf_text_of(path);
+    while (name.length > 1 && hf_text_ends(name, "/"))
+        name.length--;
+    size_t slash = hf_text_find_last(name, hf_text_of("/"));
+    return slash == HF_NOT_FOUND ? name : hf_text_drop(name, slash + 1);
 }
 
 char *hf_drawing_title(const hf_invocation *run)
 {
     if (hf_arg_given(run, "title"))
         return hf_format("%s", hf_arg_text(run, "title"));
-    const char *first = run->operands.items[0];
-    first = strcmp(first, "-") == 0 ? "standard input" : file_name(first);
+    hf_text first = file_name(run->operands.items[0]);
+    if (hf_text_is(first, "-"))
+        first = hf_text_of("standard input");
     if (run->operands.count == 1)
-        return hf_format("%s", first);
-    return hf_format("%s and %zu more", first, run->operands.count - 1);
+        return hf_text_copy(first);
+    return hf_format("%.*s and %zu more", HF_TEXT_ARGS(first), run->operands.count - 1);
 }
 
 char *hf_drawing_path(const hf_invocation *run, const char *ending)
@@ -76,11 +80,10 @@ char *hf_drawing_path(const hf_invocation *run, const char *ending)
         return hf_format("%s", hf_arg_text(run, "output"));
     if (!ending || !isatty(STDOUT_FILENO))
         return NULL;
-    hf_text stem = hf_text_of(file_name(run->operands.items[0]));
+    hf_text stem = file_name(run->operands.items[0]);
     if (hf_text_ends(stem, ".gz") || hf_text_ends(stem, ".zst"))
         stem = hf_text_take(stem, hf_text_find_last(stem, hf_text_of(".")));
     stem = hf_text_take(stem, hf_text_find_last(stem, hf_text_of(".")));
-    stem = hf_text_split(&stem, '/');
     if (!stem.length || stem.data[0] == '-' || stem.data[0] == '.')
         stem = hf_text_of(run->command->name);
 

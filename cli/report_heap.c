@@ -98,7 +98,7 @@ static hf_status add_allocations(hf_page *page, const hf_invocation *run, const 
 
 hf_status hf_report_heap(hf_page *page, const hf_invocation *run, hf_heap *heap, hf_error *err)
 {
-    hf_heap_need(heap, HF_NEED_OWNERS | HF_NEED_DOMINATORS | HF_NEED_CATEGORIES | HF_NEED_CLASSES);
+    hf_heap_need(heap, HF_REPORT_NEEDS);
     hf_table *classes = hf_class_table(heap, HF_PAGE_TABLE_ROWS);
     add_figures(&page->facts, heap, classes);
     hf_document_table(&page->facts, "classes", NULL, classes);

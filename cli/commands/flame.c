@@ -6,6 +6,7 @@
 #include "cli/page.h"
 #include "cli/profile_answers.h"
 #include "cli/view.h"
+#include "heapsnap/align.h"
 #include "render/pprof.h"
 
 static const hf_option flame_options[] = {
@@ -113,6 +114,12 @@ static hf_status compare_with_base(drawing *d, hf_invocation *run, hf_error *err
     for (; status == HF_OK && (path = hf_arg_nth(run, "base", count)); count++)
         status = hf_add_views(&base, run, &path, 1, err);
     path = hf_arg_nth(run, "base", 0);
+    if (status == HF_OK && base && base->notes && d->profile->notes) {
+        hf_profile *trees[] = {base, d->profile};
+        hf_owners_align(trees, HF_COUNT(trees));
+        base = trees[0];
+        d->profile = trees[1];
+    }
     if (status == HF_OK)
         status = hf_profile_compare(&both, base, d->profile, d->measure.metric, err);
     hf_profile_free(base);

@@ -1,5 +1,5 @@
 // What the page opens on: the leaks, the total, and who holds the most.
-/* global report, byId, el, linkButton, whyCommand, BYTES, exactly, countText, percentText, weightText */
+/* global report, byId, el, linkButton, locationLink, whyCommand, BYTES, exactly, countText, percentText, weightText */
 /* exported showAnswer */
 'use strict';
 
@@ -41,21 +41,41 @@ function chart(series) {
 /** @param {GraphLinks} links @param {string} view @param {string} text @param {string} path */
 const pathLink = (links, view, text, path) => linkButton(text, () => links.showNode(view, links.tree(view).find(path)));
 
+/** A sentence in which the first mention of a phrase, if any, is a link. @param {string} sentence @param {string} phrase @param {Child} link */
+function withLink(sentence, phrase, link) {
+  const at = phrase ? sentence.indexOf(phrase) : -1;
+  return at < 0 ? [sentence] : [sentence.slice(0, at), link, sentence.slice(at + phrase.length)];
+}
+
+/** @param {GraphLinks} links @param {Leak} leak @param {string[]} words The first names the holder, with its rate. */
+function finding(links, { holder, path, location, bytes }, [headline, ...details]) {
+  const rate = headline.replace(/: [\d.]+ \w?B > [^:]*$/, ''); // the chart has the sizes
+  const place = () => location && locationLink(location, links.tree('owners').view);
+  const words = el('div', {},
+    el('h3', {}, ...withLink(rate, holder, pathLink(links, 'change', holder, path))),
+    ...details.map((line) => el('p', {}, ...withLink(line, location ?? '', place()))),
+    whyCommand(holder));
+  return el('li', 'finding', words, chart(bytes));
+}
+
 /** @param {GraphLinks} links */
 function leakCard(links) {
-  const { verdict = '', verdict_words: [headline, ...reasons] = [], leaks = [], snapshots = [] } = report.facts;
-  const findings = leaks.map((leak, i) => {
-    const words = el('div', {},
-      el('h3', {}, `${i + 1}. `, pathLink(links, 'change', leak.headline, leak.path)),
-      ...leak.details.map((line) => el('p', {}, line)),
-      report.snapshot && whyCommand(leak.path));
-    return el('li', 'finding', words, chart(leak.bytes));
-  });
+  const { verdict = '', prose = [], leaks = [], dismissed = [], snapshots = [] } = report.facts;
+  /** @type {string[][]} */
+  const paragraphs = [];
+  for (const { starts_paragraph: starts, text } of prose) {
+    if (starts) paragraphs.push([]);
+    paragraphs.at(-1)?.push(text);
+  }
+  const [[headline], ...rest] = paragraphs;
+  const excuses = dismissed.map(({ holder, reason, bytes }) =>
+    el('li', {}, el('b', {}, holder), `: ${reason} `, el('span', 'quiet', `(${bytes.map((size) => weightText(size, BYTES)).join(' › ')})`)));
   return el('section', { className: 'card wide', id: 'leaks' },
     el('h2', {}, `${snapshots.length} snapshots`),
     el('p', `verdict ${verdict}`, headline),
-    ...reasons.map((line) => el('p', 'quiet', line)),
-    el('ol', {}, ...findings));
+    el('ol', {}, ...leaks.map((leak, i) => finding(links, leak, rest[i]))),
+    excuses.length > 0 && el('details', { open: !leaks.length }, el('summary', {}, 'Changes that are not leaks'), el('ul', {}, ...excuses)),
+    el('p', 'caveats quiet', rest.slice(leaks.length).flat().join(' ')));
 }
 
 /** @param {Tree} tree */
@@ -63,7 +83,7 @@ function totalCard(tree) {
   const { node_count: objects, categories = [], snapshots } = report.facts;
   const total = tree.total[0];
   const rows = categories.filter(({ weight }) => weight).sort((a, b) => b.weight - a.weight);
-  const heading = snapshots ? `Heap in ${snapshots[snapshots.length - 1].name}` : 'Heap';
+  const heading = snapshots ? 'Last heap' : 'Heap';
   return el('section', { className: 'card', id: 'total' },
     el('h2', {}, objects ? heading : `Total ${tree.metric.name}`),
     el('p', {}, el('span', 'total', tree.text(total)), objects !== undefined && el('span', 'quiet', ` in ${countText(objects)} objects`)),

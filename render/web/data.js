@@ -26,7 +26,7 @@
  * @typedef {Place & {self: number, total: number}} FunctionRow
  * @typedef {{name: string, location: string | null, count: number, shallow_bytes: number, retained_bytes: number}} ClassRow
  * @typedef {{name: string, words: string, path: string, weight: number}} Biggest
- * @typedef {{holder: string, path: string, headline: string, details: string[], bytes: number[]}} Leak
+ * @typedef {{holder: string, path: string, location: string | null, bytes: number[]}} Leak
  * @typedef {{file: string, line: number, first: number, lines: string[]}} Excerpt
  *
  * @typedef {object} Facts Which of these there are depends on the input.
@@ -37,7 +37,8 @@
  * @property {ClassRow[]} [classes]
  * @property {number} [omitted_classes]
  * @property {string} [verdict]
- * @property {string[]} [verdict_words] A headline, and then the reasons for it.
+ * @property {{starts_paragraph: boolean, text: string}[]} [prose] The verdict, a paragraph a leak, then caveats.
+ * @property {{holder: string, reason: string, bytes: number[]}[]} [dismissed]
  * @property {{name: string, bytes: number}[]} [snapshots]
  * @property {Leak[]} [leaks]
  * @property {Excerpt[]} [excerpts]

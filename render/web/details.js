@@ -43,8 +43,9 @@ function showLegend(tree) {
     marks |= tree.nodes.notes?.[node][2] ?? 0;
     if (tree.isRemainder(node) && !tree.isRemainder(tree.parent[node])) remainder += tree.total[node];
   }
-  const nameOf = (/** @type {Swatch} */ of) => (of === report.kinds[report.kindNamed.other] ? `(other): ${tree.text(remainder)} in frames too small to keep` : of.name);
-  const entries = [...report.kinds, ...report.changes].filter((of) => used.has(of)).map((of) => el('li', {}, swatch(of), nameOf(of)));
+  const other = report.kinds[report.kindNamed.other];
+  const entries = [...report.kinds, ...report.changes].filter((of) => used.has(of) && of !== other).map((of) => el('li', {}, swatch(of), of.name));
+  if (remainder) entries.push(el('li', {}, used.has(other) && swatch(other), `(other): ${tree.text(remainder)} in frames too small to keep`));
   if (marks & MARK_SHARED) entries.push(el('li', {}, '⇄ also held elsewhere'));
   if (marks & MARK_RECURSIVE) entries.push(el('li', {}, '↻ recursion folded in'));
   byId('legend').replaceChildren(...entries);

@@ -1,6 +1,6 @@
 // Builds the page's elements. Strings always become text, never markup.
 /* global report */
-/* exported byId, el, linkButton, tabs, swatch, whyCommand, sourceLink, BYTES */
+/* exported byId, el, linkButton, tabs, swatch, whyCommand, locationLink, sourceLink, BYTES */
 'use strict';
 
 /** @typedef {Node | string | null | undefined | false} Child */
@@ -97,4 +97,11 @@ function sourceHref(file, line, column) {
 function sourceLink(text, file, line, column = 0) {
   const href = sourceHref(file, line, column);
   return href ? el('a', { href, rel: 'noreferrer', target: /^(https?|file):/.test(href) ? '_blank' : '', title: file }, text) : text;
+}
+
+/** A link from a shortened "file:line", if the view has a file that ends so. @param {string} location @param {View} view */
+function locationLink(location, view) {
+  const [, ending, line] = /^(.*?):(\d+)(:\d+)?$/.exec(location) ?? [];
+  const [file] = view.files.find(([path]) => path === ending || path.endsWith(`/${ending}`)) ?? [];
+  return file ? sourceLink(location, file, Number(line)) : location;
 }

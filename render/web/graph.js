@@ -1,6 +1,6 @@
 // Draws a tree on a canvas. Only rows in view and frames of a pixel or more are visited, so the
 // cost follows the size of the window and not that of the tree.
-/* global byId, fitLabel */
+/* global byId, countText, fitLabel */
 /* exported Graph */
 'use strict';
 
@@ -45,7 +45,7 @@ class Graph {
     this.width = this.viewport.clientWidth;
     if (scene.selected !== previous.selected || scene.zoom !== previous.zoom) this.scrollTo(scene.selected < 0 ? scene.zoom : scene.selected);
     const style = getComputedStyle(this.canvas);
-    const [ink, faint, hot] = ['--ink', '--line', '--hot'].map((name) => style.getPropertyValue(name));
+    const [ink, faint, hot] = ['--ink', '--sliver', '--hot'].map((name) => style.getPropertyValue(name));
     this.style = { ink, faint, hot, family: style.fontFamily };
     this.draw();
   }
@@ -131,12 +131,18 @@ class Graph {
     const { tree, zoom } = this.scene;
     const pixel = tree.width[zoom] / this.width;
     const children = tree.children(node);
-    const firstNarrow = children.find((child) => tree.width[child] < pixel);
-    if (firstNarrow === undefined) return;
-    const from = this.box(firstNarrow);
+    const wide = children.findIndex((child) => tree.width[child] < pixel);
+    if (wide < 0) return;
+    const from = this.box(children[wide]);
     const to = this.box(children[children.length - 1]);
+    const endsNarrow = to.width < 1;
+    const width = to.x - from.x + (endsNarrow ? to.width : 0);
     this.context.fillStyle = this.style.faint;
-    this.context.fillRect(from.x, from.y, to.x - from.x + (to.width < 1 ? to.width : 0), ROW - 1);
+    this.context.fillRect(from.x, from.y, width, ROW - 1);
+    if (width < 150) return;
+    this.context.font = `italic 12px ${this.style.family}`;
+    this.context.fillStyle = this.style.ink;
+    this.context.fillText(`${countText(children.length - wide - Number(!endsNarrow))} narrow frames`, from.x + LABEL_PADDING, from.y + 14);
   }
 
   /** A match gets a pixel however small it is. @param {number} first @param {number} last */

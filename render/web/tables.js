@@ -1,5 +1,5 @@
 // The tables of holders, classes and allocation sites.
-/* global report, byId, el, linkButton, tabs, sourceLink, BYTES, countText, weightText, exactly, searchPattern */
+/* global report, byId, el, linkButton, tabs, locationLink, sourceLink, BYTES, countText, weightText, exactly, searchPattern */
 /* exported Tables */
 'use strict';
 
@@ -45,19 +45,13 @@ function holderTable(links) {
 /** @param {GraphLinks} links @returns {Table} */
 function classTable(links) {
   const rows = report.facts.classes ?? [];
-  const { frames, files } = links.tree('owners').view;
-  const names = new Set(frames.map(([name]) => name.replace(/^.*?: /, '')));
+  const { view } = links.tree('owners');
+  const names = new Set(view.frames.map(([name]) => name.replace(/^.*?: /, '')));
   /** A frame says "string" where the class is "(string)". @param {ClassRow} row */
   const link = ({ name }) => {
     const label = [name, name.replace(/^\((.*)\)$/, '$1')].find((it) => names.has(it));
     const query = label ? `(^|: )${exactly(label)}$` : CLASS_QUERIES.get(name);
     return query ? linkButton(name, () => links.showMatches('owners', query)) : name;
-  };
-  /** @param {ClassRow} row */
-  const place = ({ location }) => {
-    const [, ending, line] = /^(.*?):(\d+)(:\d+)?$/.exec(location ?? '') ?? [];
-    const [file] = files.find(([path]) => path === ending || path.endsWith(`/${ending}`)) ?? [];
-    return file ? sourceLink(location ?? '', file, Number(line)) : location;
   };
   /** @type {Column[]} */
   const columns = [
@@ -65,7 +59,7 @@ function classTable(links) {
     { title: 'Retained', value: (row) => row.retained_bytes, format: bytesText },
     { title: 'Shallow', value: (row) => row.shallow_bytes, format: bytesText },
     { title: 'Objects', value: (row) => row.count, format: countText },
-    { title: 'Location', value: (row) => row.location ?? '', show: place },
+    { title: 'Location', value: (row) => row.location ?? '', show: (row) => row.location && locationLink(row.location, view) },
   ];
   return { rows, omitted: report.facts.omitted_classes ?? 0, columns, sort: 'Retained' };
 }

@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { column, detail, launch, selected, visit } from '../support/browser.mjs';
-import { run, scratch } from '../support/heapflame.mjs';
+import { folded, run, scratch, weigh } from '../support/heapflame.mjs';
 
 const folder = scratch();
 const at = (name) => join(folder, name);
@@ -88,4 +88,33 @@ test('the picture labels a frame with its count, and its tooltip has the retaine
 
 test('the same input gives the same page on one thread or two', () => {
   assert.ok(run(['report', heap, '--threads', 1]).stdout === run(['report', heap, '--threads', 2]).stdout);
+});
+
+test('a series opens on the leak, with its chart, and leads to the graph of the change', () => {
+  run(['report', at('heaps'), '-o', at('series.html')]);
+  return visit(browser, at('series.html'), async (page) => {
+    assert.match(await page.textContent('.verdict'), /^Leak: 1 holder/);
+    assert.match(await page.textContent('.finding h3'), /^1\. sessions \(Map\) gains 3\.\d MB and 400 entries per interval$/);
+    assert.match(await page.getAttribute('.finding .chart', 'aria-label'), /^3\.\d MB, then 6\.\d MB, then 9\.\d MB$/);
+    await page.click('.finding h3 button');
+    assert.equal(await selected(page), 'sessions: Map');
+    assert.match(await detail(page, 'Size').textContent(), /^3\.\d MB → 9\.\d MB \(\+6\.\d MB\)$/);
+    await page.click('#views :text("Growth")');
+    await page.fill('#search', '^sessions:');
+    assert.match(await page.textContent('#matched'), /^6\.\d MB \(9\d\.\d%\)/);
+  });
+});
+
+test('a series without a leak says so', () => {
+  run(['report', heap, heap, heap, '-o', at('clean.html')]);
+  return visit(browser, at('clean.html'), async (page) => {
+    assert.match(await page.textContent('.verdict'), /^No leak/);
+    assert.equal(await page.locator('.finding').count(), 0);
+  });
+});
+
+test('the growth between two heaps is under the variable that holds it', () => {
+  const growth = folded([heap, '--base', at('heaps/1.heapsnapshot'), '--growth']);
+  assert.ok(weigh(growth, 'sessions: Map') > 800 * 8000);
+  assert.ok(weigh(growth, 'sessions: Map') > 0.95 * weigh(growth));
 });

@@ -182,3 +182,6 @@ test('--embed-source holds the lines around a frame, from source files only', as
   });
   assert.doesNotMatch(readFileSync(output, 'utf8'), /PASSWORD|step\(40\)/);
 });
+
+test('several profiles are added together', () =>
+  open(['report', profile, profile], async (page) => assert.equal(await page.textContent('.total'), '2.0 MB')));
