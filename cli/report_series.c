@@ -37,7 +37,7 @@ static hf_status add_change_views(hf_page *page, const hf_invocation *run, const
 {
     hf_profile *ends[] = {hf_profile_copy(series->owners[0]),
                           hf_profile_copy(series->owners[series->count - 1])};
-    hf_owners_align(ends, HF_COUNT(ends));
+    hf_owners_align(ends, 2);
     hf_profile *change = NULL;
     hf_status status = hf_profile_compare(&change, ends[0], ends[1], 0, err);
     hf_profile_free(ends[0]);

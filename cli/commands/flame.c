@@ -116,7 +116,7 @@ static hf_status compare_with_base(drawing *d, hf_invocation *run, hf_error *err
     path = hf_arg_nth(run, "base", 0);
     if (status == HF_OK && base && base->notes && d->profile->notes) {
         hf_profile *trees[] = {base, d->profile};
-        hf_owners_align(trees, HF_COUNT(trees));
+        hf_owners_align(trees, 2);
         base = trees[0];
         d->profile = trees[1];
     }
