@@ -102,9 +102,10 @@ static hf_status record(hf_ending *ending, hf_invocation *run, const hf_record_p
 static hf_status fail_as_empty(const hf_kept *kept, hf_ending ending, hf_error *err)
 {
     if (!kept->saw_node)
-        return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
-                       "nothing was recorded: the command ran no Node program that took "
-                       "NODE_OPTIONS\nFor a container, sudo, Deno or a browser, use --inspect.");
+        return hf_fail(
+            err, HF_USAGE, HF_NO_OFFSET,
+            "nothing was recorded: the command ran no Node program that heapflame could "
+            "reach\nFor a container, sudo, --permission, Deno or a browser, use --inspect.");
     if (ending.signal)
         return hf_fail(err, HF_IO, HF_NO_OFFSET,
                        "nothing was recorded: the program was killed (%s) before it could save\n"

@@ -35,6 +35,7 @@ typedef struct {
     uint32_t snapshots_taken;
     double heap_limit_bytes;
     double checkpoint_bytes; /* the heap's size at the last checkpoint */
+    bool hears_console;      /* then the inspector holds whatever is logged, for us to look at */
     bool is_complete;
 } recorder;
 
@@ -47,7 +48,8 @@ static hf_status call(recorder *r, const char *method, const char *params, hf_er
 static hf_status try_call(recorder *r, const char *method, const char *params, bool *refused,
                           hf_error *err)
 {
-    hf_inspector_request request = {method, params, .refused = refused};
+    hf_inspector_request request = {.method = method, .params = params};
+    request.refused = refused;
     return hf_inspector_call(r->inspector, request, err);
 }
 
@@ -65,7 +67,7 @@ static hf_status save(recorder *r, hf_staged_kind kind, const char *method, hf_e
     status = hf_inspector_call(r->inspector, request, err);
     hf_terminal_clear();
     if (status == HF_TRUNCATED && is_snapshot)
-        status = hf_fail(err, HF_TRUNCATED, HF_NO_OFFSET,
+        status = hf_fail(err, HF_IO, HF_NO_OFFSET,
                          "the program went away during a snapshot, which is lost\nA snapshot can "
                          "double a program's memory. Take it earlier, or allow the program more.");
     return hf_staging_close(&file, status, err);
@@ -73,7 +75,10 @@ static hf_status save(recorder *r, hf_staged_kind kind, const char *method, hf_e
 
 static hf_status save_snapshot(recorder *r, hf_staged_kind kind, hf_error *err)
 {
-    return save(r, kind, "HeapProfiler.takeHeapSnapshot", err);
+    hf_status status = HF_OK;
+    if (r->hears_console)
+        status = call(r, "Runtime.releaseObjectGroup", "{\"objectGroup\":\"console\"}", err);
+    return status == HF_OK ? save(r, kind, "HeapProfiler.takeHeapSnapshot", err) : status;
 }
 
 /* The "value" of an evaluation's result, or 0. */
@@ -93,16 +98,24 @@ static double value_of(hf_text remote_object)
     return value;
 }
 
-static hf_status read_heap_limit(recorder *r, hf_error *err)
+/* The expression goes into JSON as it is. What is no number gives 0. */
+static hf_status evaluate(double *out, recorder *r, const char *expression, hf_error *err)
 {
     hf_sink result = {0};
-    hf_inspector_request request = {"Runtime.evaluate",
-                                    "{\"expression\":\"" HEAP_LIMIT_EXPRESSION
-                                    "\",\"includeCommandLineAPI\":true}",
-                                    .member = "result", .member_out = &result};
+    bool refused = false;
+    char *params = hf_format("{\"expression\":\"%s\",\"includeCommandLineAPI\":true}", expression);
+    hf_inspector_request request = {"Runtime.evaluate", params, "result", &result,
+                                    .refused = &refused};
     hf_status status = hf_inspector_call(r->inspector, request, err);
-    r->heap_limit_bytes = value_of(hf_sink_contents(&result));
+    *out = value_of(hf_sink_contents(&result));
     hf_sink_free(&result);
+    hf_free(params);
+    return status;
+}
+
+static hf_status read_heap_limit(recorder *r, hf_error *err)
+{
+    hf_status status = evaluate(&r->heap_limit_bytes, r, HEAP_LIMIT_EXPRESSION, err);
     if (status == HF_OK && r->heap_limit_bytes <= 0)
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                        "the program does not tell its heap limit\nUse --snapshots instead.");
@@ -145,8 +158,12 @@ static hf_status follow_lifetime(recorder *r, bool is_tab, hf_error *err)
     if (status == HF_OK)
         status = try_call(r, "NodeRuntime.notifyWhenWaitingForDisconnect", "{\"enabled\":true}",
                           &refused, err);
-    /* The last resort, because it makes the program keep whatever it logs. */
-    if (status == HF_OK && refused)
+    /* Deno accepts that call, but tells of its end only among the Runtime events. */
+    double is_deno = 0;
+    if (status == HF_OK)
+        status = evaluate(&is_deno, r, "Number('Deno' in globalThis)", err);
+    r->hears_console = refused || is_deno > 0;
+    if (status == HF_OK && r->hears_console)
         status = try_call(r, "Runtime.enable", NULL, &refused, err);
     return status;
 }
@@ -227,11 +244,16 @@ static hf_status record(recorder *r, const hf_target *target, hf_error *err)
     if (status != HF_OK)
         return status;
     hf_terminal_note("%s in %s; Ctrl-C ends the recording and leaves it running",
-                     hf_record_activity(r->plan), target->title[0] ? target->title : "the program");
+                     hf_record_activity(r->plan), target->title[0] ? target->title : "the target");
     /* The first interrupt ends the recording. Only a second one abandons it. */
     r->connection.tolerated_interrupts = 1;
-    status = follow_plan(r, err);
-    return status == HF_OK ? finish(r, err) : status;
+    if ((status = follow_plan(r, err)) == HF_OK)
+        status = finish(r, err);
+    if (status == HF_TRUNCATED)
+        return hf_fail(err, HF_IO, HF_NO_OFFSET,
+                       "the program went away before the recording was complete\n"
+                       "End the recording first, with --duration or Ctrl-C.");
+    return status;
 }
 
 static hf_status find_target(hf_target *out, hf_address *address, const hf_attach_options *options,

@@ -6,12 +6,7 @@ const { constants } = require('node:os');
 const { basename, join } = require('node:path');
 const threads = require('node:worker_threads');
 
-/**
- * What launch.c asks for.
- * @type {{ folder: string, mode: 'profile' | 'timeline' | 'series', stacks: boolean, sampling: object }}
- */
-const plan = JSON.parse(readFileSync(join(__dirname, 'plan.json'), 'utf8'));
-
+/** @typedef {{ folder: string, mode: 'profile' | 'timeline' | 'series', stacks: boolean, sampling: object }} Plan */
 /** @typedef {import('node:inspector').HeapProfiler.SamplingHeapProfile} Profile */
 /** @typedef {import('node:inspector').HeapProfiler.SamplingHeapProfileNode} ProfileNode */
 /** @typedef {{ task: 'finish' } | { task: 'finishWorker', threadId: number } | { task: 'die', signal: string }} Request */
@@ -21,11 +16,17 @@ const CAUGHT_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 const FATAL_SIGNALS = [...CAUGHT_SIGNALS, 'SIGQUIT', 'SIGABRT', 'SIGKILL', 'SIGUSR2'];
 const PACKAGE_MANAGER = /^(npm|npx|pnpm|pnpx|yarn|yarnpkg|corepack)(-cli|-[\d.]+)?(\.[cm]?js)?$/;
 const WATCHER_PATIENCE_MS = 10_000;
+const IDLE_CHECK_MS = 50;
+const IDLE_CHECKS = 5;
 
 // The steps of a request to the watcher, in the cell that comes with it.
 const ASKED = 0;
 const HEARD = 1;
 const DONE = 2;
+
+/** @type {Plan} What preload.c wrote beside this file. */
+let plan;
+const readPlan = () => JSON.parse(readFileSync(join(__dirname, 'plan.json'), 'utf8'));
 
 /** @param {number} length */
 const sharedCells = (length) => new Int32Array(new SharedArrayBuffer(4 * length));
@@ -47,18 +48,23 @@ function stage(threadId, number, kind, write) {
 }
 
 /**
- * Runs `work`. A failure is for heapflame to explain, and never reaches the program.
- * @param {() => void} work
+ * A failure is for heapflame to explain, and never reaches the program.
+ * @param {unknown} problem
  */
+function reportProblem(problem) {
+  try {
+    stage(threads.threadId, 0, 'problem', (path) => writeFileSync(path, String(problem)));
+  } catch {
+    // heapflame has gone, or the disk is full.
+  }
+}
+
+/** @param {() => void} work */
 function guarded(work) {
   try {
     work();
   } catch (error) {
-    try {
-      stage(threads.threadId, 0, 'problem', (path) => writeFileSync(path, String(error)));
-    } catch {
-      // heapflame has gone, or the disk is full.
-    }
+    reportProblem(error);
   }
 }
 
@@ -112,11 +118,12 @@ function call(method, params) {
 }
 
 function startRecording() {
-  session = new (require('node:inspector').Session)();
   session.connect();
   if (plan.mode !== 'profile') require('node:v8'); // now, or it would look like growth
-  if (plan.stacks) call('HeapProfiler.startTrackingHeapObjects', { trackAllocations: true });
   if (plan.mode === 'profile') call('HeapProfiler.startSampling', plan.sampling);
+  if (!plan.stacks) return;
+  finishWhenOutOfWork();
+  call('HeapProfiler.startTrackingHeapObjects', { trackAllocations: true });
 }
 
 /** @param {number} number */
@@ -134,7 +141,46 @@ function finishRecording() {
       stageProfile(threads.threadId, 'heapprofile', call('HeapProfiler.stopSampling').profile);
     else if (!hasSnapshot) takeSnapshot(1);
     session.disconnect();
+    // The program may start processes after heapflame has removed this file.
+    process.env.NODE_OPTIONS &&= process.env.NODE_OPTIONS.split(`--require ${JSON.stringify(__filename)}`).join('');
   });
+}
+
+/**
+ * Node lists a socket even when nothing is awaited from it, as with standard output.
+ * @param {any} owner
+ */
+function isDormant(owner) {
+  if (owner instanceof require('node:net').Socket) return !Reflect.get(owner, '_handle')?.reading;
+  try {
+    owner.address?.();
+    return false;
+  } catch {
+    return true; // a datagram socket that is not bound
+  }
+}
+
+/** @param {import('node:worker_threads').Worker} worker */
+function isAwaited(worker) {
+  const handle = Object.getOwnPropertySymbols(worker).find((key) => key.description === 'kHandle');
+  return handle && Reflect.get(worker, handle)?.hasRef();
+}
+
+/** Tracking runs on a timer that would keep a finished program alive, and that cannot be unref'd. */
+function finishWhenOutOfWork() {
+  const node = /** @type {any} */ (process);
+  require('node:net');
+  const workers = new Set();
+  process.on('worker', (worker) => workers.add(worker.once('exit', () => workers.delete(worker))));
+  let idleChecks = 0;
+  const timer = setInterval(() => {
+    const hasWork = node.getActiveResourcesInfo().length > node._getActiveHandles().filter(isDormant).length;
+    idleChecks = hasWork || [...workers].some(isAwaited) ? 0 : idleChecks + 1;
+    if (idleChecks < IDLE_CHECKS) return;
+    clearInterval(timer);
+    finishRecording();
+    setTimeout(reportProblem, 1000, 'the timeline ends early, during a long wait for native code').unref();
+  }, IDLE_CHECK_MS).unref();
 }
 
 // The watcher, a thread that can interrupt the others: see heapflame-watcher.js
@@ -149,7 +195,7 @@ function startWatcher() {
     execArgv: ['--expose-internals', '--no-warnings'],
     workerData: { [NAME]: { ready, signalState } },
   });
-  watcher.on('error', (error) => guarded(() => { throw error; }));
+  watcher.on('error', reportProblem);
   watcher.unref();
   if (Atomics.wait(ready, 0, ASKED, WATCHER_PATIENCE_MS) === 'timed-out')
     throw new Error('the thread that watches for signals did not start');
@@ -170,9 +216,9 @@ function ask(request) {
 /** A terminated worker runs no exit handler. */
 function finishWorkersBeforeTermination() {
   const { terminate } = threads.Worker.prototype;
-  threads.Worker.prototype.terminate = function (...args) {
+  threads.Worker.prototype.terminate = function () {
     if (this.threadId > 0) ask({ task: 'finishWorker', threadId: this.threadId });
-    return terminate.apply(this, args);
+    return terminate.call(this);
   };
 }
 
@@ -224,8 +270,8 @@ function finishBeforeFatalSignals() {
   });
   events.on('removeListener', (name) => {
     if (!catching || !CAUGHT_SIGNALS.includes(name) || events.listenerCount(name) > 0) return;
-    Atomics.store(signalState, CAUGHT_SIGNALS.indexOf(name), 0);
     catchSignal(name);
+    Atomics.store(signalState, CAUGHT_SIGNALS.indexOf(name), 0);
   });
 
   // A program that signals itself expects to be dead before the call returns.
@@ -245,6 +291,9 @@ const remote = {
 };
 
 function recordThisThread() {
+  plan = readPlan();
+  session = new (require('node:inspector').Session)();
+  threads.setEnvironmentData(NAME, true);
   Object.defineProperty(process, Symbol.for(NAME), { value: remote });
   process.on('exit', finishRecording);
   if (threads.isMainThread) {
@@ -260,15 +309,23 @@ function recordThisThread() {
   startRecording();
 }
 
+/** These only start the program. Node's test runner and file watcher also lack an inspector. */
+function isLauncher() {
+  const runsChildren = process.execArgv.some((flag) => /^--(test|watch|watch-path)(=|$)/.test(flag));
+  const runsTestsItself = process.execArgv.some((flag) => flag.endsWith('test-isolation=none'));
+  return (runsChildren && !runsTestsItself) || PACKAGE_MANAGER.test(basename(process.argv[1] ?? ''));
+}
+
 function belongsToProgram() {
-  if (threads.isMainThread) return !PACKAGE_MANAGER.test(basename(process.argv[1] ?? ''));
+  if (['bun', 'deno', 'electron'].some((runtime) => runtime in process.versions)) return false;
+  if (threads.isMainThread) return !isLauncher();
   // Node's own threads, such as the one for module hooks, have no port to their parent.
   return threads.getEnvironmentData(NAME) === true && threads.parentPort !== null;
 }
 
 if (threads.workerData?.[NAME]) {
-  module.exports = { plan, NAME, CAUGHT_SIGNALS, HEARD, DONE, guarded, stageProfile };
+  plan = readPlan();
+  module.exports = { plan, NAME, CAUGHT_SIGNALS, HEARD, DONE, reportProblem, stageProfile };
 } else if (belongsToProgram() && !(Symbol.for(NAME) in process)) {
-  threads.setEnvironmentData(NAME, true);
   guarded(recordThisThread);
 }

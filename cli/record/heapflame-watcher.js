@@ -7,7 +7,7 @@ const { connect } = require('node:net');
 const { constants } = require('node:os');
 const { join } = require('node:path');
 const { BroadcastChannel, threadId: WATCHER, workerData } = require('node:worker_threads');
-const { plan, NAME, CAUGHT_SIGNALS, HEARD, DONE, guarded, stageProfile } = require('./heapflame-preload.js');
+const { plan, NAME, CAUGHT_SIGNALS, HEARD, DONE, reportProblem, stageProfile } = require('./heapflame-preload.js');
 
 /** @type {{ ready: Int32Array, signalState: Int32Array }} */
 const { ready, signalState } = workerData[NAME];
@@ -15,6 +15,7 @@ const { ready, signalState } = workerData[NAME];
 const MAIN = 0;
 const BLOCKED_AFTER_MS = 3000; // longer than most garbage collections
 const BUSY_AFTER_MS = 100;
+const SAME_SIGNAL_MS = 1000;
 const CHECKPOINT_POLL_MS = 50;
 const CHECKPOINT_GROWTH = 1.4;
 
@@ -104,7 +105,7 @@ let finished = false;
 
 /** @param {() => Promise<unknown>} task */
 function enqueue(task) {
-  queue = queue.then(task).then(() => {}, (error) => guarded(() => { throw error; }));
+  queue = queue.then(task).then(() => {}, reportProblem);
   return queue;
 }
 
@@ -123,6 +124,11 @@ async function finish() {
 /** @param {number} threadId */
 async function finishWorker(threadId) {
   if (!finished && (await answers(MAIN)) && (await answers(threadId))) await run(threadId, 'finish()');
+}
+
+/** @param {number} number */
+async function snapshot(number) {
+  if (!finished) await inEveryThread((threadId) => run(threadId, `snapshot(${number})`));
 }
 
 /** @param {string} signal */
@@ -154,14 +160,30 @@ async function checkpointAsMemoryGrows() {
 // Signals
 
 let signalCount = 0;
+let relayedSignals = 0; // raised here, and not yet seen
+let lastOutsideSignalMs = -Infinity;
 
 /** @param {string} signal */
 async function onSignal(signal) {
   const count = ++signalCount;
+  if (relayedSignals > 0) relayedSignals--;
+  else lastOutsideSignalMs = performance.now();
   await sleep(BUSY_AFTER_MS);
   const hasListener = Atomics.load(signalState, CAUGHT_SIGNALS.indexOf(signal)) === 1;
   if (Atomics.load(signalState, CAUGHT_SIGNALS.length) >= count) return; // the main thread saw it
   await enqueue(hasListener ? checkpoint : () => die(signal));
+}
+
+/**
+ * Passes on a signal that heapflame got, unless this process got it too, as one of a group or from
+ * a wrapper. Many programs take a second signal as the order to stop at once.
+ * @param {number} number
+ */
+async function relaySignal(number) {
+  await sleep(BUSY_AFTER_MS);
+  if (performance.now() - lastOutsideSignalMs < SAME_SIGNAL_MS) return;
+  relayedSignals++;
+  process.kill(process.pid, number);
 }
 
 /**
@@ -185,15 +207,13 @@ function catchSignals() {
 
 // Orders and requests
 
-/** @param {string} order */
+/** @param {string} order "finish", "snapshot NUMBER", or "signal NUMBER PROCESS" where 0 means all. */
 async function obey(order) {
-  const [verb, number] = order.split(' ');
-  if (verb === 'snapshot' && !finished) await inEveryThread((threadId) => run(threadId, `snapshot(${Number(number)})`));
-  if (verb === 'finish') await finish();
-  if (verb === 'signal') {
-    await sleep(BUSY_AFTER_MS); // a wrapper may be passing it on
-    if (signalCount === 0) process.kill(process.pid, Number(number));
-  }
+  const [verb, ...words] = order.split(' ');
+  const [number, addressee] = words.map(Number);
+  if (verb === 'finish') await enqueue(finish);
+  if (verb === 'snapshot') await enqueue(() => snapshot(number));
+  if (verb === 'signal' && [0, process.pid].includes(addressee)) await relaySignal(number);
 }
 
 /** @param {Int32Array} cell @param {number} step */
@@ -218,7 +238,7 @@ function takeOrders() {
   socket.on('data', (text) => {
     const orders = (unread + text).split('\n');
     unread = orders.pop() ?? '';
-    for (const order of orders) enqueue(() => obey(order)).then(() => socket.write('done\n'));
+    for (const order of orders) obey(order).then(() => socket.write('done\n'));
   });
   socket.on('error', () => {}); // 'close' follows
   socket.on('close', () => enqueue(finish));
@@ -226,6 +246,6 @@ function takeOrders() {
 }
 
 const signalHandles = catchSignals();
-new BroadcastChannel(NAME).onmessage = (event) => serve(/** @type {MessageEvent} */ (event).data);
+new BroadcastChannel(NAME).onmessage = (event) => serve(event.data);
 takeOrders();
 if (plan.mode === 'profile') checkpointAsMemoryGrows();

@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+enum { MAIN_CONTEXT = 1 };
+
 struct hf_inspector {
     hf_websocket *socket;
     hf_program_state state;
@@ -18,7 +20,7 @@ struct hf_inspector {
 typedef struct {
     hf_json *json;
     hf_text bytes;
-    int64_t id;
+    int64_t id, context_id;
     hf_sink method, complaint, chunk;
     bool is_error;
     hf_text member;
@@ -41,7 +43,7 @@ hf_program_state hf_inspector_state(const hf_inspector *inspector)
     return inspector->state;
 }
 
-/* Enters an object and stops at `wanted`; or, when called again, at its end. */
+/* Skips to the object's next member of this name, or leaves the object and returns false. */
 static bool find_member(hf_json *json, const char *wanted)
 {
     for (hf_text key; hf_json_key(json, &key); hf_json_skip(json))
@@ -50,11 +52,23 @@ static bool find_member(hf_json *json, const char *wanted)
     return false;
 }
 
-static void read_string_member(hf_sink *out, hf_json *json, const char *key)
+static void read_error(message *m)
 {
-    hf_json_enter_object(json);
-    while (find_member(json, key))
-        hf_sink_write(out, hf_json_string(json));
+    m->is_error = hf_json_enter_object(m->json);
+    while (find_member(m->json, "message"))
+        hf_sink_write(&m->complaint, hf_json_string(m->json));
+}
+
+static void read_params(message *m)
+{
+    hf_json_enter_object(m->json);
+    for (hf_text key; hf_json_key(m->json, &key);)
+        if (hf_text_is(key, "chunk"))
+            hf_sink_write(&m->chunk, hf_json_string(m->json));
+        else if (hf_text_is(key, "executionContextId"))
+            m->context_id = hf_json_integer(m->json);
+        else
+            hf_json_skip(m->json);
 }
 
 static void read_result(message *m, const char *member)
@@ -88,12 +102,11 @@ static void read_message(message *m, const char *member)
         } else if (hf_text_is(key, "method")) {
             hf_sink_write(&m->method, hf_json_string(m->json));
         } else if (hf_text_is(key, "params") && hf_json_peek(m->json) == HF_JSON_OBJECT) {
-            read_string_member(&m->chunk, m->json, "chunk");
+            read_params(m);
         } else if (hf_text_is(key, "result")) {
             read_result(m, member);
         } else if (hf_text_is(key, "error")) {
-            m->is_error = true;
-            read_string_member(&m->complaint, m->json, "message");
+            read_error(m);
         } else {
             hf_json_skip(m->json);
         }
@@ -129,7 +142,8 @@ static void on_event(hf_inspector *inspector, const message *m)
     } else if (hf_text_is(method, "NodeRuntime.waitingForDebugger")) {
         inspector->state = HF_PROGRAM_UNSTARTED;
     } else if (hf_text_is(method, "NodeRuntime.waitingForDisconnect") ||
-               hf_text_is(method, "Runtime.executionContextDestroyed")) {
+               (hf_text_is(method, "Runtime.executionContextDestroyed") &&
+                m->context_id == MAIN_CONTEXT)) {
         inspector->state = HF_PROGRAM_ENDED;
     } else if (hf_text_is(method, "Inspector.targetCrashed")) {
         hf_error_set(&inspector->failure, HF_TRUNCATED, HF_NO_OFFSET, "the tab crashed");

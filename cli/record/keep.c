@@ -107,18 +107,15 @@ static int by_interest(const void *first, const void *second)
     return order ? order : HF_ORDER(a->last, b->last);
 }
 
-/* Takes over `path`, and adds it to `kept` if the move succeeds. */
-static hf_status move_file(hf_names *kept, const hf_staged *file, char *path, hf_error *err)
+/* `paths` takes over `path`. */
+static hf_status move_file(hf_names *paths, const hf_staged *file, char *path, hf_error *err)
 {
+    HF_PUSH(paths, path);
     /* Claiming the name first makes the rename safe, also where there are no hard links. */
     int claim = hf_create_private_file(path);
     if (claim < 0 || close(claim) != 0 || chmod(file->path, 0600) != 0 ||
-        rename(file->path, path) != 0) {
-        hf_status status = hf_fail_on_file(err, "write", path);
-        hf_free(path);
-        return status;
-    }
-    HF_PUSH(kept, path);
+        rename(file->path, path) != 0)
+        return hf_fail_on_file(err, "write", path);
     return HF_OK;
 }
 
@@ -153,8 +150,9 @@ static void announce(const char *verb, const hf_names *paths, const thread_files
     hf_sink_printf(&note, "%s %s", verb, paths->items[0]);
     if (paths->count > 1)
         hf_sink_printf(&note, " to %s", HF_LAST(paths));
-    hf_sink_printf(&note, thread->snapshot_count ? " (%s on disk" : " (%s sampled",
-                   hf_bytes_text(thread->bytes).text);
+    hf_sink_printf(&note, " (%s%s %s", paths->count > 1 ? "the last is " : "",
+                   hf_bytes_text(thread->bytes).text,
+                   thread->snapshot_count ? "on disk" : "of memory");
     if (among_others) {
         char *script = thread->name ? first_line_of(thread->name) : hf_format("node");
         hf_sink_puts(&note, ", from ");
@@ -170,8 +168,9 @@ static void announce(const char *verb, const hf_names *paths, const thread_files
 /* A program that frees its data before it ends leaves an empty profile, and an earlier full one. */
 static hf_status keep_peak(const thread_files *thread, const char *stem, hf_error *err)
 {
-    bool has_both = thread->checkpoint && thread->last->kind == HF_STAGED_PROFILE;
-    int64_t bytes = has_both ? weigh(thread->checkpoint) : 0;
+    if (!thread->checkpoint || thread->last->kind != HF_STAGED_PROFILE)
+        return HF_OK;
+    int64_t bytes = weigh(thread->checkpoint);
     if (bytes / 2 <= thread->bytes)
         return HF_OK;
     hf_names paths = {0};
@@ -205,7 +204,6 @@ static hf_status keep_threads(hf_kept *out, thread_list *threads, const char *st
     qsort(threads->items, threads->count, sizeof(thread_files), by_interest);
     const thread_files *chosen = &threads->items[0];
     out->kind = chosen->last->kind;
-    out->bytes = chosen->bytes;
     hf_status status = move_thread(&out->paths, chosen, stem, err);
     if (status != HF_OK)
         return status;

@@ -9,7 +9,6 @@
 typedef struct {
     hf_names paths;      /* oldest first; none if nothing was recorded */
     hf_staged_kind kind; /* of the last one */
-    int64_t bytes;       /* a profile's total, or the size of the last snapshot's file */
     bool saw_node;       /* whether any process loaded the preload */
 } hf_kept;
 

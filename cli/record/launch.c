@@ -38,19 +38,22 @@ static bool is_impatient(const supervisor *s)
 static void relay_signal(supervisor *s)
 {
     if (s->unrelayed_signal)
-        hf_control_order(&s->control, "signal %d", s->unrelayed_signal);
+        hf_control_order(&s->control, "signal %d 0", s->unrelayed_signal);
     s->unrelayed_signal = 0;
 }
 
 static void send_signal(supervisor *s, int number)
 {
-    if (s->running)
-        (void)kill(s->child, number);
     s->unrelayed_signal = number;
     s->told_to_stop = true;
-    /* A Node program gets the chance to stop its own children. */
-    if (!hf_control_reaches(&s->control, s->child))
-        relay_signal(s);
+    /* A Node program knows whether it has the signal already, and may stop its own children. */
+    if (number != SIGKILL && hf_control_reaches(&s->control, s->child)) {
+        hf_control_order(&s->control, "signal %d %ld", number, (long)s->child);
+        return;
+    }
+    if (s->running)
+        (void)kill(s->child, number);
+    relay_signal(s);
 }
 
 static void handle_interrupts(supervisor *s)

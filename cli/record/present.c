@@ -23,8 +23,6 @@ static void add_option(word_list *words, const char *name, const char *value)
 static hf_status run_command(hf_invocation *run, request r, hf_error *err)
 {
     const hf_command *command = hf_command_named(r.command);
-    if (!command)
-        return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "this build has no `%s`", r.command);
     word_list words = {0};
     HF_PUSH(&words, r.command);
     add_option(&words, "--format", r.format);
