@@ -28,6 +28,7 @@ static hf_status read_all(hf_series *series, uint64_t *last_old_id, hf_invocatio
             i == 0 || (series->same_process && hf_shares_ids(&before, input.heap->graph));
         series->total_bytes[i] = (int64_t)input.heap->graph->total_bytes;
         series->count++;
+        input.heap->show_strings = hf_arg_given(run, "show-strings");
         if (i + 1 == paths->count) {
             hf_heap_need(input.heap, needs | HF_NEED_OWNERS);
             series->newest = input.heap;

@@ -9,6 +9,7 @@ const hf_option hf_view_options[] = {
      "How to draw a snapshot (default: owners)"},
     {"from", HF_OPTION_DURATION, "TIME", "Of a timeline, only what was allocated from then on"},
     {"to", HF_OPTION_DURATION, "TIME", "Of a timeline, only what was allocated until then"},
+    HF_SHOW_STRINGS_OPTION,
     {0},
 };
 
@@ -33,6 +34,7 @@ static hf_status view_allocations(hf_profile **out, const hf_invocation *run, co
 
 static hf_status view_heap(hf_profile **out, const hf_invocation *run, hf_heap *heap, hf_error *err)
 {
+    heap->show_strings = hf_arg_given(run, "show-strings");
     bool implies_stacks = has_time_range(run) || hf_arg_is(run, "metric", "allocated") ||
                           hf_arg_is(run, "metric", "live");
     if (hf_arg_given(run, "view") ? hf_arg_is(run, "view", "allocations") : implies_stacks)

@@ -4,6 +4,11 @@
 
 #include "cli/input.h"
 
+#define HF_SHOW_STRINGS_OPTION                                                                     \
+    {                                                                                              \
+        "show-strings", HF_OPTION_FLAG, NULL, "Show strings and keys, which may be secrets"        \
+    }
+
 /* --view, and the other options that hf_view_read follows. */
 extern const hf_option hf_view_options[];
 

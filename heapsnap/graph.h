@@ -47,6 +47,7 @@ enum { HF_TARGET_BITS = 28, HF_MAX_NODES = (1 << HF_TARGET_BITS) - 1 };
 typedef struct {
     uint32_t name; /* a string, or HF_NONE */
     uint32_t node; /* or HF_NONE */
+    uint32_t id;
 } hf_script;
 
 /* A place in the source. Lines and columns count from 1. */

@@ -27,8 +27,10 @@ static void find_dominators(hf_heap *heap)
 
 static void find_program(hf_heap *heap)
 {
-    if (!heap->program)
-        heap->program = hf_program_new(heap->graph, &heap->files, heap->detached);
+    if (heap->program)
+        return;
+    heap->program = hf_program_new(heap->graph, &heap->files, heap->detached);
+    heap->program->show_strings = heap->show_strings;
 }
 
 static void find_owners(hf_heap *heap)

@@ -30,6 +30,7 @@ typedef struct hf_heap {
     hf_program *program;
     hf_reach reach;
     hf_owners owners;
+    bool show_strings; /* set before asking for owners, to label strings by content */
     hf_shape_labels *borrowed_labels; /* set before asking for classes, to compare two heaps */
 } hf_heap;
 

@@ -2,8 +2,11 @@
 #include "cli/output.h"
 #include "cli/profile_answers.h"
 #include "cli/series.h"
+#include "cli/view.h"
 
 enum { SCREENFUL = 5 };
+
+static const hf_option options[] = {HF_SHOW_STRINGS_OPTION, {0}};
 
 static hf_status run_leaks(hf_invocation *run, hf_error *err)
 {
@@ -47,6 +50,7 @@ const hf_command hf_leaks_command = {
         "The exit status is 1 if anything grew, and 0 if not.",
     .examples = "heapflame leaks snapshots/\n"
                 "heapflame leaks 1.heapsnapshot 2.heapsnapshot 3.heapsnapshot --ignore pageCache",
-    .options = {hf_series_options, hf_document_options, hf_metric_options, hf_input_options},
+    .options = {hf_series_options, options, hf_document_options, hf_metric_options,
+                hf_input_options},
     .run = run_leaks,
 };

@@ -85,6 +85,10 @@ static void extend(expression *x, hf_frame frame, hf_frame holder)
         x->out->length = x->end;
         hf_sink_puts(x->out, x->end > x->start ? HF_PATH_SEPARATOR : "");
         hf_sink_write(x->out, parts.slot);
+    } else if (!parts.slot.length && frame.kind == HF_KIND_FUNCTION &&
+               holder.kind == HF_KIND_GROUP) {
+        restart(x, hf_text_take(parts.kind, hf_text_find(parts.kind, hf_text_of("()"))));
+        x->end = x->out->length;
     } else if (is_variable(parts) || (is_empty && parts.name.length)) {
         restart(x, parts.name);
     } else if (parts.name.length && !hf_parse_label(holder).name.length && is_app_class(holder)) {
@@ -95,7 +99,10 @@ static void extend(expression *x, hf_frame frame, hf_frame holder)
         restart(x, parts.kind);
         x->end = x->out->length;
     } else {
-        hf_sink_write(x->out, hf_text_starts(parts.slot, "(") ? (hf_text){0} : parts.slot);
+        hf_text slot = hf_text_starts(parts.slot, "(") ? (hf_text){0} : parts.slot;
+        if (hf_text_consume(&slot, ".get ")) /* a getter's closure keeps the value */
+            hf_sink_putc(x->out, '.');
+        hf_sink_write(x->out, slot);
     }
     if (parts.name.length)
         x->end = x->out->length;
@@ -187,6 +194,22 @@ static void locate(hf_sink *location, hf_sink *words, const hf_explainer *e, uin
     }
 }
 
+/* Promises and reactions say nothing of an entry; what they lead to does. */
+static uint32_t past_plumbing(const hf_explainer *e, uint32_t node)
+{
+    for (const uint32_t *first = e->children.first; first[node] < first[node + 1];) {
+        uint32_t part = e->children.nodes[first[node]];
+        hf_frame frame = hf_profile_node_frame(e->history->tree, part);
+        bool has_parts = first[part] < first[part + 1] &&
+                         gain_of(e, e->children.nodes[first[part]]) > gain_of(e, part) / 3;
+        if (hf_parse_label(frame).name.length || !has_parts ||
+            gain_of(e, part) < gain_of(e, node) / 2)
+            break;
+        node = part;
+    }
+    return node;
+}
+
 static void write_contents(hf_sink *out, const hf_explainer *e, const hf_leak *leak)
 {
     enum { MOST_PARTS = 3 };
@@ -195,10 +218,11 @@ static void write_contents(hf_sink *out, const hf_explainer *e, const hf_leak *l
     if (leak->entries == HF_NONE || added <= 0)
         return;
     const hf_profile *tree = e->history->tree;
-    uint32_t first = e->children.first[leak->entries];
+    uint32_t entry = past_plumbing(e, leak->entries);
+    uint32_t first = e->children.first[entry];
     hf_sink_puts(out, "each entry ");
     size_t shown = 0;
-    for (; shown < MOST_PARTS && first + shown < e->children.first[leak->entries + 1]; shown++) {
+    for (; shown < MOST_PARTS && first + shown < e->children.first[entry + 1]; shown++) {
         uint32_t part = e->children.nodes[first + shown];
         hf_text label = hf_profile_node_frame(tree, part).name;
         if (gain_of(e, part) < gain_of(e, leak->entries) / 10)

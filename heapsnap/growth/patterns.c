@@ -205,7 +205,7 @@ static bool detached_dom(const subject *s)
         return false;
     hf_text kind = hf_parse_label(frame_at(s, found)).kind;
     char *things =
-        hf_format("%.*s elements that are out of the document; one reference keeps a whole tree",
+        hf_format("%.*s elements that are out of the document, each keeping its whole tree",
                   HF_TEXT_ARGS(hf_text_drop(kind, strlen(HF_DETACHED_PREFIX))));
     say_count(s, found, things, NULL);
     hf_free(things);
@@ -311,8 +311,10 @@ static void stand_in(const hf_recognition *out, const subject *s)
     name = hf_text_take(name, hf_text_find(name, hf_text_of("()")));
     if (hf_text_is(name, "anonymous") || hf_text_equal(name, hf_sink_contents(out->holder)))
         return;
-    if (find_entry(s, has_kind, "Timeout") != HF_NONE && named == s->callback)
-        hf_sink_puts(hf_sink_reset(out->holder), "Timeout");
+    uint32_t timer = find_entry(s, has_kind, "Timeout");
+    uint32_t keeper = timer != HF_NONE ? timer : find_entry(s, kind_ends, "Observer");
+    if (keeper != HF_NONE && named == s->callback)
+        hf_sink_write(hf_sink_reset(out->holder), hf_parse_label(frame_at(s, keeper)).kind);
     hf_sink_puts(out->holder, HF_PATH_SEPARATOR);
     hf_sink_write(out->holder, name);
 }

@@ -1,6 +1,7 @@
 #include "heapsnap/owners/kinds.h"
 
 #include "heapsnap/classes.h"
+#include "heapsnap/values.h"
 
 enum { LONGEST_NAME = 100 };
 
@@ -12,6 +13,7 @@ typedef enum {
     FROM_FUNCTION,
     FROM_GENERATOR,
     FROM_SCOPE,
+    FROM_TEXT,
 } origin_type;
 
 /* Identifies a kind without its text. */
@@ -29,6 +31,15 @@ void hf_kinds_clear(hf_kinds *kinds)
     *kinds = (hf_kinds){0};
 }
 
+/* A bound function goes by the name of the one that it calls. */
+static uint32_t unbound(const hf_graph *graph, uint32_t closure)
+{
+    uint32_t target = graph->site[closure] == HF_NONE
+                          ? hf_field(graph, closure, HF_WORD_BOUND_FUNCTION)
+                          : HF_NONE;
+    return target != HF_NONE && graph->type[target] == HF_NODE_CLOSURE ? target : closure;
+}
+
 static origin origin_of(const hf_program *program, uint32_t node)
 {
     const hf_graph *graph = program->graph;
@@ -41,8 +52,12 @@ static origin origin_of(const hf_program *program, uint32_t node)
     }
     if (role == HF_ROLE_BROWSER || hf_role_is_engine(role))
         return (origin){FROM_ROLE, role, HF_NONE};
-    if (type == HF_NODE_CLOSURE)
-        return (origin){FROM_FUNCTION, graph->name[node], graph->site[node]};
+    if (type == HF_NODE_CLOSURE) {
+        uint32_t function = unbound(graph, node);
+        return (origin){FROM_FUNCTION, graph->name[function], graph->site[function]};
+    }
+    if (type == HF_NODE_STRING && program->show_strings)
+        return (origin){FROM_TEXT, graph->name[node], HF_NONE};
     if (hf_node_is_string(graph, node))
         return (origin){FROM_TYPE, HF_NODE_STRING, HF_NONE};
     uint32_t function =
@@ -99,7 +114,7 @@ static hf_kind describe_class(hf_sink *out, const hf_program *program, uint32_t 
                                hf_text_find(hf_sink_contents(out), hf_text_of(" / http")))
                       .length;
     if (graph->type[node] == HF_NODE_NATIVE)
-        return (hf_kind){.colour = HF_KIND_DOM};
+        return (hf_kind){.colour = HF_KIND_DOM, .generic = program->roles[node] == HF_ROLE_DOM};
     bool is_buffer = is_buffer_class(hf_sink_contents(out));
     return (hf_kind){.colour = is_buffer ? HF_KIND_BUFFER : HF_KIND_OBJECT, .generic = is_buffer};
 }
@@ -138,6 +153,9 @@ static hf_kind describe(hf_sink *out, const hf_program *program, uint32_t node, 
         hf_sink_printf(out, "(scope%s%.*s)", name.length ? " of " : "",
                        HF_TEXT_ARGS(hf_text_clip(name, LONGEST_NAME)));
         return (hf_kind){.colour = HF_KIND_SCOPE};
+    case FROM_TEXT:
+        hf_write_preview(out, graph, node);
+        return (hf_kind){.colour = HF_KIND_STRING, .generic = true};
     case FROM_FUNCTION:
     case FROM_GENERATOR:
         return describe_function(out, graph, from);
@@ -173,12 +191,17 @@ bool hf_is_part_of_holder(const hf_program *program, uint32_t node, hf_slot slot
     return hf_node_is_string(graph, node) || graph->type[node] == HF_NODE_SYMBOL;
 }
 
+bool hf_is_own_name(const hf_graph *graph, hf_slot slot, hf_text kind)
+{
+    hf_text name = hf_graph_string(graph, slot.name);
+    return name.length && hf_text_equal(hf_text_take(kind, name.length), name) &&
+           hf_text_is(hf_text_drop(kind, name.length), "()");
+}
+
 void hf_write_label(hf_sink *out, const hf_graph *graph, hf_slot slot, hf_text kind)
 {
     hf_write_slot(out, graph, slot);
-    hf_text name = hf_graph_string(graph, slot.name);
-    bool is_own_name = name.length && hf_text_equal(hf_text_take(kind, name.length), name) &&
-                       hf_text_is(hf_text_drop(kind, name.length), "()");
+    bool is_own_name = hf_is_own_name(graph, slot, kind);
     if (slot.kind != HF_SLOT_NONE && !is_own_name)
         hf_sink_puts(out, ": ");
     hf_sink_write(out, is_own_name ? hf_text_of("()") : kind);

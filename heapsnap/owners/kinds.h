@@ -1,4 +1,5 @@
-/* What an object is called in a path: "Session", "onUpdate()", "string". Never its contents. */
+/* What an object is called in a path: "Session", "onUpdate()", "string". Its contents only on
+ * request. */
 #ifndef HF_HEAPSNAP_OWNERS_KINDS_H
 #define HF_HEAPSNAP_OWNERS_KINDS_H
 
@@ -37,6 +38,9 @@ static inline hf_text hf_kind_name(const hf_kinds *kinds, uint32_t kind)
 
 /* Whether a value in this slot is only a part of its holder, as the pieces of a rope are. */
 bool hf_is_part_of_holder(const hf_program *program, uint32_t node, hf_slot slot);
+
+/* Whether the slot holds a function of the same name. */
+bool hf_is_own_name(const hf_graph *graph, hf_slot slot, hf_text kind);
 
 /* "slot: Kind", or as little of that as says it all. */
 void hf_write_label(hf_sink *out, const hf_graph *graph, hf_slot slot, hf_text kind);

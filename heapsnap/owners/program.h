@@ -29,6 +29,7 @@ typedef struct {
     const hf_graph *graph;
     const hf_files *files;
     const hf_bits *detached;
+    bool show_strings; /* labels then have the contents of strings, and all keys */
     uint8_t *roles;
     hf_scopes scopes;
     HF_ARRAY(hf_anchor) anchors; /* the app's first, then packages', then the runtime's */

@@ -43,4 +43,9 @@ static inline hf_anchor hf_step_anchor(const hf_reach *reach, hf_step step)
                        HF_NONE};
 }
 
+static inline bool hf_is_unreachable(const hf_reach *reach, hf_step step)
+{
+    return step.parent == HF_NONE && hf_step_anchor(reach, step).kind == HF_ANCHOR_UNREACHABLE;
+}
+
 #endif

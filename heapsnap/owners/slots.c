@@ -104,7 +104,7 @@ static hf_slot property_slot(hf_slot_cache *cache, const hf_reach *reach, hf_ste
         holder.parent == HF_NONE ? hf_step_anchor(reach, holder).kind : HF_ANCHOR_UNREACHABLE;
     if (anchor == HF_ANCHOR_MODULE)
         return (hf_slot){HF_SLOT_MODULE_PROPERTY, name};
-    bool is_key = graph->word[name] != HF_WORD_PROTO &&
+    bool is_key = graph->word[name] != HF_WORD_PROTO && !reach->program->show_strings &&
                   ((anchor != HF_ANCHOR_GLOBAL && is_dictionary(cache, graph, holder.node)) ||
                    is_data_key(cache, graph, name));
     return is_key ? unnamed(HF_SLOT_KEY) : (hf_slot){HF_SLOT_PROPERTY, name};

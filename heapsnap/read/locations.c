@@ -15,7 +15,7 @@ static uint32_t script_with_id(site_index *index, uint64_t id)
     uint64_t *script = hf_map_slot(&index->scripts, (uint32_t)id);
     if (*script == HF_MAP_ABSENT) {
         *script = index->graph->scripts.count;
-        HF_PUSH(&index->graph->scripts, (hf_script){HF_NONE, HF_NONE});
+        HF_PUSH(&index->graph->scripts, (hf_script){HF_NONE, HF_NONE, (uint32_t)id});
     }
     return (uint32_t)*script;
 }

@@ -1,0 +1,145 @@
+/* Reads the entries of a Map, a Set or a WeakMap out of V8's hash tables. */
+#include "base/sort.h"
+#include "heapsnap/queries/inspect.h"
+
+static const hf_column columns[] = {
+    {"key", "Key", HF_COLUMN_TEXT},     {"key_id", NULL, HF_COLUMN_ID},
+    {"id", "Id", HF_COLUMN_ID},         {"retained_bytes", "Retained", HF_COLUMN_BYTES},
+    {"value", "Value", HF_COLUMN_TEXT},
+};
+
+/* Either is HF_NONE where it is a small integer, which has no node. */
+typedef struct {
+    uint32_t key, value;
+} entry;
+
+typedef struct {
+    const hf_heap *heap;
+    HF_ARRAY(entry) entries;
+} listing;
+
+static bool slot_number(uint64_t *out, const hf_graph *graph, uint32_t edge)
+{
+    *out = graph->edge_name[edge];
+    return hf_edge_type_of(graph, edge) != HF_EDGE_WEAK &&
+           (hf_edge_has_index(graph, edge) || hf_text_to_u64(out, hf_edge_text(graph, edge), 10));
+}
+
+/* Unused slots hold undefined, and deleted ones a hole. */
+static bool is_vacant(const hf_heap *heap, uint32_t node)
+{
+    hf_text name = hf_node_text(heap->graph, node);
+    return heap->program->roles[node] == HF_ROLE_STORE &&
+           (hf_text_is(name, "undefined") || hf_text_contains(name, "hole") ||
+            hf_text_contains(name, "Hole"));
+}
+
+/*
+ * A Map's table has 3 counts, B buckets, and 2B entries of key, value and link, behind a header of
+ * 2 words. So its size gives B, for words of either size. Returns the first entry's slot, or 0.
+ */
+static uint64_t first_entry_slot(uint64_t table_bytes)
+{
+    for (uint64_t word = 4; word <= 8; word *= 2) {
+        uint64_t buckets = (table_bytes / word - 5) / 7;
+        if (table_bytes > 5 * word && (buckets * 7 + 5) * word == table_bytes &&
+            !(buckets & (buckets - 1)))
+            return 3 + buckets;
+    }
+    return 0;
+}
+
+static void read_table(listing *l, uint32_t table, bool is_map)
+{
+    const hf_graph *graph = l->heap->graph;
+    uint64_t first = is_map ? first_entry_slot(hf_wide_get(&graph->size, table)) : 0;
+    uint64_t key_slot = UINT64_MAX - 1;
+    HF_FOR_EDGES (edge, graph, table) {
+        uint32_t node = hf_edge_target(graph, edge);
+        uint64_t slot = 0;
+        if (!slot_number(&slot, graph, edge) || slot < first || is_vacant(l->heap, node))
+            continue;
+        if (first && (slot - first) % 3 == 0) {
+            key_slot = slot;
+            HF_PUSH(&l->entries, (entry){node, HF_NONE});
+        } else if (l->entries.count && slot == key_slot + 1) {
+            HF_LAST(&l->entries).value = node;
+        } else {
+            HF_PUSH(&l->entries, (entry){HF_NONE, node});
+        }
+    }
+}
+
+/* The table has a weak edge to each key, and names it by id in the edge to its value. */
+static void read_weak_table(listing *l, uint32_t table)
+{
+    const hf_graph *graph = l->heap->graph;
+    hf_map keys = {0};
+    HF_FOR_EDGES (edge, graph, table)
+        hf_map_put(&keys, hf_node_id(graph, hf_edge_target(graph, edge)) & INT64_MAX,
+                   hf_edge_target(graph, edge));
+    hf_pair_name pair;
+    HF_FOR_EDGES (edge, graph, table)
+        if (hf_edge_type_of(graph, edge) == HF_EDGE_PAIR_TABLE &&
+            hf_parse_pair_name(&pair, hf_edge_text(graph, edge)))
+            HF_PUSH(&l->entries, (entry){hf_map_index(&keys, pair.key_id & INT64_MAX),
+                                         hf_edge_target(graph, edge)});
+    hf_map_clear(&keys);
+}
+
+static uint64_t retained_by(const listing *l, uint32_t node)
+{
+    return node == HF_NONE ? 0 : hf_retained(l->heap->dominators, node);
+}
+
+static int by_size(const void *context, uint32_t a, uint32_t b)
+{
+    const listing *l = context;
+    return HF_ORDER(retained_by(l, l->entries.items[b].value),
+                    retained_by(l, l->entries.items[a].value));
+}
+
+static hf_cell describe(hf_sink *text, const hf_heap *heap, uint32_t node)
+{
+    if (node == HF_NONE)
+        return hf_cell_string("(a small integer, or undefined)");
+    hf_write_brief(hf_sink_reset(text), heap, node);
+    return hf_cell_text(hf_sink_contents(text));
+}
+
+static hf_cell id_of(const hf_graph *graph, uint32_t node)
+{
+    return node == HF_NONE ? HF_CELL_NULL : hf_cell_integer((int64_t)hf_node_id(graph, node));
+}
+
+hf_table *hf_entry_table(hf_inspection subject)
+{
+    const hf_graph *graph = subject.heap->graph;
+    listing l = {.heap = subject.heap};
+    uint32_t store = hf_field(graph, subject.node, HF_WORD_TABLE);
+    hf_text class_name = hf_node_text(graph, subject.node);
+    bool has_keys = !hf_text_ends(class_name, "Set");
+    if (store != HF_NONE && !hf_text_ends(class_name, "Iterator"))
+        read_weak_table(&l, store);
+    if (store != HF_NONE && !l.entries.count)
+        read_table(&l, store, has_keys);
+
+    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
+    uint32_t *order = hf_sorted_range(l.entries.count, by_size, &l);
+    hf_sink key = {0};
+    hf_sink value = {0};
+    for (size_t i = 0; i < l.entries.count && i < subject.limit; i++) {
+        entry e = l.entries.items[order[i]];
+        hf_table_add(table,
+                     (hf_cell[]){has_keys ? describe(&key, subject.heap, e.key) : HF_CELL_NULL,
+                                 id_of(graph, e.key), id_of(graph, e.value),
+                                 hf_cell_integer((int64_t)retained_by(&l, e.value)),
+                                 describe(&value, subject.heap, e.value)});
+    }
+    table->omitted_count = l.entries.count - table->row_count;
+    hf_sink_free(&key);
+    hf_sink_free(&value);
+    hf_free(order);
+    hf_free(l.entries.items);
+    return table;
+}

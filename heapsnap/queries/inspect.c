@@ -1,0 +1,188 @@
+#include "heapsnap/queries/inspect.h"
+
+#include "base/sort.h"
+#include "heapsnap/queries/allocations.h"
+#include "heapsnap/values.h"
+
+#include <inttypes.h>
+
+static const hf_column edge_columns[] = {
+    {"name", "Name", HF_COLUMN_TEXT},
+    {"type", NULL, HF_COLUMN_TEXT},
+    {"id", "Id", HF_COLUMN_ID},
+    {"class", NULL, HF_COLUMN_TEXT},
+    {"shallow_bytes", "Shallow", HF_COLUMN_BYTES},
+    {"retained_bytes", "Retained", HF_COLUMN_BYTES},
+    {"preview", "What", HF_COLUMN_TEXT},
+};
+
+void hf_write_brief(hf_sink *out, const hf_heap *heap, uint32_t node)
+{
+    const hf_graph *graph = heap->graph;
+    size_t start = out->length;
+    hf_write_preview(out, graph, node);
+    if (out->length > start)
+        return;
+    hf_text name = hf_text_clip(hf_node_text(graph, node), 100);
+    uint32_t closure =
+        heap->program->roles[node] == HF_ROLE_SCOPE ? heap->program->scopes.closure[node] : HF_NONE;
+    if (closure != HF_NONE) {
+        hf_sink_puts(out, "the scope of ");
+        node = closure;
+        name = hf_text_clip(hf_node_text(graph, node), 100);
+    }
+    if (graph->type[node] == HF_NODE_CLOSURE) {
+        hf_sink_printf(out, "%.*s()%s", HF_TEXT_ARGS(name.length ? name : hf_text_of("anonymous")),
+                       graph->site[node] == HF_NONE ? "" : " at ");
+        hf_write_site(out, &heap->files, graph, graph->site[node]);
+    } else {
+        bool has_class = graph->type[node] == HF_NODE_OBJECT || graph->type[node] == HF_NODE_NATIVE;
+        hf_sink_write(out, has_class || !name.length ? hf_node_class(heap, node) : name);
+    }
+}
+
+static void write_edge_name(hf_sink *out, const hf_graph *graph, uint32_t edge)
+{
+    hf_edge_type type = hf_edge_type_of(graph, edge);
+    if (type == HF_EDGE_PAIR_KEY || type == HF_EDGE_PAIR_TABLE)
+        hf_sink_puts(out, type == HF_EDGE_PAIR_KEY ? "(as a WeakMap's key)" : "(WeakMap value)");
+    else if (hf_edge_has_index(graph, edge))
+        hf_sink_printf(out, "[%" PRIu32 "]", graph->edge_name[edge]);
+    else
+        hf_sink_write(out, hf_edge_text(graph, edge));
+    hf_sink_puts(out, type == HF_EDGE_WEAK ? " (weak)" : "");
+}
+
+/* `edge` may be HF_NONE. */
+static void add_row(hf_table *table, const hf_heap *heap, uint32_t edge, uint32_t node,
+                    const char *name_instead)
+{
+    const hf_graph *graph = heap->graph;
+    hf_sink name = {0};
+    hf_sink brief = {0};
+    if (name_instead)
+        hf_sink_puts(&name, name_instead);
+    else if (edge != HF_NONE)
+        write_edge_name(&name, graph, edge);
+    hf_write_brief(&brief, heap, node);
+    hf_table_add(table,
+                 (hf_cell[]){edge == HF_NONE ? HF_CELL_NULL : hf_cell_text(hf_sink_contents(&name)),
+                             edge == HF_NONE
+                                 ? HF_CELL_NULL
+                                 : hf_cell_text(hf_strings_get(&graph->edge_type_names,
+                                                               hf_edge_type_of(graph, edge))),
+                             hf_cell_integer((int64_t)hf_node_id(graph, node)),
+                             hf_cell_text(hf_node_class(heap, node)),
+                             hf_cell_integer((int64_t)hf_shallow(heap, node)),
+                             hf_cell_integer((int64_t)hf_retained(heap->dominators, node)),
+                             hf_cell_text(hf_sink_contents(&brief))});
+    hf_sink_free(&name);
+    hf_sink_free(&brief);
+}
+
+static int by_target_size(const void *heap, uint32_t a, uint32_t b)
+{
+    const hf_heap *h = heap;
+    return HF_ORDER(hf_retained(h->dominators, hf_edge_target(h->graph, b)),
+                    hf_retained(h->dominators, hf_edge_target(h->graph, a)));
+}
+
+static bool is_field(const hf_heap *heap, uint32_t edge)
+{
+    hf_edge_type type = hf_edge_type_of(heap->graph, edge);
+    hf_role role = heap->program->roles[hf_edge_target(heap->graph, edge)];
+    if (type == HF_EDGE_INTERNAL || type == HF_EDGE_HIDDEN)
+        return role == HF_ROLE_VALUE || role == HF_ROLE_DOM;
+    return hf_edge_word(heap->graph, edge) != HF_WORD_PROTO && role != HF_ROLE_BROWSER;
+}
+
+hf_table *hf_field_table(hf_inspection subject)
+{
+    const hf_heap *heap = subject.heap;
+    const hf_graph *graph = heap->graph;
+    bool is_value = heap->program->roles[subject.node] <= HF_ROLE_SCOPE;
+    hf_indexes edges = {0};
+    HF_FOR_EDGES (edge, graph, subject.node)
+        if (subject.internals || !is_value || is_field(heap, edge))
+            HF_PUSH(&edges, edge);
+    uint32_t scope = graph->type[subject.node] == HF_NODE_CLOSURE
+                         ? hf_field(graph, subject.node, HF_WORD_CONTEXT)
+                         : HF_NONE;
+    if (scope != HF_NONE)
+        HF_FOR_EDGES (edge, graph, scope)
+            if (hf_edge_type_of(graph, edge) == HF_EDGE_VARIABLE)
+                HF_PUSH(&edges, edge);
+
+    hf_table *table = hf_table_new(edge_columns, HF_COUNT(edge_columns));
+    table->omitted_count = edges.count - HF_MIN(edges.count, subject.limit);
+    hf_sort_top(&edges, subject.limit, by_target_size, heap);
+    for (size_t i = 0; i < edges.count; i++)
+        add_row(table, heap, edges.items[i], hf_edge_target(graph, edges.items[i]), NULL);
+    hf_free(edges.items);
+    return table;
+}
+
+/* A store's edge is shown as its owner's, unless the owner has an edge of its own too. */
+hf_table *hf_retainer_table(hf_inspection subject)
+{
+    const hf_heap *heap = subject.heap;
+    const hf_graph *graph = heap->graph;
+    const hf_step *steps = heap->reach.steps;
+    hf_table *table = hf_table_new(edge_columns, HF_COUNT(edge_columns));
+    hf_bits *listed = hf_bits_new(graph->node_count);
+    for (uint32_t i = 0; i < heap->reach.count; i++) {
+        hf_step holder = steps[i];
+        bool is_store = !subject.internals && heap->program->roles[holder.node] == HF_ROLE_STORE &&
+                        holder.parent != HF_NONE;
+        uint32_t shown = is_store ? steps[holder.parent].node : holder.node;
+        HF_FOR_EDGES (edge, graph, holder.node) {
+            hf_edge_type type = hf_edge_type_of(graph, edge);
+            if (hf_edge_target(graph, edge) != subject.node ||
+                (type == HF_EDGE_WEAK && !subject.internals) ||
+                (!hf_bits_claim(listed, shown) && is_store))
+                continue;
+            if (table->row_count == subject.limit)
+                table->omitted_count++;
+            else
+                add_row(table, heap, edge, shown,
+                        is_store && type != HF_EDGE_PAIR_TABLE ? "(an entry)" : NULL);
+        }
+    }
+    hf_free(listed);
+    return table;
+}
+
+/* Of a long chain, the links after the first few are left out, and its top is kept. */
+hf_table *hf_dominator_table(hf_inspection subject)
+{
+    const hf_heap *heap = subject.heap;
+    hf_indexes chain = {0};
+    for (uint32_t node = hf_dominator(heap->dominators, subject.node); node != heap->graph->root;
+         node = hf_dominator(heap->dominators, node))
+        if (subject.internals || heap->program->roles[node] != HF_ROLE_STORE)
+            HF_PUSH(&chain, node);
+    hf_table *table = hf_table_new(edge_columns, HF_COUNT(edge_columns));
+    table->omitted_count = chain.count - HF_MIN(chain.count, subject.limit);
+    size_t head = (chain.count - table->omitted_count + 1) / 2;
+    for (size_t i = 0; i < chain.count; i++)
+        if (i < head || i >= head + table->omitted_count)
+            add_row(table, heap, HF_NONE, chain.items[i], NULL);
+    hf_free(chain.items);
+    return table;
+}
+
+hf_table *hf_stack_table(hf_inspection subject)
+{
+    static const hf_column column = {"function", "Function", HF_COLUMN_TEXT};
+    const hf_graph *graph = subject.heap->graph;
+    hf_table *table = hf_table_new(&column, 1);
+    hf_sink text = {0};
+    for (uint32_t trace = hf_has_stacks(graph) ? graph->trace[subject.node] : HF_NONE;
+         trace && trace != HF_NONE; trace = graph->traces.items[trace].parent) {
+        hf_write_trace_function(hf_sink_reset(&text), subject.heap, trace);
+        hf_table_add(table, (hf_cell[]){hf_cell_text(hf_sink_contents(&text))});
+    }
+    hf_sink_free(&text);
+    hf_table_limit(table, subject.limit);
+    return table;
+}

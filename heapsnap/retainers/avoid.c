@@ -1,0 +1,93 @@
+#include "heapsnap/retainers/avoid.h"
+
+#include "heapsnap/retainers/references.h"
+
+enum { UNTRIED, MATCHES, DIFFERS };
+
+typedef struct {
+    const hf_graph *graph;
+    const hf_pattern *avoid;
+    uint8_t *verdicts; /* per string */
+} matcher;
+
+static bool matches(matcher *m, uint32_t string)
+{
+    if (m->verdicts[string] == UNTRIED)
+        m->verdicts[string] =
+            hf_pattern_matches(m->avoid, hf_graph_string(m->graph, string)) ? MATCHES : DIFFERS;
+    return m->verdicts[string] == MATCHES;
+}
+
+static void cut_matches(hf_cuts *cuts, const hf_heap *heap, const hf_pattern *avoid)
+{
+    const hf_graph *graph = heap->graph;
+    const hf_program *program = heap->program;
+    hf_references references = {0};
+    matcher m = {graph, avoid, HF_NEW_ZEROED(uint8_t, hf_strings_count(&graph->strings))};
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        bool is_named = program->roles[node] <= HF_ROLE_DOM && !hf_node_is_string(graph, node);
+        if (is_named && matches(&m, graph->name[node]))
+            hf_bits_add(cuts->nodes, node);
+        HF_FOR_EDGES (edge, graph, node) {
+            hf_edge_type type = hf_edge_type_of(graph, edge);
+            if ((type == HF_EDGE_VARIABLE || type == HF_EDGE_PROPERTY) &&
+                matches(&m, graph->edge_name[edge])) {
+                hf_bits_add(cuts->edges, edge);
+                hf_references_add(&references, node, hf_edge_target(graph, edge));
+            }
+        }
+    }
+    hf_references_finish(&references, program, cuts->edges);
+    for (size_t i = 0; i < program->anchors.count; i++) {
+        hf_anchor anchor = program->anchors.items[i];
+        if ((anchor.name != HF_NONE && matches(&m, anchor.name)) ||
+            (anchor.file != HF_NONE &&
+             hf_pattern_matches(avoid, hf_describe_file(&heap->files, anchor.file).name)))
+            hf_bits_add(cuts->nodes, anchor.node);
+    }
+    hf_free(m.verdicts);
+}
+
+/* A WeakMap's value needs both its key and its table. Says whether that cut any more edges. */
+static bool cut_broken_pairs(hf_cuts *cuts, const hf_reach *reach)
+{
+    const hf_graph *graph = reach->program->graph;
+    hf_strings broken = {0};
+    hf_indexes live_edges = {0};
+    hf_pair_name pair;
+    for (uint32_t i = 0; i < reach->count; i++) {
+        hf_step step = reach->steps[i];
+        HF_FOR_EDGES (edge, graph, step.node) {
+            hf_edge_type type = hf_edge_type_of(graph, edge);
+            if ((type != HF_EDGE_PAIR_KEY && type != HF_EDGE_PAIR_TABLE) ||
+                !hf_parse_pair_name(&pair, hf_edge_text(graph, edge)))
+                continue;
+            if (hf_is_unreachable(reach, step))
+                hf_strings_intern(&broken, pair.identity);
+            else
+                HF_PUSH(&live_edges, edge);
+        }
+    }
+    bool cut = false;
+    for (size_t i = 0; i < live_edges.count; i++)
+        if (hf_parse_pair_name(&pair, hf_edge_text(graph, live_edges.items[i])) &&
+            hf_strings_find(&broken, pair.identity) != HF_NONE)
+            cut |= hf_bits_claim(cuts->edges, live_edges.items[i]);
+    hf_free(live_edges.items);
+    hf_strings_clear(&broken);
+    return cut;
+}
+
+hf_reach hf_search_avoiding(hf_cuts *cuts, const hf_heap *heap, const hf_pattern *avoid)
+{
+    enum { LONGEST_WEAK_CHAIN = 8 };
+    *cuts = (hf_cuts){hf_bits_new(heap->graph->node_count), hf_bits_new(heap->graph->edge_count)};
+    cut_matches(cuts, heap, avoid);
+    hf_reach_options options = {.blocked_nodes = cuts->nodes, .blocked_edges = cuts->edges};
+    hf_reach reach = hf_search(heap->program, options);
+    for (int round = 0; round < LONGEST_WEAK_CHAIN && cut_broken_pairs(cuts, &reach); round++) {
+        hf_free(reach.steps);
+        reach = hf_search(heap->program, options);
+    }
+    return reach;
+}

@@ -1,0 +1,283 @@
+#include "heapsnap/retainers/path.h"
+
+#include <inttypes.h>
+
+enum { LONGEST_PERIOD = 8, FEWEST_REPEATS = 3, MOST_RUNS = 40 };
+
+static const hf_column step_columns[] = {
+    {"edge", "Edge", HF_COLUMN_TEXT},
+    {"class", "Class", HF_COLUMN_TEXT},
+    {"id", "Id", HF_COLUMN_ID},
+    {"repeat", "Repeat", HF_COLUMN_COUNT},
+    {"location", "Location", HF_COLUMN_TEXT},
+};
+
+/* A step that is shown. */
+typedef struct {
+    uint32_t step, kind;
+    hf_slot slot;
+    uint64_t likeness; /* equal for hops that read the same */
+} hop;
+
+/* `period` hops, `repeat` times over. */
+typedef struct {
+    size_t start, period, repeat;
+} run;
+
+typedef struct {
+    hf_path_writer *writer;
+    const hf_reach *reach;
+    const hf_graph *graph;
+    HF_ARRAY(hop) hops;
+    HF_ARRAY(run) runs;
+    hf_path out;
+    hf_sink edge, location;
+} tracer;
+
+void hf_path_writer_clear(hf_path_writer *writer)
+{
+    hf_kinds_clear(&writer->kinds);
+    hf_slot_cache_clear(&writer->slots);
+}
+
+void hf_path_clear(hf_path *path)
+{
+    hf_sink_free(&path->text);
+    hf_table_free(path->steps);
+    hf_free(path->placed.items);
+    hf_free(path->weak_edges.items);
+    *path = (hf_path){0};
+}
+
+uint32_t hf_step_of(const hf_reach *reach, uint32_t node)
+{
+    for (uint32_t step = 0; step < reach->count; step++)
+        if (reach->steps[step].node == node)
+            return step;
+    return HF_NONE;
+}
+
+static void write_origin(hf_sink *out, const tracer *t, const hf_indexes *chain)
+{
+    static const char *const names[] = {
+        [HF_ANCHOR_GLOBAL] = "(global)",
+        [HF_ANCHOR_DOCUMENT] = "(document)",
+        [HF_ANCHOR_PROCESS] = "process",
+        [HF_ANCHOR_ENGINE] = HF_ENGINE_FRAME,
+        [HF_ANCHOR_UNREACHABLE] = HF_UNREACHABLE_FRAME,
+    };
+    const hf_program *program = t->reach->program;
+    hf_anchor anchor = hf_step_anchor(t->reach, t->reach->steps[HF_LAST(chain)]);
+    if (anchor.file != HF_NONE) {
+        hf_write_location(out, program->files, hf_describe_file(program->files, anchor.file).path,
+                          0);
+        hf_sink_puts(out, anchor.kind == HF_ANCHOR_SOURCE ? " > " HF_SOURCE_FRAME : "");
+        return;
+    }
+    const char *name = names[anchor.kind];
+    for (size_t i = chain->count - 1;
+         i-- > 0 && program->roles[t->reach->steps[chain->items[i]].node] == HF_ROLE_ROOT;)
+        name = hf_root_name(t->graph, t->reach->steps[chain->items[i]].node);
+    hf_sink_puts(out, name);
+}
+
+static bool is_shown(const tracer *t, uint32_t node, hf_slot slot, uint32_t kind)
+{
+    switch (t->reach->program->roles[node]) {
+    case HF_ROLE_VALUE:
+    case HF_ROLE_DOM:
+        return !hf_is_part_of_holder(t->reach->program, node, slot);
+    case HF_ROLE_STORE:
+    case HF_ROLE_SCOPE:
+    case HF_ROLE_ROOT:
+    case HF_ROLE_BROWSER:
+        return false;
+    default: /* once for each stretch of the engine's */
+        return !t->hops.count || HF_LAST(&t->hops).kind != kind;
+    }
+}
+
+static void find_hops(tracer *t, const hf_indexes *chain)
+{
+    hf_path_writer *w = t->writer;
+    for (size_t i = chain->count - 1; i-- > 0;) {
+        uint32_t index = chain->items[i];
+        hf_step step = t->reach->steps[index];
+        hf_slot slot = hf_slot_of(&w->slots, t->reach, index);
+        uint32_t kind = hf_kind_of(&w->kinds, t->reach->program, step.node);
+        if (!w->internals && i > 0 && !is_shown(t, step.node, slot, kind))
+            continue;
+        uint64_t likeness = hf_pair(slot.name != HF_NONE ? slot.name : kind, slot.kind);
+        if (w->internals && !hf_edge_has_index(t->graph, step.edge))
+            likeness = hf_pair(t->graph->edge_name[step.edge], HF_NONE);
+        HF_PUSH(&t->hops, (hop){index, kind, slot, likeness});
+    }
+}
+
+static run longest_run(const tracer *t, size_t start)
+{
+    const hop *hops = t->hops.items;
+    run best = {start, 1, 1};
+    for (size_t period = 1; period <= LONGEST_PERIOD; period++) {
+        size_t end = start + period;
+        while (end < t->hops.count && hops[end].likeness == hops[end - period].likeness)
+            end++;
+        size_t repeat = end <= t->hops.count ? (end - start) / period : 0;
+        if (repeat >= FEWEST_REPEATS && repeat * period >= best.repeat * best.period + period)
+            best = (run){start, period, repeat};
+    }
+    return best;
+}
+
+static void write_raw_edge(hf_sink *out, const tracer *t, hf_step step, bool repeated)
+{
+    hf_sink_puts(out, " > ");
+    if (!hf_edge_has_index(t->graph, step.edge))
+        hf_sink_write(out, hf_text_clip(hf_edge_text(t->graph, step.edge), 100));
+    else if (repeated)
+        hf_sink_puts(out, HF_ELEMENT_SLOT);
+    else
+        hf_sink_printf(out, "[%" PRIu32 "]", t->graph->edge_name[step.edge]);
+    hf_sink_puts(out, ": ");
+    hf_sink_write(out, hf_node_is_string(t->graph, step.node) ||
+                               t->graph->type[step.node] == HF_NODE_REGEXP
+                           ? hf_node_class(t->writer->heap, step.node)
+                           : hf_text_clip(hf_node_text(t->graph, step.node), 100));
+}
+
+static void write_access(hf_sink *out, const tracer *t, hop h, bool repeated)
+{
+    hf_step step = t->reach->steps[h.step];
+    hf_pair_name pair;
+    if (h.slot.kind == HF_SLOT_ELEMENT && t->writer->exact && !repeated &&
+        hf_edge_type_of(t->graph, step.edge) == HF_EDGE_ELEMENT) {
+        hf_sink_printf(out, "[%" PRIu32 "]", t->graph->edge_name[step.edge]);
+    } else if (h.slot.kind == HF_SLOT_WEAK_VALUE &&
+               hf_parse_pair_name(&pair, hf_edge_text(t->graph, step.edge))) {
+        bool from_table = hf_edge_type_of(t->graph, step.edge) == HF_EDGE_PAIR_TABLE;
+        if (from_table)
+            hf_sink_printf(out, ".get(%.*s)", HF_TEXT_ARGS(hf_text_clip(pair.key_class, 60)));
+        else
+            hf_sink_puts(out, " > (its value in a WeakMap)");
+    } else {
+        bool is_access = h.slot.kind == HF_SLOT_PROPERTY || h.slot.kind == HF_SLOT_ELEMENT ||
+                         h.slot.kind == HF_SLOT_KEY;
+        hf_sink_puts(out, is_access || h.slot.kind == HF_SLOT_NONE ? "" : " > ");
+        hf_write_slot(out, t->graph, h.slot);
+    }
+}
+
+/* Functions are always named, since the variable after one is in its scope. Says if the kind was.
+ */
+static bool write_hop(hf_sink *out, const tracer *t, hop h, bool repeated)
+{
+    if (t->writer->internals) {
+        write_raw_edge(out, t, t->reach->steps[h.step], repeated);
+        return true;
+    }
+    write_access(out, t, h, repeated);
+    hf_text kind = hf_kind_name(&t->writer->kinds, h.kind);
+    if (h.slot.kind != HF_SLOT_NONE &&
+        t->writer->kinds.all.items[h.kind].colour != HF_KIND_FUNCTION)
+        return false;
+    bool same_name = hf_is_own_name(t->graph, h.slot, kind);
+    hf_sink_puts(out, same_name ? "()" : " > ");
+    hf_sink_write(out, same_name ? (hf_text){0} : kind);
+    return true;
+}
+
+static hf_text without_separator(hf_text text)
+{
+    (void)hf_text_consume(&text, " > ");
+    return text;
+}
+
+static void note_hop(tracer *t, hop h)
+{
+    hf_step step = t->reach->steps[h.step];
+    hf_kind kind = t->writer->kinds.all.items[h.kind];
+    bool in_source = kind.site != HF_NONE &&
+                     hf_kind_of_script(hf_site_path(t->graph, kind.site)) != HF_KIND_RUNTIME_CODE;
+    if (in_source)
+        HF_PUSH(&t->out.placed, step.node);
+    if (h.slot.kind == HF_SLOT_WEAK_VALUE && hf_edge_word(t->graph, step.edge) == HF_WORD_PAIR)
+        HF_PUSH(&t->out.weak_edges, step.edge);
+}
+
+static void add_step(tracer *t, hf_text edge, uint32_t node, size_t repeat)
+{
+    const hf_heap *heap = t->writer->heap;
+    hf_write_site(hf_sink_reset(&t->location), &heap->files, t->graph, t->graph->site[node]);
+    hf_table_add(t->out.steps,
+                 (hf_cell[]){hf_cell_text(edge), hf_cell_text(hf_node_class(heap, node)),
+                             hf_cell_integer((int64_t)hf_node_id(t->graph, node)),
+                             hf_cell_integer((int64_t)repeat),
+                             hf_cell_optional(hf_sink_contents(&t->location))});
+}
+
+static void write_run(tracer *t, run r)
+{
+    hf_sink *text = &t->out.text;
+    bool named = false;
+    hf_sink_reset(&t->edge);
+    for (size_t i = 0; i < r.period; i++) {
+        named = write_hop(&t->edge, t, t->hops.items[r.start + i], r.repeat > 1);
+        note_hop(t, t->hops.items[r.start + i]);
+    }
+    hf_text edge = hf_sink_contents(&t->edge);
+    if (r.repeat > 1)
+        hf_sink_printf(text, " (%.*s ×%s)", HF_TEXT_ARGS(without_separator(edge)),
+                       hf_count_text((int64_t)r.repeat).text);
+    else if (r.start == 0 && hf_text_ends(hf_sink_contents(text), ")") && hf_text_starts(edge, "."))
+        hf_sink_printf(text, " > %.*s", HF_TEXT_ARGS(hf_text_drop(edge, 1))); /* a global */
+    else
+        hf_sink_write(text, edge);
+
+    size_t end = r.start + r.period * r.repeat;
+    hop last = t->hops.items[end - 1];
+    if (end == t->hops.count && !named)
+        hf_sink_printf(text, ": %.*s", HF_TEXT_ARGS(hf_kind_name(&t->writer->kinds, last.kind)));
+    add_step(t, without_separator(edge), t->reach->steps[last.step].node, r.repeat);
+}
+
+/* A long walk down a tree has no period; its two ends are what matter. */
+static void write_runs(tracer *t)
+{
+    size_t count = t->runs.count;
+    for (size_t i = 0; i < count; i++) {
+        if (count > MOST_RUNS && i == MOST_RUNS / 2) {
+            size_t resume = count - MOST_RUNS / 2;
+            size_t end = t->runs.items[resume].start;
+            size_t skipped = end - t->runs.items[i].start;
+            hf_sink_printf(&t->out.text, " (… ×%s)", hf_count_text((int64_t)skipped).text);
+            add_step(t, hf_text_of("…"), t->reach->steps[t->hops.items[end - 1].step].node,
+                     skipped);
+            i = resume;
+        }
+        write_run(t, t->runs.items[i]);
+    }
+}
+
+hf_path hf_path_to(hf_path_writer *writer, const hf_reach *reach, uint32_t step)
+{
+    tracer t = {.writer = writer, .reach = reach, .graph = reach->program->graph};
+    t.out.steps = hf_table_new(step_columns, HF_COUNT(step_columns));
+    hf_indexes chain = {0};
+    do
+        HF_PUSH(&chain, step);
+    while ((step = reach->steps[step].parent) != HF_NONE);
+    write_origin(&t.out.text, &t, &chain);
+    add_step(&t, hf_sink_contents(&t.out.text), reach->steps[HF_LAST(&chain)].node, 1);
+
+    find_hops(&t, &chain);
+    for (size_t start = 0; start < t.hops.count;
+         start += HF_LAST(&t.runs).period * HF_LAST(&t.runs).repeat)
+        HF_PUSH(&t.runs, longest_run(&t, start));
+    write_runs(&t);
+    hf_free(chain.items);
+    hf_free(t.hops.items);
+    hf_free(t.runs.items);
+    hf_sink_free(&t.edge);
+    hf_sink_free(&t.location);
+    return t.out;
+}

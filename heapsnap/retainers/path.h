@@ -1,0 +1,32 @@
+/* A chain of references as a person reads it: without plumbing, and with repeats folded. */
+#ifndef HF_HEAPSNAP_RETAINERS_PATH_H
+#define HF_HEAPSNAP_RETAINERS_PATH_H
+
+#include "heapsnap/heap.h"
+#include "heapsnap/owners/kinds.h"
+
+typedef struct {
+    const hf_heap *heap; /* with its classes */
+    bool internals;      /* show every node and edge as the file has it */
+    bool exact;          /* about one object, so indexes are given */
+    hf_kinds kinds;
+    hf_slot_cache slots;
+} hf_path_writer;
+
+void hf_path_writer_clear(hf_path_writer *writer);
+
+typedef struct {
+    hf_sink text;      /* "server.js > bus._events.update[] > onUpdate() > res: ServerResponse" */
+    hf_table *steps;   /* edge, class, id, repeat, location */
+    hf_indexes placed; /* its nodes that have a place in the app's or a package's source */
+    hf_indexes weak_edges; /* its edges to WeakMap values */
+} hf_path;
+
+/* The path from its anchor to a step. */
+hf_path hf_path_to(hf_path_writer *writer, const hf_reach *reach, uint32_t step);
+void hf_path_clear(hf_path *path);
+
+/* The first step of this node; HF_NONE if it has none. It scans. */
+uint32_t hf_step_of(const hf_reach *reach, uint32_t node);
+
+#endif
