@@ -62,3 +62,5 @@ if(HF_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/fuzz.cmake OPTIONAL)
