@@ -133,7 +133,7 @@ hf_status hf_profile_overview(hf_document *out, const hf_invocation *run, const 
     say_biggest_sites(out, &sites, hf_row_limit(run, OVERVIEW_SITES));
     hf_sites_clear(&sites);
     hf_document_say(out, HF_PART_PARAGRAPH, "To see every stack:");
-    hf_suggest(out, "flame", path, (hf_text){0});
+    hf_suggest_flame(out, run, path);
     return HF_OK;
 }
 

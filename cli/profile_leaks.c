@@ -212,7 +212,7 @@ static void say_verdict(hf_document *out, const series *s)
                        s->sites.unit);
 }
 
-static void say_limits(hf_document *out, const series *s, const char *last_path)
+static void say_limits(hf_document *out, const series *s)
 {
     hf_document_say(out, HF_PART_PARAGRAPH,
                     "Growth under %s (--noise-floor), or within sampling noise, is not counted.",
@@ -228,7 +228,6 @@ static void say_limits(hf_document *out, const series *s, const char *last_path)
     hf_document_say(
         out, HF_PART_LINE,
         "A profile shows where memory was allocated; heap snapshots show what holds it.");
-    hf_suggest(out, "flame", last_path, (hf_text){0});
 }
 
 static int64_t noise_floor(const hf_invocation *run, hf_unit unit)
@@ -254,7 +253,9 @@ hf_status hf_profile_leaks(hf_document *out, hf_invocation *run, const char *con
         say_verdict(out, &s);
         say_findings(out, &s, hf_row_limit(run, SCREENFUL));
         say_excused(out, &s);
-        say_limits(out, &s, paths[count - 1]);
+        say_limits(out, &s);
+        if (s.growing.count)
+            hf_suggest_flame(out, run, paths[count - 1]);
         run->exit_status = s.growing.count ? HF_EXIT_FINDING : 0;
     }
     hf_free(s.growing.items);

@@ -1,5 +1,9 @@
 #include "cli/profile_words.h"
 
+#include "base/escape.h"
+#include "cli/input.h"
+#include "cli/output.h"
+
 enum { LONGEST_NAME = 100 };
 
 static void write_name(hf_sink *sink, hf_text name)
@@ -18,15 +22,20 @@ void hf_write_function(hf_sink *sink, hf_frame frame)
     hf_sink_putc(sink, ')');
 }
 
+static bool is_users_code(hf_frame frame)
+{
+    return frame.kind == HF_KIND_APP_CODE || frame.kind == HF_KIND_PACKAGE_CODE;
+}
+
 void hf_say_callers(hf_document *out, const hf_sites *sites, uint32_t site)
 {
     enum { LINE_BYTES = 60 };
     hf_indexes callers = hf_site_callers(sites, site);
-    bool in_runtime = hf_profile_frame(sites->stacks, site).kind == HF_KIND_RUNTIME_CODE;
+    bool in_users_code = is_users_code(hf_profile_frame(sites->stacks, site));
     hf_sink line = {0};
     for (size_t i = 0; i < callers.count && line.length < LINE_BYTES; i++) {
         hf_frame caller = hf_profile_frame(sites->stacks, callers.items[i]);
-        if (caller.kind == HF_KIND_RUNTIME_CODE && line.length && !in_runtime)
+        if (in_users_code && line.length && !is_users_code(caller))
             continue;
         hf_sink_puts(&line, line.length ? " < " : "");
         if (hf_text_is(caller.name, "(anonymous)"))
@@ -39,6 +48,25 @@ void hf_say_callers(hf_document *out, const hf_sites *sites, uint32_t site)
                         HF_TEXT_ARGS(hf_sink_contents(&line)));
     hf_sink_free(&line);
     hf_free(callers.items);
+}
+
+void hf_suggest_flame(hf_document *out, const hf_invocation *run, const char *path)
+{
+    hf_sink command = {0};
+    hf_sink_puts(&command, "flame");
+    for (size_t i = 0; i < run->arguments.count; i++) {
+        hf_argument argument = run->arguments.items[i];
+        bool applies = strcmp(argument.option->name, "metric") == 0;
+        for (const hf_option *option = hf_input_options; option->name; option++)
+            applies |= option == argument.option && option->type != HF_OPTION_FLAG;
+        if (!applies)
+            continue;
+        hf_sink_printf(&command, " --%s ", argument.option->name);
+        hf_sink_shell(&command, hf_text_of(argument.text));
+    }
+    hf_sink_putc(&command, '\0');
+    hf_suggest(out, command.data, path, (hf_text){0});
+    hf_sink_free(&command);
 }
 
 hf_status hf_same_metric(uint32_t *out, const hf_profile *profile, const char *name, hf_unit unit,

@@ -164,7 +164,8 @@ hf_status hf_malloc_dump_read(hf_profile *profile, hf_source *in, const hf_impor
     }
     hf_status status = hf_lines_finish(&dump.lines, dump.has_header, "heap profile header", err);
     if (status == HF_OK && !in_map)
-        hf_import_warn(options, "no memory map follows the stacks: the file may be truncated");
+        hf_import_warn(options,
+                       "no memory map follows the stacks: unless Go wrote it, it is truncated");
     if (status == HF_OK)
         status = name_stacks(profile, &dump, map.symbols, err);
     hf_symbols_free(map.symbols);

@@ -153,6 +153,7 @@ static uint32_t add_event(reader *r, const hf_perf_header *header)
         unit = (hf_unit){"nanoseconds", 0};
     else if (header->has_period)
         unit = hf_unit_named(name.length < sizeof unit.name ? name : hf_text_of("events"));
+    name = hf_text_split(&name, '\0'); /* a metric's name ends there */
     if (hf_profile_find_metric(r->profile, name) != HF_NONE)
         hf_import_warn(r->lines.options,
                        "the event %.*s occurs with different modifiers, and these are added up",
@@ -226,8 +227,8 @@ hf_status hf_perf_read(hf_profile *profile, hf_source *in, const hf_import_optio
             read_other_line(&r, line);
     close_sample(&r);
     if (r.has_unnamed_jit_code && !options->perf_map)
-        hf_import_warn(options, "some JIT code has no names: run Node with --perf-basic-prof, and "
-                                "give its /tmp/perf-PID.map to --perf-map");
+        hf_import_warn(options, "some JIT code has no names: give --perf-map the /tmp/perf-PID.map "
+                                "that node --perf-basic-prof or erl +JPperf true writes");
     hf_free(r.stack.items);
     hf_free(r.own_frame.items);
     hf_strings_clear(&r.cached_lines);

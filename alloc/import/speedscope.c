@@ -17,6 +17,7 @@ typedef struct {
     hf_unnamed stacks;
     hf_indexes frames, profile_frames;
     hf_sink name, file;
+    bool is_ours; /* then each profile is a metric of the same stacks, and they must not be added */
 
     /* The profile being read, whose unit may come last. Its nodes follow its root. */
     uint32_t root;
@@ -164,15 +165,19 @@ static void end_profile(reader *r, hf_unit unit)
         add_weight(r, r->sample_nodes.items[i], r->sample_weights.items[i]);
 
     double nanoseconds = hf_unit_nanoseconds(unit);
-    const char *name = nanoseconds > 0 ? "time" : "bytes";
+    hf_text name = hf_text_of(nanoseconds > 0 ? "time" : "bytes");
     if (nanoseconds == 0 && strcmp(unit.name, "bytes") != 0) {
-        name = "weight";
+        name = hf_text_of("weight");
         unit = (hf_unit){"count", 0};
     }
     hf_profile *tree = r->stacks.tree;
-    uint32_t metric = hf_profile_add_metric(tree, hf_text_of(name), unit);
-    double scale =
-        nanoseconds > 0 ? nanoseconds / hf_unit_nanoseconds(tree->metrics.items[metric].unit) : 1;
+    if (r->is_ours)
+        name = hf_text_split(&(hf_text){r->name.data, r->name.length}, '\0');
+    uint32_t metric = hf_profile_add_metric(tree, name, unit);
+    if (metric >= HF_MAX_METRICS)
+        hf_json_fail(r->json, "there are more than %d metrics", HF_MAX_METRICS);
+    double metric_nanoseconds = hf_unit_nanoseconds(tree->metrics.items[metric].unit);
+    double scale = metric_nanoseconds > 0 ? nanoseconds / metric_nanoseconds : 1;
     for (uint32_t i = 0; i < r->node_weights.count; i++)
         hf_add_amount(tree, metric, r->root + i, r->node_weights.items[i] * scale);
     r->node_weights.count = r->sample_weights.count = r->sample_nodes.count = 0;
@@ -209,7 +214,7 @@ static void name_key(void *context, uint32_t number, hf_indexes *frames)
     uint64_t key = hf_unnamed_key(&r->stacks, number);
     if (!(key & PROFILE_KEY))
         HF_PUSH(frames, r->frames.items[key]);
-    else if (r->profile_frames.count > 1)
+    else if (r->profile_frames.count > 1 && !r->is_ours)
         HF_PUSH(frames, r->profile_frames.items[key & ~PROFILE_KEY]);
 }
 
@@ -219,6 +224,8 @@ static void read_document(reader *r)
     for (hf_text key; hf_json_key(r->json, &key);) {
         if (hf_text_is(key, "shared"))
             read_shared(r);
+        else if (hf_text_is(key, "exporter") && hf_json_peek(r->json) == HF_JSON_STRING)
+            r->is_ours = hf_text_starts(hf_json_string(r->json), "heapflame@");
         else if (!hf_text_is(key, "profiles"))
             hf_json_skip(r->json);
         else if (hf_json_enter_array(r->json))
