@@ -72,6 +72,7 @@ static bool split_row(reader *r, hf_text line)
 /* A frame ends at a slash only where "module!" follows, for the sake of "operator/". */
 static hf_text take_frame(hf_text *stack)
 {
+    hf_text all = *stack;
     hf_text frame = hf_text_split(stack, '/');
     while (stack->length) {
         hf_text rest = *stack;
@@ -81,7 +82,7 @@ static hf_text take_frame(hf_text *stack)
         frame.length += 1 + next.length;
         *stack = rest;
     }
-    return frame;
+    return stack->length ? frame : all;
 }
 
 static uint32_t add_stack(reader *r, hf_text process, hf_text stack)

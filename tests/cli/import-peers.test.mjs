@@ -38,7 +38,7 @@ for (const valgrind of ['callgrind', 'callgrind --separate-recs=1 --dump-instr=y
     const name = valgrind.split(' ')[0];
     tool(`valgrind -q --tool=${valgrind} --${name}-out-file=costs ./shop cpu 20`);
     const report = tool('callgrind_annotate --threshold=100 --auto=no --show-percs=no --show=Ir costs');
-    const rows = [...report.matchAll(/^ *([\d,]+) +[^: ]+:(.*?)(?:'\d+)?(?: \[\/.*\])?$/gm)];
+    const rows = [...report.matchAll(/^ *([\d,]+) +[^: ]+:(.*?)(?:'\d+)?(?: \[[/?].*\])?$/gm)];
     assert.ok(rows.length > 100);
     assert.deepEqual(selfWeights(at('costs')), tally(rows.map(([, cost, fn]) => [fn, Number(cost.replaceAll(',', ''))])));
   });
@@ -52,8 +52,9 @@ function assertShopAllocations(dump, binary, options) {
   const endingIn = (frames) => weigh(stacks.filter(([stack]) => stack.endsWith(frames)));
   assert.equal(endingIn('main;leak_large'), 8 << 20);
   assert.equal(endingIn('main;store::Cache<int>::grow'), 3000 * 1024);
-  assert.equal(endingIn('main;via_inline;inlined_alloc'), 1000 * 2048);
+  assert.equal(weigh(stacks, 'main;via_inline;'), 1000 * 2048);
   assert.equal(weigh(stacks, 'churn'), 0);
+  return stacks;
 }
 
 test('gperftools equals google-pprof, and is named by either symbolizer', { skip: unless('command -v google-pprof') }, () => {
@@ -61,7 +62,8 @@ test('gperftools equals google-pprof, and is named by either symbolizer', { skip
   for (const metric of metrics)
     assert.equal(json(['summary', at('tc.0001.heap'), '--metric', metric]).total, reportedTotal('google-pprof', metric, 'shop', 'tc.0001.heap'));
   tool('cp shop renamed');
-  assertShopAllocations('tc.0001.heap', 'renamed');
+  // addr2line sees the inlined frame, but gives it its caller's name.
+  assert.ok(weigh(assertShopAllocations('tc.0001.heap', 'renamed'), 'via_inline;inlined_alloc'));
 
   mkdirSync(at('bin'));
   const env = { ...process.env, PATH: at('bin') };
