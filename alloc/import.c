@@ -2,6 +2,7 @@
 
 #include "alloc/heapprofile.h"
 #include "alloc/import/formats.h"
+#include "alloc/import/lines.h"
 
 static const hf_importer importers[] = {
     {"speedscope", hf_speedscope_sniff, hf_speedscope_read},
@@ -20,10 +21,13 @@ static const hf_importer importers[] = {
 
 const hf_importer *hf_importer_for(hf_text head)
 {
-    for (size_t i = 0; i < HF_COUNT(importers); i++)
-        if (importers[i].sniff(head))
-            return &importers[i];
-    return NULL;
+    hf_sink buffer = {0};
+    head = hf_head_lines(&buffer, head);
+    size_t i = 0;
+    while (i < HF_COUNT(importers) && !importers[i].sniff(head))
+        i++;
+    hf_sink_free(&buffer);
+    return hf_importer_at(i);
 }
 
 const hf_importer *hf_importer_named(const char *name)

@@ -1,5 +1,6 @@
 #include "alloc/import/csv.h"
 
+#include <math.h>
 #include <strings.h>
 
 enum { MOST_TITLE_LINES = 30 };
@@ -9,6 +10,7 @@ void hf_csv_clear(hf_csv *csv)
     hf_strings_clear(&csv->titles);
     hf_strings_clear(&csv->cells);
     hf_sink_free(&csv->cell);
+    hf_sink_free(&csv->joined);
 }
 
 /* Unquotes into `csv->cell`. False if the quotes do not enclose the whole cell. */
@@ -34,6 +36,19 @@ hf_text hf_csv_take_cell(hf_csv *csv, hf_text *rest)
 {
     return take_quoted_cell(csv, rest) ? hf_sink_contents(&csv->cell)
                                        : hf_text_split(rest, csv->separator);
+}
+
+hf_text hf_csv_join_cells(hf_csv *csv, hf_text rest)
+{
+    hf_sink *joined = hf_sink_reset(&csv->joined);
+    size_t length = 0;
+    while (rest.length) {
+        hf_text cell = hf_csv_take_cell(csv, &rest);
+        hf_sink_write(joined, cell);
+        length = hf_text_trim(cell).length ? joined->length : length;
+        hf_sink_putc(joined, ',');
+    }
+    return hf_text_take(hf_sink_contents(joined), length);
 }
 
 /* Tries each separator, and returns the column that passes the test, or HF_NONE. */
@@ -186,15 +201,30 @@ static bool ends_in_fraction(hf_csv *csv, const numeral *n, bool is_whole)
     return true;
 }
 
+/* Removes what a spreadsheet writes after a very small or large number, such as "E-05". */
+static double take_exponent(hf_text *text)
+{
+    double exponent = 0;
+    if (text->length < 4 || (text->data[0] | 0x20) != 'e' ||
+        !hf_text_to_double(&exponent, hf_text_take(hf_text_drop(*text, 1), 3)))
+        return 0;
+    *text = hf_text_drop(*text, 4);
+    return exponent;
+}
+
 bool hf_csv_take_number(double *out, hf_csv *csv, hf_text *text, bool is_whole)
 {
     numeral n;
     if (!take_numeral(&n, text))
         return false;
-    if (ends_in_fraction(csv, &n, is_whole)) {
+    size_t length = text->length;
+    double exponent = take_exponent(text);
+    if (text->length < length ? n.last_mark : ends_in_fraction(csv, &n, is_whole)) {
         char *point = n.digits + n.before_last_mark;
         memmove(point + 1, point, n.count++ - n.before_last_mark);
         *point = '.';
     }
-    return hf_text_to_double(out, (hf_text){n.digits, n.count});
+    bool valid = hf_text_to_double(out, (hf_text){n.digits, n.count});
+    *out *= pow(10, exponent);
+    return valid;
 }

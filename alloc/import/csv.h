@@ -13,7 +13,7 @@ typedef struct {
     char separator;
     char decimal_mark; /* 0 until a number has shown it */
     hf_strings titles, cells;
-    hf_sink cell;
+    hf_sink cell, joined;
 } hf_csv;
 
 void hf_csv_clear(hf_csv *csv);
@@ -32,6 +32,9 @@ bool hf_csv_next_line(hf_csv *csv, hf_text *line);
 
 /* Removes the next cell. It has lost its quotes but not its spaces, and lasts until the next. */
 hf_text hf_csv_take_cell(hf_csv *csv, hf_text *rest);
+
+/* All the cells left, joined by commas, without the empty ones at the end. It lasts likewise. */
+hf_text hf_csv_join_cells(hf_csv *csv, hf_text rest);
 
 /* A cell of `cells` without its padding, or empty text if there is no such column. */
 hf_text hf_csv_cell(const hf_csv *csv, uint32_t column);

@@ -49,7 +49,8 @@ static bool is_comment_or_blank(hf_text line)
 /* How many of the whole lines in `head` end in no, one and two weights. */
 static void count_lines(size_t by_weights[3], hf_text head)
 {
-    head = hf_text_take(head, HF_IMPORT_HEAD_BYTES);
+    hf_sink buffer = {0};
+    head = hf_head_lines(&buffer, head);
     bool is_cut = head.length == HF_IMPORT_HEAD_BYTES;
     while (head.length) {
         hf_text line = without_line_end(hf_text_split(&head, '\n'));
@@ -61,6 +62,7 @@ static void count_lines(size_t by_weights[3], hf_text head)
             count++;
         by_weights[count]++;
     }
+    hf_sink_free(&buffer);
 }
 
 bool hf_folded_sniff(hf_text head)

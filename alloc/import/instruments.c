@@ -63,6 +63,16 @@ bool hf_instruments_sniff(hf_text head)
     return hf_csv_head_has(head, is_symbol_title);
 }
 
+/* Returns how many there were. Text pasted from a mail or a web page has no-break ones. */
+static size_t take_spaces(hf_text *text)
+{
+    size_t count = 0;
+    while (hf_text_consume(text, " ") || hf_text_consume(text, "\u00A0") ||
+           hf_text_consume(text, "\u202F"))
+        count++;
+    return count;
+}
+
 /* The percentage after the unit is ignored: some versions print false ones. */
 static bool parse_quantity(quantity *out, reader *r, uint32_t column)
 {
@@ -72,9 +82,7 @@ static bool parse_quantity(quantity *out, reader *r, uint32_t column)
         return text.length < 2 || !hf_is_digit(text.data[1]);
     if (!hf_csv_take_number(&out->amount, &r->csv, &text, column == r->count_column))
         return false;
-    while (hf_text_consume(&text, " ") || hf_text_consume(&text, "\u00A0") ||
-           hf_text_consume(&text, "\u202F"))
-        continue;
+    (void)take_spaces(&text);
     for (size_t i = 0; i < HF_COUNT(scales) && !out->scale; i++)
         out->scale = hf_text_starts(text, scales[i].suffix) ? &scales[i] : NULL;
     out->amount *= out->scale ? out->scale->size : 1;
@@ -94,11 +102,9 @@ static void split_row(reader *r, hf_text line)
         line = hf_text_drop(line, percent + 2);
     }
     for (uint32_t i = hf_strings_count(&csv->cells); i < count && line.length; i++) {
-        bool is_rest =
-            i == count - 1 && i == r->symbol_column && !hf_text_starts(hf_text_trim(line), "\"");
-        while (is_rest && line.length && line.data[line.length - 1] == csv->separator)
-            line.length--;
-        hf_strings_append(&csv->cells, is_rest ? line : hf_csv_take_cell(csv, &line));
+        bool is_rest = i == count - 1 && i == r->symbol_column;
+        hf_strings_append(&csv->cells,
+                          is_rest ? hf_csv_join_cells(csv, line) : hf_csv_take_cell(csv, &line));
     }
 }
 
@@ -157,7 +163,12 @@ static bool add_row(reader *r)
         !parse_quantity(&count, r, r->count_column) || !fits_metric(r, row.weight.scale))
         return false;
     row.count = count.amount;
-    row.depth = (size_t)(symbol.data - hf_strings_get(&r->csv.cells, r->symbol_column).data);
+    symbol = hf_strings_get(&r->csv.cells, r->symbol_column);
+    row.depth = take_spaces(&symbol);
+    symbol = hf_text_trim(symbol);
+    if (r->open.count && row.depth < r->open.items[0].depth)
+        hf_import_warn(r->csv.lines.options, "a row is indented less than the first, so weight may "
+                                             "count twice: copy the tree from its top");
     while (r->open.count && HF_LAST(&r->open).depth >= row.depth)
         close_row(r);
 

@@ -3,6 +3,28 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+static bool ends_lines_in_cr(hf_text head)
+{
+    return hf_text_contains(head, "\r") && !hf_text_contains(head, "\n");
+}
+
+bool hf_lines_next(hf_lines *lines, hf_text *line)
+{
+    if (lines->failure.status != HF_OK)
+        return false;
+    if (lines->number == 0 &&
+        ends_lines_in_cr(
+            hf_text_take(hf_source_peek(lines->in, HF_IMPORT_HEAD_BYTES), HF_IMPORT_HEAD_BYTES)))
+        (void)hf_source_line(lines->in, &lines->rest);
+    if (lines->rest.length)
+        lines->current = hf_text_split(&lines->rest, '\r');
+    else if (!hf_source_line(lines->in, &lines->current))
+        return false;
+    lines->number++;
+    *line = lines->current;
+    return true;
+}
+
 void hf_lines_reject(hf_lines *lines)
 {
     if (lines->rejected_count++)
@@ -78,6 +100,16 @@ bool hf_parse_count(int64_t *out, hf_text text)
         return false;
     *out = (int64_t)value;
     return true;
+}
+
+hf_text hf_head_lines(hf_sink *buffer, hf_text head)
+{
+    head = hf_text_take(head, HF_IMPORT_HEAD_BYTES);
+    if (!ends_lines_in_cr(head))
+        return head;
+    for (size_t i = 0; i < head.length; i++)
+        hf_sink_putc(buffer, (char)(head.data[i] == '\r' ? '\n' : head.data[i]));
+    return hf_sink_contents(buffer);
 }
 
 bool hf_head_has_line(hf_text head, const char *start)

@@ -9,6 +9,7 @@ typedef struct {
     hf_source *in;
     const hf_import_options *options;
     hf_text current;
+    hf_text rest; /* of a file whose lines end in CR alone, which the source takes for one line */
     uint64_t number; /* of the current line */
     uint64_t rejected_count, first_rejected_number;
     char first_rejected[64];
@@ -16,14 +17,7 @@ typedef struct {
 } hf_lines;
 
 /* The next line, valid until the one after it. False at the end, or after hf_lines_fail. */
-static inline bool hf_lines_next(hf_lines *lines, hf_text *line)
-{
-    if (lines->failure.status != HF_OK || !hf_source_line(lines->in, &lines->current))
-        return false;
-    lines->number++;
-    *line = lines->current;
-    return true;
-}
+bool hf_lines_next(hf_lines *lines, hf_text *line);
 
 /* Leaves the current line out, and counts it for the warning. */
 void hf_lines_reject(hf_lines *lines);
@@ -42,6 +36,9 @@ bool hf_parse_hex(uint64_t *out, hf_text text);
 
 /* A whole decimal number from 0 to INT64_MAX. */
 bool hf_parse_count(int64_t *out, hf_text text);
+
+/* The start of a file, with LF at its lines' ends if they were CR alone. It may lie in `buffer`. */
+hf_text hf_head_lines(hf_sink *buffer, hf_text head);
 
 /* Whether one of the first few lines of `head` starts with this, after any indentation. */
 bool hf_head_has_line(hf_text head, const char *start);

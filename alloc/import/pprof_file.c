@@ -6,14 +6,19 @@
 
 enum { MOST_INLINED = 1000 };
 
+static void records_clear(hf_pprof_records *records)
+{
+    hf_free(records->all.items);
+    hf_map_clear(&records->indexes);
+}
+
 void hf_pprof_file_clear(hf_pprof_file *file)
 {
-    hf_pprof_records *all[] = {&file->types, &file->mappings, &file->locations, &file->lines,
-                               &file->functions};
-    for (size_t i = 0; i < HF_COUNT(all); i++) {
-        hf_free(all[i]->all.items);
-        hf_map_clear(&all[i]->indexes);
-    }
+    records_clear(&file->types);
+    records_clear(&file->mappings);
+    records_clear(&file->locations);
+    records_clear(&file->lines);
+    records_clear(&file->functions);
     hf_unnamed_clear(&file->samples);
     hf_strings_clear(&file->strings);
     hf_free(file->stack.items);

@@ -59,6 +59,7 @@ static uint32_t *copy_nodes(hf_profile *profile, const hf_profile *tree, const u
 void hf_unnamed_copy(hf_profile *profile, const hf_unnamed *stacks, hf_namer namer)
 {
     hf_indexes frames = {0};
+    HF_RESERVE(&frames, hf_unnamed_key_count(stacks) + 1);
     uint32_t *starts = HF_NEW_ZEROED(uint32_t, (size_t)hf_unnamed_key_count(stacks) + 1);
     for (uint32_t number = 0; number < hf_unnamed_key_count(stacks); number++) {
         namer.name(namer.context, number, &frames);

@@ -1,6 +1,6 @@
 /* The text dump of `xperf -i`, with the JavaScript names that Node's ETW provider logs. */
+#include "alloc/import/csv.h"
 #include "alloc/import/formats.h"
-#include "alloc/import/lines.h"
 #include "alloc/import/names.h"
 
 /* A stack may come long after its sample. This many samples, at least, are kept waiting. */
@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     hf_profile *profile;
-    hf_lines lines;
+    hf_csv csv;
     hf_profile *stacks; /* leaf first, so that a second block extends the first; our frames */
     batch recent, older;
     hf_map process_code; /* from a process's frame to its index in `code` */
@@ -32,7 +32,7 @@ typedef struct {
 
 bool hf_xperf_sniff(hf_text head)
 {
-    return hf_head_has_line(head, "BeginHeader");
+    return hf_head_has_line(head, "BeginHeader") || hf_head_has_line(head, "\"BeginHeader");
 }
 
 static hf_text take_cell(hf_text *rest)
@@ -266,23 +266,36 @@ static bool read_event(reader *r, hf_text line)
         return read_node_event(r, event, rest);
     if (hf_text_starts(event, "OS Version:") && hf_text_contains(line, "Events Lost: ") &&
         !hf_text_contains(line, "Events Lost: 0"))
-        hf_import_warn(r->lines.options, "Windows lost events while it recorded this trace");
-    return !event.length || rest.length;
+        hf_import_warn(r->csv.lines.options, "Windows lost events while it recorded this trace");
+    return !event.length || rest.length || hf_text_starts(event, "OS Version:");
+}
+
+/* A line as xperf wrote it, although a spreadsheet may have saved it since. */
+static hf_text as_dumped(hf_csv *csv, hf_text line)
+{
+    bool shows_separator = !csv->separator && hf_text_contains(line, "TimeStamp");
+    for (size_t i = 0; shows_separator && !csv->separator && i < line.length; i++)
+        if (line.data[i] == ',' || line.data[i] == ';' || line.data[i] == '\t')
+            csv->separator = line.data[i];
+    line = hf_text_trim(line);
+    if (csv->separator == ',' && !hf_text_starts(line, "\"") && !hf_text_ends(line, ","))
+        return line;
+    return hf_text_trim(hf_csv_join_cells(csv, line));
 }
 
 hf_status hf_xperf_read(hf_profile *profile, hf_source *in, const hf_import_options *options,
                         hf_error *err)
 {
-    reader r = {.profile = profile, .lines = {.in = in, .options = options}};
+    reader r = {.profile = profile, .csv.lines = {.in = in, .options = options}};
     r.stacks = hf_profile_new();
     hf_profile_add_metric(profile, hf_text_of("samples"), (hf_unit){"samples", 0});
     bool in_header = false;
-    for (hf_text line; hf_lines_next(&r.lines, &line);) {
-        line = hf_text_trim(line);
-        if (hf_text_starts(line, in_header ? "EndHeader" : "BeginHeader"))
+    for (hf_text line; hf_lines_next(&r.csv.lines, &line);) {
+        line = as_dumped(&r.csv, line);
+        if (hf_text_contains(hf_text_take(line, 12), in_header ? "EndHeader" : "BeginHeader"))
             in_header = !in_header;
         else if (!in_header && !read_event(&r, line))
-            hf_lines_reject(&r.lines);
+            hf_lines_reject(&r.csv.lines);
     }
     add_batch(&r, &r.older);
     add_batch(&r, &r.recent);
@@ -299,5 +312,7 @@ hf_status hf_xperf_read(hf_profile *profile, hf_source *in, const hf_import_opti
     hf_map_clear(&r.scripts);
     hf_strings_clear(&r.urls);
     hf_profile_free(r.stacks);
-    return hf_lines_finish(&r.lines, r.sample_count > 0, "SampledProfile events outside Idle", err);
+    hf_csv_clear(&r.csv);
+    return hf_lines_finish(&r.csv.lines, r.sample_count > 0, "SampledProfile events outside Idle",
+                           err);
 }

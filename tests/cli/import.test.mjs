@@ -165,6 +165,8 @@ test('xperf joins late and split stacks, and follows moved JavaScript', () => {
     'node.exe (5);n!Own<a,b>': 1,
     'node.exe (5);work C:\\a.js:12;"Unknown"!0x104': 1,
   });
+  const resaved = input.replaceAll(',', ';').replaceAll('\n', ';;\r\n');
+  assert.deepEqual(stacksOf(resaved), stacksOf(input));
 });
 
 test('Callgrind shares a callee among its callers, through cycles and parts', () => {
@@ -260,6 +262,11 @@ test('a pprof file may have unpacked numbers, sparse ids, inlining and frames to
   ].flat());
   assert.deepEqual(stacksOf(input), { 'outer;inlined': 12 });
   assert.match(refusal(input.subarray(0, -3)), /truncated/);
+});
+
+test('lines may end in CR alone', () => {
+  assert.deepEqual(stacksOf('a;b 1\ra 2\r'), { 'a;b': 1, a: 2 });
+  assert.deepEqual(stacksOf('Stack,Count\ra!b,3E+02\r'), { 'a!b': 300 });
 });
 
 test('an unknown format lists the known ones', () => {
