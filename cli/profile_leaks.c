@@ -15,6 +15,7 @@ typedef struct {
     char *metric;
     int64_t noise_floor;
     hf_pattern *ignored;
+    hf_bits *joined;
     hf_indexes growing, excused;
     size_t ignored_count;
 } series;
@@ -80,6 +81,7 @@ static bool is_ignored(const series *s, uint32_t site)
 
 static void judge_sites(series *s)
 {
+    s->joined = hf_join_inlined_sites(&s->sites, s->noise_floor);
     hf_indexes changed = hf_sites_changed(&s->sites, 0, s->sites.columns.count - 1);
     for (size_t i = 0; i < changed.count; i++) {
         uint32_t site = changed.items[i];
@@ -157,6 +159,10 @@ static void say_findings(hf_document *out, const series *s, size_t limit)
         hf_document_say(out, HF_PART_PARAGRAPH, "%zu. %.*s", i + 1,
                         HF_TEXT_ARGS(hf_sink_contents(&words)));
         hf_say_callers(out, &s->sites, site);
+        if (hf_bits_has(s->joined, site))
+            hf_document_say(
+                out, HF_PART_DETAIL,
+                "counted together with a caller or callee, since V8 may have inlined one");
     }
     if (s->growing.count > limit)
         hf_document_say(out, HF_PART_PARAGRAPH, "and %zu more (--limit 0 shows all)",
@@ -260,6 +266,7 @@ hf_status hf_profile_leaks(hf_document *out, hf_invocation *run, const char *con
     }
     hf_free(s.growing.items);
     hf_free(s.excused.items);
+    hf_free(s.joined);
     hf_free(s.metric);
     hf_pattern_free(s.ignored);
     hf_sites_clear(&s.sites);

@@ -82,6 +82,15 @@ for (const [sizes, reason, sampleBytes] of [
     assert.match(stdout, reason);
   });
 
+test('leaks sees through allocations that move to a caller when V8 inlines', () => {
+  const moving = (...pairs) =>
+    pairs.map(([inner, outer]) => profile([inner * 1e6, 'loop x.js:1', 'keep x.js:7'], [outer * 1e6, 'loop x.js:1'], [32768, 'f']));
+  const { leaks } = json(['leaks', ...moving([7, 0], [14, 0], [21, 0], [21, 7])], { status: 1 });
+  assert.deepEqual(leaks.map(({ holder, bytes }) => [holder, bytes]), [['keep', [7e6, 14e6, 21e6, 28e6]]]);
+  assert.equal(json(['leaks', ...moving([6, 0], [6, 0], [3, 3], [0, 6])]).verdict, 'clean');
+  assert.equal(json(['leaks', ...moving([0, 1], [40, 2], [40, 3], [40, 4])], { status: 1 }).leaks[0].holder, 'loop');
+});
+
 test('leaks follows --ignore and --noise-floor', () => {
   assert.equal(json(['leaks', ...series([2, 4, 6]), '--ignore', '^keep$']).verdict, 'clean');
   assert.equal(json(['leaks', ...series([2, 4, 6]), '--noise-floor', '5MB']).verdict, 'clean');

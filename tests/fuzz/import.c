@@ -38,6 +38,7 @@ static void carry_on(const hf_profile *profile)
     assert(sites.columns.items[0].total == hf_profile_total(profile, metric));
     hf_sites_add(&sites, copy, metric);
     hf_sites_add(&sites, profile, 0);
+    hf_free(hf_join_inlined_sites(&sites, 0));
     for (uint32_t site = 0; site < sites.heaviest.count; site++)
         (void)hf_judge_site(&sites, site, 0);
     hf_sites_clear(&sites);
