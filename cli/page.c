@@ -73,7 +73,7 @@ void hf_page_add_functions(hf_page *page, const hf_profile *profile)
     for (uint32_t i = 0; i < count; i++) {
         uint32_t metric = (profile->default_metric + i) % count;
         hf_table *table = hf_function_table(profile, metric);
-        hf_table_limit(table, HF_PAGE_TABLE_ROWS * 2 / HF_MAX(2, count) + 1);
+        hf_table_limit(table, i < 2 ? HF_PAGE_TABLE_ROWS : HF_PAGE_TABLE_ROWS / 10);
         HF_PUSH(&page->functions,
                 (hf_page_functions){(uint32_t)page->views.count - 1, metric, table});
     }

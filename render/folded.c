@@ -3,13 +3,17 @@
 #include "render/flame.h"
 #include "render/layout.h"
 
+#include <assert.h>
+
 /* Each frame's text. The format has no escapes, so a semicolon becomes a colon. */
 static hf_strings frame_texts(const hf_profile *profile)
 {
     hf_strings texts = {0};
     hf_sink raw = {0};
     hf_sink line = {0};
-    for (uint32_t i = 0; i < hf_profile_frame_count(profile); i++) {
+    uint32_t count = hf_profile_frame_count(profile);
+    assert(count > 0); /* there is the root's */
+    for (uint32_t i = 0; i < count; i++) {
         hf_frame_write(hf_sink_reset(&raw), hf_profile_frame(profile, i));
         for (size_t at = 0; at < raw.length; at++)
             if (raw.data[at] == ';')
