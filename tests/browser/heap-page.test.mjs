@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { column, detail, launch, selected, visit } from '../support/browser.mjs';
-import { folded, run, scratch, weigh } from '../support/heapflame.mjs';
+import { binary, folded, run, scratch, weigh } from '../support/heapflame.mjs';
 
 const folder = scratch();
 const at = (name) => join(folder, name);
@@ -118,3 +118,18 @@ test('the growth between two heaps is under the variable that holds it', () => {
   assert.ok(weigh(growth, 'sessions: Map') > 800 * 8000);
   assert.ok(weigh(growth, 'sessions: Map') > 0.95 * weigh(growth));
 });
+
+test('the commands that the page offers run in a shell, and find what they name', () =>
+  explore(async (page) => {
+    const answer = async () => {
+      const command = await page.textContent('#details .command code');
+      return execFileSync('sh', ['-c', command.replace('heapflame', '"$0"'), binary], { encoding: 'utf8' });
+    };
+    await page.click('#biggest li button');
+    await page.keyboard.press('ArrowDown');
+    assert.match(await answer(), /sessions[^]*Session/);
+    await page.click('.ids button');
+    assert.match(await answer(), /sessions[^]*Session/);
+    await page.click('#details .trail button:text-is("shop.js")');
+    assert.match(await answer(), /shop\.js/);
+  }));
