@@ -156,6 +156,9 @@ static hf_status run_program(supervisor *s, char *const *words, char *const *env
 {
     struct termios terminal;
     bool has_terminal = tcgetattr(STDIN_FILENO, &terminal) == 0;
+    if (isatty(STDERR_FILENO))
+        hf_terminal_note("%s; Ctrl-C stops the program and shows the result",
+                         hf_record_activity(plan));
     int failure = posix_spawnp(&s->child, words[0], NULL, NULL, words, environment);
     if (failure)
         return hf_fail(err, HF_IO, HF_NO_OFFSET,

@@ -160,6 +160,13 @@ describe('outputs', { concurrency: 2 }, () => {
     assert.ok(JSON.parse(readFileSync(join(folder, 'end.heapsnapshot'), 'utf8')).nodes.length > 0);
   });
 
+  test('a series is rendered as one page, beside its verdict', async (t) => {
+    const args = ['-o', 'm.html', '--snapshots', 3, '--every', '400ms', ...app];
+    const { folder, stdout } = await recorded(t, { 'app.js': LEAK }, args, { status: 1 });
+    assert.match(stdout, /sessions/);
+    assert.match(readFileSync(join(folder, 'm.html'), 'utf8'), /sessions/);
+  });
+
   test('a smaller --interval gives more samples', async (t) => {
     const count = async (interval) => {
       const { folder } = await recorded(t, files, ['-o', 'm.heapprofile', '--interval', interval, ...app]);
