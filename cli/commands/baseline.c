@@ -1,0 +1,85 @@
+/* heapflame baseline FILE... */
+#include "cli/gate/baseline.h"
+#include "base/outfile.h"
+#include "cli/gate/load.h"
+#include "cli/gate/merge.h"
+#include "cli/profile_answers.h"
+#include "cli/series.h"
+#include "cli/terminal.h"
+
+static const hf_option options[] = {
+    {"output", HF_OPTION_FILE, "FILE", "Write here (default: standard output)"},
+    {0},
+};
+
+static hf_status add_run(hf_tally *tally, hf_invocation *run, const hf_paths *paths, size_t index,
+                         hf_error *err)
+{
+    hf_tally *next = NULL;
+    hf_status status = hf_load_recording(&next, run, paths->items[index], err);
+    if (status == HF_OK)
+        status = hf_check_comparable(run, tally, paths->items[0], next, paths->items[index], err);
+    if (status == HF_OK)
+        hf_tally_add_run(tally, next);
+    hf_tally_free(next);
+    return status;
+}
+
+static void warn_of_wide_band(hf_invocation *run, const hf_tally *tally)
+{
+    hf_band total = tally->items.items[HF_ROOT].bytes;
+    if (!tally->is_profile && total.high - total.low > total.high / 5)
+        hf_warn(&run->warnings,
+                "the runs range from %s to %s, and `check` will take that for noise: give it "
+                "runs of one build, each taken at the same point",
+                hf_bytes_text(total.low).text, hf_bytes_text(total.high).text);
+}
+
+static hf_status write_baseline(const hf_invocation *run, const hf_tally *tally, hf_error *err)
+{
+    hf_terminal_clear();
+    hf_outfile file;
+    hf_status status = hf_outfile_open(&file, hf_arg_text(run, "output"), err);
+    if (status != HF_OK)
+        return status;
+    hf_baseline_write(&file.sink, tally);
+    return hf_outfile_close(&file, HF_OK, err);
+}
+
+static hf_status run_baseline(hf_invocation *run, hf_error *err)
+{
+    hf_paths paths;
+    hf_tally *tally = NULL;
+    hf_status status = hf_series_paths(&paths, run, err);
+    if (status == HF_OK && paths.count == 0)
+        status = hf_fail(err, HF_USAGE, HF_NO_OFFSET, "%s has no snapshot or profile in it",
+                         run->operands.items[0]);
+    if (status == HF_OK)
+        status = hf_load_recording(&tally, run, paths.items[0], err);
+    for (size_t i = 1; status == HF_OK && i < paths.count; i++)
+        status = add_run(tally, run, &paths, i, err);
+    if (status == HF_OK) {
+        warn_of_wide_band(run, tally);
+        status = write_baseline(run, tally, err);
+    }
+    hf_tally_free(tally);
+    hf_paths_clear(&paths);
+    return status;
+}
+
+const hf_command hf_baseline_command = {
+    .name = "baseline",
+    .rank = 120,
+    .operands = "FILE...",
+    .min_operands = 1,
+    .max_operands = HF_ANY_NUMBER,
+    .summary = "Write a small file to commit, for `check` to compare with",
+    .description =
+        "Records the sizes of a snapshot's holders, files, packages and classes, or of a\n"
+        "profile's allocation sites. It holds no ids, string contents or absolute paths.\n"
+        "Several runs of one build teach it how much they vary.",
+    .examples = "heapflame baseline main.heapsnapshot -o heap-baseline.json\n"
+                "heapflame baseline run-*.heapsnapshot -o heap-baseline.json",
+    .options = {options, hf_metric_options, hf_input_options},
+    .run = run_baseline,
+};
