@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #ifdef __APPLE__
 #include <malloc/malloc.h>
@@ -48,11 +49,29 @@ static size_t admit(size_t count, size_t size, size_t released_bytes)
     return bytes ? bytes : 1;
 }
 
+/*
+ * Huge pages make faults and random access much cheaper. Asking for them only where a block fills
+ * them keeps its ends from costing up to 2 MB each.
+ */
+static void prefer_huge_pages(char *memory, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t huge_page = (size_t)2 << 20;
+    size_t lead = (huge_page - (uintptr_t)memory % huge_page) % huge_page;
+    if (bytes >= lead + huge_page)
+        (void)madvise(memory + lead, (bytes - lead) / huge_page * huge_page, MADV_HUGEPAGE);
+#else
+    (void)memory;
+    (void)bytes;
+#endif
+}
+
 static void *account(void *memory, size_t bytes)
 {
     if (!memory)
         exhausted(bytes, false);
     bytes_in_use += usable_size(memory);
+    prefer_huge_pages(memory, bytes);
     return memory;
 }
 

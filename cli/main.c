@@ -10,13 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#ifdef HF_JEMALLOC
-/*
- * Huge pages make random access to the columns faster. One arena that keeps its large blocks lets
- * each phase reuse the pages that the last one freed.
- */
-const char *malloc_conf = HF_JEMALLOC;
-#endif
+/* jemalloc's options: large blocks go back to the system when freed, so phases do not add up. */
+const char *malloc_conf = "narenas:1,oversize_threshold:1048576";
 
 static bool is_either(const char *word, const char *one, const char *other)
 {

@@ -67,8 +67,7 @@ static void explain_leaks(hf_series *series, const hf_explainer *explainer,
         for (size_t j = 0; j < series->count; j++)
             growth->ignored_bytes[j] += leak.bytes[j];
         hf_explanation_clear(&series->explanations[kept]);
-        hf_free(leak.bytes);
-        hf_free(leak.entry_counts);
+        hf_leak_clear(&leak);
     }
     growth->leaks.count = kept;
 }

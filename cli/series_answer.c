@@ -152,7 +152,7 @@ void hf_series_answer(hf_document *out, hf_series *series, const char *newest_pa
         hf_document_say(out, HF_PART_PARAGRAPH, "and %zu more (--limit 0 shows all)",
                         series->growth.leaks.count - leaks->row_count);
     hf_document_table(out, "leaks", NULL, leaks);
-    hf_document_table(out, "dismissed", leaks->row_count ? NULL : "", series->dismissed);
+    hf_document_table(out, "dismissed", leaks->row_count ? "Not leaks" : "", series->dismissed);
     series->dismissed = NULL;
     say_caveats(out, series);
 }

@@ -30,13 +30,18 @@ static uint32_t evaluate(hf_vertex *vertices, uint32_t from, uint32_t done)
 
 static void find_semidominators(const hf_spanning_tree *tree, uint32_t count)
 {
+    enum { AHEAD = 16 };
+    uint32_t next = tree->predecessor_count;
     for (uint32_t number = count; number-- > 1;) {
         hf_vertex *vertex = &tree->vertices[number];
         uint32_t semi = vertex->semi;
-        for (uint32_t at = vertex->predecessors; at && semi; at = tree->predecessors[at].next) {
-            uint32_t lowest = evaluate(tree->vertices, tree->predecessors[at].vertex, number);
+        for (; next > vertex->first_predecessor && semi; next--) {
+            __builtin_prefetch(
+                &tree->vertices[tree->predecessors[next > AHEAD ? next - AHEAD : 0]]);
+            uint32_t lowest = evaluate(tree->vertices, tree->predecessors[next - 1], number);
             semi = HF_MIN(semi, lowest);
         }
+        next = vertex->first_predecessor;
         vertex->semi = vertex->lowest_semi = semi;
         vertex->ancestor = vertex->parent;
     }
@@ -80,10 +85,12 @@ static void assign_ranks(hf_dominators *tree, const hf_spanning_tree *span)
         parent->next_rank += vertex->subtree_count;
         vertex->next_rank = rank + 1;
         vertex->semi = rank; /* for its children */
-        tree->rank[span->node_at[number]] = rank;
-        tree->node_at[rank] = span->node_at[number];
         tree->parent[rank] = parent->semi;
         tree->end[rank] = rank + vertex->subtree_count;
+    }
+    for (uint32_t node = 0; node < tree->count; node++) {
+        tree->rank[node] = vertices[span->number[node]].semi;
+        tree->node_at[tree->rank[node]] = node;
     }
 }
 
@@ -107,7 +114,6 @@ hf_dominators *hf_dominators_new(const hf_graph *graph)
                             NULL};
     assign_ranks(tree, &span);
     hf_free(span.vertices);
-    hf_free(span.node_at);
     hf_phase_end(phase);
     return tree;
 }

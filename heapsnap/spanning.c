@@ -5,14 +5,13 @@
 #include "heapsnap/spanning.h"
 
 #include "base/bits.h"
-
-#define FINISHED HF_NONE /* in place of a vertex's next edge */
+#include "base/phase.h"
 
 typedef struct {
     const hf_graph *graph;
     hf_spanning_tree tree;
     uint32_t count;
-    HF_ARRAY(hf_predecessor) predecessors;
+    hf_bits *visited; /* small enough to stay in the cache, as the numbers are not */
     bool in_page;
     hf_bits *page;        /* NULL until the page has been searched, or if there is none */
     hf_indexes page_rest; /* in the page, though perhaps not by essential edges */
@@ -31,69 +30,44 @@ static bool enters_page(const search *s, uint32_t source, uint32_t target)
 static uint32_t add_vertex(search *s, uint32_t node, uint32_t parent)
 {
     uint32_t vertex = s->count++;
+    hf_bits_add(s->visited, node);
     s->tree.number[node] = vertex;
-    s->tree.node_at[vertex] = node;
-    s->tree.vertices[vertex] =
-        (hf_vertex){.parent = parent, .semi = parent, .next_edge = s->graph->first_edge[node]};
+    s->tree.vertices[vertex] = (hf_vertex){
+        .parent = parent, .semi = parent, .node = node, .next_edge = s->graph->first_edge[node]};
     return vertex;
 }
 
-/*
- * An edge from a higher number matters through the tree path above its source. A descendant's path
- * includes its ancestor's, so of two such sources only the descendant is kept.
- */
-static void note_edge(search *s, uint32_t from, uint32_t to)
-{
-    hf_vertex *target = &s->tree.vertices[to];
-    if (from <= to) {
-        target->semi = HF_MIN(target->semi, from);
-        return;
-    }
-    if (target->predecessors) {
-        hf_predecessor *last = &s->predecessors.items[target->predecessors];
-        if (last->vertex >= from)
-            return;
-        if (s->tree.vertices[last->vertex].next_edge != FINISHED) {
-            last->vertex = from;
-            return;
-        }
-    }
-    HF_PUSH(&s->predecessors, (hf_predecessor){from, target->predecessors});
-    target->predecessors = (uint32_t)s->predecessors.count - 1;
-}
-
 /* Goes through a vertex's edges until one leads to a new node, and returns that or HF_NONE. */
-static uint32_t advance(search *s, uint32_t vertex)
+static uint32_t advance(search *s, hf_vertex *vertex)
 {
     const hf_graph *graph = s->graph;
-    uint32_t node = s->tree.node_at[vertex];
-    uint32_t *next_edge = &s->tree.vertices[vertex].next_edge;
-    for (uint32_t edge = *next_edge, end = graph->first_edge[node + 1]; edge < end; edge++) {
+    for (uint32_t edge = vertex->next_edge, end = graph->first_edge[vertex->node + 1]; edge < end;
+         edge++) {
         uint32_t target = hf_edge_target(graph, edge);
+        if (hf_bits_has(s->visited, target))
+            continue;
         hf_edge_type type = hf_edge_type_of(graph, edge);
-        if (!type_is_essential(type) || target == graph->root) {
-            if (s->in_page && type != HF_EDGE_WEAK)
-                HF_PUSH(&s->page_rest, target);
-        } else if (!enters_page(s, node, target)) {
-            if (s->tree.number[target] == HF_NONE) {
-                *next_edge = edge + 1;
-                return target;
-            }
-            note_edge(s, vertex, s->tree.number[target]);
+        if (type_is_essential(type) && target != graph->root &&
+            !enters_page(s, vertex->node, target)) {
+            vertex->next_edge = edge + 1;
+            return target;
         }
+        if (s->in_page && type != HF_EDGE_WEAK)
+            HF_PUSH(&s->page_rest, target);
     }
-    *next_edge = FINISHED;
     return HF_NONE;
 }
 
 static void search_from_root(search *s, uint32_t node)
 {
-    if (s->tree.number[node] != HF_NONE) {
-        note_edge(s, 0, s->tree.number[node]);
+    if (node == s->graph->root)
+        return;
+    if (hf_bits_has(s->visited, node)) {
+        s->tree.vertices[s->tree.number[node]].semi = 0;
         return;
     }
     for (uint32_t vertex = add_vertex(s, node, 0); vertex != 0;) {
-        uint32_t child = advance(s, vertex);
+        uint32_t child = advance(s, &s->tree.vertices[vertex]);
         vertex = child != HF_NONE ? add_vertex(s, child, vertex) : s->tree.vertices[vertex].parent;
     }
 }
@@ -121,8 +95,7 @@ static void search_page(search *s)
     if (!s->page_rest.count)
         return;
     s->page = hf_bits_new(graph->node_count);
-    for (uint32_t vertex = 1; vertex < s->count; vertex++)
-        hf_bits_add(s->page, s->tree.node_at[vertex]);
+    memcpy(s->page, s->visited, (graph->node_count / 64 + 1) * sizeof *s->page);
     while (s->page_rest.count) {
         uint32_t node = s->page_rest.items[--s->page_rest.count];
         if (!hf_bits_claim(s->page, node))
@@ -139,7 +112,7 @@ static void search_orphans(search *s)
     const hf_graph *graph = s->graph;
     hf_bits *held = hf_bits_new(graph->node_count);
     for (uint32_t node = 0; node < graph->node_count; node++) {
-        if (s->tree.number[node] != HF_NONE)
+        if (hf_bits_has(s->visited, node))
             continue;
         HF_FOR_EDGES (edge, graph, node) {
             uint32_t target = hf_edge_target(graph, edge);
@@ -149,33 +122,83 @@ static void search_orphans(search *s)
         }
     }
     for (uint32_t node = 0; node < graph->node_count; node++)
-        if (s->tree.number[node] == HF_NONE && !hf_bits_has(held, node))
+        if (!hf_bits_has(s->visited, node) && !hf_bits_has(held, node))
             search_from_root(s, node);
     hf_free(held);
+}
+
+/*
+ * An edge from a lower number settles at once. The others are counted, and then on a second pass
+ * listed: four bytes each, in a row, where lists that the search linked took eight and were slower.
+ */
+static inline void pass_over_edges(search *s, uint32_t reached_count, uint32_t *predecessors)
+{
+    enum { AHEAD = 32 };
+    const hf_graph graph = *s->graph;
+    const uint32_t *number = s->tree.number;
+    hf_vertex *vertices = s->tree.vertices;
+    for (uint32_t node = 0; node < graph.node_count; node++) {
+        uint32_t from = number[node];
+        if (from == 0 || from >= reached_count)
+            continue;
+        bool outside_page = s->page && !hf_bits_has(s->page, node);
+        HF_FOR_EDGES (edge, &graph, node) {
+            __builtin_prefetch(
+                &number[hf_edge_target(&graph, HF_MIN(edge + AHEAD, graph.edge_count - 1))]);
+            uint32_t target = hf_edge_target(&graph, edge);
+            if (!type_is_essential(hf_edge_type_of(&graph, edge)) ||
+                (outside_page && hf_bits_has(s->page, target)))
+                continue;
+            uint32_t to = number[target];
+            if (from > to && predecessors)
+                predecessors[--vertices[to].first_predecessor] = from;
+            else if (from > to)
+                vertices[to].first_predecessor++;
+            else if (!predecessors)
+                vertices[to].semi = HF_MIN(vertices[to].semi, from);
+        }
+    }
+}
+
+static void list_predecessors(search *s, uint32_t reached_count)
+{
+    hf_spanning_tree *tree = &s->tree;
+    for (uint32_t vertex = 0; vertex < s->count; vertex++)
+        tree->vertices[vertex].first_predecessor = 0;
+    pass_over_edges(s, reached_count, NULL);
+    for (uint32_t vertex = 0; vertex < s->count; vertex++)
+        tree->vertices[vertex].first_predecessor = tree->predecessor_count +=
+            tree->vertices[vertex].first_predecessor;
+    tree->predecessors = HF_NEW(uint32_t, tree->predecessor_count);
+    pass_over_edges(s, reached_count, tree->predecessors);
 }
 
 hf_spanning_tree hf_span(const hf_graph *graph)
 {
     uint32_t count = graph->node_count;
-    search s = {
-        .graph = graph,
-        .tree = {HF_NEW(hf_vertex, count), HF_NEW(uint32_t, count), hf_new_indexes(count), NULL}};
-    HF_RESERVE(&s.predecessors, graph->edge_count / 2); /* pages that stay unused cost nothing */
-    HF_PUSH(&s.predecessors, (hf_predecessor){0});
+    search s = {.graph = graph,
+                .tree = {.vertices = HF_NEW(hf_vertex, count), .number = HF_NEW(uint32_t, count)},
+                .visited = hf_bits_new(count)};
     add_vertex(&s, graph->root, 0);
-
+    hf_bits_remove(s.visited, graph->root); /* an edge back to it makes it part of the page */
     search_page(&s);
+    hf_bits_add(s.visited, graph->root);
     HF_FOR_EDGES (edge, graph, graph->root)
         if (type_is_essential(hf_edge_type_of(graph, edge)))
             search_from_root(&s, hf_edge_target(graph, edge));
     search_orphans(&s);
-    /* What is left is cycles of garbage, whose edges count for nothing. */
-    for (uint32_t node = 0; s.count < count; node++)
-        if (s.tree.number[node] == HF_NONE)
-            add_vertex(&s, node, 0);
 
+    /* What is left is cycles of garbage, whose edges count for nothing. */
+    uint32_t reached_count = s.count;
+    for (uint32_t node = 0; s.count < count; node++)
+        if (!hf_bits_has(s.visited, node))
+            add_vertex(&s, node, 0);
+    hf_phase phase = hf_phase_begin("predecessors");
+    list_predecessors(&s, reached_count);
+    hf_phase_end(phase);
+
+    hf_free(s.visited);
     hf_free(s.page);
     hf_free(s.page_rest.items);
-    s.tree.predecessors = s.predecessors.items;
     return s.tree;
 }

@@ -12,8 +12,8 @@ typedef struct {
     uint32_t parent;
     uint32_t semi; /* the lowest number with an edge to it */
     union {
-        uint32_t predecessors; /* a list of the higher numbers that have one and can matter */
-        uint32_t ancestor, jump, subtree_count;
+        uint32_t first_predecessor;
+        uint32_t node, ancestor, jump, subtree_count;
     };
     union {
         uint32_t next_edge, lowest_semi, depth, next_rank;
@@ -21,14 +21,10 @@ typedef struct {
 } hf_vertex;
 
 typedef struct {
-    uint32_t vertex, next; /* next is 0 after the last */
-} hf_predecessor;
-
-typedef struct {
     hf_vertex *vertices;
-    uint32_t *node_at; /* by number */
-    uint32_t *number;  /* by node */
-    hf_predecessor *predecessors;
+    uint32_t *number;       /* by node */
+    uint32_t *predecessors; /* of each vertex in turn: the higher numbers with an edge to it */
+    uint32_t predecessor_count;
 } hf_spanning_tree;
 
 /* Numbers every node: what the root does not reach hangs from it. The caller frees the arrays. */

@@ -1,6 +1,7 @@
 #include "heapsnap/growth/explain.h"
 
 #include "heapsnap/growth/patterns.h"
+#include "heapsnap/owners/slots.h"
 #include "heapsnap/queries/allocations.h"
 #include "heapsnap/queries/holders.h"
 
@@ -25,20 +26,19 @@ hf_explainer hf_explainer_new(const hf_history *history, const hf_growth *growth
 {
     hf_explainer e = {.history = history, .growth = growth, .newest = newest};
     e.children = hf_children_sorted(history->tree, by_gain, &e);
-    hf_bits *seen = hf_bits_new(history->tree->node_count);
+    e.last_steps = hf_new_indexes(history->tree->node_count);
     for (uint32_t step = 0; growth->leaks.count && step < newest->reach.count; step++) {
         uint32_t node = newest->reach.steps[step].node;
-        if (hf_bits_has(newest->owners.named, node) && hf_bits_claim(seen, history_frame(&e, node)))
-            hf_map_put(&e.first_steps, history_frame(&e, node), step);
+        if (hf_bits_has(newest->owners.named, node))
+            e.last_steps[history_frame(&e, node)] = step;
     }
-    hf_free(seen);
     return e;
 }
 
 void hf_explainer_clear(hf_explainer *explainer)
 {
     hf_children_clear(&explainer->children);
-    hf_map_clear(&explainer->first_steps);
+    hf_free(explainer->last_steps);
 }
 
 static bool is_variable(hf_label_parts parts)
@@ -85,9 +85,14 @@ static void extend(expression *x, hf_frame frame, hf_frame holder)
         x->out->length = x->end;
         hf_sink_puts(x->out, x->end > x->start ? HF_PATH_SEPARATOR : "");
         hf_sink_write(x->out, parts.slot);
+    } else if (hf_text_is(parts.slot, HF_LOCAL_SLOT) && x->end > x->start) {
+        x->out->length = x->end; /* a local has no name, so its function's is the one to look for */
+        hf_sink_puts(x->out, HF_PATH_SEPARATOR);
+        hf_sink_write(x->out, hf_bare_kind(holder));
+        x->end = x->out->length;
     } else if (!parts.slot.length && frame.kind == HF_KIND_FUNCTION &&
                holder.kind == HF_KIND_GROUP) {
-        restart(x, hf_text_take(parts.kind, hf_text_find(parts.kind, hf_text_of("()"))));
+        restart(x, hf_bare_kind(frame));
         x->end = x->out->length;
     } else if (is_variable(parts) || (is_empty && parts.name.length)) {
         restart(x, parts.name);
@@ -118,8 +123,11 @@ void hf_write_holder_name(hf_sink *out, const hf_profile *tree, uint32_t node)
         extend(&x, hf_profile_node_frame(tree, path.items[i]),
                hf_profile_node_frame(tree, tree->parent[path.items[i]]));
     out->length = x.end;
-    if (x.end == x.start)
+    if (x.end == x.start ||
+        hf_text_is(hf_text_drop(hf_sink_contents(out), x.start), "module.exports")) {
+        out->length = x.start;
         hf_write_holder_path(out, tree, node);
+    }
     hf_free(path.items);
 }
 
@@ -148,7 +156,7 @@ static bool place_variable(hf_sink *location, hf_sink *words, const hf_explainer
 {
     const hf_heap *heap = e->newest;
     const hf_graph *graph = heap->graph;
-    uint32_t step = hf_map_index(&e->first_steps, frame);
+    uint32_t step = e->last_steps[frame];
     while (step != HF_NONE && heap->program->roles[heap->reach.steps[step].node] != HF_ROLE_SCOPE)
         step = heap->reach.steps[step].parent;
     uint32_t closure =
@@ -161,14 +169,22 @@ static bool place_variable(hf_sink *location, hf_sink *words, const hf_explainer
     uint32_t line = is_top_level && !graph->mapped ? declaration_line(graph, closure, name) : 0;
     hf_write_location(location, &heap->files, hf_site_path(graph, graph->site[closure]),
                       line ? line : site.line);
-    hf_text function = hf_node_text(graph, closure);
+    uint32_t name_string =
+        hf_scope_name(&heap->program->scopes, graph, heap->reach.steps[step].node);
+    hf_text function = hf_function_name(hf_graph_string(graph, name_string));
     if (line)
         hf_sink_puts(words, "declared at ");
+    else if (function.length)
+        hf_sink_printf(words, "in the scope of %.*s(), ", HF_TEXT_ARGS(function));
     else
-        hf_sink_printf(words, "in the scope of %.*s(), ",
-                       HF_TEXT_ARGS(function.length ? function : hf_text_of("anonymous")));
+        hf_sink_puts(words, "in the scope of the function at ");
     hf_sink_write(words, hf_sink_contents(location));
     return true;
+}
+
+static bool frame_is_local(hf_frame frame)
+{
+    return hf_text_starts(frame.name, HF_LOCAL_SLOT);
 }
 
 /* The nearest thing above the site that has a place in the app's source, or else in any. */
@@ -188,7 +204,9 @@ static void locate(hf_sink *location, hf_sink *words, const hf_explainer *e, uin
         if (holder.kind == HF_KIND_GROUP)
             hf_sink_puts(words, "in ");
         else
-            hf_sink_printf(words, "a field of %.*s, ", HF_TEXT_ARGS(hf_parse_label(holder).kind));
+            hf_sink_printf(words, "%s of %.*s, ",
+                           frame_is_local(frame) ? "a local variable" : "a field",
+                           HF_TEXT_ARGS(hf_bare_kind(holder)));
         hf_sink_write(words, hf_sink_contents(location));
         return;
     }
@@ -220,7 +238,11 @@ static void write_contents(hf_sink *out, const hf_explainer *e, const hf_leak *l
     const hf_profile *tree = e->history->tree;
     uint32_t entry = past_plumbing(e, leak->entries);
     uint32_t first = e->children.first[entry];
-    hf_sink_puts(out, "each entry ");
+    hf_frame frame = hf_profile_node_frame(tree, leak->entries);
+    bool has_class = frame.file.length || frame.kind == HF_KIND_DOM;
+    hf_sink_puts(out, "each entry");
+    if (has_class)
+        hf_sink_printf(out, " is one %.*s", HF_TEXT_ARGS(hf_parse_label(frame).kind));
     size_t shown = 0;
     for (; shown < MOST_PARTS && first + shown < e->children.first[entry + 1]; shown++) {
         uint32_t part = e->children.nodes[first + shown];
@@ -228,13 +250,16 @@ static void write_contents(hf_sink *out, const hf_explainer *e, const hf_leak *l
         if (gain_of(e, part) < gain_of(e, leak->entries) / 10)
             break;
         (void)hf_text_consume(&label, ".");
-        hf_sink_printf(out, "%s%.*s", shown ? ", " : "holds ", HF_TEXT_ARGS(label));
+        const char *lead = has_class ? ", holding " : " holds ";
+        (void)hf_text_consume(&label, HF_ELEMENT_SLOT ": ");
+        hf_sink_printf(out, "%s%.*s", shown ? ", " : lead, HF_TEXT_ARGS(label));
     }
-    if (!shown)
+    if (!shown && !has_class)
         hf_sink_printf(
-            out, "is one %.*s",
+            out, " is one %.*s",
             HF_TEXT_ARGS(hf_parse_label(hf_profile_node_frame(tree, leak->entries)).kind));
-    hf_sink_printf(out, " (%s)", hf_bytes_text((leak->bytes[last] - leak->bytes[0]) / added).text);
+    hf_sink_printf(out, " (%s in all)",
+                   hf_bytes_text((leak->bytes[last] - leak->bytes[0]) / added).text);
 }
 
 static void write_allocation(hf_sink *out, const hf_explainer *e, const hf_leak *leak)
@@ -267,11 +292,10 @@ static char *take_text(hf_sink *sink)
 /* A list of plain objects starts one frame above the link that repeats. */
 static uint32_t head_of(const hf_profile *tree, const hf_leak *leak)
 {
-    hf_frame link = hf_profile_node_frame(tree, leak->site);
-    hf_frame above = hf_profile_node_frame(tree, tree->parent[leak->site]);
-    bool continues = leak->entries == leak->site && hf_parse_label(above).name.length &&
-                     (link.kind == HF_KIND_FUNCTION ||
-                      hf_text_equal(hf_parse_label(link).kind, hf_parse_label(above).kind));
+    hf_label_parts link = hf_parse_label(hf_profile_node_frame(tree, leak->site));
+    hf_label_parts above = hf_parse_label(hf_profile_node_frame(tree, tree->parent[leak->site]));
+    bool continues =
+        leak->entries == leak->site && above.name.length && hf_text_equal(link.kind, above.kind);
     return continues ? tree->parent[leak->site] : leak->site;
 }
 
@@ -290,9 +314,7 @@ hf_explanation hf_explain(const hf_explainer *explainer, const hf_leak *leak)
     hf_write_holder_path(&path, tree, leak->site);
     locate(&location, &whereabouts, explainer, head, true);
     bool runtime_holds = location.length == 0;
-    hf_recognize(&(hf_recognition){&nature, runtime_holds ? &holder : NULL,
-                                   runtime_holds ? &location : NULL},
-                 explainer, leak);
+    hf_recognize(&(hf_recognition){&nature, &holder, &location}, explainer, leak);
     if (!location.length)
         locate(&location, &whereabouts, explainer, head, false);
     write_contents(&contents, explainer, leak);

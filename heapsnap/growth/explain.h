@@ -24,8 +24,8 @@ typedef struct {
     const hf_growth *growth;
     const hf_heap *newest; /* with its owners */
     hf_children children;  /* in the history, by bytes gained */
-    hf_map
-        first_steps; /* by frame of the history: the first step in the newest heap that it names */
+    uint32_t
+        *last_steps; /* per frame: the step of its farthest object in the newest heap, or HF_NONE */
 } hf_explainer;
 
 hf_explainer hf_explainer_new(const hf_history *history, const hf_growth *growth,

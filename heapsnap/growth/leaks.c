@@ -20,6 +20,7 @@ typedef struct {
     hf_growth out;
     uint8_t *standing;
     int64_t *object_totals;
+    int64_t *with_code; /* like data_bytes: what piles up takes its compiled code with it */
     /* Per frame and snapshot, of what no finding has taken yet: */
     int64_t *rest;     /* everything */
     int64_t *suspect;  /* the parts that might be one cause */
@@ -88,7 +89,10 @@ static void set_aside(finder *f)
         int64_t *sum = now == CODE ? f->out.code_bytes : f->out.ignored_bytes;
         if (now != SKIPPED)
             add_row(f, now == COUNTED ? row(f, own, node) : sum, row(f, f->history->bytes, node));
+        if (now <= CODE)
+            add_row(f, row(f, f->suspect, node), row(f, f->history->bytes, node));
     }
+    f->with_code = hf_history_totals(f->history, f->suspect);
     f->out.data_bytes = hf_history_totals(f->history, own);
     memcpy(f->suspect, own, f->tree->node_count * f->count * sizeof *own);
     hf_sink_free(&path);
@@ -168,11 +172,13 @@ static void take_entries(finder *f, uint32_t node)
     uint32_t parent = f->tree->parent[node];
     const int64_t *bytes = row(f, f->out.data_bytes, node);
     if (!is_contents(f, node) && grows(f, node, bytes, f->options.floor_bytes)) {
-        report(f, node, node, bytes);
+        report(f, node, node, row(f, f->with_code, node));
         return;
     }
-    add_row(f, row(f, f->rest, parent), bytes);
-    add_row(f, row(f, f->suspect, parent), bytes);
+    const int64_t *passed =
+        grows(f, node, bytes, f->options.floor_bytes) ? row(f, f->with_code, node) : bytes;
+    add_row(f, row(f, f->rest, parent), passed);
+    add_row(f, row(f, f->suspect, parent), passed);
     uint32_t known = f->entries[parent];
     bool is_better = known == HF_NONE ||
                      hf_profile_node_frame(f->tree, known).kind == HF_KIND_SCOPE ||
@@ -239,11 +245,15 @@ static bool is_linked(const hf_leak *leak)
     return leak->entries == leak->site;
 }
 
-/* Two ends of one list; or two tables inside one object of a library, which one call fills. */
+/* Parts of the same markup, two ends of one list, or two tables in one object of a library. */
 static bool is_one_cause(const finder *f, const hf_leak *a, const hf_leak *b)
 {
     uint32_t shared = common_ancestor(f->tree, a->site, b->site);
     hf_frame above = hf_profile_node_frame(f->tree, shared);
+    if (hf_profile_node_frame(f->tree, a->site).kind == HF_KIND_DOM &&
+        hf_profile_node_frame(f->tree, b->site).kind == HF_KIND_DOM &&
+        f->tree->parent[a->site] == f->tree->parent[b->site])
+        return true;
     if (a->entries != HF_NONE && b->entries != HF_NONE) {
         hf_frame entries = hf_profile_node_frame(f->tree, a->entries);
         bool alike = hf_text_equal(hf_parse_label(entries).kind,
@@ -289,10 +299,10 @@ static bool absorb(const finder *f, hf_leak *into, hf_leak leak)
     if (!is_one_cause(f, into, &leak))
         return false;
     add_row(f, into->bytes, leak.bytes);
-    if (is_linked(into) && is_linked(&leak))
+    if (is_linked(into) && is_linked(&leak) &&
+        hf_profile_node_frame(f->tree, leak.site).kind != HF_KIND_DOM)
         add_row(f, into->entry_counts, leak.entry_counts);
-    hf_free(leak.bytes);
-    hf_free(leak.entry_counts);
+    hf_leak_clear(&leak);
     return true;
 }
 
@@ -311,6 +321,35 @@ static void merge_causes(finder *f)
     f->out.leaks.count = kept;
 }
 
+/* Memory that moves from one holder to another leaves the heap as it was, in every interval. */
+static bool is_offset(const finder *f, const hf_leak *leak)
+{
+    const int64_t *heap = row(f, f->out.data_bytes, HF_ROOT);
+    for (size_t i = 1; i < f->count; i++)
+        if (heap[i] - heap[i - 1] > (leak->bytes[i] - leak->bytes[i - 1]) / 4)
+            return false;
+    return true;
+}
+
+static void drop_moves(finder *f)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < f->out.leaks.count; i++) {
+        hf_leak leak = f->out.leaks.items[i];
+        if (is_offset(f, &leak))
+            hf_leak_clear(&leak);
+        else
+            f->out.leaks.items[kept++] = leak;
+    }
+    f->out.leaks.count = kept;
+}
+
+void hf_leak_clear(hf_leak *leak)
+{
+    hf_free(leak->bytes);
+    hf_free(leak->entry_counts);
+}
+
 hf_growth hf_find_leaks(const hf_history *history, hf_leak_options options)
 {
     uint32_t node_count = history->tree->node_count;
@@ -324,7 +363,7 @@ hf_growth hf_find_leaks(const hf_history *history, hf_leak_options options)
                 .standing = HF_NEW_ZEROED(uint8_t, node_count),
                 .object_totals = hf_history_totals(history, history->objects),
                 .rest = HF_NEW_ZEROED(int64_t, cell_count),
-                .suspect = HF_NEW(int64_t, cell_count),
+                .suspect = HF_NEW_ZEROED(int64_t, cell_count),
                 .arrivals = HF_NEW_ZEROED(int64_t, cell_count),
                 .arrival_counts = HF_NEW_ZEROED(int64_t, cell_count),
                 .entries = hf_new_indexes(node_count)};
@@ -338,10 +377,12 @@ hf_growth hf_find_leaks(const hf_history *history, hf_leak_options options)
     }
     sort_leaks(&f);
     merge_causes(&f);
+    drop_moves(&f);
     sort_leaks(&f);
 
     hf_free(f.standing);
     hf_free(f.object_totals);
+    hf_free(f.with_code);
     hf_free(f.rest);
     hf_free(f.suspect);
     hf_free(f.arrivals);
@@ -352,10 +393,8 @@ hf_growth hf_find_leaks(const hf_history *history, hf_leak_options options)
 
 void hf_growth_clear(hf_growth *growth)
 {
-    for (size_t i = 0; i < growth->leaks.count; i++) {
-        hf_free(growth->leaks.items[i].bytes);
-        hf_free(growth->leaks.items[i].entry_counts);
-    }
+    for (size_t i = 0; i < growth->leaks.count; i++)
+        hf_leak_clear(&growth->leaks.items[i]);
     hf_free(growth->leaks.items);
     hf_free(growth->data_bytes);
     hf_free(growth->code_bytes);

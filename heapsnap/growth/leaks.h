@@ -13,6 +13,8 @@ typedef struct {
     int64_t *entry_counts;
 } hf_leak;
 
+void hf_leak_clear(hf_leak *leak);
+
 typedef struct {
     int64_t floor_bytes;
     const hf_pattern *ignore; /* matched against each frame's name and path; may be NULL */

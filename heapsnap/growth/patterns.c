@@ -11,7 +11,7 @@ typedef struct {
     hf_indexes path;     /* from the site up */
     hf_indexes contents; /* the frames from the entries down that carry the growth, nearest first */
     uint32_t callback;   /* the first of them that is a function of the app's, or HF_NONE */
-    hf_sink *out;
+    hf_sink *out, *holder;
 } subject;
 
 typedef bool frame_test(hf_frame frame, const char *text);
@@ -76,8 +76,7 @@ static uint32_t find_entry(const subject *s, frame_test *test, const char *text)
 static void write_function(const subject *s, uint32_t node)
 {
     hf_frame frame = frame_at(s, node);
-    hf_text name = hf_parse_label(frame).kind;
-    name = hf_text_take(name, hf_text_find(name, hf_text_of("()")));
+    hf_text name = hf_bare_kind(frame);
     hf_sink_write(s->out,
                   hf_text_is(name, "anonymous") ? hf_text_of("an anonymous function") : name);
     if (!frame.file.length)
@@ -104,7 +103,7 @@ static bool say_count(const subject *s, uint32_t counted, const char *things, co
 static bool is_interval(const subject *s, uint32_t timers)
 {
     const hf_heap *heap = s->explainer->newest;
-    uint32_t step = hf_map_index(&s->explainer->first_steps, timers);
+    uint32_t step = s->explainer->last_steps[timers];
     if (step == HF_NONE)
         return false;
     uint32_t period = hf_follow(heap->graph, heap->reach.steps[step].node, HF_EDGE_PROPERTY,
@@ -159,8 +158,16 @@ static bool suspended_calls(const subject *s)
             break;
         }
     }
-    if (!say_count(s, found, "calls of ", NULL))
+    if (found == HF_NONE)
         return false;
+    hf_frame frame = frame_at(s, found);
+    if (frame.line == 1 && hf_text_is(hf_bare_kind(frame), "anonymous")) { /* a module's own code */
+        say_count(s, found, "copies of the ES module ", NULL);
+        hf_write_location(s->out, &s->explainer->newest->files, frame.file, 0);
+        hf_sink_puts(s->out, ": each URL that is imported stays loaded");
+        return true;
+    }
+    say_count(s, found, "calls of ", NULL);
     write_function(s, found);
     hf_sink_puts(s->out, " that are still waiting, each with its local variables");
     return true;
@@ -204,9 +211,8 @@ static bool detached_dom(const subject *s)
     if (found == HF_NONE)
         return false;
     hf_text kind = hf_parse_label(frame_at(s, found)).kind;
-    char *things =
-        hf_format("%.*s elements that are out of the document, each keeping its whole tree",
-                  HF_TEXT_ARGS(hf_text_drop(kind, strlen(HF_DETACHED_PREFIX))));
+    char *things = hf_format("%.*s elements that are out of the document, with their trees",
+                             HF_TEXT_ARGS(hf_text_drop(kind, strlen(HF_DETACHED_PREFIX))));
     say_count(s, found, things, NULL);
     hf_free(things);
     return true;
@@ -263,10 +269,109 @@ static bool open_handles(const subject *s)
     return true;
 }
 
+static bool performance_entries(const subject *s)
+{
+    return say_count(s, find_entry(s, kind_starts, "Performance"),
+                     "performance entries that were never cleared (clearMarks, clearMeasures)",
+                     NULL);
+}
+
+static bool animation_frames(const subject *s)
+{
+    return find(s, &s->path, has_kind, "ScriptedAnimationController") != HF_NONE &&
+           say_count(s, s->leak->entries, "requestAnimationFrame callbacks", "calling");
+}
+
+/* An id or a class is in the source; other attributes may be users' data. */
+static void write_tag(hf_sink *out, hf_text name)
+{
+    static const char *const attributes[] = {" class=\"", " id=\""};
+    hf_text rest = name;
+    hf_text tag = hf_text_split(&rest, ' ');
+    hf_sink_write(out, hf_text_split(&tag, '>'));
+    for (size_t i = 0; i < HF_COUNT(attributes); i++) {
+        rest = hf_text_drop(name, hf_text_find(name, hf_text_of(attributes[i])));
+        if (hf_text_consume(&rest, attributes[i])) {
+            hf_text value = hf_text_clip(hf_text_split(&rest, '"'), 60);
+            hf_sink_printf(out, "%s%.*s\"", attributes[i], HF_TEXT_ARGS(value));
+            break;
+        }
+    }
+    hf_sink_putc(out, '>');
+}
+
+/* Named by the nearest element, from one of the new nodes up, that has a class or an id. */
+static bool attached_dom(const subject *s)
+{
+    enum { HIGHEST = 8 };
+    const hf_heap *heap = s->explainer->newest;
+    uint32_t step =
+        s->leak->entries == HF_NONE ? HF_NONE : s->explainer->last_steps[s->leak->entries];
+    if (step == HF_NONE || heap->program->roles[heap->reach.steps[step].node] != HF_ROLE_DOM)
+        return false;
+    say_count(s, s->leak->entries, "nodes that are added to the document and never removed", NULL);
+    for (int up = 0; step != HF_NONE && up < HIGHEST; up++, step = heap->reach.steps[step].parent) {
+        hf_text name = hf_node_text(heap->graph, heap->reach.steps[step].node);
+        if (hf_text_starts(name, "<") &&
+            (hf_text_contains(name, " class=\"") || hf_text_contains(name, " id=\""))) {
+            write_tag(hf_sink_reset(s->holder), name);
+            break;
+        }
+    }
+    return true;
+}
+
+/* Goes from the farthest link to the one before it. A variable on the way is the one to clear. */
+static bool chain(const subject *s)
+{
+    enum { LONGEST_LINK = 16 };
+    const hf_heap *heap = s->explainer->newest;
+    uint32_t step =
+        s->leak->entries == s->leak->site ? s->explainer->last_steps[s->leak->site] : HF_NONE;
+    if (step == HF_NONE)
+        return false;
+    uint32_t frame = heap->owners.frame_of[heap->reach.steps[step].node];
+    hf_slot_cache slots = {0};
+    hf_slot link = {HF_SLOT_NONE, HF_NONE};
+    bool closed = false;
+    for (int hops = 0; !closed && hops < LONGEST_LINK && heap->reach.steps[step].parent != HF_NONE;
+         hops++) {
+        hf_slot slot = hf_slot_of(&slots, &heap->reach, step);
+        link = slot.name != HF_NONE && link.kind != HF_SLOT_VARIABLE ? slot : link;
+        step = heap->reach.steps[step].parent;
+        uint32_t node = heap->reach.steps[step].node;
+        closed = hf_bits_has(heap->owners.named, node) && heap->owners.frame_of[node] == frame;
+    }
+    hf_slot_cache_clear(&slots);
+    if (!closed || link.name == HF_NONE)
+        return false;
+    say_count(s, s->leak->entries, "links in a chain, each keeping the next through ", NULL);
+    hf_write_slot(s->out, heap->graph, link);
+    if (link.kind == HF_SLOT_VARIABLE) {
+        hf_sink_puts(s->holder, HF_PATH_SEPARATOR);
+        hf_write_slot(s->holder, heap->graph, link);
+    }
+    return true;
+}
+
 /* The first that fits is used. */
 static bool (*const patterns[])(const subject *s) = {
-    timers,       emitter_listeners, target_listeners, observers, reactions, suspended_calls,
-    async_stores, weak_values,       detached_dom,     slices,    views,     open_handles,
+    timers,
+    emitter_listeners,
+    target_listeners,
+    observers,
+    reactions,
+    suspended_calls,
+    async_stores,
+    weak_values,
+    detached_dom,
+    attached_dom,
+    slices,
+    views,
+    performance_entries,
+    animation_frames,
+    open_handles,
+    chain,
 };
 
 static void gather(subject *s)
@@ -305,10 +410,9 @@ static void stand_in(const hf_recognition *out, const subject *s)
     if (named == HF_NONE)
         return;
     hf_frame frame = frame_at(s, named);
-    hf_text name = hf_parse_label(frame).kind;
+    hf_text name = hf_bare_kind(frame);
     if (hf_kind_of_script(frame.file) == HF_KIND_APP_CODE)
         hf_write_location(out->location, &s->explainer->newest->files, frame.file, frame.line);
-    name = hf_text_take(name, hf_text_find(name, hf_text_of("()")));
     if (hf_text_is(name, "anonymous") || hf_text_equal(name, hf_sink_contents(out->holder)))
         return;
     uint32_t timer = find_entry(s, has_kind, "Timeout");
@@ -321,14 +425,14 @@ static void stand_in(const hf_recognition *out, const subject *s)
 
 void hf_recognize(const hf_recognition *out, const hf_explainer *explainer, const hf_leak *leak)
 {
-    subject s = {explainer, explainer->history->tree, leak, .callback = HF_NONE,
-                 .out = out->nature};
+    subject s = {explainer,           explainer->history->tree, leak,
+                 .callback = HF_NONE, .out = out->nature,       .holder = out->holder};
     gather(&s);
     for (size_t i = 0; i < HF_COUNT(patterns) && !patterns[i](&s);)
         i++;
     if (hf_text_ends(hf_sink_contents(out->nature), ","))
         out->nature->length--;
-    if (out->holder)
+    if (!out->location->length)
         stand_in(out, &s);
     hf_free(s.path.items);
     hf_free(s.contents.items);

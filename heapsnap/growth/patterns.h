@@ -6,8 +6,8 @@
 
 typedef struct {
     hf_sink *nature;
-    /* Given where no variable of the app's holds the leak, so that its callback can stand in. */
-    hf_sink *holder, *location;
+    hf_sink *holder;   /* may be made more telling */
+    hf_sink *location; /* if it is empty, the app holds nothing, and its callback stands in */
 } hf_recognition;
 
 /* Writes nothing for a leak that is plain enough as it is. */

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-/* Growth that has slowed to less than this part of its earlier rate has levelled off. */
+/* Growth that has slowed to less than this part of its earlier rate is taken to be ending. */
 enum { SLOWDOWN = 8 };
 
 static double rate(const int64_t *values, size_t from, size_t to)
@@ -52,5 +52,9 @@ hf_trend hf_trend_of(const int64_t *values, size_t count, int64_t floor)
     if (highest - values[last] >= HF_MAX(floor, gain / 3) ||
         values[0] - lowest >= HF_MAX(floor, gain / 3))
         return HF_TREND_UP_AND_DOWN;
-    return still_growing ? HF_TREND_GREW_ONCE : HF_TREND_LEVELLED_OFF;
+    if (still_growing)
+        return HF_TREND_GREW_ONCE;
+    if (values[middle] - values[0] < floor)
+        return HF_TREND_SLIGHT;
+    return values[last] - values[tail] >= floor ? HF_TREND_SLOWED : HF_TREND_LEVELLED_OFF;
 }

@@ -8,6 +8,8 @@
 typedef enum {
     HF_TREND_FLAT,
     HF_TREND_STEADY, /* keeps growing; with two values, grew */
+    HF_TREND_SLIGHT, /* grows, by less than the floor in each half */
+    HF_TREND_SLOWED, /* still above the floor, but at a small part of its earlier rate */
     HF_TREND_LEVELLED_OFF,
     HF_TREND_GREW_ONCE,
     HF_TREND_UP_AND_DOWN,

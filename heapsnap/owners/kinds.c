@@ -109,6 +109,11 @@ static hf_kind describe_class(hf_sink *out, const hf_program *program, uint32_t 
     default:
         hf_write_native_class(out, graph, node, detached);
     }
+    if (hf_field(graph, node, HF_WORD_REGISTERS) !=
+        HF_NONE) { /* a generator has its function's name */
+        hf_sink_puts(out, "()" HF_SUSPENDED_SUFFIX);
+        return (hf_kind){.colour = HF_KIND_FUNCTION};
+    }
     /* A window's name ends in its URL. */
     out->length = hf_text_take(hf_sink_contents(out),
                                hf_text_find(hf_sink_contents(out), hf_text_of(" / http")))

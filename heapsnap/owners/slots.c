@@ -199,7 +199,7 @@ void hf_write_slot(hf_sink *out, const hf_graph *graph, hf_slot slot)
         [HF_SLOT_KEY] = HF_KEY_SLOT,
         [HF_SLOT_WEAK_VALUE] = HF_WEAK_VALUE_SLOT,
         [HF_SLOT_BOUND] = "(bound)",
-        [HF_SLOT_LOCAL] = "(local)",
+        [HF_SLOT_LOCAL] = HF_LOCAL_SLOT,
         [HF_SLOT_RESULT] = "(result)",
         [HF_SLOT_SLICED] = HF_SLICED_SLOT,
         [HF_SLOT_PIECE] = "(piece)",

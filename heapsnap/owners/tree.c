@@ -364,6 +364,7 @@ void hf_owners_annotate(hf_owners *owners, const hf_dominators *dominators)
     hf_profile *profile = owners->profile;
     hf_retained_sum *sums = HF_NEW_ZEROED(hf_retained_sum, profile->node_count);
     uint32_t *shared_counts = HF_NEW_ZEROED(uint32_t, profile->node_count);
+    int64_t *widths = hf_profile_totals(profile, 0);
     uint32_t *frame_at = HF_NEW(uint32_t, dominators->count);
     for (uint32_t rank = 0; rank < dominators->count; rank++)
         frame_at[rank] = owners->frame_of[dominators->node_at[rank]];
@@ -380,8 +381,10 @@ void hf_owners_annotate(hf_owners *owners, const hf_dominators *dominators)
     for (uint32_t frame = 0; frame < profile->node_count; frame++) {
         hf_heap_note *note = &profile->notes[frame];
         note->retained_bytes = (int64_t)sums[frame].bytes;
-        note->shared = shared_counts[frame] > note->object_count / 2;
+        note->shared = note->object_count && (shared_counts[frame] > note->object_count / 2 ||
+                                              note->retained_bytes < widths[frame] / 4);
     }
+    hf_free(widths);
     hf_free(frame_at);
     hf_free(shared_counts);
     hf_free(sums);

@@ -24,7 +24,8 @@ typedef struct {
 hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators);
 void hf_owners_clear(hf_owners *owners);
 
-/* Adds retained sizes, and marks the frames whose objects are mostly held elsewhere too. */
+/* Adds retained sizes, and marks the frames whose objects or contents are mostly held elsewhere
+ * too. */
 void hf_owners_annotate(hf_owners *owners, const hf_dominators *dominators);
 
 #endif

@@ -29,6 +29,12 @@ hf_label_parts hf_parse_label(hf_frame frame)
     return parts;
 }
 
+hf_text hf_bare_kind(hf_frame frame)
+{
+    hf_text kind = hf_parse_label(frame).kind;
+    return hf_text_take(kind, hf_text_find(kind, hf_text_of("()")));
+}
+
 void hf_write_holder_path(hf_sink *out, const hf_profile *owners, uint32_t node)
 {
     hf_indexes path = {0};

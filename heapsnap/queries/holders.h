@@ -26,4 +26,7 @@ typedef struct {
 
 hf_label_parts hf_parse_label(hf_frame frame);
 
+/* The label's kind as the source spells it: a function's without its parentheses. */
+hf_text hf_bare_kind(hf_frame frame);
+
 #endif

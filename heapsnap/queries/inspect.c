@@ -122,6 +122,16 @@ hf_table *hf_field_table(hf_inspection subject)
     return table;
 }
 
+static uint32_t owner_of_store(const hf_heap *heap, hf_step step)
+{
+    enum { MOST_STORES = 3 };
+    for (int i = 0; i < MOST_STORES && heap->program->roles[step.node] == HF_ROLE_STORE &&
+                    step.parent != HF_NONE;
+         i++)
+        step = heap->reach.steps[step.parent];
+    return step.node;
+}
+
 /* A store's edge is shown as its owner's, unless the owner has an edge of its own too. */
 hf_table *hf_retainer_table(hf_inspection subject)
 {
@@ -132,14 +142,14 @@ hf_table *hf_retainer_table(hf_inspection subject)
     hf_bits *listed = hf_bits_new(graph->node_count);
     for (uint32_t i = 0; i < heap->reach.count; i++) {
         hf_step holder = steps[i];
-        bool is_store = !subject.internals && heap->program->roles[holder.node] == HF_ROLE_STORE &&
-                        holder.parent != HF_NONE;
-        uint32_t shown = is_store ? steps[holder.parent].node : holder.node;
         HF_FOR_EDGES (edge, graph, holder.node) {
             hf_edge_type type = hf_edge_type_of(graph, edge);
             if (hf_edge_target(graph, edge) != subject.node ||
-                (type == HF_EDGE_WEAK && !subject.internals) ||
-                (!hf_bits_claim(listed, shown) && is_store))
+                (type == HF_EDGE_WEAK && !subject.internals))
+                continue;
+            uint32_t shown = subject.internals ? holder.node : owner_of_store(heap, holder);
+            bool is_store = shown != holder.node;
+            if (!hf_bits_claim(listed, shown) && is_store)
                 continue;
             if (table->row_count == subject.limit)
                 table->omitted_count++;
@@ -162,11 +172,19 @@ hf_table *hf_dominator_table(hf_inspection subject)
         if (subject.internals || heap->program->roles[node] != HF_ROLE_STORE)
             HF_PUSH(&chain, node);
     hf_table *table = hf_table_new(edge_columns, HF_COUNT(edge_columns));
-    table->omitted_count = chain.count - HF_MIN(chain.count, subject.limit);
-    size_t head = (chain.count - table->omitted_count + 1) / 2;
-    for (size_t i = 0; i < chain.count; i++)
-        if (i < head || i >= head + table->omitted_count)
+    size_t skipped = chain.count - HF_MIN(chain.count, subject.limit);
+    size_t head = (chain.count - skipped + 1) / 2;
+    for (size_t i = 0; i < chain.count; i++) {
+        if (i == head && skipped) {
+            char *gap = hf_format("… %s more …", hf_count_text((int64_t)skipped).text);
+            hf_cell cells[HF_COUNT(edge_columns)] = {[HF_COUNT(edge_columns) - 1] =
+                                                         hf_cell_string(gap)};
+            hf_table_add(table, cells);
+            hf_free(gap);
+        }
+        if (i < head || i >= head + skipped)
             add_row(table, heap, HF_NONE, chain.items[i], NULL);
+    }
     hf_free(chain.items);
     return table;
 }

@@ -34,8 +34,7 @@ static bool is_in_name(char c)
     return !hf_is_space(c) && !(c && strchr(".[]():>,", c));
 }
 
-/* The next name, where "[]" and "[17]" are both "[]", and counts are no names; or empty text. */
-static hf_text next_name(hf_text *rest)
+hf_text hf_next_name(hf_text *rest)
 {
     while (rest->length) {
         size_t length = 0;
@@ -57,7 +56,7 @@ static hf_text next_name(hf_text *rest)
 hf_text hf_last_name(hf_text expression)
 {
     hf_text last = expression;
-    for (hf_text name, rest = expression; (name = next_name(&rest)).length;)
+    for (hf_text name, rest = expression; (name = hf_next_name(&rest)).length;)
         last = hf_text_is(name, HF_ELEMENT_SLOT) ? last : name;
     return last;
 }
@@ -65,14 +64,14 @@ hf_text hf_last_name(hf_text expression)
 hf_bits *hf_frames_like(const hf_profile *tree, hf_text expression)
 {
     HF_ARRAY(hf_text) wanted = {0};
-    for (hf_text name; (name = next_name(&expression)).length;)
+    for (hf_text name; (name = hf_next_name(&expression)).length;)
         HF_PUSH(&wanted, name);
     hf_bits *frames = hf_bits_new(tree->node_count);
     uint32_t *matched = HF_NEW_ZEROED(uint32_t, tree->node_count);
     for (uint32_t node = 1; node < tree->node_count; node++) {
         uint32_t count = matched[tree->parent[node]];
         hf_text label = hf_profile_node_frame(tree, node).name;
-        for (hf_text name; count < wanted.count && (name = next_name(&label)).length;)
+        for (hf_text name; count < wanted.count && (name = hf_next_name(&label)).length;)
             count += hf_text_equal(name, wanted.items[count]);
         if (count == wanted.count && count > matched[tree->parent[node]])
             hf_bits_add(frames, node);

@@ -14,6 +14,9 @@ hf_bits *hf_frames_at_path(const hf_profile *tree, hf_text path);
  */
 hf_bits *hf_frames_like(const hf_profile *tree, hf_text expression);
 
+/* The next name, where "[]" and "[17]" are both "[]", and counts are no names; or empty text. */
+hf_text hf_next_name(hf_text *rest);
+
 /* The expression's last name, or all of it if it has none. */
 hf_text hf_last_name(hf_text expression);
 

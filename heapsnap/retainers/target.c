@@ -2,6 +2,7 @@
 
 #include "base/similar.h"
 #include "base/sort.h"
+#include "heapsnap/owners/slots.h"
 #include "heapsnap/queries/objects.h"
 #include "heapsnap/retainers/frame_search.h"
 
@@ -75,6 +76,49 @@ static void find_by_name(hf_indexes *out, const hf_heap *heap, hf_text name)
             HF_PUSH(out, node);
     hf_free(found);
     hf_free(spelt);
+}
+
+/* `<li class="toast">` matches that element whatever other attributes it has. */
+static void find_by_tag(hf_indexes *out, const hf_heap *heap, hf_text tag)
+{
+    hf_text attribute = hf_text_take(tag, tag.length - hf_text_ends(tag, ">"));
+    hf_text name = hf_text_split(&attribute, ' ');
+    for (uint32_t node = 0; attribute.length && node < heap->graph->node_count; node++) {
+        hf_text rest = heap->program->roles[node] == HF_ROLE_DOM ? hf_node_text(heap->graph, node)
+                                                                 : (hf_text){0};
+        if (hf_text_equal(hf_text_split(&rest, ' '), name) &&
+            hf_text_find(rest, attribute) != HF_NOT_FOUND)
+            HF_PUSH(out, node);
+    }
+}
+
+static void add_members(hf_bits *found, const hf_heap *heap, uint32_t node, hf_text name)
+{
+    const hf_graph *graph = heap->graph;
+    bool is_index = hf_text_is(name, HF_ELEMENT_SLOT);
+    HF_FOR_EDGES (edge, graph, node)
+        if (is_index ? hf_edge_type_of(graph, edge) == HF_EDGE_ELEMENT
+                     : is_name_edge(graph, edge) && hf_text_equal(hf_edge_text(graph, edge), name))
+            add_value(found, heap, hf_edge_target(graph, edge));
+}
+
+/* Evaluates "a.b[].c" on the graph, which finds objects that the owner tree has under another name.
+ */
+static void find_by_expression(hf_indexes *out, const hf_heap *heap, hf_text expression)
+{
+    if (hf_text_contains(expression, " "))
+        return;
+    find_by_name(out, heap, hf_next_name(&expression));
+    for (hf_text name; out->count && (name = hf_next_name(&expression)).length;) {
+        hf_bits *found = hf_bits_new(heap->graph->node_count);
+        for (size_t i = 0; i < out->count; i++)
+            add_members(found, heap, out->items[i], name);
+        out->count = 0;
+        for (uint32_t node = 0; node < heap->graph->node_count; node++)
+            if (hf_bits_has(found, node))
+                HF_PUSH(out, node);
+        hf_free(found);
+    }
 }
 
 /* A frame stands for the objects that it names; a file for its variables; a leaf for its bytes. */
@@ -183,14 +227,22 @@ hf_status hf_find_target(hf_indexes *out, hf_heap *heap, hf_text target, hf_erro
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "this snapshot has no detached DOM");
     if (!out->count)
         find_by_name(out, heap, target);
+    if (!out->count && hf_text_starts(target, "<"))
+        find_by_tag(out, heap, target);
     if (!out->count)
         find_in_frames(out, heap, hf_frames_at_path(tree, target));
     if (!out->count)
         find_in_frames(out, heap, hf_frames_like(tree, target));
+    if (!out->count)
+        find_by_expression(out, heap, target);
     /* A path through a list has steps that the owner tree folds away. */
     if (!out->count && hf_text_contains(target, " > "))
         find_by_class(out, heap, hf_last_name(target));
     if (!out->count && hf_text_contains(target, " > "))
         find_by_name(out, heap, hf_last_name(target));
+    if (!out->count) {
+        hf_free(out->items);
+        *out = (hf_indexes){0};
+    }
     return out->count ? HF_OK : fail_unknown(heap, target, err);
 }
