@@ -16,11 +16,17 @@
 
 static hf_memory_policy policy;
 static atomic_size_t bytes_in_use;
+static uint64_t failing_allocation;
 static atomic_uint_fast64_t allocation_count;
 
 void hf_memory_set_policy(hf_memory_policy new_policy)
 {
     policy = new_policy;
+}
+
+void hf_memory_fail_allocation(uint64_t number)
+{
+    failing_allocation = number;
     allocation_count = 0;
 }
 
@@ -44,7 +50,7 @@ static size_t admit(size_t count, size_t size, size_t released_bytes)
         exhausted(SIZE_MAX, false);
     if (policy.limit_bytes && bytes_in_use - released_bytes + bytes > policy.limit_bytes)
         exhausted(bytes, true);
-    if (policy.failing_allocation && ++allocation_count == policy.failing_allocation)
+    if (failing_allocation && ++allocation_count == failing_allocation)
         exhausted(bytes, false);
     return bytes ? bytes : 1;
 }

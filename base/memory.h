@@ -55,12 +55,13 @@ typedef struct {
     size_t limit_bytes; /* 0 for none */
     /* Must not return or allocate. `at_limit` is false when the system refused. */
     void (*on_exhausted)(size_t wanted_bytes, bool at_limit);
-    /* For tests: the allocation with this number, counted from 1, fails. */
-    uint64_t failing_allocation;
 } hf_memory_policy;
 
 /* Call before any thread starts. Without a handler, exhaustion aborts. */
 void hf_memory_set_policy(hf_memory_policy policy);
+
+/* For tests: the allocation with this number, counted from 1 and from now, fails. */
+void hf_memory_fail_allocation(uint64_t number);
 
 size_t hf_memory_in_use(void);
 

@@ -39,7 +39,9 @@ hf_status hf_sink_flush(hf_sink *sink, hf_error *err)
     if (!sink->failure)
         return HF_OK;
     hf_status status = sink->failure == EPIPE ? HF_CLOSED_PIPE : HF_IO;
-    return hf_fail(err, status, HF_NO_OFFSET, "cannot write: %s", strerror(sink->failure));
+    bool full = sink->failure == ENOSPC || sink->failure == EDQUOT;
+    return hf_fail(err, status, HF_NO_OFFSET, "cannot write: %s%s", strerror(sink->failure),
+                   full ? "\nFree some space, or write to another disk." : "");
 }
 
 /* Returns where the next `length` bytes go. */

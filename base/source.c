@@ -26,16 +26,16 @@ static hf_source *source_over(hf_stream *stream, uint64_t size_bound)
     return source;
 }
 
-static hf_source *decompressed(hf_source *source)
+static hf_source *decompressed(hf_source *source, const hf_source *stored)
 {
     enum { USUAL_EXPANSION_AT_MOST = 32 };
-    uint64_t bound = source->size_bound * USUAL_EXPANSION_AT_MOST;
+    uint64_t bound = stored->size_bound * USUAL_EXPANSION_AT_MOST;
     hf_text head = hf_source_peek(source, 4);
     if (hf_text_starts(head, "\x1F\x8B"))
-        return source_over(hf_gzip_stream(source), bound);
+        return source_over(hf_gzip_stream(source, stored), bound);
     /* pzstd starts with a skippable frame. */
     if (hf_text_starts(head, "\x28\xB5\x2F\xFD") || hf_text_starts(head, "\x50\x2A\x4D\x18"))
-        return source_over(hf_zstd_stream(source), bound);
+        return source_over(hf_zstd_stream(source, stored), bound);
     return source;
 }
 
@@ -53,8 +53,9 @@ static hf_source *as_utf8(hf_source *source)
 
 static hf_source *decoded(hf_stream *stream, uint64_t size_bytes)
 {
+    hf_source *stored = source_over(stream, size_bytes);
     /* Twice, since a .pb.gz often gets compressed again on its way. */
-    return as_utf8(decompressed(decompressed(source_over(stream, size_bytes))));
+    return as_utf8(decompressed(decompressed(stored, stored), stored));
 }
 
 hf_source *hf_source_from_descriptor(int descriptor)

@@ -13,9 +13,12 @@ struct hf_stream {
     void (*close)(hf_stream *stream);
 };
 
-/* Each decoder takes over the source that it reads. */
-hf_stream *hf_gzip_stream(hf_source *compressed);
-hf_stream *hf_zstd_stream(hf_source *compressed);
+/*
+ * Each decoder takes over the source that it reads. Expansion is judged against `stored`, the
+ * source under all the layers, so that two layers cannot multiply the limit.
+ */
+hf_stream *hf_gzip_stream(hf_source *compressed, const hf_source *stored);
+hf_stream *hf_zstd_stream(hf_source *compressed, const hf_source *stored);
 hf_stream *hf_utf16_stream(hf_source *encoded, bool big_endian);
 
 /* `size_bytes` is 0 unless the file is a regular one. NULL on failure. */

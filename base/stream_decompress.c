@@ -3,6 +3,7 @@
 #include "base/stream.h"
 
 #define ZLIB_CONST
+#define ZSTD_STATIC_LINKING_ONLY /* for its allocator; the shared library exports that too */
 #include <zlib.h>
 #include <zstd.h>
 
@@ -17,6 +18,7 @@ typedef struct {
 struct decompressor {
     hf_stream stream;
     hf_source *compressed;
+    const hf_source *stored;
     const char *format;
     progress (*step)(decompressor *self, hf_text in, char *out, size_t capacity);
     bool between_members;
@@ -48,8 +50,6 @@ static progress step_gzip(decompressor *self, hf_text in, char *out, size_t capa
 
 static progress step_zstd(decompressor *self, hf_text in, char *out, size_t capacity)
 {
-    if (!self->zstd)
-        return (progress){.failure = "out of memory"};
     ZSTD_inBuffer input = {.src = in.data, .size = in.length};
     ZSTD_outBuffer output = {.size = capacity};
     output.dst = out;
@@ -61,7 +61,7 @@ static progress step_zstd(decompressor *self, hf_text in, char *out, size_t capa
 static bool expands_without_end(const decompressor *self)
 {
     return self->produced_bytes > HF_FREE_EXPANSION_BYTES &&
-           self->produced_bytes / HF_MAX_EXPANSION > hf_source_offset(self->compressed);
+           self->produced_bytes / HF_MAX_EXPANSION > hf_source_offset(self->stored);
 }
 
 static size_t read_decompressed(hf_stream *stream, char *out, size_t capacity, hf_error *err)
@@ -101,31 +101,52 @@ static void close_decompressor(hf_stream *stream)
     hf_free(self);
 }
 
-static decompressor *new_decompressor(hf_source *compressed, const char *format)
+/* A zstd window can take gigabytes, so both libraries allocate within our limit. */
+static void *allocate_for_zlib(void *context, uInt count, uInt size)
+{
+    (void)context;
+    return hf_alloc(count, size);
+}
+
+static void *allocate_for_zstd(void *context, size_t bytes)
+{
+    (void)context;
+    return hf_alloc(bytes, 1);
+}
+
+static void release(void *context, void *memory)
+{
+    (void)context;
+    hf_free(memory);
+}
+
+static decompressor *new_decompressor(hf_source *compressed, const hf_source *stored,
+                                      const char *format)
 {
     decompressor *self = HF_NEW_ZEROED(decompressor, 1);
     self->stream = (hf_stream){read_decompressed, close_decompressor};
     self->compressed = compressed;
+    self->stored = stored;
     self->format = format;
     return self;
 }
 
-hf_stream *hf_gzip_stream(hf_source *compressed)
+hf_stream *hf_gzip_stream(hf_source *compressed, const hf_source *stored)
 {
     enum { GZIP_HEADER = 16 };
-    decompressor *self = new_decompressor(compressed, "gzip");
+    decompressor *self = new_decompressor(compressed, stored, "gzip");
     self->step = step_gzip;
+    self->zlib = (z_stream){.zalloc = allocate_for_zlib, .zfree = release};
     (void)inflateInit2(&self->zlib, MAX_WBITS + GZIP_HEADER); /* inflate reports a failure */
     return &self->stream;
 }
 
-hf_stream *hf_zstd_stream(hf_source *compressed)
+hf_stream *hf_zstd_stream(hf_source *compressed, const hf_source *stored)
 {
-    enum { LONGEST_WINDOW_LOG = 30 }; /* for `zstd --long` */
-    decompressor *self = new_decompressor(compressed, "zstd");
+    decompressor *self = new_decompressor(compressed, stored, "zstd");
     self->step = step_zstd;
-    self->zstd = ZSTD_createDCtx();
-    if (self->zstd)
-        (void)ZSTD_DCtx_setParameter(self->zstd, ZSTD_d_windowLogMax, LONGEST_WINDOW_LOG);
+    self->zstd = ZSTD_createDCtx_advanced((ZSTD_customMem){allocate_for_zstd, release, NULL});
+    /* For `zstd --long`. */
+    (void)ZSTD_DCtx_setParameter(self->zstd, ZSTD_d_windowLogMax, ZSTD_WINDOWLOG_MAX);
     return &self->stream;
 }

@@ -1,14 +1,18 @@
 #include "cli/process.h"
 
+#include "base/machine.h"
 #include "base/outfile.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/terminal.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
-static size_t memory_limit_bytes;
+static hf_memory_bound memory_limit;
+static bool limit_was_given;
 
 /* Dies of the same signal, which is how a shell knows to stop its loop. */
 static void on_interrupt(int number)
@@ -38,30 +42,43 @@ void hf_process_handle_signals(void)
     handle_unless_ignored(SIGXFSZ, on_failed_write, SA_RESTART);
     handle_unless_ignored(SIGINT, on_interrupt, (int)SA_RESETHAND);
     handle_unless_ignored(SIGTERM, on_interrupt, (int)SA_RESETHAND);
+    handle_unless_ignored(SIGQUIT, on_interrupt, (int)SA_RESETHAND);
     handle_unless_ignored(SIGHUP, on_interrupt, (int)SA_RESETHAND);
 }
 
 static void on_exhausted(size_t wanted_bytes, bool at_limit)
 {
     (void)wanted_bytes;
+    static atomic_flag reporting = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&reporting))
+        pause(); /* the other thread is about to end the process */
     hf_outfile_abandon();
-    (void)fprintf(stderr, "heapflame: out of memory: %s %s\n  %s\n",
-                  at_limit ? "this needs more than the limit of" : "the system refused more than",
-                  hf_bytes_text((int64_t)(at_limit ? memory_limit_bytes : hf_memory_in_use())).text,
-                  "A snapshot takes about its own size in memory. Raise --max-memory, or use a "
-                  "larger machine.");
+    hf_terminal_clear();
+    hf_number_text limit = hf_bytes_text((int64_t)memory_limit.bytes);
+    if (at_limit)
+        (void)fprintf(stderr,
+                      "heapflame: out of memory: this needs more than the %s that %s allows\n",
+                      limit.text, memory_limit.origin);
+    else
+        (void)fprintf(stderr, "heapflame: out of memory: the system refused more, with %s in use\n",
+                      hf_bytes_text((int64_t)hf_memory_in_use()).text);
+    (void)fprintf(stderr, "  A snapshot takes about its uncompressed size in memory. %s\n",
+                  at_limit && limit_was_given ? "Raise --max-memory."
+                                              : "Allow more, or copy it to a larger machine.");
     _exit(HF_EXIT_FAILURE);
-}
-
-static size_t available_bytes(void)
-{
-    long pages = sysconf(_SC_PHYS_PAGES);
-    return pages > 0 ? (size_t)pages * (size_t)sysconf(_SC_PAGESIZE) : SIZE_MAX;
 }
 
 void hf_process_limit_memory(size_t limit_bytes)
 {
-    memory_limit_bytes = limit_bytes ? limit_bytes : available_bytes();
+    limit_was_given = limit_bytes > 0;
+    if (limit_was_given) {
+        memory_limit = (hf_memory_bound){limit_bytes, "--max-memory"};
+    } else {
+        /* The kernel kills without a word, and it also counts our code and the allocator's slack.
+         */
+        memory_limit = hf_machine_memory();
+        memory_limit.bytes -= memory_limit.bytes / 10;
+    }
     hf_memory_set_policy(
-        (hf_memory_policy){.limit_bytes = memory_limit_bytes, .on_exhausted = on_exhausted});
+        (hf_memory_policy){.limit_bytes = memory_limit.bytes, .on_exhausted = on_exhausted});
 }

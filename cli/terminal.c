@@ -122,10 +122,28 @@ void hf_terminal_warnings(const hf_warnings *warnings)
         print_message("heapflame: warning: ", hf_text_of(warnings->items[i]));
 }
 
+/* For a fault inside a file, whose message has no advice of its own. */
+static const char *usual_next_step(const hf_error *err)
+{
+    if (err->offset == HF_NO_OFFSET || strchr(err->message, '\n'))
+        return "";
+    switch (err->status) {
+    case HF_MALFORMED:
+        return "\nThe file was damaged or edited. Copy it again in binary mode, or make a new one.";
+    case HF_TRUNCATED:
+        return "\nIts writer was stopped, or the copy is incomplete. Copy it again, or make a new one.";
+    case HF_LIMIT:
+        return "\nReal files stay far below that, so this one is probably damaged. Make a new one.";
+    default:
+        return "";
+    }
+}
+
 void hf_terminal_error(const hf_error *err)
 {
     char place[40] = "";
     if (err->offset != HF_NO_OFFSET)
         (void)snprintf(place, sizeof place, "byte %" PRIu64 ": ", err->offset);
-    hf_terminal_note("%s%s%s%s", err->path, err->path[0] ? ": " : "", place, err->message);
+    hf_terminal_note("%s%s%s%s%s", err->path, err->path[0] ? ": " : "", place, err->message,
+                     usual_next_step(err));
 }

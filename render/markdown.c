@@ -67,9 +67,21 @@ static void write_words(hf_sink *sink, const hf_part *part)
     hf_sink_putc(sink, '\n');
 }
 
+/* Whoever reads the ticket has not seen standard error. */
+static void write_warnings(hf_sink *sink, const hf_warnings *warnings)
+{
+    for (size_t i = 0; warnings && i < warnings->count; i++) {
+        const char *before = "\n> **Warning:** ";
+        for (hf_text rest = hf_text_of(warnings->items[i]); rest.length; before = ">\n> ") {
+            hf_sink_puts(sink, before);
+            hf_sink_markdown(sink, hf_text_trim(hf_text_split(&rest, '\n')));
+            hf_sink_putc(sink, '\n');
+        }
+    }
+}
+
 void hf_write_markdown(hf_sink *sink, const hf_document *document, const hf_document_style *style)
 {
-    (void)style;
     bool started = false;
     for (size_t i = 0; i < document->parts.count; i++) {
         const hf_part *part = &document->parts.items[i];
@@ -85,4 +97,5 @@ void hf_write_markdown(hf_sink *sink, const hf_document *document, const hf_docu
             write_table(sink, part->table);
         }
     }
+    write_warnings(sink, style->warnings);
 }

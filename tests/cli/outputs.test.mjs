@@ -1,0 +1,139 @@
+// No output is ever lost or half written, and a file's text stays text in each of them.
+import assert from 'node:assert/strict';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { binary, folded, json, run, scratch, weigh } from '../support/heapflame.mjs';
+import { Snapshot, program } from '../support/synthetic.mjs';
+
+const inputs = scratch();
+function saved(name, snapshot) {
+  fs.writeFileSync(join(inputs, name), `${snapshot}`);
+  return join(inputs, name);
+}
+
+const small = saved('small', program(3));
+const crowd = new Snapshot();
+for (let i = 0; i < 400_000; i++) crowd.edge(crowd.global, 'element', i, crowd.object('Item'));
+const large = saved('large', crowd);
+
+// An output that exists already, alone in its folder.
+function oldOutput() {
+  const folder = scratch();
+  const path = join(folder, 'out.json');
+  fs.writeFileSync(path, 'old', { mode: 0o600 });
+  const assertUntouched = () => {
+    assert.deepEqual(fs.readdirSync(folder), ['out.json']);
+    assert.equal(fs.readFileSync(path, 'utf8'), 'old');
+  };
+  return { folder, path, assertUntouched };
+}
+
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+  test(`${signal} in the middle of writing leaves the old output whole`, async () => {
+    const { folder, path, assertUntouched } = oldOutput();
+    const child = spawn(binary, ['objects', large, '-o', path]);
+    const writing = (name) => fs.statSync(join(folder, name)).size > 3;
+    for (const end = Date.now() + 60_000; !fs.readdirSync(folder).some(writing) && Date.now() < end; );
+    child.kill(signal);
+    assert.deepEqual(await once(child, 'exit'), [null, signal]);
+    assertUntouched();
+  });
+
+test('a write that fails half way leaves the old output whole', () => {
+  const { path, assertUntouched } = oldOutput();
+  for (const command of ['objects', 'report']) {
+    const done = spawnSync('sh', ['-c', 'ulimit -f 8 && exec "$@"', 'sh', binary, command, small, '-o', path]);
+    assert.equal(done.status, 2);
+    assert.match(`${done.stderr}`, /out\.json: cannot write/);
+    assertUntouched();
+  }
+});
+
+test('a full disk is an error', () => {
+  const stdio = ['ignore', fs.openSync('/dev/full', 'w'), 'pipe'];
+  for (const words of [['summary', small], ['flame', small], ['report', small, '-o', '-'], ['--help']])
+    assert.match(run(words, { status: 2, stdio }).stderr, /No space left.*\n.*Free some space/);
+});
+
+test('a closed pipe ends the program quietly', () => {
+  const script = 'set -o pipefail; "$0" objects "$1" --limit 0 --format csv | head -c 2';
+  const { status, stdout, stderr } = spawnSync('bash', ['-c', script, binary, large], { encoding: 'utf8' });
+  assert.deepEqual({ status, stdout, stderr }, { status: 0, stdout: 'id', stderr: '' });
+});
+
+test('an input is never overwritten, under any of its names', () => {
+  const folder = scratch();
+  const [first, second, link] = ['1.heapsnapshot', '2.heapsnapshot', 'link'].map((name) => join(folder, name));
+  for (const path of [first, second]) fs.copyFileSync(small, path);
+  fs.symlinkSync(first, link);
+  const stdio = [fs.openSync(first, 'r'), 'pipe', 'pipe'];
+  for (const words of [['summary', first], ['summary', '-'], ['flame', second, '--base', first], ['leaks', folder]])
+    assert.match(run([...words, '-o', link], { status: 2, stdio }).stderr, /also an input/);
+  assert.deepEqual(fs.readFileSync(first), fs.readFileSync(small));
+});
+
+test('replacing an output keeps its mode, and a link to it', () => {
+  const { folder, path } = oldOutput();
+  fs.symlinkSync(path, join(folder, 'link.json'));
+  run(['summary', small, '-o', join(folder, 'link.json')]);
+  assert.equal(JSON.parse(fs.readFileSync(path, 'utf8')).schema, 1);
+  assert.equal(fs.statSync(path).mode & 0o777, 0o600);
+});
+
+const hostile = '=1+1\x1b[2J<img src=x>]]></script>\n|`$(touch ran)\'";\u202e\udc00\0';
+const series = [1, 3, 5].map((age) => saved(`-it's <b>\x1b[1m${age}`, program(age, (name) => hostile + name)));
+const newest = series.at(-1);
+const documents = [
+  ['overview', newest],
+  ['summary', newest],
+  ['objects', newest],
+  ['strings', newest, '--match', '.'],
+  ['why', newest, 'Link'],
+  ['show', newest, 'sessions'],
+  ['diff', series[0], newest],
+  ['leaks', ...series, '--show-strings'],
+];
+
+function written(words, format) {
+  const { stdout } = run([...words, '--format', format], { status: [0, 1], encoding: 'buffer' });
+  const text = new TextDecoder('utf-8', { fatal: true }).decode(stdout);
+  assert.doesNotMatch(text, /[^\n\t\P{Cc}]|\u202e/u, `${words[0]} as ${format}`);
+  return text;
+}
+
+test('hostile names stay text in every table', () => {
+  for (const words of documents) {
+    assert.doesNotMatch(written(words, 'text'), /^\|`/m);
+    assert.equal(JSON.parse(written(words, 'json')).schema, 1);
+    assert.doesNotMatch(written(words, 'csv').replace(/"(.)([^"]|"")*"/g, '$1'), /(^|,)[=+@]/m);
+    const prose = written(words, 'markdown').replace(/^ {3}- `.*`$/gm, '');
+    assert.doesNotMatch(prose, /(?<!\\)(<img|<b>|`)/);
+  }
+  const names = json(['summary', newest]).classes.map(({ name }) => name);
+  assert.ok(names.some((name) => name.startsWith(hostile.slice(0, -2))));
+});
+
+test('hostile names stay text in every picture', () => {
+  for (const format of ['svg', 'html', 'speedscope'])
+    assert.doesNotMatch(written(['flame', newest, '--show-strings'], format), /<img|<b>|]]><\/script>\\n/);
+  assert.doesNotMatch(run(['report', ...series, '-o', '-']).stdout, /<img|'s <b>/);
+  assert.equal(weigh(folded([newest, '--show-strings'])), json(['summary', newest]).total_bytes);
+});
+
+test('a suggested command runs as printed, whatever the names', () => {
+  const name = (text) => `$(touch ran)'"\`; é${text}`;
+  const paths = [1, 3, 5].map((age) => saved(name(age), program(age, name)));
+  const commands = [...run(['leaks', ...paths], { status: 1 }).stdout.matchAll(/next: heapflame (.*)/g)];
+  assert.equal(commands.length, 4);
+  for (const [, words] of commands)
+    assert.match(execFileSync('sh', ['-c', `"$0" ${words}`, binary], { cwd: inputs, encoding: 'utf8' }), /retain/);
+  assert.ok(!fs.existsSync(join(inputs, 'ran')));
+});
+
+test('an error message carries no escape codes from the file or its name', () => {
+  const { stderr } = run(['summary', saved('\x1b[2J', '{"snapshot":{"meta":{"\\u001b[2J":1,"node_fields":3')], { status: 2 });
+  assert.ok(stderr.includes('\\u001b[2J') && !stderr.includes('\x1b'));
+});

@@ -1,0 +1,152 @@
+/* Fails each allocation of a command in turn, each time in a child process. */
+#include "cli/command.h"
+#include "cli/process.h"
+#include "tests/support/check.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define CORPUS HF_SOURCE_DIR "/corpus/"
+#define RUN(...) fail_each_allocation((char *[]){__VA_ARGS__, "-o", "out", NULL})
+
+static char folder[] = "/tmp/heapflame-test-XXXXXX";
+static const char *const snapshots[] = {"new", "middle", "old"};
+
+static void write_file(const char *path, hf_text contents)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    assert_int_equal(write(descriptor, contents.data, contents.length), contents.length);
+    close(descriptor);
+}
+
+/* Reads a descriptor's first bytes, which stay valid until the next call, and closes it. */
+static hf_text take_start(int descriptor)
+{
+    static char bytes[1024];
+    ssize_t length = read(descriptor, bytes, sizeof bytes);
+    close(descriptor);
+    return (hf_text){bytes, length > 0 ? (size_t)length : 0};
+}
+
+static size_t count_files(void)
+{
+    size_t count = 0;
+    DIR *listing = opendir(".");
+    while (listing && readdir(listing))
+        count++;
+    assert_true(listing && closedir(listing) == 0);
+    return count;
+}
+
+static _Noreturn void run_child(char **words, uint64_t failing_allocation, int messages)
+{
+    (void)signal(SIGSEGV, SIG_DFL); /* cmocka would go on with the next test */
+    dup2(messages, STDERR_FILENO);
+    hf_process_limit_memory(0);
+    hf_memory_fail_allocation(failing_allocation);
+    int count = 0;
+    while (words[count + 1])
+        count++;
+    hf_invocation run = {0};
+    hf_error err;
+    hf_status status =
+        hf_invocation_parse(&run, hf_command_named(words[0]), count, words + 1, &err);
+    _exit(status == HF_OK && run.command->run(&run, &err) == HF_OK ? 0 : 3);
+}
+
+/* False once the command needs fewer allocations than that. */
+static bool fails_cleanly(char **words, uint64_t allocation)
+{
+    size_t file_count = count_files();
+    int messages[2];
+    assert_int_equal(pipe(messages), 0);
+    pid_t child = fork();
+    if (child == 0)
+        run_child(words, allocation, messages[1]);
+    close(messages[1]);
+    int ending = 0;
+    assert_int_equal(waitpid(child, &ending, 0), child);
+    hf_text message = take_start(messages[0]);
+    assert_int_equal(count_files(), file_count);
+    if (ending == 0)
+        return false;
+    assert_text_has(message, "heapflame: out of memory");
+    assert_true(WIFEXITED(ending) && WEXITSTATUS(ending) == HF_EXIT_FAILURE);
+    assert_text(take_start(open("out", O_RDONLY)), "old output");
+    return true;
+}
+
+static void fail_each_allocation(char **words)
+{
+    const char *sanitizer = getenv("HEAPFLAME_SANITIZER");
+    uint64_t step = sanitizer && sanitizer[0] ? 13 : 1; /* which makes forking slow */
+    write_file("out", hf_text_of("old output"));
+    uint64_t allocation = 1;
+    while (fails_cleanly(words, allocation))
+        allocation += step;
+    assert_true(allocation > 20);
+    assert_false(hf_text_is(take_start(open("out", O_RDONLY)), "old output"));
+}
+
+static void queries_of_a_snapshot_fail_cleanly(void **state)
+{
+    RUN("overview", "new");
+    RUN("summary", "new", "--format", "markdown");
+    RUN("objects", "new", "--format", "csv");
+    RUN("strings", "new", "--format", "json");
+    RUN("why", "new", "Session");
+    RUN("show", "new", "sessions");
+}
+
+static void pictures_fail_cleanly(void **state)
+{
+    RUN("flame", "new", "--format", "svg", "--view", "dominators");
+    RUN("flame", "new", "--format", "pprof", "--view", "allocations");
+    RUN("report", "new");
+}
+
+static void comparisons_fail_cleanly(void **state)
+{
+    RUN("diff", "old", "new");
+    RUN("leaks", "old", "middle", "new");
+}
+
+static void compressed_profiles_fail_cleanly(void **state)
+{
+    char profile[] = CORPUS "profiles/chromium.heapprofile.gz";
+    RUN("flame", profile, "--format", "speedscope");
+}
+
+static int enter_folder(void **state)
+{
+    if (!mkdtemp(folder) || chdir(folder) != 0)
+        return -1;
+    hf_sink series = read_project_file("corpus/fuzz/snapshot/seed-series");
+    hf_text rest = hf_sink_contents(&series);
+    for (size_t i = 0; i < HF_COUNT(snapshots); i++)
+        write_file(snapshots[i], hf_text_split(&rest, '\f'));
+    hf_sink_free(&series);
+    return 0;
+}
+
+static int remove_folder(void **state)
+{
+    for (size_t i = 0; i < HF_COUNT(snapshots); i++)
+        unlink(snapshots[i]);
+    return unlink("out") || rmdir(folder);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(queries_of_a_snapshot_fail_cleanly),
+        cmocka_unit_test(pictures_fail_cleanly),
+        cmocka_unit_test(comparisons_fail_cleanly),
+        cmocka_unit_test(compressed_profiles_fail_cleanly),
+    };
+    return cmocka_run_group_tests(tests, enter_folder, remove_folder);
+}
