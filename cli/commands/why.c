@@ -105,8 +105,9 @@ static void say_conclusion(hf_document *out, const hf_invocation *run, const hf_
             out, HF_PART_PARAGRAPH,
             "There may be more paths (--limit N looks further). Each must be cut to free it.");
     else if (single && why->routes.count > 1)
-        hf_document_say(out, HF_PART_PARAGRAPH,
-                        "To free it, cut each of these, or a reference that they share.");
+        hf_document_say(
+            out, HF_PART_PARAGRAPH,
+            "Cutting one path frees nothing while another is left. --avoid NAME tries a cut.");
     else if (single)
         hf_document_say(out, HF_PART_PARAGRAPH, "That is the only path.");
 }

@@ -32,9 +32,11 @@ hf_trend hf_trend_of(const int64_t *values, size_t count, int64_t floor)
     int64_t gain = values[last] - values[0];
     int64_t highest = values[0];
     int64_t lowest = values[0];
+    int64_t worst_fall = 0;
     for (size_t i = 1; i < count; i++) {
         highest = HF_MAX(highest, values[i]);
         lowest = HF_MIN(lowest, values[i]);
+        worst_fall = HF_MAX(worst_fall, highest - values[i]);
     }
     floor = HF_MAX(floor, 1);
     if (highest - lowest < floor)
@@ -49,8 +51,7 @@ hf_trend hf_trend_of(const int64_t *values, size_t count, int64_t floor)
                          rate(values, tail, last) * SLOWDOWN >= rate(values, 0, tail);
     if (still_growing && values[middle] - values[0] >= floor && mostly_rises(values, count))
         return HF_TREND_STEADY;
-    if (highest - values[last] >= HF_MAX(floor, gain / 3) ||
-        values[0] - lowest >= HF_MAX(floor, gain / 3))
+    if (worst_fall >= HF_MAX(floor, gain / 3))
         return HF_TREND_UP_AND_DOWN;
     if (still_growing)
         return HF_TREND_GREW_ONCE;

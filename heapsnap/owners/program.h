@@ -7,11 +7,12 @@
 
 /* In the order that they get to claim what several hold. */
 typedef enum {
+    HF_ANCHOR_GLOBAL, /* first, as the one true root: a file's variable only lives through another
+                       */
     HF_ANCHOR_EXPORT, /* the cell of an ES module's export */
     HF_ANCHOR_SCOPE,  /* a file's top-level variables */
     HF_ANCHOR_MODULE, /* a file's CommonJS `module` */
     HF_ANCHOR_SOURCE,
-    HF_ANCHOR_GLOBAL,
     HF_ANCHOR_DOCUMENT,
     HF_ANCHOR_PROCESS,
     HF_ANCHOR_ENGINE,

@@ -224,6 +224,7 @@ static void note_exports(hf_map *exported, const hf_graph *graph, hf_anchor modu
     if (edge == HF_NONE)
         return;
     hf_map_put(exported, hf_pair(module.file, hf_edge_target(graph, edge)), 1);
+    hf_map_put(exported, hf_pair(HF_NONE, hf_edge_target(graph, edge)), 1);
     HF_FOR_EDGES (member, graph, hf_edge_target(graph, edge))
         if (hf_edge_type_of(graph, member) == HF_EDGE_PROPERTY)
             hf_map_put(exported, hf_pair(module.file, hf_edge_target(graph, member)), 1);
@@ -232,7 +233,8 @@ static void note_exports(hf_map *exported, const hf_graph *graph, hf_anchor modu
 /* What a file exports is its own and not its importers': by its variable's name, if it has one. */
 static void claim_exports(search *s, uint32_t anchor_count)
 {
-    hf_map exported = {0};
+    hf_map exported = {0}; /* by file and object; the `exports` objects also by HF_NONE */
+    uint32_t first_claimed = s->out.count;
     for (uint32_t step = 0; step < anchor_count; step++) {
         hf_anchor anchor = hf_step_anchor(&s->out, s->out.steps[step]);
         if (anchor.kind == HF_ANCHOR_MODULE)
@@ -250,6 +252,10 @@ static void claim_exports(search *s, uint32_t anchor_count)
                     claim_edge(s, step, edge);
         }
     }
+    for (uint32_t step = first_claimed, end = s->out.count; step < end; step++)
+        if (hf_map_has(&exported, hf_pair(HF_NONE, s->out.steps[step].node)))
+            expand_one(s, step);
+    expand_inner(s);
     hf_map_clear(&exported);
 }
 

@@ -119,6 +119,8 @@ void hf_write_allocation_sites(hf_sink *out, const hf_heap *heap, const uint32_t
     int64_t total = 0;
     for (size_t i = 0; hf_has_stacks(graph) && i < node_count; i++) {
         uint32_t trace = graph->trace[nodes[i]];
+        int64_t size = (int64_t)hf_wide_get(&graph->size, nodes[i]);
+        total += size;
         if (trace == HF_NONE)
             continue;
         if (!hf_map_has(&by_trace, trace)) {
@@ -130,10 +132,8 @@ void hf_write_allocation_sites(hf_sink *out, const hf_heap *heap, const uint32_t
             }
             hf_map_put(&by_trace, trace, hf_map_get(&by_function, function));
         }
-        int64_t size = (int64_t)hf_wide_get(&graph->size, nodes[i]);
         if (sites.items)
             sites.items[hf_map_get(&by_trace, trace)].bytes += size;
-        total += size;
     }
     uint32_t *order = hf_sorted_range(sites.count, by_bytes, sites.items);
     for (size_t i = 0; i < sites.count && i < count; i++) {

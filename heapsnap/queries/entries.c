@@ -102,7 +102,7 @@ static int by_size(const void *context, uint32_t a, uint32_t b)
 static hf_cell describe(hf_sink *text, const hf_heap *heap, uint32_t node)
 {
     if (node == HF_NONE)
-        return hf_cell_string("(a small integer, or undefined)");
+        return hf_cell_string("(a small integer)");
     hf_write_brief(hf_sink_reset(text), heap, node);
     return hf_cell_text(hf_sink_contents(text));
 }

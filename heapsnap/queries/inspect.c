@@ -26,6 +26,14 @@ void hf_write_brief(hf_sink *out, const hf_heap *heap, uint32_t node)
     hf_text name = hf_text_clip(hf_node_text(graph, node), 100);
     uint32_t closure =
         heap->program->roles[node] == HF_ROLE_SCOPE ? heap->program->scopes.closure[node] : HF_NONE;
+    for (size_t i = 0; closure != HF_NONE && i < heap->program->anchors.count; i++) {
+        hf_anchor anchor = heap->program->anchors.items[i];
+        if (anchor.node == node && anchor.file != HF_NONE) {
+            hf_sink_puts(out, "the top level of ");
+            hf_sink_write(out, hf_describe_file(&heap->files, anchor.file).name);
+            return;
+        }
+    }
     if (closure != HF_NONE) {
         hf_sink_puts(out, "the scope of ");
         node = closure;

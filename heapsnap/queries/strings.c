@@ -110,17 +110,22 @@ static hf_text value_field(const hf_graph *graph, uint32_t node, hf_word field)
     return value == HF_NONE ? (hf_text){0} : hf_node_text(graph, value);
 }
 
-/* A rope is counted as a whole. One that was flattened only points to its text, which is counted.
- */
+/* A rope that was flattened only points to its text. */
+static bool is_unflattened_rope(const hf_graph *graph, uint32_t node)
+{
+    if (graph->type[node] != HF_NODE_ROPE)
+        return false;
+    uint32_t second = hf_field(graph, node, HF_WORD_SECOND);
+    return second == HF_NONE || hf_node_word(graph, second) != HF_WORD_EMPTY;
+}
+
+/* A rope is counted as a whole, with the pieces that only it holds. Garbage wastes nothing. */
 static bool is_counted(const hf_heap *heap, hf_step step)
 {
     const hf_graph *graph = heap->graph;
-    if (!hf_wide_get(&graph->size, step.node) || graph->type[step.node] != HF_NODE_ROPE)
-        return hf_wide_get(&graph->size, step.node) && graph->type[step.node] == HF_NODE_STRING;
-    uint32_t second = hf_field(graph, step.node, HF_WORD_SECOND);
-    bool is_piece =
-        step.parent != HF_NONE && graph->type[heap->reach.steps[step.parent].node] == HF_NODE_ROPE;
-    return !is_piece && (second == HF_NONE || hf_node_word(graph, second) != HF_WORD_EMPTY);
+    return (graph->type[step.node] == HF_NODE_STRING || is_unflattened_rope(graph, step.node)) &&
+           hf_wide_get(&graph->size, step.node) && !hf_is_unreachable(&heap->reach, step) &&
+           !is_unflattened_rope(graph, hf_dominator(heap->dominators, step.node));
 }
 
 hf_string_report hf_duplicate_strings(hf_heap *heap, const hf_pattern *match, size_t limit)

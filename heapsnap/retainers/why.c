@@ -41,8 +41,13 @@ static void add_route(inquiry *q, const hf_reach *reach, uint32_t step, const ui
     HF_PUSH(&q->out.routes, route);
 }
 
-/* Adds the path's references to `used`, and says whether any of them is new. */
-static bool use_path(hf_bits *used, const hf_reach *reach, uint32_t step)
+/* The references and the nodes of the paths so far. */
+typedef struct {
+    hf_bits *edges, *nodes;
+} trail;
+
+/* Adds a path, and says whether any of its references is new. */
+static bool use_path(trail *used, const hf_reach *reach, uint32_t step)
 {
     const hf_step *steps = reach->steps;
     hf_references references = {0};
@@ -50,14 +55,45 @@ static bool use_path(hf_bits *used, const hf_reach *reach, uint32_t step)
     for (uint32_t target = steps[step].node; steps[step].parent != HF_NONE;
          step = steps[step].parent) {
         uint32_t holder = steps[steps[step].parent].node;
-        is_new |= hf_bits_claim(used, steps[step].edge) && steps[step].node == target;
+        is_new |= hf_bits_claim(used->edges, steps[step].edge) && steps[step].node == target;
+        hf_bits_add(used->nodes, target);
         if (reach->program->roles[holder] != HF_ROLE_STORE) {
             hf_references_add(&references, holder, target);
             target = holder;
         }
     }
-    hf_references_finish(&references, reach->program, used);
+    hf_references_finish(&references, reach->program, used->edges);
     return is_new;
+}
+
+/* Whether an unused reference leads into a path, which spares a search where none does. */
+static bool has_other_way_in(const inquiry *q, const trail *used, const hf_bits *dead_ends)
+{
+    const hf_graph *graph = q->heap->graph;
+    for (uint32_t edge = 0, node = 0; edge < graph->edge_count; edge++) {
+        uint32_t target = hf_edge_target(graph, edge);
+        if (!hf_bits_has(used->nodes, target))
+            continue;
+        while (graph->first_edge[node + 1] <= edge)
+            node++;
+        if (hf_edge_type_of(graph, edge) != HF_EDGE_WEAK && !hf_bits_has(used->edges, edge) &&
+            !hf_bits_has(q->cuts.edges, edge) && !hf_bits_has(dead_ends, node) && target != node)
+            return true;
+    }
+    return false;
+}
+
+/* The nodes that no path passes through. The caller frees the set. */
+static hf_bits *find_dead_ends(const inquiry *q)
+{
+    hf_bits *dead_ends = hf_bits_new(q->reach.count);
+    for (uint32_t i = 0; i < q->reach.count; i++) {
+        hf_step step = q->reach.steps[i];
+        if (hf_is_unreachable(&q->reach, step) ||
+            (q->cuts.nodes && hf_bits_has(q->cuts.nodes, step.node)))
+            hf_bits_add(dead_ends, step.node);
+    }
+    return dead_ends;
 }
 
 /* A WeakMap's key and its table hold the value together, so they are not two ways. */
@@ -71,10 +107,45 @@ static void block_pair_keys(inquiry *q)
             hf_bits_add(q->cuts.edges, edge);
 }
 
-/* Each further search takes the references of earlier paths only where there is no other way. */
+/*
+ * Each further search takes the references of earlier paths only where there is no other way. If it
+ * comes back with a known path, a longer one may hide behind that, so its last edge is closed.
+ */
+static void find_further_routes(inquiry *q, uint32_t node, uint32_t first_step)
+{
+    enum { MOST_ROUTES = 20, MOST_RETRIES = 4 };
+    const hf_graph *graph = q->heap->graph;
+    trail used = {hf_bits_new(graph->edge_count), hf_bits_new(graph->node_count)};
+    hf_bits *dead_ends = find_dead_ends(q);
+    block_pair_keys(q);
+    hf_reach_options options = {q->cuts.nodes, q->cuts.edges, used.edges, true, node};
+    (void)use_path(&used, &q->reach, first_step);
+    for (int retries = 0; (q->out.more_may_exist = has_other_way_in(q, &used, dead_ends));) {
+        if (q->out.routes.count == HF_MIN(q->options.limit, MOST_ROUTES) || retries == MOST_RETRIES)
+            break;
+        hf_reach other = hf_search(q->heap->program, options);
+        uint32_t step = hf_step_of(&other, node);
+        hf_step last = other.steps[step];
+        bool is_new = use_path(&used, &other, step);
+        if (is_new)
+            add_route(q, &other, step, &node, 1, (uint64_t)q->out.retained_bytes);
+        hf_free(other.steps);
+        if (!is_new && (q->out.routes.count == 1 || last.parent == HF_NONE)) {
+            q->out.more_may_exist = false;
+            break;
+        }
+        if (!is_new) {
+            hf_bits_add(q->cuts.edges, last.edge);
+            retries++;
+        }
+    }
+    hf_free(dead_ends);
+    hf_free(used.edges);
+    hf_free(used.nodes);
+}
+
 static void explain_one(inquiry *q, uint32_t node)
 {
-    enum { MOST_ROUTES = 20 };
     uint64_t retained = hf_retained(q->heap->dominators, node);
     uint32_t step = hf_step_of(&q->reach, node);
     q->out.retained_bytes = (int64_t)retained;
@@ -83,20 +154,7 @@ static void explain_one(inquiry *q, uint32_t node)
         return;
     }
     add_route(q, &q->reach, step, &node, 1, retained);
-    hf_bits *used = hf_bits_new(q->heap->graph->edge_count);
-    block_pair_keys(q);
-    hf_reach_options options = {q->cuts.nodes, q->cuts.edges, used, true, node};
-    bool found = use_path(used, &q->reach, step);
-    while (found && q->out.routes.count < HF_MIN(q->options.limit, MOST_ROUTES)) {
-        hf_reach other = hf_search(q->heap->program, options);
-        step = hf_step_of(&other, node);
-        found = use_path(used, &other, step);
-        if (found)
-            add_route(q, &other, step, &node, 1, retained);
-        hf_free(other.steps);
-    }
-    q->out.more_may_exist = found;
-    hf_free(used);
+    find_further_routes(q, node, step);
 }
 
 typedef struct {
@@ -113,6 +171,12 @@ static int by_size(const void *all, uint32_t i, uint32_t j)
     const group *b = (const group *)all + j;
     int order = HF_ORDER(b->retained.bytes, a->retained.bytes);
     return order ? order : HF_ORDER(b->nodes.count, a->nodes.count);
+}
+
+/* A link's own frame is marked as recursive, or for alternating links the one above it. */
+static bool is_in_chain(const hf_profile *tree, uint32_t frame)
+{
+    return tree->notes[frame].recursive || tree->notes[tree->parent[frame]].recursive;
 }
 
 /* Objects are held alike if the owner tree has them in one frame. */
@@ -138,7 +202,7 @@ static groups group_by_frame(inquiry *q, const hf_owners *owners, const hf_index
             HF_PUSH(&found, (group){.example = i});
         }
         if (found.items &&
-            owners->profile->notes[frame].recursive) /* the farthest shows the whole chain */
+            is_in_chain(owners->profile, frame)) /* the farthest shows the whole chain */
             found.items[group_of[frame]].example = i;
     }
     hf_retained_sum all = {0};

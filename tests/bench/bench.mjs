@@ -1,0 +1,124 @@
+// Prints heapflame's speed and memory as ratios to its peers, all from one run. ./dev bench starts it.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { binary, root } from '../support/heapflame.mjs';
+
+const { values: options } = parseArgs({
+  options: {
+    large: { type: 'boolean' }, // the 1.2 GB files too
+    huge: { type: 'boolean' }, // one file of over 4 GiB
+    devtools: { type: 'boolean' }, // DevTools' engine too
+    rounds: { type: 'string', default: '5' },
+    peers: { type: 'string', default: join(root, 'build/peers') },
+    data: { type: 'string', default: join(root, 'build/bench') },
+  },
+});
+const node = join(options.peers, 'node24/bin/node');
+const rust = join(options.peers, 'heap-snapshot');
+const inData = (name) => join(options.data, name);
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+function workload(name, script, ...args) {
+  const path = inData(`${name}.heapsnapshot`);
+  if (!existsSync(path)) {
+    const program = join(root, 'tests/bench', script);
+    execFileSync(node, ['--max-old-space-size=12000', program, ...args.map(String), `${path}.part`], { env: {} });
+    renameSync(`${path}.part`, path);
+  }
+  return path;
+}
+
+function measure(command) {
+  const start = performance.now();
+  const done = spawnSync('time', ['-f', '%M', '-o', inData('peak'), ...command], { stdio: 'ignore' });
+  if (done.status !== 0) throw new Error(`${command.join(' ')} ended with ${done.status}`);
+  return { seconds: (performance.now() - start) / 1e3, megabytes: Number(readFileSync(inData('peak'), 'utf8')) / 976.5625 };
+}
+
+// Runs the commands in turn, round after round, so that a busy moment slows them all alike.
+function race(commands, rounds) {
+  measure(commands.summary);
+  const results = Array.from({ length: rounds }, () =>
+    Object.fromEntries(Object.entries(commands).map(([name, command]) => [name, measure(command)])),
+  );
+  return {
+    of: (name, what = 'seconds') => median(results.map((round) => round[name][what])),
+    ratio: (a, b, what = 'seconds') => median(results.map((round) => round[a][what] / round[b][what])).toFixed(2),
+  };
+}
+
+function mainCommands(path) {
+  return {
+    rust: [rust, 'summary', path],
+    summary: [binary, 'summary', path],
+    flame: [binary, 'flame', path, '-o', inData('flame.svg')],
+    ...(options.devtools && { devtools: ['node', join(options.peers, 'devtools.mjs'), 'classes', path] }),
+  };
+}
+
+function printAgainstPeers(path, result) {
+  const cost = (name) => `${result.of(name).toFixed(3)} s, ${result.of(name, 'megabytes').toFixed(0)} MB`;
+  console.log(`\n${path.split('/').pop()}, ${(statSync(path).size / 1e6).toFixed(0)} MB`);
+  console.log(`  Rust analyzer  ${cost('rust')}`);
+  if (options.devtools) console.log(`  DevTools       ${cost('devtools')}: summary is ${result.ratio('devtools', 'summary')} times as fast`);
+  for (const name of ['summary', 'flame']) {
+    const memory = result.ratio(name, 'rust', 'megabytes');
+    console.log(`  ${name.padEnd(15)}${cost(name)}: ${result.ratio('rust', name)} times the Rust analyzer's speed, ${memory} of its memory`);
+  }
+}
+
+function benchmarkOrdinary(path, className) {
+  if (!existsSync(`${path}.gz`)) execFileSync('gzip', ['-k', path]);
+  const objects = execFileSync(binary, ['objects', path, '--class', className, '--limit', '1', '--format', 'json']);
+  const result = race(
+    {
+      ...mainCommands(path),
+      whyClass: [binary, 'why', path, className],
+      whyId: [binary, 'why', path, `@${JSON.parse(objects).objects[0].id}`],
+      report: [binary, 'report', path, '-o', inData('report.html')],
+      leaks: [binary, 'leaks', path, path, path],
+      gzipped: [binary, 'summary', `${path}.gz`],
+      gunzip: ['gzip', '-dc', `${path}.gz`],
+    },
+    Number(options.rounds),
+  );
+  printAgainstPeers(path, result);
+  console.log(`  why            ${result.ratio('whyClass', 'summary')} times summary for a class, ${result.ratio('whyId', 'summary')} for one object`);
+  console.log(`  report         ${result.ratio('report', 'flame')} times flame`);
+  console.log(`  leaks of three ${result.ratio('leaks', 'flame')} times flame, in ${result.ratio('leaks', 'flame', 'megabytes')} of its memory`);
+  console.log(`  gzipped        ${(result.of('gzipped') / (result.of('gunzip') + result.of('summary'))).toFixed(2)} of gzip -dc plus summary`);
+  return result;
+}
+
+function benchmarkLarge(path, ordinary) {
+  const result = race(mainCommands(path), Math.min(3, Number(options.rounds)));
+  printAgainstPeers(path, result);
+  const growth = (name) => (result.of(name) / ordinary.of(name)).toFixed(1);
+  console.log(`  scaling        ${growth('summary')} times as long as at scale 1 for summary, ${growth('flame')} for flame`);
+}
+
+function checkHuge() {
+  const path = inData('huge.heapsnapshot');
+  const wanted = Number(execFileSync(node, [join(root, 'tests/bench/huge.js'), path]));
+  const cost = measure([binary, 'summary', path, '-o', inData('huge.json')]);
+  const total = JSON.parse(readFileSync(inData('huge.json'), 'utf8')).total_bytes;
+  console.log(`\nhuge.heapsnapshot, ${(statSync(path).size / 2 ** 30).toFixed(2)} GiB`);
+  console.log(`  summary        ${cost.seconds.toFixed(1)} s, ${cost.megabytes.toFixed(0)} MB: the total is ${total}, and should be ${wanted}`);
+  rmSync(path);
+  if (total !== wanted) process.exitCode = 1;
+}
+
+mkdirSync(options.data, { recursive: true });
+const workloads = [
+  { className: 'NodeObject', make: (scale) => workload(`compiler-${scale}`, 'compiler.js', options.peers, scale) },
+  { className: 'CachedResponse', make: (scale) => workload(`server-${scale}`, 'server.js', scale * 100_000) },
+];
+const small = workload('small', 'server.js', 1000);
+printAgainstPeers(small, race(mainCommands(small), 3 * Number(options.rounds)));
+for (const { className, make } of workloads) {
+  const ordinary = benchmarkOrdinary(make(1), className);
+  if (options.large) benchmarkLarge(make(10), ordinary);
+}
+if (options.huge) checkHuge();
