@@ -2,6 +2,7 @@
 
 #include "alloc/sites.h"
 #include "alloc/tree.h"
+#include "heapsnap/detached.h"
 #include "heapsnap/owners/kinds.h"
 #include "heapsnap/queries/classes.h"
 
@@ -48,6 +49,17 @@ static uint32_t add_file(hf_tally *tally, uint32_t parent, hf_text name, hf_text
     return file;
 }
 
+/* Cuts off ids and addresses, as in "system / Context / scope @7" and "Window / https://…". */
+static hf_text lasting_name(hf_text name)
+{
+    hf_text rest = name;
+    (void)hf_text_consume(&rest, HF_DETACHED_PREFIX);
+    if (!hf_text_consume(&rest, "system / "))
+        (void)hf_text_consume(&rest, "Node / ");
+    size_t end = hf_text_find(rest, hf_text_of(" / "));
+    return end == HF_NOT_FOUND ? name : hf_text_take(name, name.length - rest.length + end);
+}
+
 /* Source text and vm contexts are there because the program asked for them. */
 static bool is_engine_frame(hf_frame frame)
 {
@@ -65,6 +77,8 @@ static void add_holders(hf_tally *tally, const hf_profile *owners)
     for (uint32_t node = 1; node < owners->node_count; node++) {
         hf_frame frame = hf_profile_node_frame(owners, node);
         uint32_t parent = places[owners->parent[node]];
+        if (frame.kind != HF_KIND_GROUP && hf_text_contains(frame.name, "://"))
+            frame.name = lasting_name(frame.name);
         if (is_engine_frame(frame))
             places[node] = child_named(tally, engine, frame.name);
         else if (tally->items.items[parent].area == HF_AREA_ENGINE)
@@ -81,23 +95,13 @@ static void add_holders(hf_tally *tally, const hf_profile *owners)
     hf_free(places);
 }
 
-/* Cuts off ids and addresses, as in "system / Context / scope @7" and "Window / https://…". */
-static hf_text lasting_class_name(hf_text name)
-{
-    hf_text rest = name;
-    if (!hf_text_consume(&rest, "system / "))
-        (void)hf_text_consume(&rest, "Node / ");
-    size_t end = hf_text_find(rest, hf_text_of(" / "));
-    return end == HF_NOT_FOUND ? name : hf_text_take(name, name.length - rest.length + end);
-}
-
 /* "Object" is all plain objects, whichever shapes they are also counted under. */
 static void add_classes(hf_tally *tally, hf_heap *heap)
 {
     uint32_t group = hf_tally_group(tally, HF_CLASSES_GROUP);
     hf_class_total *totals = hf_class_totals(heap);
     for (uint32_t i = 0; i < heap->classes->classes.count; i++) {
-        hf_text name = lasting_class_name(hf_class_name(heap->classes, i));
+        hf_text name = lasting_name(hf_class_name(heap->classes, i));
         hf_class_total total = totals[i];
         if (total.count)
             add(tally, child_named(tally, group, name), total.shallow_bytes, total.count);

@@ -78,20 +78,29 @@ static candidates largest(const hf_comparison *c, bool gains)
     return found;
 }
 
+typedef struct {
+    hf_comparison *comparison;
+    candidates gainers, losers;
+    hf_map related; /* the pairs of a gainer and a loser whose contents have been paired */
+} pairing;
+
 /*
  * From 0, for unrelated changes, to 1. The amounts must nearly agree; except that what vanished in
- * one place and is new in another, under the same label, may have changed its size on the way.
+ * one place and is new in another may have changed its size on the way.
  */
-static double likeness(const hf_comparison *c, candidate gainer, candidate loser)
+static double likeness(const pairing *p, candidate gainer, candidate loser)
 {
+    const hf_comparison *c = p->comparison;
     int64_t gain = gain_of(c, gainer.item);
     int64_t loss = loss_of(c, loser.item);
     if (gainer.kind != loser.kind || gain <= 0 || loss <= 0)
         return 0;
     double ratio = (double)HF_MIN(gain, loss) / (double)HF_MAX(gain, loss);
-    bool is_renamed = gainer.label == loser.label && gainer.holder_kind == loser.holder_kind &&
-                      !c->changes[gainer.item].is_listed && !c->changes[loser.item].bytes;
-    return ratio >= (is_renamed ? 0.25 : 0.9) ? ratio : 0;
+    bool replaces = !c->changes[gainer.item].is_listed && !c->changes[loser.item].bytes;
+    if (replaces && hf_map_has(&p->related, hf_pair(gainer.item, loser.item)))
+        return 1;
+    bool looks_same = gainer.label == loser.label && gainer.holder_kind == loser.holder_kind;
+    return ratio >= (replaces && looks_same ? 0.25 : 0.9) ? ratio : 0;
 }
 
 static void shift_path(hf_comparison *c, uint32_t item, int64_t bytes)
@@ -100,34 +109,37 @@ static void shift_path(hf_comparison *c, uint32_t item, int64_t bytes)
         c->changes[item].moved_bytes += bytes;
 }
 
-static void pair_up(hf_comparison *c, candidate gainer, const candidates *gainers,
-                    const candidates *losers)
+static void pair_up(pairing *p, size_t index)
 {
+    candidate gainer = p->gainers.items[index];
     candidate loser = {0};
     double best = 0;
-    for (size_t i = 0; i < losers->count; i++) {
-        double score = likeness(c, gainer, losers->items[i]);
-        loser = score > best ? losers->items[i] : loser;
+    for (size_t i = 0; i < p->losers.count; i++) {
+        double score = likeness(p, gainer, p->losers.items[i]);
+        loser = score > best ? p->losers.items[i] : loser;
         best = HF_MAX(best, score);
     }
     if (best == 0)
         return;
     /* A leak must not take the place of the holder that the bytes really went to. */
-    for (size_t i = 0; i < gainers->count; i++)
-        if (gainers->items[i].item < gainer.item && likeness(c, gainers->items[i], loser) > best &&
-            gainers->items[i].label == loser.label)
+    for (size_t i = index + 1; i < p->gainers.count; i++)
+        if (p->gainers.items[i].label == loser.label &&
+            likeness(p, p->gainers.items[i], loser) > best)
             return;
+    hf_comparison *c = p->comparison;
     int64_t bytes = HF_MIN(gain_of(c, gainer.item), loss_of(c, loser.item));
     shift_path(c, gainer.item, bytes);
     shift_path(c, loser.item, -bytes);
+    const uint32_t *parent = c->tally->tree->parent;
+    hf_map_put(&p->related, hf_pair(parent[gainer.item], parent[loser.item]), true);
 }
 
 void hf_find_moves(hf_comparison *comparison)
 {
-    candidates gainers = largest(comparison, true);
-    candidates losers = largest(comparison, false);
-    for (size_t i = 0; i < gainers.count; i++)
-        pair_up(comparison, gainers.items[i], &gainers, &losers);
-    hf_free(gainers.items);
-    hf_free(losers.items);
+    pairing p = {comparison, largest(comparison, true), largest(comparison, false), {0}};
+    for (size_t i = 0; i < p.gainers.count; i++)
+        pair_up(&p, i);
+    hf_free(p.gainers.items);
+    hf_free(p.losers.items);
+    hf_map_clear(&p.related);
 }
