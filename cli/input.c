@@ -1,13 +1,18 @@
 #include "cli/input.h"
 
+#include "alloc/sourcemap/frames.h"
 #include "base/json_sniff.h"
+#include "base/phase.h"
 #include "cli/stacks.h"
 #include "heapsnap/read.h"
+#include "heapsnap/remap.h"
 
 const hf_option hf_input_options[] = {
     {"input-format", HF_OPTION_TEXT, "NAME",
      "Read the input as this format, whatever it looks like"},
     {"source-maps", HF_OPTION_FOLDER, "DIR", "Look here for source maps, to show original names"},
+    {"no-source-maps", HF_OPTION_FLAG, NULL,
+     "Ignore sourceMappingURL comments, to keep the names that DevTools shows"},
     {"perf-map", HF_OPTION_FILE, "FILE", "Name the addresses of JIT code from this perf map"},
     {"binary", HF_OPTION_FILE, "FILE", "Name the addresses in a native heap profile"},
     {0},
@@ -53,16 +58,57 @@ static bool is_snapshot(const hf_invocation *run, hf_text head)
     return hf_snapshot_sniff(head);
 }
 
-static hf_status read_heap(hf_heap **out, hf_invocation *run, hf_source *in, const char *path,
-                           hf_error *err)
+static hf_status open_finder(hf_map_finder *out, hf_invocation *run, hf_error *err)
 {
-    hf_graph *graph = NULL;
+    *out = (hf_map_finder){.follows_comments = !hf_arg_given(run, "no-source-maps"),
+                           .warnings = &run->warnings};
+    hf_status status = HF_OK;
+    const char *folder = NULL;
+    for (size_t i = 0; status == HF_OK && (folder = hf_arg_nth(run, "source-maps", i)); i++)
+        status = hf_shelf_add(&out->shelf, folder, &run->warnings, err);
+    return status;
+}
+
+/* One of the graph and the profile is NULL. */
+static void apply_source_maps(hf_graph *graph, hf_profile **profile, hf_invocation *run,
+                              hf_map_finder *finder)
+{
+    hf_phase phase = hf_phase_begin("source maps");
+    if (graph)
+        hf_remap_graph(graph, finder);
+    else
+        hf_remap_profile(profile, finder);
+    if (hf_arg_given(run, "source-maps") && !finder->found_count && !finder->trouble_count)
+        hf_warn(&run->warnings,
+                "no script has a source map in %s: that of app.js would be named app.js.map",
+                hf_arg_text(run, "source-maps"));
+    hf_phase_end(phase);
+}
+
+static hf_status read_graph(hf_graph **out, hf_invocation *run, hf_source *in, const char *path,
+                            hf_error *err)
+{
     hf_warnings warnings = {0};
-    hf_status status = hf_graph_read(&graph, in, &warnings, err);
+    hf_status status = hf_graph_read(out, in, &warnings, err);
     for (size_t i = 0; i < warnings.count; i++)
         hf_warn(&run->warnings, "%s: %s", path, warnings.items[i]);
     hf_warnings_clear(&warnings);
-    *out = status == HF_OK ? hf_heap_new(graph) : NULL;
+    return status;
+}
+
+static hf_status read_contents(hf_input *out, hf_invocation *run, hf_source *in, const char *path,
+                               bool as_snapshot, hf_error *err)
+{
+    hf_graph *graph = NULL;
+    hf_map_finder finder;
+    hf_status status = open_finder(&finder, run, err);
+    if (status == HF_OK)
+        status = as_snapshot ? read_graph(&graph, run, in, path, err)
+                             : hf_stacks_read(&out->profile, run, in, path, err);
+    if (status == HF_OK)
+        apply_source_maps(graph, &out->profile, run, &finder);
+    hf_map_finder_close(&finder);
+    out->heap = graph ? hf_heap_new(graph) : NULL;
     return status;
 }
 
@@ -76,10 +122,8 @@ static hf_status read_as(hf_input *out, hf_invocation *run, const char *path, bo
         return status;
     hf_text head = head_after_log_lines(in);
     status = refuse_lookalikes(in, head, err);
-    if (status == HF_OK && is_snapshot(run, head))
-        status = read_heap(&out->heap, run, in, path, err);
-    else if (status == HF_OK)
-        status = hf_stacks_read(&out->profile, run, in, path, err);
+    if (status == HF_OK)
+        status = read_contents(out, run, in, path, is_snapshot(run, head), err);
     if (status == HF_OK && only_snapshots && out->profile) {
         hf_input_clear(out);
         status = hf_fail(err, HF_USAGE, HF_NO_OFFSET,

@@ -191,6 +191,8 @@ hf_status hf_write_sqlite(const char *path, const hf_sql_table *tables, size_t c
     static const char setup[] = "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF;"
                                 "PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;"
                                 "PRAGMA cache_size = -8192; PRAGMA threads = 2; BEGIN";
+    /* Without statistics, a join on a class is planned as if few objects had it. */
+    static const char finish[] = "PRAGMA analysis_limit = 1000; ANALYZE; COMMIT";
     (void)sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* it takes a lock for every allocation */
     char *name = hf_format("%s%s", path[0] == '/' ? "" : "./", path); /* "file:" would be a URI */
     sqlite3 *db = NULL;
@@ -203,7 +205,7 @@ hf_status hf_write_sqlite(const char *path, const hf_sql_table *tables, size_t c
     for (size_t i = 0; result == SQLITE_OK && i < count; i++)
         result = add_table(db, &f, &tables[i]);
     if (result == SQLITE_OK)
-        result = sqlite3_exec(db, "COMMIT", NULL, NULL, NULL);
+        result = sqlite3_exec(db, finish, NULL, NULL, NULL);
     hf_status status = result == SQLITE_OK ? HF_OK : fail_database(db, result, err);
     sqlite3_close(db);
     hf_sink_free(&f.declaration);

@@ -31,11 +31,16 @@ hf_text hf_path_of_url(hf_text url)
     return url;
 }
 
-static hf_text common_root(const hf_strings *paths, bool remote)
+static hf_text shown_path(const hf_files *files, uint32_t file)
+{
+    return hf_strings_get(&files->paths, file < files->alias_end ? file | 1 : file);
+}
+
+static hf_text common_root(const hf_files *files, bool remote)
 {
     hf_text root = {0};
-    for (uint32_t i = 0; i < hf_strings_count(paths); i++) {
-        hf_text path = hf_strings_get(paths, i);
+    for (uint32_t i = 0; i < hf_strings_count(&files->paths); i++) {
+        hf_text path = shown_path(files, i);
         if (hf_kind_of_script(path) != HF_KIND_APP_CODE || !is_absolute(path) ||
             is_remote(path) != remote || hf_text_ends(path, HF_RECORDER_FILE))
             continue;
@@ -49,9 +54,25 @@ static hf_text common_root(const hf_strings *paths, bool remote)
     return root;
 }
 
+/* A source map renames a script, but its node and its module still know it by the file that ran. */
+static void add_aliases(hf_files *files, const hf_graph *graph)
+{
+    for (size_t i = 0; i < graph->scripts.count; i++) {
+        hf_script script = graph->scripts.items[i];
+        hf_text ran = script.node == HF_NONE ? (hf_text){0}
+                                             : hf_path_of_url(hf_node_text(graph, script.node));
+        hf_text source = hf_path_of_url(hf_graph_string(graph, script.name));
+        if (ran.length && source.length && !hf_text_equal(ran, source) &&
+            hf_strings_intern(&files->paths, ran) == files->alias_end)
+            files->alias_end = hf_strings_append(&files->paths, source) + 1;
+    }
+}
+
 hf_files hf_find_files(const hf_graph *graph)
 {
     hf_files files = {0};
+    if (graph->mapped)
+        add_aliases(&files, graph);
     for (size_t i = 0; i < graph->scripts.count; i++) {
         hf_text path = hf_path_of_url(hf_graph_string(graph, graph->scripts.items[i].name));
         if (path.length)
@@ -63,8 +84,8 @@ hf_files hf_find_files(const hf_graph *graph)
         if (path.length)
             hf_strings_intern(&files.paths, path);
     }
-    files.local_root = common_root(&files.paths, false);
-    files.remote_root = common_root(&files.paths, true);
+    files.local_root = common_root(&files, false);
+    files.remote_root = common_root(&files, true);
     return files;
 }
 
@@ -117,7 +138,7 @@ static hf_file describe_path(const hf_files *files, hf_text path)
 
 hf_file hf_describe_file(const hf_files *files, uint32_t file)
 {
-    return describe_path(files, hf_strings_get(&files->paths, file));
+    return describe_path(files, shown_path(files, file));
 }
 
 hf_text hf_site_path(const hf_graph *graph, uint32_t site)

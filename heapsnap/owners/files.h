@@ -10,6 +10,7 @@
 
 typedef struct {
     hf_strings paths;
+    uint32_t alias_end; /* up to here, paths are pairs: one that ran, then the one to show */
     hf_text local_root, remote_root; /* what the app's paths have in common */
 } hf_files;
 

@@ -1,0 +1,15 @@
+/* Gives a snapshot's functions, classes and variables their original names and places. */
+#ifndef HF_HEAPSNAP_REMAP_H
+#define HF_HEAPSNAP_REMAP_H
+
+#include "alloc/sourcemap/finder.h"
+#include "heapsnap/graph.h"
+
+/*
+ * Call it before any analysis. Sites move to new scripts without nodes, one for each original
+ * file, and a script that was compiled from a single file takes that file's name. New names are
+ * added to the strings, which may have the same text already.
+ */
+void hf_remap_graph(hf_graph *graph, hf_map_finder *finder);
+
+#endif

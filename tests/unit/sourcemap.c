@@ -1,0 +1,187 @@
+/* The source map reader, the lookup of comments and URLs, and the outline of a script. */
+#include "alloc/sourcemap/comment.h"
+#include "alloc/sourcemap/files.h"
+#include "alloc/sourcemap/script.h"
+#include "tests/support/check.h"
+
+static const char index_map[] =
+    "{\"sections\": [{\"offset\": {\"line\": 0, \"column\": 0}, \"map\": {\"version\": 3,"
+    " \"sourceRoot\": \"lib\", \"sources\": [\"a.ts\", null], \"sourcesContent\": [\"A\", 1, \"x\"],"
+    " \"names\": [\"one\"], \"mappings\": \"AAAAA,iB,CCAA\"}},"
+    " {\"map\": {\"mappings\": \"UAEIA,VAAD;EACA\", \"names\": [\"two\"], \"sources\": [\"b.ts\"],"
+    " \"sourcesContent\": [\"B\"]}, \"offset\": {\"column\": 100, \"line\": 1}}], \"version\": 3}";
+
+static hf_status read_map(hf_sourcemap *out, hf_text json, size_t step_bytes, hf_error *err)
+{
+    hf_source *in = hf_source_from_memory(json, step_bytes);
+    hf_status status = hf_sourcemap_read(out, in, err);
+    hf_source_close(in);
+    return status;
+}
+
+static void sections_are_joined_and_sorted_however_the_bytes_arrive(void **state)
+{
+    for (size_t step = 0; step < 2; step++) {
+        hf_sourcemap map;
+        hf_error err = {0};
+        assert_ok(read_map(&map, hf_text_of(index_map), step, &err), &err);
+        hf_sink text = {0};
+        for (size_t i = 0; i < map.mappings.count; i++) {
+            hf_mapping m = map.mappings.items[i];
+            hf_sink_printf(&text, " %u:%u", m.generated.line, m.generated.column);
+            if (m.source != HF_NONE)
+                hf_sink_printf(&text, "=%.*s:%u:%u",
+                               HF_TEXT_ARGS(hf_strings_get(&map.sources, m.source)),
+                               m.original.line, m.original.column);
+            if (m.name != HF_NONE)
+                hf_sink_printf(&text, ",%.*s", HF_TEXT_ARGS(hf_strings_get(&map.names, m.name)));
+        }
+        assert_text(
+            hf_sink_contents(&text),
+            " 0:0=lib/a.ts:0:0,one 0:17 0:18 1:100=b.ts:2:3 1:110=b.ts:2:4,two 2:2=b.ts:3:3");
+        assert_text(hf_strings_get(&map.contents, 2), "B");
+        assert_int_equal(hf_mapping_covering(&map, (hf_position){1, 109})->generated.column, 100);
+        assert_null(hf_mapping_covering(&map, (hf_position){1, 99}));
+        assert_null(hf_mapping_at(&map, (hf_position){1, 109}));
+        hf_sink_free(&text);
+        hf_sourcemap_clear(&map);
+    }
+}
+
+static void every_truncated_copy_is_refused(void **state)
+{
+    for (size_t length = 0; length < strlen(index_map); length++) {
+        hf_sourcemap map;
+        hf_error err = {0};
+        assert_int_not_equal(read_map(&map, (hf_text){index_map, length}, 0, &err), HF_OK);
+        hf_sourcemap_clear(&map);
+    }
+}
+
+static void each_fault_is_named(void **state)
+{
+    static const char *const cases[][2] = {
+        {"\"mappings\": \"AA\"", "without 1, 4 or 5 fields"},
+        {"\"mappings\": \"AAAAAA\"", "without 1, 4 or 5 fields"},
+        {"\"mappings\": \"A,A!\"", "no base64 number of 32 bits, at character 3"},
+        {"\"mappings\": \"g\"", "no base64 number"},
+        {"\"mappings\": \"ggggggE\"", "no base64 number"},
+        {"\"mappings\": \"B\"", "a column out of range"},
+        {"\"mappings\": \"ACAA\"", "a source index out of range"},
+        {"\"mappings\": \"AADA\"", "an original line out of range"},
+        {"\"mappings\": \"AAAAC\"", "a name index out of range"},
+        {"\"mappings\": \"\", \"version\": 2", "is not 3"},
+        {"\"file\": \"a.js\"", "no \"mappings\""},
+        {"\"sections\": [{\"url\": \"a.map\"}]", "lacks its \"map\""},
+        {"\"sections\": [{\"map\": {\"sections\": []}}]", "itself an index map"},
+        {"\"sections\": [{\"offset\": {\"line\": -1}}]", "offset is out of range"},
+    };
+    for (size_t i = 0; i < HF_COUNT(cases); i++) {
+        char *json = hf_format("{\"sources\": [\"a\"], \"names\": [\"n\"], %s}", cases[i][0]);
+        hf_sourcemap map;
+        hf_error err = {0};
+        assert_int_equal(read_map(&map, hf_text_of(json), 0, &err), HF_MALFORMED);
+        assert_text_has(hf_text_of(err.message), cases[i][1]);
+        hf_sourcemap_clear(&map);
+        hf_free(json);
+    }
+}
+
+static void only_a_comment_after_all_code_names_the_map(void **state)
+{
+    static const char *const cases[][2] = {
+        {"f()\r\n//# sourceMappingURL=a.map\r\n\r\n", "a.map"},
+        {"f();//@ sourceMappingURL=old.map", "old.map"},
+        {"f()\n/*# sourceMappingURL=a.map */", "a.map"},
+        {"//# sourceMappingURL=a.map\n//# sourceMappingURL=b.map\n//# debugId=1", "b.map"},
+        {"//# sourceMappingURL=a.map\nf()", ""},
+        {"text = `\n//# sourceMappingURL=a.map`", ""},
+        {"// see sourceMappingURL=a.map", ""},
+    };
+    for (size_t i = 0; i < HF_COUNT(cases); i++)
+        assert_text(hf_map_url_in(hf_text_of(cases[i][0])), cases[i][1]);
+}
+
+static void urls_are_resolved_against_the_map(void **state)
+{
+    static const char *const cases[][3] = {
+        {"/app/dist/a.js.map", "../src/./my%20file.ts", "/app/src/my file.ts"},
+        {"/app/a.js.map", "../../../a.ts", "/a.ts"},
+        {"/app/a.js.map", "file:///code/a.ts", "/code/a.ts"},
+        {"/app/a.js.map", "webpack://shop/./src/a.ts", "src/a.ts"},
+        {"/app/a.js.map", "https://cdn.example/a.ts", "https://cdn.example/a.ts"},
+        {"https://shop.example/js/a.js", "../../a.map", "https://shop.example/a.map"},
+        {"https://shop.example/js/a.js", "/maps/a.map", "https://shop.example/maps/a.map"},
+    };
+    for (size_t i = 0; i < HF_COUNT(cases); i++) {
+        char *path = hf_resolve_url(hf_text_of(cases[i][0]), hf_text_of(cases[i][1]));
+        assert_string_equal(path, cases[i][2]);
+        hf_free(path);
+    }
+}
+
+static void blocks_are_found_past_literals_that_look_like_code(void **state)
+{
+    static const char *const cases[][2] = {
+        {"if(a)/[/(]/.test(b/2);function f(c){}", "|(c){}"},
+        {"x=`}${a=>`${{b}}`}(`;/*(*/", "|a=>`${{b}}`"},
+        {"y=c?async e=>e?.d?1:2:()=>{},z", "|async e=>e?.d?1:2|()=>{}"},
+        {"class A extends m(B){catch(e){try{}catch(f){}}}",
+         "|class A extends m(B){catch(e){try{}catch(f){}}}|(e){try{}catch(f){}}"},
+        {"f=a=>a\nlet b=o.class", "|a=>a"},
+    };
+    for (size_t i = 0; i < HF_COUNT(cases); i++) {
+        hf_outline outline;
+        assert_true(hf_outline_read(&outline, hf_text_of(cases[i][0])));
+        hf_sink text = {0};
+        for (size_t j = 1; j < outline.blocks.count; j++) {
+            const char *start = hf_token_text(&outline, outline.blocks.items[j].start).data;
+            hf_text last = hf_token_text(&outline, outline.blocks.items[j].end - 1);
+            hf_sink_printf(&text, "|%.*s", (int)(last.data + last.length - start), start);
+        }
+        assert_text(hf_sink_contents(&text), cases[i][1]);
+        hf_sink_free(&text);
+        hf_outline_clear(&outline);
+    }
+}
+
+/* Two nested functions each call their parameter `e`. */
+static void assert_variable(const char *code, const char *mappings, uint32_t user_column,
+                            const char *wanted)
+{
+    char *json =
+        hf_format("{\"sources\": [\"a\"], \"names\": [\"outer\", \"inner\"], \"mappings\": \"%s\"}",
+                  mappings);
+    hf_sourcemap map;
+    hf_error err = {0};
+    assert_ok(read_map(&map, hf_text_of(json), 0, &err), &err);
+    hf_mapped_script *script = hf_mapped_script_new(map, hf_text_of("a.map"));
+    assert_true(hf_outline_read(&script->outline, hf_text_of(code)));
+    hf_variable variable = {.name = hf_text_of("e")};
+    hf_position user = {0, user_column};
+    (void)hf_restore_variables(&variable, 1, script, user, user);
+    assert_text(variable.original, wanted);
+    hf_mapped_script_free(script);
+    hf_free(json);
+}
+
+static void a_shadowed_variable_is_renamed_only_where_that_is_certain(void **state)
+{
+    assert_variable("e=>e=>()=>e", "AAAAA,GAAAC,OAAAA", 6, "inner");
+    assert_variable("e=>[e=>()=>e,()=>e]", "AAAAA,IAAAC,OAAAA,MAAAD", 13, "outer");
+    assert_variable("e=>[e=>()=>e,()=>e]", "AAAAA,IAAAC,OAAAA,MAAAD", 7, "");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sections_are_joined_and_sorted_however_the_bytes_arrive),
+        cmocka_unit_test(every_truncated_copy_is_refused),
+        cmocka_unit_test(each_fault_is_named),
+        cmocka_unit_test(only_a_comment_after_all_code_names_the_map),
+        cmocka_unit_test(urls_are_resolved_against_the_map),
+        cmocka_unit_test(blocks_are_found_past_literals_that_look_like_code),
+        cmocka_unit_test(a_shadowed_variable_is_renamed_only_where_that_is_certain),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
