@@ -78,7 +78,8 @@ static const hf_mapping *class_of_constructor(hf_mapped_script *script, const hf
     const hf_mapping *found = before ? &all[script->class_starts.items[before - 1]] : NULL;
     if (!found || found->source != member->source)
         return NULL;
-    return indentation(script, *found) < indentation(script, *member) ? found : NULL;
+    bool is_first = member->generated.column - found->generated.column == strlen("class{");
+    return is_first || indentation(script, *found) < indentation(script, *member) ? found : NULL;
 }
 
 hf_text hf_name_by_spacing(hf_mapped_script *script, hf_position position, hf_text name)
