@@ -26,7 +26,7 @@ static int by_movement(const void *bytes, uint32_t a, uint32_t b)
 }
 
 /* An object that is in both snapshots, and whose named fields account for its change, is opened. */
-static hf_indexes find_changed(const hf_history *history, const int64_t *bytes)
+static hf_indexes find_changed(const hf_history *history, int64_t *bytes)
 {
     const hf_profile *tree = history->tree;
     int64_t *in_fields = HF_NEW_ZEROED(int64_t, tree->node_count);
@@ -46,9 +46,12 @@ static hf_indexes find_changed(const hf_history *history, const int64_t *bytes)
         if (hf_profile_node_frame(tree, node).kind == HF_KIND_GROUP ||
             (objects[0] == 1 && objects[1] == 1 && in_fields[node] > movement(bytes, node) / 8 * 7))
             hf_bits_add(opened, node);
-        else if (movement(bytes, node))
-            HF_PUSH(&changed, node);
+        for (size_t side = 0; side < 2; side++) /* which leaves an opened frame its own bytes */
+            bytes[2 * (size_t)tree->parent[node] + side] -= bytes[2 * (size_t)node + side];
     }
+    for (uint32_t node = 1; node < tree->node_count; node++)
+        if (hf_bits_has(opened, tree->parent[node]) && movement(bytes, node))
+            HF_PUSH(&changed, node);
     hf_free(opened);
     hf_free(in_fields);
     return changed;

@@ -6,7 +6,7 @@
 #include "heapsnap/growth/history.h"
 
 /*
- * At most `limit` holders of a history of two, most changed first. None contains another, and
+ * At most `limit` holders of a history of two, most changed first. No byte is in two rows, and
  * compiled code is one row of its own.
  */
 hf_table *hf_holder_diff_table(const hf_history *history, size_t limit);

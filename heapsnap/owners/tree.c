@@ -266,7 +266,11 @@ static uint32_t place_step(builder *b, uint32_t index)
     } else {
         hf_anchor anchor = hf_step_anchor(b->reach, step);
         holder = place_anchor(b, anchor);
-        if (anchor.kind != HF_ANCHOR_UNREACHABLE && b->program->roles[step.node] != HF_ROLE_REALM)
+        hf_role role = b->program->roles[step.node];
+        bool has_frame = anchor.kind == HF_ANCHOR_UNREACHABLE
+                             ? role != HF_ROLE_ROOT && role != HF_ROLE_SCOPE
+                             : role == HF_ROLE_REALM;
+        if (!has_frame)
             return holder;
     }
     switch (b->program->roles[step.node]) {
