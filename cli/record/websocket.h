@@ -1,4 +1,4 @@
-/* A WebSocket client for text messages. wslay does the framing. */
+/* A WebSocket client for text messages. */
 #ifndef HF_CLI_RECORD_WEBSOCKET_H
 #define HF_CLI_RECORD_WEBSOCKET_H
 
