@@ -2,53 +2,10 @@
 
 #include "alloc/sourcemap/files.h"
 #include "heapsnap/owners/files.h"
+#include "heapsnap/remap/remapper.h"
 #include "heapsnap/values.h"
 
-enum { DEEPEST_SCOPE = 256 };
-
-/* All that is from one URL, which may have been loaded many times. */
-typedef struct {
-    hf_indexes scripts, sites, trace_functions, nodes;
-} generated_file;
-
-/* The instances of one scope of the source. */
-typedef struct {
-    uint32_t key;            /* their scope info; or, where V8 gives none, the only instance */
-    hf_position first, last; /* of the functions that use them */
-    hf_indexes names;
-} scope;
-
-typedef struct {
-    hf_graph *graph;
-    hf_strings urls;
-    HF_ARRAY(generated_file) files; /* per URL */
-    uint32_t *file_of_script;
-
-    /* New strings wait here, because texts from the graph must stay valid. */
-    hf_strings added;
-    hf_map scripts;   /* by name and id */
-    hf_map variables; /* the new name, by scope key and name */
-    hf_map creators;  /* the shared function info of a scope info */
-    hf_sink text;
-
-    /* Of the file at hand. */
-    hf_mapped_script *script;
-    HF_ARRAY(scope) scopes;
-    hf_map scope_numbers; /* by key */
-    hf_map instances;     /* by node: its scope's number, and the node around it */
-} remapper;
-
-static uint32_t add_string(remapper *r, hf_text text)
-{
-    return hf_strings_count(&r->graph->strings) + hf_strings_intern(&r->added, text);
-}
-
-static bool is_added(const remapper *r, uint32_t string)
-{
-    return string >= hf_strings_count(&r->graph->strings);
-}
-
-static uint32_t file_at(remapper *r, uint32_t url_string)
+static uint32_t file_at(hf_remapper *r, uint32_t url_string)
 {
     hf_text url = hf_without_system_prefix(hf_graph_string(r->graph, url_string));
     if (hf_kind_of_script(url) == HF_KIND_RUNTIME_CODE)
@@ -59,11 +16,11 @@ static uint32_t file_at(remapper *r, uint32_t url_string)
         hf_sink_write(hf_sink_reset(&r->text), hf_path_of_url(url));
     uint32_t file = hf_strings_intern(&r->urls, hf_sink_contents(&r->text));
     if (file == r->files.count)
-        HF_PUSH(&r->files, (generated_file){0});
+        HF_PUSH(&r->files, (hf_generated_file){0});
     return file;
 }
 
-static void sort_into_files(remapper *r)
+static void sort_into_files(hf_remapper *r)
 {
     const hf_graph *graph = r->graph;
     r->file_of_script = HF_NEW(uint32_t, graph->scripts.count);
@@ -87,7 +44,7 @@ static void sort_into_files(remapper *r)
 }
 
 /* This takes a pass over the heap, so it waits for the first map. */
-static void survey_nodes(remapper *r)
+static void survey_nodes(hf_remapper *r)
 {
     const hf_graph *graph = r->graph;
     for (uint32_t node = 0; node < graph->node_count; node++) {
@@ -104,20 +61,15 @@ static void survey_nodes(remapper *r)
     }
 }
 
-static hf_position position_of_site(const hf_graph *graph, uint32_t site)
-{
-    return (hf_position){graph->sites.items[site].line - 1, graph->sites.items[site].column - 1};
-}
-
 static hf_position position_of_trace_function(hf_trace_function function)
 {
     return (hf_position){function.line - 1, function.column - 1};
 }
 
-static hf_script_facts facts_of(const remapper *r, uint32_t number)
+static hf_script_facts facts_of(const hf_remapper *r, uint32_t number)
 {
     const hf_graph *graph = r->graph;
-    const generated_file *file = &r->files.items[number];
+    const hf_generated_file *file = &r->files.items[number];
     hf_script_facts facts = {.url = hf_strings_get(&r->urls, number)};
     uint32_t script =
         file->scripts.count ? graph->scripts.items[file->scripts.items[0]].node : HF_NONE;
@@ -130,7 +82,7 @@ static hf_script_facts facts_of(const remapper *r, uint32_t number)
                                  (length < HF_CUT_STRING_UNITS || length > 3 * HF_CUT_STRING_UNITS);
     }
     for (size_t i = 0; i < file->sites.count; i++)
-        HF_PUSH(&facts.functions, position_of_site(graph, file->sites.items[i]));
+        HF_PUSH(&facts.functions, hf_position_of_site(graph, file->sites.items[i]));
     for (size_t i = 0; i < file->trace_functions.count; i++)
         HF_PUSH(&facts.functions,
                 position_of_trace_function(
@@ -139,23 +91,23 @@ static hf_script_facts facts_of(const remapper *r, uint32_t number)
 }
 
 /* The string for the original name of the function here, which V8 calls `name`. */
-static uint32_t original_name(remapper *r, hf_position position, uint32_t string, hf_text name)
+static uint32_t original_name(hf_remapper *r, hf_position position, uint32_t string, hf_text name)
 {
     hf_write_original_name(hf_sink_reset(&r->text), r->script, position, name);
     return hf_text_equal(hf_sink_contents(&r->text), name)
                ? string
-               : add_string(r, hf_sink_contents(&r->text));
+               : hf_remap_string(r, hf_sink_contents(&r->text));
 }
 
-static void rename_shared(remapper *r, uint32_t shared, hf_position position)
+void hf_rename_shared(hf_remapper *r, uint32_t shared, hf_position position)
 {
     uint32_t *name = shared == HF_NONE ? NULL : &r->graph->name[shared];
-    if (name && !is_added(r, *name) && r->graph->type[shared] == HF_NODE_CODE)
+    if (name && !hf_is_remapped(r, *name) && r->graph->type[shared] == HF_NODE_CODE)
         *name =
             original_name(r, position, *name, hf_function_name(hf_graph_string(r->graph, *name)));
 }
 
-static void rename_nodes(remapper *r, const hf_indexes *nodes)
+static void rename_nodes(hf_remapper *r, const hf_indexes *nodes)
 {
     hf_graph *graph = r->graph;
     hf_map names = {0};
@@ -165,113 +117,23 @@ static void rename_nodes(remapper *r, const hf_indexes *nodes)
         bool is_closure = graph->type[node] == HF_NODE_CLOSURE;
         if (!is_closure && graph->type[node] != HF_NODE_OBJECT)
             continue;
-        hf_position position = position_of_site(graph, graph->site[node]);
+        hf_position position = hf_position_of_site(graph, graph->site[node]);
         uint64_t *name = hf_map_slot(&names, hf_pair(graph->site[node], old));
         if (*name == HF_MAP_ABSENT)
             *name = original_name(r, position, old, hf_graph_string(graph, old));
         graph->name[node] = (uint32_t)*name;
         if (is_closure && *name != old)
-            rename_shared(r, hf_field(graph, node, HF_WORD_SHARED), position);
+            hf_rename_shared(r, hf_field(graph, node, HF_WORD_SHARED), position);
     }
     hf_map_clear(&names);
 }
 
-static bool is_scope(const remapper *r, uint32_t node)
+static uint32_t source_name(hf_remapper *r, uint32_t source)
 {
-    if (node == HF_NONE || is_added(r, r->graph->name[node]) || hf_node_is_string(r->graph, node))
-        return false;
-    hf_word word = hf_node_word(r->graph, node);
-    return word == HF_WORD_SCOPE || word == HF_WORD_NUMBERED_SCOPE;
+    return hf_remap_string(r, hf_strings_get(&r->script->paths, source));
 }
 
-static uint32_t scope_key(const hf_graph *graph, uint32_t node)
-{
-    uint32_t info = hf_field(graph, node, HF_WORD_SCOPE_INFO);
-    return info == HF_NONE ? node : info;
-}
-
-static uint32_t add_instance(remapper *r, uint32_t node, hf_position user)
-{
-    const hf_graph *graph = r->graph;
-    uint32_t key = scope_key(graph, node);
-    uint64_t *number = hf_map_slot(&r->scope_numbers, key);
-    if (*number == HF_MAP_ABSENT) {
-        *number = r->scopes.count;
-        HF_PUSH(&r->scopes, (scope){key, user, user, {0}});
-    }
-    HF_FOR_EDGES (edge, graph, node) {
-        uint32_t name = graph->edge_name[edge];
-        if (hf_edge_type_of(graph, edge) == HF_EDGE_VARIABLE &&
-            !hf_map_has(&r->variables, hf_pair(key, name))) {
-            hf_map_put(&r->variables, hf_pair(key, name), name);
-            HF_PUSH(&r->scopes.items[*number].names, name);
-        }
-    }
-    return (uint32_t)*number;
-}
-
-/* A function is inside its scope and all those around it. */
-static void note_user(remapper *r, uint32_t node, hf_position user)
-{
-    for (int depth = 0; depth < DEEPEST_SCOPE && is_scope(r, node); depth++) {
-        uint64_t *instance = hf_map_slot(&r->instances, node);
-        bool is_new = *instance == HF_MAP_ABSENT;
-        if (is_new)
-            *instance =
-                hf_pair(add_instance(r, node, user), hf_field(r->graph, node, HF_WORD_PREVIOUS));
-        scope *s = &r->scopes.items[*instance >> 32];
-        if (hf_position_key(user) < hf_position_key(s->first))
-            s->first = user;
-        else if (hf_position_key(user) > hf_position_key(s->last))
-            s->last = user;
-        else if (!is_new)
-            return;
-        node = (uint32_t)*instance;
-    }
-}
-
-static void restore_scope(remapper *r, const scope *s)
-{
-    hf_variable *variables = HF_NEW_ZEROED(hf_variable, s->names.count);
-    for (size_t i = 0; i < s->names.count; i++)
-        variables[i].name = hf_graph_string(r->graph, s->names.items[i]);
-    hf_position owner =
-        hf_restore_variables(variables, s->names.count, r->script, s->first, s->last);
-    for (size_t i = 0; i < s->names.count; i++)
-        if (variables[i].original.length &&
-            !hf_text_equal(variables[i].original, variables[i].name))
-            hf_map_put(&r->variables, hf_pair(s->key, s->names.items[i]),
-                       add_string(r, variables[i].original));
-    if (owner.line != HF_NONE) /* the function that made it may have no closure left */
-        rename_shared(r, hf_map_index(&r->creators, s->key), owner);
-    hf_free(variables);
-}
-
-static void restore_scopes(remapper *r, const hf_indexes *nodes)
-{
-    const hf_graph *graph = r->graph;
-    for (size_t i = 0; i < nodes->count; i++) {
-        uint32_t closure = nodes->items[i];
-        if (graph->type[closure] == HF_NODE_CLOSURE)
-            note_user(r, hf_field(graph, closure, HF_WORD_CONTEXT),
-                      position_of_site(graph, graph->site[closure]));
-    }
-    for (size_t i = 0; i < r->scopes.count; i++) {
-        if (r->scopes.items[i].names.count)
-            restore_scope(r, &r->scopes.items[i]);
-        hf_free(r->scopes.items[i].names.items);
-    }
-    r->scopes.count = 0;
-    hf_map_clear(&r->scope_numbers);
-    hf_map_clear(&r->instances);
-}
-
-static uint32_t source_name(remapper *r, uint32_t source)
-{
-    return add_string(r, hf_strings_get(&r->script->paths, source));
-}
-
-static uint32_t script_named(remapper *r, uint32_t name, uint32_t id)
+static uint32_t script_named(hf_remapper *r, uint32_t name, uint32_t id)
 {
     uint64_t *script = hf_map_slot(&r->scripts, hf_pair(name, id));
     if (*script == HF_MAP_ABSENT) {
@@ -282,7 +144,7 @@ static uint32_t script_named(remapper *r, uint32_t name, uint32_t id)
 }
 
 /* A source's id is the same in every snapshot, as V8's are within a process, and above them. */
-static hf_site site_of_origin(remapper *r, hf_origin origin)
+static hf_site site_of_origin(hf_remapper *r, hf_origin origin)
 {
     uint32_t id =
         (uint32_t)hf_text_hash(hf_strings_get(&r->script->paths, origin.source)) | 1U << 31;
@@ -290,18 +152,18 @@ static hf_site site_of_origin(remapper *r, hf_origin origin)
                      origin.column};
 }
 
-static void move_places(remapper *r, const generated_file *file)
+static void move_places(hf_remapper *r, const hf_generated_file *file)
 {
     hf_graph *graph = r->graph;
     for (size_t i = 0; i < file->sites.count; i++) {
         hf_site *site = &graph->sites.items[file->sites.items[i]];
         hf_origin origin =
-            hf_function_origin(r->script, position_of_site(graph, file->sites.items[i]));
+            hf_function_origin(r->script, hf_position_of_site(graph, file->sites.items[i]));
         hf_script generated = graph->scripts.items[site->script];
         if (origin.source == HF_NONE) /* it stays in the generated file, which may be renamed */
             site->script = script_named(r,
                                         r->script->local_path
-                                            ? add_string(r, hf_text_of(r->script->local_path))
+                                            ? hf_remap_string(r, hf_text_of(r->script->local_path))
                                             : generated.name,
                                         generated.id);
         else
@@ -319,38 +181,39 @@ static void move_places(remapper *r, const generated_file *file)
     }
 }
 
-static void rename_scripts(remapper *r, const hf_indexes *scripts)
+static void rename_scripts(hf_remapper *r, const hf_indexes *scripts)
 {
     uint32_t name = HF_NONE;
     if (r->script->sole_source != HF_NONE)
         name = source_name(r, r->script->sole_source);
     else if (r->script->local_path)
-        name = add_string(r, hf_text_of(r->script->local_path));
+        name = hf_remap_string(r, hf_text_of(r->script->local_path));
     for (size_t i = 0; name != HF_NONE && i < scripts->count; i++)
         r->graph->scripts.items[scripts->items[i]].name = name;
 }
 
-static void remap_file(remapper *r, hf_map_finder *finder, uint32_t number)
+static void remap_file(hf_remapper *r, hf_map_finder *finder, uint32_t number)
 {
     hf_script_facts facts = facts_of(r, number);
     r->script = hf_find_mapped_script(finder, &facts);
     hf_free(facts.functions.items);
     if (!r->script)
         return;
-    if (!r->graph->mapped)
+    if (!r->has_found_map)
         survey_nodes(r);
-    r->graph->mapped = true;
-    const generated_file *file = &r->files.items[number];
+    r->has_found_map = true;
+    r->graph->mapped |= hf_kind_of_script(facts.url) == HF_KIND_APP_CODE;
+    const hf_generated_file *file = &r->files.items[number];
     rename_nodes(r, &file->nodes);
     if (hf_strings_count(&r->script->map.names))
-        restore_scopes(r, &file->nodes);
+        hf_restore_scopes(r, &file->nodes);
     move_places(r, file);
     rename_scripts(r, &file->scripts);
     hf_mapped_script_free(r->script);
 }
 
 /* A new name is never one of V8's words, even if the program has a class called Map. */
-static void keep_strings(remapper *r)
+static void keep_strings(hf_remapper *r)
 {
     hf_graph *graph = r->graph;
     HF_RESIZE(graph->word, hf_strings_count(&graph->strings) + hf_strings_count(&r->added));
@@ -359,22 +222,7 @@ static void keep_strings(remapper *r)
             HF_WORD_NONE;
 }
 
-static void rename_variables(remapper *r)
-{
-    hf_graph *graph = r->graph;
-    for (uint32_t node = 0; r->variables.count && node < graph->node_count; node++) {
-        if (!is_scope(r, node))
-            continue;
-        uint32_t key = scope_key(graph, node);
-        HF_FOR_EDGES (edge, graph, node) {
-            uint32_t name = hf_map_index(&r->variables, hf_pair(key, graph->edge_name[edge]));
-            if (hf_edge_type_of(graph, edge) == HF_EDGE_VARIABLE && name != HF_NONE)
-                graph->edge_name[edge] = name;
-        }
-    }
-}
-
-static void clear(remapper *r)
+static void clear(hf_remapper *r)
 {
     for (size_t i = 0; i < r->files.count; i++) {
         hf_free(r->files.items[i].scripts.items);
@@ -395,13 +243,13 @@ static void clear(remapper *r)
 
 void hf_remap_graph(hf_graph *graph, hf_map_finder *finder)
 {
-    remapper r = {.graph = graph};
+    hf_remapper r = {.graph = graph};
     sort_into_files(&r);
     for (uint32_t file = 0; file < r.files.count; file++)
         remap_file(&r, finder, file);
-    if (graph->mapped) {
+    if (r.has_found_map) {
         keep_strings(&r);
-        rename_variables(&r);
+        hf_rename_variables(&r);
     }
     clear(&r);
 }

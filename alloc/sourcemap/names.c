@@ -25,16 +25,6 @@ static uint32_t start_of_target(const hf_outline *outline, uint32_t token)
     return start;
 }
 
-/* The `function` before a parameter list, or HF_NONE. */
-static uint32_t function_keyword(const hf_outline *outline, uint32_t parameters)
-{
-    uint32_t token = parameters - 1;
-    token -= hf_token_has_kind(outline, token, HF_TOKEN_WORD) &&
-             !hf_token_is(outline, token, "function");
-    token -= hf_token_is(outline, token, "*");
-    return hf_token_is(outline, token, "function") ? token : HF_NONE;
-}
-
 static token_range naming_tokens(const hf_outline *outline, hf_block block)
 {
     hf_block around = outline->blocks.items[block.parent];
@@ -42,7 +32,7 @@ static token_range naming_tokens(const hf_outline *outline, hf_block block)
         block = around;
     if (block.class_body != HF_NONE)
         return (token_range){start_of_target(outline, block.start), block.start + 2};
-    uint32_t head = function_keyword(outline, block.start);
+    uint32_t head = hf_function_keyword(outline, block.start);
     if (head != HF_NONE)
         head -= hf_token_is(outline, head - 1, "async");
     else if (hf_token_has_kind(outline, block.start - 1, HF_TOKEN_WORD))
@@ -86,7 +76,7 @@ static hf_text dropped_name(hf_mapped_script *script, hf_block block)
 {
     const hf_outline *outline = &script->outline;
     uint32_t keyword =
-        block.class_body == HF_NONE ? function_keyword(outline, block.start) : HF_NONE;
+        block.class_body == HF_NONE ? hf_function_keyword(outline, block.start) : HF_NONE;
     if (keyword == HF_NONE)
         return (hf_text){0};
     keyword -= hf_token_is(outline, keyword - 1, "async");

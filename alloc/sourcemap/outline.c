@@ -111,6 +111,29 @@ static void begin_blocks(walker *w, uint32_t token)
     }
 }
 
+/* Whether the `class` or `function` here is sure to be an expression, and not a declaration. */
+static bool is_expression(const hf_outline *outline, uint32_t keyword)
+{
+    uint32_t before = keyword - 1 - hf_token_is(outline, keyword - 1, "async");
+    return hf_is_listed(hf_token_text(outline, before), " = ( [ , ? & | ! ?? => ") ||
+           hf_token_is_keyword(outline, before, " new return ");
+}
+
+/* A declaration's name is a variable of the block around it, and an expression's is its own. */
+static void place_names(hf_outline *outline)
+{
+    for (uint32_t number = 1; number < outline->blocks.count; number++) {
+        hf_block block = outline->blocks.items[number];
+        bool is_class = block.class_body != HF_NONE;
+        uint32_t keyword = is_class ? block.start : hf_function_keyword(outline, block.start);
+        uint32_t name = is_class ? block.start + 1 : block.start - 1;
+        if (keyword != HF_NONE && name != keyword &&
+            hf_token_has_kind(outline, name, HF_TOKEN_WORD))
+            outline->tokens.items[name].block =
+                is_expression(outline, keyword) ? number : block.parent;
+    }
+}
+
 static void find_blocks(hf_outline *outline)
 {
     uint32_t count = (uint32_t)outline->tokens.count;
@@ -119,9 +142,7 @@ static void find_blocks(hf_outline *outline)
     for (uint32_t token = 0; token < count; token++) {
         end_blocks(&w, token);
         begin_blocks(&w, token);
-        const hf_block *block = innermost(&w);
-        bool names_class = block->class_body != HF_NONE && token == block->start + 1;
-        outline->tokens.items[token].block = names_class ? block->parent : HF_LAST(&w.open).block;
+        outline->tokens.items[token].block = HF_LAST(&w.open).block;
         w.depth += hf_token_has_kind(outline, token, HF_TOKEN_OPEN);
         w.depth -= hf_token_has_kind(outline, token, HF_TOKEN_CLOSE);
     }
@@ -138,6 +159,7 @@ bool hf_outline_read(hf_outline *out, hf_text script)
         return false;
     }
     find_blocks(out);
+    place_names(out);
     return true;
 }
 
@@ -180,4 +202,13 @@ uint32_t hf_function_at(const hf_outline *outline, hf_position position)
         return block;
     block = outline->tokens.items[token].block;
     return outline->blocks.items[block].class_body != HF_NONE ? block : HF_NONE;
+}
+
+uint32_t hf_function_keyword(const hf_outline *outline, uint32_t parameters)
+{
+    uint32_t token = parameters - 1;
+    token -= hf_token_has_kind(outline, token, HF_TOKEN_WORD) &&
+             !hf_token_is(outline, token, "function");
+    token -= hf_token_is(outline, token, "*");
+    return hf_token_is(outline, token, "function") ? token : HF_NONE;
 }

@@ -53,6 +53,9 @@ uint32_t hf_block_at(const hf_outline *outline, hf_position position);
 /* The same, or else the class whose fields V8 makes a function of, and places at one of them. */
 uint32_t hf_function_at(const hf_outline *outline, hf_position position);
 
+/* The `function` before a parameter list, or HF_NONE. */
+uint32_t hf_function_keyword(const hf_outline *outline, uint32_t parameters);
+
 static inline hf_position hf_token_position(const hf_outline *outline, uint32_t token)
 {
     return hf_code_position(&outline->code, outline->tokens.items[token].offset);

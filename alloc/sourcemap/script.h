@@ -58,11 +58,14 @@ typedef struct {
     hf_origin origin; /* filled in with it: where it is first mentioned */
 } hf_variable;
 
-/*
- * Restores the variables of one scope, which the functions from `first` to `last` are inside.
- * Returns where V8 places the function whose scope that is, or line HF_NONE if it is uncertain.
- */
-hf_position hf_restore_variables(hf_variable *variables, size_t count, hf_mapped_script *script,
-                                 hf_position first, hf_position last);
+/* What is known of where a scope is. */
+typedef struct {
+    hf_position first, last; /* of the functions inside it */
+    uint32_t outer_block;    /* one that is around its own, or HF_NONE */
+} hf_scope_clues;
+
+/* Restores the variables of one scope. Returns its block, or HF_NONE if that is uncertain. */
+uint32_t hf_restore_variables(hf_variable *variables, size_t count, hf_mapped_script *script,
+                              hf_scope_clues clues);
 
 #endif

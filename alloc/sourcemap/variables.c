@@ -124,21 +124,25 @@ static uint32_t block_around(const hf_outline *outline, hf_position position)
     return token == HF_NONE ? HF_NONE : outline->tokens.items[token].block;
 }
 
-hf_position hf_restore_variables(hf_variable *variables, size_t count, hf_mapped_script *script,
-                                 hf_position first, hf_position last)
+uint32_t hf_restore_variables(hf_variable *variables, size_t count, hf_mapped_script *script,
+                              hf_scope_clues clues)
 {
     const hf_outline *outline = &script->outline;
-    const hf_position uncertain = {HF_NONE, 0};
     if (!outline->blocks.count || !hf_strings_count(&script->map.names))
-        return uncertain;
+        return HF_NONE;
     if (!script->mentions.count)
         find_mentions(script);
-    uint32_t last_token = hf_token_near(outline, last);
-    uint32_t found = 0;
+    uint32_t last_token = hf_token_near(outline, clues.last);
+    uint32_t found = HF_NONE;
     size_t found_count = 0;
-    uint32_t block = block_around(outline, first);
-    for (int depth = 0; block != HF_NONE && depth < DEEPEST;
-         depth++, block = outline->blocks.items[block].parent) {
+    uint32_t block = block_around(outline, clues.first);
+    for (int depth = 0; block != HF_NONE && block != clues.outer_block;
+         block = outline->blocks.items[block].parent) {
+        if (++depth > DEEPEST) { /* not every block can be heard */
+            for (size_t i = 0; i < count; i++)
+                variables[i].original = (hf_text){0};
+            return HF_NONE;
+        }
         if (last_token >= outline->blocks.items[block].end ||
             !could_own(script, block, variables, count))
             continue;
@@ -147,9 +151,5 @@ hf_position hf_restore_variables(hf_variable *variables, size_t count, hf_mapped
         found = block;
         found_count++;
     }
-    for (size_t i = 0; block != HF_NONE && i < count; i++)
-        variables[i].original = (hf_text){0}; /* not every block was heard */
-    return found_count == 1 && found != 0
-               ? hf_token_position(outline, outline->blocks.items[found].start)
-               : uncertain;
+    return found_count == 1 ? found : HF_NONE;
 }

@@ -71,8 +71,7 @@ static void add_aliases(hf_files *files, const hf_graph *graph)
 hf_files hf_find_files(const hf_graph *graph)
 {
     hf_files files = {0};
-    if (graph->mapped)
-        add_aliases(&files, graph);
+    add_aliases(&files, graph);
     for (size_t i = 0; i < graph->scripts.count; i++) {
         hf_text path = hf_path_of_url(hf_graph_string(graph, graph->scripts.items[i].name));
         if (path.length)

@@ -14,7 +14,7 @@ static void ask(hf_mapped_script *script, hf_position position, hf_text name, hf
     hf_write_original_name(out, script, position, name);
     hf_write_original_name(out, script, position, hf_text_of("get a.b"));
     hf_variable variable = {.name = name};
-    (void)hf_restore_variables(&variable, 1, script, position, position);
+    (void)hf_restore_variables(&variable, 1, script, (hf_scope_clues){position, position, HF_NONE});
     hf_sink_write(out, variable.original);
     (void)hf_script_fits(script, &(hf_positions){&position, 1, 1});
 }

@@ -145,7 +145,7 @@ static void blocks_are_found_past_literals_that_look_like_code(void **state)
     }
 }
 
-/* Two nested functions each call their parameter `e`. */
+/* The code has two things called `e`. */
 static void assert_variable(const char *code, const char *mappings, uint32_t user_column,
                             const char *wanted)
 {
@@ -159,7 +159,7 @@ static void assert_variable(const char *code, const char *mappings, uint32_t use
     assert_true(hf_outline_read(&script->outline, hf_text_of(code)));
     hf_variable variable = {.name = hf_text_of("e")};
     hf_position user = {0, user_column};
-    (void)hf_restore_variables(&variable, 1, script, user, user);
+    (void)hf_restore_variables(&variable, 1, script, (hf_scope_clues){user, user, HF_NONE});
     assert_text(variable.original, wanted);
     hf_mapped_script_free(script);
     hf_free(json);
@@ -170,6 +170,7 @@ static void a_shadowed_variable_is_renamed_only_where_that_is_certain(void **sta
     assert_variable("e=>e=>()=>e", "AAAAA,GAAAC,OAAAA", 6, "inner");
     assert_variable("e=>[e=>()=>e,()=>e]", "AAAAA,IAAAC,OAAAA,MAAAD", 13, "outer");
     assert_variable("e=>[e=>()=>e,()=>e]", "AAAAA,IAAAC,OAAAA,MAAAD", 7, "");
+    assert_variable("e=[class e{},()=>e]", "AAAAA,SAAAC,QAAAD", 13, "outer");
 }
 
 int main(void)
