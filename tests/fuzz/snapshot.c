@@ -2,6 +2,7 @@
  * Gives a series of snapshots to a real command. The first line's first byte picks the command,
  * and form feeds part the snapshots, newest first.
  */
+#include "base/parallel.h"
 #include "cli/command.h"
 #include "heapsnap/heap.h"
 #include "heapsnap/read.h"
@@ -114,6 +115,7 @@ static void run_command(const char *line, const operands *with)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    hf_set_thread_count(1); /* starting a thread would take longer than the work */
     hf_text rest = {(const char *)data, size};
     hf_text choices = hf_text_split(&rest, '\n');
     hf_text snapshot = hf_text_split(&rest, '\f');

@@ -71,8 +71,8 @@ export class Snapshot {
     this.edge(table, 'internal', `2 / ${name}`, value);
   }
 
-  place(node, line) {
-    this.#locations.push([node * width, 7, line, 4]);
+  place(node, line, scriptId = 7) {
+    this.#locations.push([node * width, scriptId, line, 4]);
     return node;
   }
 
