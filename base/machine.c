@@ -64,20 +64,23 @@ static size_t physical_memory(void)
     return pages > 0 ? (size_t)pages * (size_t)sysconf(_SC_PAGESIZE) : SIZE_MAX;
 }
 
-static size_t resource_limit(int resource)
+static size_t soft_limit(struct rlimit limit)
 {
-    struct rlimit limit;
-    bool limited = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-    return limited && limit.rlim_cur > 0 ? (size_t)limit.rlim_cur : SIZE_MAX;
+    return limit.rlim_cur > 0 && limit.rlim_cur != RLIM_INFINITY ? (size_t)limit.rlim_cur
+                                                                 : SIZE_MAX;
 }
 
 hf_memory_bound hf_machine_memory(void)
 {
+    struct rlimit address_space = {0};
+    struct rlimit data = {0};
+    (void)getrlimit(RLIMIT_AS, &address_space);
+    (void)getrlimit(RLIMIT_DATA, &data);
     const hf_memory_bound bounds[] = {
         {physical_memory(), "this machine"},
         {hf_cgroup_memory("/proc/self/cgroup", "/sys/fs/cgroup"), "this container's cgroup"},
-        {resource_limit(RLIMIT_AS), "`ulimit -v`"},
-        {resource_limit(RLIMIT_DATA), "`ulimit -d`"},
+        {soft_limit(address_space), "`ulimit -v`"},
+        {soft_limit(data), "`ulimit -d`"},
     };
     hf_memory_bound least = bounds[0];
     for (size_t i = 1; i < HF_COUNT(bounds); i++)

@@ -18,7 +18,7 @@ function write(target, seeds) {
 const { snapshot, ...arrays } = JSON.parse(`${program(1)}`);
 write('snapshot', {
   one: `E\n${program(2)}`,
-  series: `Y\n${program(5)}\f${program(3)}\f${program(1)}`,
+  series: `H\n${program(5)}\f${program(3)}\f${program(1)}`,
   'cut-off': `F\n${program(1)}`.slice(0, -500),
   'header-last': `G\n${JSON.stringify({ ...arrays, snapshot })}`,
 });
@@ -96,4 +96,34 @@ write('inspector', {
     textFrame('{"id":2,"error":{"message":"no"}}'),
   ),
   message: '\x03{"method":"Runtime.executionContextDestroyed","params":{"executionContextId":1}}',
+});
+
+/** @param {string} input */
+const baselineOf = (input) => execFileSync(binary, ['baseline', '-'], { input });
+const budgets = JSON.stringify({
+  ...{ max_total: '200kB', max_growth: '5%', include_engine: true },
+  limits: [
+    { class: 'Sess*', max_count: 1, reason: 'why' },
+    { holder: 'main.js > sessions', max_bytes: 5000 },
+    { file: '*', max_growth: '50kB' },
+    { package: 'lodash', max_bytes: '1MB', may_be_absent: true },
+    { category: 'strings', max_bytes: 1 },
+  ],
+  ignore: [{ holder: 'queue', reason: 'bounded' }],
+});
+const siteBudgets = JSON.stringify({ limits: [{ site: 'f', max_growth: '1%' }] });
+write('gate', {
+  snapshots: bytes(baselineOf(`${program(1)}`), '\0', baselineOf(`${program(4)}`), '\0', budgets),
+  profiles: bytes(baselineOf(stacks.heapprofile), '\0', baselineOf(stacks.heapprofile.replace('64', '9999999')), '\0', siteBudgets),
+});
+
+const map = {
+  ...{ version: 3, sourceRoot: 'src/', sources: ['a.ts', null], names: ['Cart', 'add'], ignoreList: [1] },
+  sourcesContent: ['class Cart { add(item) { return () => `${item}`; } }', null],
+  mappings: 'AAAA,MAAMA,EAAOC,EAAI,GAAQ,OAAO,IAAM;ACAA,C',
+};
+const script = 'class e{t(e){return()=>`${e}`}}/* a */const r=/[/]/,o={get a(){}};function n(){"\\""}\n';
+write('sourcemap', {
+  plain: `${JSON.stringify(map)}\0${script}//# sourceMappingURL=data:application/json;base64,e30=`,
+  sections: `)]}'\n${JSON.stringify({ version: 3, sections: [0, 1].map((line) => ({ offset: { line, column: 0 }, map })) })}\0${script}`,
 });

@@ -85,6 +85,22 @@ test('a salvage counts the lost names, in every format that has room for it', ()
   assert.match(run(['summary', saved(gzipSync(snapshot).subarray(0, -60))]).stderr, /truncated after its edges/);
 });
 
+test('a gate refuses a salvaged snapshot', () => {
+  const cut = saved(snapshot.slice(0, -50));
+  for (const words of [['check', cut, '--max-total', '1GB'], ['baseline', cut]])
+    assert.match(run(words, { status: 2 }).stderr, /truncated/);
+});
+
+test('baselines and budgets take the same variations', () => {
+  const path = saved(snapshot, 'run');
+  const baseline = run(['baseline', saved(`${program(1)}`)]).stdout;
+  const budgets = JSON.stringify({ max_growth: '5%', limits: [{ class: 'Session', max_count: 1 }] });
+  const check = (vary) =>
+    json(['check', path, '--baseline', saved(vary(baseline), 'a'), '--budgets', saved(vary(budgets), 'b')], { status: 1 });
+  const wanted = check(String);
+  for (const [name, vary] of Object.entries(variations)) assert.deepEqual(check(vary), wanted, name);
+});
+
 function damaged(bytes) {
   bytes[bytes.length - 6] ^= 1; // in the checksum
   return bytes;

@@ -44,7 +44,7 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
 
 test('a write that fails half way leaves the old output whole', () => {
   const { path, assertUntouched } = oldOutput();
-  for (const command of ['objects', 'report']) {
+  for (const command of ['objects', 'report', 'export']) {
     const done = spawnSync('sh', ['-c', 'ulimit -f 8 && exec "$@"', 'sh', binary, command, small, '-o', path]);
     assert.equal(done.status, 2);
     assert.match(`${done.stderr}`, /out\.json: cannot write/);
@@ -93,6 +93,7 @@ const documents = [
   ['strings', newest, '--match', '.'],
   ['why', newest, 'Link'],
   ['show', newest, 'sessions'],
+  ['check', newest, '--baseline', series[0], '--max-growth', '1%'],
   ['diff', series[0], newest],
   ['leaks', ...series, '--show-strings'],
 ];
@@ -112,6 +113,7 @@ test('hostile names stay text in every table', () => {
     const prose = written(words, 'markdown').replace(/^ {3}- `.*`$/gm, '');
     assert.doesNotMatch(prose, /(?<!\\)(<img|<b>|`)/);
   }
+  assert.doesNotMatch(written(documents.find(([name]) => name === 'check'), 'junit'), /<img|<b>|]]>/);
   const names = json(['summary', newest]).classes.map(({ name }) => name);
   assert.ok(names.some((name) => name.startsWith(hostile.slice(0, -2))));
 });

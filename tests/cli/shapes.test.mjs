@@ -158,12 +158,15 @@ const commands = (id) => [
   ['diff', small, big],
   ['leaks', small, big],
   ['report', big],
+  ['baseline', big],
+  ['check', big, '--baseline', small, '--max-growth', '1%'],
+  ['export', big],
 ];
 
 async function runAll(t, lines) {
   for (const words of lines)
     await t.test(words.join(' ').replaceAll(`${folder}/`, ''), () => {
-      run([...words, '-o', '/dev/null'], { status: words[0] === 'leaks' ? [0, 1] : 0, timeout });
+      run([...words, '-o', join(folder, 'out')], { status: [0, 1], timeout });
     });
 }
 
@@ -197,5 +200,6 @@ for (const [name, build] of Object.entries(profiles))
       ['diff', small, big],
       ['leaks', small, big],
       ['report', big],
+      ['check', big, '--baseline', small, '--max-growth', '1%'],
     ]);
   });

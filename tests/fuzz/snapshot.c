@@ -40,6 +40,9 @@ static const char *const command_lines[] = {
     "leaks $1 $0 --noise-floor 1 --format json",
     "leaks $2 $1 $0",
     "report $0",
+    "baseline $1 $0",
+    "check $0 --baseline $1 --max-growth 1% --format junit",
+    "check $0 --max-total 1 --include-engine",
     "report $2 $1 $0",
 };
 

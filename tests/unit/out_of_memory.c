@@ -115,6 +115,13 @@ static void comparisons_fail_cleanly(void **state)
     RUN("leaks", "old", "middle", "new");
 }
 
+static void gates_and_exports_fail_cleanly(void **state)
+{
+    RUN("baseline", "old");
+    RUN("check", "new", "--baseline", "old", "--max-growth", "1%");
+    RUN("export", "new");
+}
+
 static void compressed_profiles_fail_cleanly(void **state)
 {
     char profile[] = CORPUS "profiles/chromium.heapprofile.gz";
@@ -146,6 +153,7 @@ int main(void)
         cmocka_unit_test(queries_of_a_snapshot_fail_cleanly),
         cmocka_unit_test(pictures_fail_cleanly),
         cmocka_unit_test(comparisons_fail_cleanly),
+        cmocka_unit_test(gates_and_exports_fail_cleanly),
         cmocka_unit_test(compressed_profiles_fail_cleanly),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
