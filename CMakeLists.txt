@@ -1,8 +1,9 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(heapflame VERSION 0.1.0 LANGUAGES C)
 
 option(HF_WERROR "Treat compiler warnings as errors" OFF)
 option(HF_TESTS "Build the unit tests, which need cmocka" OFF)
+option(HF_STATIC "Link heapflame statically, which needs glibc 2.34 or later" OFF)
 set(HF_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -40,7 +41,7 @@ hf_add_folder(base yajl z zstd xxhash m Threads::Threads)
 hf_add_folder(alloc hf_base)
 hf_add_folder(heapsnap hf_alloc)
 hf_add_folder(render hf_alloc sqlite3)
-hf_add_folder(cli hf_heapsnap hf_render wslay)
+hf_add_folder(cli hf_heapsnap hf_render)
 
 hf_list_commands(cli/commands)
 hf_embed(hf_render render/web/*)
@@ -51,7 +52,14 @@ target_link_libraries(heapflame PRIVATE hf_cli)
 if(NOT HF_SANITIZE) # jemalloc and the sanitizers each want to be the allocator
   target_link_libraries(heapflame PRIVATE jemalloc)
 endif()
-install(TARGETS heapflame)
+if(HF_STATIC)
+  # The linker warns of getaddrinfo, which this file makes safe, and of dlopen, which SQLite calls
+  # only to load an extension.
+  target_sources(heapflame PRIVATE packaging/static_resolver.c)
+  target_link_options(heapflame PRIVATE -static-pie)
+endif()
+
+include(cmake/install.cmake)
 
 if(HF_TESTS)
   enable_testing()

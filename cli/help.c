@@ -1,6 +1,30 @@
 #include "cli/help.h"
 
-enum { HELP_COLUMN = 26 };
+enum { USAGE_WIDTH = 24 };
+
+const hf_introduction hf_intro = {
+    .summary = "shows which variable, in which file, holds a program's memory",
+    .examples = "heapflame record -o memory.html -- node app.js\n"
+                "heapflame flame app.heapsnapshot -o heap.svg\n"
+                "heapflame leaks snapshots/\n"
+                "heapflame why app.heapsnapshot Session",
+    .rules = "FILE is recognized by its content, may be gzip or zstd, and may be -.\n"
+             "The exit status is 0, 1 for a leak or a failed check, or 2 for an error.",
+};
+
+const char *hf_option_letter(const hf_option *option)
+{
+    if (strcmp(option->name, "output") == 0)
+        return "o";
+    return strcmp(option->name, "help") == 0 ? "h" : NULL;
+}
+
+char *hf_option_usage(const hf_option *option)
+{
+    const char *letter = hf_option_letter(option);
+    return hf_format("%s%s%s--%s%s%s", letter ? "-" : "", letter ? letter : "", letter ? ", " : "",
+                     option->name, option->value ? " " : "", option->value ? option->value : "");
+}
 
 static void write_examples(hf_sink *sink, const char *examples)
 {
@@ -13,33 +37,26 @@ static void write_examples(hf_sink *sink, const char *examples)
 
 static void write_option(hf_sink *sink, const hf_option *option)
 {
-    char *usage = hf_format("  %s--%s %s", strcmp(option->name, "output") == 0 ? "-o, " : "",
-                            option->name, option->value ? option->value : "");
-    bool fits = strlen(usage) < HELP_COLUMN;
+    char *usage = hf_option_usage(option);
+    bool fits = strlen(usage) < USAGE_WIDTH;
     if (!fits)
-        hf_sink_printf(sink, "%s\n", usage);
-    hf_sink_printf(sink, "%-*s%s\n", HELP_COLUMN, fits ? usage : "", option->help);
+        hf_sink_printf(sink, "  %s\n", usage);
+    hf_sink_printf(sink, "  %-*s%s\n", USAGE_WIDTH, fits ? usage : "", option->help);
     hf_free(usage);
 }
 
 void hf_write_general_help(hf_sink *sink)
 {
-    hf_sink_puts(sink, "heapflame shows which variable, in which file, holds a program's memory.\n"
-                       "\n"
-                       "Usage: heapflame FILE            the totals and the biggest holders\n"
+    hf_sink_printf(sink, "heapflame %s.\n\n", hf_intro.summary);
+    hf_sink_puts(sink, "Usage: heapflame FILE            the totals and the biggest holders\n"
                        "       heapflame COMMAND ...\n"
                        "\n"
                        "Commands:\n");
     for (const hf_command *const *command = hf_commands(); *command; command++)
         hf_sink_printf(sink, "  %-10s%s\n", (*command)->name, (*command)->summary);
-    write_examples(sink, "heapflame record -o memory.html -- node app.js\n"
-                         "heapflame flame app.heapsnapshot -o heap.svg\n"
-                         "heapflame leaks snapshots/\n"
-                         "heapflame why app.heapsnapshot Session");
-    hf_sink_puts(sink, "\n"
-                       "FILE is recognized by its content, may be gzip or zstd, and may be -.\n"
-                       "The exit status is 0, 1 for a leak or a failed check, or 2 for an error.\n"
-                       "`heapflame COMMAND --help` has more; `heapflame --version` the version.\n");
+    write_examples(sink, hf_intro.examples);
+    hf_sink_printf(sink, "\n%s\n", hf_intro.rules);
+    hf_sink_puts(sink, "`heapflame COMMAND --help` has more; `heapflame --version` the version.\n");
 }
 
 void hf_write_command_help(hf_sink *sink, const hf_command *command)

@@ -20,10 +20,14 @@ install_packages() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null >/dev/null
 }
 
+# Installs scripts/packages/package.json into node_modules at the root, where every script finds it.
 install_node_modules() {
   command -v npm >/dev/null || install_packages node
-  [[ $root/node_modules/.package-lock.json -nt $root/package-lock.json ]] ||
-    (cd "$root" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
+  local lists=$root/scripts/packages modules=$root/node_modules
+  [[ -x $modules/.bin/tsc && $modules/.package-lock.json -nt $lists/package-lock.json ]] && return
+  (cd "$lists" && npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
+  rm -rf "$modules"
+  mv "$lists/node_modules" "$modules"
 }
 
 # build NAME [CMAKE_OPTION...]: builds in build/NAME, silently unless that fails.

@@ -1,0 +1,51 @@
+// npm's `prepare` script: builds build/npm/heapflame, or says what is missing.
+'use strict';
+const { spawnSync } = require('node:child_process');
+const { readFileSync } = require('node:fs');
+const { cpus } = require('node:os');
+const { join } = require('node:path');
+
+const root = join(__dirname, '../..');
+const folder = join(root, 'build/npm');
+
+/**
+ * @param {string} reason
+ * @returns {never}
+ */
+function fail(reason) {
+  console.error(`heapflame cannot be built from source here.\n\n${reason.trim()}\n`);
+  console.error('The package heapflame-VERSION.tgz holds a Linux binary, and needs no compiler.');
+  process.exit(1);
+}
+
+/** @param {string} program */
+const isInstalled = (program) => !spawnSync(program, ['--version']).error;
+
+function checkTools() {
+  const missing = [
+    !process.env.CC && !['cc', 'gcc', 'clang'].some(isInstalled) && 'a C compiler',
+    !isInstalled('cmake') && 'CMake',
+    !['ninja', 'make'].some(isInstalled) && 'Ninja or make',
+  ].filter(Boolean);
+  if (!missing.length) return;
+  const packages = readFileSync(join(root, 'scripts/packages/build.txt'), 'utf8').match(/^[^#\s]+/gm) ?? [];
+  fail(
+    `Missing: ${missing.join(', ')}. On Debian or Ubuntu, this installs all that the build needs:\n` +
+      `  apt-get install ${packages.join(' ')}`,
+  );
+}
+
+/**
+ * @param {string[]} args
+ * @param {'configure' | 'build'} step
+ */
+function cmake(args, step) {
+  const { status, stdout, stderr } = spawnSync('cmake', args, { encoding: 'utf8', maxBuffer: Infinity });
+  if (status !== 0) fail(step === 'build' ? stdout + stderr : stderr); // Ninja reports on stdout
+}
+
+if (process.platform === 'win32') fail('It needs a POSIX system. On Windows, use WSL.');
+checkTools();
+if (isInstalled('ninja')) process.env.CMAKE_GENERATOR ??= 'Ninja';
+cmake(['-S', root, '-B', folder], 'configure');
+cmake(['--build', folder, '--target', 'heapflame', '--parallel', String(cpus().length || 1)], 'build');

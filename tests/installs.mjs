@@ -1,0 +1,131 @@
+// Installs what ./dev package wrote, and the last commit through npm, outside the checkout.
+import assert from 'node:assert/strict';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { root, scratch } from './support/heapflame.mjs';
+
+const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const dist = (pattern) => join(root, 'dist', readdirSync(join(root, 'dist')).find((name) => pattern.test(name)));
+const withoutRoot = process.getuid() !== 0 && 'this needs root';
+
+// Returns both output streams, after checking the exit status.
+function call(program, args, { status = 0, ...options } = {}) {
+  const done = spawnSync(program, args, { encoding: 'utf8', maxBuffer: 1 << 30, ...options });
+  assert.equal(done.status, status, `${program} ${args.join(' ')}\n${done.error ?? done.stderr}`);
+  return done.stdout + done.stderr;
+}
+
+const demo = scratch();
+const snapshot = join(demo, 'app.heapsnapshot');
+writeFileSync(
+  join(demo, 'app.js'),
+  `globalThis.sessions = Array.from({ length: 50000 }, (_, id) => ({ id }));
+   if (process.argv[2]) require('v8').writeHeapSnapshot(process.argv[2]);`,
+);
+call(process.execPath, ['app.js', snapshot], { cwd: demo, env: {} });
+
+function assertDoesTheMainJob(heapflame) {
+  const cwd = scratch();
+  assert.equal(call(heapflame, ['--version']), `heapflame ${version}\n`);
+  call(heapflame, ['flame', snapshot, '-o', 'heap.svg'], { cwd });
+  assert.match(readFileSync(join(cwd, 'heap.svg'), 'utf8'), /<svg[^]*sessions/);
+  call(heapflame, ['record', '-o', 'run.svg', '--', process.execPath, join(demo, 'app.js')], { cwd });
+  assert.match(readFileSync(join(cwd, 'run.svg'), 'utf8'), /<svg[^]*app\.js/);
+}
+
+async function assertPassesThrough(heapflame) {
+  assert.match(call(heapflame, ['flame', '-', '--format', 'folded'], { input: 'a;b 7\n' }), /^a;b 7$/m);
+  assert.match(call(heapflame, ['absent'], { status: 2, stdio: ['ignore', 'ignore', 'pipe'] }), /absent/);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    const child = spawn(heapflame, ['flame', '-']);
+    // This is more than a pipe holds, so heapflame is reading by the time that it is written.
+    await new Promise((written) => child.stdin.write('a;b 7\n'.repeat(200000), written));
+    child.kill(signal);
+    assert.deepEqual(await once(child, 'close'), [null, signal]);
+  }
+}
+
+function npmInstall(args, options) {
+  const cwd = scratch();
+  writeFileSync(join(cwd, 'package.json'), '{}');
+  const said = call('npm', ['install', '--no-audit', '--no-fund', ...args], { cwd, ...options });
+  return { said, heapflame: join(cwd, 'node_modules/.bin/heapflame'), folder: join(cwd, 'node_modules/heapflame') };
+}
+
+test('the Debian package depends on the libraries that it links', () => {
+  const depends = call('dpkg-deb', ['--field', dist(/\.deb$/), 'Depends']).replace(/ \(.*?\)|\n/g, '');
+  for (const library of ['libc6', 'libjemalloc2', 'libsqlite3-0', 'libyajl2', 'libzstd1', 'zlib1g'])
+    assert.ok(depends.split(', ').includes(library), `${library} is not in ${depends}`);
+});
+
+test('the Debian package installs, with its man page and completions', { skip: withoutRoot }, (t) => {
+  if (existsSync('/usr/bin/heapflame')) return t.skip('it would replace the heapflame that is installed');
+  t.after(() => call('dpkg', ['--purge', 'heapflame']));
+  call('dpkg', ['--install', dist(/\.deb$/)]);
+  assertDoesTheMainJob('/usr/bin/heapflame');
+  const files = call('dpkg', ['--listfiles', 'heapflame']).split('\n');
+  for (const file of [
+    'man/man1/heapflame.1.gz',
+    'doc/heapflame/copyright',
+    'bash-completion/completions/heapflame',
+    'zsh/vendor-completions/_heapflame',
+    'fish/vendor_completions.d/heapflame.fish',
+  ])
+    assert.ok(files.includes(`/usr/share/${file}`), file);
+});
+
+test('the static binary works wherever it is copied', () => {
+  const copy = join(scratch(), 'heapflame');
+  copyFileSync(dist(/-linux-/), copy);
+  assertDoesTheMainJob(copy);
+});
+
+test('the static binary needs no other file, even to look up a host', { skip: withoutRoot }, () => {
+  const empty = scratch();
+  copyFileSync(dist(/-linux-/), join(empty, 'heapflame'));
+  assert.match(call('chroot', [empty, '/heapflame', 'flame', '-'], { input: readFileSync(snapshot) }), /<svg[^]*sessions/);
+
+  // A container may name a service that only its own C library can load.
+  mkdirSync(join(empty, 'etc'));
+  writeFileSync(join(empty, 'etc/nsswitch.conf'), 'hosts: myhostname\n');
+  writeFileSync(join(empty, 'etc/hosts'), '127.0.0.1 localhost\n');
+  const script = `const server = require('net').createServer((socket) => socket.resume().end('+PONG\\r\\n'));
+    server.listen(0, '127.0.0.1', () => require('child_process')
+      .spawn('chroot', [process.argv[1], '/heapflame', 'record', '--inspect', 'localhost:' + server.address().port], { stdio: 'inherit' })
+      .on('close', () => server.close()));`;
+  assert.match(call(process.execPath, ['-e', script, empty]), /not an inspector/);
+});
+
+test('the npm tarball needs no script and no network, and carries the notices', async () => {
+  const { heapflame, folder } = npmInstall(['--ignore-scripts', '--offline', dist(/\.tgz$/)]);
+  assertDoesTheMainJob(heapflame);
+  await assertPassesThrough(heapflame);
+  assert.match(readFileSync(join(folder, 'LICENSE'), 'utf8'), /The heapflame authors/);
+  assert.match(readFileSync(join(folder, 'NOTICES'), 'utf8'), /= libjemalloc-dev \d[^]*GNU LESSER GENERAL PUBLIC LICENSE/);
+});
+
+const checkout = `git+${pathToFileURL(root)}`;
+
+test('npm builds the checkout from source, and fetches nothing', async () => {
+  const { heapflame } = npmInstall(['--offline', '--cache', scratch(), checkout]);
+  assertDoesTheMainJob(heapflame);
+  await assertPassesThrough(heapflame);
+});
+
+test('without a toolchain, npm names what to install', () => {
+  const PATH = scratch();
+  for (const name of ['node', 'npm', 'git', 'sh']) symlinkSync(call('sh', ['-c', `command -v ${name}`]).trim(), join(PATH, name));
+  const { said } = npmInstall([checkout], { env: { ...process.env, PATH, CC: '' }, status: 1 });
+  assert.match(said, /Missing: a C compiler, CMake, Ninja or make[^]*apt-get install cmake .*libyajl-dev/);
+});
+
+test('without the libraries, npm names their packages', () => {
+  const toolchain = join(scratch(), 'bare.cmake');
+  writeFileSync(toolchain, `set(CMAKE_FIND_ROOT_PATH ${scratch()})\nset(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)\n`);
+  const { said } = npmInstall([checkout], { env: { ...process.env, CMAKE_TOOLCHAIN_FILE: toolchain }, status: 1 });
+  assert.match(said, /libraries are missing[^]*apt-get install libyajl-dev libjemalloc-dev/);
+});
