@@ -1,6 +1,6 @@
 // Writes the seeds, the files named seed-*. Every other file in these folders once found a fault.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { binary } from '../../tests/support/heapflame.mjs';
 import { program } from '../../tests/support/synthetic.mjs';
@@ -16,7 +16,13 @@ function write(target, seeds) {
 }
 
 const { snapshot, ...arrays } = JSON.parse(`${program(1)}`);
+// Each name that the analyses look for, as a node and as an edge, for mutations to move about.
+const wordy = program(1);
+const header = readFileSync(new URL('../../heapsnap/words.h', import.meta.url), 'utf8');
+for (const [, word] of header.matchAll(/X\(\w+, "(.*)"\)/g))
+  wordy.edge(wordy.global, 'internal', word, wordy.object(word));
 write('snapshot', {
+  words: `J\n${wordy}`,
   one: `E\n${program(2)}`,
   series: `H\n${program(5)}\f${program(3)}\f${program(1)}`,
   'cut-off': `F\n${program(1)}`.slice(0, -500),
