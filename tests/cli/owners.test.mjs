@@ -1,0 +1,147 @@
+// The rules of the owner tree, and the other views of a snapshot.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
+import { folded, json, run, weigh } from '../support/heapflame.mjs';
+import { SECRET, takeShopSnapshot } from '../support/shop.mjs';
+import { snapshot, timeline } from '../support/snapshots.mjs';
+
+const shop = takeShopSnapshot();
+
+// Without the path and line that follow a frame's name.
+const bare = (stacks) => stacks.map(([stack, bytes]) => [stack.replace(/ (\/|node:)[^;]*/g, ''), bytes]);
+const owners = bare(folded([shop]));
+
+// Checks the weight at and under a path, allowing for the objects' headers.
+function assertHolds(path, bytes, stacks = owners) {
+  const actual = weigh(stacks.filter(([stack]) => `${stack};`.startsWith(`${path};`)));
+  assert.ok(actual >= bytes && actual <= bytes * 1.5 + 3000, `${path} holds ${actual}, not about ${bytes}`);
+}
+
+const depthUnder = (name) => Math.max(...owners.filter(([stack]) => stack.includes(name)).map(([stack]) => stack.split(';').length));
+
+test('variables go under their file, in the app or in a package', () => {
+  assertHolds('(app);app.js;sessions: Map', 2000 * 400);
+  assertHolds('(packages);pool;index.js;idle: ArrayBuffer', 200_000);
+  assert.ok(weigh(owners, '(node);') > 500_000);
+});
+
+test("an ES module's export and a global have their names", () => {
+  assertHolds('(app);lib/pages.mjs;rendered: Array', 90_000);
+  assertHolds('(global);.plugins: Array;[]: Plugin', 5 * 12);
+});
+
+test('siblings merge, and backing stores are part of their owner', () => {
+  assertHolds('(app);app.js;sessions: Map;[]: Session;.token: string', 2000 * 200);
+  assert.equal(weigh(owners, '(app)', 'system /') + weigh(owners, '(app)', '(object elements)'), 0);
+});
+
+test("a dictionary's keys merge, but an object of functions keeps its names", () => {
+  assertHolds('(app);app.js;accounts: Object;[key]: Account', 100 * 160);
+  assert.ok(weigh(owners, 'api: Object;.callG') > 0);
+});
+
+test('a chain folds into one frame, and an alternating one into two', () => {
+  assertHolds('(app);app.js;undo: Edit', 6000 * 32);
+  assertHolds('(app);app.js;dialogue: Question;.answer: Answer', 500 * 32);
+  assert.ok(depthUnder('undo: Edit') < 9 && depthUnder('dialogue: Question') < 10);
+});
+
+test("a WeakMap's value is the map's, and its key's only in the dominator view", () => {
+  assertHolds('(app);app.js;traces: WeakMap', 50_000);
+  assertHolds('(app);app.js;sockets: Array', 0);
+  assert.ok(weigh(bare(folded([shop, '--view', 'dominators'])), 'sockets: Array', 'Trace') >= 50_000);
+});
+
+test('what two variables hold is counted once, and dominated by neither', () => {
+  assert.deepEqual(['primary', 'backup'].map((name) => weigh(owners, `;${name}: Object`) >= 70_000).sort(), [false, true]);
+  const dominators = folded([shop, '--view', 'dominators']);
+  assert.ok(weigh(dominators, 'Settings') >= 70_000);
+  assert.ok(weigh(dominators, 'primary: Object') + weigh(dominators, 'backup: Object') < 1000);
+});
+
+test('a shared scope belongs to none of its closures', () => {
+  assert.ok(weigh(owners, '(scope of ', 'postings: ArrayBuffer') >= 300_000);
+  assert.ok(weigh(owners, '.search()') + weigh(owners, '.size()') < 3000);
+});
+
+test('a file that was loaded several times belongs to what holds its copies', () => {
+  assertHolds('(app);app.js;reloaded: Array', 3 * 40_000);
+});
+
+test("a slice's parent counts for the slice's holder", () => {
+  assertHolds('(app);app.js;etags: Array', 4 * 100_000);
+});
+
+test("the engine's memory is in named frames under its holder", () => {
+  for (const frame of ['(source text)', '(compiled code)', '(hidden classes)']) {
+    assert.ok(weigh(owners, '(app);app.js;', frame) > 0, frame);
+  }
+});
+
+test('a page has its document and its detached DOM, and garbage is unreachable', () => {
+  const page = folded([snapshot('chromium-2')]);
+  assert.ok(weigh(page, '(document)', '<p>') > 0);
+  assert.ok(weigh(page, '.detached: Array', 'Detached <li>') > 0);
+  assert.ok(weigh(folded([snapshot('hermes')]), '(unreachable)') > 0);
+});
+
+test('two runs of a program give its variables the same paths and sizes', () => {
+  const data = (stacks) => stacks.filter(([stack]) => /^\(app\);app.js;\w+: /.test(stack) && !/code\)|classes\)|text\)/.test(stack)).sort();
+  assert.deepEqual(data(bare(folded([takeShopSnapshot()]))), data(owners));
+});
+
+test('--focus goes down to one variable', () => {
+  assert.equal(weigh(folded([shop, '--focus', '^guests: '])), weigh(owners, ';guests: Array'));
+});
+
+test('string contents and keys appear only with --show-strings', () => {
+  const commands = [
+    ['flame', shop],
+    ['flame', shop, '--format', 'folded'],
+    ['flame', shop, '--format', 'folded', '--view', 'dominators'],
+    ['overview', shop, '--limit', 0],
+    ['summary', shop, '--limit', 0],
+    ['why', shop, 'Account', '--format', 'json'],
+    ['why', shop, 'token', '--internals'],
+    ['why', shop, 'RegExp', '--internals', '--limit', 0],
+    ['diff', snapshot('node20-1'), shop, '--format', 'json'],
+    ['leaks', snapshot('node20-1'), shop, '--format', 'json'],
+  ];
+  for (const args of commands) assert.ok(!run(args, { status: [0, 1] }).stdout.includes(SECRET), args.join(' '));
+  assert.ok(weigh(folded([shop, '--show-strings']), SECRET) > 0);
+});
+
+test("a timeline's live bytes add up to its total, and allocated bytes include garbage", () => {
+  const live = folded([timeline, '--view', 'allocations']);
+  const allocated = bare(folded([timeline, '--view', 'allocations', '--metric', 'allocated']));
+  assert.equal(weigh(live), json(['summary', timeline]).total_bytes);
+  assert.ok(weigh(live, 'makeGarbage') < 1000 && weigh(allocated, 'makeGarbage') > 300 * 400);
+  assert.equal(Math.round(weigh(allocated, 'work;viaA;makeKept;Kept') / weigh(allocated, 'work;viaB;makeKept;Kept')), 3);
+});
+
+test('--from and --to keep the objects whose ids were given out between them', () => {
+  const { snapshot: header, nodes, samples } = JSON.parse(gunzipSync(readFileSync(timeline)));
+  const fields = header.meta.node_fields;
+  const bytesBetween = (from, to) => {
+    let bytes = 0;
+    for (let row = 0; row < nodes.length; row += fields.length) {
+      const id = nodes[row + fields.indexOf('id')];
+      const seconds = samples[samples.findIndex((lastId, i) => i % 2 === 1 && lastId >= id) - 1] / 1e6;
+      if (id % 2 === 1 && seconds >= from && seconds <= to) bytes += nodes[row + fields.indexOf('self_size')];
+    }
+    assert.ok(bytes > 0);
+    return bytes;
+  };
+  const drawn = (...range) => weigh(folded([timeline, '--view', 'allocations', ...range]));
+  assert.equal(drawn('--to', '200ms'), bytesBetween(0, 0.2));
+  assert.equal(drawn('--from', '0.2', '--to', '0.6s'), bytesBetween(0.2, 0.6));
+  assert.equal(drawn('--from', '600ms'), bytesBetween(0.6, Infinity));
+  run(['flame', timeline, '--from', 2, '--to', 1], { status: 2 });
+  run(['flame', timeline, '--view', 'owners', '--from', 1], { status: 2 });
+});
+
+test('a snapshot without stacks says how to record them', () => {
+  assert.match(run(['flame', shop, '--view', 'allocations'], { status: 2 }).stderr, /--track-heap-objects/);
+});
