@@ -26,6 +26,13 @@ static hf_source *source_over(hf_stream *stream, uint64_t size_bound)
     return source;
 }
 
+/* After a failure that leaves nothing worth reading. */
+static void give_up(hf_source *source)
+{
+    source->ended = true;
+    source->start = source->end;
+}
+
 static hf_source *decompressed(hf_source *source, const hf_source *stored)
 {
     enum { USUAL_EXPANSION_AT_MOST = 32 };
@@ -36,6 +43,35 @@ static hf_source *decompressed(hf_source *source, const hf_source *stored)
     /* pzstd starts with a skippable frame. */
     if (hf_text_starts(head, "\x28\xB5\x2F\xFD") || hf_text_starts(head, "\x50\x2A\x4D\x18"))
         return source_over(hf_zstd_stream(source, stored), bound);
+    return source;
+}
+
+/* Files get mailed, and copied out of containers, in wrappings that we name but do not undo. */
+static hf_source *unless_packed(hf_source *source)
+{
+    enum { TAR_HEADER_BYTES = 512 };
+    static const struct {
+        size_t offset;
+        hf_text magic;
+        const char *what, *command;
+    } packings[] = {
+        {0, {"PK\3\4", 4}, "a zip archive", "unzip"},
+        {0, {"7z\xBC\xAF", 4}, "a 7-Zip archive", "7z x"},
+        {0, {"\3757zXZ", 5}, "compressed with xz", "xz -d"},
+        {4, {"1AY&SY", 6}, "compressed with bzip2", "bzip2 -d"},
+        {256, {"\0ustar", 6}, "a tar archive", "tar -xf"},
+    };
+    hf_text head = hf_text_take(hf_source_peek(source, TAR_HEADER_BYTES), TAR_HEADER_BYTES);
+    for (size_t i = 0; i < HF_COUNT(packings); i++) {
+        hf_text magic = packings[i].magic;
+        if (!hf_text_equal(hf_text_take(hf_text_drop(head, packings[i].offset), magic.length),
+                           magic))
+            continue;
+        hf_error_set(&source->failure, HF_MALFORMED, HF_NO_OFFSET,
+                     "this is %s\nUnpack it with `%s` first. Only gzip and zstd are read directly.",
+                     packings[i].what, packings[i].command);
+        give_up(source);
+    }
     return source;
 }
 
@@ -55,7 +91,7 @@ static hf_source *decoded(hf_stream *stream, uint64_t size_bytes)
 {
     hf_source *stored = source_over(stream, size_bytes);
     /* Twice, since a .pb.gz often gets compressed again on its way. */
-    return as_utf8(decompressed(decompressed(stored, stored), stored));
+    return as_utf8(unless_packed(decompressed(decompressed(stored, stored), stored)));
 }
 
 hf_source *hf_source_from_descriptor(int descriptor)
@@ -161,8 +197,7 @@ bool hf_source_line(hf_source *source, hf_text *line)
         if (searched > HF_MAX_TOKEN_BYTES) {
             hf_error_set(&source->failure, HF_LIMIT, source->offset,
                          "a line is longer than the limit of %zu MiB", HF_MAX_TOKEN_BYTES >> 20);
-            source->ended = true;
-            source->start = source->end;
+            give_up(source);
             return false;
         }
         bytes = hf_source_peek(source, searched + 1);

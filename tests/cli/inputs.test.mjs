@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, closeSync, copyFileSync, openSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { binary, corpus, json, run, scratch } from '../support/heapflame.mjs';
@@ -123,6 +123,11 @@ const refusals = {
   'a type out of range': [() => edited((s) => (s.nodes[7] = 99)), /type, 99, is out of range/],
   'a negative size': [() => edited((s) => (s.nodes[10] = -8)), /size, -8, is out of range/],
   'edge counts that do not add up': [() => edited((s) => s.nodes[4]++), /edge counts add up to/],
+  'a compressed tar archive': [
+    () => gzipSync(execFileSync('tar', ['-cC', folder, basename(saved(snapshot))])),
+    /a tar archive\n.*tar -xf/,
+  ],
+  'a zip archive': [() => `PK\x03\x04\x14\0\0\0\0\0\n${snapshot}`, /a zip archive\n.*unzip/],
   'a wrong gzip checksum': [() => damaged(gzipSync(snapshot)), /gzip data is damaged/],
   'endless nesting': [() => `{"snapshot":{"a":${'['.repeat(200_000)}`, /nested deeper than the limit/],
   'gzip that expands without end': [() => endless('{"snapshot":{', ' ', gzipSync), /limit of 256 MiB|expands/],
