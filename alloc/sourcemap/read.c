@@ -45,7 +45,8 @@ static void read_strings(hf_strings *into, hf_json *json)
 static void read_field(part *p, hf_json *json, hf_text key)
 {
     if (hf_text_is(key, "version")) {
-        if (hf_json_peek(json) != HF_JSON_NUMBER || hf_json_number(json) != 3)
+        bool is_number = hf_json_peek(json) == HF_JSON_NUMBER; /* older tools quote it */
+        if (is_number ? hf_json_number(json) != 3 : !hf_text_is(optional_string(json), "3"))
             hf_json_fail(json, "its \"version\" is not 3");
     } else if (hf_text_is(key, "mappings")) {
         hf_sink_write(hf_sink_reset(&p->mappings), hf_json_string(json));
