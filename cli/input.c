@@ -44,8 +44,9 @@ static hf_status refuse_lookalikes(hf_source *in, hf_text head, hf_error *err)
 /* A snapshot that was saved from standard output may follow a few lines of log. */
 static hf_text head_after_log_lines(hf_source *in)
 {
-    size_t start = hf_json_head_start(hf_source_peek(in, HEAD_BYTES));
-    if (start != HF_NOT_FOUND)
+    hf_text head = hf_source_peek(in, HEAD_BYTES);
+    size_t start = hf_json_head_start(head);
+    if (start != HF_NOT_FOUND && !memchr(head.data, '\0', start)) /* which would be binary */
         hf_source_skip(in, start);
     return hf_text_take(hf_source_peek(in, HEAD_BYTES), HEAD_BYTES);
 }

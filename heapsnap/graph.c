@@ -20,6 +20,7 @@ void hf_graph_free(hf_graph *graph)
     hf_strings_clear(&graph->edge_type_names);
     hf_free(graph->scripts.items);
     hf_free(graph->sites.items);
+    hf_map_clear(&graph->declarations);
     hf_free(graph->trace_functions.items);
     hf_free(graph->traces.items);
     hf_free(graph->samples.items);

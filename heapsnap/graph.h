@@ -89,6 +89,7 @@ typedef struct {
     hf_strings node_type_names, edge_type_names;
     HF_ARRAY(hf_script) scripts;
     HF_ARRAY(hf_site) sites;
+    hf_map declarations; /* sites of restored variables, by scope info and name */
     HF_ARRAY(hf_trace_function) trace_functions;
     HF_ARRAY(hf_trace) traces;
     HF_ARRAY(hf_time_sample) samples;

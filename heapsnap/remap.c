@@ -144,7 +144,7 @@ static uint32_t script_named(hf_remapper *r, uint32_t name, uint32_t id)
 }
 
 /* A source's id is the same in every snapshot, as V8's are within a process, and above them. */
-static hf_site site_of_origin(hf_remapper *r, hf_origin origin)
+hf_site hf_site_of_origin(hf_remapper *r, hf_origin origin)
 {
     uint32_t id =
         (uint32_t)hf_text_hash(hf_strings_get(&r->script->paths, origin.source)) | 1U << 31;
@@ -167,7 +167,7 @@ static void move_places(hf_remapper *r, const hf_generated_file *file)
                                             : generated.name,
                                         generated.id);
         else
-            *site = site_of_origin(r, origin);
+            *site = hf_site_of_origin(r, origin);
     }
     for (size_t i = 0; i < file->trace_functions.count; i++) {
         hf_trace_function *function = &graph->trace_functions.items[file->trace_functions.items[i]];

@@ -13,4 +13,7 @@
  */
 void hf_remap_graph(hf_graph *graph, hf_map_finder *finder);
 
+/* The site where a variable of this scope is declared, if a map has told; else HF_NONE. */
+uint32_t hf_declaration_site(const hf_graph *graph, uint32_t scope, hf_text name);
+
 #endif

@@ -143,8 +143,10 @@ static inline void pass_over_edges(search *s, uint32_t reached_count, uint32_t *
             continue;
         bool outside_page = s->page && !hf_bits_has(s->page, node);
         HF_FOR_EDGES (edge, &graph, node) {
-            __builtin_prefetch(
-                &number[hf_edge_target(&graph, HF_MIN(edge + AHEAD, graph.edge_count - 1))]);
+            if (edge + 2 * AHEAD < graph.edge_count) {
+                __builtin_prefetch(&number[hf_edge_target(&graph, edge + 2 * AHEAD)]);
+                __builtin_prefetch(&vertices[number[hf_edge_target(&graph, edge + AHEAD)]]);
+            }
             uint32_t target = hf_edge_target(&graph, edge);
             if (!type_is_essential(hf_edge_type_of(&graph, edge)) ||
                 (outside_page && hf_bits_has(s->page, target)))

@@ -7,7 +7,11 @@ static bool is_whole(const hf_graph *graph, uint32_t node)
         return false;
     if (length < HF_CUT_STRING_UNITS || hf_field(graph, node, HF_WORD_LENGTH) != HF_NONE)
         return true;
-    return hf_utf16_length(hf_node_text(graph, node)) != HF_CUT_STRING_UNITS;
+    /* V8 writes a surrogate pair as one unit, so a cut text can be shorter; its size tells. */
+    size_t units = hf_utf16_length(hf_node_text(graph, node));
+    bool has_lost_pairs = units < length && units < HF_CUT_STRING_UNITS &&
+                          hf_wide_get(&graph->size, node) > 2 * HF_CUT_STRING_UNITS;
+    return units != HF_CUT_STRING_UNITS && !has_lost_pairs;
 }
 
 bool hf_write_string_value(hf_sink *out, const hf_graph *graph, uint32_t node, size_t wanted_bytes)

@@ -4,6 +4,7 @@
 #include "heapsnap/owners/slots.h"
 #include "heapsnap/queries/allocations.h"
 #include "heapsnap/queries/holders.h"
+#include "heapsnap/remap.h"
 
 static int64_t gain_of(const hf_explainer *e, uint32_t node)
 {
@@ -165,6 +166,12 @@ static bool place_variable(hf_sink *location, hf_sink *words, const hf_explainer
         return false;
     hf_site site = graph->sites.items[graph->site[closure]];
     hf_text name = hf_parse_label(hf_profile_node_frame(e->history->tree, frame)).name;
+    uint32_t declared = hf_declaration_site(graph, heap->reach.steps[step].node, name);
+    if (declared != HF_NONE) {
+        hf_write_site(location, &heap->files, graph, declared);
+        hf_sink_printf(words, "declared at %.*s", HF_TEXT_ARGS(hf_sink_contents(location)));
+        return true;
+    }
     bool is_top_level = heap->reach.steps[step].parent == HF_NONE;
     uint32_t line = is_top_level && !graph->mapped ? declaration_line(graph, closure, name) : 0;
     hf_write_location(location, &heap->files, hf_site_path(graph, graph->site[closure]),

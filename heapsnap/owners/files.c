@@ -79,7 +79,8 @@ hf_files hf_find_files(const hf_graph *graph)
     }
     for (uint32_t node = 0; node < graph->node_count; node++) {
         /* A file of plain data has a script, or a module, but no function with a location. */
-        hf_text path = hf_path_of_url(hf_module_url(graph, node));
+        hf_text url = hf_module_url(graph, node);
+        hf_text path = url.length ? hf_path_of_url(url) : url;
         if (path.length)
             hf_strings_intern(&files.paths, path);
     }

@@ -74,6 +74,14 @@ static void restore_scope(hf_remapper *r, hf_source_scope *s, uint32_t outer_blo
             !hf_text_equal(variables[i].original, variables[i].name))
             hf_map_put(&r->variables, hf_pair(s->key, s->names.items[i]),
                        hf_remap_string(r, variables[i].original));
+    for (size_t i = 0; block != HF_NONE && i < s->names.count; i++) {
+        if (!variables[i].original.length || variables[i].origin.source == HF_NONE)
+            continue;
+        hf_site site = hf_site_of_origin(r, variables[i].origin);
+        uint32_t name = hf_map_index(&r->variables, hf_pair(s->key, s->names.items[i]));
+        hf_map_put(&r->graph->declarations, hf_pair(s->key, name), r->graph->sites.count);
+        HF_PUSH(&r->graph->sites, site);
+    }
     const hf_outline *outline = &r->script->outline;
     if (block != HF_NONE) /* its function may have no closure left */
         hf_rename_shared(r, creator,
@@ -132,4 +140,14 @@ void hf_rename_variables(hf_remapper *r)
                 graph->edge_name[edge] = name;
         }
     }
+}
+
+uint32_t hf_declaration_site(const hf_graph *graph, uint32_t scope, hf_text name)
+{
+    HF_FOR_EDGES (edge, graph, scope)
+        if (hf_edge_type_of(graph, edge) == HF_EDGE_VARIABLE &&
+            hf_text_equal(hf_edge_text(graph, edge), name))
+            return hf_map_index(&graph->declarations,
+                                hf_pair(scope_key(graph, scope), graph->edge_name[edge]));
+    return HF_NONE;
 }
