@@ -170,6 +170,28 @@ static void avoiding_a_name_is_the_same_as_cutting_it_from_the_heap(void **state
     }
 }
 
+static void groups_account_for_every_object_of_any_heap(void **state)
+{
+    for (uint64_t round = 0, seed = 4; round < ROUNDS; round++) {
+        sketch s = random_sketch(&seed, 3 + random_below(&seed, 60));
+        hf_heap *heap = heap_of_sketch(&s);
+        hf_heap_need(heap, HF_TARGET_NEEDS);
+        hf_indexes nodes = {0};
+        for (uint32_t node = 1; node < s.nodes.count; node++)
+            HF_PUSH(&nodes, node);
+        hf_why why = hf_ask_why(heap, &nodes, (hf_why_options){NULL, round % 2, SIZE_MAX});
+        int64_t count = why.unheld_count;
+        for (size_t i = 0; i < why.routes.count; i++)
+            count += why.routes.items[i].count;
+        assert_int_equal(count, nodes.count);
+        assert_int_equal(why.retained_bytes, heap->graph->total_bytes);
+        hf_why_clear(&why);
+        hf_free(nodes.items);
+        hf_heap_free(heap);
+        sketch_clear(&s);
+    }
+}
+
 static size_t count_paths(const char *edges, const char *avoided)
 {
     hf_heap *heap = heap_of_text(edges, "");
@@ -207,6 +229,7 @@ int main(void)
         cmocka_unit_test(paths_are_real_and_there_are_more_exactly_when_a_cut_leaves_one),
         cmocka_unit_test(the_second_path_is_independent_of_the_first_if_any_is),
         cmocka_unit_test(avoiding_a_name_is_the_same_as_cutting_it_from_the_heap),
+        cmocka_unit_test(groups_account_for_every_object_of_any_heap),
         cmocka_unit_test(a_reference_and_its_copy_in_a_backing_store_are_one_path),
         cmocka_unit_test(a_weak_maps_value_needs_both_its_key_and_its_map),
         cmocka_unit_test(a_holder_that_joins_another_path_far_from_the_goal_is_found),
