@@ -8,7 +8,10 @@ enum { SHOWN_KEY_BYTES = 60 };
 
 hf_status hf_small_json_load(hf_text *out, hf_source *in, const char *what, hf_error *err)
 {
-    *out = hf_source_peek(in, HF_MAX_SMALL_JSON_BYTES + 1);
+    size_t wanted = 1 << 15;
+    while ((*out = hf_source_peek(in, wanted)).length >= wanted &&
+           wanted <= HF_MAX_SMALL_JSON_BYTES)
+        wanted *= 2;
     if (out->length > HF_MAX_SMALL_JSON_BYTES)
         return hf_fail(err, HF_LIMIT, HF_NO_OFFSET,
                        "this is larger than the limit of %d MiB for a %s\nIs it the right file?",

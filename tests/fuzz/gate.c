@@ -6,10 +6,9 @@
 #include "cli/gate/baseline.h"
 #include "cli/gate/small_json.h"
 #include "cli/gate/words.h"
+#include "tests/fuzz/support/target.h"
 
 #include <assert.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static hf_tally *read_baseline(hf_text contents)
 {
