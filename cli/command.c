@@ -30,8 +30,11 @@ static int by_rank(const void *a, const void *b)
 const hf_command *const *hf_commands(void)
 {
     static bool sorted;
+    size_t count = 0;
+    while (commands[count])
+        count++;
     if (!sorted)
-        qsort(commands, HF_COUNT(commands) - 1, sizeof(const hf_command *), by_rank);
+        qsort(commands, count, sizeof(const hf_command *), by_rank);
     sorted = true;
     return commands;
 }

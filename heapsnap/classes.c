@@ -16,9 +16,8 @@ typedef struct {
 void hf_write_native_class(hf_sink *out, const hf_graph *graph, uint32_t node, bool detached)
 {
     hf_text name = hf_node_text(graph, node);
-    if (detached && graph->detachedness) /* without the column, the name says so already */
-        hf_sink_puts(out, HF_DETACHED_PREFIX);
-    else if (hf_text_consume(&name, HF_DETACHED_PREFIX))
+    /* Without the column, the name says so already. */
+    if ((detached && graph->detachedness) || hf_text_consume(&name, HF_DETACHED_PREFIX))
         hf_sink_puts(out, HF_DETACHED_PREFIX);
     size_t space = hf_text_starts(name, "<") ? hf_text_find(name, hf_text_of(" ")) : HF_NOT_FOUND;
     hf_sink_write(out, hf_text_take(name, space));

@@ -24,6 +24,7 @@ static void sort_into_files(hf_remapper *r)
 {
     const hf_graph *graph = r->graph;
     r->file_of_script = HF_NEW(uint32_t, graph->scripts.count);
+    HF_RESERVE(&r->files, graph->scripts.count);
     for (uint32_t i = 0; i < graph->scripts.count; i++) {
         uint32_t file = r->file_of_script[i] = file_at(r, graph->scripts.items[i].name);
         if (file != HF_NONE)

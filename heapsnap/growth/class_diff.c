@@ -118,8 +118,7 @@ static void compare(comparison *c, const hf_class_census *older, const hf_class_
 {
     uint32_t *new_rows = assign_rows(c, newer);
     uint32_t *old_rows = assign_rows(c, older);
-    for (size_t i = 0, j = 0;
-         c->changes.items && (i < older->members.count || j < newer->members.count);) {
+    for (size_t i = 0, j = 0; i < older->members.count || j < newer->members.count;) {
         const member *was = i < older->members.count ? &older->members.items[i] : NULL;
         const member *is = j < newer->members.count ? &newer->members.items[j] : NULL;
         if (c->same_ids && was && is && was->id == is->id &&
@@ -153,6 +152,7 @@ hf_table *hf_class_diff_table(const hf_class_census *older, const hf_class_censu
                               bool same_ids, size_t limit)
 {
     comparison c = {.same_ids = same_ids};
+    HF_RESERVE(&c.changes, hf_strings_count(&newer->names));
     compare(&c, older, newer);
     hf_indexes shown = {0};
     for (uint32_t i = 0; i < c.changes.count; i++) {

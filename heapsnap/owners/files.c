@@ -38,13 +38,16 @@ static hf_text shown_path(const hf_files *files, uint32_t file)
 
 static hf_text common_root(const hf_files *files, bool remote)
 {
-    hf_text root = {0};
+    hf_text root = hf_text_of("");
+    bool is_first = true;
     for (uint32_t i = 0; i < hf_strings_count(&files->paths); i++) {
         hf_text path = shown_path(files, i);
         if (hf_kind_of_script(path) != HF_KIND_APP_CODE || !is_absolute(path) ||
             is_remote(path) != remote || hf_text_ends(path, HF_RECORDER_FILE))
             continue;
-        size_t same = root.data ? 0 : path.length;
+        root = is_first ? path : root;
+        is_first = false;
+        size_t same = 0;
         while (same < root.length && same < path.length && root.data[same] == path.data[same])
             same++;
         while (same && !is_separator(path.data[same - 1]))

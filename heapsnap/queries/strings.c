@@ -69,6 +69,7 @@ static hf_string_report finish(census *c, hf_table *table, size_t limit,
 {
     hf_string_report report = {table, 0};
     hf_indexes shown = {0};
+    HF_RESERVE(&c->groups, 1);
     for (uint32_t i = 0; i < c->groups.count; i++) {
         report.bytes += c->groups.items[i].rank_bytes;
         if (c->groups.items[i].rank_bytes)
