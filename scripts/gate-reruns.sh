@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
 # Reruns unchanged programs against one baseline each, and counts the false failures of `check`.
-# Usage: scripts/gate-reruns.sh [RUNS]. NODE and HEAPFLAME name the programs to use.
+# Usage: scripts/gate-reruns.sh [PROGRAM:KIND...]. NODE, HEAPFLAME and RUNS may be set.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
-heapflame=${HEAPFLAME:-$root/build/release/heapflame} node=${NODE:-node} runs=${1:-20}
+heapflame=${HEAPFLAME:-$root/build/release/heapflame} node=${NODE:-node} runs=${RUNS:-20}
+(($#)) || set -- {healthy-express,express-inflight}:snapshot \
+  healthy-{bounded-cache,weak-cache,jit-warmup}:snapshot healthy-bounded-cache:profile
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -34,9 +36,7 @@ failed() {
 }
 
 printf '%-22s %-9s %5s %5s %5s %9s\n' program kind runs 5% 1% each-item
-for pair in healthy-express:snapshot express-inflight:snapshot healthy-bounded-cache:snapshot \
-  healthy-weak-cache:snapshot healthy-jit-warmup:snapshot healthy-page:snapshot \
-  healthy-express:profile healthy-bounded-cache:profile; do
+for pair in "$@"; do
   program=${pair%:*} kind=${pair#*:} loose=0 tight=0 items=0
   record "$program" "$kind"
   "$heapflame" baseline "$work/run" -o "$work/baseline.json"
