@@ -2,12 +2,14 @@
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { root, scratch } from './support/heapflame.mjs';
 
+const outside = scratch();
+const newFolder = () => mkdtempSync(join(outside, 'folder-'));
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const dist = (pattern) => join(root, 'dist', readdirSync(join(root, 'dist')).find((name) => pattern.test(name)));
 const withoutRoot = process.getuid() !== 0 && 'this needs root';
@@ -19,22 +21,25 @@ function call(program, args, { status = 0, ...options } = {}) {
   return done.stdout + done.stderr;
 }
 
-const demo = scratch();
+const demo = newFolder();
 const snapshot = join(demo, 'app.heapsnapshot');
 writeFileSync(
   join(demo, 'app.js'),
-  `globalThis.sessions = Array.from({ length: 50000 }, (_, id) => ({ id }));
+  `globalThis.signIn = function signIn() { return Array.from({ length: 50000 }, (_, id) => ({ id })); };
+   globalThis.sessions = signIn();
    if (process.argv[2]) require('v8').writeHeapSnapshot(process.argv[2]);`,
 );
 call(process.execPath, ['app.js', snapshot], { cwd: demo, env: {} });
 
+const assertDraws = (svg, frame) => assert.ok(svg.includes(`data-name="${frame}`), `there is no frame ${frame}`);
+
 function assertDoesTheMainJob(heapflame) {
-  const cwd = scratch();
+  const cwd = newFolder();
   assert.equal(call(heapflame, ['--version']), `heapflame ${version}\n`);
   call(heapflame, ['flame', snapshot, '-o', 'heap.svg'], { cwd });
-  assert.match(readFileSync(join(cwd, 'heap.svg'), 'utf8'), /<svg[^]*sessions/);
+  assertDraws(readFileSync(join(cwd, 'heap.svg'), 'utf8'), 'sessions');
   call(heapflame, ['record', '-o', 'run.svg', '--', process.execPath, join(demo, 'app.js')], { cwd });
-  assert.match(readFileSync(join(cwd, 'run.svg'), 'utf8'), /<svg[^]*app\.js/);
+  assertDraws(readFileSync(join(cwd, 'run.svg'), 'utf8'), 'signIn');
 }
 
 async function assertPassesThrough(heapflame) {
@@ -50,7 +55,7 @@ async function assertPassesThrough(heapflame) {
 }
 
 function npmInstall(args, options) {
-  const cwd = scratch();
+  const cwd = newFolder();
   writeFileSync(join(cwd, 'package.json'), '{}');
   const said = call('npm', ['install', '--no-audit', '--no-fund', ...args], { cwd, ...options });
   return { said, heapflame: join(cwd, 'node_modules/.bin/heapflame'), folder: join(cwd, 'node_modules/heapflame') };
@@ -79,15 +84,15 @@ test('the Debian package installs, with its man page and completions', { skip: w
 });
 
 test('the static binary works wherever it is copied', () => {
-  const copy = join(scratch(), 'heapflame');
+  const copy = join(newFolder(), 'heapflame');
   copyFileSync(dist(/-linux-/), copy);
   assertDoesTheMainJob(copy);
 });
 
 test('the static binary needs no other file, even to look up a host', { skip: withoutRoot }, () => {
-  const empty = scratch();
+  const empty = newFolder();
   copyFileSync(dist(/-linux-/), join(empty, 'heapflame'));
-  assert.match(call('chroot', [empty, '/heapflame', 'flame', '-'], { input: readFileSync(snapshot) }), /<svg[^]*sessions/);
+  assertDraws(call('chroot', [empty, '/heapflame', 'flame', '-'], { input: readFileSync(snapshot) }), 'sessions');
 
   // A container may name a service that only its own C library can load.
   mkdirSync(join(empty, 'etc'));
@@ -111,21 +116,27 @@ test('the npm tarball needs no script and no network, and carries the notices', 
 const checkout = `git+${pathToFileURL(root)}`;
 
 test('npm builds the checkout from source, and fetches nothing', async () => {
-  const { heapflame } = npmInstall(['--offline', '--cache', scratch(), checkout]);
+  const { heapflame } = npmInstall(['--offline', '--cache', newFolder(), checkout]);
   assertDoesTheMainJob(heapflame);
   await assertPassesThrough(heapflame);
 });
 
+test('a global install, which npm would leave as a dead link, says what to add', () => {
+  const { said } = npmInstall(['--global', '--prefix', newFolder(), checkout], { status: 1 });
+  assert.match(said, /Add --install-links/);
+});
+
 test('without a toolchain, npm names what to install', () => {
-  const PATH = scratch();
-  for (const name of ['node', 'npm', 'git', 'sh']) symlinkSync(call('sh', ['-c', `command -v ${name}`]).trim(), join(PATH, name));
+  const PATH = newFolder();
+  for (const name of ['node', 'npm', 'git', 'sh', 'sed', 'basename', 'uname'])
+    symlinkSync(call('sh', ['-c', `command -v ${name}`]).trim(), join(PATH, name));
   const { said } = npmInstall([checkout], { env: { ...process.env, PATH, CC: '' }, status: 1 });
   assert.match(said, /Missing: a C compiler, CMake, Ninja or make[^]*apt-get install cmake .*libyajl-dev/);
 });
 
 test('without the libraries, npm names their packages', () => {
-  const toolchain = join(scratch(), 'bare.cmake');
-  writeFileSync(toolchain, `set(CMAKE_FIND_ROOT_PATH ${scratch()})\nset(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)\n`);
+  const toolchain = join(newFolder(), 'bare.cmake');
+  writeFileSync(toolchain, `set(CMAKE_FIND_ROOT_PATH ${newFolder()})\nset(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)\n`);
   const { said } = npmInstall([checkout], { env: { ...process.env, CMAKE_TOOLCHAIN_FILE: toolchain }, status: 1 });
   assert.match(said, /libraries are missing[^]*apt-get install libyajl-dev libjemalloc-dev/);
 });

@@ -21,6 +21,14 @@ function fail(reason) {
 /** @param {string} program */
 const isInstalled = (program) => !spawnSync(program, ['--version']).error;
 
+// npm prepares a package from git by an `npm install` in a temporary clone. That inherits --global,
+// and so installs a link to the clone, which is then deleted.
+function checkGlobalInstall() {
+  const { _PACOTE_NO_PREPARE_: fromGit, npm_config_global: isGlobal, npm_config_install_links: copies } = process.env;
+  if (fromGit && isGlobal === 'true' && copies !== 'true')
+    fail('With --global, npm would install only a link to a temporary folder. Add --install-links.');
+}
+
 function checkTools() {
   const missing = [
     !process.env.CC && !['cc', 'gcc', 'clang'].some(isInstalled) && 'a C compiler',
@@ -45,6 +53,7 @@ function cmake(args, step) {
 }
 
 if (process.platform === 'win32') fail('It needs a POSIX system. On Windows, use WSL.');
+checkGlobalInstall();
 checkTools();
 if (isInstalled('ninja')) process.env.CMAKE_GENERATOR ??= 'Ninja';
 cmake(['-S', root, '-B', folder], 'configure');
