@@ -12,4 +12,7 @@
 #define HF_MAX_EXPANSION 500
 #define HF_FREE_EXPANSION_BYTES ((uint64_t)256 << 20)
 
+/* A few bytes of zstd header can ask for a window of this size. `zstd --long` uses 27. */
+#define HF_MAX_ZSTD_WINDOW_LOG 30
+
 #endif

@@ -58,7 +58,7 @@ static hf_source *unless_packed(hf_source *source)
         {0, {"PK\3\4", 4}, "a zip archive", "unzip"},
         {0, {"7z\xBC\xAF", 4}, "a 7-Zip archive", "7z x"},
         {0, {"\3757zXZ", 5}, "compressed with xz", "xz -d"},
-        {4, {"1AY&SY", 6}, "compressed with bzip2", "bzip2 -d"},
+        {0, {"BZh91AY&SY", 10}, "compressed with bzip2", "bzip2 -d"},
         {256, {"\0ustar", 6}, "a tar archive", "tar -xf"},
     };
     hf_text head = hf_text_take(hf_source_peek(source, TAR_HEADER_BYTES), TAR_HEADER_BYTES);
@@ -155,10 +155,14 @@ static void rearrange(hf_source *source, size_t start, size_t capacity)
 hf_text hf_source_peek(hf_source *source, size_t wanted)
 {
     if (source->end - source->start < wanted && !source->ended) {
-        rearrange(source, 0, wanted);
-        while (source->end < wanted && !source->ended)
+        rearrange(source, 0, 0);
+        while (source->end < wanted && !source->ended) {
+            /* Step by step, since the input may be far shorter than what is wanted. */
+            if (source->end == source->capacity)
+                source->buffer = hf_grow(source->buffer, &source->capacity, source->end + 1, 1);
             source->end +=
                 pull(source, source->buffer + source->end, source->capacity - source->end);
+        }
     }
     return (hf_text){source->buffer + source->start, source->end - source->start};
 }

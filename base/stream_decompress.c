@@ -6,6 +6,7 @@
 #define ZSTD_STATIC_LINKING_ONLY /* for its allocator; the shared library exports that too */
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 typedef struct decompressor decompressor;
 
@@ -13,6 +14,7 @@ typedef struct {
     size_t consumed, produced;
     bool member_ended;
     const char *failure;
+    bool window_too_long;
 } progress;
 
 struct decompressor {
@@ -42,7 +44,7 @@ static progress step_gzip(decompressor *self, hf_text in, char *out, size_t capa
     zlib->avail_out = out_bytes;
     int result = inflate(zlib, Z_NO_FLUSH);
     progress made = {in_bytes - zlib->avail_in, out_bytes - zlib->avail_out, result == Z_STREAM_END,
-                     NULL};
+                     NULL, false};
     if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
         made.failure = zlib->msg ? zlib->msg : zError(result);
     return made;
@@ -55,7 +57,8 @@ static progress step_zstd(decompressor *self, hf_text in, char *out, size_t capa
     output.dst = out;
     size_t result = ZSTD_decompressStream(self->zstd, &output, &input);
     return (progress){input.pos, output.pos, result == 0,
-                      ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL};
+                      ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL,
+                      ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge};
 }
 
 static bool expands_without_end(const decompressor *self)
@@ -76,7 +79,12 @@ static size_t read_decompressed(hf_stream *stream, char *out, size_t capacity, h
         hf_source_skip(self->compressed, made.consumed);
         self->produced_bytes += made.produced;
         self->between_members = made.member_ended;
-        if (made.failure)
+        if (made.window_too_long)
+            hf_error_set(err, HF_LIMIT, self->produced_bytes,
+                         "the zstd data asks for a window past the limit of %d MiB\n"
+                         "If the file is real, decompress it first, with `zstd -d --long=31`.",
+                         1 << (HF_MAX_ZSTD_WINDOW_LOG - 20));
+        else if (made.failure)
             hf_error_set(err, HF_MALFORMED, self->produced_bytes,
                          "the %s data is damaged: %s\nCopy the file again, in binary mode.",
                          self->format, made.failure);
@@ -146,7 +154,6 @@ hf_stream *hf_zstd_stream(hf_source *compressed, const hf_source *stored)
     decompressor *self = new_decompressor(compressed, stored, "zstd");
     self->step = step_zstd;
     self->zstd = ZSTD_createDCtx_advanced((ZSTD_customMem){allocate_for_zstd, release, NULL});
-    /* For `zstd --long`. */
-    (void)ZSTD_DCtx_setParameter(self->zstd, ZSTD_d_windowLogMax, ZSTD_WINDOWLOG_MAX);
+    (void)ZSTD_DCtx_setParameter(self->zstd, ZSTD_d_windowLogMax, HF_MAX_ZSTD_WINDOW_LOG);
     return &self->stream;
 }

@@ -128,6 +128,7 @@ const refusals = {
     /a tar archive\n.*tar -xf/,
   ],
   'a zip archive': [() => `PK\x03\x04\x14\0\0\0\0\0\n${snapshot}`, /a zip archive\n.*unzip/],
+  'a zstd header that asks for 2 GiB': [() => Buffer.from('28b52ffd00a8010000', 'hex'), /window past the limit/],
   'a wrong gzip checksum': [() => damaged(gzipSync(snapshot)), /gzip data is damaged/],
   'endless nesting': [() => `{"snapshot":{"a":${'['.repeat(200_000)}`, /nested deeper than the limit/],
   'gzip that expands without end': [() => endless('{"snapshot":{', ' ', gzipSync), /limit of 256 MiB|expands/],

@@ -23,13 +23,15 @@ static void write_file(const char *path, hf_text contents)
     close(descriptor);
 }
 
-/* Reads a descriptor's first bytes, which stay valid until the next call, and closes it. */
-static hf_text take_start(int descriptor)
+/* Takes over the descriptor. The caller frees the sink. */
+static hf_sink read_all(int descriptor)
 {
-    static char bytes[1024];
-    ssize_t length = read(descriptor, bytes, sizeof bytes);
+    hf_sink contents = {0};
+    char part[4096];
+    for (ssize_t length = 0; (length = read(descriptor, part, sizeof part)) > 0;)
+        hf_sink_write(&contents, (hf_text){part, (size_t)length});
     close(descriptor);
-    return (hf_text){bytes, length > 0 ? (size_t)length : 0};
+    return contents;
 }
 
 static size_t count_files(void)
@@ -58,38 +60,45 @@ static _Noreturn void run_child(char **words, uint64_t failing_allocation, int m
     _exit(status == HF_OK && run.command->run(&run, &err) == HF_OK ? 0 : 3);
 }
 
-/* False once the command needs fewer allocations than that. */
-static bool fails_cleanly(char **words, uint64_t allocation)
+/* Runs over an old output, and returns whether memory ran out. No temporary file may be left. */
+static bool runs_out(char **words, uint64_t failing_allocation)
 {
+    write_file("out", hf_text_of("old output"));
     size_t file_count = count_files();
     int messages[2];
     assert_int_equal(pipe(messages), 0);
     pid_t child = fork();
     if (child == 0)
-        run_child(words, allocation, messages[1]);
+        run_child(words, failing_allocation, messages[1]);
     close(messages[1]);
+    hf_sink message = read_all(messages[0]);
     int ending = 0;
     assert_int_equal(waitpid(child, &ending, 0), child);
-    hf_text message = take_start(messages[0]);
     assert_int_equal(count_files(), file_count);
-    if (ending == 0)
-        return false;
-    assert_text_has(message, "heapflame: out of memory");
-    assert_true(WIFEXITED(ending) && WEXITSTATUS(ending) == HF_EXIT_FAILURE);
-    assert_text(take_start(open("out", O_RDONLY)), "old output");
-    return true;
+    if (ending != 0) {
+        assert_text_has(hf_sink_contents(&message), "heapflame: out of memory");
+        assert_true(WIFEXITED(ending) && WEXITSTATUS(ending) == HF_EXIT_FAILURE);
+    }
+    hf_sink_free(&message);
+    return ending != 0;
 }
 
 static void fail_each_allocation(char **words)
 {
     const char *sanitizer = getenv("HEAPFLAME_SANITIZER");
     uint64_t step = sanitizer && sanitizer[0] ? 13 : 1; /* which makes forking slow */
-    write_file("out", hf_text_of("old output"));
+    assert_false(runs_out(words, 0));
+    hf_sink whole = read_all(open("out", O_RDONLY));
     uint64_t allocation = 1;
-    while (fails_cleanly(words, allocation))
-        allocation += step;
+    for (; runs_out(words, allocation); allocation += step) {
+        /* The new output may be in place already, if only a closing note was left to print. */
+        hf_sink left = read_all(open("out", O_RDONLY));
+        if (!hf_text_equal(hf_sink_contents(&left), hf_sink_contents(&whole)))
+            assert_text(hf_sink_contents(&left), "old output");
+        hf_sink_free(&left);
+    }
     assert_true(allocation > 20);
-    assert_false(hf_text_is(take_start(open("out", O_RDONLY)), "old output"));
+    hf_sink_free(&whole);
 }
 
 static void queries_of_a_snapshot_fail_cleanly(void **state)
