@@ -162,33 +162,16 @@ hf_tally *hf_measure_heap(hf_heap *heap)
     return finish(tally);
 }
 
-/* Shortens `root` to the folders that `path` is in too. */
-static void narrow_root(hf_text *root, hf_text path)
-{
-    size_t length = 0;
-    for (size_t i = 0; i < path.length; i++) {
-        if (root->data && (i == root->length || root->data[i] != path.data[i]))
-            break;
-        length = path.data[i] == '/' || path.data[i] == '\\' ? i + 1 : length;
-    }
-    *root = length || root->data ? hf_text_take(path, length) : *root;
-}
-
 /* Names a profile's files as a snapshot's are named. The caller clears `paths`. */
 static hf_files files_of(const hf_profile *profile)
 {
     hf_files files = {0};
     for (uint32_t i = 0; i < hf_profile_frame_count(profile); i++) {
         hf_text path = hf_path_of_url(hf_profile_frame(profile, i).file);
-        if (!path.length)
-            continue;
-        hf_strings_intern(&files.paths, path);
-        bool is_remote = hf_text_contains(path, "://");
-        bool is_absolute = is_remote || path.data[0] == '/' || hf_text_contains(path, ":\\");
-        if (is_absolute && hf_kind_of_script(path) == HF_KIND_APP_CODE &&
-            !hf_text_ends(path, HF_RECORDER_FILE))
-            narrow_root(is_remote ? &files.remote_root : &files.local_root, path);
+        if (path.length)
+            hf_strings_intern(&files.paths, path);
     }
+    hf_find_roots(&files);
     return files;
 }
 

@@ -57,6 +57,12 @@ static hf_text common_root(const hf_files *files, bool remote)
     return root;
 }
 
+void hf_find_roots(hf_files *files)
+{
+    files->local_root = common_root(files, false);
+    files->remote_root = common_root(files, true);
+}
+
 /* A source map renames a script, but its node and its module still know it by the file that ran. */
 static void add_aliases(hf_files *files, const hf_graph *graph)
 {
@@ -87,8 +93,7 @@ hf_files hf_find_files(const hf_graph *graph)
         if (path.length)
             hf_strings_intern(&files.paths, path);
     }
-    files.local_root = common_root(&files, false);
-    files.remote_root = common_root(&files, true);
+    hf_find_roots(&files);
     return files;
 }
 

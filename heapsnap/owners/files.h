@@ -24,6 +24,9 @@ typedef struct {
 /* Lists the files of the graph's scripts. The caller clears `paths`. */
 hf_files hf_find_files(const hf_graph *graph);
 
+/* Sets the two roots, once all the paths are there. */
+void hf_find_roots(hf_files *files);
+
 /* The number of the file at this URL, or HF_NONE if none of the scripts is from it. */
 uint32_t hf_file_at(const hf_files *files, hf_text url);
 
