@@ -37,7 +37,7 @@ function assertDoesTheMainJob(heapflame) {
   const cwd = newFolder();
   assert.equal(call(heapflame, ['--version']), `heapflame ${version}\n`);
   call(heapflame, ['flame', snapshot, '-o', 'heap.svg'], { cwd });
-  assertDraws(readFileSync(join(cwd, 'heap.svg'), 'utf8'), 'sessions');
+  assertDraws(readFileSync(join(cwd, 'heap.svg'), 'utf8'), '.sessions: Array');
   call(heapflame, ['record', '-o', 'run.svg', '--', process.execPath, join(demo, 'app.js')], { cwd });
   assertDraws(readFileSync(join(cwd, 'run.svg'), 'utf8'), 'signIn');
 }
@@ -92,7 +92,7 @@ test('the static binary works wherever it is copied', () => {
 test('the static binary needs no other file, even to look up a host', { skip: withoutRoot }, () => {
   const empty = newFolder();
   copyFileSync(dist(/-linux-/), join(empty, 'heapflame'));
-  assertDraws(call('chroot', [empty, '/heapflame', 'flame', '-'], { input: readFileSync(snapshot) }), 'sessions');
+  assertDraws(call('chroot', [empty, '/heapflame', 'flame', '-'], { input: readFileSync(snapshot) }), '.sessions: Array');
 
   // A container may name a service that only its own C library can load.
   mkdirSync(join(empty, 'etc'));
