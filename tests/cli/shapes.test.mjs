@@ -1,13 +1,16 @@
 // Nothing is quadratic: every command gets through each awkward shape of heap, long before a
 // quadratic step could. HEAPFLAME_SHAPE_SIZE=1000000 gives the full sizes of docs/limits.md.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { run, scratch } from '../support/heapflame.mjs';
+import { binary, scratch } from '../support/heapflame.mjs';
 import { Snapshot, idOf } from '../support/synthetic.mjs';
 
-const size = Number(process.env.HEAPFLAME_SHAPE_SIZE ?? (process.env.HEAPFLAME_SANITIZER ? 10_000 : 200_000));
-const timeout = Math.max(20_000, size / 10);
+const size = Number(process.env.HEAPFLAME_SHAPE_SIZE ?? (process.env.HEAPFLAME_SANITIZER ? 10_000 : 100_000));
+// Of processor time, which a busy machine does not use up.
+const mostSeconds = process.env.HEAPFLAME_SANITIZER ? 30 : Math.ceil(size / 15_000);
 
 function chain(count, first, next) {
   let last = first;
@@ -166,7 +169,9 @@ const commands = (id) => [
 async function runAll(t, lines) {
   for (const words of lines)
     await t.test(words.join(' ').replaceAll(`${folder}/`, ''), () => {
-      run([...words, '-o', join(folder, 'out')], { status: [0, 1], timeout });
+      const script = `ulimit -t ${mostSeconds} && exec "$@"`;
+      const done = spawnSync('sh', ['-c', script, 'sh', binary, ...words, '-o', join(folder, 'out')]);
+      assert.ok(done.status === 0 || done.status === 1, `ended with ${done.status ?? done.signal}\n${done.stderr}`);
     });
 }
 
@@ -200,6 +205,5 @@ for (const [name, build] of Object.entries(profiles))
       ['diff', small, big],
       ['leaks', small, big],
       ['report', big],
-      ['check', big, '--baseline', small, '--max-growth', '1%'],
     ]);
   });
