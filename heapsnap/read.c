@@ -2,6 +2,7 @@
 #include "heapsnap/read.h"
 
 #include "base/json_sniff.h"
+#include "base/json_strings.h"
 #include "base/limits.h"
 #include "base/phase.h"
 #include "base/units.h"
@@ -30,14 +31,7 @@ static void read_strings(hf_reader *reader)
 {
     hf_strings *strings = &reader->graph->strings;
     HF_RESERVE(&strings->ends, HF_MIN(reader->strings_used, reader->graph->node_count));
-    hf_json_enter_array(reader->json);
-    while (hf_json_item(reader->json)) {
-        hf_text text = hf_json_string(reader->json);
-        if (hf_strings_count(strings) == HF_MAX_ITEMS)
-            hf_json_fail(reader->json, "there are more than the limit of %u strings", HF_MAX_ITEMS);
-        if (hf_json_ok(reader->json))
-            hf_strings_append(strings, text);
-    }
+    hf_json_strings(reader->json, strings);
     reader->has_strings = hf_json_ok(reader->json);
 }
 

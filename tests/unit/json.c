@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "base/json_strings.h"
 #include "tests/support/check.h"
 
 typedef struct {
@@ -91,6 +92,66 @@ static void a_value_of_the_wrong_type_names_its_key(void **state)
     assert_string_equal(r.err.message, "expected a number in \"size\", found a string");
 }
 
+static void write_random_strings(hf_sink *out, uint64_t *seed)
+{
+    static const char *const usual[] = {
+        "a",
+        "longer than a word",
+        "é\xFF\x7F",
+        "[,]",
+        "\\\"",
+        "\\\\\\/",
+        "\\b\\f\\n\\r\\t",
+        "\\u0000",
+        "\\u00e9\\u20AC",
+        "\\ud83d\\ude00",
+    };
+    static const char *const odd[] = {
+        "\\ud800", "\\udc00", "\\ud800\\u0041", "\\u12", "\\x", "\n", "\"", "\",]", "\",1,\"", "\\",
+    };
+    static const char *const separators[] = {",", ",\n", " , "};
+    uint32_t count = random_below(seed, 20) ? random_below(seed, 12) : 5000;
+    hf_sink_putc(out, '[');
+    for (uint32_t i = 0; i < count; i++) {
+        hf_sink_printf(out, "%s\"", i ? separators[random_below(seed, HF_COUNT(separators))] : "");
+        for (uint32_t left = random_below(seed, 5); left > 0; left--)
+            hf_sink_puts(out, random_below(seed, 3 * count)
+                                  ? usual[random_below(seed, HF_COUNT(usual))]
+                                  : odd[random_below(seed, HF_COUNT(odd))]);
+        hf_sink_putc(out, '"');
+    }
+    hf_sink_puts(out, "]        ");
+    if (random_below(seed, 4) == 0)
+        out->length = random_below(seed, (uint32_t)out->length);
+    hf_sink_putc(out, '\0');
+}
+
+static void a_table_of_strings_equals_what_yajl_reads(void **state)
+{
+    for (uint64_t round = 0, seed = 1; round < 3000; round++) {
+        hf_sink text = {0};
+        write_random_strings(&text, &seed);
+        reading fast = start(text.data, round % 3);
+        hf_strings table = {0};
+        hf_json_strings(fast.json, &table);
+
+        reading slow = start(text.data, 0);
+        uint32_t count = 0;
+        for (hf_json_enter_array(slow.json); hf_json_item(slow.json);
+             count += hf_json_ok(slow.json)) {
+            hf_text wanted = hf_json_string(slow.json);
+            if (hf_json_ok(slow.json))
+                assert_true(count < hf_strings_count(&table) &&
+                            hf_text_equal(hf_strings_get(&table, count), wanted));
+        }
+        assert_int_equal(hf_strings_count(&table), count);
+        assert_int_equal(finish(&fast), finish(&slow));
+        assert_string_equal(fast.err.message, slow.err.message);
+        hf_strings_clear(&table);
+        hf_sink_free(&text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -98,6 +159,7 @@ int main(void)
         cmocka_unit_test(an_array_can_be_borrowed_and_given_back),
         cmocka_unit_test(failures_name_their_cause_and_place),
         cmocka_unit_test(a_value_of_the_wrong_type_names_its_key),
+        cmocka_unit_test(a_table_of_strings_equals_what_yajl_reads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
