@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # What the dev-*.sh scripts share. ./dev sets $root and sources both.
 
-# install_packages LIST...: installs the missing Debian packages of scripts/packages/LIST*.txt.
+# install_packages LIST...: installs the missing Debian packages of scripts/packages/LIST.txt.
 install_packages() {
   command -v apt-get >/dev/null || return 0 # elsewhere, CMake says what is missing
   local list package missing=() sudo=()
@@ -10,7 +10,7 @@ install_packages() {
       [[ -z $package || $package == '#'* ]] && continue
       [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
         missing+=("$package")
-    done < <(cat "$root/scripts/packages/$list"*.txt)
+    done <"$root/scripts/packages/$list.txt"
   done
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || sudo=(sudo)

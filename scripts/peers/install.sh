@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # install.sh [--all]: installs Chrome DevTools' heap engine into build/peers, unless it is current.
-# --all adds what only the benchmark needs: heap-snapshot (Rust), memlab, VS Code's parser, and
-# node24/bin/node. That part needs micromamba.
+# --all adds what only the benchmark needs: heap-snapshot (Rust) and node24/bin/node. That part needs
+# micromamba.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 folder=$here/../../build/peers
