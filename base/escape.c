@@ -141,3 +141,14 @@ void hf_sink_utf8(hf_sink *sink, hf_text text)
 {
     write_escaped(sink, text, NULL);
 }
+
+void hf_sink_unescaped_url(hf_sink *sink, hf_text url)
+{
+    while (url.length) {
+        uint64_t byte = 0;
+        bool escaped = url.data[0] == '%' && url.length >= 3 &&
+                       hf_text_to_u64(&byte, (hf_text){url.data + 1, 2}, 16) && byte != 0;
+        hf_sink_putc(sink, (char)(escaped ? byte : (unsigned char)url.data[0]));
+        url = hf_text_drop(url, escaped ? 3 : 1);
+    }
+}

@@ -25,4 +25,7 @@ void hf_sink_shell(hf_sink *sink, hf_text text);
 /* The text unchanged, except that invalid bytes become U+FFFD. */
 void hf_sink_utf8(hf_sink *sink, hf_text text);
 
+/* The other way: undoes a URL's %-escapes, bar that of NUL. The result may be any bytes. */
+void hf_sink_unescaped_url(hf_sink *sink, hf_text url);
+
 #endif

@@ -75,25 +75,6 @@ static bool is_named_as_source(const char *path)
     return false;
 }
 
-/* The local path that a script's name or file: URL stands for. The caller frees it. */
-static char *local_path(hf_text file, const char *root, bool is_url)
-{
-    hf_sink path = {0};
-    (void)hf_text_consume(&file, "file://");
-    if (!hf_text_starts(file, "/"))
-        hf_sink_printf(&path, "%s/", root);
-    for (size_t i = 0; i < file.length; i++) {
-        uint64_t byte = (unsigned char)file.data[i];
-        if (is_url && byte == '%' && i + 2 < file.length &&
-            hf_text_to_u64(&byte, (hf_text){file.data + i + 1, 2}, 16))
-            i += 2;
-        hf_sink_putc(&path, (char)byte);
-    }
-    char *text = hf_text_copy(hf_sink_contents(&path));
-    hf_sink_free(&path);
-    return text;
-}
-
 /* Links are followed first, so that one cannot pass another kind of file off as source. */
 static int open_source(const char *path)
 {
@@ -110,13 +91,10 @@ static int open_source(const char *path)
 static hf_strings read_lines(hf_text file, const char *root)
 {
     hf_strings lines = {0};
-    int descriptor = -1;
-    /* A name that was a URL may have lost its scheme and kept its %20. */
-    for (int is_url = 0; descriptor < 0 && is_url <= 1; is_url++) {
-        char *path = local_path(file, root, is_url);
-        descriptor = open_source(path);
-        hf_free(path);
-    }
+    char *path = hf_text_starts(file, "/") ? hf_text_copy(file)
+                                           : hf_format("%s/%.*s", root, HF_TEXT_ARGS(file));
+    int descriptor = open_source(path);
+    hf_free(path);
     if (descriptor < 0)
         return lines;
     hf_source *in = hf_source_from_descriptor(descriptor);

@@ -227,7 +227,10 @@ static hf_status assemble(hf_reader *reader, hf_warnings *warnings, hf_error *er
         return status;
     reader->graph->word = hf_find_words(&reader->graph->strings);
     mark_pair_edges(reader->graph);
-    return hf_resolve_locations(reader, err);
+    status = hf_resolve_locations(reader, err);
+    if (status == HF_OK)
+        hf_decode_file_urls(reader->graph);
+    return status;
 }
 
 hf_status hf_graph_read(hf_graph **out, hf_source *in, hf_warnings *warnings, hf_error *err)

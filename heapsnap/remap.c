@@ -10,11 +10,7 @@ static uint32_t file_at(hf_remapper *r, uint32_t url_string)
     hf_text url = hf_without_system_prefix(hf_graph_string(r->graph, url_string));
     if (hf_kind_of_script(url) == HF_KIND_RUNTIME_CODE)
         return HF_NONE;
-    if (hf_text_starts(url, "file://"))
-        hf_write_unescaped(hf_sink_reset(&r->text), hf_path_of_url(url));
-    else
-        hf_sink_write(hf_sink_reset(&r->text), hf_path_of_url(url));
-    uint32_t file = hf_strings_intern(&r->urls, hf_sink_contents(&r->text));
+    uint32_t file = hf_strings_intern(&r->urls, hf_path_of_url(url));
     if (file == r->files.count)
         HF_PUSH(&r->files, (hf_generated_file){0});
     return file;

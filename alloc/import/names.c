@@ -1,5 +1,7 @@
 #include "alloc/import/names.h"
 
+#include "base/escape.h"
+
 uint32_t hf_intern_name(hf_profile *profile, hf_text name, hf_frame_kind kind)
 {
     return hf_profile_intern(profile, (hf_frame){.name = name, .kind = kind});
@@ -8,13 +10,7 @@ uint32_t hf_intern_name(hf_profile *profile, hf_text name, hf_frame_kind kind)
 static void write_file_url(hf_sink *path, hf_text url)
 {
     bool has_drive = url.length > 3 && url.data[0] == '/' && url.data[2] == ':';
-    for (size_t i = has_drive; i < url.length; i++) {
-        uint64_t byte = 0;
-        bool escaped = url.data[i] == '%' && i + 2 < url.length &&
-                       hf_text_to_u64(&byte, (hf_text){url.data + i + 1, 2}, 16);
-        hf_sink_putc(path, (char)(escaped ? byte : (unsigned char)url.data[i]));
-        i += escaped ? 2 : 0;
-    }
+    hf_sink_unescaped_url(path, hf_text_drop(url, has_drive));
 }
 
 static uint32_t position(int64_t number)

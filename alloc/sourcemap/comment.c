@@ -2,6 +2,7 @@
 
 #include "alloc/sourcemap/base64.h"
 #include "alloc/sourcemap/files.h"
+#include "base/escape.h"
 
 #include <unistd.h>
 
@@ -91,7 +92,7 @@ hf_text hf_map_url_of_file(hf_sink *buffer, const char *path)
 bool hf_write_data_url(hf_sink *out, hf_text url)
 {
     if (!hf_text_ends(hf_text_split(&url, ','), ";base64")) {
-        hf_write_unescaped(out, url);
+        hf_sink_unescaped_url(out, url);
         return true;
     }
     while (hf_text_ends(url, "="))

@@ -1,20 +1,10 @@
 #include "alloc/sourcemap/files.h"
 
 #include "alloc/import/names.h"
+#include "base/escape.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
-
-void hf_write_unescaped(hf_sink *out, hf_text url)
-{
-    while (url.length) {
-        uint64_t byte = 0;
-        bool escaped = url.data[0] == '%' && url.length >= 3 &&
-                       hf_text_to_u64(&byte, (hf_text){url.data + 1, 2}, 16) && byte != 0;
-        hf_sink_putc(out, (char)(escaped ? byte : (unsigned char)url.data[0]));
-        url = hf_text_drop(url, escaped ? 3 : 1);
-    }
-}
 
 /* The length of "https://host/" or "/", or 0. */
 static size_t root_length(hf_text url)
@@ -57,7 +47,7 @@ char *hf_resolve_url(hf_text base, hf_text reference)
     } else {
         hf_sink_write(&out, hf_text_take(base, base.length - hf_base_name(base).length));
     }
-    hf_write_unescaped(&path, reference);
+    hf_sink_unescaped_url(&path, reference);
     walk(&out, root_length(hf_sink_contents(&out)), hf_sink_contents(&path));
     char *resolved = hf_text_copy(hf_sink_contents(&out));
     hf_sink_free(&out);

@@ -8,9 +8,6 @@
 #define HF_MAX_MAP_BYTES ((uint64_t)512 << 20)
 #define HF_MAX_SCRIPT_BYTES ((uint64_t)256 << 20)
 
-/* Writes the text with its %-escapes undone. */
-void hf_write_unescaped(hf_sink *out, hf_text url);
-
 /* The path or URL that `reference` means in the file at `base`. The caller frees it. */
 char *hf_resolve_url(hf_text base, hf_text reference);
 

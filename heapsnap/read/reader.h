@@ -33,4 +33,7 @@ void hf_defer_trace_tree(hf_reader *reader);
 hf_status hf_resolve_traces(hf_reader *reader, hf_error *err);
 hf_status hf_resolve_locations(hf_reader *reader, hf_error *err);
 
+/* Once the scripts and traces are known. */
+void hf_decode_file_urls(hf_graph *graph);
+
 #endif

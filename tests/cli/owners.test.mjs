@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { folded, json, run, weigh } from '../support/heapflame.mjs';
 import { SECRET, takeShopSnapshot } from '../support/shop.mjs';
-import { snapshot, timeline } from '../support/snapshots.mjs';
+import { runProgram, snapshot, timeline } from '../support/snapshots.mjs';
 
 const shop = takeShopSnapshot();
 
@@ -30,6 +30,19 @@ test('variables go under their file, in the app or in a package', () => {
 test("an ES module's export and a global have their names", () => {
   assertHolds('(app);lib/pages.mjs;rendered: Array', 90_000);
   assertHolds('(global);.plugins: Array;[]: Plugin', 5 * 12);
+});
+
+test('ES modules are named by their paths, not by escaped URLs, beside CommonJS', () => {
+  const { at } = runProgram({
+    'my app/café.mjs': `import './plain data.mjs?v=1'; import './old.cjs';
+      const menu = [text(50_000, 'a')]; globalThis.order = () => menu; snapshot();`,
+    'my app/plain data.mjs': `export const rows = [text(60_000, 'b')];`,
+    'my app/old.cjs': `exports.kept = [text(70_000, 'c')];`,
+  });
+  const stacks = bare(folded([at(1)]));
+  assertHolds('(app);my app/café.mjs;menu: Array', 50_000, stacks);
+  assertHolds('(app);my app/plain data.mjs;rows: Array', 60_000, stacks);
+  assertHolds('(app);my app/old.cjs', 70_000, stacks);
 });
 
 test('siblings merge, and backing stores are part of their owner', () => {
