@@ -3,11 +3,13 @@
 #include "base/phase.h"
 #include "cli/output.h"
 #include "cli/view.h"
+#include "heapsnap/queries/holders.h"
 #include "heapsnap/retainers/target.h"
 
 #include <inttypes.h>
 
 enum { GROUPS_ON_A_SCREEN = 5, PATHS_TO_ONE_OBJECT = 3, MOST_PLACES = 4 };
+enum { LEAST_SHARED_BYTES = 10000 };
 
 static const hf_option options[] = {
     {"avoid", HF_OPTION_REGEX, "REGEX", "What would still hold it without the names that match?"},
@@ -112,6 +114,26 @@ static void say_conclusion(hf_document *out, const hf_invocation *run, const hf_
         hf_document_say(out, HF_PART_PARAGRAPH, "That is the only path.");
 }
 
+/* Otherwise a user who was told of a 2 MB leak would not know why it "retains 15 kB". */
+static void say_shared_contents(hf_document *out, const hf_invocation *run, const hf_heap *heap,
+                                uint32_t node)
+{
+    const hf_profile *owners = heap->owners.profile;
+    uint32_t frame = heap->owners.frame_of[node];
+    if (!hf_bits_has(heap->owners.named, node) || owners->notes[frame].object_count != 1)
+        return;
+    hf_shared_contents contents = hf_find_shared_contents(owners, frame);
+    if (contents.frame == HF_NONE || contents.bytes < LEAST_SHARED_BYTES)
+        return;
+    hf_document_say(out, HF_PART_PARAGRAPH,
+                    "It holds %s, but something else holds most of that too. To see what:",
+                    hf_bytes_text(contents.bytes).text);
+    hf_sink example = {0};
+    hf_sink_printf(&example, "@%" PRIu64, owners->notes[contents.frame].example_ids[0]);
+    hf_suggest(out, "why", run->operands.items[0], hf_sink_contents(&example));
+    hf_sink_free(&example);
+}
+
 static void describe(hf_document *out, const hf_invocation *run, const hf_heap *heap,
                      const hf_indexes *nodes)
 {
@@ -143,6 +165,8 @@ static void describe(hf_document *out, const hf_invocation *run, const hf_heap *
     }
     hf_document_table(out, "paths", NULL, paths);
     say_conclusion(out, run, &why, single);
+    if (single)
+        say_shared_contents(out, run, heap, nodes->items[0]);
     hf_why_clear(&why);
     hf_pattern_free(avoid);
 }

@@ -55,16 +55,24 @@ static int by_total(const void *totals, uint32_t a, uint32_t b)
     return HF_ORDER(((const int64_t *)totals)[b], ((const int64_t *)totals)[a]);
 }
 
-/* One object in a named field, or a scope: a part that has a name of its own. */
+/* One object, or one with more of its kind folded in, as a list's head has. */
+static bool is_one_thing(hf_heap_note note)
+{
+    return note.object_count == 1 || note.recursive;
+}
+
+/* One object in a named field, or a scope. What each link of a list has is no part of its own. */
 static bool is_named_part(const hf_profile *owners, uint32_t node)
 {
     hf_frame frame = hf_profile_node_frame(owners, node);
-    bool single = owners->notes[node].object_count == 1 || owners->notes[node].recursive;
+    hf_heap_note note = owners->notes[node];
+    bool single =
+        owners->notes[owners->parent[node]].recursive ? note.object_count == 1 : is_one_thing(note);
     return single && (frame.kind == HF_KIND_SCOPE || hf_parse_label(frame).name.length);
 }
 
 /* An object that is mostly a few named parts is listed by its parts. */
-hf_indexes hf_biggest_holders(const hf_profile *owners, const int64_t *totals)
+static hf_indexes biggest_holders(const hf_profile *owners, const int64_t *totals)
 {
     int64_t *part_bytes = HF_NEW_ZEROED(int64_t, owners->node_count);
     for (uint32_t node = 1; node < owners->node_count; node++)
@@ -83,7 +91,7 @@ hf_indexes hf_biggest_holders(const hf_profile *owners, const int64_t *totals)
             (frame.kind == HF_KIND_ENGINE && !hf_text_is(frame.name, HF_SOURCE_FRAME)))
             continue;
         if (frame.kind == HF_KIND_GROUP ||
-            (owners->notes[node].object_count == 1 && part_bytes[node] > totals[node] / 4 * 3))
+            (is_one_thing(owners->notes[node]) && part_bytes[node] > totals[node] / 4 * 3))
             hf_bits_add(opened, node);
         else if (totals[node] > 0)
             HF_PUSH(&holders, node);
@@ -120,11 +128,23 @@ static void write_contents(hf_sink *out, const hf_profile *owners, const int64_t
     hf_sink_write(out, hf_parse_label(hf_profile_node_frame(owners, node)).kind);
 }
 
+hf_shared_contents hf_find_shared_contents(const hf_profile *owners, uint32_t holder)
+{
+    int64_t *totals = hf_profile_totals(owners, 0);
+    uint32_t *widest = widest_children(owners, totals);
+    hf_shared_contents contents = {widest[holder], totals[holder]};
+    if (owners->notes[holder].retained_bytes >= totals[holder] / 4)
+        contents.frame = HF_NONE;
+    hf_free(widest);
+    hf_free(totals);
+    return contents;
+}
+
 hf_table *hf_holder_table(const hf_profile *owners, size_t limit)
 {
     int64_t *totals = hf_profile_totals(owners, 0);
     uint32_t *widest = widest_children(owners, totals);
-    hf_indexes holders = hf_biggest_holders(owners, totals);
+    hf_indexes holders = biggest_holders(owners, totals);
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
     hf_sink path = {0};
     hf_sink contents = {0};

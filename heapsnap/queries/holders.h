@@ -7,12 +7,18 @@
 
 #define HF_PATH_SEPARATOR " > "
 
-/* Frames that do not contain each other, largest first, without the engine's. The caller frees
- * them. */
-hf_indexes hf_biggest_holders(const hf_profile *owners, const int64_t *totals);
-
-/* At most `limit` rows of them: path, bytes, retained_bytes, count, contents. */
+/*
+ * At most `limit` frames that do not contain each other, largest first, without the engine's:
+ * path, bytes, retained_bytes, count, contents.
+ */
 hf_table *hf_holder_table(const hf_profile *owners, size_t limit);
+
+typedef struct {
+    uint32_t frame; /* the widest under the holder; HF_NONE unless the holder retains little */
+    int64_t bytes;  /* the holder's width */
+} hf_shared_contents;
+
+hf_shared_contents hf_find_shared_contents(const hf_profile *owners, uint32_t holder);
 
 /* A frame's path from its file, such as "server.js > cache: Map". `why` accepts it as a target. */
 void hf_write_holder_path(hf_sink *out, const hf_profile *owners, uint32_t node);

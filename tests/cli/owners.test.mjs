@@ -158,3 +158,19 @@ test('--from and --to keep the objects whose ids were given out between them', (
 test('a snapshot without stacks says how to record them', () => {
   assert.match(run(['flame', shop, '--view', 'allocations'], { status: 2 }).stderr, /--track-heap-objects/);
 });
+
+test('the biggest holder is a part of an object with its own kind folded in, but not of a list', () => {
+  const { at } = runProgram({
+    'app.js': `
+      class Client { constructor(parent) { this.parent = parent; } }
+      const client = new Client(new Client(new Client()));
+      client.responses = [text(900_000, 'a')];
+      class Link { constructor(next, i) { this.next = next; this.body = text(4000, i); } }
+      let head;
+      for (let i = 0; i < 200; i++) head = new Link(head, i);
+      globalThis.keep = () => [client, head];
+      snapshot();`,
+  });
+  const paths = json([at(1)]).holders.slice(0, 2).map((row) => row.path);
+  assert.deepEqual(paths, ['app.js > client: Client > .responses: Array', 'app.js > head: Link']);
+});

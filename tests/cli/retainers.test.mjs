@@ -197,3 +197,17 @@ test('a rope and its pieces are counted once', () => {
 test('a group that lies along an alternating chain shows the chain', () => {
   for (const name of ['Question', 'Answer']) assert.ok(why(name).paths[0].steps.some((step) => step.repeat > 400), name);
 });
+
+test('a holder whose contents are shared says so, and leads to the other holder', () => {
+  const { at } = runProgram({
+    'app.js': `
+      const queue = Array.from({ length: 200 }, (_, i) => ({ body: text(1000, i) }));
+      const index = { byJob: new Set(queue) };
+      const own = [text(100_000, 'a')];
+      globalThis.keep = () => [queue, index, own];
+      snapshot();`,
+  });
+  const [, id] = run(['why', at(1), 'app.js > queue: Array']).stdout.match(/It holds 2\d\d kB, but.*\n.*next: .* (@\d+)/);
+  assert.match(run(['why', at(1), id]).stdout, /queue\[\d+\][^]*index\.byJob/);
+  assert.doesNotMatch(run(['why', at(1), 'app.js > own: Array']).stdout, /It holds/);
+});
