@@ -19,7 +19,7 @@ static const hf_column leak_columns[] = {
     {"allocated_at", "Allocated at", HF_COLUMN_TEXT},
 };
 
-const char *hf_series_verdict(const hf_series *series)
+static const char *verdict_of(const hf_series *series)
 {
     if (series->growth.leaks.count == 0)
         return "clean";
@@ -139,7 +139,7 @@ void hf_series_answer(hf_document *out, hf_series *series, const char *newest_pa
     say_verdict(out, series);
     hf_document_fields(
         out, NULL, verdict_columns, HF_COUNT(verdict_columns),
-        (hf_cell[]){hf_cell_string(hf_series_verdict(series)), hf_cell_integer(series->floor_bytes),
+        (hf_cell[]){hf_cell_string(verdict_of(series)), hf_cell_integer(series->floor_bytes),
                     hf_cell_integer(series->same_process),
                     hf_cell_table(hf_bytes_list(series->total_bytes, series->count))},
         HF_UNIT_BYTES);

@@ -51,16 +51,6 @@ uint32_t hf_node_with_id(const hf_graph *graph, uint64_t id)
     return HF_NONE;
 }
 
-uint32_t hf_edge_source(const hf_graph *graph, uint32_t edge)
-{
-    uint32_t low = 0;
-    for (uint32_t high = graph->node_count; high - low > 1;) {
-        uint32_t middle = low + (high - low) / 2;
-        *(graph->first_edge[middle] <= edge ? &low : &high) = middle;
-    }
-    return low;
-}
-
 bool hf_is_user_root(const hf_graph *graph, uint32_t root_edge)
 {
     uint32_t node = hf_edge_target(graph, root_edge);

@@ -178,9 +178,6 @@ uint32_t hf_script_of_shared(const hf_graph *graph, uint32_t shared);
 /* The first node with this id, or HF_NONE. It scans, so call it seldom. */
 uint32_t hf_node_with_id(const hf_graph *graph, uint64_t id);
 
-/* The node that an edge leaves. */
-uint32_t hf_edge_source(const hf_graph *graph, uint32_t edge);
-
 /* Whether the root's edge leads to what DevTools calls a user root. */
 bool hf_is_user_root(const hf_graph *graph, uint32_t root_edge);
 bool hf_has_user_root(const hf_graph *graph);

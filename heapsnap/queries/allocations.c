@@ -87,7 +87,8 @@ void hf_write_trace_function(hf_sink *out, const hf_heap *heap, uint32_t trace)
     hf_sink_putc(out, ')');
 }
 
-uint32_t hf_telling_trace(const hf_graph *graph, uint32_t trace)
+/* The innermost frame of the stack that is in the app's or a package's code, or else the stack. */
+static uint32_t telling_trace(const hf_graph *graph, uint32_t trace)
 {
     enum { DEEPEST_STACK = 64 };
     uint32_t at = trace;
@@ -124,7 +125,7 @@ void hf_write_allocation_sites(hf_sink *out, const hf_heap *heap, const uint32_t
         if (trace == HF_NONE)
             continue;
         if (!hf_map_has(&by_trace, trace)) {
-            uint32_t telling = hf_telling_trace(graph, trace);
+            uint32_t telling = telling_trace(graph, trace);
             uint32_t function = graph->traces.items[telling].function;
             if (!hf_map_has(&by_function, function)) {
                 hf_map_put(&by_function, function, sites.count);

@@ -26,9 +26,6 @@ hf_status hf_allocation_view(hf_profile **out, const hf_graph *graph, hf_time_ra
 /* Writes the stack's innermost function, as "name (file:line)". */
 void hf_write_trace_function(hf_sink *out, const hf_heap *heap, uint32_t trace);
 
-/* The innermost frame of the stack that is in the app's or a package's code, or else the stack. */
-uint32_t hf_telling_trace(const hf_graph *graph, uint32_t trace);
-
 /*
  * Writes where the most of these nodes' bytes were allocated: up to `count` sites, each with its
  * share. Nothing if none has a stack.
