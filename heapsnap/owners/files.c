@@ -1,5 +1,6 @@
 #include "heapsnap/owners/files.h"
 
+#include "alloc/import/names.h"
 #include "heapsnap/owners/modules.h"
 
 static bool is_separator(char c)
@@ -31,6 +32,12 @@ hf_text hf_path_of_url(hf_text url)
     return url;
 }
 
+/* Node puts "[eval]" and "[stdin]" in the working directory, which says nothing of the app's. */
+static bool is_typed_in(hf_text path)
+{
+    return hf_text_starts(hf_base_name(path), "[") && hf_text_ends(path, "]") && !is_remote(path);
+}
+
 static hf_text shown_path(const hf_files *files, uint32_t file)
 {
     return hf_strings_get(&files->paths, file < files->alias_end ? file | 1 : file);
@@ -43,7 +50,7 @@ static hf_text common_root(const hf_files *files, bool remote)
     for (uint32_t i = 0; i < hf_strings_count(&files->paths); i++) {
         hf_text path = shown_path(files, i);
         if (hf_kind_of_script(path) != HF_KIND_APP_CODE || !is_absolute(path) ||
-            is_remote(path) != remote || hf_text_ends(path, HF_RECORDER_FILE))
+            is_remote(path) != remote || is_typed_in(path) || hf_text_ends(path, HF_RECORDER_FILE))
             continue;
         root = is_first ? path : root;
         is_first = false;
@@ -135,6 +142,8 @@ static hf_file describe_path(const hf_files *files, hf_text path)
     } else if (hf_text_ends(path, HF_RECORDER_FILE)) {
         file.kind = HF_KIND_RUNTIME_CODE;
         file.name = hf_text_of(HF_RECORDER_FILE);
+    } else if (is_typed_in(path)) {
+        file.name = hf_base_name(path);
     } else if (file.kind == HF_KIND_APP_CODE && is_absolute(path)) {
         hf_text root = is_remote(path) ? files->remote_root : files->local_root;
         if (hf_text_equal(hf_text_take(path, root.length), root))

@@ -24,12 +24,12 @@ class Session { constructor(id) { this.id = id; this.token = Buffer.alloc(1000, 
 const sessions = (count) => Array.from({ length: count }, (_, id) => new Session(id));
 `;
 
-// Runs the first of the files in a checkout of its own, and returns the path of its snapshot.
+// Runs the first of the files in a checkout of its own, from outside it, and returns the path of its snapshot.
 export function snapshot(files) {
   const out = newPath('run.heapsnapshot');
   const paths = Object.entries(files).map(([name, source]) => write(join(dirname(out), name), source));
   const take = `require(${JSON.stringify(paths[0])}); require('v8').writeHeapSnapshot(${JSON.stringify(out)}); process.exit()`;
-  execFileSync(process.execPath, ['-e', take], { env: {} });
+  execFileSync(process.execPath, ['-e', take], { env: {}, cwd: folder });
   return out;
 }
 
