@@ -162,12 +162,12 @@ test('minified packages get the names that they have unminified, and no wrong on
     esbuild(folder, { entryPoints: undefined, outdir: undefined, outfile: 'dist/main.js', stdin: { contents, resolveDir: folder }, minify: false, ...options });
     const { query, stderr } = open(snapshotOf(folder, { after: '' }));
     assert.equal(stderr, '');
-    const inPackage = "f.class = 'Function' AND f.location NOT LIKE 'node:%' AND f.location NOT LIKE '%dist/main.js:%'";
+    const inPackage = "f.class = 'Function' AND f.location NOT LIKE 'node:%' AND f.location NOT LIKE 'main.js:%'";
     return {
       functions: query(`SELECT DISTINCT location AS place, name FROM objects f WHERE ${inPackage} AND name != ''`),
       variables: query(`SELECT DISTINCT coalesce(v.location, v.class || ' ' || v.name) AS place, e.name
         FROM edges e CROSS JOIN objects v ON v.node = e.to_node WHERE e.type = 'context' AND (v.class IN ('Function', 'RegExp') OR v.class = '(string)' AND v.name NOT LIKE '/%')
-          AND coalesce(v.location, '') NOT LIKE '%dist/main.js:%' AND e.from_node IN
+          AND coalesce(v.location, '') NOT LIKE 'main.js:%' AND e.from_node IN
         (SELECT to_node FROM objects f JOIN edges c ON c.from_node = f.node WHERE c.name = 'context' AND ${inPackage})`),
     };
   });
