@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-enum { BUFFER_BYTES = 1 << 16 };
+enum { BUFFER_BYTES = 1 << 16, TAR_HEADER_BYTES = 512 };
 
 struct hf_source {
     hf_stream *stream;
@@ -46,32 +46,48 @@ static hf_source *decompressed(hf_source *source, const hf_source *stored)
     return source;
 }
 
+/* Its mark is so far in that another file could have it by chance, so the checksum must fit too. */
+static bool is_tar(hf_text head)
+{
+    enum { CHECKSUM_AT = 148, CHECKSUM_BYTES = 8, MARK_AT = 257 };
+    if (head.length < TAR_HEADER_BYTES || !hf_text_starts(hf_text_drop(head, MARK_AT), "ustar"))
+        return false;
+    uint32_t sum = 0;
+    uint32_t stated = 0;
+    for (size_t i = 0; i < TAR_HEADER_BYTES; i++) {
+        bool in_checksum = i >= CHECKSUM_AT && i < CHECKSUM_AT + CHECKSUM_BYTES;
+        sum += in_checksum ? ' ' : (unsigned char)head.data[i];
+        if (in_checksum && hf_is_digit(head.data[i]))
+            stated = stated * 8 + (uint32_t)(head.data[i] - '0');
+    }
+    return sum == stated;
+}
+
+static void refuse_packed(hf_source *source, const char *what, const char *command)
+{
+    hf_error_set(&source->failure, HF_MALFORMED, HF_NO_OFFSET,
+                 "this is %s\nUnpack it with `%s` first. Only gzip and zstd are read directly.",
+                 what, command);
+    give_up(source);
+}
+
 /* Files get mailed, and copied out of containers, in wrappings that we name but do not undo. */
 static hf_source *unless_packed(hf_source *source)
 {
-    enum { TAR_HEADER_BYTES = 512 };
     static const struct {
-        size_t offset;
-        hf_text magic;
-        const char *what, *command;
+        const char *magic, *what, *command;
     } packings[] = {
-        {0, {"PK\3\4", 4}, "a zip archive", "unzip"},
-        {0, {"7z\xBC\xAF", 4}, "a 7-Zip archive", "7z x"},
-        {0, {"\3757zXZ", 5}, "compressed with xz", "xz -d"},
-        {0, {"BZh91AY&SY", 10}, "compressed with bzip2", "bzip2 -d"},
-        {256, {"\0ustar", 6}, "a tar archive", "tar -xf"},
+        {"PK\3\4", "a zip archive", "unzip"},
+        {"7z\xBC\xAF", "a 7-Zip archive", "7z x"},
+        {"\3757zXZ", "compressed with xz", "xz -d"},
+        {"BZh91AY&SY", "compressed with bzip2", "bzip2 -d"},
     };
-    hf_text head = hf_text_take(hf_source_peek(source, TAR_HEADER_BYTES), TAR_HEADER_BYTES);
-    for (size_t i = 0; i < HF_COUNT(packings); i++) {
-        hf_text magic = packings[i].magic;
-        if (!hf_text_equal(hf_text_take(hf_text_drop(head, packings[i].offset), magic.length),
-                           magic))
-            continue;
-        hf_error_set(&source->failure, HF_MALFORMED, HF_NO_OFFSET,
-                     "this is %s\nUnpack it with `%s` first. Only gzip and zstd are read directly.",
-                     packings[i].what, packings[i].command);
-        give_up(source);
-    }
+    hf_text head = hf_source_peek(source, TAR_HEADER_BYTES);
+    for (size_t i = 0; i < HF_COUNT(packings); i++)
+        if (hf_text_starts(head, packings[i].magic))
+            refuse_packed(source, packings[i].what, packings[i].command);
+    if (is_tar(head))
+        refuse_packed(source, "a tar archive", "tar -xf");
     return source;
 }
 
