@@ -22,15 +22,18 @@ compile('shop');
 const withoutPerf = unless('perf record -e cpu-clock -o probe.data true');
 for (const stacks of ['-g', '--call-graph dwarf', ''])
   test(`perf.data recorded with "${stacks}" equals perf report`, { skip: withoutPerf }, () => {
-    tool(`perf record -N -e cpu-clock/freq=499/ -e page-faults/period=3/ ${stacks} ./shop cpu 5000`);
+    tool(`perf record -N -e cpu-clock/freq=499/ -e page-faults/period=3/ ${stacks} ./shop cpu 50000`);
     const report = tool('perf report --stdio --no-children --no-inline -g none --fields period,sym');
     const [clock, faults] = [...report.matchAll(/Event count \(approx\.\): (\d+)/g)].map(([, count]) => Number(count));
     assert.equal(json(['summary', at('perf.data'), '--metric', 'page-faults']).total, faults);
     const piped = json(['summary', '-', '--metric', 'cpu-clock'], { input: gzipSync(readFileSync(at('perf.data'))) });
     assert.equal(piped.total, clock);
+    // Which functions get a sample is chance, so go by the rows that perf has.
+    const [, clockTable] = report.split('Event count');
+    const rows = [...clockTable.matchAll(/(\d+) +\[\.\] (read_side|write_side|fib|ping|pong)\b/g)];
+    assert.ok(rows.length, report);
     const ours = selfWeights(at('perf.data'), '--metric', 'cpu-clock');
-    for (const name of ['read_side', 'write_side'])
-      assert.equal(ours[name], Number(report.match(new RegExp(`(\\d+) +\\[\\.\\] ${name}`))[1]));
+    for (const [, period, name] of rows) assert.equal(ours[name], Number(period), name);
   });
 
 for (const valgrind of ['callgrind', 'callgrind --separate-recs=1 --dump-instr=yes --collect-jumps=yes', 'cachegrind'])
