@@ -75,15 +75,6 @@ static hf_status add_argument(hf_invocation *run, hf_argument argument, hf_error
                    wanted, argument.text);
 }
 
-static const hf_option *option_named(const hf_command *command, const char *name)
-{
-    const hf_option *option = NULL;
-    for (size_t i = 0; (option = hf_command_option(command, i)); i++)
-        if (strcmp(option->name, name) == 0)
-            break;
-    return option;
-}
-
 static hf_status fail_unknown(const hf_command *command, const char *word, hf_error *err)
 {
     hf_text name = hf_text_drop(hf_text_of(word), 2);
@@ -110,7 +101,7 @@ static hf_status take(hf_invocation *run, int code, const char *word, hf_error *
     if (code >= FIRST_OPTION)
         option = hf_command_option(run->command, (size_t)(code - FIRST_OPTION));
     else if (code != '?')
-        option = option_named(run->command, code == 'o' ? "output" : "help");
+        option = hf_option_named(run->command, code == 'o' ? "output" : "help");
     if (!option)
         return fail_unknown(run->command, word, err);
     return add_argument(run, (hf_argument){option, optarg ? optarg : ""}, err);

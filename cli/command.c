@@ -58,3 +58,12 @@ const hf_option *hf_command_option(const hf_command *command, size_t index)
     }
     return NULL;
 }
+
+const hf_option *hf_option_named(const hf_command *command, const char *name)
+{
+    const hf_option *option = NULL;
+    for (size_t i = 0; (option = hf_command_option(command, i)); i++)
+        if (strcmp(option->name, name) == 0)
+            break;
+    return option;
+}

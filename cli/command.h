@@ -70,6 +70,7 @@ extern const hf_option hf_common_options[];
 
 /* A command's options and then the common ones, by number; NULL after the last. */
 const hf_option *hf_command_option(const hf_command *command, size_t index);
+const hf_option *hf_option_named(const hf_command *command, const char *name); /* or NULL */
 
 /* Parses and checks what follows the command's name. The caller clears *out in any case. */
 hf_status hf_invocation_parse(hf_invocation *out, const hf_command *command, int count,

@@ -1,6 +1,5 @@
 #include "cli/output.h"
 
-#include "base/escape.h"
 #include "base/outfile.h"
 #include "base/phase.h"
 #include "cli/terminal.h"
@@ -103,19 +102,4 @@ hf_status hf_answer_if_ok(hf_status status, const hf_invocation *run, hf_documen
         return hf_answer(run, document, err);
     hf_document_clear(document);
     return status;
-}
-
-void hf_suggest(hf_document *document, const char *command, const char *path, hf_text target)
-{
-    hf_sink words = {0};
-    if (hf_text_starts(target, "-") || (path[0] == '-' && path[1]))
-        hf_sink_puts(&words, "-- ");
-    hf_sink_shell(&words, hf_text_of(path));
-    if (target.length) {
-        hf_sink_putc(&words, ' ');
-        hf_sink_shell(&words, target);
-    }
-    hf_document_say(document, HF_PART_COMMAND, "next: heapflame %s %.*s", command,
-                    HF_TEXT_ARGS(hf_sink_contents(&words)));
-    hf_sink_free(&words);
 }

@@ -24,7 +24,4 @@ hf_status hf_answer(const hf_invocation *run, hf_document *document, hf_error *e
 hf_status hf_answer_if_ok(hf_status status, const hf_invocation *run, hf_document *document,
                           hf_error *err);
 
-/* Adds "next: heapflame COMMAND FILE TARGET", quoted for a shell. `target` may be empty. */
-void hf_suggest(hf_document *document, const char *command, const char *path, hf_text target);
-
 #endif

@@ -3,6 +3,7 @@
 #include "alloc/functions.h"
 #include "cli/drawing.h"
 #include "cli/excerpts.h"
+#include "cli/suggest.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -122,12 +123,17 @@ hf_status hf_page_write(hf_page *page, hf_invocation *run, hf_error *err)
                           hf_excerpt_table(page, root, &run->warnings));
     if (page->snapshot && strcmp(page->snapshot, "-") == 0)
         page->snapshot = "FILE";
+    hf_sink why_options = {0};
+    hf_write_reading_options(&why_options, run, "why");
+    hf_sink_putc(&why_options, '\0');
+    page->why_options = why_options.data;
     page->title = title;
     page->source_url = hf_arg_text(run, "source-url");
     /* The page is passed on, so it names this machine's folder only if its links need that. */
     page->source_root = page->source_url || hf_arg_given(run, "source-root") ? root : NULL;
     page->warnings = &run->warnings;
     hf_status status = hf_drawing_write(run, path, write_page, page, err);
+    hf_sink_free(&why_options);
     hf_free(path);
     hf_free(root);
     hf_free(title);

@@ -3,6 +3,7 @@
 #include "alloc/functions.h"
 #include "cli/output.h"
 #include "cli/profile_words.h"
+#include "cli/suggest.h"
 
 enum { SCREENFUL = 25, OVERVIEW_SITES = 8 };
 
@@ -133,7 +134,7 @@ hf_status hf_profile_overview(hf_document *out, const hf_invocation *run, const 
     say_biggest_sites(out, &sites, hf_row_limit(run, OVERVIEW_SITES));
     hf_sites_clear(&sites);
     hf_document_say(out, HF_PART_PARAGRAPH, "To see every stack:");
-    hf_suggest_flame(out, run, path);
+    hf_suggest(out, run, "flame", path, (hf_text){0});
     return HF_OK;
 }
 

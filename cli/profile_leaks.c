@@ -5,6 +5,7 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/profile_words.h"
+#include "cli/suggest.h"
 
 #include <math.h>
 
@@ -261,7 +262,7 @@ hf_status hf_profile_leaks(hf_document *out, hf_invocation *run, const char *con
         say_excused(out, &s);
         say_limits(out, &s);
         if (s.growing.count)
-            hf_suggest_flame(out, run, paths[count - 1]);
+            hf_suggest(out, run, "flame", paths[count - 1], (hf_text){0});
         run->exit_status = s.growing.count ? HF_EXIT_FINDING : 0;
     }
     hf_free(s.growing.items);

@@ -1,9 +1,5 @@
 #include "cli/profile_words.h"
 
-#include "base/escape.h"
-#include "cli/input.h"
-#include "cli/output.h"
-
 enum { LONGEST_NAME = 100 };
 
 static void write_name(hf_sink *sink, hf_text name)
@@ -48,25 +44,6 @@ void hf_say_callers(hf_document *out, const hf_sites *sites, uint32_t site)
                         HF_TEXT_ARGS(hf_sink_contents(&line)));
     hf_sink_free(&line);
     hf_free(callers.items);
-}
-
-void hf_suggest_flame(hf_document *out, const hf_invocation *run, const char *path)
-{
-    hf_sink command = {0};
-    hf_sink_puts(&command, "flame");
-    for (size_t i = 0; i < run->arguments.count; i++) {
-        hf_argument argument = run->arguments.items[i];
-        bool applies = strcmp(argument.option->name, "metric") == 0;
-        for (const hf_option *option = hf_input_options; option->name; option++)
-            applies |= option == argument.option && option->type != HF_OPTION_FLAG;
-        if (!applies)
-            continue;
-        hf_sink_printf(&command, " --%s ", argument.option->name);
-        hf_sink_shell(&command, hf_text_of(argument.text));
-    }
-    hf_sink_putc(&command, '\0');
-    hf_suggest(out, command.data, path, (hf_text){0});
-    hf_sink_free(&command);
 }
 
 hf_status hf_same_metric(uint32_t *out, const hf_profile *profile, const char *name, hf_unit unit,

@@ -64,7 +64,7 @@ static hf_status add_change_views(hf_page *page, const hf_invocation *run, const
 hf_status hf_report_series(hf_page *page, const hf_invocation *run, hf_series *series,
                            const hf_paths *paths, hf_error *err)
 {
-    hf_series_answer(&page->facts, series, HF_LAST(paths), MAX_FINDINGS);
+    hf_series_answer(&page->facts, run, series, HF_LAST(paths), MAX_FINDINGS);
     hf_document_table(&page->facts, "prose", NULL, prose_table(&page->facts));
     hf_document_table(&page->facts, "snapshots", NULL, snapshot_table(series, paths));
     hf_status status = add_change_views(page, run, series, err);

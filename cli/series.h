@@ -37,6 +37,7 @@ hf_status hf_series_read(hf_series *out, hf_invocation *run, const hf_paths *pat
 void hf_series_clear(hf_series *series);
 
 /* Adds the verdict and the findings, for people and machines. Takes over `dismissed`. */
-void hf_series_answer(hf_document *out, hf_series *series, const char *newest_path, size_t limit);
+void hf_series_answer(hf_document *out, const hf_invocation *run, hf_series *series,
+                      const char *newest_path, size_t limit);
 
 #endif

@@ -1,6 +1,6 @@
 /* The words and fields of a verdict on a series. */
-#include "cli/output.h"
 #include "cli/series.h"
+#include "cli/suggest.h"
 #include "heapsnap/growth/dismissed.h"
 
 static const hf_column verdict_columns[] = {
@@ -52,7 +52,7 @@ static void write_rate(hf_sink *out, const hf_leak *leak, size_t count)
     write_sizes(out, leak->bytes, count);
 }
 
-static void say_leak(hf_document *out, const hf_series *series, size_t index, const char *path)
+static void say_leak(hf_document *out, const hf_series *series, size_t index)
 {
     const hf_explanation *words = &series->explanations[index];
     hf_sink rate = {0};
@@ -66,7 +66,6 @@ static void say_leak(hf_document *out, const hf_series *series, size_t index, co
             hf_document_say(out, HF_PART_DETAIL, "%s", details[i]);
     if (words->allocation[0])
         hf_document_say(out, HF_PART_DETAIL, "allocated in %s", words->allocation);
-    hf_suggest(out, "why", path, hf_text_of(words->holder));
     hf_sink_free(&rate);
 }
 
@@ -134,7 +133,8 @@ static void say_caveats(hf_document *out, const hf_series *series)
     hf_sink_free(&sizes);
 }
 
-void hf_series_answer(hf_document *out, hf_series *series, const char *newest_path, size_t limit)
+void hf_series_answer(hf_document *out, const hf_invocation *run, hf_series *series,
+                      const char *newest_path, size_t limit)
 {
     say_verdict(out, series);
     hf_document_fields(
@@ -145,7 +145,8 @@ void hf_series_answer(hf_document *out, hf_series *series, const char *newest_pa
         HF_UNIT_BYTES);
     hf_table *leaks = hf_table_new(leak_columns, HF_COUNT(leak_columns));
     for (size_t i = 0; i < series->growth.leaks.count && i < limit; i++) {
-        say_leak(out, series, i, newest_path);
+        say_leak(out, series, i);
+        hf_suggest(out, run, "why", newest_path, hf_text_of(series->explanations[i].holder));
         add_leak_row(leaks, series, i);
     }
     if (leaks->row_count < series->growth.leaks.count)

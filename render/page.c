@@ -165,6 +165,7 @@ static void write_data(hf_sink *sink, const hf_page *page)
 {
     write_string(sink, "{\"version\":\"" HF_VERSION "\",\"title\":", page->title);
     write_string(sink, ",\"snapshot\":", page->snapshot);
+    write_string(sink, ",\"whyOptions\":", page->why_options);
     write_string(sink, ",\"sourceUrl\":", page->source_url);
     write_string(sink, ",\"sourceRoot\":", page->source_root);
     write_swatches(sink, "kinds", hf_kind_swatches, HF_KIND_COUNT);

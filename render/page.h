@@ -24,7 +24,8 @@ typedef struct {
 /* It owns the profiles, tables and facts. Any text but the title may be NULL. */
 typedef struct {
     const char *title;
-    const char *snapshot; /* the file to name in `heapflame why` */
+    const char *snapshot;    /* the file to name in `heapflame why` */
+    const char *why_options; /* for that command, quoted, with a space before each */
     const char *source_url, *source_root;
     HF_ARRAY(hf_page_view) views; /* at least one; the page opens on the first */
     HF_ARRAY(hf_page_functions) functions;

@@ -26,7 +26,7 @@ static hf_status run_leaks(hf_invocation *run, hf_error *err)
         status =
             hf_profile_leaks(&document, run, (const char *const *)paths.items, paths.count, err);
     } else if (status == HF_OK) {
-        hf_series_answer(&document, &series, HF_LAST(&paths), hf_row_limit(run, SCREENFUL));
+        hf_series_answer(&document, run, &series, HF_LAST(&paths), hf_row_limit(run, SCREENFUL));
         run->exit_status = series.growth.leaks.count ? HF_EXIT_FINDING : 0;
     }
     status = hf_answer_if_ok(status, run, &document, err);

@@ -2,6 +2,7 @@
 #include "heapsnap/queries/objects.h"
 #include "cli/input.h"
 #include "cli/output.h"
+#include "cli/suggest.h"
 
 enum { SCREENFUL = 20 };
 
@@ -29,7 +30,7 @@ static hf_status run_objects(hf_invocation *run, hf_error *err)
         hf_document_say(&document, HF_PART_PARAGRAPH, "No object matches.");
     } else if (filter.detached) {
         hf_document_say(&document, HF_PART_PARAGRAPH, "To see the JavaScript that holds them:");
-        hf_suggest(&document, "why", path, hf_text_of("Detached"));
+        hf_suggest(&document, run, "why", path, hf_text_of("Detached"));
     }
     status = hf_answer(run, &document, err);
     hf_pattern_free(name);

@@ -2,6 +2,7 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/profile_answers.h"
+#include "cli/suggest.h"
 #include "cli/totals.h"
 #include "heapsnap/queries/holders.h"
 
@@ -17,9 +18,9 @@ static void describe_heap(hf_document *out, const hf_invocation *run, hf_heap *h
     if (holders->row_count) {
         hf_document_say(out, HF_PART_PARAGRAPH,
                         "To see what keeps the first one alive, or all of it as a picture:");
-        hf_suggest(out, "why", path,
+        hf_suggest(out, run, "why", path,
                    hf_table_row(holders, 0)[hf_table_column(holders, "path")].text);
-        hf_suggest(out, "flame", path, (hf_text){0});
+        hf_suggest(out, run, "flame", path, (hf_text){0});
     }
 }
 

@@ -2,6 +2,7 @@
 #include "heapsnap/retainers/why.h"
 #include "base/phase.h"
 #include "cli/output.h"
+#include "cli/suggest.h"
 #include "cli/view.h"
 #include "heapsnap/queries/holders.h"
 #include "heapsnap/retainers/target.h"
@@ -130,7 +131,7 @@ static void say_shared_contents(hf_document *out, const hf_invocation *run, cons
                     hf_bytes_text(contents.bytes).text);
     hf_sink example = {0};
     hf_sink_printf(&example, "@%" PRIu64, owners->notes[contents.frame].example_ids[0]);
-    hf_suggest(out, "why", run->operands.items[0], hf_sink_contents(&example));
+    hf_suggest(out, run, "why", run->operands.items[0], hf_sink_contents(&example));
     hf_sink_free(&example);
 }
 

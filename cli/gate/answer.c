@@ -4,6 +4,7 @@
 #include "base/outfile.h"
 #include "cli/gate/words.h"
 #include "cli/output.h"
+#include "cli/suggest.h"
 #include "cli/terminal.h"
 #include "heapsnap/queries/holders.h"
 #include "render/document.h"
@@ -67,21 +68,11 @@ static void write_path(hf_sink *out, const char *path)
 /* The command that makes this run the baseline; nothing if that would cure no failure. */
 static void write_accept_command(hf_sink *out, const hf_outcome *o)
 {
-    static const char *const kept[] = {"input-format", "source-maps", "perf-map", "binary",
-                                       "metric"};
     if (!has_failure(o->verdict, true))
         return;
     hf_sink_puts(out, "heapflame baseline ");
     write_path(out, o->run->operands.items[0]);
-    for (size_t i = 0; i < o->run->arguments.count; i++) {
-        hf_argument argument = o->run->arguments.items[i];
-        for (size_t k = 0; k < HF_COUNT(kept); k++) {
-            if (strcmp(argument.option->name, kept[k]) != 0)
-                continue;
-            hf_sink_printf(out, " --%s ", kept[k]);
-            hf_sink_shell(out, hf_text_of(argument.text));
-        }
-    }
+    hf_write_reading_options(out, o->run, "baseline");
     hf_sink_puts(out, " -o ");
     write_path(out,
                o->baseline_is_recording ? "heap-baseline.json" : hf_arg_text(o->run, "baseline"));
@@ -125,7 +116,7 @@ static void add_failure(hf_document *document, const hf_outcome *o, const hf_res
     if (!tally->is_profile && tally->items.items[worst].type == HF_ITEM_HOLDER &&
         tally->items.items[worst].area != HF_AREA_ENGINE) {
         hf_write_holder_path(&words, tally->tree, worst);
-        hf_suggest(document, "why", o->run->operands.items[0], hf_sink_contents(&words));
+        hf_suggest(document, o->run, "why", o->run->operands.items[0], hf_sink_contents(&words));
     }
     hf_sink_free(&words);
 }

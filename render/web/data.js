@@ -47,6 +47,7 @@
  * @property {string} title
  * @property {string} version
  * @property {string | null} snapshot The file for `heapflame why`.
+ * @property {string} whyOptions Its options, quoted, with a space before each.
  * @property {string | null} sourceUrl
  * @property {string | null} sourceRoot
  * @property {Swatch[]} kinds

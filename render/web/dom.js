@@ -52,7 +52,7 @@ const shellWord = (word) => (/^[\w./@:,+%-]+$/.test(word) ? word : `'${word.repl
 function whyCommand(target) {
   const words = [report.snapshot ?? 'FILE', target];
   const dashes = words.some((word) => word.startsWith('-')) ? '-- ' : '';
-  const code = el('code', {}, `heapflame why ${dashes}${words.map(shellWord).join(' ')}`);
+  const code = el('code', {}, `heapflame why${report.whyOptions} ${dashes}${words.map(shellWord).join(' ')}`);
   const button = el('button', {}, 'Copy');
   button.onclick = async () => {
     try {

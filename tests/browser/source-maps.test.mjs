@@ -4,9 +4,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { launch } from '../support/browser.mjs';
+import { launch, visit } from '../support/browser.mjs';
 import { assertAllNames, esbuild, open, project } from '../support/builds.mjs';
-import { folded, json, weigh } from '../support/heapflame.mjs';
+import { folded, json, run, weigh } from '../support/heapflame.mjs';
 
 test("a minified page's snapshot and profile get their names from --source-maps, without a request", async (t) => {
   const folder = esbuild(project(), { platform: 'browser', format: 'iife' });
@@ -37,6 +37,11 @@ test("a minified page's snapshot and profile get their names from --source-maps,
   assert.ok(weigh(folded([snapshot, ...maps]), 'sessionCache: Map;', 'Session') > 400_000);
   assert.ok(weigh(folded([profile, ...maps]), 'growCache', 'remember', 'store.ts:20') > 300_000);
   assert.ok(!json(['summary', snapshot]).classes.some(({ name }) => name === 'Session'));
+  run(['report', snapshot, ...maps, '-o', join(folder, 'report.html')]);
+  await visit(browser, join(folder, 'report.html'), async (report) => {
+    await report.click('#biggest li button');
+    assert.ok((await report.textContent('#details code')).startsWith(`heapflame why ${maps.join(' ')} ${snapshot} `));
+  });
   await page.evaluate('fetch("/last")');
   assert.deepEqual(requests, ['/', '/assets/main.js?v=2', '/last']);
 });

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { assertAllNames, esbuild, newFolder, open, project, snapshotOf } from '../support/builds.mjs';
-import { folded, json, root, run, weigh } from '../support/heapflame.mjs';
+import { binary, folded, json, root, run, weigh } from '../support/heapflame.mjs';
 
 const bundle = esbuild(project());
 const snapshot = snapshotOf(bundle);
@@ -65,6 +65,24 @@ test('--source-maps finds a build that has moved, and a map without its script',
     assert.ok(weigh(folded([snapshot, '--source-maps', copy]), 'release/dist/main.js;sessionCache: Map'));
     rmSync(join(copy, 'release/dist/main.js'));
     assertAllNames(open(snapshot, '--source-maps', copy), ['enqueue']);
+  });
+});
+
+test('the commands that an answer offers read the file as that answer did', () => {
+  const copy = join(newFolder(), "the app's build");
+  cpSync(join(bundle, 'dist'), copy, { recursive: true });
+  const env = { PATH: dirname(binary) };
+  const offered = (...args) => [...run([...args, '--source-maps', copy], { status: [0, 1] }).stdout.matchAll(/^ +(?:next: )?(heapflame .*)/gm)];
+  const follow = ([, command]) => execFileSync('/bin/sh', ['-c', command], { env, cwd: copy, encoding: 'utf8' });
+  const empty = join(copy, 'empty.heapsnapshot');
+  execFileSync(process.execPath, ['-e', 'v8.writeHeapSnapshot(process.argv[1])', empty]);
+  replacing(script, null, () => {
+    const [why, accept] = offered('check', snapshot, '--baseline', empty, '--max-growth', 0, '--no-source-maps');
+    assert.match(follow(why), /sessionCache/);
+    assert.match(accept[1], / --no-source-maps /);
+    follow(accept);
+    assert.match(readFileSync(join(copy, 'heap-baseline.json'), 'utf8'), /sessionCache/);
+    assert.match(follow(offered(snapshot).at(-1)), /sessionCache/);
   });
 });
 
