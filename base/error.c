@@ -24,7 +24,8 @@ void hf_error_set(hf_error *err, hf_status status, uint64_t offset, const char *
 void hf_error_in(hf_error *err, const char *path)
 {
     if (!err->path[0])
-        (void)snprintf(err->path, sizeof err->path, "%s", path);
+        (void)snprintf(err->path, sizeof err->path, "%s",
+                       strcmp(path, "-") == 0 ? "standard input" : path);
 }
 
 void hf_warn(hf_warnings *warnings, const char *format, ...)

@@ -34,7 +34,7 @@ void hf_error_vset(hf_error *err, hf_status status, uint64_t offset, const char 
 /* Records a failure and evaluates to its status. A macro, so that analyzers see which. */
 #define hf_fail(err, status, ...) (hf_error_set(err, status, __VA_ARGS__), (hf_status)(status))
 
-/* Names the file that a failure is about, unless one is named already. */
+/* Names the file that a failure is about, unless one is named already. "-" is standard input. */
 void hf_error_in(hf_error *err, const char *path);
 
 typedef HF_ARRAY(char *) hf_warnings;

@@ -113,42 +113,44 @@ static hf_status read_contents(hf_input *out, hf_invocation *run, hf_source *in,
     return status;
 }
 
-static hf_status read_as(hf_input *out, hf_invocation *run, const char *path, bool only_snapshots,
-                         hf_error *err)
+hf_status hf_input_read_source(hf_input *out, hf_invocation *run, hf_source *in, const char *path,
+                               hf_error *err)
 {
     *out = (hf_input){0};
-    hf_source *in = NULL;
-    hf_status status = hf_source_open(&in, path, err);
-    if (status != HF_OK)
-        return status;
     hf_text head = head_after_log_lines(in);
-    status = refuse_lookalikes(in, head, err);
+    hf_status status = refuse_lookalikes(in, head, err);
     if (status == HF_OK)
         status = read_contents(out, run, in, path, is_snapshot(run, head), err);
-    if (status == HF_OK && only_snapshots && out->profile) {
-        hf_input_clear(out);
-        status = hf_fail(err, HF_USAGE, HF_NO_OFFSET,
-                         "this is a profile, and `%s` needs a heap snapshot here\n"
-                         "Try `heapflame summary` or `heapflame flame` on it.",
-                         run->command->name);
-    }
     if (status != HF_OK)
-        hf_error_in(err, strcmp(path, "-") == 0 ? "standard input" : path);
-    hf_source_close(in);
+        hf_error_in(err, path);
     return status;
 }
 
 hf_status hf_input_read(hf_input *out, hf_invocation *run, const char *path, hf_error *err)
 {
-    return read_as(out, run, path, false, err);
+    *out = (hf_input){0};
+    hf_source *in = NULL;
+    hf_status status = hf_source_open(&in, path, err);
+    if (status == HF_OK)
+        status = hf_input_read_source(out, run, in, path, err);
+    hf_source_close(in);
+    return status;
 }
 
 hf_status hf_input_read_heap(hf_heap **out, hf_invocation *run, const char *path, hf_error *err)
 {
     hf_input input;
-    hf_status status = read_as(&input, run, path, true, err);
+    hf_status status = hf_input_read(&input, run, path, err);
     *out = input.heap;
-    return status;
+    if (!input.profile)
+        return status;
+    hf_input_clear(&input);
+    hf_error_set(err, HF_USAGE, HF_NO_OFFSET,
+                 "this is a profile, and `%s` needs a heap snapshot here\n"
+                 "Try `heapflame summary` or `heapflame flame` on it.",
+                 run->command->name);
+    hf_error_in(err, path);
+    return HF_USAGE;
 }
 
 void hf_input_clear(hf_input *input)

@@ -37,11 +37,11 @@ static const hf_column field_columns[] = {
     {"accept_command", NULL, HF_COLUMN_TEXT},
 };
 
-static bool wants(const hf_invocation *run, const char *format, const char *ending)
+static bool wants_junit(const hf_invocation *run)
 {
     const char *path = hf_arg_text(run, "output");
-    return hf_arg_given(run, "format") ? hf_arg_is(run, "format", format)
-                                       : path && hf_text_ends(hf_text_of(path), ending);
+    return hf_arg_given(run, "format") ? hf_arg_is(run, "format", "junit")
+                                       : path && hf_text_ends(hf_text_of(path), ".xml");
 }
 
 /* Adds what `words` holds as a line, and empties it. */
@@ -235,9 +235,6 @@ static hf_status answer_as_document(const hf_outcome *o, const char *title, hf_e
     hf_document_table(&document, NULL, "", pass_table(o, limit));
     add_what_was_counted(&document, o->comparison);
     add_how_to_accept(&document, o);
-    /* Whoever reads a pull request does not see standard error. */
-    for (size_t i = 0; wants(o->run, "markdown", ".md") && i < o->run->warnings.count; i++)
-        hf_document_say(&document, HF_PART_PARAGRAPH, "Warning: %s", o->run->warnings.items[i]);
     add_fields(&document, o);
     hf_document_table(&document, "results", NULL, result_table(o, limit));
     return hf_answer(o->run, &document, err);
@@ -288,9 +285,8 @@ static hf_status answer_as_junit(const hf_outcome *o, hf_error *err)
 hf_status hf_answer_check(const hf_outcome *outcome, hf_error *err)
 {
     char *title = headline(outcome->verdict);
-    hf_status status = wants(outcome->run, "junit", ".xml")
-                           ? answer_as_junit(outcome, err)
-                           : answer_as_document(outcome, title, err);
+    hf_status status = wants_junit(outcome->run) ? answer_as_junit(outcome, err)
+                                                 : answer_as_document(outcome, title, err);
     /* A job's log must not be silent about why the job failed. */
     const char *path = hf_arg_text(outcome->run, "output");
     if (status == HF_OK && path && outcome->verdict->failure_count && strcmp(path, "-") != 0)

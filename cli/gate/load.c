@@ -6,15 +6,13 @@
 #include "cli/input.h"
 #include "cli/profile_answers.h"
 
-#include <sys/stat.h>
-
 /* Enough for all of a baseline, however it is indented, since its keys may be in any order. */
 enum { HEAD_BYTES = 1 << 20 };
 
 static hf_status in_file(hf_status status, const char *path, hf_error *err)
 {
     if (status != HF_OK)
-        hf_error_in(err, strcmp(path, "-") == 0 ? "standard input" : path);
+        hf_error_in(err, path);
     return status;
 }
 
@@ -71,15 +69,23 @@ static hf_status measure_profile(hf_tally **out, const hf_invocation *run,
     return status;
 }
 
+/* Clears the input. */
+static hf_status measure_input(hf_tally **out, const hf_invocation *run, hf_input *input,
+                               hf_error *err)
+{
+    hf_status status = input->heap ? measure_heap(out, input->heap, err)
+                                   : measure_profile(out, run, input->profile, err);
+    hf_input_clear(input);
+    return status;
+}
+
 hf_status hf_load_recording(hf_tally **out, hf_invocation *run, const char *path, hf_error *err)
 {
     *out = NULL;
     hf_input input;
     hf_status status = hf_input_read(&input, run, path, err);
     if (status == HF_OK)
-        status = input.heap ? measure_heap(out, input.heap, err)
-                            : measure_profile(out, run, input.profile, err);
-    hf_input_clear(&input);
+        status = measure_input(out, run, &input, err);
     return in_file(status, path, err);
 }
 
@@ -88,12 +94,6 @@ static bool is_recording_head(hf_text head)
 {
     return hf_text_trim(head).length && !hf_baseline_sniff(head) &&
            !hf_text_contains(hf_text_take(head, 200), "\"" HF_BASELINE_KEY "\"");
-}
-
-static bool can_be_read_twice(const char *path)
-{
-    struct stat info;
-    return strcmp(path, "-") != 0 && stat(path, &info) == 0 && S_ISREG(info.st_mode);
 }
 
 hf_status hf_load_baseline(hf_tally **out, bool *is_recording, hf_invocation *run, const char *path,
@@ -105,15 +105,15 @@ hf_status hf_load_baseline(hf_tally **out, bool *is_recording, hf_invocation *ru
     if (status != HF_OK)
         return in_file(status, path, err);
     *is_recording = is_recording_head(hf_text_take(hf_source_peek(in, HEAD_BYTES), HEAD_BYTES));
-    hf_text text;
-    if (*is_recording && !can_be_read_twice(path))
-        status = hf_fail(err, HF_USAGE, HF_NO_OFFSET,
-                         "only a baseline file can come to --baseline through a pipe\n"
-                         "Pipe a snapshot or a profile through `heapflame baseline -` first.");
-    else if (*is_recording)
-        status = hf_load_recording(out, run, path, err);
-    else if ((status = hf_small_json_load(&text, in, "baseline", err)) == HF_OK)
-        status = hf_baseline_parse(out, text, err);
+    if (*is_recording) {
+        hf_input input;
+        if ((status = hf_input_read_source(&input, run, in, path, err)) == HF_OK)
+            status = measure_input(out, run, &input, err);
+    } else {
+        hf_text text;
+        if ((status = hf_small_json_load(&text, in, "baseline", err)) == HF_OK)
+            status = hf_baseline_parse(out, text, err);
+    }
     hf_source_close(in);
     return in_file(status, path, err);
 }

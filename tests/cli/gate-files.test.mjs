@@ -116,6 +116,15 @@ test('a snapshot that could be salvaged is refused, and the old baseline stays w
   assert.equal(readFileSync(old, 'utf8'), keptText);
 });
 
+test('a snapshot or a profile can come to --baseline through a pipe', () => {
+  for (const path of [heap, recording]) {
+    const check = (base, options) => json(['check', path, '--baseline', base, '--max-growth', 0], options);
+    assert.deepEqual(check('-', { input: readFileSync(path) }), check(path));
+  }
+  const { stderr } = run(['check', ...withBaseline('-'), '--metric', 'nothing'], { input: readFileSync(recording), status: 2 });
+  assert.match(stderr, /^heapflame: standard input: this profile has no metric/);
+});
+
 test('an input is never overwritten', () => {
   const base = baselineOf(recording);
   assert.match(refusal(...withBaseline(base), '-o', base), /also an input/);

@@ -192,7 +192,8 @@ test('an ignored holder is left out, and other growth is not', () => {
 test('a baseline from another V8 is a warning, which Markdown repeats', () => {
   const other = file({ ...JSON.parse(readFileSync(baseline)), v8: '7.8.279.23' });
   assert.match(passes(main, ...against('0', other)).warnings[0], /from V8 7\.8\.279\.23 and .* from V8 \d+/);
-  assert.match(run(['check', main, ...against('0', other), '--format', 'markdown']).stdout, /^Warning: .*V8 7\.8/m);
+  const { stdout } = run(['check', main, ...against('0', other), '--format', 'markdown']);
+  assert.equal(stdout.match(/Warning:.*V8 7\.8/g).length, 1);
 });
 
 test('a profile may differ by its sampling noise, and a finer one by less', () => {
