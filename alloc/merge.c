@@ -5,11 +5,8 @@
 /* The same unit with times in seconds, so that two of a kind differ only in their decimals. */
 static hf_unit plain_unit(hf_unit unit)
 {
-    static const char *const times[] = {"seconds", "milliseconds", "microseconds", "nanoseconds"};
-    for (unsigned i = 0; i < HF_COUNT(times); i++)
-        if (strcmp(unit.name, times[i]) == 0)
-            return (hf_unit){"seconds", unit.decimals + 3 * i};
-    return unit;
+    uint32_t rank = hf_time_rank(unit);
+    return rank == HF_NONE ? unit : (hf_unit){"seconds", unit.decimals + 3 * rank};
 }
 
 static int64_t shifted(hf_profile *profile, int64_t weight, unsigned decimals)

@@ -14,13 +14,11 @@ void hf_document_clear(hf_document *document)
 
 void hf_document_say(hf_document *document, hf_part_kind kind, const char *format, ...)
 {
-    hf_sink words = {0};
     va_list arguments;
     va_start(arguments, format);
-    hf_sink_vprintf(&words, format, arguments);
+    char *words = hf_vformat(format, arguments);
     va_end(arguments);
-    HF_PUSH(&document->parts, (hf_part){kind, NULL, hf_text_copy(hf_sink_contents(&words)), NULL});
-    hf_sink_free(&words);
+    HF_PUSH(&document->parts, (hf_part){kind, NULL, words, NULL});
 }
 
 void hf_document_fields(hf_document *document, const char *key, const hf_column *columns,

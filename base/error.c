@@ -1,7 +1,6 @@
 #include "base/error.h"
 
-#include "base/sink.h"
-
+#include <errno.h>
 #include <stdio.h>
 
 void hf_error_vset(hf_error *err, hf_status status, uint64_t offset, const char *format,
@@ -28,28 +27,27 @@ void hf_error_in(hf_error *err, const char *path)
                        strcmp(path, "-") == 0 ? "standard input" : path);
 }
 
+hf_status hf_fail_on_file(hf_error *err, const char *verb, const char *path)
+{
+    hf_error_set(err, HF_IO, HF_NO_OFFSET, "cannot %s: %s", verb, strerror(errno));
+    hf_error_in(err, path);
+    return HF_IO;
+}
+
 void hf_warn(hf_warnings *warnings, const char *format, ...)
 {
     if (!warnings)
         return;
-    hf_sink message = {0};
     va_list arguments;
     va_start(arguments, format);
-    hf_sink_vprintf(&message, format, arguments);
+    char *message = hf_vformat(format, arguments);
     va_end(arguments);
 
     bool repeated = false;
     for (size_t i = 0; i < warnings->count; i++)
-        repeated |= hf_text_is(hf_sink_contents(&message), warnings->items[i]);
-    if (!repeated)
-        HF_PUSH(warnings, hf_text_copy(hf_sink_contents(&message)));
-    hf_sink_free(&message);
-}
-
-void hf_warnings_clear(hf_warnings *warnings)
-{
-    for (size_t i = 0; i < warnings->count; i++)
-        hf_free(warnings->items[i]);
-    hf_free(warnings->items);
-    *warnings = (hf_warnings){0};
+        repeated |= strcmp(message, warnings->items[i]) == 0;
+    if (repeated)
+        hf_free(message);
+    else
+        HF_PUSH(warnings, message);
 }

@@ -4,8 +4,6 @@
 
 #include "base/memory.h"
 
-#include <stdarg.h>
-
 typedef enum {
     HF_OK,
     HF_USAGE,     /* the request makes no sense, or not for this input */
@@ -37,10 +35,12 @@ void hf_error_vset(hf_error *err, hf_status status, uint64_t offset, const char 
 /* Names the file that a failure is about, unless one is named already. "-" is standard input. */
 void hf_error_in(hf_error *err, const char *path);
 
-typedef HF_ARRAY(char *) hf_warnings;
+/* Fails with errno's message, as "PATH: cannot VERB: ...". */
+hf_status hf_fail_on_file(hf_error *err, const char *verb, const char *path);
+
+typedef hf_names hf_warnings;
 
 /* Adds a warning, unless the same one is there. `warnings` may be NULL. */
 void hf_warn(hf_warnings *warnings, const char *format, ...) HF_PRINTF(2, 3);
-void hf_warnings_clear(hf_warnings *warnings);
 
 #endif

@@ -124,16 +124,28 @@ char *hf_text_copy(hf_text text)
     return copy;
 }
 
-char *hf_format(const char *format, ...)
+char *hf_vformat(const char *format, va_list arguments)
 {
     hf_sink text = {0};
+    hf_sink_vprintf(&text, format, arguments);
+    return hf_sink_take(&text);
+}
+
+char *hf_format(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    hf_sink_vprintf(&text, format, arguments);
+    char *text = hf_vformat(format, arguments);
     va_end(arguments);
-    char *copy = hf_text_copy(hf_sink_contents(&text));
-    hf_sink_free(&text);
-    return copy;
+    return text;
+}
+
+void hf_names_clear(hf_names *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        hf_free(names->items[i]);
+    hf_free(names->items);
+    *names = (hf_names){0};
 }
 
 void *hf_grow(void *items, size_t *capacity, size_t needed, size_t size)

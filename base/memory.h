@@ -8,6 +8,8 @@
 
 #include "base/text.h"
 
+#include <stdarg.h>
+
 #define HF_ALLOCATES __attribute__((returns_nonnull, warn_unused_result))
 
 HF_ALLOCATES void *hf_alloc(size_t count, size_t size);
@@ -26,6 +28,7 @@ HF_ALLOCATES uint32_t *hf_new_indexes(size_t count);
 /* NUL-terminated copies, which the caller frees. */
 HF_ALLOCATES char *hf_text_copy(hf_text text);
 HF_ALLOCATES char *hf_format(const char *format, ...) HF_PRINTF(1, 2);
+HF_ALLOCATES char *hf_vformat(const char *format, va_list arguments) HF_PRINTF(1, 0);
 
 /* A growable array. Zeroed, it is empty. Its owner frees `items`. */
 #define HF_ARRAY(type)                                                                             \
@@ -35,6 +38,11 @@ HF_ALLOCATES char *hf_format(const char *format, ...) HF_PRINTF(1, 2);
     }
 
 typedef HF_ARRAY(uint32_t) hf_indexes;
+
+/* NUL-terminated strings, which the list owns. */
+typedef HF_ARRAY(char *) hf_names;
+
+void hf_names_clear(hf_names *names);
 
 HF_ALLOCATES void *hf_grow(void *items, size_t *capacity, size_t needed, size_t size);
 

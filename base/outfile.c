@@ -1,6 +1,5 @@
 #include "base/outfile.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdatomic.h>
@@ -16,13 +15,6 @@ void hf_outfile_abandon(void)
     const char *path = unfinished_path;
     if (path)
         (void)unlink(path);
-}
-
-static hf_status fail_to_write(const char *path, hf_error *err)
-{
-    hf_error_set(err, HF_IO, HF_NO_OFFSET, "cannot write: %s", strerror(errno));
-    hf_error_in(err, path);
-    return HF_IO;
 }
 
 static mode_t mode_for_new_files(void)
@@ -54,10 +46,15 @@ static void release(hf_outfile *file)
     *file = (hf_outfile){0};
 }
 
+bool hf_is_standard_output(const char *path)
+{
+    return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
 hf_status hf_outfile_open(hf_outfile *out, const char *path, hf_error *err)
 {
     *out = (hf_outfile){.sink = hf_sink_to(STDOUT_FILENO)};
-    if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+    if (hf_is_standard_output(path))
         return HF_OK;
 
     struct stat info;
@@ -71,7 +68,7 @@ hf_status hf_outfile_open(hf_outfile *out, const char *path, hf_error *err)
             open_temporary(out, exists ? info.st_mode & 0777 : mode_for_new_files());
     if (out->sink.descriptor >= 0)
         return HF_OK;
-    hf_status status = fail_to_write(path, err);
+    hf_status status = hf_fail_on_file(err, "write", path);
     release(out);
     return status;
 }
@@ -81,9 +78,9 @@ hf_status hf_outfile_close(hf_outfile *file, hf_status status, hf_error *err)
     if (status == HF_OK && (status = hf_sink_flush(&file->sink, err)) != HF_OK)
         hf_error_in(err, file->path ? file->path : "standard output");
     if (file->path && close(file->sink.descriptor) != 0 && status == HF_OK)
-        status = fail_to_write(file->path, err);
+        status = hf_fail_on_file(err, "write", file->path);
     if (file->temporary_path && status == HF_OK && rename(file->temporary_path, file->path) != 0)
-        status = fail_to_write(file->path, err);
+        status = hf_fail_on_file(err, "write", file->path);
     if (status != HF_OK)
         hf_outfile_abandon();
     release(file);

@@ -10,7 +10,10 @@ typedef struct {
     char *temporary_path; /* NULL where renaming makes no sense, as for /dev/null */
 } hf_outfile;
 
-/* NULL or "-" is standard output. One file may be open at a time. On failure, *out is closed. */
+/* NULL and "-" are. */
+bool hf_is_standard_output(const char *path);
+
+/* One file may be open at a time. On failure, *out is closed. */
 hf_status hf_outfile_open(hf_outfile *out, const char *path, hf_error *err);
 
 /* Closes the file, and puts it in place if `status` is HF_OK. Returns the first failure. */

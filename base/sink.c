@@ -18,6 +18,13 @@ void hf_sink_free(hf_sink *sink)
     *sink = (hf_sink){0};
 }
 
+char *hf_sink_take(hf_sink *sink)
+{
+    char *text = hf_text_copy(hf_sink_contents(sink));
+    hf_sink_free(sink);
+    return text;
+}
+
 static void drain(hf_sink *sink)
 {
     for (size_t done = 0; done < sink->length && !sink->failure;) {

@@ -40,6 +40,9 @@ static inline hf_text hf_sink_contents(const hf_sink *sink)
     return (hf_text){sink->data ? sink->data : "", sink->length};
 }
 
+/* Frees a string builder, and gives what it held with a NUL after it. The caller frees that. */
+HF_ALLOCATES char *hf_sink_take(hf_sink *sink);
+
 /* Empties a string builder and returns it. */
 static inline hf_sink *hf_sink_reset(hf_sink *sink)
 {

@@ -24,9 +24,7 @@ static void free_flat(hf_table *table)
 {
     if (table->source.release)
         table->source.release(table->source.context);
-    for (size_t i = 0; i < table->texts.count; i++)
-        hf_free(table->texts.items[i]);
-    hf_free(table->texts.items);
+    hf_names_clear(&table->texts);
     hf_free(table->nested.items);
     hf_free(table->cells.items);
     hf_free(table);

@@ -52,7 +52,7 @@ struct hf_table {
     size_t omitted_count; /* rows that a limit cut off */
     hf_unit unit;
     HF_ARRAY(hf_cell) cells;
-    HF_ARRAY(char *) texts;
+    hf_names texts;
     HF_ARRAY(hf_table *) nested;
     hf_row_source source;
 };

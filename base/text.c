@@ -2,12 +2,19 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 int hf_text_compare(hf_text a, hf_text b)
 {
     size_t shared = HF_MIN(a.length, b.length);
     int order = shared ? memcmp(a.data, b.data, shared) : 0;
     return order ? order : HF_ORDER(a.length, b.length);
+}
+
+bool hf_text_is_any_case(hf_text text, const char *string)
+{
+    return text.length == strlen(string) &&
+           (text.length == 0 || strncasecmp(text.data, string, text.length) == 0);
 }
 
 size_t hf_text_find(hf_text text, hf_text needle)
@@ -51,13 +58,24 @@ hf_text hf_text_split(hf_text *rest, char separator)
     return head;
 }
 
+hf_text hf_text_trim_end(hf_text text)
+{
+    while (text.length && hf_is_space(text.data[text.length - 1]))
+        text.length--;
+    return text;
+}
+
 hf_text hf_text_trim(hf_text text)
 {
     while (text.length && hf_is_space(text.data[0]))
         text = hf_text_drop(text, 1);
-    while (text.length && hf_is_space(text.data[text.length - 1]))
-        text.length--;
-    return text;
+    return hf_text_trim_end(text);
+}
+
+hf_text hf_base_name(hf_text path)
+{
+    size_t slash = hf_text_find_last(path, hf_text_of("/"));
+    return slash == HF_NOT_FOUND ? path : hf_text_drop(path, slash + 1);
 }
 
 static bool is_continuation(char byte)

@@ -80,6 +80,9 @@ static inline bool hf_is_space(char c)
 /* Bytewise order, a prefix first. */
 int hf_text_compare(hf_text a, hf_text b);
 
+/* Whether they are equal but for the case of ASCII letters. */
+bool hf_text_is_any_case(hf_text text, const char *string);
+
 /* The position of the first or last occurrence, or HF_NOT_FOUND. */
 size_t hf_text_find(hf_text text, hf_text needle);
 size_t hf_text_find_last(hf_text text, hf_text needle);
@@ -92,6 +95,10 @@ bool hf_text_consume(hf_text *text, const char *prefix);
 hf_text hf_text_split(hf_text *rest, char separator);
 
 hf_text hf_text_trim(hf_text text);
+hf_text hf_text_trim_end(hf_text text);
+
+/* What follows a path's last slash. */
+hf_text hf_base_name(hf_text path);
 
 /* At most `length` bytes, without cutting a UTF-8 sequence. */
 hf_text hf_text_clip(hf_text text, size_t length);

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <strings.h>
 
 typedef struct {
     const char *name;
@@ -14,8 +13,17 @@ typedef struct {
 static const scale byte_scales[] = {{"B", 1},    {"kB", 1e3},  {"MB", 1e6},
                                     {"GB", 1e9}, {"TB", 1e12}, {"PB", 1e15}};
 static const scale time_scales[] = {{"ns", 1e-9}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1}};
-static const scale time_units[] = {
-    {"nanoseconds", 1e-9}, {"microseconds", 1e-6}, {"milliseconds", 1e-3}, {"seconds", 1}};
+
+const char *const hf_time_units[HF_TIME_UNIT_COUNT] = {"seconds", "milliseconds", "microseconds",
+                                                       "nanoseconds"};
+
+uint32_t hf_time_rank(hf_unit unit)
+{
+    for (uint32_t rank = 0; rank < HF_TIME_UNIT_COUNT; rank++)
+        if (strcmp(unit.name, hf_time_units[rank]) == 0)
+            return rank;
+    return HF_NONE;
+}
 
 HF_PRINTF(1, 2) static hf_number_text printed(const char *format, ...)
 {
@@ -70,9 +78,10 @@ hf_number_text hf_weight_text(int64_t value, hf_unit unit)
     double amount = (double)value / pow(10, unit.decimals);
     if (strcmp(unit.name, "bytes") == 0)
         return scaled(amount, byte_scales, HF_COUNT(byte_scales));
-    for (size_t i = 0; i < HF_COUNT(time_units); i++)
-        if (strcmp(unit.name, time_units[i].name) == 0)
-            return scaled(amount * time_units[i].size, time_scales, HF_COUNT(time_scales));
+    uint32_t rank = hf_time_rank(unit);
+    if (rank != HF_NONE)
+        return scaled(amount * time_scales[HF_TIME_UNIT_COUNT - 1 - rank].size, time_scales,
+                      HF_COUNT(time_scales));
     hf_number_text number = unit.decimals ? hf_exact_text(value, unit) : hf_count_text(value);
     if (!unit.name[0] || strcmp(unit.name, "count") == 0)
         return number;
@@ -105,8 +114,7 @@ static bool parse_scaled(double *out, hf_text text, const scale *scales, size_t 
     if (!hf_text_to_double(out, hf_text_take(text, digits)))
         return false;
     for (size_t i = 0; suffix.length && i < count; i++) {
-        if (suffix.length == strlen(scales[i].name) &&
-            strncasecmp(suffix.data, scales[i].name, suffix.length) == 0) {
+        if (hf_text_is_any_case(suffix, scales[i].name)) {
             *out *= scales[i].size;
             return true;
         }

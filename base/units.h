@@ -12,6 +12,13 @@ typedef struct {
 
 #define HF_UNIT_BYTES ((hf_unit){"bytes", 0})
 
+/* The names of the units of time, each a thousandth of the one before. */
+enum { HF_TIME_UNIT_COUNT = 4 };
+extern const char *const hf_time_units[HF_TIME_UNIT_COUNT];
+
+/* The unit's place among them, or HF_NONE if it is no time. */
+uint32_t hf_time_rank(hf_unit unit);
+
 /* Returned by value, so that `hf_bytes_text(n).text` can be an argument. */
 typedef struct {
     char text[72];

@@ -149,7 +149,7 @@ void hf_invocation_clear(hf_invocation *run)
 {
     hf_free(run->operands.items);
     hf_free(run->arguments.items);
-    hf_warnings_clear(&run->warnings);
+    hf_names_clear(&run->warnings);
     *run = (hf_invocation){0};
 }
 

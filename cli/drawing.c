@@ -2,8 +2,6 @@
 
 #include "alloc/differential.h"
 #include "alloc/merge.h"
-#include "base/outfile.h"
-#include "base/phase.h"
 #include "cli/profile_answers.h"
 #include "cli/terminal.h"
 #include "cli/view.h"
@@ -58,8 +56,7 @@ static hf_text file_name(const char *path)
     hf_text name = hf_text_of(path);
     while (name.length > 1 && hf_text_ends(name, "/"))
         name.length--;
-    size_t slash = hf_text_find_last(name, hf_text_of("/"));
-    return slash == HF_NOT_FOUND ? name : hf_text_drop(name, slash + 1);
+    return hf_base_name(name);
 }
 
 char *hf_drawing_title(const hf_invocation *run)
@@ -96,19 +93,10 @@ char *hf_drawing_path(const hf_invocation *run, const char *ending)
     return path;
 }
 
-hf_status hf_drawing_write(const hf_invocation *run, const char *path,
-                           void (*write)(hf_sink *sink, const void *subject), const void *subject,
-                           hf_error *err)
+hf_status hf_drawing_write(const hf_invocation *run, const char *path, hf_output_writer *write,
+                           const void *subject, hf_error *err)
 {
-    hf_phase phase = hf_phase_begin("writing");
-    hf_terminal_clear();
-    hf_outfile file;
-    hf_status status = hf_outfile_open(&file, path, err);
-    if (status == HF_OK) {
-        write(&file.sink, subject);
-        status = hf_outfile_close(&file, HF_OK, err);
-    }
-    hf_phase_end(phase);
+    hf_status status = hf_write_output(path, write, subject, err);
     if (status == HF_OK && path && !hf_arg_given(run, "output"))
         hf_terminal_note("wrote %s", path);
     return status;

@@ -4,6 +4,7 @@
 
 #include "alloc/transform.h"
 #include "cli/command.h"
+#include "cli/output.h"
 
 /*
  * Adds the files' views, one at a time, to *sum, which may start as NULL. The metric that --metric
@@ -31,8 +32,7 @@ char *hf_drawing_title(const hf_invocation *run);
 char *hf_drawing_path(const hf_invocation *run, const char *ending);
 
 /* Writes to the path, and names the file if the user did not. */
-hf_status hf_drawing_write(const hf_invocation *run, const char *path,
-                           void (*write)(hf_sink *sink, const void *subject), const void *subject,
-                           hf_error *err);
+hf_status hf_drawing_write(const hf_invocation *run, const char *path, hf_output_writer *write,
+                           const void *subject, hf_error *err);
 
 #endif

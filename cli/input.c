@@ -93,7 +93,7 @@ static hf_status read_graph(hf_graph **out, hf_invocation *run, hf_source *in, c
     hf_status status = hf_graph_read(out, in, &warnings, err);
     for (size_t i = 0; i < warnings.count; i++)
         hf_warn(&run->warnings, "%s: %s", path, warnings.items[i]);
-    hf_warnings_clear(&warnings);
+    hf_names_clear(&warnings);
     return status;
 }
 

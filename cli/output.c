@@ -78,20 +78,39 @@ size_t hf_row_limit(const hf_invocation *run, size_t screenful)
     return limit ? limit : SIZE_MAX;
 }
 
-hf_status hf_answer(const hf_invocation *run, hf_document *document, hf_error *err)
+hf_status hf_write_output(const char *path, hf_output_writer *write, const void *subject,
+                          hf_error *err)
 {
     hf_phase phase = hf_phase_begin("writing");
     hf_terminal_clear();
     hf_outfile file;
-    hf_status status = hf_outfile_open(&file, hf_arg_text(run, "output"), err);
+    hf_status status = hf_outfile_open(&file, path, err);
     if (status == HF_OK) {
-        hf_document_style style = {&run->warnings, hf_terminal_has_colour(file.sink.descriptor),
-                                   hf_terminal_columns(file.sink.descriptor)};
-        chosen_format(run)->write(&file.sink, document, &style);
+        write(&file.sink, subject);
         status = hf_outfile_close(&file, HF_OK, err);
     }
-    hf_document_clear(document);
     hf_phase_end(phase);
+    return status;
+}
+
+typedef struct {
+    const hf_invocation *run;
+    const hf_document *document;
+} answer;
+
+static void write_answer(hf_sink *sink, const void *subject)
+{
+    const answer *a = subject;
+    hf_document_style style = {&a->run->warnings, hf_terminal_has_colour(sink->descriptor),
+                               hf_terminal_columns(sink->descriptor)};
+    chosen_format(a->run)->write(sink, a->document, &style);
+}
+
+hf_status hf_answer(const hf_invocation *run, hf_document *document, hf_error *err)
+{
+    hf_status status =
+        hf_write_output(hf_arg_text(run, "output"), write_answer, &(answer){run, document}, err);
+    hf_document_clear(document);
     return status;
 }
 

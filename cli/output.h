@@ -3,6 +3,7 @@
 #define HF_CLI_OUTPUT_H
 
 #include "base/document.h"
+#include "base/sink.h"
 #include "cli/command.h"
 
 /* --output, --format and --limit, for commands that answer with a document. */
@@ -16,6 +17,12 @@ hf_status hf_check_not_output(const hf_invocation *run, const char *input_path, 
 
 /* How many rows to give: --limit, or else `screenful` for people and SIZE_MAX for machines. */
 size_t hf_row_limit(const hf_invocation *run, size_t screenful);
+
+typedef void hf_output_writer(hf_sink *sink, const void *subject);
+
+/* Writes a whole file, or standard output for NULL. */
+hf_status hf_write_output(const char *path, hf_output_writer *write, const void *subject,
+                          hf_error *err);
 
 /* Writes the document as --format or the ending of --output says, and clears it. */
 hf_status hf_answer(const hf_invocation *run, hf_document *document, hf_error *err);

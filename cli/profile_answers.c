@@ -21,9 +21,7 @@ static char *metric_names(const hf_profile *profile, uint32_t except)
         if (i != except)
             hf_sink_printf(&names, "%s%s", names.length ? ", " : "",
                            profile->metrics.items[i].name);
-    char *text = hf_text_copy(hf_sink_contents(&names));
-    hf_sink_free(&names);
-    return text;
+    return hf_sink_take(&names);
 }
 
 hf_status hf_choose_metric(uint32_t *out, const hf_invocation *run, const hf_profile *profile,

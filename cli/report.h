@@ -15,6 +15,6 @@ hf_status hf_report_heap(hf_page *page, const hf_invocation *run, hf_heap *heap,
 
 /* The leak findings and the views of what changed, and then the newest heap's report. */
 hf_status hf_report_series(hf_page *page, const hf_invocation *run, hf_series *series,
-                           const hf_paths *paths, hf_error *err);
+                           const hf_names *paths, hf_error *err);
 
 #endif

@@ -21,7 +21,7 @@ static hf_table *prose_table(const hf_document *answer)
     return table;
 }
 
-static hf_table *snapshot_table(const hf_series *series, const hf_paths *paths)
+static hf_table *snapshot_table(const hf_series *series, const hf_names *paths)
 {
     static const hf_column columns[] = {{"name", NULL, HF_COLUMN_TEXT},
                                         {"bytes", NULL, HF_COLUMN_BYTES}};
@@ -62,7 +62,7 @@ static hf_status add_change_views(hf_page *page, const hf_invocation *run, const
 }
 
 hf_status hf_report_series(hf_page *page, const hf_invocation *run, hf_series *series,
-                           const hf_paths *paths, hf_error *err)
+                           const hf_names *paths, hf_error *err)
 {
     hf_series_answer(&page->facts, run, series, HF_LAST(paths), MAX_FINDINGS);
     hf_document_table(&page->facts, "prose", NULL, prose_table(&page->facts));

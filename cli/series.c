@@ -12,7 +12,7 @@ const hf_option hf_series_options[] = {
 
 /* Sets *last_old_id to the last id of the snapshot before the newest. */
 static hf_status read_all(hf_series *series, uint64_t *last_old_id, hf_invocation *run,
-                          const hf_paths *paths, unsigned needs, hf_error *err)
+                          const hf_names *paths, unsigned needs, hf_error *err)
 {
     hf_fingerprint before = {0};
     hf_status status = HF_OK;
@@ -72,7 +72,7 @@ static void explain_leaks(hf_series *series, const hf_explainer *explainer,
     growth->leaks.count = kept;
 }
 
-hf_status hf_series_read(hf_series *out, hf_invocation *run, const hf_paths *paths, unsigned needs,
+hf_status hf_series_read(hf_series *out, hf_invocation *run, const hf_names *paths, unsigned needs,
                          hf_error *err)
 {
     *out = (hf_series){.owners = HF_NEW_ZEROED(hf_profile *, paths->count),

@@ -6,11 +6,8 @@
 #include "cli/input.h"
 #include "heapsnap/growth/explain.h"
 
-typedef HF_ARRAY(char *) hf_paths;
-
 /* The operands, with each folder replaced by its snapshots or profiles in natural name order. */
-hf_status hf_series_paths(hf_paths *out, const hf_invocation *run, hf_error *err);
-void hf_paths_clear(hf_paths *paths);
+hf_status hf_series_paths(hf_names *out, const hf_invocation *run, hf_error *err);
 
 /* --ignore and --noise-floor */
 extern const hf_option hf_series_options[];
@@ -32,7 +29,7 @@ typedef struct {
  * Reads two or more snapshots, oldest first. If the first file is a stack profile, this succeeds
  * with a `count` of 0. `needs` is what else to compute of the newest heap. The caller clears *out.
  */
-hf_status hf_series_read(hf_series *out, hf_invocation *run, const hf_paths *paths, unsigned needs,
+hf_status hf_series_read(hf_series *out, hf_invocation *run, const hf_names *paths, unsigned needs,
                          hf_error *err);
 void hf_series_clear(hf_series *series);
 

@@ -6,14 +6,6 @@
 #include <dirent.h>
 #include <errno.h>
 
-void hf_paths_clear(hf_paths *paths)
-{
-    for (size_t i = 0; i < paths->count; i++)
-        hf_free(paths->items[i]);
-    hf_free(paths->items);
-    *paths = (hf_paths){0};
-}
-
 /* Runs of digits compare as numbers, so that 9 comes before 10. */
 static int by_natural_name(const void *names, uint32_t i, uint32_t j)
 {
@@ -51,9 +43,9 @@ static bool belongs(const char *name, const char *ending)
     return name[0] != '.' && hf_text_ends(text, ending);
 }
 
-static void add_folder(hf_paths *out, const char *path, DIR *folder)
+static void add_folder(hf_names *out, const char *path, DIR *folder)
 {
-    hf_paths names = {0};
+    hf_names names = {0};
     for (const struct dirent *entry; (entry = readdir(folder));)
         if (entry->d_type != DT_DIR)
             HF_PUSH(&names, hf_text_copy(hf_text_of(entry->d_name)));
@@ -65,12 +57,12 @@ static void add_folder(hf_paths *out, const char *path, DIR *folder)
             if (belongs(names.items[order[i]], series_endings[kind]))
                 HF_PUSH(out, hf_format("%s%s%s", path, slash, names.items[order[i]]));
     hf_free(order);
-    hf_paths_clear(&names);
+    hf_names_clear(&names);
 }
 
-hf_status hf_series_paths(hf_paths *out, const hf_invocation *run, hf_error *err)
+hf_status hf_series_paths(hf_names *out, const hf_invocation *run, hf_error *err)
 {
-    *out = (hf_paths){0};
+    *out = (hf_names){0};
     for (size_t i = 0; i < run->operands.count; i++) {
         const char *path = run->operands.items[i];
         DIR *folder = opendir(path);
@@ -80,9 +72,7 @@ hf_status hf_series_paths(hf_paths *out, const hf_invocation *run, hf_error *err
         } else if (errno == ENOTDIR || strcmp(path, "-") == 0) {
             HF_PUSH(out, hf_text_copy(hf_text_of(path)));
         } else {
-            hf_error_set(err, HF_IO, HF_NO_OFFSET, "cannot open: %s", strerror(errno));
-            hf_error_in(err, path);
-            return HF_IO;
+            return hf_fail_on_file(err, "open", path);
         }
     }
     for (size_t i = 0; i < out->count; i++)

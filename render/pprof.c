@@ -84,7 +84,6 @@ static void put_string(writer *w, hf_sink *sink, unsigned field, hf_text text)
 /* pprof has only whole numbers, so fractions go into a smaller unit, such as "count/100". */
 static int64_t write_sample_type(writer *w, const hf_profile *profile, uint32_t index)
 {
-    static const char *const times[] = {"nanoseconds", "microseconds", "milliseconds", "seconds"};
     const hf_metric *metric = &profile->metrics.items[index];
     hf_unit unit = metric->unit;
     size_t steps = (unit.decimals + 2) / 3;
@@ -92,12 +91,11 @@ static int64_t write_sample_type(writer *w, const hf_profile *profile, uint32_t 
     double magnitude = 0;
     for (uint32_t node = 0; node < profile->node_count; node++)
         magnitude += fabs((double)metric->self[node]);
-    for (size_t i = steps; i < HF_COUNT(times) && steps && magnitude < 0x1p55; i++) {
-        if (strcmp(metric->unit.name, times[i]) != 0)
-            continue;
+    uint64_t finer = (uint64_t)hf_time_rank(unit) + steps;
+    if (steps && finer < HF_TIME_UNIT_COUNT && magnitude < 0x1p55) {
         factor = llround(pow(10, (double)(steps * 3 - unit.decimals)));
         unit.decimals = 0;
-        (void)snprintf(unit.name, sizeof unit.name, "%s", times[i - steps]);
+        (void)snprintf(unit.name, sizeof unit.name, "%s", hf_time_units[finer]);
     }
     hf_sink_printf(&w->nested, "%s%s", unit.name, unit.decimals ? "/1" : "");
     hf_sink_repeat(&w->nested, '0', unit.decimals);

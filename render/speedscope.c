@@ -23,12 +23,9 @@ static void write_frames(hf_sink *sink, const hf_profile *profile)
 
 static const char *unit_name(hf_unit unit)
 {
-    static const char *const known[] = {"bytes", "seconds", "milliseconds", "microseconds",
-                                        "nanoseconds"};
-    for (size_t i = 0; i < HF_COUNT(known); i++)
-        if (strcmp(unit.name, known[i]) == 0)
-            return known[i];
-    return "none";
+    if (hf_time_rank(unit) != HF_NONE)
+        return hf_time_units[hf_time_rank(unit)];
+    return strcmp(unit.name, "bytes") == 0 ? "bytes" : "none";
 }
 
 static void write_samples(hf_sink *sink, const hf_profile *profile, const hf_metric *metric,

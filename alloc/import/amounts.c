@@ -64,9 +64,6 @@ hf_unit hf_unit_named(hf_text name)
 
 double hf_unit_nanoseconds(hf_unit unit)
 {
-    static const char *const names[] = {"nanoseconds", "microseconds", "milliseconds", "seconds"};
-    for (unsigned i = 0; i < HF_COUNT(names); i++)
-        if (strcmp(unit.name, names[i]) == 0)
-            return (double)power_of_ten(3 * i);
-    return 0;
+    uint32_t rank = hf_time_rank(unit);
+    return rank == HF_NONE ? 0 : (double)power_of_ten(9 - 3 * rank);
 }

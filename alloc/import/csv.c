@@ -1,7 +1,6 @@
 #include "alloc/import/csv.h"
 
 #include <math.h>
-#include <strings.h>
 
 enum { MOST_TITLE_LINES = 30 };
 
@@ -96,11 +95,10 @@ uint32_t hf_csv_read_header(hf_csv *csv, hf_csv_title_test *test)
 
 uint32_t hf_csv_column(const hf_csv *csv, const char *start)
 {
-    for (uint32_t i = 0; i < hf_strings_count(&csv->titles); i++) {
-        hf_text title = hf_strings_get(&csv->titles, i);
-        if (title.length >= strlen(start) && strncasecmp(title.data, start, strlen(start)) == 0)
+    for (uint32_t i = 0; i < hf_strings_count(&csv->titles); i++)
+        if (hf_text_is_any_case(hf_text_take(hf_strings_get(&csv->titles, i), strlen(start)),
+                                start))
             return i;
-    }
     return HF_NONE;
 }
 

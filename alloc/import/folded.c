@@ -31,13 +31,6 @@ static bool take_weight(weight *out, hf_text *line)
     return true;
 }
 
-static hf_text without_line_end(hf_text line)
-{
-    while (line.length && hf_is_space(line.data[line.length - 1]))
-        line.length--;
-    return line;
-}
-
 /* A private method's name starts with "#" too. */
 static bool is_comment_or_blank(hf_text line)
 {
@@ -53,7 +46,7 @@ static void count_lines(size_t by_weights[3], hf_text head)
     head = hf_head_lines(&buffer, head);
     bool is_cut = head.length == HF_IMPORT_HEAD_BYTES;
     while (head.length) {
-        hf_text line = without_line_end(hf_text_split(&head, '\n'));
+        hf_text line = hf_text_trim_end(hf_text_split(&head, '\n'));
         if (is_comment_or_blank(line) || (is_cut && !head.length))
             continue;
         weight ignored;
@@ -136,7 +129,7 @@ static bool add_line(reader *r, hf_text line)
     for (uint32_t i = count; i-- > 0;)
         if (!take_weight(&weights[i], &line))
             return false;
-    uint32_t node = add_stack(r, without_line_end(line));
+    uint32_t node = add_stack(r, hf_text_trim_end(line));
     for (uint32_t i = 0; i < count; i++) {
         if (weights[i].is_whole)
             hf_add_whole_amount(r->profile, i, node, weights[i].whole);
@@ -163,7 +156,7 @@ hf_status hf_folded_read(hf_profile *profile, hf_source *in, const hf_import_opt
     hf_lines lines = {.in = in, .options = options};
     bool found_any = false;
     for (hf_text line; hf_lines_next(&lines, &line);) {
-        line = without_line_end(line);
+        line = hf_text_trim_end(line);
         if (is_comment_or_blank(line))
             continue;
         if (add_line(&r, line))

@@ -4,8 +4,6 @@
 #include "alloc/import/formats.h"
 #include "alloc/import/names.h"
 
-#include <strings.h>
-
 typedef struct {
     const char *suffix;
     const char *metric, *unit;
@@ -53,9 +51,7 @@ enum { WEIGHT_METRIC, COUNT_METRIC };
 
 static bool is_symbol_title(hf_text title)
 {
-    const char *wanted = "Symbol Names";
-    return (title.length == strlen(wanted) || title.length == strlen(wanted) - 1) &&
-           strncasecmp(title.data, wanted, title.length) == 0;
+    return hf_text_is_any_case(title, "Symbol Name") || hf_text_is_any_case(title, "Symbol Names");
 }
 
 bool hf_instruments_sniff(hf_text head)

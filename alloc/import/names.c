@@ -177,9 +177,3 @@ hf_frame_kind hf_kind_of_source(hf_text file)
         is_script |= hf_text_ends(file, endings[i]);
     return is_script ? hf_kind_of_script(file) : HF_KIND_NATIVE_CODE;
 }
-
-hf_text hf_base_name(hf_text path)
-{
-    size_t slash = hf_text_find_last(path, hf_text_of("/"));
-    return slash == HF_NOT_FOUND ? path : hf_text_drop(path, slash + 1);
-}

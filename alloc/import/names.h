@@ -29,7 +29,4 @@ hf_frame_kind hf_kind_of_source(hf_text file);
 /* Removes ":12" from the end and returns 12, or returns 0. */
 uint32_t hf_take_line_number(hf_text *text);
 
-/* What follows a path's last slash. */
-hf_text hf_base_name(hf_text path);
-
 #endif

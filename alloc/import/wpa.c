@@ -4,8 +4,6 @@
 #include "alloc/import/formats.h"
 #include "alloc/import/names.h"
 
-#include <strings.h>
-
 typedef struct {
     hf_profile *profile;
     hf_csv csv;
@@ -15,19 +13,14 @@ typedef struct {
 
 enum { SAMPLES_METRIC, TIME_METRIC };
 
-static bool is_title(hf_text title, const char *wanted)
-{
-    return title.length == strlen(wanted) && strncasecmp(title.data, wanted, title.length) == 0;
-}
-
 static bool is_stack_title(hf_text title)
 {
-    return is_title(title, "Stack");
+    return hf_text_is_any_case(title, "Stack");
 }
 
 static bool is_thread_title(hf_text title)
 {
-    return is_title(title, "Thread ID");
+    return hf_text_is_any_case(title, "Thread ID");
 }
 
 /* A table without stacks is recognized too, so that the refusal can say what it lacks. */
@@ -135,7 +128,7 @@ static void find_columns(reader *r)
     r->weight_column = hf_csv_column(&r->csv, "Weight");
     r->process_column = hf_csv_column(&r->csv, "Process Name");
     for (uint32_t i = 0; i < hf_strings_count(&r->csv.titles); i++)
-        if (is_title(hf_strings_get(&r->csv.titles, i), "Process"))
+        if (hf_text_is_any_case(hf_strings_get(&r->csv.titles, i), "Process"))
             r->process_column = i;
     hf_profile_add_metric(r->profile, hf_text_of("samples"), (hf_unit){"samples", 0});
     if (r->weight_column != HF_NONE)

@@ -8,13 +8,6 @@
 
 enum { TAIL_BYTES = 1024 };
 
-static hf_text trim_end(hf_text text)
-{
-    while (text.length && hf_is_space(text.data[text.length - 1]))
-        text.length--;
-    return text;
-}
-
 /* The URL of the comment that ends a line. With a quote, the line may be the end of a string. */
 static hf_text url_of_line(hf_text line)
 {
@@ -22,13 +15,13 @@ static hf_text url_of_line(hf_text line)
     size_t at = hf_text_find_last(line, hf_text_of(key));
     if (at == HF_NOT_FOUND)
         return (hf_text){0};
-    hf_text before = trim_end(hf_text_take(line, at));
+    hf_text before = hf_text_trim_end(hf_text_take(line, at));
     hf_text url = hf_text_drop(line, at + strlen(key));
     if (hf_text_ends(before, "/*#") && hf_text_ends(url, "*/"))
         url.length -= 2;
     else if (!hf_text_ends(before, "//#") && !hf_text_ends(before, "//@"))
         return (hf_text){0};
-    url = trim_end(url);
+    url = hf_text_trim_end(url);
     for (size_t i = 0; i < url.length; i++)
         if (url.data[i] == '"' || url.data[i] == '\'' || url.data[i] == '`')
             return (hf_text){0};
@@ -39,7 +32,7 @@ static hf_text url_of_line(hf_text line)
 static hf_text search(hf_text *last, hf_text text)
 {
     for (;;) {
-        text = trim_end(text);
+        text = hf_text_trim_end(text);
         size_t start = text.length;
         while (start && text.data[start - 1] != '\n')
             start--;

@@ -1,6 +1,5 @@
 #include "alloc/sourcemap/files.h"
 
-#include "alloc/import/names.h"
 #include "base/escape.h"
 
 #include <fcntl.h>
@@ -49,10 +48,8 @@ char *hf_resolve_url(hf_text base, hf_text reference)
     }
     hf_sink_unescaped_url(&path, reference);
     walk(&out, root_length(hf_sink_contents(&out)), hf_sink_contents(&path));
-    char *resolved = hf_text_copy(hf_sink_contents(&out));
-    hf_sink_free(&out);
     hf_sink_free(&path);
-    return resolved;
+    return hf_sink_take(&out);
 }
 
 /* Merely opening a device can set it going. And files in /proc, which may never end, have no size.

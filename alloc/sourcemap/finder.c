@@ -1,6 +1,5 @@
 #include "alloc/sourcemap/finder.h"
 
-#include "alloc/import/names.h"
 #include "alloc/profile.h"
 #include "alloc/sourcemap/comment.h"
 #include "alloc/sourcemap/files.h"

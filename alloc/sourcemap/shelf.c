@@ -1,6 +1,5 @@
 #include "alloc/sourcemap/shelf.h"
 
-#include "alloc/import/names.h"
 #include "alloc/sourcemap/files.h"
 
 #include <dirent.h>

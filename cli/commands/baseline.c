@@ -1,18 +1,17 @@
 /* heapflame baseline FILE... */
 #include "cli/gate/baseline.h"
-#include "base/outfile.h"
 #include "cli/gate/load.h"
 #include "cli/gate/merge.h"
+#include "cli/output.h"
 #include "cli/profile_answers.h"
 #include "cli/series.h"
-#include "cli/terminal.h"
 
 static const hf_option options[] = {
     {"output", HF_OPTION_FILE, "FILE", "Write here (default: standard output)"},
     {0},
 };
 
-static hf_status add_run(hf_tally *tally, hf_invocation *run, const hf_paths *paths, size_t index,
+static hf_status add_run(hf_tally *tally, hf_invocation *run, const hf_names *paths, size_t index,
                          hf_error *err)
 {
     hf_tally *next = NULL;
@@ -35,20 +34,14 @@ static void warn_of_wide_band(hf_invocation *run, const hf_tally *tally)
                 hf_bytes_text(total.low).text, hf_bytes_text(total.high).text);
 }
 
-static hf_status write_baseline(const hf_invocation *run, const hf_tally *tally, hf_error *err)
+static void write_baseline(hf_sink *sink, const void *tally)
 {
-    hf_terminal_clear();
-    hf_outfile file;
-    hf_status status = hf_outfile_open(&file, hf_arg_text(run, "output"), err);
-    if (status != HF_OK)
-        return status;
-    hf_baseline_write(&file.sink, tally);
-    return hf_outfile_close(&file, HF_OK, err);
+    hf_baseline_write(sink, tally);
 }
 
 static hf_status run_baseline(hf_invocation *run, hf_error *err)
 {
-    hf_paths paths;
+    hf_names paths;
     hf_tally *tally = NULL;
     hf_status status = hf_series_paths(&paths, run, err);
     if (status == HF_OK && paths.count == 0)
@@ -60,10 +53,10 @@ static hf_status run_baseline(hf_invocation *run, hf_error *err)
         status = add_run(tally, run, &paths, i, err);
     if (status == HF_OK) {
         warn_of_wide_band(run, tally);
-        status = write_baseline(run, tally, err);
+        status = hf_write_output(hf_arg_text(run, "output"), write_baseline, tally, err);
     }
     hf_tally_free(tally);
-    hf_paths_clear(&paths);
+    hf_names_clear(&paths);
     return status;
 }
 

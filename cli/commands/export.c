@@ -17,8 +17,7 @@ static const hf_option options[] = {
 static hf_status open_private(hf_outfile *file, const char *path, hf_error *err)
 {
     struct stat info;
-    if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0 ||
-        (stat(path, &info) == 0 && !S_ISREG(info.st_mode)))
+    if (hf_is_standard_output(path) || (stat(path, &info) == 0 && !S_ISREG(info.st_mode)))
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                        "a database needs a file of its own\nName one, as in `-o heap.sqlite`.");
     mode_t mask = umask(S_IRWXG | S_IRWXO);

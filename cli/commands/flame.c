@@ -49,7 +49,7 @@ typedef struct {
     const char *endings[3];
     bool fits_terminal;
     hf_pruning pruning;
-    void (*write)(hf_sink *sink, const void *flame); /* NULL for the page, which prunes itself */
+    hf_output_writer *write; /* NULL for the page, which prunes itself */
 } flame_format;
 
 static const flame_format formats[] = {

@@ -10,7 +10,7 @@ static const hf_option options[] = {HF_SHOW_STRINGS_OPTION, {0}};
 
 static hf_status run_leaks(hf_invocation *run, hf_error *err)
 {
-    hf_paths paths;
+    hf_names paths;
     hf_series series = {0};
     hf_document document = {0};
     hf_status status = hf_series_paths(&paths, run, err);
@@ -31,7 +31,7 @@ static hf_status run_leaks(hf_invocation *run, hf_error *err)
     }
     status = hf_answer_if_ok(status, run, &document, err);
     hf_series_clear(&series);
-    hf_paths_clear(&paths);
+    hf_names_clear(&paths);
     return status;
 }
 

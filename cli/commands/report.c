@@ -26,7 +26,7 @@ static hf_status report_on_one(hf_page *page, hf_invocation *run, const char *pa
     return status;
 }
 
-static hf_status report_on_several(hf_page *page, hf_invocation *run, const hf_paths *paths,
+static hf_status report_on_several(hf_page *page, hf_invocation *run, const hf_names *paths,
                                    hf_error *err)
 {
     hf_series series;
@@ -48,7 +48,7 @@ static hf_status report_on_several(hf_page *page, hf_invocation *run, const hf_p
 static hf_status run_report(hf_invocation *run, hf_error *err)
 {
     hf_page page = {0};
-    hf_paths paths = {0};
+    hf_names paths = {0};
     hf_status status = hf_check_page_options(run, err);
     if (status == HF_OK)
         status = hf_series_paths(&paths, run, err);
@@ -62,7 +62,7 @@ static hf_status run_report(hf_invocation *run, hf_error *err)
     if (status == HF_OK)
         status = hf_page_write(&page, run, err);
     hf_page_clear(&page);
-    hf_paths_clear(&paths);
+    hf_names_clear(&paths);
     return status;
 }
 

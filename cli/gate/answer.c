@@ -266,30 +266,24 @@ static void add_test_case(hf_junit *junit, const hf_outcome *o, const hf_result 
     hf_sink_free(&details);
 }
 
-static hf_status answer_as_junit(const hf_outcome *o, hf_error *err)
+static void write_junit(hf_sink *sink, const void *outcome)
 {
+    const hf_outcome *o = outcome;
     hf_junit junit = {.suite = "heapflame check"};
     for (size_t i = 0; i < o->verdict->results.count; i++)
         add_test_case(&junit, o, &o->verdict->results.items[i]);
-    hf_terminal_clear();
-    hf_outfile file;
-    hf_status status = hf_outfile_open(&file, hf_arg_text(o->run, "output"), err);
-    if (status == HF_OK) {
-        hf_write_junit(&file.sink, &junit, &o->run->warnings);
-        status = hf_outfile_close(&file, HF_OK, err);
-    }
+    hf_write_junit(sink, &junit, &o->run->warnings);
     hf_junit_clear(&junit);
-    return status;
 }
 
 hf_status hf_answer_check(const hf_outcome *outcome, hf_error *err)
 {
+    const char *path = hf_arg_text(outcome->run, "output");
     char *title = headline(outcome->verdict);
-    hf_status status = wants_junit(outcome->run) ? answer_as_junit(outcome, err)
+    hf_status status = wants_junit(outcome->run) ? hf_write_output(path, write_junit, outcome, err)
                                                  : answer_as_document(outcome, title, err);
     /* A job's log must not be silent about why the job failed. */
-    const char *path = hf_arg_text(outcome->run, "output");
-    if (status == HF_OK && path && outcome->verdict->failure_count && strcmp(path, "-") != 0)
+    if (status == HF_OK && outcome->verdict->failure_count && !hf_is_standard_output(path))
         hf_terminal_note("%s; see %s", title, path);
     hf_free(title);
     return status;

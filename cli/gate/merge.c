@@ -15,30 +15,21 @@ typedef struct {
     uint64_t best, best_votes;
 } election;
 
-static size_t last_name_start(hf_text path)
+static hf_text folder_of(hf_text path)
 {
-    size_t start = path.length;
-    while (start && path.data[start - 1] != '/')
-        start--;
-    return start;
-}
-
-static hf_text last_name(hf_text path)
-{
-    return hf_text_drop(path, last_name_start(path));
+    return hf_text_take(path, path.length - hf_base_name(path).length);
 }
 
 /* Removes the folders and the name that both paths end in. */
 static shift difference(hf_text from, hf_text into)
 {
-    shift found = {hf_text_take(from, last_name_start(from)),
-                   hf_text_take(into, last_name_start(into))};
+    shift found = {folder_of(from), folder_of(into)};
     while (found.from.length && found.into.length) {
         hf_text a = hf_text_take(found.from, found.from.length - 1);
         hf_text b = hf_text_take(found.into, found.into.length - 1);
-        if (!hf_text_equal(last_name(a), last_name(b)))
+        if (!hf_text_equal(hf_base_name(a), hf_base_name(b)))
             break;
-        found = (shift){hf_text_take(a, last_name_start(a)), hf_text_take(b, last_name_start(b))};
+        found = (shift){folder_of(a), folder_of(b)};
     }
     return found;
 }
@@ -64,7 +55,7 @@ static shift elect(election *e, const hf_tally *into, const hf_tally *from)
     for (uint32_t item = 0; item < into->items.count; item++) {
         if (!hf_item_is_app_file(into->items.items[item]))
             continue;
-        uint32_t name = hf_strings_intern(&e->texts, last_name(hf_item_frame(into, item).name));
+        uint32_t name = hf_strings_intern(&e->texts, hf_base_name(hf_item_frame(into, item).name));
         namesake[item] = hf_map_index(&latest, name);
         hf_map_put(&latest, name, item);
     }
@@ -72,7 +63,7 @@ static shift elect(election *e, const hf_tally *into, const hf_tally *from)
         if (!hf_item_is_app_file(from->items.items[item]))
             continue;
         hf_text path = hf_item_frame(from, item).name;
-        uint32_t other = hf_map_index(&latest, hf_strings_intern(&e->texts, last_name(path)));
+        uint32_t other = hf_map_index(&latest, hf_strings_intern(&e->texts, hf_base_name(path)));
         for (int i = 0; other != HF_NONE && i < MOST_NAMESAKES; i++, other = namesake[other])
             vote(e, difference(path, hf_item_frame(into, other).name));
     }

@@ -3,26 +3,10 @@
 #include "base/sink.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-hf_status hf_fail_on_file(hf_error *err, const char *verb, const char *path)
-{
-    hf_error_set(err, HF_IO, HF_NO_OFFSET, "cannot %s: %s", verb, strerror(errno));
-    hf_error_in(err, path);
-    return HF_IO;
-}
-
-void hf_names_clear(hf_names *names)
-{
-    for (size_t i = 0; i < names->count; i++)
-        hf_free(names->items[i]);
-    hf_free(names->items);
-    *names = (hf_names){0};
-}
 
 hf_names hf_folder_list(const char *folder)
 {

@@ -4,10 +4,6 @@
 
 #include "base/error.h"
 
-typedef HF_ARRAY(char *) hf_names;
-
-void hf_names_clear(hf_names *names);
-
 /* The names in a folder, in no order; none if it cannot be read. The caller clears them. */
 hf_names hf_folder_list(const char *folder);
 
@@ -21,8 +17,5 @@ void hf_folder_remove(const char *folder);
 int hf_create_private_file(const char *path);
 
 hf_status hf_folder_write(const char *folder, const char *name, hf_text contents, hf_error *err);
-
-/* Fails with errno's message, as "PATH: cannot VERB: ...". */
-hf_status hf_fail_on_file(hf_error *err, const char *verb, const char *path);
 
 #endif

@@ -1,7 +1,5 @@
 #include "cli/record/http.h"
 
-#include <strings.h>
-
 enum { MAX_HEAD_BYTES = 1 << 16, MAX_BODY_BYTES = 16 << 20 };
 
 hf_status hf_fail_as_no_inspector(hf_error *err, const char *evidence)
@@ -73,7 +71,7 @@ hf_text hf_http_header(const hf_http_reply *reply, const char *name)
     for (hf_text rest = hf_text_of(reply->head); rest.length;) {
         hf_text line = hf_text_split(&rest, '\n');
         hf_text key = hf_text_split(&line, ':');
-        if (key.length == strlen(name) && strncasecmp(key.data, name, key.length) == 0)
+        if (hf_text_is_any_case(key, name))
             return hf_text_trim(line);
     }
     return hf_text_of("");

@@ -1,5 +1,6 @@
 #include "cli/record/output.h"
 
+#include "base/outfile.h"
 #include "cli/record/folder.h"
 
 #include <sys/stat.h>
@@ -135,7 +136,7 @@ hf_status hf_record_output_choose(hf_record_output *out, const hf_invocation *ru
     *out = (hf_record_output){.rendering = format->rendering, .format = format->name};
 
     struct stat info;
-    bool is_stdout = !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+    bool is_stdout = hf_is_standard_output(path);
     if (is_stdout || (stat(path, &info) == 0 && !S_ISREG(info.st_mode)))
         place_beside(out, DEFAULT_STEM, NULL);
     else

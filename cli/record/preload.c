@@ -86,9 +86,7 @@ static char *node_options(const char *folder, const hf_record_plan *plan, const 
     if (plan->near_heap_limit)
         write_path_option(&options, " --heapsnapshot-near-heap-limit=1 --diagnostic-dir", staging,
                           "");
-    char *variable = hf_text_copy(hf_sink_contents(&options));
-    hf_sink_free(&options);
-    return variable;
+    return hf_sink_take(&options);
 }
 
 hf_status hf_preload_install(hf_preload *out, const hf_record_plan *plan, const char *staging,

@@ -289,13 +289,6 @@ static void write_allocation(hf_sink *out, const hf_explainer *e, const hf_leak 
     hf_free(inside);
 }
 
-static char *take_text(hf_sink *sink)
-{
-    char *text = hf_text_copy(hf_sink_contents(sink));
-    hf_sink_free(sink);
-    return text;
-}
-
 /* A list of plain objects starts one frame above the link that repeats. */
 static uint32_t head_of(const hf_profile *tree, const hf_leak *leak)
 {
@@ -330,10 +323,10 @@ hf_explanation hf_explain(const hf_explainer *explainer, const hf_leak *leak)
     bool is_plain =
         !runtime_holds && frame.kind != HF_KIND_GROUP && hf_parse_label(frame).name.length;
     char *kind = hf_text_copy(is_plain ? hf_parse_label(frame).kind : (hf_text){0});
-    return (hf_explanation){take_text(&holder),      kind,
-                            take_text(&path),        take_text(&location),
-                            take_text(&whereabouts), take_text(&nature),
-                            take_text(&contents),    take_text(&allocation)};
+    return (hf_explanation){hf_sink_take(&holder),      kind,
+                            hf_sink_take(&path),        hf_sink_take(&location),
+                            hf_sink_take(&whereabouts), hf_sink_take(&nature),
+                            hf_sink_take(&contents),    hf_sink_take(&allocation)};
 }
 
 void hf_explanation_clear(hf_explanation *explanation)

@@ -1,6 +1,5 @@
 #include "heapsnap/owners/files.h"
 
-#include "alloc/import/names.h"
 #include "heapsnap/owners/modules.h"
 
 static bool is_separator(char c)

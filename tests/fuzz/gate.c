@@ -42,7 +42,7 @@ static void check(hf_tally *run, const hf_tally *baseline, const hf_budgets *bud
     hf_sink_free(&words);
     hf_free(verdict.results.items);
     hf_comparison_clear(&comparison);
-    hf_warnings_clear(&warnings);
+    hf_names_clear(&warnings);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -17,7 +17,7 @@ static hf_profile *import(const hf_importer *importer, hf_text contents)
     hf_source *in = hf_source_from_memory(contents, 0);
     (void)hf_import(&profile, importer, in, &(hf_import_options){.warnings = &warnings}, &err);
     hf_source_close(in);
-    hf_warnings_clear(&warnings);
+    hf_names_clear(&warnings);
     return profile;
 }
 

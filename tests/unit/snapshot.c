@@ -38,7 +38,7 @@ static reading read_text(hf_text text, size_t step_bytes)
 static void reading_clear(reading *r)
 {
     hf_graph_free(r->graph);
-    hf_warnings_clear(&r->warnings);
+    hf_names_clear(&r->warnings);
 }
 
 /* The members in the order that has this number, where 0 is V8's. */
