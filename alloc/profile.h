@@ -89,7 +89,8 @@ uint32_t hf_profile_find_metric(const hf_profile *profile, hf_text name);
 /* Gives every node a zeroed note. */
 void hf_profile_enable_notes(hf_profile *profile);
 
-/* The index of the equal frame, which is added if it is new. Its texts must not be the profile's.
+/*
+ * The index of the equal frame, which is added if it is new. Its texts must not be the profile's.
  */
 uint32_t hf_profile_intern(hf_profile *profile, hf_frame frame);
 uint32_t hf_profile_frame_count(const hf_profile *profile);
@@ -117,5 +118,17 @@ void hf_frame_write_location(hf_sink *sink, hf_frame frame);
 
 /* App, package or runtime code, by a script's path or URL. */
 hf_frame_kind hf_kind_of_script(hf_text url);
+
+/* The app's or a package's: code that the user can change or replace. */
+static inline bool hf_is_users_code(hf_frame frame)
+{
+    return frame.kind == HF_KIND_APP_CODE || frame.kind == HF_KIND_PACKAGE_CODE;
+}
+
+/* Whether the frame's file is a package's or the runtime's. */
+static inline bool hf_is_in_library(hf_frame frame)
+{
+    return frame.file.length && hf_kind_of_script(frame.file) != HF_KIND_APP_CODE;
+}
 
 #endif

@@ -3,19 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/*
- * Most files do not record their sampling interval, but their lightest stack is about one sample.
- * Where it is heavier than the longest usual interval, it is one large allocation instead.
- */
-static double sample_weight(const hf_sites *sites)
-{
-    enum { LONGEST_USUAL_INTERVAL = 512 << 10 };
-    int64_t lightest = LONGEST_USUAL_INTERVAL;
-    for (size_t i = 0; i < sites->columns.count; i++)
-        lightest = HF_MIN(lightest, sites->columns.items[i].lightest);
-    return (double)lightest;
-}
-
 /* The standard deviation of the difference of two estimates, whose samples are Poisson counts. */
 static double deviation(double sample, double a, double b)
 {
@@ -30,7 +17,7 @@ hf_site_trend hf_judge_site(const hf_sites *sites, uint32_t site, int64_t noise_
     double growth = last - first;
     if (growth <= 0 || growth < (double)noise_floor)
         return HF_SITE_STEADY;
-    double sample = sample_weight(sites);
+    double sample = (double)hf_sample_weight(sites);
     if (growth < 3 * deviation(sample, first, last))
         return HF_SITE_WITHIN_NOISE;
     if (intervals == 1)
@@ -61,8 +48,7 @@ static int64_t growth_of(const hf_sites *sites, uint32_t site)
 
 static bool is_script(const hf_sites *sites, uint32_t site)
 {
-    hf_frame_kind kind = hf_profile_frame(sites->stacks, site).kind;
-    return kind == HF_KIND_APP_CODE || kind == HF_KIND_PACKAGE_CODE;
+    return hf_is_users_code(hf_profile_frame(sites->stacks, site));
 }
 
 /* A near caller that took over as the site stopped growing or shrank, or HF_NONE. */

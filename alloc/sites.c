@@ -22,10 +22,10 @@ static int64_t *site_weights(const hf_profile *profile, uint32_t metric)
     int64_t *weights = HF_NEW_ZEROED(int64_t, profile->node_count);
     uint32_t *owner = hf_new_indexes(profile->node_count);
     for (uint32_t node = 0; node < profile->node_count; node++) {
-        hf_frame_kind kind = hf_profile_node_frame(profile, node).kind;
-        if (kind == HF_KIND_APP_CODE || kind == HF_KIND_PACKAGE_CODE)
+        hf_frame frame = hf_profile_node_frame(profile, node);
+        if (hf_is_users_code(frame))
             owner[node] = node;
-        else if (kind == HF_KIND_RUNTIME_CODE || kind == HF_KIND_ENGINE)
+        else if (frame.kind == HF_KIND_RUNTIME_CODE || frame.kind == HF_KIND_ENGINE)
             owner[node] = owner[profile->parent[node]];
         weights[owner[node] == HF_NONE ? node : owner[node]] +=
             profile->metrics.items[metric].self[node];
@@ -157,4 +157,13 @@ hf_indexes hf_site_callers(const hf_sites *sites, uint32_t site)
         if (stacks->frame[node] != (callers.count ? HF_LAST(&callers) : site))
             HF_PUSH(&callers, stacks->frame[node]);
     return callers;
+}
+
+int64_t hf_sample_weight(const hf_sites *sites)
+{
+    enum { LONGEST_USUAL_INTERVAL = 512 << 10 };
+    int64_t lightest = LONGEST_USUAL_INTERVAL;
+    for (size_t i = 0; i < sites->columns.count; i++)
+        lightest = HF_MIN(lightest, sites->columns.items[i].lightest);
+    return lightest;
 }

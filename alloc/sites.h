@@ -35,6 +35,12 @@ static inline int64_t hf_site_weight(const hf_sites *sites, size_t column, uint3
 }
 
 /*
+ * Most files do not record their sampling interval, but their lightest stack is about one sample.
+ * Where it is heavier than the longest usual interval, it is one large allocation instead.
+ */
+int64_t hf_sample_weight(const hf_sites *sites);
+
+/*
  * The sites that differ between two columns, the greatest change first. With HF_NOT_FOUND for
  * `before`, those that have weight in `after`. The caller frees the items.
  */

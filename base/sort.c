@@ -2,6 +2,11 @@
 
 enum { RUN_LENGTH = 12 };
 
+int hf_largest_first(const void *values, uint32_t a, uint32_t b)
+{
+    return HF_ORDER(((const int64_t *)values)[b], ((const int64_t *)values)[a]);
+}
+
 static void insertion_sort(uint32_t *indexes, size_t count, hf_index_order *order,
                            const void *context)
 {
@@ -47,6 +52,20 @@ uint32_t *hf_sorted_range(size_t count, hf_index_order *order, const void *conte
         indexes[i] = (uint32_t)i;
     hf_sort(indexes, count, order, context);
     return indexes;
+}
+
+void hf_sort_items(void *items, size_t count, size_t size, hf_index_order *order,
+                   const void *context)
+{
+    if (count < 2)
+        return;
+    uint32_t *indexes = hf_sorted_range(count, order, context);
+    char *sorted = hf_alloc(count, size);
+    for (size_t i = 0; i < count; i++)
+        memcpy(sorted + i * size, (char *)items + indexes[i] * size, size);
+    memcpy(items, sorted, count * size);
+    hf_free(sorted);
+    hf_free(indexes);
 }
 
 void hf_sort_top(hf_indexes *indexes, size_t wanted, hf_index_order *order, const void *context)

@@ -74,7 +74,8 @@ void hf_process_limit_memory(size_t limit_bytes)
     if (limit_was_given) {
         memory_limit = (hf_memory_bound){limit_bytes, "--max-memory"};
     } else {
-        /* The kernel kills without a word, and it also counts our code and the allocator's slack.
+        /*
+         * The kernel kills without a word, and it also counts our code and the allocator's slack.
          */
         memory_limit = hf_machine_memory();
         memory_limit.bytes -= memory_limit.bytes / 10;

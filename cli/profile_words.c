@@ -18,20 +18,15 @@ void hf_write_function(hf_sink *sink, hf_frame frame)
     hf_sink_putc(sink, ')');
 }
 
-static bool is_users_code(hf_frame frame)
-{
-    return frame.kind == HF_KIND_APP_CODE || frame.kind == HF_KIND_PACKAGE_CODE;
-}
-
 void hf_say_callers(hf_document *out, const hf_sites *sites, uint32_t site)
 {
     enum { LINE_BYTES = 60 };
     hf_indexes callers = hf_site_callers(sites, site);
-    bool in_users_code = is_users_code(hf_profile_frame(sites->stacks, site));
+    bool in_users_code = hf_is_users_code(hf_profile_frame(sites->stacks, site));
     hf_sink line = {0};
     for (size_t i = 0; i < callers.count && line.length < LINE_BYTES; i++) {
         hf_frame caller = hf_profile_frame(sites->stacks, callers.items[i]);
-        if (in_users_code && line.length && !is_users_code(caller))
+        if (in_users_code && line.length && !hf_is_users_code(caller))
             continue;
         hf_sink_puts(&line, line.length ? " < " : "");
         if (hf_text_is(caller.name, "(anonymous)"))

@@ -1,5 +1,6 @@
 /* The report on one snapshot. */
 #include "cli/report.h"
+#include "heapsnap/owners/labels.h"
 #include "heapsnap/queries/allocations.h"
 #include "heapsnap/queries/classes.h"
 #include "heapsnap/queries/holders.h"

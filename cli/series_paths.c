@@ -30,7 +30,8 @@ static int by_natural_name(const void *names, uint32_t i, uint32_t j)
     return *a || *b ? HF_ORDER(*a, *b) : tie;
 }
 
-/* A folder often has a report or a log beside its series. The first of these that it has is read.
+/*
+ * A folder often has a report or a log beside its series. The first of these that it has is read.
  */
 static const char *const series_endings[] = {".heapsnapshot", ".heaptimeline", ".heapprofile",
                                              ".heap", ""};

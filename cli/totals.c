@@ -8,16 +8,11 @@ static const hf_column count_columns[] = {
     {"edge_count", NULL, HF_COLUMN_COUNT},
 };
 
-static int by_bytes(const void *bytes, uint32_t a, uint32_t b)
-{
-    return HF_ORDER(((const int64_t *)bytes)[b], ((const int64_t *)bytes)[a]);
-}
-
 /* People get parts that add up, so buffers are taken out of native. */
 static void say_categories(hf_document *out, hf_categories categories)
 {
     categories.bytes[HF_CATEGORY_NATIVE] -= categories.bytes[HF_CATEGORY_TYPED_ARRAYS];
-    uint32_t *order = hf_sorted_range(HF_CATEGORY_COUNT, by_bytes, categories.bytes);
+    uint32_t *order = hf_sorted_range(HF_CATEGORY_COUNT, hf_largest_first, categories.bytes);
     hf_sink line = {0};
     for (size_t i = 0; i < HF_CATEGORY_COUNT && categories.bytes[order[i]] > 0; i++)
         hf_sink_printf(

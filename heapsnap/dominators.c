@@ -4,7 +4,8 @@
 #include "base/phase.h"
 #include "heapsnap/spanning.h"
 
-/* The lowest semidominator on the tree path from `from` up to the vertices numbered `done` or less.
+/*
+ * The lowest semidominator on the tree path from `from` up to the vertices numbered `done` or less.
  */
 static uint32_t evaluate(hf_vertex *vertices, uint32_t from, uint32_t done)
 {

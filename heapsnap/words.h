@@ -11,7 +11,6 @@
     X(EMPTY, "")                                                                                   \
     /* Fields of every object. */                                                                  \
     X(PROTO, "__proto__")                                                                          \
-    X(CONSTRUCTOR, "constructor")                                                                  \
     X(ELEMENTS, "elements")                                                                        \
     X(PROPERTIES, "properties")                                                                    \
     X(TABLE, "table")                                                                              \
@@ -43,7 +42,6 @@
     X(LENGTH, "length")                                                                            \
     X(HASH, "hash")                                                                                \
     X(TRUNCATED, "truncated")                                                                      \
-    X(BUFFER, "buffer")                                                                            \
     X(REACTIONS, "reactions_or_result")                                                            \
     /* Classes. */                                                                                 \
     X(OBJECT, "Object")                                                                            \
@@ -55,8 +53,6 @@
     X(PROMISE, "Promise")                                                                          \
     X(GENERATOR, "Generator")                                                                      \
     X(ASYNC_GENERATOR, "AsyncGenerator")                                                           \
-    X(ARRAY_BUFFER, "ArrayBuffer")                                                                 \
-    X(SHARED_ARRAY_BUFFER, "SharedArrayBuffer")                                                    \
     X(DOCUMENT, "HTMLDocument")                                                                    \
     X(TEXT_NODE, "Text")                                                                           \
     X(COMMENT_NODE, "Comment")                                                                     \
@@ -79,34 +75,30 @@
     X(TRACED_HANDLES, "(Traced handles)")                                                          \
     X(MICROTASKS, "(Micro tasks)")                                                                 \
     X(MAP_DESCRIPTORS, "(map descriptors)")                                                        \
-    X(UNNAMED_SYSTEM, "system")                                                                    \
     X(REALM, "system / NativeContext")                                                             \
     X(BUFFER_BYTES, "system / JSArrayBufferData")                                                  \
     X(EXTERNAL_STRING, "system / ExternalStringData")                                              \
     X(ES_MODULE, "system / SourceTextModule")                                                      \
     X(REACTION, "system / PromiseReaction")                                                        \
     X(OLD_SHAPE, "system / Map")                                                                   \
-    X(ODDBALL, "system / Oddball")                                                                 \
     X(BUN_SCOPE, "JSLexicalEnvironment")                                                           \
     X(BUN_GLOBAL, "GlobalObject")                                                                  \
     X(HERMES_SHAPE, "HiddenClass")                                                                 \
     X(HERMES_PROPERTY_MAP, "DictPropertyMap")
 
-/* Tried in this order, on strings that are no exact word. */
+/* Tried in this order, on strings that are no exact word. Cells and side data are no scopes. */
 #define HF_PREFIX_WORDS(X)                                                                         \
     X(NAMED_REALM, "system / NativeContext / ")                                                    \
     X(NUMBERED_SCOPE, "system / Context / ")                                                       \
     X(CELL, "system / ContextCell")                                                                \
     X(SCOPE_DATA, "system / ContextSide")                                                          \
     X(SCOPE, "system / Context")                                                                   \
-    X(SYSTEM, "system / ")                                                                         \
     X(SYMBOL_KEY, "<symbol")                                                                       \
     X(BOUND_ARGUMENT, "bound_argument_")                                                           \
     X(NODE_NATIVE, "Node / ")                                                                      \
     X(CPP_ROOTS, "C++ ")                                                                           \
     X(BUN_ARRAY, "Array (")                                                                        \
-    X(HERMES_OBJECT, "Object(")                                                                    \
-    X(HERMES_SLOT, "directProp")
+    X(HERMES_OBJECT, "Object(")
 
 typedef enum {
     HF_WORD_NONE,

@@ -44,7 +44,8 @@ static void write_heap_note(hf_sink *sink, const hf_heap_note *note)
         hf_sink_puts(sink, "\n" HF_MARK_RECURSIVE " includes deeper objects of the same kind");
 }
 
-/* "1.2 MB", "1.2 MB (12.0%)" or "1.0 MB → 1.2 MB (+200 kB)", as the root or a differential needs.
+/*
+ * "1.2 MB", "1.2 MB (12.0%)" or "1.0 MB → 1.2 MB (+200 kB)", as the root or a differential needs.
  */
 static void write_weight(hf_sink *sink, const picture *p, uint32_t node)
 {

@@ -52,7 +52,8 @@ char *hf_resolve_url(hf_text base, hf_text reference)
     return hf_sink_take(&out);
 }
 
-/* Merely opening a device can set it going. And files in /proc, which may never end, have no size.
+/*
+ * Merely opening a device can set it going. And files in /proc, which may never end, have no size.
  */
 int hf_open_regular(uint64_t *size_bytes, const char *path)
 {

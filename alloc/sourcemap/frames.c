@@ -58,8 +58,7 @@ static hf_indexes placed_frames(const hf_profile *profile)
     hf_indexes placed = {0};
     for (uint32_t i = 0; i < hf_profile_frame_count(profile); i++) {
         hf_frame frame = hf_profile_frame(profile, i);
-        if (frame.line && frame.column &&
-            (frame.kind == HF_KIND_APP_CODE || frame.kind == HF_KIND_PACKAGE_CODE))
+        if (frame.line && frame.column && hf_is_users_code(frame))
             HF_PUSH(&placed, i);
     }
     hf_sort(placed.items, placed.count, by_file, profile);

@@ -99,16 +99,8 @@ void hf_sort_mappings(hf_sourcemap *map)
     uint32_t in_order = 1;
     while (in_order < count && by_position(map->mappings.items, in_order - 1, in_order) <= 0)
         in_order++;
-    if (in_order >= count)
-        return;
-    uint32_t *order = hf_sorted_range(count, by_position, map->mappings.items);
-    hf_mapping *sorted = HF_NEW(hf_mapping, count);
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = map->mappings.items[order[i]];
-    hf_free(map->mappings.items);
-    map->mappings.items = sorted;
-    map->mappings.capacity = count;
-    hf_free(order);
+    if (in_order < count)
+        HF_SORT_ARRAY(&map->mappings, by_position, map->mappings.items);
 }
 
 size_t hf_mappings_up_to(const hf_sourcemap *map, hf_position position)

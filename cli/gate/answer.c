@@ -6,7 +6,7 @@
 #include "cli/output.h"
 #include "cli/suggest.h"
 #include "cli/terminal.h"
-#include "heapsnap/queries/holders.h"
+#include "heapsnap/owners/labels.h"
 #include "render/document.h"
 #include "render/junit.h"
 

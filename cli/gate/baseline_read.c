@@ -2,8 +2,8 @@
 #include "base/json_sniff.h"
 #include "cli/gate/baseline.h"
 #include "cli/gate/small_json.h"
+#include "heapsnap/owners/labels.h"
 #include "heapsnap/owners/tree.h"
-#include "heapsnap/queries/holders.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #include "base/escape.h"
 #include "base/sort.h"
 #include "cli/gate/baseline.h"
-#include "heapsnap/queries/holders.h"
+#include "heapsnap/owners/labels.h"
 
 #include <inttypes.h>
 

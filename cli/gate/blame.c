@@ -4,8 +4,8 @@
  */
 #include "cli/gate/blame.h"
 
+#include "heapsnap/owners/labels.h"
 #include "heapsnap/owners/slots.h"
-#include "heapsnap/queries/holders.h"
 
 /* A holder is named if it has at least one part in this many of the bytes to explain. */
 enum { LEAST_SHARE = 12 };

@@ -4,7 +4,7 @@
 #include "cli/gate/match.h"
 #include "cli/gate/merge.h"
 #include "cli/gate/moves.h"
-#include "heapsnap/queries/holders.h"
+#include "heapsnap/owners/labels.h"
 
 #include <math.h>
 

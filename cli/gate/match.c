@@ -1,10 +1,10 @@
 #include "cli/gate/match.h"
 
 #include "base/bits.h"
-#include "heapsnap/growth/explain.h"
-#include "heapsnap/queries/holders.h"
+#include "heapsnap/owners/labels.h"
 
-/* Each piece between stars takes its first place: a later one could only leave less for the rest.
+/*
+ * Each piece between stars takes its first place: a later one could only leave less for the rest.
  */
 bool hf_glob_matches(hf_text pattern, hf_text text)
 {

@@ -195,7 +195,6 @@ static uint32_t place_of_site(hf_tally *tally, const hf_files *files, hf_frame s
 /* A site is a function's name in a file: its line moves with every edit above it. */
 hf_tally *hf_measure_profile(const hf_profile *profile, uint32_t metric)
 {
-    enum { LONGEST_USUAL_INTERVAL = 512 << 10 };
     hf_tally *tally = hf_tally_new(true);
     hf_sites sites = {0};
     hf_sites_add(&sites, profile, metric);
@@ -207,8 +206,7 @@ hf_tally *hf_measure_profile(const hf_profile *profile, uint32_t metric)
             add(tally, hf_tally_child(tally, place_of_site(tally, &files, frame), frame),
                 column.weights[site], 0);
     }
-    /* The file does not record its interval, but its lightest stack is about one sample. */
-    tally->sample_bytes = HF_MIN(column.lightest, LONGEST_USUAL_INTERVAL);
+    tally->sample_bytes = hf_sample_weight(&sites);
     hf_strings_clear(&files.paths);
     hf_sites_clear(&sites);
     return finish(tally);

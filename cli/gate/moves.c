@@ -6,7 +6,7 @@
 #include "cli/gate/moves.h"
 
 #include "base/sort.h"
-#include "heapsnap/queries/holders.h"
+#include "heapsnap/owners/labels.h"
 
 /* Only the largest changes are compared, each with each. */
 enum { MOST_COMPARED = 2000 };

@@ -1,6 +1,6 @@
 #include "cli/gate/words.h"
 
-#include "heapsnap/queries/holders.h"
+#include "heapsnap/owners/labels.h"
 
 hf_number_text hf_result_figure(const hf_result *result, int64_t value)
 {

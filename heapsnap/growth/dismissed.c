@@ -1,6 +1,6 @@
 #include "heapsnap/growth/dismissed.h"
 
-#include "heapsnap/queries/holders.h"
+#include "heapsnap/owners/labels.h"
 
 enum { MOST_ROWS = 5 };
 
@@ -51,18 +51,12 @@ static int64_t *measure_movement(const hf_explainer *e, uint64_t last_old_id)
     return movement;
 }
 
-static int by_movement(const void *movement, uint32_t a, uint32_t b)
-{
-    return HF_ORDER(((const int64_t *)movement)[b], ((const int64_t *)movement)[a]);
-}
-
 static int64_t movement_in_fields(const hf_explainer *e, const int64_t *movement, int64_t floor,
                                   uint32_t node)
 {
     const hf_history *history = e->history;
     hf_frame frame = hf_profile_node_frame(history->tree, node);
-    bool is_library = frame.file.length && hf_kind_of_script(frame.file) != HF_KIND_APP_CODE;
-    if (is_library || history->objects[(node + 1) * history->count - 1] != 1)
+    if (hf_is_in_library(frame) || history->objects[(node + 1) * history->count - 1] != 1)
         return 0;
     int64_t sum = 0;
     for (uint32_t at = e->children.first[node]; at < e->children.first[node + 1]; at++) {
@@ -100,7 +94,7 @@ static hf_indexes find_movers(const hf_explainer *e, const int64_t *movement, in
     }
     hf_free(leaking);
     hf_free(opened);
-    hf_sort(movers.items, movers.count, by_movement, movement);
+    hf_sort(movers.items, movers.count, hf_largest_first, movement);
     return movers;
 }
 

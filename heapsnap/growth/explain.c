@@ -1,9 +1,9 @@
 #include "heapsnap/growth/explain.h"
 
 #include "heapsnap/growth/patterns.h"
+#include "heapsnap/owners/labels.h"
 #include "heapsnap/owners/slots.h"
 #include "heapsnap/queries/allocations.h"
-#include "heapsnap/queries/holders.h"
 #include "heapsnap/remap.h"
 
 static int64_t gain_of(const hf_explainer *e, uint32_t node)
@@ -40,96 +40,6 @@ void hf_explainer_clear(hf_explainer *explainer)
 {
     hf_children_clear(&explainer->children);
     hf_free(explainer->last_steps);
-}
-
-static bool is_variable(hf_label_parts parts)
-{
-    return parts.name.length && !hf_text_starts(parts.slot, ".");
-}
-
-static bool is_in_library(hf_frame frame)
-{
-    return frame.file.length && hf_kind_of_script(frame.file) != HF_KIND_APP_CODE;
-}
-
-static bool is_app_class(hf_frame frame)
-{
-    return frame.kind == HF_KIND_OBJECT && frame.file.length && !is_in_library(frame);
-}
-
-/* An expression that is being built, from the top down. */
-typedef struct {
-    hf_sink *out;
-    size_t start;
-    size_t end; /* after its last name: indexes beyond that say nothing */
-    bool in_app;
-} expression;
-
-static void restart(expression *x, hf_text text)
-{
-    x->out->length = x->start;
-    hf_sink_write(x->out, text);
-}
-
-static void extend(expression *x, hf_frame frame, hf_frame holder)
-{
-    hf_label_parts parts = hf_parse_label(frame);
-    bool is_empty = x->out->length == x->start;
-    if (frame.kind == HF_KIND_GROUP) {
-        x->in_app = frame.file.length ? !is_in_library(frame) : hf_text_is(frame.name, "(global)");
-        restart(x, (hf_text){0});
-        x->end = x->start;
-        return;
-    }
-    if (is_variable(parts) && !is_empty && x->in_app && is_in_library(holder)) {
-        /* The app's variable stays, since the library's own means nothing without it. */
-        x->out->length = x->end;
-        hf_sink_puts(x->out, x->end > x->start ? HF_PATH_SEPARATOR : "");
-        hf_sink_write(x->out, parts.slot);
-    } else if (hf_text_is(parts.slot, HF_LOCAL_SLOT) && x->end > x->start) {
-        x->out->length = x->end; /* a local has no name, so its function's is the one to look for */
-        hf_sink_puts(x->out, HF_PATH_SEPARATOR);
-        hf_sink_write(x->out, hf_bare_kind(holder));
-        x->end = x->out->length;
-    } else if (!parts.slot.length && frame.kind == HF_KIND_FUNCTION &&
-               holder.kind == HF_KIND_GROUP) {
-        restart(x, hf_bare_kind(frame));
-        x->end = x->out->length;
-    } else if (is_variable(parts) || (is_empty && parts.name.length)) {
-        restart(x, parts.name);
-    } else if (parts.name.length && !hf_parse_label(holder).name.length && is_app_class(holder)) {
-        restart(x,
-                hf_parse_label(holder).kind); /* "Room.history" says more than "rooms[].history" */
-        hf_sink_write(x->out, parts.slot);
-    } else if (is_empty && frame.kind != HF_KIND_SCOPE && frame.kind != HF_KIND_ENGINE) {
-        restart(x, parts.kind);
-        x->end = x->out->length;
-    } else {
-        hf_text slot = hf_text_starts(parts.slot, "(") ? (hf_text){0} : parts.slot;
-        if (hf_text_consume(&slot, ".get ")) /* a getter's closure keeps the value */
-            hf_sink_putc(x->out, '.');
-        hf_sink_write(x->out, slot);
-    }
-    if (parts.name.length)
-        x->end = x->out->length;
-}
-
-void hf_write_holder_name(hf_sink *out, const hf_profile *tree, uint32_t node)
-{
-    hf_indexes path = {0};
-    for (uint32_t at = node; at != HF_ROOT; at = tree->parent[at])
-        HF_PUSH(&path, at);
-    expression x = {out, out->length, out->length, false};
-    for (size_t i = path.count; i-- > 0;)
-        extend(&x, hf_profile_node_frame(tree, path.items[i]),
-               hf_profile_node_frame(tree, tree->parent[path.items[i]]));
-    out->length = x.end;
-    if (x.end == x.start ||
-        hf_text_is(hf_text_drop(hf_sink_contents(out), x.start), "module.exports")) {
-        out->length = x.start;
-        hf_write_holder_path(out, tree, node);
-    }
-    hf_free(path.items);
 }
 
 /* The line of an unindented declaration, in as much of the source as the snapshot has; or 0. */
@@ -202,10 +112,10 @@ static void locate(hf_sink *location, hf_sink *words, const hf_explainer *e, uin
     for (uint32_t at = site; at != HF_ROOT; at = tree->parent[at]) {
         hf_frame frame = hf_profile_node_frame(tree, at);
         hf_frame holder = hf_profile_node_frame(tree, tree->parent[at]);
-        if (is_variable(hf_parse_label(frame)) && !(in_app && is_in_library(holder)) &&
+        if (hf_is_variable(hf_parse_label(frame)) && !(in_app && hf_is_in_library(holder)) &&
             place_variable(location, words, e, at))
             return;
-        if (!holder.file.length || (in_app && is_in_library(holder)))
+        if (!holder.file.length || (in_app && hf_is_in_library(holder)))
             continue;
         hf_write_location(location, &e->newest->files, holder.file, holder.line);
         if (holder.kind == HF_KIND_GROUP)

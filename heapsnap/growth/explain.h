@@ -24,8 +24,7 @@ typedef struct {
     const hf_growth *growth;
     const hf_heap *newest; /* with its owners */
     hf_children children;  /* in the history, by bytes gained */
-    uint32_t
-        *last_steps; /* per frame: the step of its farthest object in the newest heap, or HF_NONE */
+    uint32_t *last_steps;  /* per frame: its farthest object's step in `newest`, or HF_NONE */
 } hf_explainer;
 
 hf_explainer hf_explainer_new(const hf_history *history, const hf_growth *growth,
@@ -34,8 +33,5 @@ void hf_explainer_clear(hf_explainer *explainer);
 
 hf_explanation hf_explain(const hf_explainer *explainer, const hf_leak *leak);
 void hf_explanation_clear(hf_explanation *explanation);
-
-/* Writes a frame of an owner tree or a history as an expression, from the nearest variable. */
-void hf_write_holder_name(hf_sink *out, const hf_profile *tree, uint32_t node);
 
 #endif

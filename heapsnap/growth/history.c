@@ -2,8 +2,8 @@
 
 #include "base/bits.h"
 #include "base/sort.h"
+#include "heapsnap/owners/labels.h"
 #include "heapsnap/owners/slots.h"
-#include "heapsnap/queries/holders.h"
 
 /* An owner tree on its way into the history, a level at a time. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include "base/sort.h"
 #include "heapsnap/growth/leaks.h"
 #include "heapsnap/owners/kinds.h"
-#include "heapsnap/queries/holders.h"
+#include "heapsnap/owners/labels.h"
 
 #include <stdlib.h>
 

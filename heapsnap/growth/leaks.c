@@ -7,8 +7,8 @@
 
 #include "base/sort.h"
 #include "heapsnap/owners/kinds.h"
+#include "heapsnap/owners/labels.h"
 #include "heapsnap/owners/tree.h"
-#include "heapsnap/queries/holders.h"
 
 typedef enum { COUNTED, CODE, IGNORED, SKIPPED, ENTRIES, CONTENTS } standing;
 
@@ -236,8 +236,7 @@ static uint32_t common_ancestor(const hf_profile *tree, uint32_t a, uint32_t b)
 
 static bool is_library_object(hf_frame frame)
 {
-    return frame.kind != HF_KIND_GROUP && frame.kind != HF_KIND_SCOPE && frame.file.length &&
-           hf_kind_of_script(frame.file) != HF_KIND_APP_CODE;
+    return frame.kind != HF_KIND_GROUP && frame.kind != HF_KIND_SCOPE && hf_is_in_library(frame);
 }
 
 static bool is_linked(const hf_leak *leak)
@@ -279,19 +278,6 @@ static int by_gain(const void *context, uint32_t a, uint32_t b)
     const finder *f = context;
     return HF_ORDER(gain(f->count, f->out.leaks.items[b].bytes),
                     gain(f->count, f->out.leaks.items[a].bytes));
-}
-
-static void sort_leaks(finder *f)
-{
-    size_t count = f->out.leaks.count;
-    uint32_t *order = hf_sorted_range(count, by_gain, f);
-    hf_leak *sorted = HF_NEW(hf_leak, count);
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = f->out.leaks.items[order[i]];
-    hf_free(f->out.leaks.items);
-    f->out.leaks.items = sorted;
-    f->out.leaks.capacity = count;
-    hf_free(order);
 }
 
 static bool absorb(const finder *f, hf_leak *into, hf_leak leak)
@@ -375,10 +361,10 @@ hf_growth hf_find_leaks(const hf_history *history, hf_leak_options options)
         else if (f.standing[node] == COUNTED)
             take_rest(&f, node);
     }
-    sort_leaks(&f);
+    HF_SORT_ARRAY(&f.out.leaks, by_gain, &f);
     merge_causes(&f);
     drop_moves(&f);
-    sort_leaks(&f);
+    HF_SORT_ARRAY(&f.out.leaks, by_gain, &f);
 
     hf_free(f.standing);
     hf_free(f.object_totals);

@@ -2,7 +2,7 @@
 
 #include "heapsnap/detached.h"
 #include "heapsnap/owners/kinds.h"
-#include "heapsnap/queries/holders.h"
+#include "heapsnap/owners/labels.h"
 
 typedef struct {
     const hf_explainer *explainer;

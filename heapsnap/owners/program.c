@@ -228,14 +228,7 @@ static void sort_anchors(hf_program *program)
     ordering o = {program, HF_NEW(int, count)};
     for (size_t i = 0; i < count; i++)
         o.groups[i] = group_of(program, program->anchors.items[i]);
-    uint32_t *order = hf_sorted_range(count, by_claim, &o);
-    hf_anchor *sorted = HF_NEW(hf_anchor, count);
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = program->anchors.items[order[i]];
-    hf_free(program->anchors.items);
-    program->anchors.items = sorted;
-    program->anchors.capacity = count;
-    hf_free(order);
+    HF_SORT_ARRAY(&program->anchors, by_claim, &o);
     hf_free(o.groups);
 }
 

@@ -1,4 +1,5 @@
-/* One path to every object: the shortest from an anchor, by the program's own references if it can.
+/*
+ * One path to every object: the shortest from an anchor, by the program's own references if it can.
  */
 #ifndef HF_HEAPSNAP_OWNERS_REACH_H
 #define HF_HEAPSNAP_OWNERS_REACH_H

@@ -41,7 +41,8 @@ static uint64_t class_key(const hf_graph *graph, uint32_t node)
     return hf_pair(type, type == HF_NODE_OBJECT ? graph->name[node] : 0);
 }
 
-/* Many properties, nearly all of one class. Functions make an API, and a few plain words a record.
+/*
+ * Many properties, nearly all of one class. Functions make an API, and a few plain words a record.
  */
 static bool judge_dictionary(const hf_graph *graph, uint32_t node)
 {

@@ -376,7 +376,8 @@ void hf_owners_annotate(hf_owners *owners, const hf_dominators *dominators)
         uint32_t frame = frame_at[rank];
         if (!hf_bits_has(owners->named, dominators->node_at[rank]))
             continue;
-        /* Frames are numbered from the top, so a dominator outside the holder has a lower number.
+        /*
+         * Frames are numbered from the top, so a dominator outside the holder has a lower number.
          */
         shared_counts[frame] += frame_at[dominators->parent[rank]] < profile->parent[frame] ||
                                 dominators->parent[rank] == 0;

@@ -92,11 +92,9 @@ static uint32_t telling_trace(const hf_graph *graph, uint32_t trace)
 {
     enum { DEEPEST_STACK = 64 };
     uint32_t at = trace;
-    for (int depth = 0; at && depth < DEEPEST_STACK; depth++, at = graph->traces.items[at].parent) {
-        hf_frame_kind kind = frame_of(graph, at).kind;
-        if (kind == HF_KIND_APP_CODE || kind == HF_KIND_PACKAGE_CODE)
+    for (int depth = 0; at && depth < DEEPEST_STACK; depth++, at = graph->traces.items[at].parent)
+        if (hf_is_users_code(frame_of(graph, at)))
             return at;
-    }
     return trace;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "heapsnap/owners/kinds.h"
+#include "heapsnap/owners/labels.h"
 #include "heapsnap/owners/tree.h"
 
 static const hf_column columns[] = {
@@ -9,51 +10,6 @@ static const hf_column columns[] = {
     {"retained_bytes", NULL, HF_COLUMN_BYTES}, {"count", NULL, HF_COLUMN_COUNT},
     {"path", "Holder", HF_COLUMN_TEXT},        {"contents", "Holds", HF_COLUMN_TEXT},
 };
-
-hf_label_parts hf_parse_label(hf_frame frame)
-{
-    hf_label_parts parts = {.kind = frame.name};
-    if (frame.kind == HF_KIND_GROUP || frame.kind == HF_KIND_SCOPE)
-        return parts;
-    size_t colon = hf_text_find(frame.name, hf_text_of(": "));
-    if (colon != HF_NOT_FOUND) {
-        parts.slot = hf_text_take(frame.name, colon);
-        parts.kind = hf_text_drop(frame.name, colon + 2);
-    } else if (hf_text_starts(frame.name, ".") && hf_text_ends(frame.name, "()")) {
-        parts.slot = hf_text_take(frame.name, frame.name.length - 2);
-        parts.kind = hf_text_drop(frame.name, 1);
-    }
-    hf_text name = parts.slot;
-    if (!hf_text_starts(name, "[") && !hf_text_starts(name, "("))
-        parts.name = hf_text_consume(&name, ".") ? name : parts.slot;
-    return parts;
-}
-
-hf_text hf_bare_kind(hf_frame frame)
-{
-    hf_text kind = hf_parse_label(frame).kind;
-    return hf_text_take(kind, hf_text_find(kind, hf_text_of("()")));
-}
-
-void hf_write_holder_path(hf_sink *out, const hf_profile *owners, uint32_t node)
-{
-    hf_indexes path = {0};
-    for (; node != HF_ROOT; node = owners->parent[node])
-        HF_PUSH(&path, node);
-    if (path.count > 1 &&
-        hf_text_is(hf_profile_node_frame(owners, HF_LAST(&path)).name, HF_APP_FRAME))
-        path.count--;
-    for (size_t i = path.count; i-- > 0;) {
-        hf_sink_write(out, hf_profile_node_frame(owners, path.items[i]).name);
-        hf_sink_puts(out, i ? HF_PATH_SEPARATOR : "");
-    }
-    hf_free(path.items);
-}
-
-static int by_total(const void *totals, uint32_t a, uint32_t b)
-{
-    return HF_ORDER(((const int64_t *)totals)[b], ((const int64_t *)totals)[a]);
-}
 
 /* One object, or one with more of its kind folded in, as a list's head has. */
 static bool is_one_thing(hf_heap_note note)
@@ -96,7 +52,7 @@ static hf_indexes biggest_holders(const hf_profile *owners, const int64_t *total
         else if (totals[node] > 0)
             HF_PUSH(&holders, node);
     }
-    hf_sort(holders.items, holders.count, by_total, totals);
+    hf_sort(holders.items, holders.count, hf_largest_first, totals);
     hf_free(opened);
     hf_free(part_bytes);
     return holders;

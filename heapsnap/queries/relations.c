@@ -1,6 +1,6 @@
 #include "heapsnap/queries/relations.h"
 
-#include "heapsnap/queries/holders.h"
+#include "heapsnap/owners/labels.h"
 #include "heapsnap/values.h"
 
 static const hf_column object_columns[] = {

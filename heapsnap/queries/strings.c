@@ -1,7 +1,7 @@
 #include "heapsnap/queries/strings.h"
 
 #include "base/sort.h"
-#include "heapsnap/queries/holders.h"
+#include "heapsnap/owners/labels.h"
 #include "heapsnap/values.h"
 
 static const hf_column duplicate_columns[] = {

@@ -1,7 +1,7 @@
 #include "heapsnap/retainers/frame_search.h"
 
+#include "heapsnap/owners/labels.h"
 #include "heapsnap/owners/slots.h"
-#include "heapsnap/queries/holders.h"
 
 static bool ends_path(const hf_profile *tree, uint32_t node, hf_text path)
 {

@@ -167,7 +167,8 @@ static void write_access(hf_sink *out, const tracer *t, hop h, bool repeated)
     }
 }
 
-/* Functions are always named, since the variable after one is in its scope. Says if the kind was.
+/*
+ * Functions are always named, since the variable after one is in its scope. Says if the kind was.
  */
 static bool write_hop(hf_sink *out, const tracer *t, hop h, bool repeated)
 {

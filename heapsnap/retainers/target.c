@@ -102,7 +102,8 @@ static void add_members(hf_bits *found, const hf_heap *heap, uint32_t node, hf_t
             add_value(found, heap, hf_edge_target(graph, edge));
 }
 
-/* Evaluates "a.b[].c" on the graph, which finds objects that the owner tree has under another name.
+/*
+ * Evaluates "a.b[].c" on the graph, which finds objects that the owner tree has under another name.
  */
 static void find_by_expression(hf_indexes *out, const hf_heap *heap, hf_text expression)
 {

@@ -1,4 +1,5 @@
-/* Fuzzes the stack readers. The first byte picks one by its row; the next after them is perf maps.
+/*
+ * Fuzzes the stack readers. The first byte picks one by its row; the next after them is perf maps.
  */
 #include "alloc/import.h"
 #include "alloc/functions.h"

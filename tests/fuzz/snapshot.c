@@ -15,7 +15,8 @@
 
 enum { SERIES_LENGTH = 3, MOST_WORDS = 16 };
 
-/* $0 to $2 are the snapshots. $i and $c are the id and class of a node that the first line picks.
+/*
+ * $0 to $2 are the snapshots. $i and $c are the id and class of a node that the first line picks.
  */
 static const char *const command_lines[] = {
     "overview $0",

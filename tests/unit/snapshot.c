@@ -3,7 +3,8 @@
 #include "heapsnap/read.h"
 #include "tests/support/check.h"
 
-/* A root that holds an Item of 40 bytes, which holds a string of 24. Columns are in no usual order.
+/*
+ * A root that holds an Item of 40 bytes, which holds a string of 24. Columns are in no usual order.
  */
 static const char *const members[] = {
     ("\"snapshot\": {\"node_count\": 1, \"extra_native_bytes\": 100, \"meta\": {\"new\": [{}],"
