@@ -31,14 +31,26 @@ function oldOutput() {
   return { folder, path, assertUntouched };
 }
 
+// Signals a run once it writes. On a busy machine the run may finish first: then it tries again.
+async function interrupted(signal) {
+  for (let attempt = 0; attempt < 10; attempt++) {
+    const output = oldOutput();
+    const child = spawn(binary, ['objects', large, '-o', output.path]);
+    const writing = (name) => fs.statSync(join(output.folder, name), { throwIfNoEntry: false })?.size > 3;
+    for (const end = Date.now() + 60_000; !fs.readdirSync(output.folder).some(writing) && Date.now() < end; );
+    child.kill(signal);
+    const ending = await once(child, 'exit');
+    const written = fs.readFileSync(output.path, 'utf8');
+    if (written === 'old') return { ...output, ending };
+    assert.ok(JSON.parse(written).objects.length >= 400_000, 'the output is half written');
+  }
+  assert.fail(`${signal} never stopped a run`);
+}
+
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
   test(`${signal} in the middle of writing leaves the old output whole`, async () => {
-    const { folder, path, assertUntouched } = oldOutput();
-    const child = spawn(binary, ['objects', large, '-o', path]);
-    const writing = (name) => fs.statSync(join(folder, name)).size > 3;
-    for (const end = Date.now() + 60_000; !fs.readdirSync(folder).some(writing) && Date.now() < end; );
-    child.kill(signal);
-    assert.deepEqual(await once(child, 'exit'), [null, signal]);
+    const { ending, assertUntouched } = await interrupted(signal);
+    assert.deepEqual(ending, [null, signal]);
     assertUntouched();
   });
 

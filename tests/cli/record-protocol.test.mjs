@@ -109,9 +109,9 @@ test('a bad reply is an error that leaves no file', async (t) => {
     [() => frame(0xf3, ''), /invalid WebSocket frame/],
     [() => Buffer.from([0x81, 127, 0x7f, 0, 0, 0, 0, 0, 0, 0, 0]), /over 1 GB/],
     [() => frame(0x88, ''), /went away/],
-    [() => Buffer.from([0x81, 100, 123]), /timed out/],
+    [() => Buffer.from([0x81, 100, 123]), /timed out/, '--timeout', '1s'],
   ];
-  for (const [last, wanted] of cases) assert.match(await complaint(t, await atTheEnd(last), '--timeout', '1s'), wanted);
+  for (const [last, wanted, ...more] of cases) assert.match(await complaint(t, await atTheEnd(last), ...more), wanted);
 });
 
 test('it says what is wrong with the address', async (t) => {
