@@ -46,11 +46,6 @@ static void release(hf_outfile *file)
     *file = (hf_outfile){0};
 }
 
-bool hf_is_standard_output(const char *path)
-{
-    return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
-}
-
 hf_status hf_outfile_open(hf_outfile *out, const char *path, hf_error *err)
 {
     *out = (hf_outfile){.sink = hf_sink_to(STDOUT_FILENO)};

@@ -10,8 +10,10 @@ typedef struct {
     char *temporary_path; /* NULL where renaming makes no sense, as for /dev/null */
 } hf_outfile;
 
-/* NULL and "-" are. */
-bool hf_is_standard_output(const char *path);
+static inline bool hf_is_standard_output(const char *path)
+{
+    return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
 
 /* One file may be open at a time. On failure, *out is closed. */
 hf_status hf_outfile_open(hf_outfile *out, const char *path, hf_error *err);
