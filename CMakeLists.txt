@@ -29,26 +29,20 @@ include(GNUInstallDirs)
 include(cmake/libraries.cmake)
 include(cmake/generate.cmake)
 
-# Each folder is a library of the C files in it.
-function(hf_add_folder folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
-  list(FILTER sources EXCLUDE REGEX /main\\.c$)
-  add_library(hf_${folder} STATIC ${sources})
-  target_link_libraries(hf_${folder} PUBLIC ${ARGN})
-endfunction()
-
-hf_add_folder(base yajl z zstd xxhash m Threads::Threads)
-hf_add_folder(alloc hf_base)
-hf_add_folder(heapsnap hf_alloc)
-hf_add_folder(render hf_alloc sqlite3)
-hf_add_folder(cli hf_heapsnap hf_render)
+# All but main() is one library. scripts/check-includes.sh says which folder may use which.
+set(folders base alloc sourcemap heapsnap gate render answers record cli)
+list(TRANSFORM folders APPEND /*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
+list(FILTER sources EXCLUDE REGEX /main\\.c$)
+add_library(hf STATIC ${sources})
+target_link_libraries(hf PUBLIC yajl z zstd xxhash sqlite3 m Threads::Threads)
 
 hf_list_commands(cli/commands)
-hf_embed(hf_render render/web/*)
-hf_embed(hf_cli cli/record/*.js)
+hf_embed(hf render/web/*)
+hf_embed(hf record/*.js)
 
 add_executable(heapflame cli/main.c)
-target_link_libraries(heapflame PRIVATE hf_cli)
+target_link_libraries(heapflame PRIVATE hf)
 if(NOT HF_SANITIZE) # jemalloc and the sanitizers each want to be the allocator
   target_link_libraries(heapflame PRIVATE jemalloc)
 endif()

@@ -1,9 +1,9 @@
 /* Chooses the command, runs it, and turns its outcome into an exit status. */
+#include "answers/output.h"
 #include "base/outfile.h"
 #include "base/parallel.h"
 #include "base/similar.h"
 #include "cli/help.h"
-#include "cli/output.h"
 #include "cli/process.h"
 #include "cli/terminal.h"
 

@@ -4,7 +4,7 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 file(GLOB manual_sources CONFIGURE_DEPENDS packaging/manual/*.c)
 add_executable(heapflame-manual ${manual_sources})
-target_link_libraries(heapflame-manual PRIVATE hf_cli)
+target_link_libraries(heapflame-manual PRIVATE hf)
 
 # Installs what `heapflame-manual KIND` writes. It is optional, so that `--target heapflame` is enough.
 function(hf_install_document kind name folder)

@@ -2,9 +2,9 @@
 
 #include "base/parallel.h"
 #include "base/phase.h"
-#include "heapsnap/detached.h"
-#include "heapsnap/distances.h"
-#include "heapsnap/sizes.h"
+#include "heapsnap/devtools/detached.h"
+#include "heapsnap/devtools/distances.h"
+#include "heapsnap/devtools/sizes.h"
 
 #include <stdatomic.h>
 

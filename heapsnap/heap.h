@@ -2,8 +2,8 @@
 #ifndef HF_HEAPSNAP_HEAP_H
 #define HF_HEAPSNAP_HEAP_H
 
-#include "heapsnap/categories.h"
-#include "heapsnap/classes.h"
+#include "heapsnap/devtools/categories.h"
+#include "heapsnap/devtools/classes.h"
 #include "heapsnap/owners/tree.h"
 
 /* Each is named for the members of hf_heap that it fills in. */

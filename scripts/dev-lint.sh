@@ -10,6 +10,8 @@ only() {
   printf '%s\n' "${@:2}" | { grep -E "$1" || true; }
 }
 
+scripts/check-includes.sh
+
 # Building with clang shows its warnings, and writes the commands that clang-tidy needs.
 build lint -DCMAKE_C_COMPILER=clang -DHF_TESTS=ON -DHF_WERROR=ON
 only '\.[ch]$' "$@" | xargs -r clang-format --dry-run --Werror

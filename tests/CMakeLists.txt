@@ -1,7 +1,7 @@
 # Each unit/NAME.c is a cmocka program, linked with everything in support/.
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(hf_test_support STATIC ${support})
-target_link_libraries(hf_test_support PUBLIC hf_cli cmocka)
+target_link_libraries(hf_test_support PUBLIC hf cmocka)
 target_compile_definitions(hf_test_support PUBLIC HF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(hf_test_support PUBLIC -Wno-unused-parameter) # cmocka's `state`
 

@@ -1,10 +1,10 @@
 /* heapflame baseline FILE... */
-#include "cli/gate/baseline.h"
-#include "cli/gate/load.h"
-#include "cli/gate/merge.h"
-#include "cli/output.h"
-#include "cli/profile_answers.h"
-#include "cli/series.h"
+#include "gate/baseline.h"
+#include "answers/gate/load.h"
+#include "answers/output.h"
+#include "answers/profile_answers.h"
+#include "answers/series.h"
+#include "gate/merge.h"
 
 static const hf_option options[] = {
     {"output", HF_OPTION_FILE, "FILE", "Write here (default: standard output)"},

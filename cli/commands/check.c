@@ -1,8 +1,8 @@
 /* heapflame check FILE */
-#include "cli/gate/answer.h"
-#include "cli/gate/load.h"
-#include "cli/input.h"
-#include "cli/profile_answers.h"
+#include "answers/gate/answer.h"
+#include "answers/gate/load.h"
+#include "answers/input.h"
+#include "answers/profile_answers.h"
 
 static const hf_option options[] = {
     {"baseline", HF_OPTION_FILE, "FILE", "Compare with this baseline, snapshot or profile"},

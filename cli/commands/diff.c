@@ -1,10 +1,10 @@
 /* heapflame diff OLD NEW */
-#include "cli/output.h"
-#include "cli/profile_answers.h"
-#include "cli/view.h"
-#include "heapsnap/growth/class_diff.h"
-#include "heapsnap/growth/holder_diff.h"
-#include "heapsnap/growth/identity.h"
+#include "answers/output.h"
+#include "answers/profile_answers.h"
+#include "answers/view.h"
+#include "heapsnap/compare/class_diff.h"
+#include "heapsnap/compare/holder_diff.h"
+#include "heapsnap/compare/identity.h"
 
 enum { OLD, NEW, SCREENFUL = 10 };
 

@@ -1,7 +1,7 @@
 /* heapflame export FILE -o X.sqlite */
+#include "answers/input.h"
 #include "base/outfile.h"
 #include "base/phase.h"
-#include "cli/input.h"
 #include "heapsnap/queries/relations.h"
 #include "render/sqlite.h"
 

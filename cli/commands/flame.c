@@ -1,12 +1,12 @@
 /* heapflame flame FILE... */
 #include "render/flame.h"
 #include "alloc/differential.h"
+#include "answers/drawing.h"
+#include "answers/page.h"
+#include "answers/profile_answers.h"
+#include "answers/view.h"
 #include "base/phase.h"
-#include "cli/drawing.h"
-#include "cli/page.h"
-#include "cli/profile_answers.h"
-#include "cli/view.h"
-#include "heapsnap/align.h"
+#include "heapsnap/compare/align.h"
 #include "render/pprof.h"
 
 static const hf_option flame_options[] = {

@@ -1,8 +1,8 @@
 /* heapflame leaks FILE... */
-#include "cli/output.h"
-#include "cli/profile_answers.h"
-#include "cli/series.h"
-#include "cli/view.h"
+#include "answers/output.h"
+#include "answers/profile_answers.h"
+#include "answers/series.h"
+#include "answers/view.h"
 
 enum { SCREENFUL = 5 };
 

@@ -1,8 +1,8 @@
 /* heapflame objects FILE */
 #include "heapsnap/queries/objects.h"
-#include "cli/input.h"
-#include "cli/output.h"
-#include "cli/suggest.h"
+#include "answers/input.h"
+#include "answers/output.h"
+#include "answers/suggest.h"
 
 enum { SCREENFUL = 20 };
 

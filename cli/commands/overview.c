@@ -1,9 +1,9 @@
 /* heapflame FILE */
-#include "cli/input.h"
-#include "cli/output.h"
-#include "cli/profile_answers.h"
-#include "cli/suggest.h"
-#include "cli/totals.h"
+#include "answers/input.h"
+#include "answers/output.h"
+#include "answers/profile_answers.h"
+#include "answers/suggest.h"
+#include "answers/totals.h"
 #include "heapsnap/queries/holders.h"
 
 enum { SCREENFUL = 12 };

@@ -1,9 +1,9 @@
 /* heapflame record -- COMMAND..., and heapflame record --inspect HOST:PORT */
-#include "cli/record/attach.h"
-#include "cli/record/interrupt.h"
-#include "cli/record/launch.h"
-#include "cli/record/present.h"
 #include "cli/terminal.h"
+#include "record/attach.h"
+#include "record/interrupt.h"
+#include "record/launch.h"
+#include "record/present.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* heapflame report FILE... */
-#include "cli/report.h"
-#include "cli/drawing.h"
-#include "cli/profile_answers.h"
+#include "answers/report.h"
+#include "answers/drawing.h"
+#include "answers/profile_answers.h"
 
 static const hf_option report_options[] = {
     {"output", HF_OPTION_FILE, "FILE", "Write the page here"},

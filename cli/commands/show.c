@@ -1,11 +1,11 @@
 /* heapflame show FILE @ID */
+#include "answers/input.h"
+#include "answers/output.h"
 #include "base/sort.h"
-#include "cli/input.h"
-#include "cli/output.h"
 #include "heapsnap/queries/inspect.h"
 #include "heapsnap/queries/objects.h"
 #include "heapsnap/retainers/path.h"
-#include "heapsnap/retainers/target.h"
+#include "heapsnap/select/target.h"
 #include "heapsnap/values.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* heapflame strings FILE */
 #include "heapsnap/queries/strings.h"
-#include "cli/input.h"
-#include "cli/output.h"
+#include "answers/input.h"
+#include "answers/output.h"
 
 enum { SCREENFUL = 10 };
 

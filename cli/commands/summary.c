@@ -1,8 +1,8 @@
 /* heapflame summary FILE */
-#include "cli/input.h"
-#include "cli/output.h"
-#include "cli/profile_answers.h"
-#include "cli/totals.h"
+#include "answers/input.h"
+#include "answers/output.h"
+#include "answers/profile_answers.h"
+#include "answers/totals.h"
 #include "heapsnap/queries/classes.h"
 
 enum { SCREENFUL = 20 };

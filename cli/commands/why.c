@@ -1,11 +1,11 @@
 /* heapflame why FILE TARGET */
 #include "heapsnap/retainers/why.h"
+#include "answers/output.h"
+#include "answers/suggest.h"
+#include "answers/view.h"
 #include "base/phase.h"
-#include "cli/output.h"
-#include "cli/suggest.h"
-#include "cli/view.h"
 #include "heapsnap/queries/holders.h"
-#include "heapsnap/retainers/target.h"
+#include "heapsnap/select/target.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "heapsnap/owners/kinds.h"
 
-#include "heapsnap/classes.h"
+#include "heapsnap/devtools/classes.h"
 #include "heapsnap/values.h"
 
 enum { LONGEST_NAME = 100 };

@@ -4,7 +4,7 @@
 #ifndef HF_HEAPSNAP_OWNERS_REACH_H
 #define HF_HEAPSNAP_OWNERS_REACH_H
 
-#include "heapsnap/dominators.h"
+#include "heapsnap/devtools/dominators.h"
 #include "heapsnap/owners/program.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "heapsnap/owners/roles.h"
 
-#include "heapsnap/detached.h"
+#include "heapsnap/devtools/detached.h"
 
 /* V8 types its own structures as hidden, or from 14.9 as native; scopes are typed as objects. */
 static hf_role role_by_word(hf_word word, hf_role otherwise)

@@ -2,7 +2,7 @@
 #ifndef HF_HEAPSNAP_REMAP_REMAPPER_H
 #define HF_HEAPSNAP_REMAP_REMAPPER_H
 
-#include "heapsnap/remap.h"
+#include "heapsnap/remap/remap.h"
 
 /* All that is from one URL, which may have been loaded many times. */
 typedef struct {

@@ -3,9 +3,9 @@
  * files with a NUL between them: a baseline, another that stands for the run, and budgets. A file
  * that is alone is read as each of them.
  */
-#include "cli/gate/baseline.h"
-#include "cli/gate/small_json.h"
-#include "cli/gate/words.h"
+#include "answers/gate/words.h"
+#include "gate/baseline.h"
+#include "gate/small_json.h"
 #include "tests/fuzz/support/target.h"
 
 #include <assert.h>

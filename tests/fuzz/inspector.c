@@ -2,8 +2,8 @@
  * Plays the input as an inspector's side of a connection. Its first byte says where it starts: at
  * the target list, at the handshake, at the first frame, or inside one message.
  */
-#include "cli/record/inspector.h"
-#include "cli/record/targets.h"
+#include "record/inspector.h"
+#include "record/targets.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>

@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "cli/command.h"
 #include "heapsnap/heap.h"
-#include "heapsnap/read.h"
+#include "heapsnap/read/read.h"
 #include "tests/fuzz/support/target.h"
 
 #include <assert.h>

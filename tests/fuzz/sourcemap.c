@@ -1,6 +1,6 @@
 /* Fuzzes source maps. An input is a map, then a NUL, then the generated script. */
-#include "alloc/sourcemap/comment.h"
-#include "alloc/sourcemap/script.h"
+#include "sourcemap/comment.h"
+#include "sourcemap/script.h"
 
 enum { MOST_QUESTIONS = 200 };
 

@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 #include "base/sort.h"
-#include "heapsnap/read.h"
+#include "heapsnap/read/read.h"
 #include "tests/support/check.h"
 
 enum { NODE_WIDTH = 5 };

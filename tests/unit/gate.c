@@ -1,6 +1,6 @@
-#include "cli/gate/baseline.h"
-#include "cli/gate/match.h"
-#include "cli/gate/small_json.h"
+#include "gate/baseline.h"
+#include "gate/match.h"
+#include "gate/small_json.h"
 #include "tests/support/check.h"
 
 #include <fnmatch.h>

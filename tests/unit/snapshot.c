@@ -1,6 +1,6 @@
 /* The snapshot reader. */
 #include "base/parallel.h"
-#include "heapsnap/read.h"
+#include "heapsnap/read/read.h"
 #include "tests/support/check.h"
 
 /*

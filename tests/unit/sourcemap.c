@@ -1,7 +1,7 @@
 /* The source map reader, the lookup of comments and URLs, and the outline of a script. */
-#include "alloc/sourcemap/comment.h"
-#include "alloc/sourcemap/files.h"
-#include "alloc/sourcemap/script.h"
+#include "sourcemap/comment.h"
+#include "sourcemap/files.h"
+#include "sourcemap/script.h"
 #include "tests/support/check.h"
 
 static const char index_map[] =

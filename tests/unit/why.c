@@ -1,6 +1,6 @@
 /* The paths of `why`, against a slow and obvious search. */
 #include "heapsnap/retainers/why.h"
-#include "heapsnap/retainers/target.h"
+#include "heapsnap/select/target.h"
 #include "tests/support/check.h"
 #include "tests/support/sketch.h"
 

@@ -1,0 +1,181 @@
+/* Chooses what a baseline lists, and writes it one item a line, in the order of their names. */
+#include "base/escape.h"
+#include "base/sort.h"
+#include "gate/baseline.h"
+#include "heapsnap/owners/labels.h"
+
+#include <inttypes.h>
+
+/* With the header and the categories, these keep a file under 64 kB. */
+enum { ROOM_FOR_HOLDERS = 46000, ROOM_FOR_CLASSES = 12000 };
+
+/* Below this, a holder's line would be churn in a review. */
+enum { LEAST_HOLDER_BYTES = 1000 };
+
+/* The app's own holders are listed down to a smaller size than the libraries'. */
+enum { APP_PREFERENCE = 16 };
+
+typedef enum { CATEGORIES, CLASSES, PACKAGES, FILES, HOLDERS, SECTION_COUNT } section;
+
+typedef struct {
+    const hf_tally *tally;
+    hf_strings lines;
+    hf_indexes sections[SECTION_COUNT]; /* of lines */
+    int64_t unlisted_bytes[HF_DETAIL_COUNT];
+} listing;
+
+static section section_of(hf_item item)
+{
+    switch (item.type) {
+    case HF_ITEM_CATEGORY:
+        return CATEGORIES;
+    case HF_ITEM_CLASS:
+        return CLASSES;
+    case HF_ITEM_PACKAGE:
+        return PACKAGES;
+    default:
+        return hf_item_is_app_file(item) ? FILES : HOLDERS;
+    }
+}
+
+static void write_band(hf_sink *sink, hf_band band)
+{
+    if (band.low == band.high)
+        hf_sink_integer(sink, band.high);
+    else
+        hf_sink_printf(sink, "[%" PRId64 ", %" PRId64 "]", band.low, band.high);
+}
+
+static void write_line(hf_sink *line, const hf_tally *tally, uint32_t at)
+{
+    hf_item item = tally->items.items[at];
+    hf_indexes path = {0};
+    HF_PUSH(&path, at);
+    while (section_of(item) == HOLDERS && (at = tally->tree->parent[at]) != HF_ROOT)
+        HF_PUSH(&path, at);
+    hf_sink key = {0};
+    for (size_t i = path.count; i-- > 0;) {
+        hf_sink_write(&key, hf_item_frame(tally, path.items[i]).name);
+        hf_sink_puts(&key, i ? HF_PATH_SEPARATOR : "");
+    }
+    hf_sink_json(line, hf_sink_contents(&key));
+    hf_sink_puts(line, ": {\"bytes\": ");
+    write_band(line, item.bytes);
+    if (item.count)
+        hf_sink_printf(line, ", \"count\": %" PRId64, item.count);
+    hf_sink_putc(line, '}');
+    hf_sink_free(&key);
+    hf_free(path.items);
+}
+
+/* No item outranks its parent, and the sort is stable, so a parent is always chosen first. */
+static int64_t priority(hf_item item)
+{
+    if (item.type == HF_ITEM_CATEGORY)
+        return INT64_MAX;
+    return item.bytes.high * (hf_item_detail(item) == HF_DETAIL_LIBRARY ? 1 : APP_PREFERENCE);
+}
+
+static int by_priority(const void *items, uint32_t a, uint32_t b)
+{
+    return HF_ORDER(priority(((const hf_item *)items)[b]), priority(((const hf_item *)items)[a]));
+}
+
+static bool belongs_in_file(const hf_tally *tally, uint32_t at)
+{
+    hf_item item = tally->items.items[at];
+    if (item.type == HF_ITEM_CLASS)
+        return !hf_is_shape_name(hf_item_frame(tally, at).name);
+    return at != HF_ROOT && (hf_item_is_held(item) || item.type == HF_ITEM_CATEGORY);
+}
+
+static void choose(listing *l)
+{
+    enum { LINE_OVERHEAD = sizeof "    ,\n" };
+    const hf_tally *tally = l->tally;
+    int64_t holder_room = ROOM_FOR_HOLDERS;
+    int64_t class_room = ROOM_FOR_CLASSES;
+    hf_sink line = {0};
+    uint32_t *order = hf_sorted_range(tally->items.count, by_priority, tally->items.items);
+    for (size_t i = 0; i < tally->items.count; i++) {
+        hf_item item = tally->items.items[order[i]];
+        if (!belongs_in_file(tally, order[i]))
+            continue;
+        int64_t *room = item.type == HF_ITEM_CLASS ? &class_room : &holder_room;
+        bool is_small =
+            hf_item_is_held(item) && priority(item) < LEAST_HOLDER_BYTES * APP_PREFERENCE;
+        if (*room > 0 && !is_small) {
+            write_line(hf_sink_reset(&line), tally, order[i]);
+            *room -= (int64_t)line.length + LINE_OVERHEAD;
+        }
+        int64_t *unlisted = &l->unlisted_bytes[hf_item_detail(item)];
+        if (*room > 0 && !is_small)
+            HF_PUSH(&l->sections[section_of(item)],
+                    hf_strings_append(&l->lines, hf_sink_contents(&line)));
+        else
+            *unlisted = HF_MAX(*unlisted, item.bytes.high);
+    }
+    hf_free(order);
+    hf_sink_free(&line);
+}
+
+/* Without its closing quote, a path sorts before the paths under it. */
+static hf_text key_of_line(const hf_strings *lines, uint32_t index)
+{
+    hf_text line = hf_strings_get(lines, index);
+    return hf_text_take(line, hf_text_find_last(line, hf_text_of("\": {\"bytes\"")));
+}
+
+static int by_key(const void *lines, uint32_t a, uint32_t b)
+{
+    return hf_text_compare(key_of_line(lines, a), key_of_line(lines, b));
+}
+
+static void write_section(hf_sink *sink, const char *name, hf_indexes *chosen,
+                          const hf_strings *lines)
+{
+    hf_sort(chosen->items, chosen->count, by_key, lines);
+    hf_sink_printf(sink, ",\n  \"%s\": {", name);
+    for (size_t i = 0; i < chosen->count; i++) {
+        hf_sink_puts(sink, i ? ",\n    " : "\n    ");
+        hf_sink_write(sink, hf_strings_get(lines, chosen->items[i]));
+    }
+    hf_sink_puts(sink, chosen->count ? "\n  }" : "}");
+}
+
+static void write_header(hf_sink *sink, const listing *l)
+{
+    const hf_tally *tally = l->tally;
+    hf_sink_printf(sink, "{\n  \"" HF_BASELINE_KEY "\": %d,\n  \"kind\": \"%s\",\n",
+                   HF_BASELINE_VERSION, tally->is_profile ? "profile" : "snapshot");
+    if (tally->v8_version[0]) {
+        hf_sink_puts(sink, "  \"v8\": ");
+        hf_sink_json(sink, hf_text_of(tally->v8_version));
+        hf_sink_puts(sink, ",\n");
+    }
+    hf_sink_printf(sink, "  \"runs\": %" PRId64 ",\n", tally->run_count);
+    if (tally->is_profile)
+        hf_sink_printf(sink, "  \"sample_bytes\": %" PRId64 ",\n", tally->sample_bytes);
+    hf_sink_printf(sink,
+                   "  \"unlisted_bytes\": {\"app\": %" PRId64 ", \"libraries\": %" PRId64
+                   ", \"classes\": %" PRId64 "},\n  \"counted_bytes\": ",
+                   l->unlisted_bytes[HF_DETAIL_APP], l->unlisted_bytes[HF_DETAIL_LIBRARY],
+                   l->unlisted_bytes[HF_DETAIL_CLASSES]);
+    write_band(sink, tally->items.items[HF_ROOT].bytes);
+}
+
+void hf_baseline_write(hf_sink *sink, const hf_tally *tally)
+{
+    const char *const names[SECTION_COUNT] = {"categories", "classes", "packages", "files",
+                                              tally->is_profile ? "sites" : "holders"};
+    listing l = {.tally = tally};
+    choose(&l);
+    write_header(sink, &l);
+    for (size_t i = 0; i < SECTION_COUNT; i++) {
+        if (!tally->is_profile || i >= PACKAGES)
+            write_section(sink, names[i], &l.sections[i], &l.lines);
+        hf_free(l.sections[i].items);
+    }
+    hf_sink_puts(sink, "\n}\n");
+    hf_strings_clear(&l.lines);
+}

@@ -1,0 +1,25 @@
+/* Several owner trees as one, so that each holder has a size in every snapshot. */
+#ifndef HF_HEAPSNAP_COMPARE_HISTORY_H
+#define HF_HEAPSNAP_COMPARE_HISTORY_H
+
+#include "alloc/profile.h"
+
+typedef struct {
+    hf_profile *tree; /* frames alone, with the locations of the newest tree that has each */
+    size_t count;
+    uint32_t **node_of; /* per owner tree and node: its node in `tree` */
+    /* Each frame's own, at [node * count + snapshot]. */
+    int64_t *bytes, *objects;
+} hf_history;
+
+/*
+ * Frames match by their names. With `same_ids`, an object that is reached another way than before
+ * is followed there. The owner trees are oldest first, and stay the caller's.
+ */
+hf_history hf_history_new(hf_profile *const *owners, size_t count, bool same_ids);
+void hf_history_clear(hf_history *history);
+
+/* Turns a copy of `bytes` or `objects` into totals with descendants. The caller frees it. */
+int64_t *hf_history_totals(const hf_history *history, const int64_t *own);
+
+#endif

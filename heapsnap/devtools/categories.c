@@ -1,0 +1,74 @@
+#include "heapsnap/devtools/categories.h"
+
+#include "base/bits.h"
+
+const hf_column hf_category_columns[HF_CATEGORY_COUNT] = {
+    [HF_CATEGORY_NATIVE] = {"native", "native", HF_COLUMN_BYTES},
+    [HF_CATEGORY_TYPED_ARRAYS] = {"typed_arrays", "buffers", HF_COLUMN_BYTES},
+    [HF_CATEGORY_CODE] = {"code", "code", HF_COLUMN_BYTES},
+    [HF_CATEGORY_STRINGS] = {"strings", "strings", HF_COLUMN_BYTES},
+    [HF_CATEGORY_JS_ARRAYS] = {"js_arrays", "arrays", HF_COLUMN_BYTES},
+    [HF_CATEGORY_SYSTEM] = {"system", "system", HF_COLUMN_BYTES},
+    [HF_CATEGORY_OTHER] = {"other", "objects", HF_COLUMN_BYTES},
+};
+
+static hf_category category_of(const hf_graph *graph, uint32_t node)
+{
+    switch (graph->type[node]) {
+    case HF_NODE_NATIVE:
+        return HF_CATEGORY_NATIVE;
+    case HF_NODE_HIDDEN:
+        return HF_CATEGORY_SYSTEM;
+    case HF_NODE_CODE:
+        return HF_CATEGORY_CODE;
+    case HF_NODE_STRING:
+    case HF_NODE_ROPE:
+    case HF_NODE_SLICE:
+        return HF_CATEGORY_STRINGS;
+    default:
+        return hf_node_word(graph, node) == HF_WORD_ARRAY ? HF_CATEGORY_JS_ARRAYS
+                                                          : HF_CATEGORY_OTHER;
+    }
+}
+
+/* The size of those of the stores that have exactly one edge to them. */
+static int64_t unshared_bytes(const hf_graph *graph, const hf_wide_column *sizes, hf_bits *stores)
+{
+    hf_bits *seen = hf_bits_new(graph->node_count);
+    int64_t bytes = 0;
+    for (uint32_t edge = 0; edge < graph->edge_count; edge++) {
+        uint32_t target = hf_edge_target(graph, edge);
+        if (!hf_bits_has(stores, target))
+            continue;
+        if (hf_bits_claim(seen, target)) {
+            bytes += (int64_t)hf_wide_get(sizes, target);
+        } else {
+            bytes -= (int64_t)hf_wide_get(sizes, target);
+            hf_bits_remove(stores, target);
+        }
+    }
+    hf_free(seen);
+    return bytes;
+}
+
+hf_categories hf_count_categories(const hf_graph *graph, const hf_wide_column *sizes)
+{
+    hf_categories out = {.bytes[HF_CATEGORY_NATIVE] = (int64_t)graph->extra_native_bytes};
+    hf_bits *stores = hf_bits_new(graph->node_count);
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        hf_category category = category_of(graph, node);
+        int64_t size = (int64_t)hf_wide_get(sizes, node);
+        out.bytes[category] += size;
+        if (category == HF_CATEGORY_NATIVE && hf_node_word(graph, node) == HF_WORD_BUFFER_BYTES)
+            out.bytes[HF_CATEGORY_TYPED_ARRAYS] += size;
+        uint32_t store =
+            category == HF_CATEGORY_JS_ARRAYS ? hf_field(graph, node, HF_WORD_ELEMENTS) : HF_NONE;
+        if (store != HF_NONE && hf_wide_get(sizes, store))
+            hf_bits_add(stores, store);
+    }
+    int64_t store_bytes = unshared_bytes(graph, sizes, stores);
+    out.bytes[HF_CATEGORY_JS_ARRAYS] += store_bytes;
+    out.bytes[HF_CATEGORY_OTHER] -= store_bytes;
+    hf_free(stores);
+    return out;
+}

@@ -1,0 +1,55 @@
+/* The dominator tree and retained sizes, equal to DevTools'. */
+#ifndef HF_HEAPSNAP_DEVTOOLS_DOMINATORS_H
+#define HF_HEAPSNAP_DEVTOOLS_DOMINATORS_H
+
+#include "heapsnap/graph.h"
+
+/* Nodes by rank: the root is 0, and what a node dominates follows it, up to its `end`. */
+typedef struct {
+    uint32_t count;
+    uint32_t *rank; /* by node; the others are by rank */
+    uint32_t *node_at;
+    uint32_t *parent;
+    uint32_t *end;
+    uint64_t *retained_bytes; /* NULL until hf_dominators_weigh */
+} hf_dominators;
+
+hf_dominators *hf_dominators_new(const hf_graph *graph);
+void hf_dominators_free(hf_dominators *tree);
+
+void hf_dominators_weigh(hf_dominators *tree, const hf_wide_column *sizes);
+
+/* What a set of nodes retains: the sum over members that no other member dominates. */
+typedef struct {
+    uint64_t bytes;
+    uint32_t counted_until;
+} hf_retained_sum;
+
+/* Members must be added in the order of their ranks. */
+static inline void hf_retained_add(hf_retained_sum *sum, const hf_dominators *tree, uint32_t rank)
+{
+    if (rank < sum->counted_until)
+        return;
+    sum->bytes += tree->retained_bytes[rank];
+    sum->counted_until = tree->end[rank];
+}
+
+/* The root's is itself. */
+static inline uint32_t hf_dominator(const hf_dominators *tree, uint32_t node)
+{
+    return tree->node_at[tree->parent[tree->rank[node]]];
+}
+
+static inline uint64_t hf_retained(const hf_dominators *tree, uint32_t node)
+{
+    return tree->retained_bytes[tree->rank[node]];
+}
+
+/* A node dominates itself. */
+static inline bool hf_dominates(const hf_dominators *tree, uint32_t above, uint32_t below)
+{
+    return tree->rank[above] <= tree->rank[below] &&
+           tree->rank[below] < tree->end[tree->rank[above]];
+}
+
+#endif

@@ -1,0 +1,257 @@
+/* Walks a snapshot's keys in whatever order they come, then checks that the parts agree. */
+#include "heapsnap/read/read.h"
+
+#include "base/json_sniff.h"
+#include "base/json_strings.h"
+#include "base/limits.h"
+#include "base/phase.h"
+#include "base/units.h"
+#include "heapsnap/read/reader.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define TAKE_IT_AGAIN                                                                              \
+    "\nThe process probably died while writing it, which takes as much memory again as its heap, " \
+    "or the copy is incomplete. Take the snapshot earlier, or copy it again."
+
+bool hf_snapshot_sniff(hf_text head)
+{
+    static const char *const signs[][2] = {
+        {"snapshot", "{"},   {"edges", "["},      {"nodes", "[0"},
+        {"locations", "[0"}, {"trace_tree", "["}, {"strings", "[\""},
+    };
+    for (size_t i = 0; i < HF_COUNT(signs); i++)
+        if (hf_json_head_has(head, signs[i][0], signs[i][1]))
+            return true;
+    return false;
+}
+
+static void read_strings(hf_reader *reader)
+{
+    hf_strings *strings = &reader->graph->strings;
+    HF_RESERVE(&strings->ends, HF_MIN(reader->strings_used, reader->graph->node_count));
+    hf_json_strings(reader->json, strings);
+    reader->has_strings = hf_json_ok(reader->json);
+}
+
+static void read_array(hf_reader *reader, hf_array_name name)
+{
+    hf_file_array *array = &reader->arrays[name];
+    const hf_file_array *nodes = &reader->arrays[HF_NODES];
+    if (array->complete)
+        hf_json_fail(reader->json, "\"%s\" appears twice", hf_array_key(name));
+    array->offset = hf_json_offset(reader->json);
+    if (name == HF_NODES && reader->has_schema) {
+        hf_read_nodes(reader);
+    } else if (name == HF_EDGES && nodes->complete && !nodes->deferred) {
+        hf_read_edges(reader);
+    } else {
+        if (name == HF_TRACE_TREE)
+            hf_defer_trace_tree(reader);
+        else
+            hf_json_integers(reader->json, hf_array_key(name), &array->integers);
+        array->deferred = true;
+        array->complete = hf_json_ok(reader->json);
+    }
+}
+
+static void read_member(hf_reader *reader, hf_text key)
+{
+    hf_array_name array = 0;
+    while (array < HF_ARRAY_COUNT && !hf_text_is(key, hf_array_key(array)))
+        array++;
+    bool is_header = hf_text_is(key, "snapshot");
+    bool is_strings = hf_text_is(key, "strings");
+    if ((is_header && reader->has_schema) || (is_strings && reader->has_strings)) {
+        hf_json_fail(reader->json, "\"%.*s\" appears twice", HF_TEXT_ARGS(key));
+    } else if (is_header) {
+        hf_schema_read(&reader->schema, reader->graph, reader->json);
+        reader->has_schema = hf_json_ok(reader->json);
+    } else if (is_strings) {
+        hf_phase phase = hf_phase_begin("reading strings");
+        read_strings(reader);
+        hf_phase_end(phase);
+    } else if (array < HF_ARRAY_COUNT) {
+        read_array(reader, array);
+    } else {
+        hf_json_skip(reader->json);
+    }
+}
+
+static const char *missing_part(const hf_reader *reader)
+{
+    if (!reader->has_schema)
+        return "snapshot";
+    if (!reader->arrays[HF_NODES].complete)
+        return "nodes";
+    if (!reader->arrays[HF_EDGES].complete)
+        return "edges";
+    return reader->has_strings ? NULL : "strings";
+}
+
+/* Says how far a file got that is too short to salvage. */
+static hf_status explain_truncation(const hf_reader *reader, hf_error *err)
+{
+    bool in_edges = reader->arrays[HF_NODES].complete;
+    const char *part = in_edges ? "edges" : "nodes";
+    int64_t read = in_edges ? reader->graph->edge_count : reader->graph->node_count;
+    uint64_t hint = in_edges ? reader->schema.edge_count_hint : reader->schema.node_count_hint;
+    if (!reader->has_schema)
+        return hf_fail(err, HF_TRUNCATED, err->offset,
+                       "the file is truncated before the end of its header" TAKE_IT_AGAIN);
+    bool hint_is_sound = hint > (uint64_t)read && hint <= HF_MAX_ITEMS;
+    return hf_fail(
+        err, HF_TRUNCATED, err->offset,
+        "the file is truncated after %s%s%s %s, so its graph is incomplete" TAKE_IT_AGAIN,
+        hf_count_text(read).text, hint_is_sound ? " of its " : "",
+        hint_is_sound ? hf_count_text((int64_t)hint).text : "", part);
+}
+
+static hf_status read_members(hf_reader *reader, hf_error *err)
+{
+    hf_json_enter_object(reader->json);
+    for (hf_text key; hf_json_key(reader->json, &key);)
+        read_member(reader, key);
+    hf_status status = hf_json_finish(reader->json, err);
+    const char *missing = missing_part(reader);
+    if (status == HF_OK && missing)
+        return hf_fail(err, HF_MALFORMED, hf_json_offset(reader->json),
+                       "this is not a whole heap snapshot: it has no \"%s\"", missing);
+    if (status != HF_TRUNCATED)
+        return status;
+    if (missing && strcmp(missing, "strings") != 0)
+        return explain_truncation(reader, err);
+    reader->graph->salvaged = true;
+    hf_json_forgive(reader->json);
+    return HF_OK;
+}
+
+static hf_status read_deferred_rows(hf_reader *reader, hf_error *err)
+{
+    if (reader->arrays[HF_NODES].deferred)
+        hf_read_nodes(reader);
+    if (reader->arrays[HF_EDGES].deferred)
+        hf_read_edges(reader);
+    return hf_json_ok(reader->json) ? HF_OK : hf_json_finish(reader->json, err);
+}
+
+static hf_status sum_columns(hf_reader *reader, hf_error *err)
+{
+    const uint64_t too_many_bytes = (uint64_t)1 << 60;
+    hf_graph *graph = reader->graph;
+    uint64_t offset = reader->arrays[HF_NODES].offset;
+    uint64_t root = reader->schema.root_index / hf_schema_width(&reader->schema, HF_NODES);
+    if (root >= graph->node_count)
+        return hf_fail(err, HF_MALFORMED, offset, "the snapshot has no root node");
+    graph->root = (uint32_t)root;
+
+    uint64_t edges = graph->first_edge[0] = 0;
+    uint64_t bytes = graph->extra_native_bytes;
+    for (uint32_t node = 0; node < graph->node_count && bytes < too_many_bytes; node++) {
+        edges += graph->first_edge[node + 1];
+        graph->first_edge[node + 1] = (uint32_t)edges;
+        bytes += hf_wide_get(&graph->size, node);
+    }
+    graph->total_bytes = bytes;
+    if (bytes >= too_many_bytes)
+        return hf_fail(err, HF_LIMIT, offset, "the sizes add up to more than 2^60 bytes");
+    if (edges == graph->edge_count)
+        return HF_OK;
+    return hf_fail(err, HF_MALFORMED, reader->arrays[HF_EDGES].offset,
+                   "the nodes' edge counts add up to %" PRIu64 ", but there are %" PRIu32 " edges",
+                   edges, graph->edge_count);
+}
+
+static hf_status check_strings(hf_reader *reader, hf_warnings *warnings, hf_error *err)
+{
+    hf_graph *graph = reader->graph;
+    uint32_t count = hf_strings_count(&graph->strings);
+    /* A table has no string that nothing uses, bar a few. */
+    uint64_t usable =
+        (uint64_t)graph->node_count + graph->edge_count + 2 * graph->trace_functions.count + 1000;
+    bool lost = graph->salvaged && !reader->has_strings;
+    if (reader->strings_used > count && (!lost || reader->strings_used > usable))
+        return hf_fail(err, HF_MALFORMED, reader->arrays[HF_NODES].offset,
+                       "a name's index, %" PRIu64 ", is out of range: there are %" PRIu32
+                       " strings",
+                       reader->strings_used - 1, count);
+    if (!graph->salvaged)
+        return HF_OK;
+
+    char name[32];
+    for (uint64_t i = count; i < reader->strings_used; i++) {
+        int length = snprintf(name, sizeof name, "(lost name %" PRIu64 ")", i);
+        hf_strings_append(&graph->strings, (hf_text){name, (size_t)length});
+    }
+    hf_warn(warnings,
+            "the snapshot is truncated after its edges, and %s of its %s names are missing\n"
+            "The total and the object counts are exact. Classes, categories, holders and retained "
+            "sizes may be off, since they depend on names.",
+            hf_count_text(hf_strings_count(&graph->strings) - count).text,
+            hf_count_text(hf_strings_count(&graph->strings)).text);
+    return HF_OK;
+}
+
+/* Gives the two edges of each WeakMap entry their own types, so that no analysis parses names. */
+static void mark_pair_edges(hf_graph *graph)
+{
+    if (!memchr(graph->word, HF_WORD_PAIR, hf_strings_count(&graph->strings)))
+        return;
+    uint32_t source = 0;
+    for (uint32_t edge = 0; edge < graph->edge_count; edge++) {
+        /* Without a branch on the type, which cannot be predicted. */
+        uint32_t is_internal = hf_edge_type_of(graph, edge) == HF_EDGE_INTERNAL;
+        if (graph->word[graph->edge_name[edge] * is_internal] != HF_WORD_PAIR || !is_internal)
+            continue;
+        while (graph->first_edge[source + 1] <= edge)
+            source++;
+        hf_pair_name pair;
+        (void)hf_parse_pair_name(&pair, hf_edge_text(graph, edge));
+        bool from_table = pair.table_id == hf_node_id(graph, source);
+        uint32_t type = from_table ? HF_EDGE_PAIR_TABLE : HF_EDGE_PAIR_KEY;
+        graph->edge[edge] = type << HF_TARGET_BITS | hf_edge_target(graph, edge);
+    }
+}
+
+static hf_status assemble(hf_reader *reader, hf_warnings *warnings, hf_error *err)
+{
+    hf_status status = read_deferred_rows(reader, err);
+    if (status == HF_OK)
+        status = sum_columns(reader, err);
+    if (status == HF_OK)
+        status = hf_resolve_traces(reader, err);
+    if (status == HF_OK)
+        status = check_strings(reader, warnings, err);
+    if (status != HF_OK)
+        return status;
+    reader->graph->word = hf_find_words(&reader->graph->strings);
+    mark_pair_edges(reader->graph);
+    status = hf_resolve_locations(reader, err);
+    if (status == HF_OK)
+        hf_decode_file_urls(reader->graph);
+    return status;
+}
+
+hf_status hf_graph_read(hf_graph **out, hf_source *in, hf_warnings *warnings, hf_error *err)
+{
+    hf_reader reader = {.json = hf_json_open(in),
+                        .graph = HF_NEW_ZEROED(hf_graph, 1),
+                        .size_bound = hf_source_size_bound(in)};
+    hf_phase phase = hf_phase_begin("reading");
+    hf_status status = read_members(&reader, err);
+    hf_phase_end(phase);
+    phase = hf_phase_begin("checking");
+    if (status == HF_OK)
+        status = assemble(&reader, warnings, err);
+    hf_phase_end(phase);
+
+    for (size_t i = 0; i < HF_ARRAY_COUNT; i++)
+        hf_free(reader.arrays[i].integers.items);
+    hf_schema_clear(&reader.schema);
+    hf_json_close(reader.json);
+    if (status != HF_OK)
+        hf_graph_free(reader.graph);
+    *out = status == HF_OK ? reader.graph : NULL;
+    return status;
+}

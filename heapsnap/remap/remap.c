@@ -1,0 +1,252 @@
+#include "heapsnap/remap/remap.h"
+
+#include "heapsnap/owners/files.h"
+#include "heapsnap/remap/remapper.h"
+#include "heapsnap/values.h"
+#include "sourcemap/files.h"
+
+static uint32_t file_at(hf_remapper *r, uint32_t url_string)
+{
+    hf_text url = hf_without_system_prefix(hf_graph_string(r->graph, url_string));
+    if (hf_kind_of_script(url) == HF_KIND_RUNTIME_CODE)
+        return HF_NONE;
+    uint32_t file = hf_strings_intern(&r->urls, hf_path_of_url(url));
+    if (file == r->files.count)
+        HF_PUSH(&r->files, (hf_generated_file){0});
+    return file;
+}
+
+static void sort_into_files(hf_remapper *r)
+{
+    const hf_graph *graph = r->graph;
+    r->file_of_script = HF_NEW(uint32_t, graph->scripts.count);
+    HF_RESERVE(&r->files, graph->scripts.count);
+    for (uint32_t i = 0; i < graph->scripts.count; i++) {
+        uint32_t file = r->file_of_script[i] = file_at(r, graph->scripts.items[i].name);
+        if (file != HF_NONE)
+            HF_PUSH(&r->files.items[file].scripts, i);
+    }
+    for (uint32_t i = 0; i < graph->sites.count; i++) {
+        uint32_t file = r->file_of_script[graph->sites.items[i].script];
+        if (file != HF_NONE)
+            HF_PUSH(&r->files.items[file].sites, i);
+    }
+    for (uint32_t i = 0; i < graph->trace_functions.count; i++) {
+        hf_trace_function function = graph->trace_functions.items[i];
+        uint32_t file =
+            function.line && function.column ? file_at(r, function.script_name) : HF_NONE;
+        if (file != HF_NONE)
+            HF_PUSH(&r->files.items[file].trace_functions, i);
+    }
+}
+
+/* This takes a pass over the heap, so it waits for the first map. */
+static void survey_nodes(hf_remapper *r)
+{
+    const hf_graph *graph = r->graph;
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        uint32_t site = graph->site[node];
+        uint32_t file =
+            site == HF_NONE ? HF_NONE : r->file_of_script[graph->sites.items[site].script];
+        if (file != HF_NONE)
+            HF_PUSH(&r->files.items[file].nodes, node);
+        uint32_t info = graph->type[node] == HF_NODE_CODE
+                            ? hf_field(graph, node, HF_WORD_NAME_OR_SCOPE_INFO)
+                            : HF_NONE;
+        if (info != HF_NONE && graph->type[info] != HF_NODE_STRING)
+            hf_map_put(&r->creators, info, node);
+    }
+}
+
+static hf_position position_of_trace_function(hf_trace_function function)
+{
+    return (hf_position){function.line - 1, function.column - 1};
+}
+
+static hf_script_facts facts_of(const hf_remapper *r, uint32_t number)
+{
+    const hf_graph *graph = r->graph;
+    const hf_generated_file *file = &r->files.items[number];
+    hf_script_facts facts = {.url = hf_strings_get(&r->urls, number)};
+    uint32_t script =
+        file->scripts.count ? graph->scripts.items[file->scripts.items[0]].node : HF_NONE;
+    uint32_t source = hf_field(graph, script, HF_WORD_SOURCE);
+    if (source != HF_NONE && graph->type[source] == HF_NODE_STRING && !graph->salvaged) {
+        facts.source = hf_node_text(graph, source);
+        /* V8 cuts text at a count of characters, each of which is one to three bytes here. */
+        size_t length = facts.source.length;
+        facts.has_whole_source = length && hf_field(graph, source, HF_WORD_TRUNCATED) == HF_NONE &&
+                                 (length < HF_CUT_STRING_UNITS || length > 3 * HF_CUT_STRING_UNITS);
+    }
+    for (size_t i = 0; i < file->sites.count; i++)
+        HF_PUSH(&facts.functions, hf_position_of_site(graph, file->sites.items[i]));
+    for (size_t i = 0; i < file->trace_functions.count; i++)
+        HF_PUSH(&facts.functions,
+                position_of_trace_function(
+                    graph->trace_functions.items[file->trace_functions.items[i]]));
+    return facts;
+}
+
+/* The string for the original name of the function here, which V8 calls `name`. */
+static uint32_t original_name(hf_remapper *r, hf_position position, uint32_t string, hf_text name)
+{
+    hf_write_original_name(hf_sink_reset(&r->text), r->script, position, name);
+    return hf_text_equal(hf_sink_contents(&r->text), name)
+               ? string
+               : hf_remap_string(r, hf_sink_contents(&r->text));
+}
+
+void hf_rename_shared(hf_remapper *r, uint32_t shared, hf_position position)
+{
+    uint32_t *name = shared == HF_NONE ? NULL : &r->graph->name[shared];
+    if (name && !hf_is_remapped(r, *name) && r->graph->type[shared] == HF_NODE_CODE)
+        *name =
+            original_name(r, position, *name, hf_function_name(hf_graph_string(r->graph, *name)));
+}
+
+static void rename_nodes(hf_remapper *r, const hf_indexes *nodes)
+{
+    hf_graph *graph = r->graph;
+    hf_map names = {0};
+    for (size_t i = 0; i < nodes->count; i++) {
+        uint32_t node = nodes->items[i];
+        uint32_t old = graph->name[node];
+        bool is_closure = graph->type[node] == HF_NODE_CLOSURE;
+        if (!is_closure && graph->type[node] != HF_NODE_OBJECT)
+            continue;
+        hf_position position = hf_position_of_site(graph, graph->site[node]);
+        uint64_t *name = hf_map_slot(&names, hf_pair(graph->site[node], old));
+        if (*name == HF_MAP_ABSENT)
+            *name = original_name(r, position, old, hf_graph_string(graph, old));
+        graph->name[node] = (uint32_t)*name;
+        if (is_closure && *name != old)
+            hf_rename_shared(r, hf_field(graph, node, HF_WORD_SHARED), position);
+    }
+    hf_map_clear(&names);
+}
+
+static uint32_t source_name(hf_remapper *r, uint32_t source)
+{
+    return hf_remap_string(r, hf_strings_get(&r->script->paths, source));
+}
+
+static uint32_t script_named(hf_remapper *r, uint32_t name, uint32_t id)
+{
+    uint64_t *script = hf_map_slot(&r->scripts, hf_pair(name, id));
+    if (*script == HF_MAP_ABSENT) {
+        *script = r->graph->scripts.count;
+        HF_PUSH(&r->graph->scripts, (hf_script){name, HF_NONE, id});
+    }
+    return (uint32_t)*script;
+}
+
+/* A source's id is the same in every snapshot, as V8's are within a process, and above them. */
+hf_site hf_site_of_origin(hf_remapper *r, hf_origin origin)
+{
+    uint32_t id =
+        (uint32_t)hf_text_hash(hf_strings_get(&r->script->paths, origin.source)) | 1U << 31;
+    return (hf_site){script_named(r, source_name(r, origin.source), id), origin.line,
+                     origin.column};
+}
+
+static void move_places(hf_remapper *r, const hf_generated_file *file)
+{
+    hf_graph *graph = r->graph;
+    for (size_t i = 0; i < file->sites.count; i++) {
+        hf_site *site = &graph->sites.items[file->sites.items[i]];
+        hf_origin origin =
+            hf_function_origin(r->script, hf_position_of_site(graph, file->sites.items[i]));
+        hf_script generated = graph->scripts.items[site->script];
+        if (origin.source == HF_NONE) /* it stays in the generated file, which may be renamed */
+            site->script = script_named(r,
+                                        r->script->local_path
+                                            ? hf_remap_string(r, hf_text_of(r->script->local_path))
+                                            : generated.name,
+                                        generated.id);
+        else
+            *site = hf_site_of_origin(r, origin);
+    }
+    for (size_t i = 0; i < file->trace_functions.count; i++) {
+        hf_trace_function *function = &graph->trace_functions.items[file->trace_functions.items[i]];
+        hf_position position = position_of_trace_function(*function);
+        hf_origin origin = hf_function_origin(r->script, position);
+        function->name =
+            original_name(r, position, function->name, hf_graph_string(graph, function->name));
+        if (origin.source != HF_NONE)
+            *function = (hf_trace_function){function->name, source_name(r, origin.source),
+                                            origin.line, origin.column};
+    }
+}
+
+static void rename_scripts(hf_remapper *r, const hf_indexes *scripts)
+{
+    uint32_t name = HF_NONE;
+    if (r->script->sole_source != HF_NONE)
+        name = source_name(r, r->script->sole_source);
+    else if (r->script->local_path)
+        name = hf_remap_string(r, hf_text_of(r->script->local_path));
+    for (size_t i = 0; name != HF_NONE && i < scripts->count; i++)
+        r->graph->scripts.items[scripts->items[i]].name = name;
+}
+
+static void remap_file(hf_remapper *r, hf_map_finder *finder, uint32_t number)
+{
+    hf_script_facts facts = facts_of(r, number);
+    r->script = hf_find_mapped_script(finder, &facts);
+    hf_free(facts.functions.items);
+    if (!r->script)
+        return;
+    if (!r->has_found_map)
+        survey_nodes(r);
+    r->has_found_map = true;
+    r->graph->mapped |= hf_kind_of_script(facts.url) == HF_KIND_APP_CODE;
+    const hf_generated_file *file = &r->files.items[number];
+    rename_nodes(r, &file->nodes);
+    if (hf_strings_count(&r->script->map.names))
+        hf_restore_scopes(r, &file->nodes);
+    move_places(r, file);
+    rename_scripts(r, &file->scripts);
+    hf_mapped_script_free(r->script);
+}
+
+/* A new name is never one of V8's words, even if the program has a class called Map. */
+static void keep_strings(hf_remapper *r)
+{
+    hf_graph *graph = r->graph;
+    HF_RESIZE(graph->word, hf_strings_count(&graph->strings) + hf_strings_count(&r->added));
+    for (uint32_t i = 0; i < hf_strings_count(&r->added); i++)
+        graph->word[hf_strings_append(&graph->strings, hf_strings_get(&r->added, i))] =
+            HF_WORD_NONE;
+}
+
+static void clear(hf_remapper *r)
+{
+    for (size_t i = 0; i < r->files.count; i++) {
+        hf_free(r->files.items[i].scripts.items);
+        hf_free(r->files.items[i].sites.items);
+        hf_free(r->files.items[i].trace_functions.items);
+        hf_free(r->files.items[i].nodes.items);
+    }
+    hf_free(r->files.items);
+    hf_strings_clear(&r->urls);
+    hf_free(r->file_of_script);
+    hf_strings_clear(&r->added);
+    hf_map_clear(&r->scripts);
+    hf_map_clear(&r->variables);
+    hf_map_clear(&r->creators);
+    hf_sink_free(&r->text);
+    hf_free(r->scopes.items);
+}
+
+void hf_remap_graph(hf_graph *graph, hf_map_finder *finder)
+{
+    hf_remapper r = {.graph = graph};
+    sort_into_files(&r);
+    for (uint32_t file = 0; file < r.files.count; file++)
+        remap_file(&r, finder, file);
+    if (r.has_found_map) {
+        keep_strings(&r);
+        hf_rename_variables(&r);
+    }
+    clear(&r);
+}

@@ -1,0 +1,49 @@
+/* A TCP connection to the address that the user gave, on which no wait is endless. */
+#ifndef HF_RECORD_CONNECTION_H
+#define HF_RECORD_CONNECTION_H
+
+#include "base/sink.h"
+
+typedef struct {
+    char host[256]; /* numeric, once a connection has been made */
+    uint16_t port;
+    const char *path; /* into the parsed text; NULL unless that was a ws:// URL with one */
+} hf_address;
+
+/* Takes PORT, HOST:PORT, [IPV6]:PORT, or an http:// or ws:// URL. */
+hf_status hf_address_parse(hf_address *out, const char *text, hf_error *err);
+
+/* As HOST:PORT. The caller frees it. */
+char *hf_address_format(const hf_address *address);
+
+typedef struct {
+    int descriptor;
+    double timeout_seconds; /* the longest silence */
+    int tolerated_interrupts;
+    hf_sink received;
+    size_t consumed;
+} hf_connection;
+
+/*
+ * Replaces the address's host by the number that answered, so that later connections reach the
+ * same one. The caller closes *out in any case.
+ */
+hf_status hf_connect(hf_connection *out, hf_address *address, double timeout_seconds,
+                     hf_error *err);
+void hf_connection_close(hf_connection *connection);
+
+hf_status hf_connection_send(hf_connection *connection, hf_text bytes, hf_error *err);
+
+/* Waits for more bytes. HF_TRUNCATED says that the other side has closed. */
+hf_status hf_connection_receive(hf_connection *connection, hf_error *err);
+
+/* Waits a moment, and says whether hf_connection_receive would return at once. */
+bool hf_connection_has_news(const hf_connection *connection);
+
+/* What has been received and not consumed. Valid until the next hf_connection_receive. */
+static inline hf_text hf_connection_unread(const hf_connection *connection)
+{
+    return hf_text_drop(hf_sink_contents(&connection->received), connection->consumed);
+}
+
+#endif

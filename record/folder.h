@@ -1,0 +1,21 @@
+/* Folders that only their user can enter, and the files in them. */
+#ifndef HF_RECORD_FOLDER_H
+#define HF_RECORD_FOLDER_H
+
+#include "base/error.h"
+
+/* The names in a folder, in no order; none if it cannot be read. The caller clears them. */
+hf_names hf_folder_list(const char *folder);
+
+/* Makes a hidden folder in `parent`, and gives its absolute path, which the caller frees. */
+hf_status hf_folder_create(char **out, const char *parent, hf_error *err);
+
+/* Removes a folder of plain files. */
+void hf_folder_remove(const char *folder);
+
+/* Opens a new file with mode 0600. Returns its descriptor, or -1 with errno set. */
+int hf_create_private_file(const char *path);
+
+hf_status hf_folder_write(const char *folder, const char *name, hf_text contents, hf_error *err);
+
+#endif

@@ -1,0 +1,37 @@
+/* The inspector protocol: calls, their results, and the few events that a recording needs. */
+#ifndef HF_RECORD_INSPECTOR_H
+#define HF_RECORD_INSPECTOR_H
+
+#include "record/websocket.h"
+
+typedef struct hf_inspector hf_inspector;
+
+typedef enum {
+    HF_PROGRAM_RUNNING,
+    HF_PROGRAM_UNSTARTED, /* it waits for a debugger */
+    HF_PROGRAM_ENDED,     /* its heap stays until we disconnect */
+} hf_program_state;
+
+/* The socket stays the caller's. */
+hf_inspector *hf_inspector_new(hf_websocket *socket);
+void hf_inspector_free(hf_inspector *inspector);
+
+typedef struct {
+    const char *method;
+    const char *params;  /* JSON, or NULL */
+    const char *member;  /* of the result, or NULL */
+    hf_sink *member_out; /* gets that member's JSON */
+    hf_sink *chunks_out; /* gets a snapshot as it arrives, or NULL */
+    bool *refused;       /* if not NULL, an error in reply sets this and is no failure */
+} hf_inspector_request;
+
+/* Sends the request and waits for its result. HF_TRUNCATED says that the program has gone. */
+hf_status hf_inspector_call(hf_inspector *inspector, hf_inspector_request request, hf_error *err);
+
+/* Takes in events. Waits until some bytes have arrived. */
+hf_status hf_inspector_receive(hf_inspector *inspector, hf_error *err);
+
+/* What the events so far say. */
+hf_program_state hf_inspector_state(const hf_inspector *inspector);
+
+#endif

@@ -1,0 +1,231 @@
+#include "record/keep.h"
+
+#include "alloc/import.h"
+#include "base/units.h"
+#include "cli/terminal.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_LISTED_THREADS = 5 };
+
+/* One thread's recordings. */
+typedef struct {
+    const hf_staged *name;       /* of its process, or NULL */
+    const hf_staged *checkpoint; /* or NULL */
+    const hf_staged *profile;    /* the final one, or else the checkpoint, or NULL */
+    const hf_staged *snapshots;
+    size_t snapshot_count;
+    const hf_staged *last; /* what would be drawn, or NULL */
+    int64_t bytes;
+} thread_files;
+
+typedef HF_ARRAY(thread_files) thread_list;
+
+/* The caller frees it. */
+static char *first_line_of(const hf_staged *file)
+{
+    hf_source *source = NULL;
+    hf_error unused;
+    hf_text line = {0};
+    if (hf_source_open(&source, file->path, &unused) == HF_OK)
+        (void)hf_source_line(source, &line);
+    char *copy = hf_text_copy(line);
+    hf_source_close(source);
+    return copy;
+}
+
+/* 0 for a file that cannot be read: drawing it will say why. */
+static int64_t weigh(const hf_staged *file)
+{
+    struct stat info;
+    if (file->kind > HF_STAGED_PROFILE)
+        return stat(file->path, &info) == 0 ? info.st_size : 0;
+    hf_source *source = NULL;
+    hf_profile *profile = NULL;
+    hf_error unused;
+    if (hf_source_open(&source, file->path, &unused) == HF_OK)
+        (void)hf_import(&profile, hf_importer_named("heapprofile"), source, &(hf_import_options){0},
+                        &unused);
+    int64_t bytes = profile ? hf_profile_total(profile, profile->default_metric) : 0;
+    hf_profile_free(profile);
+    hf_source_close(source);
+    return bytes;
+}
+
+static void add_file(thread_files *thread, const hf_staged *file)
+{
+    if (file->kind == HF_STAGED_CHECKPOINT)
+        thread->checkpoint = file;
+    if (file->kind <= HF_STAGED_PROFILE)
+        thread->profile = file;
+    else if (thread->snapshot_count++ == 0)
+        thread->snapshots = file;
+    thread->last = file;
+}
+
+static thread_list group_by_thread(const hf_staged_list *files, hf_warnings *warnings)
+{
+    thread_list threads = {0};
+    const hf_staged *name = NULL;
+    for (size_t i = 0; i < files->count; i++) {
+        const hf_staged *file = &files->items[i];
+        const hf_staged *previous = threads.count ? HF_LAST(&threads).last : NULL;
+        if (file->kind == HF_STAGED_NAME) {
+            name = file;
+        } else if (file->kind == HF_STAGED_PROBLEM) {
+            char *problem = first_line_of(file);
+            hf_warn(warnings, "while recording: %s", problem);
+            hf_free(problem);
+        } else {
+            if (!previous || previous->process != file->process || previous->thread != file->thread)
+                HF_PUSH(
+                    &threads,
+                    (thread_files){.name = name && name->process == file->process ? name : NULL});
+            add_file(&HF_LAST(&threads), file);
+        }
+    }
+    for (size_t i = 0; i < threads.count; i++)
+        threads.items[i].bytes = weigh(threads.items[i].last);
+    return threads;
+}
+
+/* A thread that ran out of memory comes first, then one with a series to compare, then size. */
+static int by_interest(const void *first, const void *second)
+{
+    const thread_files *a = first;
+    const thread_files *b = second;
+    int order =
+        HF_ORDER(b->last->kind == HF_STAGED_NEAR_LIMIT, a->last->kind == HF_STAGED_NEAR_LIMIT);
+    if (order == 0)
+        order = HF_ORDER(HF_MIN(b->snapshot_count, 2), HF_MIN(a->snapshot_count, 2));
+    if (order == 0)
+        order = HF_ORDER(b->bytes, a->bytes);
+    return order ? order : HF_ORDER(a->last, b->last);
+}
+
+/* `paths` takes over `path`. */
+static hf_status move_file(hf_names *paths, const hf_staged *file, char *path, hf_error *err)
+{
+    HF_PUSH(paths, path);
+    /* Claiming the name first makes the rename safe, also where there are no hard links. */
+    int claim = hf_create_private_file(path);
+    if (claim < 0 || close(claim) != 0 || chmod(file->path, 0600) != 0 ||
+        rename(file->path, path) != 0)
+        return hf_fail_on_file(err, "write", path);
+    return HF_OK;
+}
+
+static char *snapshot_path(const char *stem, const thread_files *thread, size_t index)
+{
+    bool is_timeline = thread->snapshots[index].kind == HF_STAGED_TIMELINE;
+    const char *ending = is_timeline ? "heaptimeline" : "heapsnapshot";
+    if (thread->snapshot_count == 1)
+        return hf_format("%s.%s", stem, ending);
+    int digits = snprintf(NULL, 0, "%zu", thread->snapshot_count); /* so that a glob sorts them */
+    return hf_format("%s.%0*zu.%s", stem, digits, index + 1, ending);
+}
+
+/* Gives the paths of what would be drawn. A profile beside snapshots is only kept. */
+static hf_status move_thread(hf_names *paths, const thread_files *thread, const char *stem,
+                             hf_error *err)
+{
+    hf_status status = HF_OK;
+    if (thread->profile)
+        status = move_file(paths, thread->profile, hf_format("%s.heapprofile", stem), err);
+    if (thread->snapshot_count)
+        hf_names_clear(paths);
+    for (size_t i = 0; status == HF_OK && i < thread->snapshot_count; i++)
+        status = move_file(paths, &thread->snapshots[i], snapshot_path(stem, thread, i), err);
+    return status;
+}
+
+static void announce(const char *verb, const hf_names *paths, const thread_files *thread,
+                     bool among_others)
+{
+    hf_sink note = {0};
+    hf_sink_printf(&note, "%s %s", verb, paths->items[0]);
+    if (paths->count > 1)
+        hf_sink_printf(&note, " to %s", HF_LAST(paths));
+    hf_sink_printf(&note, " (%s%s %s", paths->count > 1 ? "the last is " : "",
+                   hf_bytes_text(thread->bytes).text,
+                   thread->snapshot_count ? "on disk" : "of memory");
+    if (among_others) {
+        char *script = thread->name ? first_line_of(thread->name) : hf_format("node");
+        hf_sink_puts(&note, ", from ");
+        if (thread->last->thread)
+            hf_sink_printf(&note, "worker %" PRIu64 " of ", thread->last->thread);
+        hf_sink_printf(&note, "%s, process %" PRIu64, script, thread->last->process);
+        hf_free(script);
+    }
+    hf_terminal_note("%.*s)", HF_TEXT_ARGS(hf_sink_contents(&note)));
+    hf_sink_free(&note);
+}
+
+/* A program that frees its data before it ends leaves an empty profile, and an earlier full one. */
+static hf_status keep_peak(const thread_files *thread, const char *stem, hf_error *err)
+{
+    if (!thread->checkpoint || thread->last->kind != HF_STAGED_PROFILE)
+        return HF_OK;
+    int64_t bytes = weigh(thread->checkpoint);
+    if (bytes / 2 <= thread->bytes)
+        return HF_OK;
+    hf_names paths = {0};
+    hf_status status =
+        move_file(&paths, thread->checkpoint, hf_format("%s.peak.heapprofile", stem), err);
+    if (status == HF_OK)
+        hf_terminal_note("the program held more (%s) before it ended: see %s",
+                         hf_bytes_text(bytes).text, paths.items[0]);
+    hf_names_clear(&paths);
+    return status;
+}
+
+static hf_status keep_other(const thread_files *thread, const char *stem, bool listed,
+                            hf_error *err)
+{
+    const hf_staged *file = thread->last;
+    char *own_stem = file->thread ? hf_format("%s-pid%" PRIu64 "-worker%" PRIu64, stem,
+                                              file->process, file->thread)
+                                  : hf_format("%s-pid%" PRIu64, stem, file->process);
+    hf_names paths = {0};
+    hf_status status = move_thread(&paths, thread, own_stem, err);
+    if (status == HF_OK && listed)
+        announce("also saved", &paths, thread, true);
+    hf_names_clear(&paths);
+    hf_free(own_stem);
+    return status;
+}
+
+static hf_status keep_threads(hf_kept *out, thread_list *threads, const char *stem, hf_error *err)
+{
+    qsort(threads->items, threads->count, sizeof(thread_files), by_interest);
+    const thread_files *chosen = &threads->items[0];
+    out->kind = chosen->last->kind;
+    hf_status status = move_thread(&out->paths, chosen, stem, err);
+    if (status != HF_OK)
+        return status;
+    bool several = threads->count > 1;
+    announce(several ? "saved, and chose to draw," : "saved", &out->paths, chosen, several);
+    status = keep_peak(chosen, stem, err);
+    for (size_t i = 1; status == HF_OK && i < threads->count; i++)
+        status = keep_other(&threads->items[i], stem, i < MAX_LISTED_THREADS, err);
+    if (status == HF_OK && threads->count > MAX_LISTED_THREADS)
+        hf_terminal_note("also saved %zu smaller, as %s-pid*", threads->count - MAX_LISTED_THREADS,
+                         stem);
+    return status;
+}
+
+hf_status hf_keep_recordings(hf_kept *out, const char *staging, const char *stem,
+                             hf_warnings *warnings, hf_error *err)
+{
+    hf_staged_list files = hf_staging_list(staging);
+    *out = (hf_kept){.saw_node = files.count > 0};
+    thread_list threads = group_by_thread(&files, warnings);
+    hf_status status = threads.count ? keep_threads(out, &threads, stem, err) : HF_OK;
+    hf_free(threads.items);
+    hf_staged_list_clear(&files);
+    return status;
+}

@@ -1,0 +1,30 @@
+/* What the user wants recorded. Launching and attaching follow the same plan. */
+#ifndef HF_RECORD_PLAN_H
+#define HF_RECORD_PLAN_H
+
+#include "base/sink.h"
+
+typedef enum {
+    HF_RECORD_PROFILE,  /* sampled allocations */
+    HF_RECORD_TIMELINE, /* one snapshot at the end, with allocation stacks */
+    HF_RECORD_SERIES,   /* snapshots at intervals */
+} hf_record_mode;
+
+typedef struct {
+    hf_record_mode mode;
+    bool stacks; /* track where each object was allocated */
+    bool near_heap_limit;
+    int64_t interval_bytes;
+    bool include_freed;
+    uint32_t snapshot_count;
+    double every_seconds;
+    double duration_seconds; /* INFINITY for no limit */
+} hf_record_plan;
+
+/* The parameters of HeapProfiler.startSampling. The caller frees them. */
+char *hf_record_sampling_json(const hf_record_plan *plan);
+
+/* As in "sampling allocations". */
+const char *hf_record_activity(const hf_record_plan *plan);
+
+#endif

@@ -1,0 +1,118 @@
+#include "record/staging.h"
+
+#include "record/folder.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char *const kind_names[] = {
+    [HF_STAGED_NAME] = "name",
+    [HF_STAGED_PROBLEM] = "problem",
+    [HF_STAGED_CHECKPOINT] = "checkpoint",
+    [HF_STAGED_PROFILE] = "heapprofile",
+    [HF_STAGED_SNAPSHOT] = "heapsnapshot",
+    [HF_STAGED_TIMELINE] = "heaptimeline",
+    [HF_STAGED_NEAR_LIMIT] = "limit",
+};
+
+/* Node writes its own snapshots in place, and may die before it closes the list of strings. */
+static bool is_whole_snapshot(const char *path)
+{
+    char tail[4];
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool has_tail = lseek(descriptor, -(off_t)sizeof tail, SEEK_END) >= 0 &&
+                    read(descriptor, tail, sizeof tail) == (ssize_t)sizeof tail;
+    close(descriptor);
+    return has_tail && hf_text_ends(hf_text_trim((hf_text){tail, sizeof tail}), "]}");
+}
+
+static bool parse_name(hf_staged *file, hf_text name)
+{
+    /* Near the limit, Node writes Heap.DATE.TIME.PROCESS.THREAD.NUMBER.heapsnapshot. */
+    bool from_node = hf_text_consume(&name, "Heap.");
+    for (int skipped = 0; from_node && skipped < 2; skipped++)
+        (void)hf_text_split(&name, '.');
+    if (!hf_text_to_u64(&file->process, hf_text_split(&name, '.'), 10) ||
+        !hf_text_to_u64(&file->thread, hf_text_split(&name, '.'), 10) ||
+        !hf_text_to_u64(&file->number, hf_text_split(&name, '.'), 10))
+        return false;
+    if (from_node) {
+        file->kind = HF_STAGED_NEAR_LIMIT;
+        return hf_text_is(name, "heapsnapshot") && is_whole_snapshot(file->path);
+    }
+    for (size_t kind = 0; kind < HF_COUNT(kind_names); kind++) {
+        file->kind = (hf_staged_kind)kind;
+        if (hf_text_is(name, kind_names[kind]))
+            return true;
+    }
+    return false;
+}
+
+static int by_thread_then_age(const void *first, const void *second)
+{
+    const hf_staged *a = first;
+    const hf_staged *b = second;
+    if (a->process != b->process)
+        return HF_ORDER(a->process, b->process);
+    if (a->thread != b->thread)
+        return HF_ORDER(a->thread, b->thread);
+    return a->kind != b->kind ? HF_ORDER(a->kind, b->kind) : HF_ORDER(a->number, b->number);
+}
+
+hf_staged_list hf_staging_list(const char *folder)
+{
+    hf_staged_list list = {0};
+    hf_names names = hf_folder_list(folder);
+    for (size_t i = 0; i < names.count; i++) {
+        hf_staged file = {.path = hf_format("%s/%s", folder, names.items[i])};
+        if (parse_name(&file, hf_text_of(names.items[i])))
+            HF_PUSH(&list, file);
+        else
+            hf_free(file.path);
+    }
+    hf_names_clear(&names);
+    if (list.count)
+        qsort(list.items, list.count, sizeof(hf_staged), by_thread_then_age);
+    return list;
+}
+
+void hf_staged_list_clear(hf_staged_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        hf_free(list->items[i].path);
+    hf_free(list->items);
+    *list = (hf_staged_list){0};
+}
+
+hf_status hf_staging_open(hf_staging_file *out, const char *folder, hf_staged_kind kind,
+                          uint32_t number, hf_error *err)
+{
+    out->path = hf_format("%s/0.0.%" PRIu32 ".%s", folder, number, kind_names[kind]);
+    out->part_path = hf_format("%s.part", out->path);
+    out->sink = hf_sink_to(hf_create_private_file(out->part_path));
+    if (out->sink.descriptor >= 0)
+        return HF_OK;
+    return hf_staging_close(out, hf_fail_on_file(err, "write", out->part_path), err);
+}
+
+hf_status hf_staging_close(hf_staging_file *file, hf_status status, hf_error *err)
+{
+    if (status == HF_OK && (status = hf_sink_flush(&file->sink, err)) != HF_OK)
+        hf_error_in(err, file->path);
+    if (file->sink.descriptor >= 0 && close(file->sink.descriptor) != 0 && status == HF_OK)
+        status = hf_fail_on_file(err, "write", file->path);
+    if (status == HF_OK && rename(file->part_path, file->path) != 0)
+        status = hf_fail_on_file(err, "write", file->path);
+    if (status != HF_OK)
+        (void)unlink(file->part_path);
+    hf_sink_free(&file->sink);
+    hf_free(file->path);
+    hf_free(file->part_path);
+    *file = (hf_staging_file){0};
+    return status;
+}

@@ -1,0 +1,46 @@
+/*
+ * Where recordings wait until all are there: a private folder beside the output. Each file is
+ * called PROCESS.THREAD.NUMBER.KIND, and has ".part" added until it is whole.
+ */
+#ifndef HF_RECORD_STAGING_H
+#define HF_RECORD_STAGING_H
+
+#include "base/sink.h"
+
+/* A thread's files are sorted in this order. */
+typedef enum {
+    HF_STAGED_NAME,       /* the process's script */
+    HF_STAGED_PROBLEM,    /* what went wrong in the preload */
+    HF_STAGED_CHECKPOINT, /* the profile so far, in case there is no other */
+    HF_STAGED_PROFILE,
+    HF_STAGED_SNAPSHOT,
+    HF_STAGED_TIMELINE,
+    HF_STAGED_NEAR_LIMIT,
+} hf_staged_kind;
+
+typedef struct {
+    char *path;
+    uint64_t process, thread, number;
+    hf_staged_kind kind;
+} hf_staged;
+
+typedef HF_ARRAY(hf_staged) hf_staged_list;
+
+/* The whole files, by process, thread, kind and number. The caller clears the list. */
+hf_staged_list hf_staging_list(const char *folder);
+void hf_staged_list_clear(hf_staged_list *list);
+
+/* A file that heapflame itself is staging. */
+typedef struct {
+    hf_sink sink;
+    char *path, *part_path;
+} hf_staging_file;
+
+/* On failure, *out is closed. */
+hf_status hf_staging_open(hf_staging_file *out, const char *folder, hf_staged_kind kind,
+                          uint32_t number, hf_error *err);
+
+/* Closes the file, and keeps it if `status` is HF_OK. Returns the first failure. */
+hf_status hf_staging_close(hf_staging_file *file, hf_status status, hf_error *err);
+
+#endif

@@ -1,0 +1,23 @@
+/* A WebSocket client for text messages. */
+#ifndef HF_RECORD_WEBSOCKET_H
+#define HF_RECORD_WEBSOCKET_H
+
+#include "record/connection.h"
+
+typedef struct hf_websocket hf_websocket;
+
+/* The message is valid during the call. */
+typedef void hf_message_handler(void *context, hf_text message);
+
+/* Upgrades a connection, which stays the caller's. *out is NULL on failure. */
+hf_status hf_websocket_open(hf_websocket **out, hf_connection *connection,
+                            const hf_address *address, const char *path, hf_error *err);
+void hf_websocket_close(hf_websocket *socket);
+
+hf_status hf_websocket_send(hf_websocket *socket, hf_text message, hf_error *err);
+
+/* Waits for more bytes, and hands over each message that they complete. */
+hf_status hf_websocket_receive(hf_websocket *socket, hf_message_handler *handler, void *context,
+                               hf_error *err);
+
+#endif

@@ -1,0 +1,87 @@
+#include "sourcemap/files.h"
+
+#include "base/escape.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+/* The length of "https://host/" or "/", or 0. */
+static size_t root_length(hf_text url)
+{
+    size_t scheme = hf_text_find(url, hf_text_of("://"));
+    if (scheme == HF_NOT_FOUND)
+        return hf_text_starts(url, "/");
+    size_t slash = hf_text_find(hf_text_drop(url, scheme + 3), hf_text_of("/"));
+    return slash == HF_NOT_FOUND ? url.length : scheme + 4 + slash;
+}
+
+/* Adds the steps of a path to the folder in `out`, following "." and "..". */
+static void walk(hf_sink *out, size_t root, hf_text path)
+{
+    while (path.length) {
+        hf_text step = hf_text_split(&path, '/');
+        if (hf_text_is(step, "..") && out->length > root) {
+            out->length--;
+            out->length -= hf_base_name(hf_text_drop(hf_sink_contents(out), root)).length;
+        } else if (step.length && !hf_text_is(step, ".") && !hf_text_is(step, "..")) {
+            hf_sink_write(out, step);
+            hf_sink_puts(out, path.length ? "/" : "");
+        }
+    }
+}
+
+char *hf_resolve_url(hf_text base, hf_text reference)
+{
+    hf_sink out = {0};
+    hf_sink path = {0};
+    (void)hf_text_consume(&reference, "file://");
+    if (hf_text_consume(&reference, "webpack://")) { /* webpack://project/./src/a.js */
+        (void)hf_text_split(&reference, '/');
+    } else if (hf_text_contains(reference, "://") ||
+               hf_text_starts(hf_text_drop(reference, 1), ":")) {
+        return hf_text_copy(reference);
+    } else if (hf_text_starts(reference, "/")) {
+        hf_sink_write(&out,
+                      root_length(base) ? hf_text_take(base, root_length(base)) : hf_text_of("/"));
+    } else {
+        hf_sink_write(&out, hf_text_take(base, base.length - hf_base_name(base).length));
+    }
+    hf_sink_unescaped_url(&path, reference);
+    walk(&out, root_length(hf_sink_contents(&out)), hf_sink_contents(&path));
+    hf_sink_free(&path);
+    return hf_sink_take(&out);
+}
+
+/*
+ * Merely opening a device can set it going. And files in /proc, which may never end, have no size.
+ */
+int hf_open_regular(uint64_t *size_bytes, const char *path)
+{
+    struct stat info;
+    if (path[0] != '/' || stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0)
+        return -1;
+    *size_bytes = (uint64_t)info.st_size;
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
+
+bool hf_read_code_file(hf_sink *out, const char *path)
+{
+    enum { PIECE_BYTES = 1 << 16 };
+    uint64_t size = 0;
+    int descriptor = hf_open_regular(&size, path);
+    hf_sink_reset(out);
+    if (descriptor < 0)
+        return false;
+    hf_source *in = hf_source_from_descriptor(descriptor);
+    for (hf_text piece; HF_MAX(size, out->length) <= HF_MAX_SCRIPT_BYTES &&
+                        (piece = hf_source_peek(in, PIECE_BYTES)).length;) {
+        hf_sink_write(out, piece);
+        hf_source_skip(in, piece.length);
+    }
+    hf_error ignored;
+    bool whole =
+        HF_MAX(size, out->length) <= HF_MAX_SCRIPT_BYTES && hf_source_status(in, &ignored) == HF_OK;
+    hf_source_close(in);
+    out->length = whole ? out->length : 0;
+    return whole;
+}

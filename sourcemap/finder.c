@@ -1,0 +1,203 @@
+#include "sourcemap/finder.h"
+
+#include "alloc/profile.h"
+#include "sourcemap/comment.h"
+#include "sourcemap/files.h"
+
+#include <inttypes.h>
+
+enum { MOST_WARNINGS = 5, COMPARED_BYTES = 1 << 20, LONGEST_URL = 4096 };
+
+typedef struct {
+    hf_map_finder *finder;
+    const hf_script_facts *facts;
+    char *path;     /* of the script */
+    hf_error fault; /* why it has no map yet, if that is worth a warning */
+} search;
+
+static void note_fault(search *s, const char *map_name, const hf_error *err)
+{
+    char *place = err->offset == HF_NO_OFFSET ? hf_format("%s", "")
+                                              : hf_format(", at byte %" PRIu64, err->offset);
+    hf_text message = hf_text_of(err->message);
+    message = hf_text_split(&message, '\n');
+    hf_error_set(&s->fault, err->status, HF_NO_OFFSET, "its source map (%s%s) is broken: %.*s",
+                 map_name, place, HF_TEXT_ARGS(message));
+    hf_free(place);
+}
+
+/* V8 garbles what is not ASCII, and Node blanks a "#!" line, so those are not compared. */
+static bool starts_alike(hf_text known, hf_text text)
+{
+    (void)hf_text_consume(&known, "\xEF\xBB\xBF");
+    if (hf_text_starts(text, "#!") && !hf_text_starts(known, "#!"))
+        return true;
+    for (size_t i = 0; i < HF_MIN(known.length, COMPARED_BYTES); i++) {
+        if (i == text.length)
+            return false;
+        if (text.data[i] == '\0' || (unsigned char)text.data[i] >= 0x80)
+            break;
+        if (text.data[i] != known.data[i])
+            return false;
+    }
+    return true;
+}
+
+/* Whether the map fits the script, given its text or with none. It keeps the text if so. */
+static bool try_text(hf_mapped_script *script, const hf_script_facts *facts, hf_text text)
+{
+    hf_outline_clear(&script->outline);
+    if (text.length && !starts_alike(facts->source, text))
+        return false;
+    (void)hf_outline_read(&script->outline, text);
+    return hf_script_fits(script, &facts->functions);
+}
+
+/* The text that the map was made for lies beside it; failing that, it is the one that ran. */
+static bool find_text(search *s, hf_mapped_script *script, hf_text map_url)
+{
+    hf_sink *text = &s->finder->text;
+    char *beside = hf_text_copy(hf_without_map_ending(map_url));
+    bool is_script = strlen(beside) < map_url.length &&
+                     hf_text_equal(hf_base_name(hf_text_of(beside)), hf_base_name(s->facts->url));
+    bool has_file =
+        (is_script && hf_read_code_file(text, beside)) || hf_read_code_file(text, s->path);
+    hf_free(beside);
+    if (has_file && try_text(script, s->facts, hf_sink_contents(text)))
+        return true;
+    if (s->facts->has_whole_source && s->facts->source.length <= HF_MAX_SCRIPT_BYTES)
+        return try_text(script, s->facts, s->facts->source);
+    return !has_file && try_text(script, s->facts, hf_text_of(""));
+}
+
+/* Closes the source. */
+static hf_mapped_script *load(search *s, hf_source *in, hf_text map_url, const char *map_name)
+{
+    hf_sourcemap map;
+    hf_error err = {0};
+    hf_status status = hf_sourcemap_read(&map, in, &err);
+    hf_source_close(in);
+    if (status != HF_OK) {
+        note_fault(s, map_name, &err);
+        hf_sourcemap_clear(&map);
+        return NULL;
+    }
+    hf_mapped_script *script = hf_mapped_script_new(map, map_url);
+    if (find_text(s, script, map_url))
+        return script;
+    hf_error_set(&s->fault, HF_MALFORMED, HF_NO_OFFSET,
+                 "its source map (%s) is of another build; give --source-maps the build that ran",
+                 map_name);
+    hf_mapped_script_free(script);
+    return NULL;
+}
+
+static hf_mapped_script *load_file(search *s, const char *path)
+{
+    uint64_t size = 0;
+    int descriptor = hf_open_regular(&size, path);
+    if (descriptor < 0) {
+        /* Many packages are published without the maps that they name. */
+        if (hf_kind_of_script(s->facts->url) == HF_KIND_APP_CODE)
+            hf_error_set(
+                &s->fault, HF_IO, HF_NO_OFFSET,
+                "its source map (%s) is not a file that can be read here; give --source-maps its folder",
+                path);
+        return NULL;
+    }
+    hf_source *in = hf_source_from_descriptor(descriptor);
+    if (size <= HF_MAX_MAP_BYTES)
+        return load(s, in, hf_text_of(path), path);
+    hf_error_set(&s->fault, HF_LIMIT, HF_NO_OFFSET,
+                 "its source map (%s) is over the limit of %" PRIu64 " MiB", path,
+                 HF_MAX_MAP_BYTES >> 20);
+    hf_source_close(in);
+    return NULL;
+}
+
+static hf_mapped_script *load_inline(search *s, hf_text url)
+{
+    hf_sink contents = {0};
+    hf_mapped_script *script = NULL;
+    if (hf_write_data_url(&contents, url))
+        script = load(s, hf_source_from_memory(hf_sink_contents(&contents), 0), hf_text_of(s->path),
+                      "inline");
+    else
+        hf_error_set(&s->fault, HF_MALFORMED, HF_NO_OFFSET,
+                     "its source map (inline) is broken: it is not base64");
+    hf_sink_free(&contents);
+    return script;
+}
+
+/* `tried` is a path that has failed already. */
+static hf_mapped_script *load_from_shelf(search *s, const char *tried)
+{
+    bool ambiguous = false;
+    const hf_map_shelf *shelf = &s->finder->shelf;
+    hf_text found = tried ? hf_shelf_find(&ambiguous, shelf, hf_text_of(tried)) : (hf_text){0};
+    if (!found.length)
+        found = hf_shelf_find(&ambiguous, shelf, hf_text_of(s->path));
+    if (!found.length && ambiguous)
+        hf_error_set(
+            &s->fault, HF_USAGE, HF_NO_OFFSET,
+            "several source maps have its name; give --source-maps the folder of the right one");
+    if (!found.length || (tried && hf_text_is(found, tried)))
+        return NULL;
+    char *path = hf_text_copy(found);
+    hf_mapped_script *script = load_file(s, path);
+    if (script && s->path[0] == '/') /* as when it ran in a container */
+        script->local_path =
+            hf_format("%.*s%.*s",
+                      HF_TEXT_ARGS(hf_text_take(found, found.length - hf_base_name(found).length)),
+                      HF_TEXT_ARGS(hf_base_name(s->facts->url)));
+    hf_free(path);
+    return script;
+}
+
+static hf_text url_in_comment(const search *s)
+{
+    if (!s->finder->follows_comments)
+        return (hf_text){0};
+    hf_text url = s->facts->has_whole_source ? hf_map_url_in(s->facts->source) : (hf_text){0};
+    return url.length ? url : hf_map_url_of_file(&s->finder->comment, s->path);
+}
+
+static hf_mapped_script *find(search *s)
+{
+    hf_text url = url_in_comment(s);
+    hf_mapped_script *script = NULL;
+    char *named = NULL;
+    if (hf_text_starts(url, "data:")) {
+        script = load_inline(s, url);
+    } else if (url.length && url.length <= LONGEST_URL) {
+        named = hf_resolve_url(hf_text_of(s->path), hf_text_split(&url, '?'));
+        script = load_file(s, named);
+    }
+    if (!script && s->finder->shelf.owners.count)
+        script = load_from_shelf(s, named);
+    hf_free(named);
+    return script;
+}
+
+hf_mapped_script *hf_find_mapped_script(hf_map_finder *finder, const hf_script_facts *facts)
+{
+    if (hf_kind_of_script(facts->url) == HF_KIND_RUNTIME_CODE || facts->url.length > LONGEST_URL)
+        return NULL;
+    search s = {.finder = finder, .facts = facts, .path = hf_text_copy(facts->url)};
+    hf_mapped_script *script = find(&s);
+    finder->found_count += script != NULL;
+    if (!script && s.fault.status != HF_OK && finder->trouble_count++ < MOST_WARNINGS)
+        hf_warn(finder->warnings, "%s keeps its generated names: %s", s.path, s.fault.message);
+    hf_free(s.path);
+    return script;
+}
+
+void hf_map_finder_close(hf_map_finder *finder)
+{
+    if (finder->trouble_count > MOST_WARNINGS)
+        hf_warn(finder->warnings, "the source maps of %zu more scripts could not be used either",
+                finder->trouble_count - MOST_WARNINGS);
+    hf_shelf_clear(&finder->shelf);
+    hf_sink_free(&finder->comment);
+    hf_sink_free(&finder->text);
+}

@@ -1,0 +1,135 @@
+/* Decodes a map's "mappings", and looks positions up in them. */
+#include "base/limits.h"
+#include "base/sort.h"
+#include "sourcemap/base64.h"
+#include "sourcemap/map.h"
+
+enum { COLUMN, SOURCE, ORIGINAL_LINE, ORIGINAL_COLUMN, NAME, FIELD_COUNT };
+
+typedef struct {
+    hf_text rest;
+    uint32_t line;
+    int64_t fields[FIELD_COUNT]; /* each is written as its distance from the one before */
+    int64_t limits[FIELD_COUNT];
+} decoder;
+
+static bool ends_segment(hf_text rest)
+{
+    return !rest.length || rest.data[0] == ',' || rest.data[0] == ';';
+}
+
+/* A base64 VLQ of at most 32 bits, of which the lowest is the sign. */
+static bool take_number(int64_t *out, hf_text *rest)
+{
+    uint64_t bits = 0;
+    for (unsigned shift = 0; rest->length; shift = HF_MIN(shift + 5, 35)) {
+        int digit = hf_base64_digit(rest->data[0]);
+        if (digit < 0 || (bits |= (uint64_t)(digit & 31) << shift) > UINT32_MAX)
+            return false;
+        *rest = hf_text_drop(*rest, 1);
+        if (digit < 32) {
+            int64_t size = (int64_t)(bits >> 1);
+            *out = bits == 1 ? INT32_MIN : size - (int64_t)(bits & 1) * 2 * size;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Returns what is wrong with the segment, or NULL. */
+static const char *take_segment(size_t *count, decoder *d)
+{
+    static const char *const out_of_range[FIELD_COUNT] = {
+        "a column out of range", "a source index out of range", "an original line out of range",
+        "an original column out of range", "a name index out of range"};
+    for (*count = 0; *count < FIELD_COUNT && !ends_segment(d->rest); ++*count) {
+        int64_t distance = 0;
+        if (!take_number(&distance, &d->rest))
+            return "something that is no base64 number of 32 bits";
+        int64_t value = d->fields[*count] += distance;
+        if (value < 0 || value >= d->limits[*count])
+            return out_of_range[*count];
+    }
+    bool is_whole = ends_segment(d->rest) && (*count == 1 || *count > ORIGINAL_COLUMN);
+    return is_whole ? NULL : "a segment without 1, 4 or 5 fields";
+}
+
+hf_status hf_decode_mappings(hf_sourcemap *map, hf_text encoded, uint32_t first_source,
+                             uint32_t first_name, hf_error *err)
+{
+    decoder d = {.rest = encoded,
+                 .limits = {INT32_MAX, hf_strings_count(&map->sources) - first_source, INT32_MAX,
+                            INT32_MAX, hf_strings_count(&map->names) - first_name}};
+    while (d.rest.length) {
+        if (ends_segment(d.rest)) {
+            if (d.rest.data[0] == ';') {
+                d.line++;
+                d.fields[COLUMN] = 0;
+            }
+            d.rest = hf_text_drop(d.rest, 1);
+            continue;
+        }
+        size_t count = 0;
+        const char *fault = map->mappings.count < HF_MAX_ITEMS ? take_segment(&count, &d)
+                                                               : "more segments than the limit";
+        if (fault)
+            return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET, "\"mappings\" has %s, at character %zu",
+                           fault, encoded.length - d.rest.length);
+        uint32_t source = first_source + (uint32_t)d.fields[SOURCE];
+        bool has_source = count > SOURCE && hf_strings_get(&map->sources, source).length;
+        HF_PUSH(
+            &map->mappings,
+            (hf_mapping){{d.line, (uint32_t)d.fields[COLUMN]},
+                         {(uint32_t)d.fields[ORIGINAL_LINE], (uint32_t)d.fields[ORIGINAL_COLUMN]},
+                         has_source ? source : HF_NONE,
+                         count > NAME ? first_name + (uint32_t)d.fields[NAME] : HF_NONE});
+    }
+    return HF_OK;
+}
+
+static int by_position(const void *context, uint32_t a, uint32_t b)
+{
+    const hf_mapping *all = context;
+    return HF_ORDER(hf_position_key(all[a].generated), hf_position_key(all[b].generated));
+}
+
+void hf_sort_mappings(hf_sourcemap *map)
+{
+    size_t count = map->mappings.count;
+    uint32_t in_order = 1;
+    while (in_order < count && by_position(map->mappings.items, in_order - 1, in_order) <= 0)
+        in_order++;
+    if (in_order < count)
+        HF_SORT_ARRAY(&map->mappings, by_position, map->mappings.items);
+}
+
+size_t hf_mappings_up_to(const hf_sourcemap *map, hf_position position)
+{
+    size_t low = 0;
+    for (size_t high = map->mappings.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (hf_position_key(map->mappings.items[middle].generated) <= hf_position_key(position))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const hf_mapping *hf_mapping_covering(const hf_sourcemap *map, hf_position position)
+{
+    size_t count = hf_mappings_up_to(map, position);
+    const hf_mapping *last = count ? &map->mappings.items[count - 1] : NULL;
+    return last && last->generated.line == position.line ? last : NULL;
+}
+
+const hf_mapping *hf_mapping_at(const hf_sourcemap *map, hf_position position)
+{
+    const hf_mapping *last = hf_mapping_covering(map, position);
+    if (!last || last->generated.column != position.column)
+        return NULL;
+    /* Where a statement starts with a name, some tools map the place twice. */
+    bool is_second = last > map->mappings.items &&
+                     hf_position_key(last[-1].generated) == hf_position_key(position);
+    return is_second && last->name == HF_NONE ? last - 1 : last;
+}

@@ -1,0 +1,71 @@
+/* A generated script with its map: what its places and names were in the original source. */
+#ifndef HF_SOURCEMAP_SCRIPT_H
+#define HF_SOURCEMAP_SCRIPT_H
+
+#include "base/sink.h"
+#include "sourcemap/outline.h"
+
+typedef struct {
+    hf_sourcemap map;
+    hf_outline outline;   /* empty if the script's text is not to be had */
+    hf_strings paths;     /* per source */
+    uint32_t sole_source; /* if all the code is from one; else HF_NONE */
+
+    char *local_path; /* beside its map, if that is not where it ran; else NULL */
+
+    /* Private, and filled in when needed. */
+    hf_code *originals;
+    hf_strings words;
+    hf_map mentions, shared; /* by block and word */
+    hf_indexes class_starts;
+    bool knows_classes;
+} hf_mapped_script;
+
+/* Takes over the map, which is at `map_url`. The caller may then read `outline`. */
+hf_mapped_script *hf_mapped_script_new(hf_sourcemap map, hf_text map_url);
+void hf_mapped_script_free(hf_mapped_script *script);
+
+typedef HF_ARRAY(hf_position) hf_positions;
+
+/* Whether the map is of this text, and the text has functions where V8 saw them. */
+bool hf_script_fits(const hf_mapped_script *script, const hf_positions *functions);
+
+/* A place in the original source. Lines and columns count from 1. */
+typedef struct {
+    uint32_t source; /* HF_NONE if there is none */
+    uint32_t line, column;
+} hf_origin;
+
+/* The origin of the function that V8 places at this position. */
+hf_origin hf_function_origin(const hf_mapped_script *script, hf_position position);
+
+/* The original text from a mapping's place on; empty if it is not to be had. */
+hf_text hf_original_text(hf_mapped_script *script, const hf_mapping *mapping);
+
+/* The name that the map gives to what starts exactly here, or empty text. */
+hf_text hf_name_at(const hf_mapped_script *script, hf_position position);
+
+/* Writes the original name of a function or class, or else the name that V8 has for it. */
+void hf_write_original_name(hf_sink *out, hf_mapped_script *script, hf_position position,
+                            hf_text name);
+
+/* Its original name from the map alone, or empty text. */
+hf_text hf_name_by_spacing(hf_mapped_script *script, hf_position position, hf_text name);
+
+typedef struct {
+    hf_text name;
+    hf_text original; /* filled in; empty unless it is certain */
+    hf_origin origin; /* filled in with it: where it is first mentioned */
+} hf_variable;
+
+/* What is known of where a scope is. */
+typedef struct {
+    hf_position first, last; /* of the functions inside it */
+    uint32_t outer_block;    /* one that is around its own, or HF_NONE */
+} hf_scope_clues;
+
+/* Restores the variables of one scope. Returns its block, or HF_NONE if that is uncertain. */
+uint32_t hf_restore_variables(hf_variable *variables, size_t count, hf_mapped_script *script,
+                              hf_scope_clues clues);
+
+#endif
