@@ -32,10 +32,9 @@ cp "$folder/npm/bin/heapflame" "dist/${version/ /-}-linux-$(uname -m)"
 cp LICENSE dist
 notices >dist/NOTICES
 
-rm -r "$folder/npm/share/doc"
-cp LICENSE dist/NOTICES "$folder/npm"
-[[ ! -f README.md ]] || cp README.md "$folder/npm"
-node packaging/npm/manifest.js >"$folder/npm/package.json"
+node packaging/npm/assemble.js "$folder/npm" "$folder/npm/bin/heapflame"
+rm -r "$folder"/npm/{share/doc,bin/heapflame}
+cp dist/NOTICES "$folder/npm"
 npm pack --loglevel=error --pack-destination dist "./$folder/npm" >/dev/null
 ls dist/heapflame*
 
