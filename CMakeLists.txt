@@ -21,7 +21,8 @@ if(HF_WERROR)
   add_compile_options(-Werror)
 endif()
 if(HF_SANITIZE)
-  add_compile_options(-g -fsanitize=${HF_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(-O1 -g1 -fsanitize=${HF_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${HF_SANITIZE})
 endif()
 

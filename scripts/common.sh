@@ -30,12 +30,24 @@ install_node_modules() {
   mv "$lists/node_modules" "$modules"
 }
 
-# build NAME [CMAKE_OPTION...]: builds in build/NAME, silently unless that fails.
+# quietly COMMAND...: shows its output only if it fails.
+quietly() {
+  local log
+  log=$("$@" 2>&1) || { echo "$log" >&2 && return 1; }
+}
+
+# configure NAME [CMAKE_OPTION...]: prepares build/NAME.
+configure() {
+  quietly cmake -S "$root" -B "$root/build/$1" -G Ninja "${@:2}"
+}
+
+# build NAME [CMAKE_OPTION...]: builds in build/NAME.
 build() {
-  local folder=$root/build/$1 log
-  shift
-  if ! log=$(cmake -S "$root" -B "$folder" -G Ninja "$@" 2>&1 && cmake --build "$folder" 2>&1); then
-    echo "$log" >&2
-    return 1
-  fi
+  configure "$@" && quietly cmake --build "$root/build/$1"
+}
+
+# run_node_tests FILE...: on every core. A skip that tests/support/skips.mjs does not expect fails.
+run_node_tests() {
+  node --test --test-concurrency="$(nproc)" --test-reporter=spec --test-reporter-destination=stdout \
+    --test-reporter="$root/tests/support/skips.mjs" --test-reporter-destination=stderr "$@"
 }

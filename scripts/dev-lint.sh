@@ -12,8 +12,8 @@ only() {
 
 scripts/check-includes.sh
 
-# Building with clang shows its warnings, and writes the commands that clang-tidy needs.
-build lint -DCMAKE_C_COMPILER=clang -DHF_TESTS=ON -DHF_WERROR=ON
+# This writes the commands that clang-tidy needs. It reports clang's own warnings too.
+configure lint -DCMAKE_C_COMPILER=clang -DHF_TESTS=ON -DHF_WERROR=ON
 only '\.[ch]$' "$@" | xargs -r clang-format --dry-run --Werror
 only '\.c$' "$@" | xargs -r -n 1 -P "$(nproc)" clang-tidy -p build/lint --quiet 2>&1 |
   { grep -v 'warnings\? generated' || true; }

@@ -24,4 +24,4 @@ for file in "$@"; do
 done
 [[ -z $unit_tests ]] ||
   (cd "$root/build/$name" && ctest --output-on-failure -j "$(nproc)" -R "^(${unit_tests#|})$")
-((${#node_tests[@]} == 0)) || node --test --test-reporter=spec "${node_tests[@]}"
+((${#node_tests[@]} == 0)) || run_node_tests "${node_tests[@]}"

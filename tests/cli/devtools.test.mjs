@@ -4,9 +4,9 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
-import { json, root, scratch, withoutSamples } from '../support/heapflame.mjs';
+import { json, root, scratch } from '../support/heapflame.mjs';
 import { grow, seeded, snapshotText } from '../support/random-heap.mjs';
-import { corpusHeaps, otherHeaps, snapshot } from '../support/snapshots.mjs';
+import { corpusHeaps, snapshot } from '../support/snapshots.mjs';
 
 execFileSync(join(root, 'scripts/peers/install.sh'));
 const { load, views } = await import(join(root, 'build/peers/devtools-views.mjs'));
@@ -63,10 +63,6 @@ function compareDiff(paths, engines) {
 for (const path of corpusHeaps.filter(suitsDevTools)) {
   test(`objects, statistics and classes of ${basename(path)} are DevTools'`, () => compare(path));
 }
-
-test("those of other versions and runtimes are DevTools' too", { skip: withoutSamples }, async () => {
-  for (const path of otherHeaps.filter(suitsDevTools)) await compare(path);
-});
 
 test("the diff of a real process is DevTools' Comparison", async () => {
   const paths = [snapshot('node20-1'), snapshot('node20-2')];

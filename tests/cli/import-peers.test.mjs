@@ -1,25 +1,26 @@
 // Records a program with the real profilers, and compares with their own reports.
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { corpus, folded, json, run, scratch, weigh } from '../support/heapflame.mjs';
 import { tally } from '../support/importing.mjs';
+import { reasons } from '../support/skips.mjs';
 
 const folder = scratch();
 const at = (name) => join(folder, name);
 const tool = (command, options) =>
   execFileSync('sh', ['-c', command], { cwd: folder, encoding: 'utf8', stdio: 'pipe', maxBuffer: 1 << 28, ...options });
-const unless = (command) => spawnSync('sh', ['-c', command], { cwd: folder }).status !== 0 && `\`${command}\` fails here`;
 const selfWeights = (...args) => tally(json(['summary', ...args]).functions.map(({ name, self }) => [name, self]));
 
 const compile = (name, flags = '') =>
   tool(`g++ -O1 -g -fno-omit-frame-pointer -fno-optimize-sibling-calls ${flags} '${corpus('stacks/shop.cpp')}' -o ${name}`);
 compile('shop');
 
-const withoutPerf = unless('perf record -e cpu-clock -o probe.data true');
+const withoutPerf = /perf_event_(open|paranoid)/.test(tool('said=$(perf record -e cpu-clock -o probe.data true 2>&1) || echo "$said"')) &&
+  reasons.noPerfEvents;
 for (const stacks of ['-g', '--call-graph dwarf', ''])
   test(`perf.data recorded with "${stacks}" equals perf report`, { skip: withoutPerf }, () => {
     tool(`perf record -N -e cpu-clock/freq=499/ -e page-faults/period=3/ ${stacks} ./shop cpu 50000`);
@@ -37,7 +38,7 @@ for (const stacks of ['-g', '--call-graph dwarf', ''])
   });
 
 for (const valgrind of ['callgrind', 'callgrind --separate-recs=1 --dump-instr=yes --collect-jumps=yes', 'cachegrind'])
-  test(`every self cost from ${valgrind} equals Valgrind's own`, { skip: unless('valgrind -q true') }, () => {
+  test(`every self cost from ${valgrind} equals Valgrind's own`, () => {
     const name = valgrind.split(' ')[0];
     tool(`valgrind -q --tool=${valgrind} --${name}-out-file=costs ./shop cpu 20`);
     const report = tool('callgrind_annotate --threshold=100 --auto=no --show-percs=no --show=Ir costs');
@@ -60,7 +61,7 @@ function assertShopAllocations(dump, binary, options) {
   return stacks;
 }
 
-test('gperftools equals google-pprof, and is named by either symbolizer', { skip: unless('command -v google-pprof') }, () => {
+test('gperftools equals google-pprof, and is named by either symbolizer', () => {
   tool('LD_PRELOAD=libtcmalloc.so.4 HEAPPROFILE=tc ./shop heap');
   for (const metric of metrics)
     assert.equal(json(['summary', at('tc.0001.heap'), '--metric', metric]).total, reportedTotal('google-pprof', metric, 'shop', 'tc.0001.heap'));
@@ -76,7 +77,7 @@ test('gperftools equals google-pprof, and is named by either symbolizer', { skip
   assert.match(run(['summary', at('tc.0001.heap'), '--binary', '/bin/sh']).stderr, /may not be the build/);
 });
 
-test('jemalloc equals jeprof, sampled or not', { skip: unless('command -v jeprof') }, () => {
+test('jemalloc equals jeprof, sampled or not', () => {
   compile('fixed', '-no-pie -fno-pie');
   const record = (log2) => {
     tool(`LD_PRELOAD=libjemalloc.so.2 MALLOC_CONF=prof:true,prof_final:true,prof_accum:true,lg_prof_sample:${log2},prof_prefix:je${log2} ./fixed heap`);
@@ -91,7 +92,7 @@ test('jemalloc equals jeprof, sampled or not', { skip: unless('command -v jeprof
 });
 
 const proto = '/usr/share/gocode/src/github.com/google/pprof/proto';
-test('protoc decodes what we write', { skip: !existsSync(proto) && 'there is no profile.proto' }, () => {
+test('protoc decodes what we write', () => {
   run(['flame', '-', '-o', at('out.pb.gz')], { input: 'main a.js:3;léaf 300 7\n' });
   const decoded = tool(`protoc -I ${proto} --decode=perftools.profiles.Profile profile.proto`, {
     input: gunzipSync(readFileSync(at('out.pb.gz'))),

@@ -1,12 +1,15 @@
-// Compares whole stacks with the answers that come with the shared samples.
+// Compares whole stacks with known answers: of other projects' samples, which are not ours to copy, and of the corpus's.
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { folded, json, samples, withoutSamples } from '../support/heapflame.mjs';
+import { corpus, folded, json, root } from '../support/heapflame.mjs';
 import { parseFolded, readText, tally } from '../support/importing.mjs';
+import { reasons } from '../support/skips.mjs';
 
-const sample = (name) => join(samples, 'stacks', name);
-const check = (name, body) => test(name, { skip: withoutSamples }, body);
+const sample = (name) => join(root, '../shared/samples/stacks', name);
+const skip = !existsSync(sample('')) && reasons.noPublicSamples;
+const ours = (name) => corpus(`stacks/others/${name}`);
 
 for (const [input, answer] of [
   ['xperf/synthetic-basic.csv.gz', 'xperf/expected/synthetic-basic.csv.truth.folded'],
@@ -20,23 +23,23 @@ for (const [input, answer] of [
   ['perf/perf-iperf-stacks-pidtid-01.txt.gz', 'perf/expected/perf-iperf-stacks-pidtid-01.txt.inferno.folded'],
   ['perf/go-stacks.txt', 'perf/expected/go-stacks.txt.inferno.folded'],
 ])
-  check(`${input} has the right stacks`, () =>
+  test(`${input} has the right stacks`, { skip }, () =>
     assert.deepEqual(tally(folded([sample(input)])), tally(parseFolded(readText(sample(answer))))));
 
 for (const [name, map] of [['node-interpreted', 11767], ['erlang-jpperf', 11789]])
-  check(`the perf map of ${name} gives perf's own names`, () =>
+  test(`the perf map of ${name} gives perf's own names`, () =>
     assert.deepEqual(
-      folded([sample(`perf/${name}-nomap.txt.gz`), '--perf-map', sample(`perf/perf-${map}.map.gz`)]),
-      folded([sample(`perf/${name}.txt.gz`)]),
+      folded([ours(`${name}-nomap.txt.gz`), '--perf-map', ours(`perf-${map}.map.gz`)]),
+      folded([ours(`${name}.txt.gz`)]),
     ));
 
-check("Callgrind's --separate-callers gives true stacks", () => {
-  const stacks = folded([sample('callgrind/callgrind.out.callers.gz')]).filter(([stack]) => /shared.*_side/.test(stack));
+test("Callgrind's --separate-callers gives true stacks", () => {
+  const stacks = folded([ours('callgrind.out.callers.gz')]).filter(([stack]) => /shared.*_side/.test(stack));
   const phases = stacks.map(([stack]) => stack.match(/(start|end)_phase.*(read|write)_side/).slice(1).join());
   assert.deepEqual([...new Set(phases)].sort(), ['end,write', 'start,read']);
 });
 
-check("each of a Go profile's sample types has pprof's total", () => {
-  const total = (metric) => json(['summary', sample('pprof/go-allocs.pb.gz'), '--metric', metric]).total;
+test("each of a Go profile's sample types has pprof's total", () => {
+  const total = (metric) => json(['summary', ours('go-allocs.pb.gz'), '--metric', metric]).total;
   assert.deepEqual(['alloc_objects', 'alloc_space', 'inuse_objects', 'inuse_space'].map(total), [686, 22962433, 181, 6568375]);
 });

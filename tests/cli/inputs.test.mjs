@@ -7,12 +7,13 @@ import { basename, join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { binary, corpus, json, run, scratch } from '../support/heapflame.mjs';
+import { reasons } from '../support/skips.mjs';
 import { program } from '../support/synthetic.mjs';
 
 const folder = scratch();
 const snapshot = `${program(3)}`;
 const profile = gunzipSync(readFileSync(corpus('profiles/node20.heapprofile.gz'))).toString();
-const sanitized = Boolean(process.env.HEAPFLAME_SANITIZER) && 'sanitizers reserve terabytes';
+const sanitized = Boolean(process.env.HEAPFLAME_SANITIZER) && reasons.addressSpace;
 
 const zstd = (input, ...flags) => execFileSync('zstd', flags, { input, maxBuffer: 1 << 30 });
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');

@@ -6,6 +6,7 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { root } from '../support/heapflame.mjs';
 import { IDLE, LEAK, READY, filesIn, holding, nodes, project, record, start, until, weightIn } from '../support/record.mjs';
 
 const MB = 1e6;
@@ -120,8 +121,8 @@ for (const node of nodes)
     });
   });
 
-const deno = process.env.HEAPFLAME_TEST_DENO;
-test('Deno is resumed, sampled to its end, and let go', { skip: !deno && 'HEAPFLAME_TEST_DENO is not set' }, async (t) => {
+const deno = join(root, `node_modules/@deno/linux-${process.arch}-glibc/deno`);
+test('Deno is resumed, sampled to its end, and let go', async (t) => {
   const { folder, program, address } = await inspected(t, deno, ['run', '--inspect-brk=127.0.0.1:0'], holding('build'));
   const { status, stderr } = await record(t, folder, ['--inspect', address, '-o', 'm.folded']).ended;
   assert.equal(status, 0, stderr);

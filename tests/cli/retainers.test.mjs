@@ -1,10 +1,9 @@
 // why, show and strings.
 import assert from 'node:assert/strict';
-import { basename } from 'node:path';
 import { test } from 'node:test';
-import { json, run, withoutSamples } from '../support/heapflame.mjs';
+import { json, run } from '../support/heapflame.mjs';
 import { SECRET, takeShopSnapshot } from '../support/shop.mjs';
-import { otherHeaps, runProgram, snapshot, sum } from '../support/snapshots.mjs';
+import { runProgram, snapshot, sum } from '../support/snapshots.mjs';
 
 const shop = takeShopSnapshot();
 const why = (...args) => json(['why', shop, ...args]);
@@ -114,8 +113,8 @@ test('why finds what was planted in each runtime', () => {
   assert.deepEqual(indexes.sort(), ['2147483648', '4294967294']);
 });
 
-test('and in other versions', { skip: withoutSamples }, () => {
-  otherHeaps.filter((path) => !/timeline|huge|limit/.test(basename(path))).forEach(checkPlanted);
+test('and in other versions', () => {
+  for (const name of ['node12', 'node16', 'node22', 'node26', 'deno']) checkPlanted(snapshot(name));
 });
 
 test('why Detached names the JavaScript that holds each tree', () => {

@@ -6,8 +6,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
-import { binary, folded, json, run, scratch, weigh, withoutSamples } from '../support/heapflame.mjs';
-import { corpusHeaps, otherHeaps, snapshot, sum, timeline } from '../support/snapshots.mjs';
+import { binary, folded, json, run, scratch, weigh } from '../support/heapflame.mjs';
+import { corpusHeaps, snapshot, sum, timeline } from '../support/snapshots.mjs';
 
 const folder = scratch();
 const node24 = snapshot('node24');
@@ -35,8 +35,6 @@ function checkTotals(path) {
 for (const path of corpusHeaps) {
   test(`the summary and both views of ${basename(path)} add up to the file's sizes`, () => checkTotals(path));
 }
-
-test('so do those of other versions and runtimes', { skip: withoutSamples }, () => otherHeaps.forEach(checkTotals));
 
 test('gzip, zstd, standard input, indentation and sorted keys change nothing', () => {
   const wanted = json(['summary', node24]);

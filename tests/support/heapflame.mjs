@@ -1,7 +1,7 @@
 // Runs the built heapflame, for the tests in cli/ and browser/.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -9,10 +9,6 @@ import { fileURLToPath } from 'node:url';
 export const root = resolve(fileURLToPath(import.meta.url), '../../..');
 export const binary = resolve(process.env.HEAPFLAME ?? join(root, 'build/release/heapflame'));
 export const corpus = (name) => join(root, 'corpus', name);
-
-// More samples, kept beside the checkout. Tests that read them pass `{ skip: withoutSamples }`.
-export const samples = join(root, '../shared/samples');
-export const withoutSamples = !existsSync(samples) && 'there is no ../shared/samples';
 
 // Returns { stdout, stderr, status } as text, after checking the exit status.
 export function run(args, { status = 0, ...options } = {}) {

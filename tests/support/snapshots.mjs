@@ -2,21 +2,14 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { corpus, samples, scratch, withoutSamples } from './heapflame.mjs';
+import { corpus, scratch } from './heapflame.mjs';
 
 export const snapshot = (name) => corpus(`snapshots/${name}.heapsnapshot.gz`);
 export const timeline = corpus('snapshots/chromium.heaptimeline.gz');
 
-const isHeap = (name) => /\.heap(snapshot|timeline)/.test(name);
-const inCorpus = readdirSync(corpus('snapshots')).filter(isHeap);
-const made = join(samples, 'v8/made');
-
-export const corpusHeaps = inCorpus.map((name) => corpus(`snapshots/${name}`));
-export const otherHeaps = withoutSamples
-  ? []
-  : readdirSync(made)
-      .filter((name) => isHeap(name) && !inCorpus.includes(name))
-      .map((name) => join(made, name));
+export const corpusHeaps = readdirSync(corpus('snapshots'))
+  .filter((name) => /\.heap(snapshot|timeline)/.test(name))
+  .map((name) => corpus(`snapshots/${name}`));
 
 // Writes a program's files and runs the first. Each call of `snapshot()` in it writes the next of
 // 1.heapsnapshot, 2.heapsnapshot and so on; `text(length, seed)` makes a flat string.
