@@ -195,6 +195,7 @@ hf_history hf_history_new(hf_profile *const *owners, size_t count, bool same_ids
         hf_free(m.members[i].name_of);
         hf_free(m.members[i].key_of);
     }
+    history.object_totals = hf_history_totals(&history, history.objects);
     hf_free(m.members);
     hf_strings_clear(&m.names);
     hf_map_clear(&m.children);
@@ -212,6 +213,8 @@ void hf_history_clear(hf_history *history)
     hf_free(history->node_of);
     hf_free(history->bytes);
     hf_free(history->objects);
+    hf_free(history->object_totals);
+    hf_free(history->passing);
     hf_profile_free(history->tree);
     *history = (hf_history){0};
 }

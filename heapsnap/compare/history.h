@@ -3,6 +3,7 @@
 #define HF_HEAPSNAP_COMPARE_HISTORY_H
 
 #include "alloc/profile.h"
+#include "base/bits.h"
 
 typedef struct {
     hf_profile *tree; /* frames alone, with the locations of the newest tree that has each */
@@ -10,6 +11,8 @@ typedef struct {
     uint32_t **node_of; /* per owner tree and node: its node in `tree` */
     /* Each frame's own, at [node * count + snapshot]. */
     int64_t *bytes, *objects;
+    int64_t *object_totals; /* with descendants */
+    hf_bits *passing;       /* see hf_is_passing; NULL without ids */
 } hf_history;
 
 /*

@@ -59,3 +59,27 @@ hf_trend hf_trend_of(const int64_t *values, size_t count, int64_t floor)
         return HF_TREND_SLIGHT;
     return values[last] - values[tail] >= floor ? HF_TREND_SLOWED : HF_TREND_LEVELLED_OFF;
 }
+
+/* A table that doubles makes one interval's bytes stand out; the objects in it do not. */
+bool hf_keeps_growing(const hf_history *history, uint32_t node, const int64_t *bytes, int64_t floor)
+{
+    enum { FEWEST_OBJECTS = 100 };
+    size_t count = history->count;
+    if (hf_trend_of(bytes, count, floor) == HF_TREND_STEADY)
+        return true;
+    size_t middle = count / 2;
+    return bytes[middle] - bytes[0] >= floor && bytes[count - 1] - bytes[middle] >= floor &&
+           hf_trend_of(history->object_totals + node * count, count, FEWEST_OBJECTS) ==
+               HF_TREND_STEADY;
+}
+
+bool hf_gains_entries(const hf_history *history, uint32_t node)
+{
+    return hf_trend_of(history->objects + node * history->count, history->count, 1) ==
+           HF_TREND_STEADY;
+}
+
+bool hf_is_passing(const hf_history *history, uint32_t node)
+{
+    return history->passing && hf_bits_has(history->passing, node);
+}

@@ -2,8 +2,7 @@
 #ifndef HF_HEAPSNAP_LEAKS_TREND_H
 #define HF_HEAPSNAP_LEAKS_TREND_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "heapsnap/compare/history.h"
 
 typedef enum {
     HF_TREND_FLAT,
@@ -18,5 +17,15 @@ typedef enum {
 
 /* Changes of less than `floor` are noise. There are at least two values, oldest first. */
 hf_trend hf_trend_of(const int64_t *values, size_t count, int64_t floor);
+
+/* Whether `bytes`, which are some or all of those in the frame and below it, are a leak's. */
+bool hf_keeps_growing(const hf_history *history, uint32_t node, const int64_t *bytes,
+                      int64_t floor);
+
+/* Whether the objects that the frame names keep getting more. */
+bool hf_gains_entries(const hf_history *history, uint32_t node);
+
+/* Whether the frame is work in flight or a batch: it grew, but nothing in it stays. */
+bool hf_is_passing(const hf_history *history, uint32_t node);
 
 #endif
