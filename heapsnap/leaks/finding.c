@@ -1,0 +1,87 @@
+#include "heapsnap/leaks/finding.h"
+
+const char *hf_cause_code(hf_cause cause)
+{
+#define HF_CAUSE(name, code) code,
+    static const char *const codes[] = {HF_CAUSES(HF_CAUSE)};
+#undef HF_CAUSE
+    return codes[cause];
+}
+
+hf_place hf_place_new(const hf_files *files, hf_text path, uint32_t line, hf_text function)
+{
+    hf_sink file = {0};
+    hf_write_location(&file, files, path, 0);
+    return (hf_place){hf_text_copy(path), hf_sink_take(&file),
+                      function.length ? hf_text_copy(function) : NULL, line};
+}
+
+static char *copy_of(const char *text)
+{
+    return text ? hf_text_copy(hf_text_of(text)) : NULL;
+}
+
+hf_place hf_place_copy(hf_place place)
+{
+    return (hf_place){copy_of(place.path), copy_of(place.file), copy_of(place.function),
+                      place.line};
+}
+
+void hf_place_clear(hf_place *place)
+{
+    hf_free(place->path);
+    hf_free(place->file);
+    hf_free(place->function);
+    *place = (hf_place){0};
+}
+
+static void clear_places(hf_places *places)
+{
+    for (size_t i = 0; i < places->count; i++)
+        hf_place_clear(&places->items[i]);
+    hf_free(places->items);
+}
+
+void hf_finding_clear(hf_finding *finding)
+{
+    hf_finding *f = finding;
+    for (size_t i = 0; i < f->parts.count; i++) {
+        hf_free(f->parts.items[i].name);
+        hf_free(f->parts.items[i].class_name);
+    }
+    void *blocks[] = {f->holder,
+                      f->holder_class,
+                      f->path,
+                      f->target,
+                      f->bytes,
+                      f->entry_counts,
+                      f->subject,
+                      f->callback.name,
+                      f->entry_class,
+                      f->key_class,
+                      f->parts.items,
+                      f->own_code.name,
+                      f->declarer,
+                      f->package.name,
+                      f->package.version,
+                      f->package.dependent,
+                      f->allocated_at};
+    for (size_t i = 0; i < HF_COUNT(blocks); i++)
+        hf_free(blocks[i]);
+    hf_place *places[] = {&f->callback.place, &f->own_code.place, &f->declared, &f->grows_at,
+                          &f->app_code};
+    for (size_t i = 0; i < HF_COUNT(places); i++)
+        hf_place_clear(places[i]);
+    clear_places(&f->writes);
+    hf_names_clear(&f->other_holders);
+    hf_names_clear(&f->samples);
+    *finding = (hf_finding){0};
+}
+
+void hf_findings_clear(hf_findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        hf_finding_clear(&findings->items[i]);
+    hf_free(findings->items);
+    *findings = (hf_findings){0};
+}

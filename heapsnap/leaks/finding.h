@@ -1,0 +1,141 @@
+/* A finding: what is known of one leak. It holds names and numbers, and no sentence. */
+#ifndef HF_HEAPSNAP_LEAKS_FINDING_H
+#define HF_HEAPSNAP_LEAKS_FINDING_H
+
+#include "heapsnap/owners/files.h"
+
+/* Each cause, with the code that scripts know it by. */
+#define HF_CAUSES(X)                                                                               \
+    X(GROWTH, "growth") /* nothing more is known */                                                \
+    X(COLLECTION, "collection")                                                                    \
+    X(EMPTY_SLOTS, "empty-slots")                                                                  \
+    X(STRING, "string")                                                                            \
+    X(CHAIN, "chain")                                                                              \
+    X(LISTENERS, "listeners")                                                                      \
+    X(TIMERS, "timers")                                                                            \
+    X(OBSERVERS, "observers")                                                                      \
+    X(ANIMATION_FRAMES, "animation-frames")                                                        \
+    X(REACTIONS, "promise-reactions")                                                              \
+    X(PROMISE_CHAIN, "promise-chain")                                                              \
+    X(WAITING_CALLS, "waiting-calls")                                                              \
+    X(ASYNC_STORES, "async-stores")                                                                \
+    X(MODULES, "modules")                                                                          \
+    X(WEAK_VALUES, "weak-values")                                                                  \
+    X(SLICES, "slices")                                                                            \
+    X(BUFFER_VIEWS, "buffer-views")                                                                \
+    X(ERROR_STACKS, "error-stacks")                                                                \
+    X(UNREAD_STREAM, "unread-stream")                                                              \
+    X(PERFORMANCE_ENTRIES, "performance-entries")                                                  \
+    X(HANDLES, "handles")                                                                          \
+    X(CONSOLE, "console")                                                                          \
+    X(DETACHED_DOM, "detached-dom")                                                                \
+    X(ATTACHED_DOM, "attached-dom")                                                                \
+    X(IFRAMES, "iframes")                                                                          \
+    X(CSS_RULES, "css-rules")                                                                      \
+    X(NATIVE, "native") /* outside the heap */
+
+typedef enum {
+#define HF_CAUSE(name, code) HF_CAUSE_##name,
+    HF_CAUSES(HF_CAUSE)
+#undef HF_CAUSE
+        HF_CAUSE_COUNT
+} hf_cause;
+
+const char *hf_cause_code(hf_cause cause);
+
+/* A place in the source, which owns its texts. Zeroed, it is unknown. */
+typedef struct {
+    char *path;     /* whole */
+    char *file;     /* as short as it can be: "server.js", "keyv/src/index.js" */
+    char *function; /* the one around it; NULL if that has no name */
+    uint32_t line;  /* 0 where it would be a guess */
+} hf_place;
+
+typedef HF_ARRAY(hf_place) hf_places;
+
+/* `function` may be empty. */
+hf_place hf_place_new(const hf_files *files, hf_text path, uint32_t line, hf_text function);
+hf_place hf_place_copy(hf_place place);
+void hf_place_clear(hf_place *place);
+
+/* A function or a class. Its place's `function` is the function or component that encloses it. */
+typedef struct {
+    char *name; /* NULL if it has none */
+    bool is_class;
+    hf_place place;
+} hf_definition;
+
+/* How `grows_at` and `app_code` are known. */
+typedef enum {
+    HF_EVIDENCE_NONE,
+    HF_EVIDENCE_SNAPSHOT, /* where a function or a class in the entries is defined */
+    HF_EVIDENCE_SOURCE,   /* the only statement in the source that can have done it */
+    HF_EVIDENCE_TRACED,   /* seen as the program ran */
+} hf_evidence;
+
+/* Each is NULL where it is unknown. */
+typedef struct {
+    char *name, *version;
+    char *dependent; /* the app's own dependency that brings it in, if that is another */
+} hf_package;
+
+/* What `declared` is the place of. */
+typedef enum {
+    HF_DECLARED_VARIABLE,
+    HF_DECLARED_FIELD, /* of `declarer`, a class */
+    HF_DECLARED_LOCAL, /* of `declarer`, a function */
+    HF_DECLARED_CLASS, /* `declarer` itself, since its field's line is unknown */
+} hf_declaration_kind;
+
+/* Something that each entry holds. */
+typedef struct {
+    char *name; /* of its variable or property, or NULL */
+    char *class_name;
+} hf_entry_part;
+
+/* It owns all that it points to. Texts are NULL, and lists empty, where nothing is known. */
+typedef struct {
+    hf_cause cause;
+    uint32_t site, entries; /* frames of the history, as in hf_leak; HF_NONE outside the heap */
+    char *holder;           /* the name to look for in the source: "bus._events.update" */
+    char *holder_class;     /* "Map" */
+    char *path;             /* from a file or a root down to the holder, in the whole series */
+    char *target;           /* selects the holder in the newest snapshot */
+
+    size_t snapshot_count;
+    int64_t *bytes;         /* per snapshot */
+    int64_t *entry_counts;  /* per snapshot; may be NULL */
+    int64_t holder_count;   /* above 1 where like holders are added up */
+    hf_names other_holders; /* more that keep the same objects, or grow with them */
+
+    /* Of the cause. */
+    int64_t count;          /* of its listeners, timers, links and so on, in the newest snapshot */
+    int64_t each_bytes;     /* of what a slice or a view pins */
+    char *subject;          /* the event, the link's slot, the element or the class */
+    bool repeats;           /* the timers are intervals */
+    hf_definition callback; /* what they call, or the function that is waiting */
+
+    /* Of an entry. */
+    char *entry_class, *key_class;
+    HF_ARRAY(hf_entry_part) parts; /* largest first */
+    hf_definition own_code;        /* the app's function or class that each is or holds */
+    hf_names samples;              /* the newest keys or values, if strings may be shown */
+    uint64_t example_id;           /* a recent entry, or else the holder; 0 if there is none */
+
+    hf_place declared;
+    hf_declaration_kind declaration_kind;
+    char *declarer;
+    hf_place grows_at; /* the statement that adds */
+    hf_places writes;  /* those that may, where the source has several */
+    hf_place app_code; /* the nearest place in the app that leads there */
+    hf_evidence evidence;
+    hf_package package;
+    char *allocated_at; /* from the snapshot's own allocation stacks */
+} hf_finding;
+
+typedef HF_ARRAY(hf_finding) hf_findings;
+
+void hf_finding_clear(hf_finding *finding);
+void hf_findings_clear(hf_findings *findings);
+
+#endif
