@@ -2,7 +2,9 @@
 
 /* A frame as it is stored: the bytes of this struct are its key in `frames`. */
 typedef struct {
-    uint32_t name, file, line, column, kind;
+    uint32_t name, file, line, column, slot_name, class_name;
+    uint8_t kind, type, slot, origin;
+    uint32_t detached; /* wide, so that the struct has no padding */
 } stored_frame;
 
 static void resize_columns(hf_profile *profile, size_t capacity)
@@ -83,9 +85,17 @@ void hf_profile_enable_notes(hf_profile *profile)
 
 uint32_t hf_profile_intern(hf_profile *profile, hf_frame frame)
 {
-    stored_frame stored = {.line = frame.line, .column = frame.column, .kind = frame.kind};
+    stored_frame stored = {.line = frame.line,
+                           .column = frame.column,
+                           .kind = (uint8_t)frame.kind,
+                           .type = (uint8_t)frame.type,
+                           .slot = (uint8_t)frame.slot,
+                           .origin = (uint8_t)frame.origin,
+                           .detached = frame.detached};
     stored.name = hf_strings_intern(&profile->strings, frame.name);
     stored.file = hf_strings_intern(&profile->strings, frame.file);
+    stored.slot_name = hf_strings_intern(&profile->strings, frame.slot_name);
+    stored.class_name = hf_strings_intern(&profile->strings, frame.class_name);
     return hf_strings_intern(&profile->frames, (hf_text){(const char *)&stored, sizeof stored});
 }
 
@@ -98,9 +108,18 @@ hf_frame hf_profile_frame(const hf_profile *profile, uint32_t frame)
 {
     stored_frame stored;
     memcpy(&stored, hf_strings_get(&profile->frames, frame).data, sizeof stored);
-    return (hf_frame){hf_strings_get(&profile->strings, stored.name),
-                      hf_strings_get(&profile->strings, stored.file), stored.line, stored.column,
-                      (hf_frame_kind)stored.kind};
+    const hf_strings *strings = &profile->strings;
+    return (hf_frame){.name = hf_strings_get(strings, stored.name),
+                      .file = hf_strings_get(strings, stored.file),
+                      .line = stored.line,
+                      .column = stored.column,
+                      .kind = (hf_frame_kind)stored.kind,
+                      .type = (hf_frame_type)stored.type,
+                      .slot = (hf_slot_type)stored.slot,
+                      .slot_name = hf_strings_get(strings, stored.slot_name),
+                      .class_name = hf_strings_get(strings, stored.class_name),
+                      .origin = (hf_origin)stored.origin,
+                      .detached = stored.detached};
 }
 
 uint32_t hf_profile_child(hf_profile *profile, uint32_t parent, uint32_t frame)
@@ -140,24 +159,4 @@ int64_t hf_profile_total(const hf_profile *profile, uint32_t metric)
     for (uint32_t node = 0; node < profile->node_count; node++)
         total += profile->metrics.items[metric].self[node];
     return total;
-}
-
-void hf_frame_write_location(hf_sink *sink, hf_frame frame)
-{
-    hf_sink_write(sink, frame.file);
-    if (frame.file.length && frame.line)
-        hf_sink_printf(sink, ":%u", frame.line);
-}
-
-hf_frame_kind hf_kind_of_script(hf_text url)
-{
-    static const char *const runtime_prefixes[] = {
-        "node:", "internal/", "ext:", "extensions::", "chrome-extension:", "native ", "v8/", "bun:",
-    };
-    if (hf_text_contains(url, "node_modules/") || hf_text_contains(url, "node_modules\\"))
-        return HF_KIND_PACKAGE_CODE;
-    for (size_t i = 0; i < HF_COUNT(runtime_prefixes); i++)
-        if (hf_text_starts(url, runtime_prefixes[i]))
-            return HF_KIND_RUNTIME_CODE;
-    return url.length ? HF_KIND_APP_CODE : HF_KIND_RUNTIME_CODE;
 }

@@ -5,37 +5,10 @@
 #ifndef HF_ALLOC_PROFILE_H
 #define HF_ALLOC_PROFILE_H
 
+#include "alloc/frame.h"
 #include "base/map.h"
-#include "base/sink.h"
 #include "base/strings.h"
 #include "base/units.h"
-
-/* What a frame stands for, which decides its colour. */
-typedef enum {
-    HF_KIND_GROUP, /* a file, a package, a process or the root */
-    HF_KIND_OBJECT,
-    HF_KIND_COLLECTION,
-    HF_KIND_STRING,
-    HF_KIND_FUNCTION, /* a function as a value on the heap */
-    HF_KIND_SCOPE,
-    HF_KIND_BUFFER,
-    HF_KIND_DOM,
-    HF_KIND_ENGINE, /* compiled code, hidden classes and other memory of the engine's own */
-    HF_KIND_APP_CODE,
-    HF_KIND_PACKAGE_CODE,
-    HF_KIND_RUNTIME_CODE, /* Node's or the browser's JavaScript, and V8's built-ins */
-    HF_KIND_NATIVE_CODE,
-    HF_KIND_KERNEL_CODE,
-    HF_KIND_OTHER, /* frames too small to show */
-    HF_KIND_COUNT,
-} hf_frame_kind;
-
-/* A frame's identity. Lines and columns count from 1; 0 and empty text mean unknown. */
-typedef struct {
-    hf_text name, file;
-    uint32_t line, column;
-    hf_frame_kind kind;
-} hf_frame;
 
 typedef struct {
     char *name;
@@ -112,23 +85,5 @@ void hf_profile_add(hf_profile *profile, uint32_t metric, uint32_t node, int64_t
 /* Each node's weight with its descendants'. The caller frees it. */
 int64_t *hf_profile_totals(const hf_profile *profile, uint32_t metric);
 int64_t hf_profile_total(const hf_profile *profile, uint32_t metric);
-
-/* Writes "file:line", or as much of it as is known. Not escaped. */
-void hf_frame_write_location(hf_sink *sink, hf_frame frame);
-
-/* App, package or runtime code, by a script's path or URL. */
-hf_frame_kind hf_kind_of_script(hf_text url);
-
-/* The app's or a package's: code that the user can change or replace. */
-static inline bool hf_is_users_code(hf_frame frame)
-{
-    return frame.kind == HF_KIND_APP_CODE || frame.kind == HF_KIND_PACKAGE_CODE;
-}
-
-/* Whether the frame's file is a package's or the runtime's. */
-static inline bool hf_is_in_library(hf_frame frame)
-{
-    return frame.file.length && hf_kind_of_script(frame.file) != HF_KIND_APP_CODE;
-}
 
 #endif

@@ -45,6 +45,76 @@ bool hf_parse_pair_name(hf_pair_name *out, hf_text name)
            take_last_id(&out->key_id, &out->key_class);
 }
 
+bool hf_parse_symbol_key(hf_text *description, hf_text name)
+{
+    if (!hf_text_consume(&name, "<symbol") || !hf_text_ends(name, ">"))
+        return false;
+    *description = hf_text_trim(hf_text_take(name, name.length - 1));
+    return true;
+}
+
+bool hf_is_buffer_class(hf_text name)
+{
+    static const char *const endings[] = {"8Array", "16Array", "32Array", "64Array",
+                                          "ClampedArray"};
+    for (size_t i = 0; i < HF_COUNT(endings); i++)
+        if (hf_text_ends(name, endings[i]))
+            return true;
+    return hf_text_is(name, "Buffer") || hf_text_is(name, "FastBuffer") ||
+           hf_text_ends(name, "ArrayBuffer") || hf_text_is(name, "DataView");
+}
+
+bool hf_is_language_class(hf_text name)
+{
+    static const char *const names[] = {
+        "Object",
+        "Array",
+        "Map",
+        "Set",
+        "WeakMap",
+        "WeakSet",
+        "WeakRef",
+        "FinalizationRegistry",
+        "Promise",
+        "Proxy",
+        "Date",
+        "RegExp",
+        "Function",
+        "String",
+        "Number",
+        "Boolean",
+        "Symbol",
+        "BigInt",
+        "Error",
+        "AggregateError",
+        "EvalError",
+        "RangeError",
+        "ReferenceError",
+        "SyntaxError",
+        "TypeError",
+        "URIError",
+        "Generator",
+        "AsyncGenerator",
+        "Arguments",
+        "CallSite",
+        "Module",
+        "Memory",
+        "Instance",
+        "Table",
+        "Collator",
+        "DateTimeFormat",
+        "NumberFormat",
+        "PluralRules",
+        "Segmenter",
+        "Locale",
+    };
+    for (size_t i = 0; i < HF_COUNT(names); i++)
+        if (hf_text_is(name, names[i]))
+            return true;
+    return hf_text_ends(name, " Iterator") ||
+           (hf_is_buffer_class(name) && !hf_text_is(name, "Buffer"));
+}
+
 hf_text hf_without_system_prefix(hf_text name)
 {
     if (!hf_text_consume(&name, "system / "))

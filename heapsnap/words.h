@@ -120,6 +120,15 @@ typedef struct {
 
 bool hf_parse_pair_name(hf_pair_name *out, hf_text name);
 
+/* Whether a property's name is a symbol's, as "<symbol kCache>" is. */
+bool hf_parse_symbol_key(hf_text *description, hf_text name);
+
+/* Whether ECMAScript or WebAssembly defines a class of this name. */
+bool hf_is_language_class(hf_text name);
+
+/* Buffer, ArrayBuffer, or a view of one. */
+bool hf_is_buffer_class(hf_text name);
+
 /* A node's name without "system / " or, in newer V8, "system / Script / " and the like. */
 hf_text hf_without_system_prefix(hf_text name);
 

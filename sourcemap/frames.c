@@ -21,7 +21,7 @@ static uint32_t intern_original(hf_profile *into, hf_mapped_script *script, hf_f
     hf_write_original_name(&name, script, position_of(frame),
                            hf_text_is(frame.name, ANONYMOUS) ? hf_text_of("") : frame.name);
     frame.name = name.length ? hf_sink_contents(&name) : frame.name;
-    hf_origin origin = hf_function_origin(script, position_of(frame));
+    hf_original origin = hf_function_origin(script, position_of(frame));
     if (origin.source != HF_NONE) {
         frame.file = hf_strings_get(&script->paths, origin.source);
         frame.line = origin.line;

@@ -122,14 +122,14 @@ static const hf_mapping *mapping_of_function(const hf_mapped_script *script, hf_
     return after && hf_position_key(after->generated) <= hf_position_key(end) ? after : NULL;
 }
 
-hf_origin hf_function_origin(const hf_mapped_script *script, hf_position position)
+hf_original hf_function_origin(const hf_mapped_script *script, hf_position position)
 {
     if (hf_position_key(position) == 0 && hf_block_at(&script->outline, position) == HF_NONE)
-        return (hf_origin){script->sole_source, 1, 1};
+        return (hf_original){script->sole_source, 1, 1};
     const hf_mapping *mapping = mapping_of_function(script, position);
     if (!mapping)
-        return (hf_origin){.source = HF_NONE};
-    return (hf_origin){mapping->source, mapping->original.line + 1, mapping->original.column + 1};
+        return (hf_original){.source = HF_NONE};
+    return (hf_original){mapping->source, mapping->original.line + 1, mapping->original.column + 1};
 }
 
 /* A stranger's map could name any file, so only source code is read. */

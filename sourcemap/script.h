@@ -34,10 +34,10 @@ bool hf_script_fits(const hf_mapped_script *script, const hf_positions *function
 typedef struct {
     uint32_t source; /* HF_NONE if there is none */
     uint32_t line, column;
-} hf_origin;
+} hf_original;
 
 /* The origin of the function that V8 places at this position. */
-hf_origin hf_function_origin(const hf_mapped_script *script, hf_position position);
+hf_original hf_function_origin(const hf_mapped_script *script, hf_position position);
 
 /* The original text from a mapping's place on; empty if it is not to be had. */
 hf_text hf_original_text(hf_mapped_script *script, const hf_mapping *mapping);
@@ -54,8 +54,8 @@ hf_text hf_name_by_spacing(hf_mapped_script *script, hf_position position, hf_te
 
 typedef struct {
     hf_text name;
-    hf_text original; /* filled in; empty unless it is certain */
-    hf_origin origin; /* filled in with it: where it is first mentioned */
+    hf_text original;   /* filled in; empty unless it is certain */
+    hf_original origin; /* filled in with it: where it is first mentioned */
 } hf_variable;
 
 /* What is known of where a scope is. */

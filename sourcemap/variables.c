@@ -110,8 +110,8 @@ static void hear_block(hf_variable *variable, const hf_mapped_script *script, ui
     variable->original = is_first || hf_text_equal(name, variable->original) ? name : (hf_text){0};
     if (variable->original.length) {
         const hf_mapping *mapping = &script->map.mappings.items[mention];
-        variable->origin =
-            (hf_origin){mapping->source, mapping->original.line + 1, mapping->original.column + 1};
+        variable->origin = (hf_original){mapping->source, mapping->original.line + 1,
+                                         mapping->original.column + 1};
     }
 }
 

@@ -81,7 +81,7 @@ static hf_frame with_location(hf_frame frame)
     hf_text name = hf_text_take(text, space);
     name.length -= hf_text_ends(name, " -") ? 2 : 0; /* as rbspy has it */
     hf_frame_kind kind = hf_kind_of_source(file);
-    return kind == HF_KIND_NATIVE_CODE ? frame : (hf_frame){name, file, line, 0, kind};
+    return kind == HF_KIND_NATIVE_CODE ? frame : (hf_frame){name, file, line, .kind = kind};
 }
 
 static uint32_t frame_of(hf_profile *profile, hf_text label)

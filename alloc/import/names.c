@@ -22,7 +22,7 @@ uint32_t hf_intern_script_function(hf_profile *profile, hf_text name, hf_text ur
                                    int64_t column)
 {
     hf_frame frame = {name.length ? name : hf_text_of("(anonymous)"), url, position(line),
-                      position(column), hf_kind_of_script(url)};
+                      position(column), .kind = hf_kind_of_script(url)};
     if (!url.length && hf_text_starts(name, "("))
         frame.kind = HF_KIND_ENGINE;
     hf_sink path = {0};

@@ -125,7 +125,7 @@ static uint32_t frame_of_line(reader *r, const uint64_t *line)
     if (!function)
         return HF_NONE;
     hf_frame frame = {string_at(r, function->at[HF_PPROF_FUNCTION_NAME]),
-                      string_at(r, function->at[HF_PPROF_FUNCTION_FILE]), 0, 0, 0};
+                      string_at(r, function->at[HF_PPROF_FUNCTION_FILE]), .line = 0};
     if (!frame.name.length)
         frame.name = string_at(r, function->at[HF_PPROF_FUNCTION_SYSTEM_NAME]);
     frame.kind = hf_kind_of_source(frame.file);

@@ -1,6 +1,7 @@
 #include "heapsnap/owners/kinds.h"
 
 #include "heapsnap/devtools/classes.h"
+#include "heapsnap/devtools/detached.h"
 #include "heapsnap/values.h"
 
 enum { LONGEST_NAME = 100 };
@@ -14,20 +15,21 @@ typedef enum {
     FROM_GENERATOR,
     FROM_SCOPE,
     FROM_TEXT,
-} origin_type;
+} source_type;
 
 /* Identifies a kind without its text. */
 typedef struct {
-    origin_type type;
+    source_type type;
     uint32_t index, site;
-} origin;
+} source;
 
 void hf_kinds_clear(hf_kinds *kinds)
 {
     hf_free(kinds->all.items);
     hf_strings_clear(&kinds->names);
-    hf_map_clear(&kinds->by_origin);
+    hf_map_clear(&kinds->by_source);
     hf_sink_free(&kinds->text);
+    hf_sink_free(&kinds->label);
     *kinds = (hf_kinds){0};
 }
 
@@ -40,46 +42,60 @@ static uint32_t unbound(const hf_graph *graph, uint32_t closure)
     return target != HF_NONE && graph->type[target] == HF_NODE_CLOSURE ? target : closure;
 }
 
-static origin origin_of(const hf_program *program, uint32_t node)
+static source source_of(const hf_program *program, uint32_t node)
 {
     const hf_graph *graph = program->graph;
     hf_role role = program->roles[node];
     uint32_t type = graph->type[node];
     if (role == HF_ROLE_SCOPE) {
         uint32_t closure = program->scopes.closure[node];
-        return (origin){FROM_SCOPE, hf_scope_name(&program->scopes, graph, node),
+        return (source){FROM_SCOPE, hf_scope_name(&program->scopes, graph, node),
                         closure == HF_NONE ? HF_NONE : graph->site[closure]};
     }
     if (role == HF_ROLE_BROWSER || hf_role_is_engine(role))
-        return (origin){FROM_ROLE, role, HF_NONE};
+        return (source){FROM_ROLE, role, HF_NONE};
     if (type == HF_NODE_CLOSURE) {
         uint32_t function = unbound(graph, node);
-        return (origin){FROM_FUNCTION, graph->name[function], graph->site[function]};
+        return (source){FROM_FUNCTION, graph->name[function], graph->site[function]};
     }
     if (type == HF_NODE_STRING && program->show_strings)
-        return (origin){FROM_TEXT, graph->name[node], HF_NONE};
+        return (source){FROM_TEXT, graph->name[node], HF_NONE};
     if (hf_node_is_string(graph, node))
-        return (origin){FROM_TYPE, HF_NODE_STRING, HF_NONE};
+        return (source){FROM_TYPE, HF_NODE_STRING, HF_NONE};
     uint32_t function =
         hf_is_generator(graph, node) ? hf_field(graph, node, HF_WORD_FUNCTION) : HF_NONE;
     if (function != HF_NONE && graph->type[function] == HF_NODE_CLOSURE)
-        return (origin){FROM_GENERATOR, graph->name[function], graph->site[function]};
+        return (source){FROM_GENERATOR, graph->name[function], graph->site[function]};
     if (type == HF_NODE_NATIVE && hf_bits_has(program->detached, node))
-        return (origin){FROM_DETACHED_CLASS, graph->name[node], HF_NONE};
+        return (source){FROM_DETACHED_CLASS, graph->name[node], HF_NONE};
     if (type == HF_NODE_OBJECT || type == HF_NODE_NATIVE || type <= HF_NODE_STORAGE)
-        return (origin){FROM_CLASS, graph->name[node], graph->site[node]};
-    return (origin){FROM_TYPE, type, HF_NONE};
+        return (source){FROM_CLASS, graph->name[node], graph->site[node]};
+    return (source){FROM_TYPE, type, HF_NONE};
 }
 
-static bool is_buffer_class(hf_text name)
+static hf_kind instance(hf_frame_kind colour, bool generic)
 {
-    static const char *const endings[] = {"8Array", "16Array", "32Array", "64Array",
-                                          "ClampedArray"};
-    for (size_t i = 0; i < HF_COUNT(endings); i++)
-        if (hf_text_ends(name, endings[i]))
-            return true;
-    return hf_text_is(name, "Buffer") || hf_text_is(name, "FastBuffer") ||
-           hf_text_ends(name, "ArrayBuffer") || hf_text_is(name, "DataView");
+    return (hf_kind){.type = HF_FRAME_INSTANCE, .colour = colour, .generic = generic};
+}
+
+static hf_kind fixed(hf_frame_type type)
+{
+    return (hf_kind){.type = type, .colour = hf_fixed_frame(type).kind};
+}
+
+static hf_kind describe_native(hf_sink *out, const hf_program *program, uint32_t node,
+                               bool detached)
+{
+    bool is_node = program->roles[node] == HF_ROLE_DOM;
+    hf_kind kind = instance(HF_KIND_DOM, is_node);
+    kind.type = is_node ? HF_FRAME_DOM_NODE : HF_FRAME_INSTANCE;
+    kind.origin = HF_ORIGIN_BROWSER;
+    hf_text name = hf_sink_contents(out);
+    kind.detached = hf_text_consume(&name, HF_DETACHED_PREFIX) || detached;
+    if (name.length)
+        memmove(out->data, name.data, name.length);
+    out->length = name.length;
+    return kind;
 }
 
 static hf_kind describe_class(hf_sink *out, const hf_program *program, uint32_t node, bool detached)
@@ -89,78 +105,72 @@ static hf_kind describe_class(hf_sink *out, const hf_program *program, uint32_t 
     case HF_WORD_OBJECT:
     case HF_WORD_HERMES_OBJECT:
         hf_sink_puts(out, "Object");
-        return (hf_kind){.colour = HF_KIND_OBJECT, .generic = true};
+        return instance(HF_KIND_OBJECT, true);
     case HF_WORD_ARRAY:
     case HF_WORD_BUN_ARRAY:
         hf_sink_puts(out, "Array");
-        return (hf_kind){.colour = HF_KIND_COLLECTION, .generic = true};
+        return instance(HF_KIND_COLLECTION, true);
     case HF_WORD_MAP:
     case HF_WORD_SET:
     case HF_WORD_WEAK_MAP:
     case HF_WORD_WEAK_SET:
         hf_sink_write(out, hf_node_text(graph, node));
-        return (hf_kind){.colour = HF_KIND_COLLECTION, .generic = true};
+        return instance(HF_KIND_COLLECTION, true);
     case HF_WORD_PROMISE:
         hf_sink_puts(out, "Promise");
-        return (hf_kind){.colour = HF_KIND_OBJECT, .generic = true};
+        return instance(HF_KIND_OBJECT, true);
     case HF_WORD_REACTION:
-        hf_sink_puts(out, HF_REACTION_FRAME);
-        return (hf_kind){.colour = HF_KIND_FUNCTION};
+        return fixed(HF_FRAME_REACTION);
     default:
-        hf_write_native_class(out, graph, node, detached);
+        hf_write_native_class(out, graph, node, false);
     }
-    if (hf_field(graph, node, HF_WORD_REGISTERS) !=
-        HF_NONE) { /* a generator has its function's name */
-        hf_sink_puts(out, "()" HF_SUSPENDED_SUFFIX);
-        return (hf_kind){.colour = HF_KIND_FUNCTION};
-    }
+    if (hf_field(graph, node, HF_WORD_REGISTERS) != HF_NONE) /* it has its function's name */
+        return (hf_kind){.type = HF_FRAME_SUSPENDED, .colour = HF_KIND_FUNCTION};
     /* A window's name ends in its URL. */
-    out->length = hf_text_take(hf_sink_contents(out),
-                               hf_text_find(hf_sink_contents(out), hf_text_of(" / http")))
-                      .length;
+    out->length = HF_MIN(out->length, hf_text_find(hf_sink_contents(out), hf_text_of(" / http")));
     if (graph->type[node] == HF_NODE_NATIVE)
-        return (hf_kind){.colour = HF_KIND_DOM, .generic = program->roles[node] == HF_ROLE_DOM};
-    bool is_buffer = is_buffer_class(hf_sink_contents(out));
-    return (hf_kind){.colour = is_buffer ? HF_KIND_BUFFER : HF_KIND_OBJECT, .generic = is_buffer};
+        return describe_native(out, program, node, detached);
+    bool is_buffer = hf_is_buffer_class(hf_sink_contents(out));
+    return instance(is_buffer ? HF_KIND_BUFFER : HF_KIND_OBJECT, is_buffer);
 }
 
-static hf_kind describe_function(hf_sink *out, const hf_graph *graph, origin from)
+static hf_kind describe_function(hf_sink *out, const hf_graph *graph, source from)
 {
     hf_text name = hf_text_clip(hf_graph_string(graph, from.index), LONGEST_NAME);
     if (hf_text_is(name, "native_bind"))
         name = hf_text_of("bound function");
     hf_sink_write(out, name.length ? name : hf_text_of("anonymous"));
-    hf_sink_puts(out, from.type == FROM_GENERATOR ? "()" HF_SUSPENDED_SUFFIX : "()");
-    return (hf_kind){.colour = HF_KIND_FUNCTION, .generic = from.site == HF_NONE};
+    return (hf_kind){.type = from.type == FROM_GENERATOR ? HF_FRAME_SUSPENDED : HF_FRAME_FUNCTION,
+                     .colour = HF_KIND_FUNCTION,
+                     .generic = from.site == HF_NONE};
 }
 
-static hf_kind describe(hf_sink *out, const hf_program *program, uint32_t node, origin from)
+/* Writes the class's name. */
+static hf_kind describe(hf_sink *out, const hf_program *program, uint32_t node, source from)
 {
-    static const char *const roles[] = {
-        [HF_ROLE_BROWSER] = "(browser internals)",
-        [HF_ROLE_CODE] = HF_CODE_FRAME,
-        [HF_ROLE_SHAPE] = HF_SHAPES_FRAME,
-        [HF_ROLE_REALM] = "(realm)",
+    static const hf_frame_type roles[] = {
+        [HF_ROLE_BROWSER] = HF_FRAME_BROWSER,
+        [HF_ROLE_CODE] = HF_FRAME_CODE,
+        [HF_ROLE_SHAPE] = HF_FRAME_SHAPES,
+        [HF_ROLE_REALM] = HF_FRAME_REALM,
     };
     const hf_graph *graph = program->graph;
     hf_text name = {0};
     switch (from.type) {
     case FROM_ROLE:
-        hf_sink_puts(out, roles[from.index]);
-        return (hf_kind){.colour = HF_KIND_ENGINE};
+        return fixed(roles[from.index]);
     case FROM_TYPE:
         name = hf_strings_get(&graph->node_type_names, from.index);
         hf_sink_write(out, from.index == HF_NODE_REGEXP ? hf_text_of("RegExp") : name);
-        return (hf_kind){.colour = from.index == HF_NODE_STRING ? HF_KIND_STRING : HF_KIND_OBJECT,
-                         .generic = from.index < HF_NODE_FOREIGN};
+        return instance(from.index == HF_NODE_STRING ? HF_KIND_STRING : HF_KIND_OBJECT,
+                        from.index < HF_NODE_FOREIGN);
     case FROM_SCOPE:
         name = hf_function_name(hf_graph_string(graph, from.index));
-        hf_sink_printf(out, "(scope%s%.*s)", name.length ? " of " : "",
-                       HF_TEXT_ARGS(hf_text_clip(name, LONGEST_NAME)));
-        return (hf_kind){.colour = HF_KIND_SCOPE};
+        hf_sink_write(out, hf_text_clip(name, LONGEST_NAME));
+        return (hf_kind){.type = HF_FRAME_SCOPE, .colour = HF_KIND_SCOPE};
     case FROM_TEXT:
         hf_write_preview(out, graph, node);
-        return (hf_kind){.colour = HF_KIND_STRING, .generic = true};
+        return instance(HF_KIND_STRING, true);
     case FROM_FUNCTION:
     case FROM_GENERATOR:
         return describe_function(out, graph, from);
@@ -169,20 +179,52 @@ static hf_kind describe(hf_sink *out, const hf_program *program, uint32_t node, 
     }
 }
 
+/* A class without a place in any script is built in: to the language, or else to its host. */
+static hf_origin origin_of(const hf_program *program, source from, hf_text class_name)
+{
+    if (from.site != HF_NONE)
+        return hf_origin_of_path(program, hf_site_path(program->graph, from.site));
+    if (from.type == FROM_TYPE || from.type == FROM_TEXT)
+        return HF_ORIGIN_LANGUAGE;
+    if (from.type != FROM_CLASS)
+        return HF_ORIGIN_UNKNOWN;
+    return hf_is_language_class(class_name) ? HF_ORIGIN_LANGUAGE : program->host;
+}
+
 uint32_t hf_kind_of(hf_kinds *kinds, const hf_program *program, uint32_t node)
 {
-    origin from = origin_of(program, node);
+    source from = source_of(program, node);
     uint64_t key = hf_pair(from.index, (from.site + 1) << 3 | from.type);
-    uint32_t found = hf_map_index(&kinds->by_origin, key);
-    if (found != HF_NONE)
-        return found;
+    uint32_t number = hf_map_index(&kinds->by_source, key);
+    if (number != HF_NONE)
+        return number;
     hf_kind kind = describe(hf_sink_reset(&kinds->text), program, node, from);
+    hf_text class_name = hf_text_clip(hf_sink_contents(&kinds->text), 2 * LONGEST_NAME);
     kind.site = from.site;
-    kind.name = hf_strings_intern(&kinds->names,
-                                  hf_text_clip(hf_sink_contents(&kinds->text), 2 * LONGEST_NAME));
-    hf_map_put(&kinds->by_origin, key, kinds->all.count);
+    kind.class_name = hf_strings_intern(&kinds->names, class_name);
+    if (kind.origin == HF_ORIGIN_UNKNOWN)
+        kind.origin = origin_of(program, from, class_name);
+    number = (uint32_t)kinds->all.count;
+    hf_map_put(&kinds->by_source, key, number);
     HF_PUSH(&kinds->all, kind);
-    return (uint32_t)kinds->all.count - 1;
+    hf_frame frame = hf_frame_labelled(&kinds->label, hf_kind_frame(kinds, program->graph, number));
+    kinds->all.items[number].name = hf_strings_intern(&kinds->names, frame.name);
+    return number;
+}
+
+hf_frame hf_kind_frame(const hf_kinds *kinds, const hf_graph *graph, uint32_t kind)
+{
+    hf_kind k = kinds->all.items[kind];
+    hf_frame frame = {.kind = k.colour,
+                      .type = k.type,
+                      .class_name = hf_strings_get(&kinds->names, k.class_name),
+                      .origin = k.origin,
+                      .detached = k.detached};
+    if (k.site != HF_NONE) {
+        frame.file = hf_site_path(graph, k.site);
+        frame.line = graph->sites.items[k.site].line;
+    }
+    return frame;
 }
 
 bool hf_is_part_of_holder(const hf_program *program, uint32_t node, hf_slot slot)
@@ -203,32 +245,23 @@ bool hf_is_own_name(const hf_graph *graph, hf_slot slot, hf_text kind)
            hf_text_is(hf_text_drop(kind, name.length), "()");
 }
 
-void hf_write_label(hf_sink *out, const hf_graph *graph, hf_slot slot, hf_text kind)
-{
-    hf_write_slot(out, graph, slot);
-    bool is_own_name = hf_is_own_name(graph, slot, kind);
-    if (slot.kind != HF_SLOT_NONE && !is_own_name)
-        hf_sink_puts(out, ": ");
-    hf_sink_write(out, is_own_name ? hf_text_of("()") : kind);
-}
-
-const char *hf_root_name(const hf_graph *graph, uint32_t node)
+hf_frame_type hf_root_group(const hf_graph *graph, uint32_t node)
 {
     switch (hf_node_word(graph, node)) {
     case HF_WORD_STACK_ROOTS:
     case HF_WORD_HANDLE_SCOPE:
     case HF_WORD_HERMES_STACK:
-        return "(call stack)";
+        return HF_FRAME_STACK;
     case HF_WORD_GLOBAL_HANDLES:
     case HF_WORD_TRACED_HANDLES:
     case HF_WORD_NODE_NATIVE:
     case HF_WORD_CPP_ROOTS:
-        return HF_HANDLES_FRAME;
+        return HF_FRAME_HANDLES;
     case HF_WORD_MICROTASKS:
-        return "(microtasks)";
+        return HF_FRAME_MICROTASKS;
     case HF_WORD_DOM_TREES:
-        return "(document)";
+        return HF_FRAME_DOCUMENT;
     default:
-        return "(engine)";
+        return HF_FRAME_ENGINE;
     }
 }

@@ -12,7 +12,10 @@
 #define HF_SUSPENDED_SUFFIX " suspended"
 
 typedef struct {
-    uint32_t name; /* in `names` */
+    uint32_t name, class_name; /* in `names`: "onUpdate()" and "onUpdate" */
+    hf_frame_type type;
+    hf_origin origin;
+    bool detached;
     uint32_t site; /* of the constructor or the function, or HF_NONE */
     hf_frame_kind colour;
     bool generic; /* as Object and Array are: two in one path need not be one structure */
@@ -22,8 +25,8 @@ typedef struct {
 typedef struct {
     HF_ARRAY(hf_kind) all;
     hf_strings names;
-    hf_map by_origin;
-    hf_sink text;
+    hf_map by_source;
+    hf_sink text, label;
 } hf_kinds;
 
 void hf_kinds_clear(hf_kinds *kinds);
@@ -42,10 +45,15 @@ bool hf_is_part_of_holder(const hf_program *program, uint32_t node, hf_slot slot
 /* Whether the slot holds a function of the same name. */
 bool hf_is_own_name(const hf_graph *graph, hf_slot slot, hf_text kind);
 
-/* "slot: Kind", or as little of that as says it all. */
-void hf_write_label(hf_sink *out, const hf_graph *graph, hf_slot slot, hf_text kind);
+/* A frame for objects of this kind, as yet without a slot or a label. */
+hf_frame hf_kind_frame(const hf_kinds *kinds, const hf_graph *graph, uint32_t kind);
 
-/* What a path that starts at this synthetic node is said to start from. */
-const char *hf_root_name(const hf_graph *graph, uint32_t node);
+/* The group of the paths that start at this synthetic node. */
+hf_frame_type hf_root_group(const hf_graph *graph, uint32_t node);
+
+static inline const char *hf_root_name(const hf_graph *graph, uint32_t node)
+{
+    return hf_fixed_frame(hf_root_group(graph, node)).name.data;
+}
 
 #endif

@@ -34,6 +34,8 @@ static void survey(finder *f)
     for (uint32_t node = 0; node < graph->node_count; node++) {
         if (f->program->roles[node] == HF_ROLE_REALM)
             HF_PUSH(&f->realms, node);
+        if (f->program->roles[node] == HF_ROLE_DOM)
+            f->program->host = HF_ORIGIN_BROWSER;
         if (hf_node_is_string(graph, node))
             continue;
         hf_word word = hf_node_word(graph, node);
@@ -243,6 +245,8 @@ hf_program *hf_program_new(const hf_graph *graph, const hf_files *files, const h
 
     finder f = {.program = program, .graph = graph, .process = HF_NONE};
     survey(&f);
+    if (f.builtin_modules.count || (f.process != HF_NONE && program->host == HF_ORIGIN_UNKNOWN))
+        program->host = HF_ORIGIN_NODE;
     anchor_modules(&f);
     for (size_t i = 0; i < f.builtin_modules.count; i++)
         anchor_builtin_module(&f, f.builtin_modules.items[i]);
@@ -268,4 +272,18 @@ void hf_program_free(hf_program *program)
     hf_scopes_clear(&program->scopes);
     hf_free(program->anchors.items);
     hf_free(program);
+}
+
+hf_origin hf_origin_of_path(const hf_program *program, hf_text path)
+{
+    if (!path.length)
+        return HF_ORIGIN_UNKNOWN;
+    switch (hf_text_ends(path, HF_RECORDER_FILE) ? HF_KIND_RUNTIME_CODE : hf_kind_of_script(path)) {
+    case HF_KIND_APP_CODE:
+        return HF_ORIGIN_APP;
+    case HF_KIND_PACKAGE_CODE:
+        return HF_ORIGIN_PACKAGE;
+    default:
+        return program->host == HF_ORIGIN_BROWSER ? HF_ORIGIN_BROWSER : HF_ORIGIN_NODE;
+    }
 }

@@ -31,6 +31,7 @@ typedef struct {
     const hf_files *files;
     const hf_bits *detached;
     bool show_strings; /* labels then have the contents of strings, and all keys */
+    hf_origin host;    /* Node or the browser, if either is recognized */
     uint8_t *roles;
     hf_scopes scopes;
     HF_ARRAY(hf_anchor) anchors; /* the app's first, then packages', then the runtime's */
@@ -39,5 +40,8 @@ typedef struct {
 /* The arguments must outlive the result. */
 hf_program *hf_program_new(const hf_graph *graph, const hf_files *files, const hf_bits *detached);
 void hf_program_free(hf_program *program);
+
+/* Whose code the script at this path is. */
+hf_origin hf_origin_of_path(const hf_program *program, hf_text path);
 
 #endif

@@ -92,7 +92,7 @@ static bool is_data_key(hf_slot_cache *cache, const hf_graph *graph, uint32_t na
     return cache->key_verdicts[name] == IS_DATA;
 }
 
-static hf_slot unnamed(hf_slot_kind kind)
+static hf_slot unnamed(hf_slot_type kind)
 {
     return (hf_slot){kind, HF_NONE};
 }
@@ -111,7 +111,7 @@ static hf_slot property_slot(hf_slot_cache *cache, const hf_reach *reach, hf_ste
     return is_key ? unnamed(HF_SLOT_KEY) : (hf_slot){HF_SLOT_PROPERTY, name};
 }
 
-static hf_slot_kind internal_slot(const hf_graph *graph, uint32_t holder, uint32_t edge)
+static hf_slot_type internal_slot(const hf_graph *graph, uint32_t holder, uint32_t edge)
 {
     hf_word word = hf_edge_word(graph, edge);
     if (hf_node_is_string(graph, holder))
@@ -177,37 +177,24 @@ hf_slot hf_slot_of(hf_slot_cache *cache, const hf_reach *reach, uint32_t step)
     return unnamed(HF_SLOT_NONE);
 }
 
-static void write_property(hf_sink *out, hf_text name)
+hf_frame hf_in_slot(hf_frame frame, const hf_graph *graph, hf_slot slot)
 {
-    if (hf_text_consume(&name, "<symbol") && hf_text_ends(name, ">")) {
-        hf_text description = hf_text_trim(hf_text_take(name, name.length - 1));
-        hf_sink_printf(out, "[%.*s]",
-                       HF_TEXT_ARGS(description.length ? description : hf_text_of("symbol")));
-        return;
+    frame.slot = slot.kind;
+    frame.slot_name = hf_graph_string(graph, slot.name);
+    hf_text description;
+    if (slot.kind != HF_SLOT_VARIABLE && hf_parse_symbol_key(&description, frame.slot_name)) {
+        frame.slot = slot.kind == HF_SLOT_PROPERTY ? HF_SLOT_SYMBOL : HF_SLOT_MODULE_SYMBOL;
+        frame.slot_name = description.length ? description : hf_text_of("symbol");
     }
-    hf_sink_putc(out, '.');
-    hf_sink_write(out, name);
+    if (frame.slot == HF_SLOT_VARIABLE && frame.type == HF_FRAME_FUNCTION &&
+        hf_text_equal(frame.slot_name, frame.class_name)) {
+        frame.slot = HF_SLOT_NONE;
+        frame.slot_name.length = 0;
+    }
+    return frame;
 }
 
 void hf_write_slot(hf_sink *out, const hf_graph *graph, hf_slot slot)
 {
-    static const char *const fixed[] = {
-        [HF_SLOT_NONE] = "",
-        [HF_SLOT_VARIABLE] = "",
-        [HF_SLOT_PROPERTY] = "",
-        [HF_SLOT_MODULE_PROPERTY] = "module",
-        [HF_SLOT_ELEMENT] = HF_ELEMENT_SLOT,
-        [HF_SLOT_KEY] = HF_KEY_SLOT,
-        [HF_SLOT_WEAK_VALUE] = HF_WEAK_VALUE_SLOT,
-        [HF_SLOT_BOUND] = "(bound)",
-        [HF_SLOT_LOCAL] = HF_LOCAL_SLOT,
-        [HF_SLOT_RESULT] = "(result)",
-        [HF_SLOT_SLICED] = HF_SLICED_SLOT,
-        [HF_SLOT_PIECE] = "(piece)",
-    };
-    hf_sink_puts(out, fixed[slot.kind]);
-    if (slot.kind == HF_SLOT_VARIABLE)
-        hf_sink_write(out, hf_graph_string(graph, slot.name));
-    else if (slot.name != HF_NONE)
-        write_property(out, hf_graph_string(graph, slot.name));
+    hf_frame_write_slot(out, hf_in_slot((hf_frame){0}, graph, slot));
 }

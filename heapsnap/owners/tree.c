@@ -48,30 +48,34 @@ static uint32_t group(builder *b, uint32_t parent, hf_frame frame)
     return add_place(b, parent, hf_profile_intern(b->out.profile, frame), HF_NONE);
 }
 
-static uint32_t top_group(builder *b, const char *name)
+static uint32_t top_group(builder *b, hf_frame_type type)
 {
-    return group(b, HF_ROOT, (hf_frame){.name = hf_text_of(name)});
+    return group(b, HF_ROOT, hf_fixed_frame(type));
 }
 
 static uint32_t place_of_file(builder *b, uint32_t number)
 {
     hf_file file = hf_describe_file(b->program->files, number);
+    hf_origin origin = hf_origin_of_path(b->program, file.path);
     uint32_t parent = HF_ROOT;
     if (file.kind == HF_KIND_APP_CODE) {
-        parent = top_group(b, HF_APP_FRAME);
+        parent = top_group(b, HF_FRAME_APP);
         b->places.items[parent].in_app = true;
     } else if (file.kind == HF_KIND_PACKAGE_CODE) {
-        parent = group(b, top_group(b, HF_PACKAGES_FRAME), (hf_frame){.name = file.package});
+        parent =
+            group(b, top_group(b, HF_FRAME_PACKAGES),
+                  (hf_frame){.name = file.package, .type = HF_FRAME_PACKAGE, .origin = origin});
     } else {
-        parent = top_group(b, HF_RUNTIME_FRAME);
+        parent = top_group(b, HF_FRAME_RUNTIME);
     }
-    return group(b, parent, (hf_frame){.name = file.name, .file = file.path});
+    return group(
+        b, parent,
+        (hf_frame){.name = file.name, .file = file.path, .type = HF_FRAME_FILE, .origin = origin});
 }
 
 static uint32_t source_text(builder *b, uint32_t holder)
 {
-    return group(b, holder,
-                 (hf_frame){.name = hf_text_of(HF_SOURCE_FRAME), .kind = HF_KIND_ENGINE});
+    return group(b, holder, hf_fixed_frame(HF_FRAME_SOURCE));
 }
 
 static uint32_t label_for(builder *b, hf_slot slot, uint32_t kind_number)
@@ -81,13 +85,8 @@ static uint32_t label_for(builder *b, hf_slot slot, uint32_t kind_number)
     if (found != HF_NONE)
         return found;
     const hf_graph *graph = b->program->graph;
-    hf_kind kind = b->kinds.all.items[kind_number];
-    hf_write_label(hf_sink_reset(&b->text), graph, slot, hf_kind_name(&b->kinds, kind_number));
-    hf_frame frame = {.name = hf_sink_contents(&b->text), .kind = kind.colour};
-    if (kind.site != HF_NONE) {
-        frame.file = hf_site_path(graph, kind.site);
-        frame.line = graph->sites.items[kind.site].line;
-    }
+    hf_frame frame = hf_frame_labelled(
+        &b->text, hf_in_slot(hf_kind_frame(&b->kinds, graph, kind_number), graph, slot));
     hf_map_put(&b->label_numbers, key, b->labels.count);
     HF_PUSH(&b->labels,
             (label){kind_number, hf_profile_intern(b->out.profile, frame), slot.name != HF_NONE});
@@ -173,16 +172,16 @@ static uint32_t place_anchor(builder *b, hf_anchor anchor)
     case HF_ANCHOR_SOURCE:
         return source_text(b, place_of_file(b, anchor.file));
     case HF_ANCHOR_GLOBAL:
-        return top_group(b, "(global)");
+        return top_group(b, HF_FRAME_GLOBAL);
     case HF_ANCHOR_DOCUMENT:
-        return top_group(b, "(document)");
+        return top_group(b, HF_FRAME_DOCUMENT);
     case HF_ANCHOR_PROCESS:
-        return name(b, place_under(b, top_group(b, HF_RUNTIME_FRAME), no_slot, anchor.node),
+        return name(b, place_under(b, top_group(b, HF_FRAME_RUNTIME), no_slot, anchor.node),
                     anchor.node);
     case HF_ANCHOR_ENGINE:
-        return b->as_dominators ? HF_ROOT : top_group(b, HF_ENGINE_FRAME);
+        return b->as_dominators ? HF_ROOT : top_group(b, HF_FRAME_ENGINE);
     case HF_ANCHOR_UNREACHABLE:
-        return top_group(b, HF_UNREACHABLE_FRAME);
+        return top_group(b, HF_FRAME_UNREACHABLE);
     default:
         return place_of_file(b, anchor.file);
     }
@@ -218,19 +217,12 @@ static uint32_t place_scope(builder *b, uint32_t holder, uint32_t scope)
     return name(b, place_under(b, holder, no_slot, scope), scope);
 }
 
-static bool is_dom_place(const builder *b, uint32_t at)
-{
-    return has_colour(b, at, HF_KIND_DOM) &&
-           hf_text_contains(hf_kind_name(&b->kinds, kind_at(b, at)), "<");
-}
-
 /* A DOM node's edges to parent, sibling and child look alike, so a tree is shown flat. */
 static uint32_t head_of_dom_tree(const builder *b, uint32_t holder)
 {
     uint32_t above = b->out.profile->parent[holder];
-    bool in_document = kind_at(b, above) == HF_NONE &&
-                       hf_text_is(hf_profile_node_frame(b->out.profile, above).name, "(document)");
-    return in_document || is_dom_place(b, above) ? above : holder;
+    hf_frame_type type = hf_profile_node_frame(b->out.profile, above).type;
+    return type == HF_FRAME_DOCUMENT || type == HF_FRAME_DOM_NODE ? above : holder;
 }
 
 static uint32_t place_value(builder *b, uint32_t holder, uint32_t index)
@@ -279,7 +271,7 @@ static uint32_t place_step(builder *b, uint32_t index)
     case HF_ROLE_ROOT:
         return b->as_dominators && b->places.items[holder].depth > 1
                    ? holder
-                   : top_group(b, hf_root_name(b->program->graph, step.node));
+                   : top_group(b, hf_root_group(b->program->graph, step.node));
     case HF_ROLE_SCOPE:
         return place_scope(b, holder, step.node);
     case HF_ROLE_VALUE:
@@ -317,8 +309,7 @@ static void weigh(builder *b)
     for (uint32_t node = 0; node < graph->node_count; node++)
         b->places.items[b->out.frame_of[node]].bytes += hf_wide_get(&graph->size, node);
     if (graph->extra_native_bytes) {
-        hf_frame frame = {.name = hf_text_of("(other native memory)"), .kind = HF_KIND_ENGINE};
-        uint32_t extra = group(b, HF_ROOT, frame);
+        uint32_t extra = top_group(b, HF_FRAME_OTHER_NATIVE);
         b->places.items[extra].bytes += graph->extra_native_bytes;
     }
     uint32_t metric = hf_profile_add_metric(b->out.profile, hf_text_of("bytes"), HF_UNIT_BYTES);

@@ -9,7 +9,8 @@ static hf_frame frame_of(const hf_graph *graph, uint32_t trace)
     hf_text path = hf_path_of_url(hf_graph_string(graph, function.script_name));
     bool is_engine = !path.length && hf_text_starts(name, "(");
     return (hf_frame){name.length ? name : hf_text_of("(anonymous)"), path, function.line,
-                      function.column, is_engine ? HF_KIND_ENGINE : hf_kind_of_script(path)};
+                      function.column,
+                      .kind = is_engine ? HF_KIND_ENGINE : hf_kind_of_script(path)};
 }
 
 /* An object belongs to the first sample whose last id is at least its own. */

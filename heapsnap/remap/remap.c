@@ -141,7 +141,7 @@ static uint32_t script_named(hf_remapper *r, uint32_t name, uint32_t id)
 }
 
 /* A source's id is the same in every snapshot, as V8's are within a process, and above them. */
-hf_site hf_site_of_origin(hf_remapper *r, hf_origin origin)
+hf_site hf_site_of_origin(hf_remapper *r, hf_original origin)
 {
     uint32_t id =
         (uint32_t)hf_text_hash(hf_strings_get(&r->script->paths, origin.source)) | 1U << 31;
@@ -154,7 +154,7 @@ static void move_places(hf_remapper *r, const hf_generated_file *file)
     hf_graph *graph = r->graph;
     for (size_t i = 0; i < file->sites.count; i++) {
         hf_site *site = &graph->sites.items[file->sites.items[i]];
-        hf_origin origin =
+        hf_original origin =
             hf_function_origin(r->script, hf_position_of_site(graph, file->sites.items[i]));
         hf_script generated = graph->scripts.items[site->script];
         if (origin.source == HF_NONE) /* it stays in the generated file, which may be renamed */
@@ -169,7 +169,7 @@ static void move_places(hf_remapper *r, const hf_generated_file *file)
     for (size_t i = 0; i < file->trace_functions.count; i++) {
         hf_trace_function *function = &graph->trace_functions.items[file->trace_functions.items[i]];
         hf_position position = position_of_trace_function(*function);
-        hf_origin origin = hf_function_origin(r->script, position);
+        hf_original origin = hf_function_origin(r->script, position);
         function->name =
             original_name(r, position, function->name, hf_graph_string(graph, function->name));
         if (origin.source != HF_NONE)

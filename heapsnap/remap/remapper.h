@@ -55,7 +55,7 @@ static inline hf_position hf_position_of_site(const hf_graph *graph, uint32_t si
     return (hf_position){graph->sites.items[site].line - 1, graph->sites.items[site].column - 1};
 }
 
-hf_site hf_site_of_origin(hf_remapper *r, hf_origin origin);
+hf_site hf_site_of_origin(hf_remapper *r, hf_original origin);
 
 /* Renames the shared info of the function at this position, unless that is done. */
 void hf_rename_shared(hf_remapper *r, uint32_t shared, hf_position position);

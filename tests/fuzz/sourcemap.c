@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void ask(hf_mapped_script *script, hf_position position, hf_text name, hf_sink *out)
 {
-    hf_origin origin = hf_function_origin(script, position);
+    hf_original origin = hf_function_origin(script, position);
     if (origin.source != HF_NONE)
         hf_sink_write(out, hf_strings_get(&script->paths, origin.source));
     hf_write_original_name(out, script, position, name);
