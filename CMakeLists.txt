@@ -36,7 +36,7 @@ list(TRANSFORM folders APPEND /*.c)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
 list(FILTER sources EXCLUDE REGEX /main\\.c$)
 add_library(hf STATIC ${sources})
-target_link_libraries(hf PUBLIC yajl z zstd xxhash sqlite3 m Threads::Threads)
+target_link_libraries(hf PUBLIC yajl z zstd xxhash sqlite3 pcre2-8 m Threads::Threads)
 
 hf_list_commands(cli/commands)
 hf_embed(hf render/web/*)

@@ -1,27 +1,13 @@
 #include "alloc/heapprofile.h"
 
+#include "alloc/cut_stacks.h"
 #include "alloc/v8_tree.h"
 #include "base/json_sniff.h"
-
-/* V8 keeps only this many of a stack's innermost frames. */
-enum { DEEPEST_STACK = 128 };
 
 bool hf_heapprofile_sniff(hf_text head)
 {
     return hf_json_head_has(head, "head", "{") || hf_json_head_has(head, "samples", "[{") ||
            hf_v8_is_wrapped(head);
-}
-
-static bool has_cut_stacks(const hf_profile *profile)
-{
-    uint32_t *depths = HF_NEW_ZEROED(uint32_t, profile->node_count);
-    uint32_t deepest = 0;
-    for (uint32_t node = 1; node < profile->node_count; node++) {
-        depths[node] = depths[profile->parent[node]] + 1;
-        deepest = HF_MAX(deepest, depths[node]);
-    }
-    hf_free(depths);
-    return deepest == DEEPEST_STACK;
 }
 
 /* The samples are skipped: like DevTools, we show selfSize, which is rounded less. */
@@ -39,8 +25,7 @@ hf_status hf_heapprofile_read(hf_profile *profile, hf_source *in, const hf_impor
         hf_profile_add(profile, metric, places[i], tree.nodes.items[i].self);
     if (status == HF_OK && hf_profile_total(profile, metric) == 0)
         hf_import_warn(options, "no allocation was sampled: record for longer, or more often");
-    if (has_cut_stacks(profile))
-        profile->caveat = "V8 keeps 128 frames of a stack, so deeper ones start in the middle.";
+    hf_note_cut_stacks(profile);
     hf_free(places);
     hf_v8_tree_close(&tree);
     return status;

@@ -71,7 +71,7 @@ static bool escape_csv(hf_sink *sink, uint32_t character)
 
 static bool escape_markdown(hf_sink *sink, uint32_t character)
 {
-    if (!is_one_of(character, "\\`*_[]<>|&~#$@"))
+    if (!is_one_of(character, "\\`*_[]<>|&~$"))
         return escape_invisible(sink, character);
     hf_sink_printf(sink, "\\%c", (char)character);
     return true;
@@ -117,9 +117,32 @@ void hf_sink_csv(hf_sink *sink, hf_text text)
         hf_sink_putc(sink, '"');
 }
 
+static bool is_alphanumeric(char c)
+{
+    return hf_is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+}
+
+/* GitHub takes @name for a mention and #12 for an issue, escaped or not, except in code. */
 void hf_sink_markdown(hf_sink *sink, hf_text text)
 {
-    write_escaped(sink, text, escape_markdown);
+    while (text.length) {
+        size_t length = 0;
+        bool has_mark = false;
+        for (; length < text.length; length++) {
+            char c = text.data[length];
+            if (!is_alphanumeric(c) && !is_one_of((unsigned char)c, "@#_-./"))
+                break;
+            has_mark |= c == '@' || c == '#';
+        }
+        hf_text rest = hf_text_drop(text, length);
+        if (!length)
+            (void)hf_utf8_next(&rest);
+        hf_sink_puts(sink, has_mark ? "`" : "");
+        write_escaped(sink, hf_text_take(text, text.length - rest.length),
+                      has_mark ? NULL : escape_markdown);
+        hf_sink_puts(sink, has_mark ? "`" : "");
+        text = rest;
+    }
 }
 
 void hf_sink_shell(hf_sink *sink, hf_text text)
@@ -127,8 +150,7 @@ void hf_sink_shell(hf_sink *sink, hf_text text)
     bool bare = text.length > 0;
     for (size_t i = 0; i < text.length; i++) {
         char c = text.data[i];
-        bool letter = (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-        bare &= letter || hf_is_digit(c) || is_one_of((unsigned char)c, "_-./@:,+%");
+        bare &= is_alphanumeric(c) || is_one_of((unsigned char)c, "_-./@:,+%");
     }
     if (!bare)
         hf_sink_putc(sink, '\'');

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define HF_MAX_NESTING 100000                  /* JSON objects and arrays */
+#define HF_MAX_FOLDED_DEPTH 2000000            /* frames in one line of folded stacks */
 #define HF_MAX_TOKEN_BYTES ((size_t)256 << 20) /* one JSON token, or one line */
 #define HF_MAX_ITEMS ((uint32_t)INT32_MAX)     /* edges, strings, frames or stack nodes */
 

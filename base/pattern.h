@@ -1,4 +1,4 @@
-/* POSIX extended regular expressions, over text with a length. */
+/* JavaScript's regular expressions, over text with a length. */
 #ifndef HF_BASE_PATTERN_H
 #define HF_BASE_PATTERN_H
 
@@ -6,11 +6,14 @@
 
 typedef struct hf_pattern hf_pattern;
 
-/* Also takes JavaScript's \d and \D. The caller frees *out, which is NULL on failure. */
+/*
+ * As with the flag `s`, a dot matches a newline too. Also takes the forms of pattern_syntax.h.
+ * The caller frees *out, which is NULL on failure.
+ */
 hf_status hf_pattern_compile(hf_pattern **out, const char *source, hf_error *err);
 void hf_pattern_free(hf_pattern *pattern);
 
-/* Whether it matches anywhere in the text. A NULL pattern matches nothing. */
+/* Whether it matches anywhere in the text. NULL matches nothing. For one thread at a time. */
 bool hf_pattern_matches(const hf_pattern *pattern, hf_text text);
 
 #endif

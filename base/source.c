@@ -33,6 +33,13 @@ static void give_up(hf_source *source)
     source->start = source->end;
 }
 
+/* A zstd file may start with a frame to be skipped, as pzstd's do. Those have 16 marks. */
+static bool is_zstd(hf_text head)
+{
+    return hf_text_starts(head, "\x28\xB5\x2F\xFD") ||
+           (hf_text_starts(hf_text_drop(head, 1), "\x2A\x4D\x18") && (head.data[0] & 0xF0) == 0x50);
+}
+
 static hf_source *decompressed(hf_source *source, const hf_source *stored)
 {
     enum { USUAL_EXPANSION_AT_MOST = 32 };
@@ -40,8 +47,7 @@ static hf_source *decompressed(hf_source *source, const hf_source *stored)
     hf_text head = hf_source_peek(source, 4);
     if (hf_text_starts(head, "\x1F\x8B"))
         return source_over(hf_gzip_stream(source, stored), bound);
-    /* pzstd starts with a skippable frame. */
-    if (hf_text_starts(head, "\x28\xB5\x2F\xFD") || hf_text_starts(head, "\x50\x2A\x4D\x18"))
+    if (is_zstd(head))
         return source_over(hf_zstd_stream(source, stored), bound);
     return source;
 }
@@ -80,12 +86,13 @@ static hf_source *unless_packed(hf_source *source)
         {"PK\3\4", "a zip archive", "unzip"},
         {"7z\xBC\xAF", "a 7-Zip archive", "7z x"},
         {"\3757zXZ", "compressed with xz", "xz -d"},
-        {"BZh91AY&SY", "compressed with bzip2", "bzip2 -d"},
     };
     hf_text head = hf_source_peek(source, TAR_HEADER_BYTES);
     for (size_t i = 0; i < HF_COUNT(packings); i++)
         if (hf_text_starts(head, packings[i].magic))
             refuse_packed(source, packings[i].what, packings[i].command);
+    if (hf_text_starts(head, "BZh") && hf_text_starts(hf_text_drop(head, 4), "1AY&SY"))
+        refuse_packed(source, "compressed with bzip2", "bzip2 -d"); /* its level lies between */
     if (is_tar(head))
         refuse_packed(source, "a tar archive", "tar -xf");
     return source;

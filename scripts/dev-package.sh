@@ -7,7 +7,7 @@ command -v npm >/dev/null || install_packages node
 notices() {
   local package
   cat NOTICES
-  for package in lib{yajl,jemalloc,zstd,xxhash,sqlite3,c6}-dev zlib1g-dev; do
+  for package in lib{yajl,jemalloc,zstd,xxhash,pcre2,sqlite3,c6}-dev zlib1g-dev; do
     dpkg-query -W -f '\n======== ${Package} ${Version}\n\n' "$package:$(dpkg --print-architecture)"
     cat "/usr/share/doc/$package/copyright"
   done

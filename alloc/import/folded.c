@@ -3,6 +3,7 @@
 #include "alloc/import/formats.h"
 #include "alloc/import/lines.h"
 #include "alloc/import/names.h"
+#include "base/limits.h"
 
 typedef struct {
     bool is_whole;
@@ -12,6 +13,7 @@ typedef struct {
 
 typedef struct {
     hf_profile *profile;
+    hf_lines lines;
     hf_strings labels;
     hf_indexes label_frames;
 } reader;
@@ -110,10 +112,15 @@ static hf_text take_label(hf_text *stack)
 static uint32_t add_stack(reader *r, hf_text stack)
 {
     uint32_t node = HF_ROOT;
-    while (stack.length) {
+    for (uint32_t depth = 0; stack.length;) {
         hf_text label = take_label(&stack);
         if (!label.length)
             continue;
+        if (++depth > HF_MAX_FOLDED_DEPTH) {
+            hf_lines_fail(&r->lines, HF_LIMIT, "a stack is deeper than the limit of %s frames",
+                          hf_count_text(HF_MAX_FOLDED_DEPTH).text);
+            break;
+        }
         uint32_t known = hf_strings_intern(&r->labels, label);
         if (known == r->label_frames.count)
             HF_PUSH(&r->label_frames, frame_of(r->profile, label));
@@ -152,20 +159,19 @@ hf_status hf_folded_read(hf_profile *profile, hf_source *in, const hf_import_opt
     profile->default_metric =
         hf_profile_add_metric(profile, hf_text_of(is_differential ? "after" : "weight"), unit);
 
-    reader r = {.profile = profile};
-    hf_lines lines = {.in = in, .options = options};
+    reader r = {.profile = profile, .lines = {.in = in, .options = options}};
     bool found_any = false;
-    for (hf_text line; hf_lines_next(&lines, &line);) {
+    for (hf_text line; hf_lines_next(&r.lines, &line);) {
         line = hf_text_trim_end(line);
         if (is_comment_or_blank(line))
             continue;
         if (add_line(&r, line))
             found_any = true;
         else
-            hf_lines_reject(&lines);
+            hf_lines_reject(&r.lines);
     }
     hf_strings_clear(&r.labels);
     hf_free(r.label_frames.items);
-    return hf_lines_finish(&lines, found_any, "folded stacks, which are lines like \"a;b;c 12\"",
+    return hf_lines_finish(&r.lines, found_any, "folded stacks, which are lines like \"a;b;c 12\"",
                            err);
 }

@@ -179,7 +179,7 @@ static void request_missing_names(reader *r)
     hf_free(frames.items);
 }
 
-/* The C library's regular expressions can take exponential time, so only plain ones are run. */
+/* A pattern from a file could be made to take very long, so only plain ones are run. */
 static bool is_plain_pattern(hf_text source)
 {
     enum { LONGEST = 4096, MOST_REPEATS = 50 };

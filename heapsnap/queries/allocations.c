@@ -1,5 +1,6 @@
 #include "heapsnap/queries/allocations.h"
 
+#include "alloc/cut_stacks.h"
 #include "base/sort.h"
 
 static hf_frame frame_of(const hf_graph *graph, uint32_t trace)
@@ -66,6 +67,7 @@ hf_status hf_allocation_view(hf_profile **out, const hf_graph *graph, hf_time_ra
     for (uint32_t trace = 1; trace < graph->traces.count; trace++)
         stacks[trace] = hf_profile_child(profile, stacks[graph->traces.items[trace].parent],
                                          hf_profile_intern(profile, frame_of(graph, trace)));
+    hf_note_cut_stacks(profile);
     add_live_bytes(profile, graph, stacks, range);
     if (!range.limited) { /* the file does not say when freed objects were made */
         uint32_t allocated = hf_profile_add_metric(profile, hf_text_of("allocated"), HF_UNIT_BYTES);

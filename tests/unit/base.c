@@ -140,6 +140,7 @@ static void text_stays_text_in_every_destination(void **state)
         {hf_sink_csv, "plain", "plain"},
         {hf_sink_csv, "a,\"b\"", "\"a,\"\"b\"\"\""},
         {hf_sink_csv, " =1+1", "' =1+1"},
+        {hf_sink_markdown, "in @babel/a_b.js, #12 a_b", "in `@babel/a_b.js`, `#12` a\\_b"},
         {hf_sink_markdown, "a|*b*<i>", "a\\|\\*b\\*\\<i\\>"},
         {hf_sink_shell, "out/1.heapsnapshot", "out/1.heapsnapshot"},
         {hf_sink_shell, "it's $HOME", "'it'\\''s $HOME'"},
