@@ -41,6 +41,7 @@ target_link_libraries(hf PUBLIC yajl z zstd xxhash sqlite3 pcre2-8 m Threads::Th
 hf_list_commands(cli/commands)
 hf_embed(hf render/web/*)
 hf_embed(hf record/*.js)
+hf_embed(hf record/trace/*.js)
 
 add_executable(heapflame cli/main.c)
 target_link_libraries(heapflame PRIVATE hf)
