@@ -19,7 +19,6 @@ typedef struct {
     hf_leak_options options;
     hf_growth out;
     uint8_t *standing;
-    int64_t *object_totals;
     int64_t *with_code; /* like data_bytes: what piles up takes its compiled code with it */
     /* Per frame and snapshot, of what no finding has taken yet: */
     int64_t *rest;     /* everything */
@@ -83,6 +82,8 @@ static void set_aside(finder *f)
         else if (now == COUNTED &&
                  (hf_text_is(name, HF_UNREACHABLE_FRAME) || hf_text_is(name, HF_RECORDER_FILE)))
             now = SKIPPED;
+        else if (now == COUNTED && hf_is_passing(f->history, node))
+            now = SKIPPED;
         else if (now == COUNTED && is_ignored(f, node, totals, &path))
             now = IGNORED;
         f->standing[node] = (uint8_t)now;
@@ -99,24 +100,14 @@ static void set_aside(finder *f)
     hf_free(totals);
 }
 
-/* A table that doubles makes one interval's bytes stand out; the objects in it do not. */
-static bool grows(const finder *f, uint32_t node, const int64_t *bytes, int64_t floor)
-{
-    if (is_steady(f, bytes, floor))
-        return true;
-    size_t middle = f->count / 2;
-    return bytes[middle] - bytes[0] >= floor && bytes[f->count - 1] - bytes[middle] >= floor &&
-           is_steady(f, row(f, f->object_totals, node), 100);
-}
-
 /* One new room among hundreds does not explain why all the rooms get bigger. */
 static bool piles_up(const finder *f, uint32_t node)
 {
     const int64_t *objects = row(f, f->history->objects, node);
     const int64_t *bytes = row(f, f->out.data_bytes, node);
     size_t last = f->count - 1;
-    if (objects[last] < 2 || !is_steady(f, objects, 1) ||
-        !grows(f, node, bytes, f->options.floor_bytes / 2))
+    if (objects[last] < 2 || !hf_gains_entries(f->history, node) ||
+        !hf_keeps_growing(f->history, node, bytes, f->options.floor_bytes / 2))
         return false;
     double more_objects = (double)gain(f->count, objects) / (double)objects[last];
     double more_bytes = (double)gain(f->count, bytes) / (double)bytes[last];
@@ -171,12 +162,14 @@ static void take_entries(finder *f, uint32_t node)
 {
     uint32_t parent = f->tree->parent[node];
     const int64_t *bytes = row(f, f->out.data_bytes, node);
-    if (!is_contents(f, node) && grows(f, node, bytes, f->options.floor_bytes)) {
+    if (!is_contents(f, node) &&
+        hf_keeps_growing(f->history, node, bytes, f->options.floor_bytes)) {
         report(f, node, node, row(f, f->with_code, node));
         return;
     }
-    const int64_t *passed =
-        grows(f, node, bytes, f->options.floor_bytes) ? row(f, f->with_code, node) : bytes;
+    const int64_t *passed = hf_keeps_growing(f->history, node, bytes, f->options.floor_bytes)
+                                ? row(f, f->with_code, node)
+                                : bytes;
     add_row(f, row(f, f->rest, parent), passed);
     add_row(f, row(f, f->suspect, parent), passed);
     uint32_t known = f->entries[parent];
@@ -213,7 +206,8 @@ static void take_rest(finder *f, uint32_t node)
     int64_t *suspect = row(f, f->suspect, node);
     count_arrivals(f, node);
     /* The suspect parts were picked for growing, so the whole must bear them out. */
-    if (grows(f, node, suspect, floor_for(f, node)) && grows(f, node, rest, floor_for(f, node))) {
+    if (hf_keeps_growing(f->history, node, suspect, floor_for(f, node)) &&
+        hf_keeps_growing(f->history, node, rest, floor_for(f, node))) {
         report(f, node, f->entries[node], rest);
         return;
     }
@@ -347,7 +341,6 @@ hf_growth hf_find_leaks(const hf_history *history, hf_leak_options options)
                 .out = {.code_bytes = HF_NEW_ZEROED(int64_t, history->count),
                         .ignored_bytes = HF_NEW_ZEROED(int64_t, history->count)},
                 .standing = HF_NEW_ZEROED(uint8_t, node_count),
-                .object_totals = hf_history_totals(history, history->objects),
                 .rest = HF_NEW_ZEROED(int64_t, cell_count),
                 .suspect = HF_NEW_ZEROED(int64_t, cell_count),
                 .arrivals = HF_NEW_ZEROED(int64_t, cell_count),
@@ -367,7 +360,6 @@ hf_growth hf_find_leaks(const hf_history *history, hf_leak_options options)
     HF_SORT_ARRAY(&f.out.leaks, by_gain, &f);
 
     hf_free(f.standing);
-    hf_free(f.object_totals);
     hf_free(f.with_code);
     hf_free(f.rest);
     hf_free(f.suspect);
