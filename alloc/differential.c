@@ -20,6 +20,8 @@ static hf_profile *copy_shape(const hf_profile *profile)
 static uint32_t *add_nodes(hf_profile *both, const hf_profile *before, const hf_profile *after)
 {
     hf_copy copy = hf_copy_into(both, before);
+    if (before->notes && after->notes) /* views of heaps, which the caller has lined up */
+        return hf_copy_nodes(&copy);
     uint32_t *matches = hf_match_frames(before, after);
     for (uint32_t i = 0; i < hf_profile_frame_count(before); i++) {
         if (matches[i] == HF_NONE)

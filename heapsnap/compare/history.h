@@ -15,10 +15,7 @@ typedef struct {
     hf_bits *passing;       /* see hf_is_passing; NULL without ids */
 } hf_history;
 
-/*
- * Frames match by their names. With `same_ids`, an object that is reached another way than before
- * is followed there. The owner trees are oldest first, and stay the caller's.
- */
+/* Lines up the owner trees, which are oldest first and stay the caller's. */
 hf_history hf_history_new(hf_profile *const *owners, size_t count, bool same_ids);
 void hf_history_clear(hf_history *history);
 
