@@ -1,11 +1,31 @@
 #include "heapsnap/values.h"
 
+/*
+ * Node's --heap-snapshot-string-limit moves V8's cut, and then only a string's size shows it. A
+ * character takes one byte or two, so twice a round limit could also be a longer string of one.
+ */
+static bool is_larger_than_its_text(const hf_graph *graph, uint32_t node)
+{
+    enum { MOST_OVERHEAD_BYTES = 32 };
+    hf_text text = hf_node_text(graph, node);
+    uint64_t bytes = hf_wide_get(&graph->size, node);
+    if (bytes <= text.length + MOST_OVERHEAD_BYTES)
+        return false;
+    size_t units = hf_utf16_length(text);
+    bool could_be_cut = units == text.length && units && (units % 50 == 0 || units % 64 == 0);
+    return could_be_cut || bytes < 2 * units || bytes > 2 * units + MOST_OVERHEAD_BYTES;
+}
+
 static bool is_whole(const hf_graph *graph, uint32_t node)
 {
     size_t length = hf_node_text(graph, node).length;
     if (graph->type[node] != HF_NODE_STRING || hf_field(graph, node, HF_WORD_TRUNCATED) != HF_NONE)
         return false;
-    if (length < HF_CUT_STRING_UNITS || hf_field(graph, node, HF_WORD_LENGTH) != HF_NONE)
+    if (hf_field(graph, node, HF_WORD_LENGTH) != HF_NONE)
+        return true;
+    if (is_larger_than_its_text(graph, node))
+        return false;
+    if (length < HF_CUT_STRING_UNITS)
         return true;
     /* V8 writes a surrogate pair as one unit, so a cut text can be shorter; its size tells. */
     size_t units = hf_utf16_length(hf_node_text(graph, node));

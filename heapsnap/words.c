@@ -29,20 +29,42 @@ static bool take_last_id(uint64_t *id, hf_text *text)
     return hf_text_to_u64(id, digits, 10);
 }
 
+/* Removes "1 / part of key (". */
+static bool take_pair_start(hf_text *name)
+{
+    size_t digits = count_digits(*name);
+    *name = hf_text_drop(*name, digits);
+    return digits && hf_text_consume(name, " / part of key (");
+}
+
+bool hf_parse_pair_key(hf_pair_key *out, hf_text name)
+{
+    if (!take_pair_start(&name))
+        return false;
+    size_t length = hf_text_find(name, hf_text_of(" -> value ("));
+    out->name = hf_text_take(name, length);
+    return length != HF_NOT_FOUND && take_last_id(&out->id, &out->name);
+}
+
 bool hf_parse_pair_name(hf_pair_name *out, hf_text name)
 {
     static const char ending[] = " pair in WeakMap (table";
-    size_t digits = count_digits(name);
-    hf_text rest = out->identity = hf_text_drop(name, digits);
-    if (!digits || !hf_text_consume(&rest, " / part of key (") || hf_text_contains(rest, "\n") ||
+    hf_pair_key key;
+    hf_text rest = out->identity = hf_text_drop(name, count_digits(name));
+    if (!hf_parse_pair_key(&key, name) || hf_text_contains(rest, "\n") ||
         !take_last_id(&out->table_id, &rest) || !hf_text_ends(rest, ending))
         return false;
     rest.length -= strlen(ending);
     uint64_t value_id = 0;
-    size_t key_length = hf_text_find(rest, hf_text_of(" -> value ("));
-    out->key_class = hf_text_take(rest, key_length);
-    return key_length != HF_NOT_FOUND && take_last_id(&value_id, &rest) &&
-           take_last_id(&out->key_id, &out->key_class);
+    return take_last_id(&value_id, &rest);
+}
+
+static hf_word word_of_numbered(hf_text text)
+{
+    hf_pair_name pair;
+    if (hf_parse_pair_name(&pair, text))
+        return HF_WORD_PAIR;
+    return take_pair_start(&text) ? HF_WORD_CUT_PAIR : HF_WORD_NONE;
 }
 
 bool hf_parse_symbol_key(hf_text *description, hf_text name)
@@ -149,9 +171,8 @@ static unsigned char first_byte(hf_text text)
 
 static hf_word word_of(const lexicon *known, hf_text text)
 {
-    hf_pair_name pair;
     if (hf_is_digit((char)first_byte(text)))
-        return hf_parse_pair_name(&pair, text) ? HF_WORD_PAIR : HF_WORD_NONE;
+        return word_of_numbered(text);
     if (!(known->lengths[first_byte(text)] & length_bit(text.length)))
         return HF_WORD_NONE;
     uint32_t found = text.length < 63 ? hf_strings_find(&known->exact, text) : HF_NONE;

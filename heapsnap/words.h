@@ -102,7 +102,8 @@
 
 typedef enum {
     HF_WORD_NONE,
-    HF_WORD_PAIR, /* the name of an edge to a WeakMap's value */
+    HF_WORD_PAIR,     /* the name of an edge to a WeakMap's value */
+    HF_WORD_CUT_PAIR, /* one that the value's text has made too long, or has broken into lines */
 #define HF_WORD(name, text) HF_WORD_##name,
     HF_EXACT_WORDS(HF_WORD) HF_PREFIX_WORDS(HF_WORD)
 #undef HF_WORD
@@ -114,11 +115,19 @@ uint8_t *hf_find_words(const hf_strings *strings);
 /* "1 / part of key (K @3) -> value (V @5) pair in WeakMap (table @7)" */
 typedef struct {
     hf_text identity; /* the same for both edges of a pair */
-    hf_text key_class;
-    uint64_t key_id, table_id;
+    uint64_t table_id;
 } hf_pair_name;
 
+/* False unless the name is whole and on one line. */
 bool hf_parse_pair_name(hf_pair_name *out, hf_text name);
+
+typedef struct {
+    uint64_t id;
+    hf_text name;
+} hf_pair_key;
+
+/* Needs only the start of the name. V8 writes its bare template if the whole would be very long. */
+bool hf_parse_pair_key(hf_pair_key *out, hf_text name);
 
 /* Whether a property's name is a symbol's, as "<symbol kCache>" is. */
 bool hf_parse_symbol_key(hf_text *description, hf_text name);

@@ -1,5 +1,7 @@
 #include "heapsnap/devtools/distances.h"
 
+#include "heapsnap/pairs.h"
+
 typedef struct {
     const hf_graph *graph;
     uint32_t *distance;
@@ -37,7 +39,8 @@ static bool is_followed(search *s, uint32_t node, uint32_t edge)
     if (graph->type[node] == HF_NODE_STORAGE &&
         hf_node_word(graph, node) == HF_WORD_MAP_DESCRIPTORS)
         return !is_descriptor_value(graph, edge);
-    return (type != HF_EDGE_PAIR_KEY && type != HF_EDGE_PAIR_TABLE) || is_second_of_pair(s, edge);
+    return !hf_is_pair_edge(graph, edge) || hf_is_cut_pair(graph, edge) ||
+           is_second_of_pair(s, edge);
 }
 
 static void reach(search *s, uint32_t node, uint32_t distance)

@@ -4,6 +4,8 @@
  */
 #include "heapsnap/devtools/spanning.h"
 
+#include "heapsnap/pairs.h"
+
 #include "base/bits.h"
 #include "base/phase.h"
 
@@ -17,9 +19,11 @@ typedef struct {
     hf_indexes page_rest; /* in the page, though perhaps not by essential edges */
 } search;
 
-static bool type_is_essential(hf_edge_type type)
+static inline bool is_essential(const hf_graph *graph, uint32_t edge)
 {
-    return type != HF_EDGE_WEAK && type != HF_EDGE_SHORTCUT && type != HF_EDGE_PAIR_TABLE;
+    hf_edge_type type = hf_edge_type_of(graph, edge);
+    return type != HF_EDGE_WEAK && type != HF_EDGE_SHORTCUT &&
+           (type != HF_EDGE_PAIR_TABLE || hf_is_cut_pair(graph, edge));
 }
 
 static bool enters_page(const search *s, uint32_t source, uint32_t target)
@@ -47,7 +51,7 @@ static uint32_t advance(search *s, hf_vertex *vertex)
         if (hf_bits_has(s->visited, target))
             continue;
         hf_edge_type type = hf_edge_type_of(graph, edge);
-        if (type_is_essential(type) && target != graph->root &&
+        if (is_essential(graph, edge) && target != graph->root &&
             !enters_page(s, vertex->node, target)) {
             vertex->next_edge = edge + 1;
             return target;
@@ -116,8 +120,7 @@ static void search_orphans(search *s)
             continue;
         HF_FOR_EDGES (edge, graph, node) {
             uint32_t target = hf_edge_target(graph, edge);
-            if (target != node && type_is_essential(hf_edge_type_of(graph, edge)) &&
-                !enters_page(s, node, target))
+            if (target != node && is_essential(graph, edge) && !enters_page(s, node, target))
                 hf_bits_add(held, target);
         }
     }
@@ -148,8 +151,7 @@ static inline void pass_over_edges(search *s, uint32_t reached_count, uint32_t *
                 __builtin_prefetch(&vertices[number[hf_edge_target(&graph, edge + AHEAD)]]);
             }
             uint32_t target = hf_edge_target(&graph, edge);
-            if (!type_is_essential(hf_edge_type_of(&graph, edge)) ||
-                (outside_page && hf_bits_has(s->page, target)))
+            if (!is_essential(&graph, edge) || (outside_page && hf_bits_has(s->page, target)))
                 continue;
             uint32_t to = number[target];
             if (from > to && predecessors)
@@ -186,7 +188,7 @@ hf_spanning_tree hf_span(const hf_graph *graph)
     search_page(&s);
     hf_bits_add(s.visited, graph->root);
     HF_FOR_EDGES (edge, graph, graph->root)
-        if (type_is_essential(hf_edge_type_of(graph, edge)))
+        if (is_essential(graph, edge))
             search_from_root(&s, hf_edge_target(graph, edge));
     search_orphans(&s);
 

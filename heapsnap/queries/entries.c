@@ -1,5 +1,6 @@
 /* Reads the entries of a Map, a Set or a WeakMap out of V8's hash tables. */
 #include "base/sort.h"
+#include "heapsnap/pairs.h"
 #include "heapsnap/queries/inspect.h"
 
 static const hf_column columns[] = {
@@ -8,7 +9,7 @@ static const hf_column columns[] = {
     {"value", "Value", HF_COLUMN_TEXT},
 };
 
-/* Either is HF_NONE where it is a small integer, which has no node. */
+/* Either is HF_NONE where V8 wrote no edge: for a small integer, true, false, null or undefined. */
 typedef struct {
     uint32_t key, value;
 } entry;
@@ -16,6 +17,7 @@ typedef struct {
 typedef struct {
     const hf_heap *heap;
     HF_ARRAY(entry) entries;
+    bool is_weak;
 } listing;
 
 static bool slot_number(uint64_t *out, const hf_graph *graph, uint32_t edge)
@@ -70,21 +72,26 @@ static void read_table(listing *l, uint32_t table, bool is_map)
     }
 }
 
-/* The table has a weak edge to each key, and names it by id in the edge to its value. */
+/* An entry names its key by id. The table need have no edge to it, so all nodes are searched. */
 static void read_weak_table(listing *l, uint32_t table)
 {
     const hf_graph *graph = l->heap->graph;
-    hf_map keys = {0};
-    HF_FOR_EDGES (edge, graph, table)
-        hf_map_put(&keys, hf_node_id(graph, hf_edge_target(graph, edge)) & INT64_MAX,
-                   hf_edge_target(graph, edge));
-    hf_pair_name pair;
-    HF_FOR_EDGES (edge, graph, table)
-        if (hf_edge_type_of(graph, edge) == HF_EDGE_PAIR_TABLE &&
-            hf_parse_pair_name(&pair, hf_edge_text(graph, edge)))
-            HF_PUSH(&l->entries, (entry){hf_map_index(&keys, pair.key_id & INT64_MAX),
-                                         hf_edge_target(graph, edge)});
-    hf_map_clear(&keys);
+    hf_map entry_of_key = {0};
+    HF_FOR_EDGES (edge, graph, table) {
+        hf_pair_key key;
+        if (hf_edge_type_of(graph, edge) != HF_EDGE_PAIR_TABLE)
+            continue;
+        if (hf_key_of_pair(&key, graph, table, edge))
+            hf_map_put(&entry_of_key, key.id & INT64_MAX, l->entries.count);
+        HF_PUSH(&l->entries, (entry){HF_NONE, hf_edge_target(graph, edge)});
+    }
+    l->is_weak = l->entries.count > 0;
+    for (uint32_t node = 0; l->is_weak && node < graph->node_count; node++) {
+        uint32_t index = hf_map_index(&entry_of_key, hf_node_id(graph, node) & INT64_MAX);
+        if (index != HF_NONE)
+            l->entries.items[index].key = node;
+    }
+    hf_map_clear(&entry_of_key);
 }
 
 static uint64_t retained_by(const listing *l, uint32_t node)
@@ -99,11 +106,11 @@ static int by_size(const void *context, uint32_t a, uint32_t b)
                     retained_by(l, l->entries.items[a].value));
 }
 
-static hf_cell describe(hf_sink *text, const hf_heap *heap, uint32_t node)
+static hf_cell describe(hf_sink *text, const listing *l, uint32_t node)
 {
     if (node == HF_NONE)
-        return hf_cell_string("(a small integer)");
-    hf_write_brief(hf_sink_reset(text), heap, node);
+        return hf_cell_string(l->is_weak ? "(not recorded)" : "(integer, boolean or nullish)");
+    hf_write_brief(hf_sink_reset(text), l->heap, node);
     return hf_cell_text(hf_sink_contents(text));
 }
 
@@ -130,11 +137,10 @@ hf_table *hf_entry_table(hf_inspection subject)
     hf_sink value = {0};
     for (size_t i = 0; i < l.entries.count && i < subject.limit; i++) {
         entry e = l.entries.items[order[i]];
-        hf_table_add(table,
-                     (hf_cell[]){has_keys ? describe(&key, subject.heap, e.key) : HF_CELL_NULL,
-                                 id_of(graph, e.key), id_of(graph, e.value),
-                                 hf_cell_integer((int64_t)retained_by(&l, e.value)),
-                                 describe(&value, subject.heap, e.value)});
+        hf_table_add(table, (hf_cell[]){has_keys ? describe(&key, &l, e.key) : HF_CELL_NULL,
+                                        id_of(graph, e.key), id_of(graph, e.value),
+                                        hf_cell_integer((int64_t)retained_by(&l, e.value)),
+                                        describe(&value, &l, e.value)});
     }
     table->omitted_count = l.entries.count - table->row_count;
     hf_sink_free(&key);

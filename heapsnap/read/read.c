@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/phase.h"
 #include "base/units.h"
+#include "heapsnap/pairs.h"
 #include "heapsnap/read/reader.h"
 
 #include <inttypes.h>
@@ -193,27 +194,6 @@ static hf_status check_strings(hf_reader *reader, hf_warnings *warnings, hf_erro
     return HF_OK;
 }
 
-/* Gives the two edges of each WeakMap entry their own types, so that no analysis parses names. */
-static void mark_pair_edges(hf_graph *graph)
-{
-    if (!memchr(graph->word, HF_WORD_PAIR, hf_strings_count(&graph->strings)))
-        return;
-    uint32_t source = 0;
-    for (uint32_t edge = 0; edge < graph->edge_count; edge++) {
-        /* Without a branch on the type, which cannot be predicted. */
-        uint32_t is_internal = hf_edge_type_of(graph, edge) == HF_EDGE_INTERNAL;
-        if (graph->word[graph->edge_name[edge] * is_internal] != HF_WORD_PAIR || !is_internal)
-            continue;
-        while (graph->first_edge[source + 1] <= edge)
-            source++;
-        hf_pair_name pair;
-        (void)hf_parse_pair_name(&pair, hf_edge_text(graph, edge));
-        bool from_table = pair.table_id == hf_node_id(graph, source);
-        uint32_t type = from_table ? HF_EDGE_PAIR_TABLE : HF_EDGE_PAIR_KEY;
-        graph->edge[edge] = type << HF_TARGET_BITS | hf_edge_target(graph, edge);
-    }
-}
-
 static hf_status assemble(hf_reader *reader, hf_warnings *warnings, hf_error *err)
 {
     hf_status status = read_deferred_rows(reader, err);
@@ -226,7 +206,7 @@ static hf_status assemble(hf_reader *reader, hf_warnings *warnings, hf_error *er
     if (status != HF_OK)
         return status;
     reader->graph->word = hf_find_words(&reader->graph->strings);
-    mark_pair_edges(reader->graph);
+    hf_mark_pair_edges(reader->graph);
     status = hf_resolve_locations(reader, err);
     if (status == HF_OK)
         hf_decode_file_urls(reader->graph);

@@ -1,5 +1,6 @@
 #include "heapsnap/retainers/avoid.h"
 
+#include "heapsnap/pairs.h"
 #include "heapsnap/retainers/references.h"
 
 enum { UNTRIED, MATCHES, DIFFERS };
@@ -8,6 +9,7 @@ typedef struct {
     const hf_graph *graph;
     const hf_pattern *avoid;
     uint8_t *verdicts; /* per string */
+    bool any_matched;
 } matcher;
 
 static bool matches(matcher *m, uint32_t string)
@@ -15,6 +17,7 @@ static bool matches(matcher *m, uint32_t string)
     if (m->verdicts[string] == UNTRIED)
         m->verdicts[string] =
             hf_pattern_matches(m->avoid, hf_graph_string(m->graph, string)) ? MATCHES : DIFFERS;
+    m->any_matched |= m->verdicts[string] == MATCHES;
     return m->verdicts[string] == MATCHES;
 }
 
@@ -23,7 +26,7 @@ static void cut_matches(hf_cuts *cuts, const hf_heap *heap, const hf_pattern *av
     const hf_graph *graph = heap->graph;
     const hf_program *program = heap->program;
     hf_references references = {0};
-    matcher m = {graph, avoid, HF_NEW_ZEROED(uint8_t, hf_strings_count(&graph->strings))};
+    matcher m = {graph, avoid, HF_NEW_ZEROED(uint8_t, hf_strings_count(&graph->strings)), false};
     for (uint32_t node = 0; node < graph->node_count; node++) {
         bool is_named = program->roles[node] <= HF_ROLE_DOM && !hf_node_is_string(graph, node);
         if (is_named && matches(&m, graph->name[node]))
@@ -42,46 +45,55 @@ static void cut_matches(hf_cuts *cuts, const hf_heap *heap, const hf_pattern *av
         hf_anchor anchor = program->anchors.items[i];
         if ((anchor.name != HF_NONE && matches(&m, anchor.name)) ||
             (anchor.file != HF_NONE &&
-             hf_pattern_matches(avoid, hf_describe_file(&heap->files, anchor.file).name)))
+             hf_pattern_matches(avoid, hf_describe_file(&heap->files, anchor.file).name))) {
             hf_bits_add(cuts->nodes, anchor.node);
+            m.any_matched = true;
+        }
     }
+    cuts->any_matched = m.any_matched;
     hf_free(m.verdicts);
 }
+
+/* One of the two edges of a WeakMap's entry. */
+typedef struct {
+    uint32_t edge;
+    uint64_t other_side; /* names the other edge, by its type, its key and its value */
+} half;
 
 /* A WeakMap's value needs both its key and its table. Says whether that cut any more edges. */
 static bool cut_broken_pairs(hf_cuts *cuts, const hf_reach *reach)
 {
     const hf_graph *graph = reach->program->graph;
-    hf_strings broken = {0};
-    hf_indexes live_edges = {0};
-    hf_pair_name pair;
+    hf_map live_counts = {0}; /* by side: one key may have one value in several WeakMaps */
+    HF_ARRAY(half) live = {0};
     for (uint32_t i = 0; i < reach->count; i++) {
         hf_step step = reach->steps[i];
         HF_FOR_EDGES (edge, graph, step.node) {
-            hf_edge_type type = hf_edge_type_of(graph, edge);
-            if ((type != HF_EDGE_PAIR_KEY && type != HF_EDGE_PAIR_TABLE) ||
-                !hf_parse_pair_name(&pair, hf_edge_text(graph, edge)))
+            hf_pair_key key;
+            if (!hf_is_pair_edge(graph, edge) || !hf_key_of_pair(&key, graph, step.node, edge))
                 continue;
-            if (hf_is_unreachable(reach, step))
-                hf_strings_intern(&broken, pair.identity);
-            else
-                HF_PUSH(&live_edges, edge);
+            bool is_live = !hf_is_unreachable(reach, step) && !hf_bits_has(cuts->nodes, step.node);
+            uint64_t side = (uint64_t)hf_edge_target(graph, edge) << 35 ^ key.id << 1 ^
+                            (hf_edge_type_of(graph, edge) == HF_EDGE_PAIR_KEY);
+            (void)hf_map_add(&live_counts, side & INT64_MAX, is_live);
+            if (is_live)
+                HF_PUSH(&live, (half){edge, (side ^ 1) & INT64_MAX});
         }
     }
     bool cut = false;
-    for (size_t i = 0; i < live_edges.count; i++)
-        if (hf_parse_pair_name(&pair, hf_edge_text(graph, live_edges.items[i])) &&
-            hf_strings_find(&broken, pair.identity) != HF_NONE)
-            cut |= hf_bits_claim(cuts->edges, live_edges.items[i]);
-    hf_free(live_edges.items);
-    hf_strings_clear(&broken);
+    for (size_t i = 0; i < live.count; i++)
+        if (hf_map_get(&live_counts, live.items[i].other_side) == 0)
+            cut |= hf_bits_claim(cuts->edges, live.items[i].edge);
+    hf_free(live.items);
+    hf_map_clear(&live_counts);
     return cut;
 }
 
 hf_reach hf_search_avoiding(hf_cuts *cuts, const hf_heap *heap, const hf_pattern *avoid)
 {
     enum { LONGEST_WEAK_CHAIN = 8 };
-    *cuts = (hf_cuts){hf_bits_new(heap->graph->node_count), hf_bits_new(heap->graph->edge_count)};
+    *cuts = (hf_cuts){hf_bits_new(heap->graph->node_count), hf_bits_new(heap->graph->edge_count),
+                      false};
     cut_matches(cuts, heap, avoid);
     hf_reach_options options = {.blocked_nodes = cuts->nodes, .blocked_edges = cuts->edges};
     hf_reach reach = hf_search(heap->program, options);

@@ -7,6 +7,7 @@
 
 typedef struct {
     hf_bits *nodes, *edges;
+    bool any_matched;
 } hf_cuts;
 
 /*

@@ -1,8 +1,10 @@
 #include "heapsnap/retainers/path.h"
 
+#include "heapsnap/pairs.h"
+
 #include <inttypes.h>
 
-enum { LONGEST_PERIOD = 8, FEWEST_REPEATS = 3, MOST_RUNS = 40 };
+enum { LONGEST_PERIOD = 8, MOST_RUNS = 40 };
 
 static const hf_column step_columns[] = {
     {"edge", "Edge", HF_COLUMN_TEXT},
@@ -30,6 +32,7 @@ typedef struct {
     const hf_graph *graph;
     HF_ARRAY(hop) hops;
     HF_ARRAY(run) runs;
+    uint32_t example; /* a step, if the path ends in a gap; else HF_NONE */
     hf_path out;
     hf_sink edge, location;
 } tracer;
@@ -45,7 +48,7 @@ void hf_path_clear(hf_path *path)
     hf_sink_free(&path->text);
     hf_table_free(path->steps);
     hf_free(path->placed.items);
-    hf_free(path->weak_edges.items);
+    hf_free(path->weak_steps.items);
     *path = (hf_path){0};
 }
 
@@ -81,20 +84,69 @@ static void write_origin(hf_sink *out, const tracer *t, const hf_indexes *chain)
     hf_sink_puts(out, name);
 }
 
-static bool is_shown(const tracer *t, uint32_t node, hf_slot slot, uint32_t kind)
+/* `repeats` is whether the step shown before it is of its kind. */
+static bool is_shown(const hf_program *program, uint32_t node, hf_slot slot, bool repeats)
 {
-    switch (t->reach->program->roles[node]) {
+    switch (program->roles[node]) {
     case HF_ROLE_VALUE:
     case HF_ROLE_DOM:
-        return !hf_is_part_of_holder(t->reach->program, node, slot);
+        return !hf_is_part_of_holder(program, node, slot);
     case HF_ROLE_STORE:
     case HF_ROLE_SCOPE:
     case HF_ROLE_ROOT:
     case HF_ROLE_BROWSER:
         return false;
     default: /* once for each stretch of the engine's */
-        return !t->hops.count || HF_LAST(&t->hops).kind != kind;
+        return !repeats;
     }
+}
+
+/* Functions are always named, since the variable after one is in its scope. */
+static bool names_its_kind(const hf_path_writer *writer, hf_slot slot, uint32_t kind)
+{
+    return slot.kind == HF_SLOT_NONE || writer->kinds.all.items[kind].colour == HF_KIND_FUNCTION;
+}
+
+static bool key_of_step(hf_pair_key *out, const hf_reach *reach, hf_step step)
+{
+    const hf_graph *graph = reach->program->graph;
+    return step.parent != HF_NONE && hf_is_pair_edge(graph, step.edge) &&
+           hf_key_of_pair(out, graph, reach->steps[step.parent].node, step.edge);
+}
+
+hf_reading hf_reading_of(hf_path_writer *writer, const hf_reach *reach, uint32_t step,
+                         uint64_t before)
+{
+    const hf_program *program = reach->program;
+    const hf_graph *graph = program->graph;
+    hf_step at = reach->steps[step];
+    if (at.parent == HF_NONE) {
+        hf_anchor anchor = hf_step_anchor(reach, at);
+        bool is_plain_file = anchor.file != HF_NONE && anchor.kind != HF_ANCHOR_SOURCE;
+        return (hf_reading){hf_pair(anchor.file, is_plain_file ? HF_NONE : anchor.kind), true};
+    }
+    if (writer->internals) {
+        uint32_t edge_name =
+            hf_edge_has_index(graph, at.edge) ? HF_NONE : graph->edge_name[at.edge];
+        uint32_t name = hf_node_is_string(graph, at.node) ? HF_NONE : graph->name[at.node];
+        return (hf_reading){hf_pair(edge_name, name), true};
+    }
+    if (program->roles[at.node] == HF_ROLE_ROOT)
+        return (hf_reading){hf_mix(at.node), true}; /* it names the start of the path */
+    hf_slot slot = hf_slot_of(&writer->slots, reach, step);
+    uint32_t kind = hf_kind_of(&writer->kinds, program, at.node);
+    uint64_t hash = hf_mix(hf_pair(slot.name, slot.kind));
+    hf_pair_key key;
+    if (key_of_step(&key, reach, at))
+        hash ^= hf_text_hash(key.name);
+    if (names_its_kind(writer, slot, kind))
+        hash = hf_mix(hash + writer->kinds.all.items[kind].name + 1);
+    return (hf_reading){hash, is_shown(program, at.node, slot, hash == before)};
+}
+
+static bool is_name(hf_slot slot)
+{
+    return slot.name != HF_NONE || slot.kind == HF_SLOT_BOUND;
 }
 
 static void find_hops(tracer *t, const hf_indexes *chain)
@@ -105,7 +157,10 @@ static void find_hops(tracer *t, const hf_indexes *chain)
         hf_step step = t->reach->steps[index];
         hf_slot slot = hf_slot_of(&w->slots, t->reach, index);
         uint32_t kind = hf_kind_of(&w->kinds, t->reach->program, step.node);
-        if (!w->internals && i > 0 && !is_shown(t, step.node, slot, kind))
+        bool repeats = t->hops.count && HF_LAST(&t->hops).kind == kind;
+        bool shows = is_shown(t->reach->program, step.node, slot, repeats);
+        t->out.is_lasting &= !shows || is_name(slot);
+        if (!w->internals && i > 0 && !shows)
             continue;
         uint64_t likeness = hf_pair(slot.name != HF_NONE ? slot.name : kind, slot.kind);
         if (w->internals && !hf_edge_has_index(t->graph, step.edge))
@@ -123,7 +178,7 @@ static run longest_run(const tracer *t, size_t start)
         while (end < t->hops.count && hops[end].likeness == hops[end - period].likeness)
             end++;
         size_t repeat = end <= t->hops.count ? (end - start) / period : 0;
-        if (repeat >= FEWEST_REPEATS && repeat * period >= best.repeat * best.period + period)
+        if (repeat >= HF_FEWEST_REPEATS && repeat * period >= best.repeat * best.period + period)
             best = (run){start, period, repeat};
     }
     return best;
@@ -148,15 +203,14 @@ static void write_raw_edge(hf_sink *out, const tracer *t, hf_step step, bool rep
 static void write_access(hf_sink *out, const tracer *t, hop h, bool repeated)
 {
     hf_step step = t->reach->steps[h.step];
-    hf_pair_name pair;
+    hf_pair_key key;
     if (h.slot.kind == HF_SLOT_ELEMENT && t->writer->exact && !repeated &&
         hf_edge_type_of(t->graph, step.edge) == HF_EDGE_ELEMENT) {
         hf_sink_printf(out, "[%" PRIu32 "]", t->graph->edge_name[step.edge]);
-    } else if (h.slot.kind == HF_SLOT_WEAK_VALUE &&
-               hf_parse_pair_name(&pair, hf_edge_text(t->graph, step.edge))) {
+    } else if (h.slot.kind == HF_SLOT_WEAK_VALUE && key_of_step(&key, t->reach, step)) {
         bool from_table = hf_edge_type_of(t->graph, step.edge) == HF_EDGE_PAIR_TABLE;
         if (from_table)
-            hf_sink_printf(out, ".get(%.*s)", HF_TEXT_ARGS(hf_text_clip(pair.key_class, 60)));
+            hf_sink_printf(out, ".get(%.*s)", HF_TEXT_ARGS(hf_text_clip(key.name, 60)));
         else
             hf_sink_puts(out, " > (its value in a WeakMap)");
     } else {
@@ -167,9 +221,7 @@ static void write_access(hf_sink *out, const tracer *t, hop h, bool repeated)
     }
 }
 
-/*
- * Functions are always named, since the variable after one is in its scope. Says if the kind was.
- */
+/* Says whether it named the kind. */
 static bool write_hop(hf_sink *out, const tracer *t, hop h, bool repeated)
 {
     if (t->writer->internals) {
@@ -178,8 +230,7 @@ static bool write_hop(hf_sink *out, const tracer *t, hop h, bool repeated)
     }
     write_access(out, t, h, repeated);
     hf_text kind = hf_kind_name(&t->writer->kinds, h.kind);
-    if (h.slot.kind != HF_SLOT_NONE &&
-        t->writer->kinds.all.items[h.kind].colour != HF_KIND_FUNCTION)
+    if (!names_its_kind(t->writer, h.slot, h.kind))
         return false;
     bool same_name = hf_is_own_name(t->graph, h.slot, kind);
     hf_sink_puts(out, same_name ? "()" : " > ");
@@ -201,8 +252,8 @@ static void note_hop(tracer *t, hop h)
                      hf_kind_of_script(hf_site_path(t->graph, kind.site)) != HF_KIND_RUNTIME_CODE;
     if (in_source)
         HF_PUSH(&t->out.placed, step.node);
-    if (h.slot.kind == HF_SLOT_WEAK_VALUE && hf_edge_word(t->graph, step.edge) == HF_WORD_PAIR)
-        HF_PUSH(&t->out.weak_edges, step.edge);
+    if (h.slot.kind == HF_SLOT_WEAK_VALUE && hf_is_pair_edge(t->graph, step.edge))
+        HF_PUSH(&t->out.weak_steps, h.step);
 }
 
 static void add_step(tracer *t, hf_text edge, uint32_t node, size_t repeat)
@@ -226,6 +277,7 @@ static void write_run(tracer *t, run r)
         note_hop(t, t->hops.items[r.start + i]);
     }
     hf_text edge = hf_sink_contents(&t->edge);
+    t->out.is_lasting &= r.repeat == 1;
     if (r.repeat > 1)
         hf_sink_printf(text, " (%.*s ×%s)", HF_TEXT_ARGS(without_separator(edge)),
                        hf_count_text((int64_t)r.repeat).text);
@@ -236,7 +288,7 @@ static void write_run(tracer *t, run r)
 
     size_t end = r.start + r.period * r.repeat;
     hop last = t->hops.items[end - 1];
-    if (end == t->hops.count && !named)
+    if (end == t->hops.count && !named && t->example == HF_NONE)
         hf_sink_printf(text, ": %.*s", HF_TEXT_ARGS(hf_kind_name(&t->writer->kinds, last.kind)));
     add_step(t, without_separator(edge), t->reach->steps[last.step].node, r.repeat);
 }
@@ -259,9 +311,21 @@ static void write_runs(tracer *t)
     }
 }
 
-hf_path hf_path_to(hf_path_writer *writer, const hf_reach *reach, uint32_t step)
+static void write_gap(tracer *t)
 {
-    tracer t = {.writer = writer, .reach = reach, .graph = reach->program->graph};
+    uint32_t node = t->reach->steps[t->example].node;
+    uint32_t kind = hf_kind_of(&t->writer->kinds, t->reach->program, node);
+    hf_sink_printf(&t->out.text, " (…): %.*s", HF_TEXT_ARGS(hf_kind_name(&t->writer->kinds, kind)));
+    note_hop(t, (hop){.step = t->example, .kind = kind});
+    add_step(t, hf_text_of("…"), node, 1);
+}
+
+hf_path hf_path_below(hf_path_writer *writer, const hf_reach *reach, uint32_t fork,
+                      uint32_t example)
+{
+    tracer t = {
+        .writer = writer, .reach = reach, .graph = reach->program->graph, .example = example};
+    uint32_t step = fork;
     t.out.steps = hf_table_new(step_columns, HF_COUNT(step_columns));
     hf_indexes chain = {0};
     do
@@ -270,15 +334,24 @@ hf_path hf_path_to(hf_path_writer *writer, const hf_reach *reach, uint32_t step)
     write_origin(&t.out.text, &t, &chain);
     add_step(&t, hf_sink_contents(&t.out.text), reach->steps[HF_LAST(&chain)].node, 1);
 
+    hf_anchor anchor = hf_step_anchor(reach, reach->steps[HF_LAST(&chain)]);
+    t.out.is_lasting = anchor.kind != HF_ANCHOR_ENGINE && anchor.kind != HF_ANCHOR_UNREACHABLE;
     find_hops(&t, &chain);
     for (size_t start = 0; start < t.hops.count;
          start += HF_LAST(&t.runs).period * HF_LAST(&t.runs).repeat)
         HF_PUSH(&t.runs, longest_run(&t, start));
     write_runs(&t);
+    if (example != HF_NONE)
+        write_gap(&t);
     hf_free(chain.items);
     hf_free(t.hops.items);
     hf_free(t.runs.items);
     hf_sink_free(&t.edge);
     hf_sink_free(&t.location);
     return t.out;
+}
+
+hf_path hf_path_to(hf_path_writer *writer, const hf_reach *reach, uint32_t step)
+{
+    return hf_path_below(writer, reach, step, HF_NONE);
 }

@@ -1,8 +1,10 @@
 #include "heapsnap/retainers/why.h"
 
 #include "base/sort.h"
+#include "heapsnap/pairs.h"
 #include "heapsnap/queries/allocations.h"
 #include "heapsnap/retainers/avoid.h"
+#include "heapsnap/retainers/groups.h"
 #include "heapsnap/retainers/references.h"
 
 enum { MOST_ALLOCATION_SITES = 3, MOST_KEY_PATHS = 20 };
@@ -16,14 +18,16 @@ typedef struct {
     hf_why out;
 } inquiry;
 
-static void trace_key(inquiry *q, hf_route *route)
+static void trace_key(inquiry *q, const hf_reach *reach, hf_route *route)
 {
-    hf_pair_name pair;
     const hf_graph *graph = q->heap->graph;
-    if (!route->path.weak_edges.count || q->out.routes.count >= MOST_KEY_PATHS ||
-        !hf_parse_pair_name(&pair, hf_edge_text(graph, HF_LAST(&route->path.weak_edges))))
+    if (!route->path.weak_steps.count || q->out.routes.count >= MOST_KEY_PATHS)
         return;
-    uint32_t step = hf_step_of(&q->reach, hf_node_with_id(graph, pair.key_id));
+    hf_step value = reach->steps[HF_LAST(&route->path.weak_steps)];
+    hf_pair_key key;
+    if (!hf_key_of_pair(&key, graph, reach->steps[value.parent].node, value.edge))
+        return;
+    uint32_t step = hf_step_of(&q->reach, hf_node_with_id(graph, key.id));
     if (step == HF_NONE)
         return;
     hf_path path = hf_path_to(&q->writer, &q->reach, step);
@@ -31,14 +35,33 @@ static void trace_key(inquiry *q, hf_route *route)
     hf_path_clear(&path);
 }
 
-static void add_route(inquiry *q, const hf_reach *reach, uint32_t step, const uint32_t *nodes,
-                      size_t count, uint64_t retained_bytes)
+static void add_route(inquiry *q, const hf_reach *reach, hf_path path, const hf_group *group)
 {
-    hf_route route = {
-        hf_path_to(&q->writer, reach, step), (int64_t)count, (int64_t)retained_bytes, {0}, {0}};
-    hf_write_allocation_sites(&route.allocation, q->heap, nodes, count, MOST_ALLOCATION_SITES);
-    trace_key(q, &route);
+    hf_route route = {.path = path,
+                      .forks = group->fork != HF_NONE,
+                      .count = (int64_t)group->nodes.count,
+                      .retained_bytes = (int64_t)group->retained.bytes};
+    hf_write_allocation_sites(&route.allocation, q->heap, group->nodes.items, group->nodes.count,
+                              MOST_ALLOCATION_SITES);
+    trace_key(q, reach, &route);
     HF_PUSH(&q->out.routes, route);
+}
+
+/* Takes over the path to one object. False if it reads as an earlier one does, as a Set's do. */
+static bool add_single_route(inquiry *q, const hf_reach *reach, hf_path path, uint32_t node)
+{
+    for (size_t i = 0; i < q->out.routes.count; i++) {
+        if (hf_text_equal(hf_sink_contents(&q->out.routes.items[i].path.text),
+                          hf_sink_contents(&path.text))) {
+            q->out.routes.items[i].has_twins = true;
+            hf_path_clear(&path);
+            return false;
+        }
+    }
+    hf_group alone = {.nodes = {&node, 1, 1}, .fork = HF_NONE};
+    alone.retained.bytes = (uint64_t)q->out.retained_bytes;
+    add_route(q, reach, path, &alone);
+    return true;
 }
 
 /* The references and the nodes of the paths so far. */
@@ -107,28 +130,59 @@ static void block_pair_keys(inquiry *q)
             hf_bits_add(q->cuts.edges, edge);
 }
 
+/* The edges to a collection's entries and to a call's variables, which come and go. */
+static hf_bits *find_passing_edges(const inquiry *q)
+{
+    const hf_graph *graph = q->heap->graph;
+    hf_bits *edges = hf_bits_new(graph->edge_count);
+    for (uint32_t edge = 0; edge < graph->edge_count; edge++) {
+        hf_edge_type type = hf_edge_type_of(graph, edge);
+        hf_word word = type == HF_EDGE_INTERNAL ? hf_edge_word(graph, edge) : HF_WORD_NONE;
+        if (type == HF_EDGE_ELEMENT || word == HF_WORD_TABLE || word == HF_WORD_ELEMENTS ||
+            word == HF_WORD_REGISTERS || word == HF_WORD_REACTIONS ||
+            hf_bits_has(q->cuts.edges, edge))
+            hf_bits_add(edges, edge);
+    }
+    HF_FOR_EDGES (edge, graph, graph->root)
+        hf_bits_add(edges, edge);
+    return edges;
+}
+
+/* Under load, the shortest way to `app.services.db.pool` may be through a request that uses it. */
+static void find_lasting_route(inquiry *q, trail *used, uint32_t node)
+{
+    hf_bits *passing = find_passing_edges(q);
+    hf_reach reach =
+        hf_search(q->heap->program, (hf_reach_options){q->cuts.nodes, passing, NULL, true, node});
+    uint32_t step = hf_step_of(&reach, node);
+    hf_path path = hf_path_to(&q->writer, &reach, step);
+    if (path.is_lasting) {
+        (void)add_single_route(q, &reach, path, node);
+        (void)use_path(used, &reach, step);
+    } else {
+        hf_path_clear(&path);
+    }
+    hf_free(reach.steps);
+    hf_free(passing);
+}
+
 /*
  * Each further search takes the references of earlier paths only where there is no other way. If it
  * comes back with a known path, a longer one may hide behind that, so its last edge is closed.
  */
-static void find_further_routes(inquiry *q, uint32_t node, uint32_t first_step)
+static void find_further_routes(inquiry *q, trail *used, const hf_bits *dead_ends, uint32_t node)
 {
     enum { MOST_ROUTES = 20, MOST_RETRIES = 4 };
-    const hf_graph *graph = q->heap->graph;
-    trail used = {hf_bits_new(graph->edge_count), hf_bits_new(graph->node_count)};
-    hf_bits *dead_ends = find_dead_ends(q);
-    block_pair_keys(q);
-    hf_reach_options options = {q->cuts.nodes, q->cuts.edges, used.edges, true, node};
-    (void)use_path(&used, &q->reach, first_step);
-    for (int retries = 0; (q->out.more_may_exist = has_other_way_in(q, &used, dead_ends));) {
+    hf_reach_options options = {q->cuts.nodes, q->cuts.edges, used->edges, true, node};
+    for (int retries = 0; (q->out.more_may_exist = has_other_way_in(q, used, dead_ends));) {
         if (q->out.routes.count == HF_MIN(q->options.limit, MOST_ROUTES) || retries == MOST_RETRIES)
             break;
         hf_reach other = hf_search(q->heap->program, options);
         uint32_t step = hf_step_of(&other, node);
         hf_step last = other.steps[step];
-        bool is_new = use_path(&used, &other, step);
-        if (is_new)
-            add_route(q, &other, step, &node, 1, (uint64_t)q->out.retained_bytes);
+        bool is_new = use_path(used, &other, step);
+        if (is_new && !add_single_route(q, &other, hf_path_to(&q->writer, &other, step), node))
+            retries++;
         hf_free(other.steps);
         if (!is_new && (q->out.routes.count == 1 || last.parent == HF_NONE)) {
             q->out.more_may_exist = false;
@@ -139,104 +193,62 @@ static void find_further_routes(inquiry *q, uint32_t node, uint32_t first_step)
             retries++;
         }
     }
+}
+
+static void explain_one(inquiry *q, uint32_t node)
+{
+    const hf_graph *graph = q->heap->graph;
+    uint32_t step = hf_step_of(&q->reach, node);
+    q->out.retained_bytes = (int64_t)hf_retained(q->heap->dominators, node);
+    if (hf_is_unreachable(&q->reach, q->reach.steps[step])) {
+        q->out.unheld_count = 1;
+        return;
+    }
+    trail used = {hf_bits_new(graph->edge_count), hf_bits_new(graph->node_count)};
+    hf_bits *dead_ends = find_dead_ends(q);
+    block_pair_keys(q);
+    (void)use_path(&used, &q->reach, step);
+    hf_path shortest = hf_path_to(&q->writer, &q->reach, step);
+    if (!shortest.is_lasting && has_other_way_in(q, &used, dead_ends))
+        find_lasting_route(q, &used, node);
+    if (q->out.routes.count < q->options.limit) {
+        (void)add_single_route(q, &q->reach, shortest, node);
+        find_further_routes(q, &used, dead_ends, node);
+    } else {
+        hf_path_clear(&shortest);
+        q->out.more_may_exist = true;
+    }
     hf_free(dead_ends);
     hf_free(used.edges);
     hf_free(used.nodes);
 }
 
-static void explain_one(inquiry *q, uint32_t node)
-{
-    uint64_t retained = hf_retained(q->heap->dominators, node);
-    uint32_t step = hf_step_of(&q->reach, node);
-    q->out.retained_bytes = (int64_t)retained;
-    if (hf_is_unreachable(&q->reach, q->reach.steps[step])) {
-        q->out.unheld_count = 1;
-        return;
-    }
-    add_route(q, &q->reach, step, &node, 1, retained);
-    find_further_routes(q, node, step);
-}
-
-typedef struct {
-    hf_indexes nodes;
-    hf_retained_sum retained;
-    uint32_t example; /* a step */
-} group;
-
-typedef HF_ARRAY(group) groups;
-
 static int by_size(const void *all, uint32_t i, uint32_t j)
 {
-    const group *a = (const group *)all + i;
-    const group *b = (const group *)all + j;
+    const hf_group *a = (const hf_group *)all + i;
+    const hf_group *b = (const hf_group *)all + j;
     int order = HF_ORDER(b->retained.bytes, a->retained.bytes);
     return order ? order : HF_ORDER(b->nodes.count, a->nodes.count);
-}
-
-/* A link's own frame is marked as recursive, or for alternating links the one above it. */
-static bool is_in_chain(const hf_profile *tree, uint32_t frame)
-{
-    return tree->notes[frame].recursive || tree->notes[tree->parent[frame]].recursive;
-}
-
-/* Objects are held alike if the owner tree has them in one frame. */
-static groups group_by_frame(inquiry *q, const hf_owners *owners, const hf_indexes *nodes)
-{
-    const hf_dominators *tree = q->heap->dominators;
-    hf_bits *wanted = hf_bits_new(tree->count);
-    uint32_t *group_of = hf_new_indexes(owners->profile->node_count);
-    for (size_t i = 0; i < nodes->count; i++)
-        hf_bits_add(wanted, nodes->items[i]);
-    groups found = {0};
-    for (uint32_t i = 0; i < q->reach.count; i++) {
-        hf_step step = q->reach.steps[i];
-        uint32_t frame = hf_bits_has(wanted, step.node) ? owners->frame_of[step.node] : HF_NONE;
-        if (frame == HF_NONE)
-            continue;
-        if (hf_is_unreachable(&q->reach, step)) {
-            q->out.unheld_count++;
-            continue;
-        }
-        if (group_of[frame] == HF_NONE) {
-            group_of[frame] = (uint32_t)found.count;
-            HF_PUSH(&found, (group){.example = i});
-        }
-        if (found.items &&
-            is_in_chain(owners->profile, frame)) /* the farthest shows the whole chain */
-            found.items[group_of[frame]].example = i;
-    }
-    hf_retained_sum all = {0};
-    for (uint32_t rank = 0; rank < tree->count; rank++) {
-        uint32_t node = tree->node_at[rank];
-        if (!hf_bits_has(wanted, node))
-            continue;
-        hf_retained_add(&all, tree, rank);
-        uint32_t index = group_of[owners->frame_of[node]];
-        if (found.items && index != HF_NONE) {
-            HF_PUSH(&found.items[index].nodes, node);
-            hf_retained_add(&found.items[index].retained, tree, rank);
-        }
-    }
-    q->out.retained_bytes = (int64_t)all.bytes;
-    hf_free(group_of);
-    hf_free(wanted);
-    return found;
 }
 
 static void explain_many(inquiry *q, const hf_indexes *nodes)
 {
     hf_owners avoiding = q->options.avoid ? hf_owners_new(&q->reach, false) : (hf_owners){0};
-    groups found = group_by_frame(q, q->options.avoid ? &avoiding : &q->heap->owners, nodes);
-    uint32_t *order = hf_sorted_range(found.count, by_size, found.items);
-    for (size_t i = 0; i < found.count; i++) {
-        group g = found.items[order[i]];
-        if (i < q->options.limit)
-            add_route(q, &q->reach, g.example, g.nodes.items, g.nodes.count, g.retained.bytes);
-        hf_free(g.nodes.items);
+    hf_groups groups = hf_group_by_path(&q->writer, &q->reach,
+                                        q->options.avoid ? &avoiding : &q->heap->owners, nodes);
+    uint32_t *order = hf_sorted_range(groups.all.count, by_size, groups.all.items);
+    for (size_t i = 0; i < groups.all.count && i < q->options.limit; i++) {
+        const hf_group *g = &groups.all.items[order[i]];
+        add_route(q, &q->reach,
+                  g->fork == HF_NONE ? hf_path_to(&q->writer, &q->reach, g->example)
+                                     : hf_path_below(&q->writer, &q->reach, g->fork, g->example),
+                  g);
     }
-    q->out.omitted_count = found.count - q->out.routes.count;
+    q->out.omitted_count = groups.all.count - q->out.routes.count;
+    q->out.unheld_count = groups.unheld_count;
+    q->out.retained_bytes = groups.retained_bytes;
     hf_free(order);
-    hf_free(found.items);
+    hf_groups_clear(&groups);
     hf_owners_clear(&avoiding);
 }
 
@@ -247,6 +259,7 @@ hf_why hf_ask_why(const hf_heap *heap, const hf_indexes *nodes, hf_why_options o
         (hf_path_writer){.heap = heap, .internals = options.internals, .exact = nodes->count == 1};
     if (options.avoid)
         q.reach = hf_search_avoiding(&q.cuts, heap, options.avoid);
+    q.out.avoided_nothing = options.avoid && !q.cuts.any_matched;
     if (nodes->count == 1)
         explain_one(&q, nodes->items[0]);
     else

@@ -1,0 +1,100 @@
+// What why, show and strings say is true of the objects that they name.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
+import { json, run, scratch } from '../support/heapflame.mjs';
+
+const folder = scratch();
+const write = (name, contents) => (writeFileSync(join(folder, name), contents), join(folder, name));
+const program = write('app.js', `
+  const flat = (text) => Buffer.from(text).toString();
+  class Page {} class Branch {} class Link {} class Row {} class Pool {} class Config {} class Worker {}
+  const pages = [], html = new WeakMap(), inFlight = new Set(), workers = new Set(), rows = [];
+  const app = { services: { database: { client: { pool: new Pool() } } } };
+  const flags = new Map([['yes', true], ['seven', 7]]);
+  let tree, list;
+  const grow = (depth) => Object.assign(new Branch(), depth ? { left: grow(depth - 1), right: grow(depth - 1) } : {});
+  (function fill() {
+    for (const text of ['short', 'two\\nlines', 'a '.repeat(750), 'c'.repeat(50000)]) {
+      pages.push(new Page());
+      html.set(pages.at(-1), flat('<html>' + text));
+    }
+    const config = new Config();
+    for (let i = 0; i < 50; i++) {
+      inFlight.add({ pool: app.services.database.client.pool });
+      workers.add(Object.assign(new Worker(), { config }));
+      list = Object.assign(new Link(), { next: list });
+      rows.push(new Row());
+    }
+    rows[0].extra = new Row();
+    tree = grow(6);
+    globalThis.long = [1, 2].map((i) => flat('p'.repeat(3000) + i));
+  })();
+  globalThis.keep = () => [pages, html, inFlight, workers, rows, app, flags, tree, list];
+  require('v8').writeHeapSnapshot('app.heapsnapshot');`);
+execFileSync(process.execPath, ['--heap-snapshot-string-limit=2048', program], { cwd: folder, env: {} });
+const snapshot = join(folder, 'app.heapsnapshot');
+const paths = (...args) => json(['why', snapshot, ...args]).paths.map(({ path, count }) => [path, count]);
+
+test('the path of a group is true of all of it', () => {
+  assert.deepEqual(paths('Branch')[0], ['app.js > tree (…): Branch', 127]);
+  assert.deepEqual(paths('Link')[0], ['app.js > list (.next ×49): Link', 50]);
+  assert.match(paths('Row')[0][0], /^app.js > rows\[\]( \(…\))?: Row$/);
+});
+
+test('a lasting holder comes before a shorter path through a passing request', () => {
+  const [{ id }] = json(['objects', snapshot, '--class', 'Pool']).objects;
+  assert.deepEqual(paths(`@${id}`, '--limit', 2), [['app.js > app.services.database.client.pool: Pool', 1], ['app.js > inFlight[].pool: Pool', 1]]);
+  assert.equal(paths(`@${id}`, '--limit', 1).length, 1);
+});
+
+test('paths that read alike are given once, and not as the only one', () => {
+  assert.deepEqual(paths('Config').filter(([path]) => path.includes('workers')), [['app.js > workers[].config: Config', 1]]);
+  assert.doesNotMatch(run(['why', snapshot, 'Config']).stdout, /only path/);
+});
+
+test("a WeakMap's entries are known however long their values are", () => {
+  const { entries } = json(['show', snapshot, 'html']);
+  assert.deepEqual(entries.map(({ key }) => key), ['Page', 'Page', 'Page', 'Page']);
+  assert.equal(new Set(entries.map((entry) => entry.key_id)).size, 4);
+  for (const { id } of entries) {
+    const [first, ...others] = json(['why', snapshot, `@${id}`]).paths;
+    assert.deepEqual([first.path, others], ['app.js > html.get(Page): string', []]);
+    assert.match(first.key_path, /^app.js > pages\[\d\]: Page$/);
+    for (const half of ['^pages$', '^html$', '^Page$']) assert.equal(json(['why', snapshot, `@${id}`, '--avoid', half]).unheld_count, 1, half);
+  }
+});
+
+test('a value that V8 leaves out is not taken for a number', () => {
+  assert.match(json(['show', snapshot, 'flags']).entries.find(({ key }) => key === '"yes"').value, /boolean/);
+});
+
+test('strings that a raised limit has cut are not proven equal', () => {
+  assert.deepEqual(json(['strings', snapshot, '--match', '^p{2000}']).strings.map(({ count, proven }) => [count, proven]), [[2, false]]);
+});
+
+test('stacks that end where V8 cuts them get a caveat', () => {
+  const caveat = (depth) => {
+    const frame = (functionName, children) => ({ callFrame: { functionName, url: '', lineNumber: 0, columnNumber: 0, scriptId: '1' }, selfSize: 8, id: 1, children });
+    let stack = [];
+    for (let i = 0; i < depth; i++) stack = [frame(`f${i}`, stack)];
+    return json(['summary', write('deep.heapprofile', JSON.stringify({ head: frame('(root)', stack), samples: [] }))]).caveat;
+  };
+  for (const depth of [16, 64, 128]) assert.match(caveat(depth), new RegExp(`${depth} frames`));
+  assert.equal(caveat(17), null);
+});
+
+test('any skippable zstd frame is skipped, and bzip2 of any level is named', () => {
+  const packed = execFileSync('zstd', ['-c', write('a.folded', 'a;b 5\n')]);
+  const skipping = write('a.zst', Buffer.concat([Buffer.from('5e2a4d1800000000', 'hex'), packed]));
+  assert.equal(run(['flame', skipping, '--format', 'folded']).stdout, readFileSync(join(folder, 'a.folded'), 'utf8'));
+  assert.match(run(['summary', write('a.bz2', 'BZh11AY&SY....')], { status: 2 }).stderr, /bzip2 -d/);
+});
+
+test('a folded line has a limit of depth', () => {
+  const deep = write('deep.folded.gz', gzipSync(`${'a;'.repeat(2_000_001)}b 1\n`));
+  assert.match(run(['summary', deep], { status: 2 }).stderr, /line 1.*limit of 2,000,000 frames/);
+});
