@@ -7,7 +7,7 @@
 typedef struct {
     uint32_t parent, depth;
     uint32_t step; /* the first that reads so */
-    uint64_t reading;
+    uint64_t wording;
     uint32_t seen_by; /* the last batch that came through, counted from 1 */
     uint32_t joins;   /* where that batch's way up from here meets the path of its example */
 } trie_node;
@@ -28,13 +28,13 @@ typedef struct {
     hf_groups out;
 } sorter;
 
-static uint32_t child_of(sorter *s, uint32_t parent, uint32_t step, uint64_t reading)
+static uint32_t child_of(sorter *s, uint32_t parent, uint32_t step, uint64_t wording)
 {
-    uint64_t *child = hf_map_slot(&s->children, hf_mix(hf_mix(reading) + parent) >> 1);
+    uint64_t *child = hf_map_slot(&s->children, hf_mix(hf_mix(wording) + parent) >> 1);
     if (*child == HF_MAP_ABSENT) {
         *child = s->trie.count;
         uint32_t depth = s->trie.items[parent].depth + 1;
-        HF_PUSH(&s->trie, (trie_node){parent, depth, step, reading, 0, 0});
+        HF_PUSH(&s->trie, (trie_node){parent, depth, step, wording, 0, 0});
     }
     return (uint32_t)*child;
 }
@@ -74,9 +74,9 @@ static void fill_trie(sorter *s, const hf_owners *owners, const hf_bits *wanted)
         if (!is_wanted && !hf_bits_has(on_the_way, i))
             continue;
         uint32_t above = steps[i].parent == HF_NONE ? 0 : place_of[steps[i].parent];
-        hf_reading reading = hf_reading_of(s->writer, s->reach, i, s->trie.items[above].reading);
-        uint32_t place = child_of(s, above, i, reading.hash);
-        place_of[i] = reading.is_shown ? place : above;
+        hf_wording wording = hf_wording_of(s->writer, s->reach, i, s->trie.items[above].wording);
+        uint32_t place = child_of(s, above, i, wording.hash);
+        place_of[i] = wording.is_shown ? place : above;
         if (is_wanted && hf_is_unreachable(s->reach, steps[i]))
             s->out.unheld_count++;
         else if (is_wanted)
@@ -106,7 +106,7 @@ static bool is_chain(const trie_node *trie, const batch *b, uint32_t head)
     size_t links = 0;
     for (size_t i = 0; i < b->places.count; i++) {
         uint32_t place = b->places.items[i];
-        if (place != head && (trie[place].joins != place || trie[place].reading != last.reading))
+        if (place != head && (trie[place].joins != place || trie[place].wording != last.wording))
             return false;
         links += place != head;
     }

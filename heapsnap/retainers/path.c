@@ -114,7 +114,7 @@ static bool key_of_step(hf_pair_key *out, const hf_reach *reach, hf_step step)
            hf_key_of_pair(out, graph, reach->steps[step.parent].node, step.edge);
 }
 
-hf_reading hf_reading_of(hf_path_writer *writer, const hf_reach *reach, uint32_t step,
+hf_wording hf_wording_of(hf_path_writer *writer, const hf_reach *reach, uint32_t step,
                          uint64_t before)
 {
     const hf_program *program = reach->program;
@@ -123,16 +123,16 @@ hf_reading hf_reading_of(hf_path_writer *writer, const hf_reach *reach, uint32_t
     if (at.parent == HF_NONE) {
         hf_anchor anchor = hf_step_anchor(reach, at);
         bool is_plain_file = anchor.file != HF_NONE && anchor.kind != HF_ANCHOR_SOURCE;
-        return (hf_reading){hf_pair(anchor.file, is_plain_file ? HF_NONE : anchor.kind), true};
+        return (hf_wording){hf_pair(anchor.file, is_plain_file ? HF_NONE : anchor.kind), true};
     }
     if (writer->internals) {
         uint32_t edge_name =
             hf_edge_has_index(graph, at.edge) ? HF_NONE : graph->edge_name[at.edge];
         uint32_t name = hf_node_is_string(graph, at.node) ? HF_NONE : graph->name[at.node];
-        return (hf_reading){hf_pair(edge_name, name), true};
+        return (hf_wording){hf_pair(edge_name, name), true};
     }
     if (program->roles[at.node] == HF_ROLE_ROOT)
-        return (hf_reading){hf_mix(at.node), true}; /* it names the start of the path */
+        return (hf_wording){hf_mix(at.node), true}; /* it names the start of the path */
     hf_slot slot = hf_slot_of(&writer->slots, reach, step);
     uint32_t kind = hf_kind_of(&writer->kinds, program, at.node);
     uint64_t hash = hf_mix(hf_pair(slot.name, slot.kind));
@@ -141,7 +141,7 @@ hf_reading hf_reading_of(hf_path_writer *writer, const hf_reach *reach, uint32_t
         hash ^= hf_text_hash(key.name);
     if (names_its_kind(writer, slot, kind))
         hash = hf_mix(hash + writer->kinds.all.items[kind].name + 1);
-    return (hf_reading){hash, is_shown(program, at.node, slot, hash == before)};
+    return (hf_wording){hash, is_shown(program, at.node, slot, hash == before)};
 }
 
 static bool is_name(hf_slot slot)

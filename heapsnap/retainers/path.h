@@ -37,10 +37,10 @@ enum { HF_FEWEST_REPEATS = 3 }; /* that a path folds */
 typedef struct {
     uint64_t hash; /* equal for steps that a path about many objects words alike */
     bool is_shown; /* in the middle of a path */
-} hf_reading;
+} hf_wording;
 
 /* `before` is the hash of the last step shown before it. */
-hf_reading hf_reading_of(hf_path_writer *writer, const hf_reach *reach, uint32_t step,
+hf_wording hf_wording_of(hf_path_writer *writer, const hf_reach *reach, uint32_t step,
                          uint64_t before);
 
 /* The first step of this node; HF_NONE if it has none. It scans. */
