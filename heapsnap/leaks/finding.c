@@ -45,6 +45,11 @@ static void clear_places(hf_places *places)
 void hf_finding_clear(hf_finding *finding)
 {
     hf_finding *f = finding;
+    for (size_t i = 0; i < f->stack.count; i++) {
+        hf_place_clear(&f->stack.items[i].place);
+        hf_free(f->stack.items[i].source);
+    }
+    hf_free(f->stack.items);
     for (size_t i = 0; i < f->parts.count; i++) {
         hf_free(f->parts.items[i].name);
         hf_free(f->parts.items[i].class_name);

@@ -58,6 +58,13 @@ hf_place hf_place_new(const hf_files *files, hf_text path, uint32_t line, hf_tex
 hf_place hf_place_copy(hf_place place);
 void hf_place_clear(hf_place *place);
 
+/* A frame of a stack that was traced. It owns its texts. */
+typedef struct {
+    hf_place place;
+    char *source; /* the text of its line, or NULL */
+    bool is_app;
+} hf_call;
+
 /* A function or a class. Its place's `function` is the function or component that encloses it. */
 typedef struct {
     char *name; /* NULL if it has none */
@@ -71,6 +78,7 @@ typedef enum {
     HF_EVIDENCE_SNAPSHOT, /* where a function or a class in the entries is defined */
     HF_EVIDENCE_SOURCE,   /* the only statement in the source that can have done it */
     HF_EVIDENCE_TRACED,   /* seen as the program ran */
+    HF_EVIDENCE_CREATED,  /* entries were seen being made there, though not being stored */
 } hf_evidence;
 
 /* Each is NULL where it is unknown. */
@@ -129,6 +137,7 @@ typedef struct {
     hf_places writes;  /* those that may, where the source has several */
     hf_place app_code; /* the nearest place in the app that leads there */
     hf_evidence evidence;
+    HF_ARRAY(hf_call) stack; /* that was traced, innermost first, without the runtime's frames */
     hf_package package;
     char *allocated_at; /* from the snapshot's own allocation stacks */
 } hf_finding;

@@ -83,12 +83,15 @@ function watchScripts({ send, on }) {
       );
     },
 
-    /** The frame as the trace file has it. @param {Frame} frame */
-    enlist({ url, line, column, name }) {
-      const path = pathOf(url);
-      const script = mentioned.get(path) ?? { number: mentioned.size, line };
-      mentioned.set(path, script);
-      return { script: script.number, line, column: Math.max(column, 1), function: name };
+    /** The frames as the trace file has them, up to the first in this folder. @param {Frame[]} frames @param {string} [folder] */
+    enlist(frames, folder) {
+      const end = folder ? frames.findIndex(({ url }) => pathOf(url).startsWith(`${pathOf(folder)}/`)) : -1;
+      return frames.slice(0, end < 0 ? undefined : end).map(({ url, line, column, name }) => {
+        const path = pathOf(url);
+        const script = mentioned.get(path) ?? { number: mentioned.size, line };
+        mentioned.set(path, script);
+        return { script: script.number, line, column: Math.max(column, 1), function: name };
+      });
     },
 
     enlisted: () => Promise.all([...mentioned].map(async ([url, { line }]) => ({ url, source: await textOf(url, line) }))),

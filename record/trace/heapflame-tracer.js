@@ -29,6 +29,8 @@ const { watchScripts } = require('./heapflame-scripts.js');
  * @property {number} [limitMs] How long to wait for the leak to be filled.
  * @property {AbortSignal} [signal] Ends the waiting early.
  * @property {boolean} [inThread] The tracer cannot die before the program, so hooks need no timers.
+ * @property {string} [ownFolder] Holds the code that calls `work`, where stacks end.
+ * @property {() => number} [now] A clock in milliseconds, for where a test may have faked `Date`.
  */
 
 const GROUP = 'heapflame-tracing';
@@ -42,8 +44,6 @@ const PAUSES_PER_BREAKPOINT = 4;
 const MOST_BREAKPOINTS = 8;
 const MOST_STACKS = 20;
 const ASYNC_DEPTH = 16;
-
-const now = Date.now; // before a test can fake it
 
 /** Gives undefined where a call fails: a probe that cannot be used, or a program that has ended. */
 const ignore = () => undefined;
@@ -216,7 +216,7 @@ async function unanswered(attempts) {
  * @param {Attempt[]} attempts
  * @param {Options & { limitMs: number }} options
  */
-async function watch(tracing, attempts, { work, limitMs, signal }) {
+async function watch(tracing, attempts, { work, limitMs, signal, now = Date.now }) {
   const step = work ?? (() => new Promise((resolve) => setTimeout(resolve, POLL_MS)));
   /** @param {number} leastMs @param {number} mostMs @param {() => Promise<boolean>} isDone */
   async function runUntil(leastMs, mostMs, isDone) {
@@ -250,7 +250,7 @@ async function watch(tracing, attempts, { work, limitMs, signal }) {
  * @param {{ probes: Probe[] }} plan
  * @param {Options} [options]
  */
-async function trace(connection, plan, { limitMs = 5000, inThread = false, ...options } = {}) {
+async function trace(connection, plan, { limitMs = 5000, inThread = false, ownFolder, ...options } = {}) {
   /** @type {Attempt[]} */
   const attempts = plan.probes.map((probe) => ({ probe }));
   const tracing = new Tracing(connection, inThread ? 0 : limitMs + EXPIRY_MARGIN_MS);
@@ -271,7 +271,7 @@ async function trace(connection, plan, { limitMs = 5000, inThread = false, ...op
       stacks: (caught?.stacks ?? []).slice(0, MOST_STACKS).map(({ added, kept, frames }) => ({
         added,
         kept,
-        frames: frames.map(tracing.scripts.enlist),
+        frames: tracing.scripts.enlist(frames, ownFolder),
       })),
     }));
     return { heapflame_trace: 1, pauses: tracing.pauses, scripts: await tracing.scripts.enlisted(), probes };

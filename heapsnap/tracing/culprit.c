@@ -1,0 +1,135 @@
+#include "heapsnap/tracing/culprit.h"
+
+enum { MOST_COMPARED = 64, MOST_CALLS = 30 };
+
+/* A stack by its two frames that matter; HF_NONE where it has none. */
+typedef struct {
+    hf_caught_stack stack;
+    uint32_t storing, app;
+    uint64_t entries;
+} suspect;
+
+static const hf_catch *catch_of(const hf_catches *all, hf_probe probe)
+{
+    for (size_t i = 0; i < all->catches.count; i++) {
+        const hf_catch *caught = &all->catches.items[i];
+        if (caught->kind == probe.kind && caught->object_id == probe.object_id &&
+            hf_text_equal(hf_strings_get(&all->texts, caught->name), probe.name))
+            return caught;
+    }
+    return NULL;
+}
+
+static hf_spot spot_of(hf_locator *locator, uint32_t frame)
+{
+    return frame == HF_NONE ? (hf_spot){0}
+                            : hf_locate(locator, locator->catches->frames.items[frame]);
+}
+
+/* `emitter.on(...)` stores in Node's own code, where nobody can change it. */
+static suspect examine(hf_locator *locator, hf_caught_stack stack)
+{
+    suspect out = {stack, HF_NONE, HF_NONE, 0};
+    for (uint32_t frame = stack.first_frame; frame < stack.frame_end && out.app == HF_NONE;
+         frame++) {
+        hf_frame_kind kind = spot_of(locator, frame).kind;
+        if (kind != HF_KIND_RUNTIME_CODE && out.storing == HF_NONE)
+            out.storing = frame;
+        if (kind == HF_KIND_APP_CODE)
+            out.app = frame;
+    }
+    return out;
+}
+
+static bool is_same_line(hf_locator *locator, uint32_t a, uint32_t b)
+{
+    hf_spot first = spot_of(locator, a);
+    hf_spot second = spot_of(locator, b);
+    return first.line == second.line && hf_text_equal(first.path, second.path);
+}
+
+/* Stacks that differ only farther out are one suspect, with the frames of the first. */
+static size_t gather(suspect *out, hf_locator *locator, const hf_catch *caught, bool by_survivors)
+{
+    size_t count = 0;
+    for (uint32_t i = caught->first_stack; i < caught->stack_end && count < MOST_COMPARED; i++) {
+        suspect next = examine(locator, locator->catches->stacks.items[i]);
+        size_t at = 0;
+        while (at < count && !(is_same_line(locator, out[at].storing, next.storing) &&
+                               is_same_line(locator, out[at].app, next.app)))
+            at++;
+        if (at == count)
+            out[count++] = next;
+        out[at].entries += by_survivors ? next.stack.kept : next.stack.added;
+    }
+    return count;
+}
+
+/* Only a few stacks are followed across `await`, so one that reaches the app speaks for its like.
+ */
+static suspect leading(hf_locator *locator, const suspect *all, size_t count)
+{
+    enum { LEAST_SHARE = 4 };
+    suspect best = {.storing = HF_NONE};
+    for (size_t i = 0; i < count; i++)
+        if (all[i].storing != HF_NONE && all[i].entries > best.entries)
+            best = all[i];
+    for (size_t i = 0; i < count && best.app == HF_NONE; i++)
+        if (all[i].app != HF_NONE && all[i].entries * LEAST_SHARE >= best.entries &&
+            is_same_line(locator, all[i].storing, best.storing))
+            best = all[i];
+    return best;
+}
+
+/* Its `storing` is HF_NONE if the probe caught nothing that stayed. */
+static suspect culprit_of(hf_locator *locator, const hf_catch *caught)
+{
+    uint64_t kept = 0;
+    for (uint32_t i = caught->first_stack; i < caught->stack_end; i++)
+        kept += locator->catches->stacks.items[i].kept;
+    suspect all[MOST_COMPARED];
+    /* `handlers[id] = null` lets an entry go, and keeps its slot. */
+    suspect best = leading(locator, all, gather(all, locator, caught, kept || !caught->grew));
+    /* These two see the whole program's calls, of which one may well be for something in use. */
+    bool is_broad = caught->kind == HF_PROBE_BROWSER || caught->kind == HF_PROBE_CONSTRUCTOR;
+    return is_broad && best.entries < 2 ? (suspect){.storing = HF_NONE} : best;
+}
+
+static void replace_place(hf_place *place, hf_place with)
+{
+    hf_place_clear(place);
+    *place = hf_place_copy(with);
+}
+
+static void accuse(hf_finding *finding, hf_locator *locator, suspect culprit, hf_probe_kind kind)
+{
+    finding->evidence = kind == HF_PROBE_CONSTRUCTOR ? HF_EVIDENCE_CREATED : HF_EVIDENCE_TRACED;
+    hf_place_clear(&finding->grows_at);
+    hf_place_clear(&finding->app_code);
+    for (uint32_t frame = culprit.storing; frame < culprit.stack.frame_end; frame++) {
+        bool is_wanted = finding->stack.count < MOST_CALLS || frame == culprit.app;
+        if (!is_wanted || spot_of(locator, frame).kind == HF_KIND_RUNTIME_CODE)
+            continue;
+        hf_call call = hf_describe_call(locator, locator->catches->frames.items[frame]);
+        if (frame == culprit.storing && kind != HF_PROBE_CONSTRUCTOR)
+            replace_place(&finding->grows_at, call.place);
+        if (frame == culprit.app)
+            replace_place(&finding->app_code, call.place);
+        HF_PUSH(&finding->stack, call);
+    }
+}
+
+void hf_name_culprits(hf_findings *findings, const hf_probes *plan, hf_locator *locator)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        hf_probe probe = plan->items[i];
+        hf_finding *finding = &findings->items[probe.finding];
+        const hf_catch *caught = finding->stack.count ? NULL : catch_of(locator->catches, probe);
+        if (!caught ||
+            (probe.kind == HF_PROBE_CONSTRUCTOR && finding->evidence == HF_EVIDENCE_SOURCE))
+            continue;
+        suspect culprit = culprit_of(locator, caught);
+        if (culprit.storing != HF_NONE)
+            accuse(finding, locator, culprit, probe.kind);
+    }
+}

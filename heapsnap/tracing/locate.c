@@ -1,0 +1,98 @@
+#include "heapsnap/tracing/locate.h"
+
+hf_locator hf_locator_new(const hf_catches *catches, const hf_files *files, hf_map_finder *finder)
+{
+    size_t count = catches->scripts.count;
+    return (hf_locator){catches, files, finder, HF_NEW_ZEROED(hf_mapped_script *, count),
+                        hf_bits_new(count)};
+}
+
+void hf_locator_clear(hf_locator *locator)
+{
+    for (size_t i = 0; i < locator->catches->scripts.count; i++)
+        hf_mapped_script_free(locator->mapped[i]);
+    hf_free(locator->mapped);
+    hf_free(locator->looked_up);
+}
+
+static hf_script_facts facts_of(const hf_catches *catches, uint32_t number)
+{
+    hf_caught_script script = catches->scripts.items[number];
+    hf_text source = hf_strings_get(&catches->texts, script.source);
+    return (hf_script_facts){.url = hf_path_of_url(hf_strings_get(&catches->texts, script.url)),
+                             .source = source,
+                             .has_whole_source = source.length > 0};
+}
+
+/* NULL if the frame has no original. */
+static const hf_mapping *mapping_of(hf_locator *locator, hf_caught_frame frame)
+{
+    hf_mapped_script **script = &locator->mapped[frame.script];
+    if (hf_bits_claim(locator->looked_up, frame.script)) {
+        hf_script_facts facts = facts_of(locator->catches, frame.script);
+        *script = hf_find_mapped_script(locator->finder, &facts);
+    }
+    const hf_mapping *mapping =
+        *script ? hf_mapping_covering(&(*script)->map, frame.position) : NULL;
+    return mapping && mapping->source != HF_NONE ? mapping : NULL;
+}
+
+hf_spot hf_locate(hf_locator *locator, hf_caught_frame frame)
+{
+    hf_text ran = facts_of(locator->catches, frame.script).url;
+    hf_frame_kind kind = hf_kind_of_script(ran);
+    const hf_mapping *mapping = mapping_of(locator, frame);
+    const hf_mapped_script *script = locator->mapped[frame.script];
+    /* The file to open in a package is the one that is installed. */
+    if (!script || kind == HF_KIND_PACKAGE_CODE)
+        return (hf_spot){ran, frame.position.line + 1, kind};
+    if (!mapping)
+        return (hf_spot){ran, frame.position.line + 1, HF_KIND_RUNTIME_CODE};
+    hf_text path = hf_path_of_url(hf_strings_get(&script->paths, mapping->source));
+    return (hf_spot){path, mapping->original.line + 1, hf_kind_of_script(path)};
+}
+
+/* NULL for a line that is missing, empty or minified. */
+static char *copy_line(hf_text text, uint32_t number)
+{
+    enum { LONGEST_LINE = 200 };
+    for (uint32_t i = 1; i < number && text.length; i++)
+        (void)hf_text_split(&text, '\n');
+    hf_text line = hf_text_trim(hf_text_split(&text, '\n'));
+    return line.length && line.length <= LONGEST_LINE ? hf_text_copy(line) : NULL;
+}
+
+static void write_function(hf_sink *out, hf_mapped_script *script, hf_position position,
+                           hf_text name)
+{
+    const hf_outline *outline = &script->outline;
+    uint32_t token = outline->blocks.count ? hf_token_near(outline, position) : HF_NONE;
+    if (token == HF_NONE || !name.length) {
+        hf_sink_write(out, name);
+        return;
+    }
+    hf_block around = outline->blocks.items[outline->tokens.items[token].block];
+    hf_write_original_name(out, script, hf_token_position(outline, around.start), name);
+}
+
+hf_call hf_describe_call(hf_locator *locator, hf_caught_frame frame)
+{
+    hf_spot spot = hf_locate(locator, frame);
+    hf_script_facts facts = facts_of(locator->catches, frame.script);
+    hf_mapped_script *script = locator->mapped[frame.script];
+    const hf_mapping *mapping =
+        hf_kind_of_script(facts.url) == HF_KIND_APP_CODE ? mapping_of(locator, frame) : NULL;
+    hf_text name = hf_strings_get(&locator->catches->texts, frame.function);
+    hf_sink function = {0};
+    hf_call call = {.is_app = spot.kind == HF_KIND_APP_CODE};
+    if (mapping) {
+        write_function(&function, script, frame.position, name);
+        name = hf_sink_contents(&function);
+        call.source = copy_line(hf_strings_get(&script->map.contents, mapping->source), spot.line);
+    } else {
+        call.source = copy_line(facts.source, spot.line);
+    }
+    call.place = hf_place_new(locator->files, spot.path, spot.line, name);
+    hf_sink_free(&function);
+    return call;
+}

@@ -1,0 +1,318 @@
+/*
+ * A leak is filled where something old is made to point at something new. So every old object with
+ * references to a finding's new objects is a candidate, weighed by the new bytes that it leads to.
+ */
+#include "heapsnap/tracing/plan.h"
+
+#include "base/sort.h"
+
+/* The program stands still while V8 looks for each probe's object, so they are few. */
+enum { MOST_FINDINGS = 3, PROBES_FOR_FIRST = 5, PROBES_FOR_OTHERS = 2 };
+
+typedef enum { AGE_OLD, AGE_MIDDLE, AGE_NEWEST } age;
+
+typedef struct {
+    hf_probe probe;
+    uint64_t weight;
+} candidate;
+
+typedef struct {
+    const hf_traced_series *series;
+    const hf_graph *graph;
+    const hf_program *program;
+    uint32_t *parent;      /* per node: the one before it on its path, stores left out */
+    hf_bits *inside;       /* the finding's nodes */
+    hf_bits *links;        /* new objects that are chained to others of their class there */
+    uint64_t *fresh_bytes; /* per node that is not old: of the finding's, in it and behind it */
+    uint64_t total_bytes;
+    HF_ARRAY(candidate) candidates;
+} planner;
+
+const char *hf_probe_code(hf_probe_kind kind)
+{
+    static const char *const codes[HF_PROBE_KIND_COUNT] = {"container", "property", "variable",
+                                                           "browser", "constructor"};
+    return codes[kind];
+}
+
+static age age_of(const planner *p, uint32_t node)
+{
+    uint64_t id = hf_node_id(p->graph, node);
+    if (id > p->series->previous_last_id)
+        return AGE_NEWEST;
+    return id > p->series->first_last_id ? AGE_MIDDLE : AGE_OLD;
+}
+
+static bool is_store(const planner *p, uint32_t node)
+{
+    return p->program->roles[node] == HF_ROLE_STORE;
+}
+
+static uint32_t *find_parents(const planner *p)
+{
+    const hf_reach *reach = &p->series->newest->reach;
+    uint32_t *parent = hf_new_indexes(p->graph->node_count);
+    for (uint32_t i = 0; i < reach->count; i++) {
+        hf_step step = reach->steps[i];
+        if (step.parent == HF_NONE)
+            continue;
+        uint32_t before = reach->steps[step.parent].node;
+        parent[step.node] = is_store(p, before) ? parent[before] : before;
+    }
+    return parent;
+}
+
+static hf_bits *find_inside(const planner *p, uint32_t site)
+{
+    const hf_history *history = p->series->history;
+    const uint32_t *in_history = history->node_of[history->count - 1];
+    const uint32_t *frame_of = p->series->newest->owners.frame_of;
+    hf_bits *frames = hf_bits_new(history->tree->node_count);
+    hf_bits_add(frames, site);
+    for (uint32_t frame = site + 1; frame < history->tree->node_count; frame++)
+        if (hf_bits_has(frames, history->tree->parent[frame]))
+            hf_bits_add(frames, frame);
+    hf_bits *inside = hf_bits_new(p->graph->node_count);
+    for (uint32_t node = 0; node < p->graph->node_count; node++)
+        if (hf_bits_has(frames, in_history[frame_of[node]]))
+            hf_bits_add(inside, node);
+    hf_free(frames);
+    return inside;
+}
+
+static void weigh_fresh_objects(planner *p)
+{
+    const hf_reach *reach = &p->series->newest->reach;
+    p->fresh_bytes = HF_NEW_ZEROED(uint64_t, p->graph->node_count);
+    p->total_bytes = 0;
+    for (uint32_t i = reach->count; i-- > 0;) {
+        uint32_t node = reach->steps[i].node;
+        if (!hf_bits_has(p->inside, node) || age_of(p, node) == AGE_OLD)
+            continue;
+        uint64_t size = hf_wide_get(&p->graph->size, node);
+        p->total_bytes += size;
+        p->fresh_bytes[node] += size;
+        if (p->parent[node] != HF_NONE && age_of(p, p->parent[node]) != AGE_OLD)
+            p->fresh_bytes[p->parent[node]] += p->fresh_bytes[node];
+    }
+}
+
+/* The end of a list that is written to holds one object, which the finding may not include. */
+static hf_bits *find_links(const planner *p)
+{
+    const hf_graph *graph = p->graph;
+    hf_bits *links = hf_bits_new(graph->node_count);
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        if (graph->type[node] != HF_NODE_OBJECT || age_of(p, node) != AGE_NEWEST)
+            continue;
+        HF_FOR_EDGES (edge, graph, node) {
+            uint32_t other = hf_edge_target(graph, edge);
+            bool is_alike = other != node && graph->name[other] == graph->name[node] &&
+                            age_of(p, other) != AGE_OLD;
+            if (is_alike && hf_bits_has(p->inside, node))
+                hf_bits_add(links, other);
+            if (is_alike && hf_bits_has(p->inside, other))
+                hf_bits_add(links, node);
+        }
+    }
+    return links;
+}
+
+static void propose(planner *p, hf_probe_kind kind, uint32_t node, hf_text name, uint64_t weight)
+{
+    uint64_t id = node == HF_NONE ? 0 : hf_node_id(p->graph, node);
+    HF_PUSH(&p->candidates, (candidate){{.kind = kind, .object_id = id, .name = name}, weight});
+}
+
+static uint64_t bytes_through(const planner *p, uint32_t holder, uint32_t node)
+{
+    return p->parent[node] == holder ? p->fresh_bytes[node] : 0;
+}
+
+typedef struct {
+    uint32_t counts[AGE_NEWEST + 1];
+    uint64_t entry_bytes, store_bytes;
+    bool is_weak;
+} contents;
+
+/* Adds the entries that `from`, which is the holder or its table, refers to. */
+static void count_entries(contents *out, const planner *p, uint32_t holder, uint32_t from)
+{
+    HF_FOR_EDGES (edge, p->graph, from) {
+        uint32_t entry = hf_edge_target(p->graph, edge);
+        hf_edge_type type = hf_edge_type_of(p->graph, edge);
+        if (type == HF_EDGE_WEAK || type == HF_EDGE_PAIR_KEY || !hf_bits_has(p->inside, entry) ||
+            is_store(p, entry) || hf_role_is_engine(p->program->roles[entry]))
+            continue;
+        out->is_weak |= type == HF_EDGE_PAIR_TABLE;
+        out->counts[age_of(p, entry)]++;
+        out->entry_bytes += bytes_through(p, holder, entry);
+    }
+}
+
+static contents contents_of(const planner *p, uint32_t holder)
+{
+    static const hf_word stores[] = {HF_WORD_TABLE, HF_WORD_ELEMENTS, HF_WORD_PROPERTIES};
+    contents out = {0};
+    uint32_t table = hf_field(p->graph, holder, HF_WORD_TABLE);
+    count_entries(&out, p, holder, table == HF_NONE ? holder : table);
+    for (size_t i = 0; i < HF_COUNT(stores); i++) {
+        uint32_t store = hf_field(p->graph, holder, stores[i]);
+        out.store_bytes += store == HF_NONE ? 0 : bytes_through(p, holder, store);
+    }
+    return out;
+}
+
+/* A record whose few fields were all just written has no entries of the intervals before. */
+static bool consider_container(planner *p, uint32_t holder)
+{
+    enum { FEWEST_ENTRIES = 4, LEAST_STORE_BYTES = 256, REFERENCE_BYTES = 8, WEAK_DISCOUNT = 4 };
+    contents c = contents_of(p, holder);
+    uint32_t count = c.counts[AGE_MIDDLE] + c.counts[AGE_NEWEST];
+    bool has_middle = p->series->first_last_id < p->series->previous_last_id;
+    bool has_entries =
+        count >= FEWEST_ENTRIES && c.counts[AGE_NEWEST] && (c.counts[AGE_MIDDLE] || !has_middle);
+    if (!has_entries && c.store_bytes < LEAST_STORE_BYTES) /* numbers and nulls are no objects */
+        return false;
+    uint64_t weight = c.store_bytes + (has_entries ? c.entry_bytes + count * REFERENCE_BYTES : 0);
+    /* A WeakMap often grows only because something else keeps its keys. */
+    propose(p, HF_PROBE_CONTAINER, holder, (hf_text){0}, weight / (c.is_weak ? WEAK_DISCOUNT : 1));
+    return true;
+}
+
+/* Newer V8 keeps a variable's value in a cell. */
+static uint32_t value_of(const planner *p, uint32_t edge)
+{
+    uint32_t node = hf_edge_target(p->graph, edge);
+    uint32_t inner = hf_node_word(p->graph, node) == HF_WORD_CELL
+                         ? hf_field(p->graph, node, HF_WORD_VALUE)
+                         : HF_NONE;
+    return inner == HF_NONE ? node : inner;
+}
+
+static void consider_slots(planner *p, uint32_t holder, hf_edge_type type)
+{
+    enum { LINK_SHARE = 4, LEAST_SHARE = 16 };
+    uint32_t object = type == HF_EDGE_VARIABLE ? p->program->scopes.closure[holder] : holder;
+    HF_FOR_EDGES (edge, p->graph, holder) {
+        if (hf_edge_type_of(p->graph, edge) != type || object == HF_NONE)
+            continue;
+        uint32_t value = value_of(p, edge);
+        if (age_of(p, value) != AGE_NEWEST)
+            continue;
+        uint64_t weight = bytes_through(p, holder, value);
+        if (hf_bits_has(p->links, value))
+            weight = HF_MAX(weight, p->total_bytes / LINK_SHARE);
+        hf_text name = hf_edge_text(p->graph, edge);
+        bool is_hidden = type == HF_EDGE_VARIABLE || hf_text_starts(name, "#");
+        if (weight > p->total_bytes / LEAST_SHARE)
+            propose(p, is_hidden ? HF_PROBE_VARIABLE : HF_PROBE_PROPERTY, object, name, weight);
+    }
+}
+
+static void consider_old_objects(planner *p)
+{
+    for (uint32_t node = 0; node < p->graph->node_count; node++) {
+        hf_role role = p->program->roles[node];
+        uint16_t type = p->graph->type[node];
+        bool is_object =
+            role == HF_ROLE_VALUE && (type == HF_NODE_OBJECT || type == HF_NODE_CLOSURE);
+        if (age_of(p, node) != AGE_OLD)
+            continue;
+        if (role == HF_ROLE_SCOPE)
+            consider_slots(p, node, HF_EDGE_VARIABLE);
+        else if (is_object && !consider_container(p, node))
+            consider_slots(p, node, HF_EDGE_PROPERTY);
+    }
+}
+
+static bool is_page(const hf_program *program)
+{
+    for (size_t i = 0; i < program->anchors.count; i++)
+        if (program->anchors.items[i].kind == HF_ANCHOR_DOCUMENT)
+            return true;
+    return false;
+}
+
+/* What the browser holds has no object to hook, so its functions are hooked instead. */
+static void consider_browser(planner *p, hf_cause cause)
+{
+    enum { MINOR_SHARE = 4 };
+    static const struct {
+        const char *name;
+        hf_cause cause;
+    } holders[] = {
+        {"listeners", HF_CAUSE_LISTENERS}, {"timers", HF_CAUSE_TIMERS},
+        {"observers", HF_CAUSE_OBSERVERS}, {"children", HF_CAUSE_ATTACHED_DOM},
+        {"rules", HF_CAUSE_CSS_RULES},     {"console", HF_CAUSE_CONSOLE},
+    };
+    uint64_t explained_bytes = 0;
+    for (size_t i = 0; i < p->candidates.count; i++)
+        explained_bytes += p->candidates.items[i].weight;
+    if (!is_page(p->program) || explained_bytes > p->total_bytes / MINOR_SHARE)
+        return;
+    for (size_t i = 0; i < HF_COUNT(holders); i++)
+        propose(p, HF_PROBE_BROWSER, HF_NONE, hf_text_of(holders[i].name),
+                p->total_bytes / (holders[i].cause == cause ? 1 : MINOR_SHARE));
+}
+
+/* The new instance of a class that is nearest to the holder, or HF_NONE. */
+static uint32_t find_instance(const planner *p)
+{
+    const hf_reach *reach = &p->series->newest->reach;
+    for (uint32_t i = 0; i < reach->count; i++) {
+        uint32_t node = reach->steps[i].node;
+        if (hf_bits_has(p->inside, node) && p->graph->type[node] == HF_NODE_OBJECT &&
+            p->graph->site[node] != HF_NONE && age_of(p, node) == AGE_MIDDLE &&
+            !hf_is_generator(p->graph, node))
+            return node;
+    }
+    return HF_NONE;
+}
+
+static int heaviest_first(const void *candidates, uint32_t a, uint32_t b)
+{
+    const candidate *all = candidates;
+    return HF_ORDER(all[b].weight, all[a].weight);
+}
+
+static void plan_finding(hf_probes *out, planner *p, const hf_finding *finding, uint32_t number)
+{
+    p->inside = find_inside(p, finding->site);
+    p->links = find_links(p);
+    p->candidates.count = 0;
+    weigh_fresh_objects(p);
+    consider_old_objects(p);
+    consider_browser(p, finding->cause);
+    HF_SORT_ARRAY(&p->candidates, heaviest_first, p->candidates.items);
+
+    uint32_t instance = number == 0 ? find_instance(p) : HF_NONE;
+    size_t objects_left = number == 0 ? PROBES_FOR_FIRST : PROBES_FOR_OTHERS;
+    for (size_t i = 0; i < p->candidates.count; i++) {
+        hf_probe probe = p->candidates.items[i].probe;
+        probe.finding = number;
+        if (probe.kind != HF_PROBE_BROWSER && objects_left == 0)
+            continue;
+        objects_left -= probe.kind != HF_PROBE_BROWSER;
+        HF_PUSH(out, probe);
+    }
+    if (instance != HF_NONE)
+        HF_PUSH(out, (hf_probe){HF_PROBE_CONSTRUCTOR, number, hf_node_id(p->graph, instance), {0}});
+    hf_free(p->inside);
+    hf_free(p->links);
+    hf_free(p->fresh_bytes);
+}
+
+hf_probes hf_plan_probes(const hf_traced_series *series, const hf_findings *findings)
+{
+    planner p = {
+        .series = series, .graph = series->newest->graph, .program = series->newest->program};
+    p.parent = find_parents(&p);
+    hf_probes out = {0};
+    for (uint32_t i = 0; i < HF_MIN(findings->count, MOST_FINDINGS); i++)
+        if (findings->items[i].site != HF_NONE)
+            plan_finding(&out, &p, &findings->items[i], i);
+    hf_free(p.parent);
+    hf_free(p.candidates.items);
+    return out;
+}
