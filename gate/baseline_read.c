@@ -1,9 +1,9 @@
 /* Reads a baseline, whatever the order of its keys. */
 #include "base/json_sniff.h"
 #include "gate/baseline.h"
+#include "gate/labels.h"
 #include "gate/small_json.h"
 #include "heapsnap/owners/labels.h"
-#include "heapsnap/owners/tree.h"
 
 #include <inttypes.h>
 
@@ -103,12 +103,15 @@ static void read_item(hf_json *json, hf_item *item)
     require(json, &keys, 0);
 }
 
-static uint32_t item_at(hf_json *json, hf_tally *tally, hf_text path)
+static uint32_t item_at(hf_json *json, hf_tally *tally, hf_text path, bool has_labels)
 {
     uint32_t item = HF_ROOT;
     for (int depth = 0; depth < DEEPEST_PATH; depth++) {
         size_t end = hf_text_find(path, hf_text_of(HF_PATH_SEPARATOR));
-        item = hf_tally_child(tally, item, (hf_frame){.name = hf_text_take(path, end)});
+        item =
+            hf_tally_child(tally, item,
+                           has_labels || depth == 0 ? hf_read_label(hf_text_take(path, end))
+                                                    : (hf_frame){.name = hf_text_take(path, end)});
         if (end == HF_NOT_FOUND)
             return item;
         path = hf_text_drop(path, end + strlen(HF_PATH_SEPARATOR));
@@ -117,15 +120,33 @@ static uint32_t item_at(hf_json *json, hf_tally *tally, hf_text path)
     return item;
 }
 
-/* With a `group`, the keys are names in it; without, they are whole paths. */
-static void read_section(hf_json *json, reader *r, const char *group)
+/* The group whose items a section's keys name; with no name, they are whole paths. */
+static hf_frame group_of_section(size_t section)
+{
+    switch (section) {
+    case PACKAGES:
+        return hf_fixed_frame(HF_FRAME_PACKAGES);
+    case FILES:
+        return hf_fixed_frame(HF_FRAME_APP);
+    case CATEGORIES:
+        return hf_area_frame(HF_AREA_CATEGORIES);
+    case CLASSES:
+        return hf_area_frame(HF_AREA_CLASSES);
+    default:
+        return (hf_frame){0};
+    }
+}
+
+static void read_section(hf_json *json, reader *r, size_t section)
 {
     hf_tally *tally = r->tally;
+    hf_frame group = group_of_section(section);
     hf_json_enter_object(json);
     for (hf_text key; hf_json_key(json, &key);) {
-        uint32_t item =
-            group ? hf_tally_child(tally, hf_tally_group(tally, group), (hf_frame){.name = key})
-                  : item_at(json, tally, key);
+        uint32_t item = group.name.length
+                            ? hf_tally_child(tally, hf_tally_child(tally, HF_ROOT, group),
+                                             (hf_frame){.name = key})
+                            : item_at(json, tally, key, section == HOLDERS);
         if (hf_map_add(&r->listed, item, 1) > 1)
             hf_json_fail(json, "\"%.*s\" is listed twice" WRITE_AGAIN,
                          HF_TEXT_ARGS(hf_text_clip(key, SHOWN_BYTES)));
@@ -163,10 +184,6 @@ static void read_v8_version(hf_json *json, hf_tally *tally)
 
 static void read_member(hf_json *json, reader *r, size_t key)
 {
-    static const char *const groups[HF_COUNT(top_keys)] = {[PACKAGES] = HF_PACKAGES_FRAME,
-                                                           [FILES] = HF_APP_FRAME,
-                                                           [CATEGORIES] = HF_CATEGORIES_GROUP,
-                                                           [CLASSES] = HF_CLASSES_GROUP};
     switch (key) {
     case VERSION:
         hf_json_skip(json);
@@ -190,7 +207,7 @@ static void read_member(hf_json *json, reader *r, size_t key)
         r->tally->sample_bytes = read_amount(json);
         break;
     default:
-        read_section(json, r, groups[key]);
+        read_section(json, r, key);
     }
 }
 

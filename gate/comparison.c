@@ -4,7 +4,6 @@
 #include "gate/match.h"
 #include "gate/merge.h"
 #include "gate/moves.h"
-#include "heapsnap/owners/labels.h"
 
 #include <math.h>
 
@@ -176,7 +175,7 @@ static hf_text meant_name(const hf_tally *tally, const hf_rule *rule)
         if (item.type != types[rule->selector] || item.bytes.high <= most)
             continue;
         hf_frame frame = hf_item_frame(tally, at);
-        hf_text name = rule->selector == HF_SELECT_HOLDER ? hf_parse_label(frame).name : frame.name;
+        hf_text name = rule->selector == HF_SELECT_HOLDER ? frame.slot_name : frame.name;
         if (!hf_text_equal(pattern, name) && hf_is_similar(pattern, name)) {
             best = name;
             most = item.bytes.high;

@@ -8,7 +8,4 @@
 /* Those that match and are not inside another that does. The caller frees the items. */
 hf_indexes hf_rule_matches(const hf_tally *tally, const hf_rule *rule);
 
-/* Whether the pattern, in which "*" stands for any text, matches all of `text`. */
-bool hf_glob_matches(hf_text pattern, hf_text text);
-
 #endif

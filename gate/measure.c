@@ -3,7 +3,6 @@
 #include "alloc/sites.h"
 #include "alloc/tree.h"
 #include "heapsnap/devtools/detached.h"
-#include "heapsnap/owners/kinds.h"
 #include "heapsnap/queries/classes.h"
 
 static uint32_t child_named(hf_tally *tally, uint32_t parent, hf_text name)
@@ -64,15 +63,15 @@ static hf_text lasting_name(hf_text name)
 static bool is_engine_frame(hf_frame frame)
 {
     if (frame.kind == HF_KIND_ENGINE)
-        return !hf_text_is(frame.name, HF_SOURCE_FRAME) && !hf_text_is(frame.name, "(realm)");
-    return frame.kind == HF_KIND_GROUP && (hf_text_is(frame.name, HF_UNREACHABLE_FRAME) ||
-                                           hf_text_is(frame.name, HF_RECORDER_FILE));
+        return frame.type != HF_FRAME_SOURCE && frame.type != HF_FRAME_REALM;
+    return frame.type == HF_FRAME_UNREACHABLE ||
+           (frame.type == HF_FRAME_FILE && hf_text_ends(frame.file, HF_RECORDER_FILE));
 }
 
 /* The engine's memory is gathered in one group, wherever the owner tree has it. */
 static void add_holders(hf_tally *tally, const hf_profile *owners)
 {
-    uint32_t engine = hf_tally_group(tally, HF_ENGINE_FRAME);
+    uint32_t engine = hf_tally_group(tally, HF_FRAME_ENGINE);
     uint32_t *places = HF_NEW_ZEROED(uint32_t, owners->node_count);
     for (uint32_t node = 1; node < owners->node_count; node++) {
         hf_frame frame = hf_profile_node_frame(owners, node);
@@ -98,7 +97,7 @@ static void add_holders(hf_tally *tally, const hf_profile *owners)
 /* "Object" is all plain objects, whichever shapes they are also counted under. */
 static void add_classes(hf_tally *tally, hf_heap *heap)
 {
-    uint32_t group = hf_tally_group(tally, HF_CLASSES_GROUP);
+    uint32_t group = hf_tally_child(tally, HF_ROOT, hf_area_frame(HF_AREA_CLASSES));
     hf_class_total *totals = hf_class_totals(heap);
     for (uint32_t i = 0; i < heap->classes->classes.count; i++) {
         hf_text name = lasting_name(hf_class_name(heap->classes, i));
@@ -114,7 +113,7 @@ static void add_classes(hf_tally *tally, hf_heap *heap)
 
 static void add_categories(hf_tally *tally, const hf_categories *categories)
 {
-    uint32_t group = hf_tally_group(tally, HF_CATEGORIES_GROUP);
+    uint32_t group = hf_tally_child(tally, HF_ROOT, hf_area_frame(HF_AREA_CATEGORIES));
     for (size_t i = 0; i < HF_CATEGORY_COUNT; i++)
         add(tally, child_named(tally, group, hf_text_of(hf_category_columns[i].key)),
             HF_MAX(categories->bytes[i], 0), 0);
@@ -179,16 +178,16 @@ static uint32_t place_of_site(hf_tally *tally, const hf_files *files, hf_frame s
 {
     uint32_t number = hf_file_at(files, site.file);
     if (site.kind == HF_KIND_ENGINE || hf_text_ends(site.file, HF_RECORDER_FILE))
-        return hf_tally_group(tally, HF_ENGINE_FRAME);
+        return hf_tally_group(tally, HF_FRAME_ENGINE);
     if (number == HF_NONE)
-        return hf_tally_group(tally, "(no file)");
+        return child_named(tally, HF_ROOT, hf_text_of("(no file)"));
     hf_file file = hf_describe_file(files, number);
     uint32_t parent = HF_ROOT;
     if (file.kind == HF_KIND_PACKAGE_CODE)
-        parent = child_named(tally, hf_tally_group(tally, HF_PACKAGES_FRAME), file.package);
+        parent = child_named(tally, hf_tally_group(tally, HF_FRAME_PACKAGES), file.package);
     else
         parent =
-            hf_tally_group(tally, file.kind == HF_KIND_APP_CODE ? HF_APP_FRAME : HF_RUNTIME_FRAME);
+            hf_tally_group(tally, file.kind == HF_KIND_APP_CODE ? HF_FRAME_APP : HF_FRAME_RUNTIME);
     return add_file(tally, parent, file.name, file.path);
 }
 

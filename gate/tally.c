@@ -1,7 +1,6 @@
 #include "gate/tally.h"
 
 #include "base/escape.h"
-#include "heapsnap/owners/tree.h"
 
 enum { LONGEST_NAME = 240 };
 
@@ -38,15 +37,21 @@ static hf_text portable_name(hf_sink *out, hf_text name)
                        : hf_text_of("(anonymous)");
 }
 
-static hf_area area_named(hf_text name)
+hf_frame hf_area_frame(hf_area area)
 {
-    if (hf_text_is(name, HF_PACKAGES_FRAME) || hf_text_is(name, HF_RUNTIME_FRAME))
+    return (hf_frame){.name = hf_text_of(area == HF_AREA_CLASSES ? "(classes)" : "(categories)")};
+}
+
+static hf_area area_of(hf_frame group)
+{
+    if (group.type == HF_FRAME_PACKAGES || group.type == HF_FRAME_RUNTIME)
         return HF_AREA_LIBRARY;
-    if (hf_text_is(name, HF_ENGINE_FRAME))
+    if (group.type == HF_FRAME_ENGINE)
         return HF_AREA_ENGINE;
-    if (hf_text_is(name, HF_CLASSES_GROUP))
-        return HF_AREA_CLASSES;
-    return hf_text_is(name, HF_CATEGORIES_GROUP) ? HF_AREA_CATEGORIES : HF_AREA_APP;
+    for (hf_area area = HF_AREA_CLASSES; area < HF_AREA_COUNT; area++)
+        if (hf_text_equal(group.name, hf_area_frame(area).name))
+            return area;
+    return HF_AREA_APP;
 }
 
 /* A baseline has only paths, so an item's type follows from its place. */
@@ -57,12 +62,12 @@ static hf_item_type type_under(const hf_tally *tally, uint32_t parent, hf_text n
         return above.type == HF_ITEM_PACKAGE ? HF_ITEM_FILE : HF_ITEM_HOLDER;
     if (!hf_item_is_held(above))
         return above.area == HF_AREA_CLASSES ? HF_ITEM_CLASS : HF_ITEM_CATEGORY;
-    hf_text group = hf_item_frame(tally, parent).name;
-    if (hf_text_is(group, HF_PACKAGES_FRAME))
+    hf_frame_type group = hf_item_frame(tally, parent).type;
+    if (group == HF_FRAME_PACKAGES)
         return HF_ITEM_PACKAGE;
     bool is_runtime_file =
-        hf_text_is(group, HF_RUNTIME_FRAME) && hf_kind_of_script(name) == HF_KIND_RUNTIME_CODE;
-    return is_runtime_file || hf_text_is(group, HF_APP_FRAME) ? HF_ITEM_FILE : HF_ITEM_HOLDER;
+        group == HF_FRAME_RUNTIME && hf_kind_of_script(name) == HF_KIND_RUNTIME_CODE;
+    return is_runtime_file || group == HF_FRAME_APP ? HF_ITEM_FILE : HF_ITEM_HOLDER;
 }
 
 uint32_t hf_tally_child(hf_tally *tally, uint32_t parent, hf_frame frame)
@@ -73,10 +78,15 @@ uint32_t hf_tally_child(hf_tally *tally, uint32_t parent, hf_frame frame)
     if (child != HF_NONE)
         return child;
 
-    hf_item item = {.type = HF_ITEM_GROUP, .area = area_named(frame.name)};
+    hf_item item = {.type = HF_ITEM_GROUP, .area = area_of(frame)};
     if (parent != HF_ROOT)
         item = (hf_item){.type = type_under(tally, parent, frame.name),
                          .area = tally->items.items[parent].area};
+    if (item.type == HF_ITEM_FILE || item.type == HF_ITEM_PACKAGE) {
+        frame.type = item.type == HF_ITEM_FILE ? HF_FRAME_FILE : HF_FRAME_PACKAGE;
+        frame.slot = HF_SLOT_NONE;
+        frame.slot_name.length = frame.class_name.length = 0;
+    }
     if (item.type != HF_ITEM_HOLDER)
         frame.kind = HF_KIND_GROUP;
     else if (frame.kind == HF_KIND_GROUP)
@@ -87,9 +97,9 @@ uint32_t hf_tally_child(hf_tally *tally, uint32_t parent, hf_frame frame)
     return child;
 }
 
-uint32_t hf_tally_group(hf_tally *tally, const char *name)
+uint32_t hf_tally_group(hf_tally *tally, hf_frame_type type)
 {
-    return hf_tally_child(tally, HF_ROOT, (hf_frame){.name = hf_text_of(name)});
+    return hf_tally_child(tally, HF_ROOT, hf_fixed_frame(type));
 }
 
 hf_detail hf_item_detail(hf_item item)

@@ -7,9 +7,6 @@
 
 #include "alloc/profile.h"
 
-#define HF_CLASSES_GROUP "(classes)"
-#define HF_CATEGORIES_GROUP "(categories)"
-
 /* Together these keep every sum of a baseline's sizes within 63 bits. */
 #define HF_MAX_GATE_BYTES INT64_C(10000000000000)
 enum { HF_MAX_BASELINE_ITEMS = 100000 };
@@ -31,6 +28,7 @@ typedef enum {
     HF_AREA_ENGINE,
     HF_AREA_CLASSES,
     HF_AREA_CATEGORIES,
+    HF_AREA_COUNT,
 } hf_area;
 
 /* A baseline leaves small items out, with a threshold for each of these. */
@@ -69,7 +67,10 @@ void hf_tally_free(hf_tally *tally);
 
 /* The child with this frame's name, added if it is new. The texts must not be the tally's. */
 uint32_t hf_tally_child(hf_tally *tally, uint32_t parent, hf_frame frame);
-uint32_t hf_tally_group(hf_tally *tally, const char *name);
+uint32_t hf_tally_group(hf_tally *tally, hf_frame_type type);
+
+/* The group at the top of an area that is no part of the total. */
+hf_frame hf_area_frame(hf_area area);
 
 static inline hf_frame hf_item_frame(const hf_tally *tally, uint32_t item)
 {

@@ -33,14 +33,19 @@ hf_text hf_bare_kind(hf_frame frame)
     return hf_text_take(kind, hf_text_find(kind, hf_text_of("()")));
 }
 
-void hf_write_holder_path(hf_sink *out, const hf_profile *owners, uint32_t node)
+hf_indexes hf_holder_path(const hf_profile *tree, uint32_t node)
 {
     hf_indexes path = {0};
-    for (; node != HF_ROOT; node = owners->parent[node])
+    for (; node != HF_ROOT; node = tree->parent[node])
         HF_PUSH(&path, node);
-    if (path.count > 1 &&
-        hf_text_is(hf_profile_node_frame(owners, HF_LAST(&path)).name, HF_APP_FRAME))
+    if (path.count > 1 && hf_profile_node_frame(tree, HF_LAST(&path)).type == HF_FRAME_APP)
         path.count--;
+    return path;
+}
+
+void hf_write_holder_path(hf_sink *out, const hf_profile *owners, uint32_t node)
+{
+    hf_indexes path = hf_holder_path(owners, node);
     for (size_t i = path.count; i-- > 0;) {
         hf_sink_write(out, hf_profile_node_frame(owners, path.items[i]).name);
         hf_sink_puts(out, i ? HF_PATH_SEPARATOR : "");
@@ -61,53 +66,66 @@ typedef struct {
     bool in_app;
 } expression;
 
-static void restart(expression *x, hf_text text)
+static hf_sink *restart(expression *x)
 {
     x->out->length = x->start;
-    hf_sink_write(x->out, text);
+    return x->out;
+}
+
+static void write_slot_name(hf_sink *out, hf_frame frame)
+{
+    if (frame.slot == HF_SLOT_PROPERTY)
+        hf_sink_write(out, frame.slot_name);
+    else
+        hf_frame_write_slot(out, frame);
+}
+
+/* Only what the program could write: no "(bound)", and a getter as its property. */
+static void write_access(hf_sink *out, hf_frame frame)
+{
+    if (frame.slot == HF_SLOT_PROPERTY)
+        (void)hf_text_consume(&frame.slot_name, "get ");
+    if (frame.slot < HF_SLOT_BOUND)
+        hf_frame_write_slot(out, frame);
 }
 
 static void extend(expression *x, hf_frame frame, hf_frame holder)
 {
-    hf_label_parts parts = hf_parse_label(frame);
     bool is_empty = x->out->length == x->start;
+    bool is_variable = hf_frame_is_variable(frame);
+    bool ends_in_name = hf_frame_is_named(frame);
     if (frame.kind == HF_KIND_GROUP) {
-        x->in_app =
-            frame.file.length ? !hf_is_in_library(frame) : hf_text_is(frame.name, "(global)");
-        restart(x, (hf_text){0});
-        x->end = x->start;
+        x->in_app = frame.file.length ? !hf_is_in_library(frame) : frame.type == HF_FRAME_GLOBAL;
+        x->end = restart(x)->length;
         return;
     }
-    if (hf_is_variable(parts) && !is_empty && x->in_app && hf_is_in_library(holder)) {
+    if (is_variable && !is_empty && x->in_app && hf_is_in_library(holder)) {
         /* The app's variable stays, since the library's own means nothing without it. */
         x->out->length = x->end;
         hf_sink_puts(x->out, x->end > x->start ? HF_PATH_SEPARATOR : "");
-        hf_sink_write(x->out, parts.slot);
-    } else if (hf_text_is(parts.slot, HF_LOCAL_SLOT) && x->end > x->start) {
+        hf_frame_write_slot(x->out, frame);
+    } else if (frame.slot == HF_SLOT_LOCAL && x->end > x->start) {
         x->out->length = x->end; /* a local has no name, so its function's is the one to look for */
         hf_sink_puts(x->out, HF_PATH_SEPARATOR);
-        hf_sink_write(x->out, hf_bare_kind(holder));
-        x->end = x->out->length;
-    } else if (!parts.slot.length && frame.kind == HF_KIND_FUNCTION &&
+        hf_sink_write(x->out, holder.class_name);
+        ends_in_name = true;
+    } else if (frame.slot == HF_SLOT_NONE && frame.kind == HF_KIND_FUNCTION &&
                holder.kind == HF_KIND_GROUP) {
-        restart(x, hf_bare_kind(frame));
-        x->end = x->out->length;
-    } else if (hf_is_variable(parts) || (is_empty && parts.name.length)) {
-        restart(x, parts.name);
-    } else if (parts.name.length && !hf_parse_label(holder).name.length && is_app_class(holder)) {
+        hf_sink_write(restart(x), frame.class_name.length ? frame.class_name : frame.name);
+        ends_in_name = true;
+    } else if (is_variable || (is_empty && ends_in_name)) {
+        write_slot_name(restart(x), frame);
+    } else if (ends_in_name && !hf_frame_is_named(holder) && is_app_class(holder)) {
         /* "Room.history" says more than "rooms[].history". */
-        restart(x, hf_parse_label(holder).kind);
-        hf_sink_write(x->out, parts.slot);
+        hf_frame_write_class(restart(x), holder);
+        hf_frame_write_slot(x->out, frame);
     } else if (is_empty && frame.kind != HF_KIND_SCOPE && frame.kind != HF_KIND_ENGINE) {
-        restart(x, parts.kind);
-        x->end = x->out->length;
+        hf_frame_write_class(x->out, frame);
+        ends_in_name = true;
     } else {
-        hf_text slot = hf_text_starts(parts.slot, "(") ? (hf_text){0} : parts.slot;
-        if (hf_text_consume(&slot, ".get ")) /* a getter's closure keeps the value */
-            hf_sink_putc(x->out, '.');
-        hf_sink_write(x->out, slot);
+        write_access(x->out, frame);
     }
-    if (parts.name.length)
+    if (ends_in_name)
         x->end = x->out->length;
 }
 

@@ -21,6 +21,9 @@ bool hf_is_variable(hf_label_parts parts);
 /* The label's kind as the source spells it: a function's without its parentheses. */
 hf_text hf_bare_kind(hf_frame frame);
 
+/* The frame and those above it, but for the root and (app). The caller frees the items. */
+hf_indexes hf_holder_path(const hf_profile *tree, uint32_t node);
+
 /* A frame's path from its file, such as "server.js > cache: Map". `why` accepts it as a target. */
 void hf_write_holder_path(hf_sink *out, const hf_profile *owners, uint32_t node);
 

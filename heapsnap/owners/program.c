@@ -287,3 +287,19 @@ hf_origin hf_origin_of_path(const hf_program *program, hf_text path)
         return program->host == HF_ORIGIN_BROWSER ? HF_ORIGIN_BROWSER : HF_ORIGIN_NODE;
     }
 }
+
+hf_frame_type hf_anchor_group(hf_anchor_kind kind)
+{
+    switch (kind) {
+    case HF_ANCHOR_GLOBAL:
+        return HF_FRAME_GLOBAL;
+    case HF_ANCHOR_DOCUMENT:
+        return HF_FRAME_DOCUMENT;
+    case HF_ANCHOR_PROCESS:
+        return HF_FRAME_RUNTIME;
+    case HF_ANCHOR_ENGINE:
+        return HF_FRAME_ENGINE;
+    default:
+        return HF_FRAME_UNREACHABLE;
+    }
+}

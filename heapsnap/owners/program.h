@@ -44,4 +44,7 @@ void hf_program_free(hf_program *program);
 /* Whose code the script at this path is. */
 hf_origin hf_origin_of_path(const hf_program *program, hf_text path);
 
+/* The group at the top of the tree for an anchor that has no file. */
+hf_frame_type hf_anchor_group(hf_anchor_kind kind);
+
 #endif

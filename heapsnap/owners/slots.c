@@ -97,16 +97,14 @@ static hf_slot unnamed(hf_slot_type kind)
     return (hf_slot){kind, HF_NONE};
 }
 
-static hf_slot property_slot(hf_slot_cache *cache, const hf_reach *reach, hf_step holder,
-                             uint32_t name)
+static hf_slot property_slot(hf_slot_cache *cache, const hf_program *program, uint32_t holder,
+                             hf_anchor_kind anchor, uint32_t name)
 {
-    const hf_graph *graph = reach->program->graph;
-    hf_anchor_kind anchor =
-        holder.parent == HF_NONE ? hf_step_anchor(reach, holder).kind : HF_ANCHOR_UNREACHABLE;
+    const hf_graph *graph = program->graph;
     if (anchor == HF_ANCHOR_MODULE)
         return (hf_slot){HF_SLOT_MODULE_PROPERTY, name};
-    bool is_key = graph->word[name] != HF_WORD_PROTO && !reach->program->show_strings &&
-                  ((anchor != HF_ANCHOR_GLOBAL && is_dictionary(cache, graph, holder.node)) ||
+    bool is_key = graph->word[name] != HF_WORD_PROTO && !program->show_strings &&
+                  ((anchor != HF_ANCHOR_GLOBAL && is_dictionary(cache, graph, holder)) ||
                    is_data_key(cache, graph, name));
     return is_key ? unnamed(HF_SLOT_KEY) : (hf_slot){HF_SLOT_PROPERTY, name};
 }
@@ -136,26 +134,32 @@ static hf_slot_type internal_slot(const hf_graph *graph, uint32_t holder, uint32
     }
 }
 
-static hf_slot slot_of_edge(hf_slot_cache *cache, const hf_reach *reach, hf_step holder,
-                            uint32_t edge)
+static hf_slot slot_of_edge(hf_slot_cache *cache, const hf_program *program, uint32_t holder,
+                            hf_anchor_kind anchor, uint32_t edge)
 {
-    const hf_graph *graph = reach->program->graph;
-    hf_role role = reach->program->roles[holder.node];
+    const hf_graph *graph = program->graph;
+    hf_role role = program->roles[holder];
     if (role == HF_ROLE_ROOT || hf_role_is_engine(role))
         return unnamed(HF_SLOT_NONE);
     switch (hf_edge_type_of(graph, edge)) {
     case HF_EDGE_VARIABLE:
         return (hf_slot){HF_SLOT_VARIABLE, graph->edge_name[edge]};
     case HF_EDGE_PROPERTY:
-        return property_slot(cache, reach, holder, graph->edge_name[edge]);
+        return property_slot(cache, program, holder, anchor, graph->edge_name[edge]);
     case HF_EDGE_ELEMENT: /* native objects number their fields */
-        return unnamed(graph->type[holder.node] == HF_NODE_NATIVE ? HF_SLOT_NONE : HF_SLOT_ELEMENT);
+        return unnamed(graph->type[holder] == HF_NODE_NATIVE ? HF_SLOT_NONE : HF_SLOT_ELEMENT);
     case HF_EDGE_PAIR_KEY:
     case HF_EDGE_PAIR_TABLE:
         return unnamed(HF_SLOT_WEAK_VALUE);
     default:
-        return unnamed(internal_slot(graph, holder.node, edge));
+        return unnamed(internal_slot(graph, holder, edge));
     }
+}
+
+hf_slot hf_slot_of_edge(hf_slot_cache *cache, const hf_program *program, uint32_t holder,
+                        uint32_t edge)
+{
+    return slot_of_edge(cache, program, holder, HF_ANCHOR_UNREACHABLE, edge);
 }
 
 hf_slot hf_slot_of(hf_slot_cache *cache, const hf_reach *reach, uint32_t step)
@@ -169,7 +173,9 @@ hf_slot hf_slot_of(hf_slot_cache *cache, const hf_reach *reach, uint32_t step)
                              anchor.name};
         }
         hf_step holder = reach->steps[at.parent];
-        hf_slot slot = slot_of_edge(cache, reach, holder, at.edge);
+        hf_anchor_kind anchor =
+            holder.parent == HF_NONE ? hf_step_anchor(reach, holder).kind : HF_ANCHOR_UNREACHABLE;
+        hf_slot slot = slot_of_edge(cache, reach->program, holder.node, anchor, at.edge);
         if (slot.kind != HF_SLOT_NONE || reach->program->roles[holder.node] != HF_ROLE_STORE)
             return slot;
         at = holder;

@@ -20,6 +20,10 @@ void hf_slot_cache_clear(hf_slot_cache *cache);
 /* The slot of a step's node, looking back through the stores and cells on the way. */
 hf_slot hf_slot_of(hf_slot_cache *cache, const hf_reach *reach, uint32_t step);
 
+/* The slot that one edge is, whatever path leads to its holder. */
+hf_slot hf_slot_of_edge(hf_slot_cache *cache, const hf_program *program, uint32_t holder,
+                        uint32_t edge);
+
 /* The frame, in this slot. */
 hf_frame hf_in_slot(hf_frame frame, const hf_graph *graph, hf_slot slot);
 

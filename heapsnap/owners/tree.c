@@ -168,23 +168,16 @@ static uint32_t outside_engine(const builder *b, uint32_t at)
 
 static uint32_t place_anchor(builder *b, hf_anchor anchor)
 {
-    switch (anchor.kind) {
-    case HF_ANCHOR_SOURCE:
+    if (anchor.kind == HF_ANCHOR_SOURCE)
         return source_text(b, place_of_file(b, anchor.file));
-    case HF_ANCHOR_GLOBAL:
-        return top_group(b, HF_FRAME_GLOBAL);
-    case HF_ANCHOR_DOCUMENT:
-        return top_group(b, HF_FRAME_DOCUMENT);
-    case HF_ANCHOR_PROCESS:
-        return name(b, place_under(b, top_group(b, HF_FRAME_RUNTIME), no_slot, anchor.node),
-                    anchor.node);
-    case HF_ANCHOR_ENGINE:
-        return b->as_dominators ? HF_ROOT : top_group(b, HF_FRAME_ENGINE);
-    case HF_ANCHOR_UNREACHABLE:
-        return top_group(b, HF_FRAME_UNREACHABLE);
-    default:
+    if (anchor.file != HF_NONE)
         return place_of_file(b, anchor.file);
-    }
+    if (anchor.kind == HF_ANCHOR_ENGINE && b->as_dominators)
+        return HF_ROOT;
+    uint32_t top = top_group(b, hf_anchor_group(anchor.kind));
+    return anchor.kind == HF_ANCHOR_PROCESS
+               ? name(b, place_under(b, top, no_slot, anchor.node), anchor.node)
+               : top;
 }
 
 /*

@@ -1,7 +1,6 @@
 #include "heapsnap/queries/holders.h"
 
 #include "base/sort.h"
-#include "heapsnap/owners/kinds.h"
 #include "heapsnap/owners/labels.h"
 #include "heapsnap/owners/tree.h"
 
@@ -24,7 +23,7 @@ static bool is_named_part(const hf_profile *owners, uint32_t node)
     hf_heap_note note = owners->notes[node];
     bool single =
         owners->notes[owners->parent[node]].recursive ? note.object_count == 1 : is_one_thing(note);
-    return single && (frame.kind == HF_KIND_SCOPE || hf_parse_label(frame).name.length);
+    return single && (frame.kind == HF_KIND_SCOPE || hf_frame_is_named(frame));
 }
 
 /* An object that is mostly a few named parts is listed by its parts. */
@@ -42,9 +41,8 @@ static hf_indexes biggest_holders(const hf_profile *owners, const int64_t *total
         if (!hf_bits_has(opened, owners->parent[node]))
             continue;
         hf_frame frame = hf_profile_node_frame(owners, node);
-        if (hf_text_is(frame.name, HF_ENGINE_FRAME) ||
-            hf_text_is(frame.name, HF_UNREACHABLE_FRAME) ||
-            (frame.kind == HF_KIND_ENGINE && !hf_text_is(frame.name, HF_SOURCE_FRAME)))
+        if (frame.type == HF_FRAME_ENGINE || frame.type == HF_FRAME_UNREACHABLE ||
+            (frame.kind == HF_KIND_ENGINE && frame.type != HF_FRAME_SOURCE))
             continue;
         if (frame.kind == HF_KIND_GROUP ||
             (is_one_thing(owners->notes[node]) && part_bytes[node] > totals[node] / 4 * 3))
@@ -81,7 +79,7 @@ static void write_contents(hf_sink *out, const hf_profile *owners, const int64_t
     if (node == HF_NONE || totals[node] < totals[holder] / 4)
         return;
     hf_sink_printf(out, "%s × ", hf_count_text(owners->notes[node].object_count).text);
-    hf_sink_write(out, hf_parse_label(hf_profile_node_frame(owners, node)).kind);
+    hf_frame_write_class(out, hf_profile_node_frame(owners, node));
 }
 
 hf_shared_contents hf_find_shared_contents(const hf_profile *owners, uint32_t holder)

@@ -1,10 +1,9 @@
 #include "heapsnap/select/target.h"
 
-#include "base/similar.h"
-#include "base/sort.h"
-#include "heapsnap/owners/slots.h"
 #include "heapsnap/queries/objects.h"
-#include "heapsnap/select/frame_search.h"
+#include "heapsnap/select/frames.h"
+#include "heapsnap/select/near.h"
+#include "heapsnap/select/walk.h"
 
 static void find_by_class(hf_indexes *out, const hf_heap *heap, hf_text target)
 {
@@ -81,6 +80,8 @@ static void find_by_name(hf_indexes *out, const hf_heap *heap, hf_text name)
 /* `<li class="toast">` matches that element whatever other attributes it has. */
 static void find_by_tag(hf_indexes *out, const hf_heap *heap, hf_text tag)
 {
+    if (!hf_text_starts(tag, "<"))
+        return;
     hf_text attribute = hf_text_take(tag, tag.length - hf_text_ends(tag, ">"));
     hf_text name = hf_text_split(&attribute, ' ');
     for (uint32_t node = 0; attribute.length && node < heap->graph->node_count; node++) {
@@ -92,111 +93,85 @@ static void find_by_tag(hf_indexes *out, const hf_heap *heap, hf_text tag)
     }
 }
 
-static void add_members(hf_bits *found, const hf_heap *heap, uint32_t node, hf_text name)
+/* An expression such as "rooms[].history" starts with a variable, a property or a class. */
+static void find_by_walking(hf_indexes *out, const hf_heap *heap, hf_text path)
 {
-    const hf_graph *graph = heap->graph;
-    bool is_index = hf_text_is(name, HF_ELEMENT_SLOT);
-    HF_FOR_EDGES (edge, graph, node)
-        if (is_index ? hf_edge_type_of(graph, edge) == HF_EDGE_ELEMENT
-                     : is_name_edge(graph, edge) && hf_text_equal(hf_edge_text(graph, edge), name))
-            add_value(found, heap, hf_edge_target(graph, edge));
-}
-
-/*
- * Evaluates "a.b[].c" on the graph, which finds objects that the owner tree has under another name.
- */
-static void find_by_expression(hf_indexes *out, const hf_heap *heap, hf_text expression)
-{
-    if (hf_text_contains(expression, " "))
-        return;
-    find_by_name(out, heap, hf_next_name(&expression));
-    for (hf_text name; out->count && (name = hf_next_name(&expression)).length;) {
-        hf_bits *found = hf_bits_new(heap->graph->node_count);
-        for (size_t i = 0; i < out->count; i++)
-            add_members(found, heap, out->items[i], name);
-        out->count = 0;
-        for (uint32_t node = 0; node < heap->graph->node_count; node++)
-            if (hf_bits_has(found, node))
-                HF_PUSH(out, node);
-        hf_free(found);
+    hf_text rest = path;
+    hf_text name = hf_next_name(&rest);
+    hf_indexes first = {0};
+    if (name.data == path.data && rest.length) {
+        find_by_name(&first, heap, name);
+        find_by_class(&first, heap, name);
     }
+    *out = hf_walk_path(heap, path, &first, name.length);
+    hf_free(first.items);
 }
 
 /* A frame stands for the objects that it names; a file for its variables; a leaf for its bytes. */
-static void find_in_frames(hf_indexes *out, const hf_heap *heap, hf_bits *frames)
+static void find_in_frames(hf_indexes *out, const hf_heap *heap, hf_indexes chosen)
 {
+    if (!chosen.count)
+        return;
     const hf_profile *tree = heap->owners.profile;
+    hf_bits *frames = hf_bits_new(tree->node_count);
+    hf_bits *whole = hf_bits_new(tree->node_count);
+    for (size_t i = 0; i < chosen.count; i++)
+        hf_bits_add(frames, chosen.items[i]);
     for (uint32_t frame = 1; frame < tree->node_count; frame++) {
         uint32_t parent = tree->parent[frame];
         if (hf_bits_has(frames, parent) &&
             hf_profile_node_frame(tree, parent).kind == HF_KIND_GROUP)
             hf_bits_add(frames, frame);
+        if (hf_bits_has(frames, frame) && hf_profile_node_frame(tree, frame).kind == HF_KIND_ENGINE)
+            hf_bits_add(whole, frame);
     }
-    for (uint32_t node = 0; node < heap->graph->node_count; node++) {
-        uint32_t frame = heap->owners.frame_of[node];
-        if (hf_bits_has(frames, frame) &&
+    const uint32_t *frame_of = heap->owners.frame_of;
+    for (uint32_t node = 0; node < heap->graph->node_count; node++)
+        if (hf_bits_has(frames, frame_of[node]) &&
             (hf_bits_has(heap->owners.named, node) ||
-             (hf_profile_node_frame(tree, frame).kind == HF_KIND_ENGINE && hf_shallow(heap, node))))
+             (hf_bits_has(whole, frame_of[node]) && hf_shallow(heap, node))))
             HF_PUSH(out, node);
-    }
+    /* Such as a file whose scope holds only numbers. */
+    for (uint32_t node = 0, none = !out->count; none && node < heap->graph->node_count; node++)
+        if (hf_bits_has(frames, frame_of[node]))
+            HF_PUSH(out, node);
+    hf_free(whole);
     hf_free(frames);
+    hf_free(chosen.items);
 }
 
-typedef struct {
-    hf_text typed;
-    hf_strings names;
-    hf_indexes scores;
-} suggestions;
-
-static void consider(suggestions *s, hf_text name)
+static void find_by_path(hf_indexes *out, const hf_heap *heap, hf_text path)
 {
-    enum { SHORTEST_PART = 4, LONGEST_NAME = 60, PART_SCORE = 2 };
-    unsigned score = hf_edit_distance(s->typed, name);
-    if (score == HF_DISSIMILAR && s->typed.length >= SHORTEST_PART && name.length <= LONGEST_NAME &&
-        hf_text_find(name, hf_text_drop(s->typed, 1)) != HF_NOT_FOUND)
-        score = PART_SCORE + (unsigned)name.length;
-    if (score != HF_DISSIMILAR && !hf_text_equal(name, s->typed) &&
-        hf_strings_intern(&s->names, name) == s->scores.count)
-        HF_PUSH(&s->scores, score);
+    find_in_frames(out, heap, hf_frames_at_path(heap->owners.profile, path));
 }
 
-static int by_score(const void *context, uint32_t a, uint32_t b)
+static void find_by_path_end(hf_indexes *out, const hf_heap *heap, hf_text path)
 {
-    const suggestions *s = context;
-    return HF_ORDER(s->scores.items[a], s->scores.items[b]);
+    find_in_frames(out, heap, hf_frames_at_path_end(heap->owners.profile, path));
+}
+
+static void find_by_pattern(hf_indexes *out, const hf_heap *heap, hf_text pattern)
+{
+    find_in_frames(out, heap, hf_select_frames(heap->owners.profile, pattern));
 }
 
 static hf_status fail_unknown(const hf_heap *heap, hf_text target, hf_error *err)
 {
-    enum { MOST_SUGGESTIONS = 4 };
     const hf_graph *graph = heap->graph;
-    suggestions s = {.typed = hf_last_name(target)};
+    hf_near_names near = hf_near_names_for(target);
     for (uint32_t i = 0; i < hf_strings_count(&heap->classes->names); i++)
-        consider(&s, hf_strings_get(&heap->classes->names, i));
+        hf_consider_name(&near, hf_strings_get(&heap->classes->names, i));
+    hf_consider_frames(&near, heap->owners.profile);
     hf_bits *seen = hf_bits_new(hf_strings_count(&graph->strings));
     for (uint32_t edge = 0; edge < graph->edge_count; edge++)
-        if (is_name_edge(graph, edge) && hf_bits_claim(seen, graph->edge_name[edge]))
-            consider(&s, hf_edge_text(graph, edge));
-
-    uint32_t *order = hf_sorted_range(s.scores.count, by_score, &s);
-    hf_sink advice = {0};
-    for (size_t i = 0; i < s.scores.count && i < MOST_SUGGESTIONS; i++)
-        hf_sink_printf(&advice, "%s%.*s", i ? ", " : "Did you mean ",
-                       HF_TEXT_ARGS(hf_strings_get(&s.names, order[i])));
-    hf_sink_puts(
-        &advice,
-        s.scores.count
-            ? "?"
-            : "A snapshot has only the variables that hold an object and that some function uses. `heapflame FILE` lists the biggest.");
-    hf_error_set(err, HF_USAGE, HF_NO_OFFSET,
-                 "no class, variable or property is named '%.*s'\n%.*s",
-                 HF_TEXT_ARGS(hf_text_clip(target, 200)), HF_TEXT_ARGS(hf_sink_contents(&advice)));
-    hf_sink_free(&advice);
-    hf_free(order);
+        if (hf_edge_type_of(graph, edge) == HF_EDGE_VARIABLE &&
+            hf_bits_claim(seen, graph->edge_name[edge]))
+            hf_consider_name(&near, hf_edge_text(graph, edge));
     hf_free(seen);
-    hf_free(s.scores.items);
-    hf_strings_clear(&s.names);
-    return HF_USAGE;
+    return hf_fail_with_near_names(
+        &near, "class, variable or property",
+        "A snapshot has only the variables that hold an object and that some function uses. `heapflame FILE` lists the biggest.",
+        err);
 }
 
 static hf_status find_by_id(hf_indexes *out, const hf_heap *heap, uint64_t id, hf_text target,
@@ -220,30 +195,20 @@ hf_status hf_find_target(hf_indexes *out, hf_heap *heap, hf_text target, hf_erro
     if (hf_text_to_u64(&id, hf_text_drop(target, hf_text_starts(target, "@")), 10))
         return find_by_id(out, heap, id, target, err);
 
-    const hf_profile *tree = heap->owners.profile;
-    find_by_class(out, heap, target);
-    if (!out->count && hf_text_is(target, "Detached"))
-        find_detached_trees(out, heap);
-    if (!out->count && hf_text_is(target, "Detached"))
-        return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "this snapshot has no detached DOM");
-    if (!out->count)
-        find_by_name(out, heap, target);
-    if (!out->count && hf_text_starts(target, "<"))
-        find_by_tag(out, heap, target);
-    if (!out->count)
-        find_in_frames(out, heap, hf_frames_at_path(tree, target));
-    if (!out->count)
-        find_in_frames(out, heap, hf_frames_like(tree, target));
-    if (!out->count)
-        find_by_expression(out, heap, target);
-    /* A path through a list has steps that the owner tree folds away. */
-    if (!out->count && hf_text_contains(target, " > "))
-        find_by_class(out, heap, hf_last_name(target));
-    if (!out->count && hf_text_contains(target, " > "))
-        find_by_name(out, heap, hf_last_name(target));
-    if (!out->count) {
-        hf_free(out->items);
-        *out = (hf_indexes){0};
+    if (hf_text_is(target, "Detached")) {
+        find_by_class(out, heap, target);
+        if (!out->count)
+            find_detached_trees(out, heap);
+        return out->count
+                   ? HF_OK
+                   : hf_fail(err, HF_USAGE, HF_NO_OFFSET, "this snapshot has no detached DOM");
     }
+    /* The most exact first. Each accounts for all of the target, or finds nothing. */
+    static void (*const readings[])(hf_indexes *, const hf_heap *, hf_text) = {
+        find_by_path,     find_by_class,   find_by_name,    find_by_tag,
+        find_by_path_end, find_by_walking, find_by_pattern,
+    };
+    for (size_t i = 0; i < HF_COUNT(readings) && !out->count; i++)
+        readings[i](out, heap, target);
     return out->count ? HF_OK : fail_unknown(heap, target, err);
 }

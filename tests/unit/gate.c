@@ -1,6 +1,7 @@
 #include "gate/baseline.h"
-#include "gate/match.h"
+#include "gate/budgets.h"
 #include "gate/small_json.h"
+#include "heapsnap/select/steps.h"
 #include "tests/support/check.h"
 
 #include <fnmatch.h>
