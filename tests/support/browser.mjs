@@ -7,11 +7,12 @@ import { chromium } from 'playwright-core';
 
 const onPath = (name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)).find(existsSync);
 
-export const launch = () =>
-  chromium.launch({
-    executablePath: process.env.CHROMIUM ?? onPath('chromium') ?? onPath('google-chrome'),
-    args: ['--disable-gpu', '--disable-quic'],
-  });
+export const launchOptions = {
+  executablePath: process.env.CHROMIUM ?? onPath('chromium') ?? onPath('google-chrome'),
+  args: ['--disable-gpu', '--disable-quic'],
+};
+
+export const launch = () => chromium.launch(launchOptions);
 
 // Runs `use` on the file, opened in a new tab.
 export async function visit(browser, path, use, { fragment = '', ...options } = {}) {
