@@ -18,7 +18,7 @@ typedef struct {
 
 extern const hf_digit_scanner hf_portable_scanner;
 
-/* The AVX2 scanner where the processor has it, else the portable one. */
+/* The SIMD scanner under WebAssembly or AVX2, else the portable one. */
 const hf_digit_scanner *hf_fastest_scanner(void);
 
 #endif

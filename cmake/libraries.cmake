@@ -1,6 +1,4 @@
 # Finds the system's libraries, and names every package that is missing at once.
-find_package(Threads REQUIRED)
-
 function(hf_find_library name header debian_package)
   if(HF_STATIC)
     set(library ${name}_ARCHIVE)
@@ -21,12 +19,15 @@ function(hf_find_library name header debian_package)
 endfunction()
 
 hf_find_library(yajl yajl/yajl_parse.h libyajl-dev)
-hf_find_library(jemalloc jemalloc/jemalloc.h libjemalloc-dev m)
 hf_find_library(z zlib.h zlib1g-dev)
 hf_find_library(zstd zstd.h libzstd-dev)
 hf_find_library(xxhash xxhash.h libxxhash-dev)
 hf_find_library(pcre2-8 pcre2.h libpcre2-dev)
 hf_find_library(sqlite3 sqlite3.h libsqlite3-dev m)
+if(NOT HF_WASM)
+  find_package(Threads REQUIRED)
+  hf_find_library(jemalloc jemalloc/jemalloc.h libjemalloc-dev m)
+endif()
 if(HF_TESTS)
   hf_find_library(cmocka cmocka.h libcmocka-dev)
 endif()

@@ -1,27 +1,58 @@
 // Chooses how heapflame runs on this machine, and runs it.
 'use strict';
-const { spawn } = require('node:child_process');
 const { accessSync, constants } = require('node:fs');
 const { join, resolve } = require('node:path');
 
 const root = join(__dirname, '..');
 
-/** @param {string} path */
-function canRun(path) {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
+/**
+ * The first of these files of the package that can be used.
+ * @param {string[]} paths
+ * @param {number} use
+ */
+function find(paths, use) {
+  return paths
+    .map((path) => join(root, path))
+    .find((path) => {
+      try {
+        accessSync(path, use);
+        return true;
+      } catch {
+        return false;
+      }
+    });
 }
 
-/** The binary in the tarball, or the one that an install from source built. $HEAPFLAME names another. */
-function nativeBinary() {
-  if (process.env.HEAPFLAME) return resolve(process.env.HEAPFLAME);
-  return [`bin/${process.platform}-${process.arch}/heapflame`, 'build/npm/heapflame']
-    .map((path) => join(root, path))
-    .find(canRun);
+/**
+ * The native binary where there is one for this system, else WebAssembly. The tarball has both; an install from
+ * source has what it built.
+ */
+function chooseEngine() {
+  const wanted = process.env.HEAPFLAME_ENGINE || undefined;
+  if (wanted && wanted !== 'native' && wanted !== 'wasm') throw new Error(`HEAPFLAME_ENGINE is 'native' or 'wasm', not '${wanted}'`);
+  const system = `${process.platform}-${process.arch}`;
+  const binary = wanted !== 'wasm' && find([`bin/${system}/heapflame`, 'build/npm/heapflame'], constants.X_OK);
+  if (binary) return { isNative: true, path: binary };
+  if (wanted === 'native') throw new Error(`this package has no native binary for ${system}\n  Unset HEAPFLAME_ENGINE.`);
+
+  const module = find(['bin/heapflame.wasm', 'build/wasm/heapflame.wasm'], constants.R_OK);
+  if (module) return { isNative: false, path: module };
+  throw new Error(
+    wanted
+      ? 'an install from source has no WebAssembly engine\n  Unset HEAPFLAME_ENGINE, or install heapflame-VERSION.tgz.'
+      : 'it was not built, because npm did not run its prepare script\n' +
+          '  Install it again without --ignore-scripts, or install heapflame-VERSION.tgz.',
+  );
+}
+
+/**
+ * $HEAPFLAME names a build to use in place of the package's own.
+ * @returns {string[]}
+ */
+function commandWords() {
+  if (process.env.HEAPFLAME) return [resolve(process.env.HEAPFLAME)];
+  const { isNative, path } = chooseEngine();
+  return isNative ? [path] : [process.execPath, join(__dirname, 'heapflame.js')];
 }
 
 /**
@@ -33,9 +64,10 @@ function nativeBinary() {
  */
 function run(args, { cwd, input } = {}) {
   return new Promise((resolve, reject) => {
-    const binary = nativeBinary();
-    if (!binary) throw new Error('heapflame was not built, because npm did not run its prepare script');
-    const child = spawn(binary, args, { cwd });
+    const [program, ...first] = commandWords();
+    // The caller's preloads are not for us, and in Electron, process.execPath is the app.
+    const env = { ...process.env, NODE_OPTIONS: undefined, ELECTRON_RUN_AS_NODE: '1' };
+    const child = require('node:child_process').spawn(program, [...first, ...args], { cwd, env, windowsHide: true });
     let stdout = '';
     let stderr = '';
     child.stdout.setEncoding('utf8').on('data', (text) => (stdout += text));
@@ -49,4 +81,4 @@ function run(args, { cwd, input } = {}) {
   });
 }
 
-module.exports = { run };
+module.exports = { chooseEngine, run };

@@ -21,6 +21,7 @@ folder=build/package
 rm -rf dist "$folder"/{npm,*.deb}
 mkdir dist
 
+./dev wasm -DHF_WERROR=ON
 build package -DHF_STATIC=OFF -DHF_WERROR=ON
 (cd "$folder" && cpack >cpack.log)
 mv "$folder"/*.deb dist
@@ -32,7 +33,7 @@ cp "$folder/npm/bin/heapflame" "dist/${version/ /-}-linux-$(uname -m)"
 cp LICENSE dist
 notices >dist/NOTICES
 
-node packaging/npm/assemble.js "$folder/npm" "$folder/npm/bin/heapflame"
+node packaging/npm/assemble.js "$folder/npm" "$folder/npm/bin/heapflame" build/wasm/heapflame.wasm
 rm -r "$folder"/npm/{share/doc,bin/heapflame}
 cp dist/NOTICES "$folder/npm"
 npm pack --loglevel=error --pack-destination dist "./$folder/npm" >/dev/null

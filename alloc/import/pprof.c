@@ -32,7 +32,7 @@ bool hf_pprof_sniff(hf_text head)
             return false;
         if (field.has_bytes && field.value > head.length)
             return messages > 1 || (messages && field.number == HF_PPROF_SAMPLE);
-        hf_text bytes = hf_text_take(head, field.has_bytes ? field.value : 0);
+        hf_text bytes = hf_text_take(head, field.has_bytes ? (size_t)field.value : 0);
         head = hf_text_drop(head, bytes.length);
         if (field.number == HF_PPROF_STRING && !has_strings && bytes.length)
             return false;

@@ -149,7 +149,7 @@ hf_status hf_pprof_file_read(hf_pprof_file *out, hf_source *in, hf_error *err)
         uint64_t length = field.has_bytes ? field.value : 0;
         if (length > HF_MAX_TOKEN_BYTES)
             return refuse(in, HF_MALFORMED, err);
-        size_t size = bytes.length - rest.length + length;
+        size_t size = bytes.length - rest.length + (size_t)length;
         rest = hf_source_peek(in, size);
         if (!hf_take_field(&field, &rest))
             return refuse(in, HF_TRUNCATED, err);

@@ -37,7 +37,7 @@ bool hf_take_field(hf_field *out, hf_text *text)
 {
     if (!hf_take_field_start(out, text) || (out->has_bytes && out->value > text->length))
         return false;
-    out->bytes = hf_text_take(*text, out->has_bytes ? out->value : 0);
+    out->bytes = hf_text_take(*text, out->has_bytes ? (size_t)out->value : 0);
     *text = hf_text_drop(*text, out->bytes.length);
     return true;
 }

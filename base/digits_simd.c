@@ -1,14 +1,21 @@
 /*
- * The AVX2 scanner. Bit masks of 64 bytes at a time check the syntax and find where numbers end,
+ * The SIMD scanner. Bit masks of 64 bytes at a time check the syntax and find where numbers end,
  * after Langdale and Lemire, "Parsing Gigabytes of JSON per Second" (2019). The eight bytes before
  * each end are then converted, four numbers at once.
  */
 #include "base/digits.h"
 
-#ifdef __x86_64__
-#include <immintrin.h>
+/*
+ * Each gives the masks of a block; lowest_bit(), which is 64 for an empty mask; and
+ * convert_lanes(), which turns the last run of digits in each eight bytes into its value.
+ */
+#if defined(__x86_64__)
+#include "base/digits_avx2.h"
+#elif defined(__wasm__)
+#include "base/digits_wasm.h"
+#endif
 
-#define AVX2 __attribute__((target("avx2,bmi,popcnt")))
+#ifdef SIMD
 
 enum { BLOCK = 64, SLICE = 4096, LANE_DIGITS = 8 };
 
@@ -25,38 +32,7 @@ typedef struct {
     const char *end;
 } long_number;
 
-AVX2 static inline uint64_t to_mask(__m256i low, __m256i high)
-{
-    return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
-}
-
-AVX2 static inline __m256i load(const void *bytes)
-{
-    return _mm256_loadu_si256(bytes);
-}
-
-AVX2 static inline uint64_t mask_of(const char *block, char c)
-{
-    __m256i wanted = _mm256_set1_epi8(c);
-    return to_mask(_mm256_cmpeq_epi8(load(block), wanted),
-                   _mm256_cmpeq_epi8(load(block + 32), wanted));
-}
-
-AVX2 static inline __m256i digits_in(__m256i bytes)
-{
-    __m256i shifted = _mm256_add_epi8(bytes, _mm256_set1_epi8(INT8_MAX - '9'));
-    return _mm256_cmpgt_epi8(shifted, _mm256_set1_epi8(INT8_MAX - 10));
-}
-
-/* Each whitespace character is the only one with its low four bits, so one lookup finds all. */
-AVX2 static inline __m256i spaces_in(__m256i bytes)
-{
-    __m256i table = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(' ', 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, 0, '\r', 0, 0));
-    return _mm256_cmpeq_epi8(_mm256_shuffle_epi8(table, bytes), bytes);
-}
-
-AVX2 static size_t count_commas(hf_text text)
+SIMD static size_t count_commas(hf_text text)
 {
     size_t count = 0;
     for (; text.length >= BLOCK; text = hf_text_drop(text, BLOCK))
@@ -65,10 +41,10 @@ AVX2 static size_t count_commas(hf_text text)
 }
 
 /* Checks a block's syntax and returns its digits. */
-AVX2 static inline uint64_t check_block(context *before, const char *block)
+SIMD static inline uint64_t check_block(context *before, const char *block)
 {
-    uint64_t digits = to_mask(digits_in(load(block)), digits_in(load(block + 32)));
-    uint64_t spaces = to_mask(spaces_in(load(block)), spaces_in(load(block + 32)));
+    uint64_t digits = mask_of_digits(block);
+    uint64_t spaces = mask_of_spaces(block);
     uint64_t commas = mask_of(block, ',');
     uint64_t starts = digits & ~(digits << 1 | before->digits >> 63);
 
@@ -85,7 +61,7 @@ AVX2 static inline uint64_t check_block(context *before, const char *block)
 }
 
 /* The positions that follow more than eight digits. */
-AVX2 static inline uint64_t after_long_runs(uint64_t digits, uint64_t earlier_digits)
+SIMD static inline uint64_t after_long_runs(uint64_t digits, uint64_t earlier_digits)
 {
     unsigned __int128 all = (unsigned __int128)digits << 64 | earlier_digits;
     unsigned __int128 run = all & all << 1;
@@ -95,31 +71,13 @@ AVX2 static inline uint64_t after_long_runs(uint64_t digits, uint64_t earlier_di
 }
 
 /* Writes eight at a time, past the last end, because a branch for each would be mispredicted. */
-AVX2 static inline void copy_last_bytes(uint64_t *values, const char *block, uint64_t ends)
+SIMD static inline void copy_last_bytes(uint64_t *values, const char *block, uint64_t ends)
 {
     do {
 #pragma GCC unroll 8
-        for (int i = 0; i < 8; i++, ends = _blsr_u64(ends))
-            memcpy(values++, block + _tzcnt_u64(ends) - LANE_DIGITS, LANE_DIGITS);
+        for (int i = 0; i < 8; i++, ends &= ends - 1)
+            memcpy(values++, block + lowest_bit(ends) - LANE_DIGITS, LANE_DIGITS);
     } while (ends);
-}
-
-/* Turns each lane's last run of digits into its value. */
-AVX2 static inline void convert_lanes(uint64_t *values, const uint64_t *end)
-{
-    for (; values < end; values += 4) {
-        __m256i bytes = load(values);
-        __m256i other = _mm256_cmpgt_epi8(_mm256_set1_epi8('0'), bytes);
-        other = _mm256_or_si256(other, _mm256_srli_epi64(other, 8));
-        other = _mm256_or_si256(other, _mm256_srli_epi64(other, 16));
-        other = _mm256_or_si256(other, _mm256_srli_epi64(other, 32));
-        __m256i ones = _mm256_andnot_si256(other, _mm256_sub_epi8(bytes, _mm256_set1_epi8('0')));
-        __m256i twos = _mm256_maddubs_epi16(ones, _mm256_set1_epi16(1 << 8 | 10));
-        __m256i fours = _mm256_madd_epi16(twos, _mm256_set1_epi32(1 << 16 | 100));
-        __m256i eights = _mm256_add_epi64(_mm256_mul_epu32(fours, _mm256_set1_epi64x(10000)),
-                                          _mm256_srli_epi64(fours, 32));
-        _mm256_storeu_si256((void *)values, eights);
-    }
 }
 
 /* Adds the digits that did not fit a lane. False if the number might not fit 64 bits. */
@@ -135,7 +93,7 @@ static bool complete(long_number number)
 }
 
 /* A slice is small enough that its values are still in the first cache when they are converted. */
-AVX2 static uint64_t *convert_slice(uint64_t *values, hf_text slice, context *shared)
+SIMD static uint64_t *convert_slice(uint64_t *values, hf_text slice, context *shared)
 {
     long_number long_numbers[SLICE / LANE_DIGITS];
     size_t long_count = 0;
@@ -148,9 +106,8 @@ AVX2 static uint64_t *convert_slice(uint64_t *values, hf_text slice, context *sh
         uint64_t ends = ~digits & (digits << 1 | before.digits >> 63);
         copy_last_bytes(next, block, ends);
         for (uint64_t rest = ends & after_long_runs(digits, before.digits); rest; rest &= rest - 1)
-            long_numbers[long_count++] =
-                (long_number){next + __builtin_popcountll(ends & (_blsi_u64(rest) - 1)),
-                              block + _tzcnt_u64(rest)};
+            long_numbers[long_count++] = (long_number){
+                next + __builtin_popcountll(ends & ~rest & (rest - 1)), block + lowest_bit(rest)};
         next += __builtin_popcountll(ends);
         before.digits = digits;
     }
@@ -161,7 +118,7 @@ AVX2 static uint64_t *convert_slice(uint64_t *values, hf_text slice, context *sh
     return next;
 }
 
-AVX2 static size_t convert(uint64_t *values, hf_text list)
+SIMD static size_t convert(uint64_t *values, hf_text list)
 {
     context before = {.expecting = 1};
     uint64_t *next = values;
@@ -172,9 +129,8 @@ AVX2 static size_t convert(uint64_t *values, hf_text list)
 
 const hf_digit_scanner *hf_fastest_scanner(void)
 {
-    static const hf_digit_scanner avx2_scanner = {count_commas, convert};
-    bool supported = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
-    return supported ? &avx2_scanner : &hf_portable_scanner;
+    static const hf_digit_scanner simd_scanner = {count_commas, convert};
+    return has_simd() ? &simd_scanner : &hf_portable_scanner;
 }
 
 #else

@@ -1,0 +1,1 @@
+/* WebAssembly has one block of memory, and takes no advice on it. */

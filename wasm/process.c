@@ -1,0 +1,68 @@
+/* The C library's calls about the process and its terminal, and how much memory it can have. */
+#include "base/machine.h"
+#include "wasm/host.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+hf_memory_bound hf_machine_memory(void)
+{
+    return (hf_memory_bound){SIZE_MAX, "WebAssembly"};
+}
+
+int getrusage(int whose, struct rusage *usage)
+{
+    enum { PAGE_KILOBYTES = 64 };
+    (void)whose;
+    usage->ru_maxrss = (long)__builtin_wasm_memory_size(0) * PAGE_KILOBYTES;
+    return 0;
+}
+
+int isatty(int descriptor)
+{
+    return host_columns(descriptor) >= 0;
+}
+
+/* The only request is TIOCGWINSZ. */
+int ioctl(int descriptor, int request, ...)
+{
+    va_list arguments;
+    va_start(arguments, request);
+    struct winsize *size = va_arg(arguments, struct winsize *);
+    va_end(arguments);
+    int columns = hf_host_result(host_columns(descriptor));
+    size->ws_col = (unsigned short)columns;
+    return columns < 0 ? -1 : 0;
+}
+
+/* Node cannot wait for a file without its event loop, so this rests and lets the caller retry. */
+int poll(struct pollfd files[], nfds_t count, int timeout_milliseconds)
+{
+    int rest_milliseconds = count && files[0].events == POLLOUT ? 1 : 5;
+    (void)host_sleep(count ? rest_milliseconds : timeout_milliseconds);
+    return (int)count;
+}
+
+int sigaction(int number, const struct sigaction *action, struct sigaction *earlier)
+{
+    (void)number, (void)action, (void)earlier;
+    return hf_host_result(-ENOSYS);
+}
+
+int raise(int number)
+{
+    (void)number;
+    abort();
+}
+
+/* With one thread and no signals, nothing could end the wait. */
+int pause(void)
+{
+    abort();
+}
