@@ -22,8 +22,13 @@ enum { MAX_NAME_BYTES = 4000, MARK_SHARED = 1, MARK_RECURSIVE = 2 };
 
 void hf_page_clear(hf_page *page)
 {
-    for (size_t i = 0; i < page->views.count; i++)
-        hf_profile_free(page->views.items[i].profile);
+    for (size_t i = 0; i < page->views.count; i++) {
+        hf_page_view *view = &page->views.items[i];
+        hf_profile_free(view->profile);
+        for (size_t j = 0; j < view->sets.count; j++)
+            hf_free(view->sets.items[j].nodes.items);
+        hf_free(view->sets.items);
+    }
     for (size_t i = 0; i < page->functions.count; i++)
         hf_table_free(page->functions.items[i].table);
     hf_free(page->views.items);
@@ -68,9 +73,12 @@ static void write_frames(hf_sink *sink, const hf_profile *profile)
         hf_frame frame = hf_profile_frame(profile, i);
         hf_sink_putc(element(sink, i), '[');
         hf_sink_json(sink, hf_text_clip(frame.name, MAX_NAME_BYTES));
-        hf_sink_printf(sink, ",%u,%u,%u,%u]", (unsigned)frame.kind,
+        hf_sink_printf(sink, ",%u,%u,%u,%u", (unsigned)frame.kind,
                        hf_strings_intern(&files, hf_text_clip(frame.file, MAX_NAME_BYTES)),
                        frame.line, frame.column);
+        if (frame.slot == HF_SLOT_VARIABLE)
+            hf_sink_json(element(sink, 1), hf_text_clip(frame.slot_name, MAX_NAME_BYTES));
+        hf_sink_putc(sink, ']');
     }
     hf_sink_puts(sink, "],\n\"files\":[");
     for (uint32_t i = 0; i < hf_strings_count(&files); i++) {
@@ -113,9 +121,28 @@ static void write_note(hf_sink *sink, const hf_heap_note *note)
     hf_sink_putc(sink, ']');
 }
 
-static void write_nodes(hf_sink *sink, const hf_profile *profile, hf_measure measure)
+/* The page numbers its nodes in the order of the layout. */
+static void write_sets(hf_sink *sink, const hf_page_view *view, const hf_layout *layout)
 {
-    hf_layout layout = hf_lay_out(profile, measure);
+    uint32_t *number = HF_NEW_ZEROED(uint32_t, view->profile->node_count);
+    for (uint32_t i = 0; i < layout->boxes.count; i++)
+        number[layout->boxes.items[i].node] = i;
+    hf_sink_puts(sink, ",\n\"sets\":{");
+    for (size_t i = 0; i < view->sets.count; i++) {
+        const hf_page_set *set = &view->sets.items[i];
+        hf_sink_printf(element(sink, i), "\"%s-%u\":[", set->table, set->row);
+        for (size_t j = 0; j < set->nodes.count; j++)
+            hf_sink_unsigned(element(sink, j), number[set->nodes.items[j]]);
+        hf_sink_putc(sink, ']');
+    }
+    hf_sink_putc(sink, '}');
+    hf_free(number);
+}
+
+static void write_nodes(hf_sink *sink, const hf_page_view *view)
+{
+    const hf_profile *profile = view->profile;
+    hf_layout layout = hf_lay_out(profile, view->measure);
     const hf_box *boxes = layout.boxes.items;
     hf_sink_puts(sink, ",\n\"depth\":[");
     for (size_t i = 0; i < layout.boxes.count; i++)
@@ -130,6 +157,7 @@ static void write_nodes(hf_sink *sink, const hf_profile *profile, hf_measure mea
     for (size_t i = 0; profile->notes && i < layout.boxes.count; i++)
         write_note(element(sink, i), &profile->notes[boxes[i].node]);
     hf_sink_puts(sink, profile->notes ? "]" : "");
+    write_sets(sink, view, &layout);
     hf_free(layout.boxes.items);
 }
 
@@ -146,8 +174,9 @@ static void write_view(hf_sink *sink, const hf_page_view *view)
         hf_sink_puts(sink, "null");
     else
         hf_sink_unsigned(sink, view->measure.base);
+    hf_sink_puts(sink, view->is_inverted ? ",\"isInverted\":true" : ",\"isInverted\":false");
     write_frames(sink, view->profile);
-    write_nodes(sink, view->profile, view->measure);
+    write_nodes(sink, view);
     hf_sink_putc(sink, '}');
 }
 

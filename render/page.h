@@ -6,13 +6,22 @@
 #include "base/document.h"
 #include "base/error.h"
 
+/* The nodes of a view that a row of the facts is about. */
+typedef struct {
+    const char *table;
+    uint32_t row;
+    hf_indexes nodes;
+} hf_page_set;
+
 typedef struct {
     const char *key;    /* for the URL */
     const char *name;   /* on its tab */
     const char *remark; /* said before the profile's caveat; may be NULL */
     bool has_paths;     /* `heapflame why` takes the path to a frame */
+    bool is_inverted;
     hf_profile *profile;
     hf_measure measure;
+    HF_ARRAY(hf_page_set) sets;
 } hf_page_view;
 
 /* The table of functions of a view, by one of its metrics. */
@@ -21,7 +30,7 @@ typedef struct {
     hf_table *table;
 } hf_page_functions;
 
-/* It owns the profiles, tables and facts. Any text but the title may be NULL. */
+/* It owns the profiles, sets, tables and facts. Any text but the title may be NULL. */
 typedef struct {
     const char *title;
     const char *snapshot;    /* the file to name in `heapflame why` */

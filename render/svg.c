@@ -103,7 +103,10 @@ static void write_frame(hf_sink *sink, picture *p, hf_box box)
         p->base_totals ? change_text(p, box.node) : hf_weight_text(p->totals[box.node], p->unit);
     hf_write_label_detail(hf_sink_reset(&p->scratch), profile, box.node);
     hf_text detail = hf_text_clip(hf_sink_contents(&p->scratch), MAX_NAME_BYTES);
-    hf_sink_printf(sink, " data-span=\"%lld %lld\"", (long long)box.start, (long long)box.width);
+    hf_sink_printf(sink, " data-span=\"%lld %lld", (long long)box.start, (long long)box.width);
+    if (p->base_totals)
+        hf_sink_printf(sink, " %lld", (long long)(p->totals[box.node] - p->base_totals[box.node]));
+    hf_sink_puts(sink, frame.kind == HF_KIND_OTHER ? "\" data-pruned=\"\"" : "\"");
     write_attribute(sink, "data-name", frame.name);
     write_attribute(sink, "data-detail", detail);
     write_attribute(sink, "data-amount", hf_text_of(amount.text));
@@ -172,12 +175,23 @@ static void write_paragraph(hf_sink *sink, pen *at, const char *words)
     *at = (pen){MARGIN, at->y + LINE};
 }
 
+/* The total follows it, so a long one gives up its start, which for a path tells the least. */
+static void write_title(hf_sink *sink, hf_text title)
+{
+    enum { MOST_WIDTH = 560 }; /* as a label; the heading's letters are larger and bold */
+    title = hf_text_drop(title, title.length - HF_MIN(title.length, MAX_NAME_BYTES));
+    hf_sink_puts(sink, hf_label_width(title) > MOST_WIDTH ? "…" : "");
+    while (hf_label_width(title) > MOST_WIDTH)
+        (void)hf_utf8_next(&title);
+    hf_sink_xml(sink, title);
+}
+
 /* Returns the height that it took. */
 static unsigned write_heading(hf_sink *sink, const picture *p)
 {
     const hf_flame *flame = p->flame;
     hf_sink_printf(sink, "<text id=\"heading\" x=\"%d\" y=\"%d\">", MARGIN, TITLE_BASELINE);
-    hf_sink_xml(sink, hf_text_of(flame->title));
+    write_title(sink, hf_text_of(flame->title));
     hf_sink_puts(sink, "<tspan class=\"quiet\" dx=\"12\">");
     write_weight(sink, p, HF_ROOT);
     hf_sink_puts(sink, "</tspan></text>\n");
@@ -208,16 +222,15 @@ static void write_document(hf_sink *sink, picture *p)
     hf_sink_printf(sink,
                    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" "
-                   "viewBox=\"0 0 %d %u\" data-decimals=\"%u\"",
-                   WIDTH, height, WIDTH, height, p->unit.decimals);
-    if (!p->base_totals)
-        write_attribute(sink, "data-unit", hf_text_of(p->unit.name));
+                   "viewBox=\"0 0 %d %u\" data-top=\"%u\" data-decimals=\"%u\"",
+                   WIDTH, height, WIDTH, height, top, p->unit.decimals);
+    write_attribute(sink, "data-unit", hf_text_of(p->unit.name));
     hf_sink_puts(sink, ">\n<title>");
     hf_sink_xml(sink, hf_text_of(p->flame->title));
     hf_sink_printf(sink, "</title>\n<style>\n%.*s</style>\n", HF_TEXT_ARGS(hf_embedded_svg_css));
-    hf_sink_puts(sink, "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
+    hf_sink_puts(sink, "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n<g id=\"header\">\n");
     hf_sink_write(sink, hf_sink_contents(&heading));
-    hf_sink_printf(sink, "<g id=\"frames\" transform=\"translate(0 %u)\">\n", top);
+    hf_sink_printf(sink, "</g>\n<g id=\"frames\" transform=\"translate(0 %u)\">\n", top);
     hf_sink_write(sink, hf_sink_contents(&frames));
     hf_sink_printf(sink, "</g>\n<script><![CDATA[\n%.*s%.*s]]></script>\n</svg>\n",
                    HF_TEXT_ARGS(hf_embedded_label_js), HF_TEXT_ARGS(hf_embedded_svg_js));

@@ -1,5 +1,5 @@
 // What render/page.c puts in the page.
-/* exported report, swatchOfChange */
+/* exported report, setReport, swatchOfChange */
 'use strict';
 
 /**
@@ -12,14 +12,16 @@
  * @property {string | null} remark
  * @property {string | null} caveat
  * @property {boolean} hasPaths Whether `heapflame why` takes the path to a frame.
+ * @property {boolean} isInverted Whether its stacks came with their leaves on top.
  * @property {number} metric
  * @property {number | null} base The metric that a differential compares with.
  * @property {Metric[]} metrics
  * @property {[path: string, short: string][]} files
- * @property {[name: string, kind: number, file: number, line: number, column: number][]} frames
+ * @property {[name: string, kind: number, file: number, line: number, column: number, variable?: string][]} frames
  * @property {number[]} depth
  * @property {number[]} frame
  * @property {Note[] | null} notes
+ * @property {Record<string, number[]>} sets The nodes of a row of the facts, such as "classes-3".
  *
  * @typedef {[count?: number, retained?: number, marks?: number, ...ids: (number | string)[]]} Note
  * @typedef {{name: string, file: string | null, line: number | null}} Place
@@ -58,8 +60,13 @@
  * @property {Facts} facts
  */
 
-/** @type {PageData} */
-const report = JSON.parse(document.getElementById('data')?.textContent ?? '');
+/** @type {PageData} What showReport() was last given. */
+let report;
+
+/** @param {PageData} data */
+function setReport(data) {
+  report = data;
+}
 
 /** As hf_change_of in render/palette.c. @param {number} before @param {number} after */
 function swatchOfChange(before, after) {

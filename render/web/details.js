@@ -53,7 +53,7 @@ function showLegend(tree) {
 
 function keyHelp() {
   const keys = [['Click', 'select'], ['Click again', 'zoom'], ['← ↑ ↓ →', 'move'], ['Enter', 'zoom in'], ['Backspace', 'zoom out'],
-    ['Esc', 'reset'], ['/', 'search'], ['N', 'next match'], ['V', 'next view'], ['I', 'invert']];
+    ['Esc', 'reset'], ['/', 'search'], ['N', 'next match'], ['P', 'previous match'], ['V', 'next view'], ['I', 'invert']];
   return el('ul', 'keys quiet', ...keys.map(([key, does]) => el('li', {}, el('kbd', {}, key), ` ${does}`)));
 }
 

@@ -1,9 +1,25 @@
 // Builds the page's elements. Strings always become text, never markup.
 /* global report */
-/* exported byId, el, linkButton, tabs, swatch, whyCommand, locationLink, sourceLink, BYTES */
+/* exported inspector, byId, el, linkButton, tabs, swatch, whyCommand, locationLink, sourceLink, BYTES */
 'use strict';
 
 /** @typedef {Node | string | null | undefined | false} Child */
+
+/**
+ * @typedef {object} Subject Something that the reader can ask more about.
+ * @property {'holder' | 'class' | 'object'} kind
+ * @property {string} target
+ * @property {string} name
+ * @property {string} [view] Of a holder, if it is not the owner tree.
+ *
+ * @typedef {object} Inspector What the viewer adds, since it has the whole heap.
+ * @property {(subject: Subject) => HTMLElement} buttons
+ * @property {(text: string, subject: Subject, question?: string) => HTMLElement} link
+ * @property {(question: string) => void} show
+ */
+
+/** @type {{current: Inspector | null}} */
+const inspector = { current: null };
 
 const BYTES = { name: 'bytes', decimals: 0 };
 
@@ -85,6 +101,8 @@ function sourceHref(file, line, column) {
   const root = `${report.sourceRoot?.replace(/\/$/, '') ?? ''}/`;
   const isAbsolute = /^(\/|[A-Za-z]:)/.test(path);
   const relative = path.startsWith(root) ? path.slice(root.length) : path.replace(/^\//, '');
+  const isOutside = !onWeb && ((isAbsolute && !path.startsWith(root)) || relative.startsWith('../'));
+  if (isOutside && report.sourceUrl?.includes('{relative}')) return '';
   if (!isAbsolute && !report.sourceRoot && !report.sourceUrl) return '';
   /** @type {Record<string, string | number>} */
   const values = { path: (isAbsolute ? path : root + path).replace(/^\/?/, '/'), relative, line: line || 1, column: column || 1 };

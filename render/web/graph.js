@@ -34,6 +34,7 @@ class Graph {
 
   /** @param {Scene} scene */
   show(scene) {
+    if (!this.canvas.isConnected) return;
     const previous = this.scene;
     this.scene = scene;
     if (scene.tree !== previous.tree) this.rows = MIN_ROWS;

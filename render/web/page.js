@@ -1,39 +1,50 @@
 // The page's state, which lives in the URL's fragment, and the controls that change it.
-/* global report, byId, el, tabs, Tree, Graph, Tables, showAnswer, showDetails, showLegend, showTooltip, trail */
+/* global report, setReport, inspector, byId, el, tabs, Tree, Graph, Tables, showAnswer, showDetails, showLegend, showTooltip, trail */
 /* global countText, percentText, searchPattern */
 'use strict';
 
-/** What the fragment leaves out has these values. `zoom` and `select` are nodes. */
-const START = { view: '', metric: '', inverted: 0, zoom: 0, select: -1, search: '', table: '', sort: '', filter: '' };
+/**
+ * What the fragment leaves out has these values. `zoom` and `select` are nodes, `set` is a key of
+ * the view's sets, and `inspect` is the inspector's.
+ */
+const START = { view: '', metric: '', inverted: 0, zoom: 0, select: -1, search: '', set: '', table: '', sort: '', filter: '', inspect: '' };
 /** @typedef {typeof START} State */
 
 /** A frame that is gone to gets at least this share of the width. */
 const VISIBLE_SHARE = 1 / 12;
+const OBJECTS_COUNTED = "It counts the objects that frames name. The heap's total also has their parts, such as backing stores, and the engine's objects.";
+const THEME_KEY = 'heapflame-theme';
 
 /** @type {Map<string, Tree>} */
 const trees = new Map();
-let state = stateOfFragment();
-const graph = new Graph({ tree: treeOf(state.view, state.metric, state.inverted), zoom: 0, selected: -1, found: null });
-/** @type {{tree?: Tree, search?: string}} What the legend and the matches were last worked out for. */
+let state = START;
+/** @type {Graph} */
+let graph;
+/** @type {Tables} */
+let tables;
+/** @type {{tree?: Tree, search?: string, set?: string}} What the legend and the matches were last worked out for. */
 let rendered = {};
 
 /** @type {GraphLinks} */
 const links = {
   tree: treeOf,
-  showNode(view, node) {
-    const tree = treeOf(view);
-    go({ view, metric: '', inverted: 0, search: '', select: node, zoom: zoomToSee(tree, 0, node) });
-    attendToGraph();
+  showNode: (view, node) => showFound(treeOf(view), [node], {}),
+  showSet(view, set) {
+    const { nodes } = treeOf(view).set(set);
+    showFound(treeOf(view), nodes, nodes.length > 1 ? { set } : {});
   },
   showMatches(view, search) {
-    const metric = state.metric;
-    const tree = treeOf(view, metric);
-    const [select = -1] = tree.search(searchPattern(search)).nodes;
-    go({ view, metric, inverted: 0, search, select, zoom: zoomToSee(tree, 0, Math.max(0, select)) });
-    attendToGraph();
+    const tree = treeOf(view, state.metric);
+    showFound(tree, tree.search(searchPattern(search)).nodes, { metric: state.metric, search });
   },
 };
-const tables = new Tables(links, amend);
+
+/** Selects the first of the nodes, and brings the graph into view. @param {Tree} tree @param {number[]} nodes @param {Partial<State>} changes */
+function showFound(tree, [select = -1], changes) {
+  go({ view: tree.view.key, metric: '', inverted: 0, search: '', set: '', select, zoom: zoomToSee(tree, 0, Math.max(0, select)), ...changes });
+  byId('explorer').scrollIntoView({ block: 'start' });
+  graph.viewport.focus({ preventScroll: true });
+}
 
 /** @param {string} viewKey */
 function treeOf(viewKey, metricName = '', inverted = 0) {
@@ -93,11 +104,6 @@ function select(node) {
   (wanted === zoom ? amend : go)({ select: node, zoom: wanted });
 }
 
-function attendToGraph() {
-  byId('explorer').scrollIntoView({ block: 'start' });
-  graph.viewport.focus({ preventScroll: true });
-}
-
 /** @param {number} step */
 function stepThroughMatches(step) {
   const { found, selected } = graph.scene;
@@ -108,13 +114,13 @@ function stepThroughMatches(step) {
 
 /** Nodes are numbered anew in each tree, so the zoom and the selection end. @param {Partial<State>} changes */
 function switchTree(changes) {
-  go({ ...changes, zoom: 0, select: -1 });
+  go({ ...changes, zoom: 0, select: -1, set: '' });
 }
 
 /** @param {Tree} tree */
 function renderControls(tree) {
   const { view } = tree;
-  tabs(byId('views'), report.views, view.key, (key) => switchTree({ view: key, metric: '' }));
+  tabs(byId('views'), report.views, view.key, (key) => switchTree({ view: key }));
   byId('views').hidden = report.views.length < 2;
   const metrics = view.base === null ? view.metrics : [];
   byId('metric').hidden = metrics.length < 2;
@@ -124,6 +130,7 @@ function renderControls(tree) {
     tree.inverted ? 'Inverted: each frame is above what holds or calls it.' : view.remark,
     tree.before && 'Width is the larger of before and after, so what vanished is drawn too.',
     view.caveat,
+    view.notes && tree.metric.unit.name === 'objects' && OBJECTS_COUNTED,
   ];
   byId('about').textContent = sentences.filter(Boolean).join(' ');
   showLegend(tree);
@@ -149,9 +156,11 @@ function render() {
   const tree = treeOf(state.view, state.metric, state.inverted);
   let { found } = graph.scene;
   if (tree !== rendered.tree) renderControls(tree);
-  if (tree !== rendered.tree || state.search !== rendered.search) found = state.search ? tree.search(searchPattern(state.search)) : null;
-  rendered = { tree, search: state.search };
+  if (tree !== rendered.tree || state.search !== rendered.search || state.set !== rendered.set)
+    found = state.search ? tree.search(searchPattern(state.search)) : state.set ? tree.set(state.set) : null;
+  rendered = { tree, search: state.search, set: state.set };
 
+  const focused = document.activeElement;
   const scene = { tree, found, zoom: tree.has(state.zoom) ? state.zoom : 0, selected: tree.has(state.select) ? state.select : -1 };
   const crumbs = trail(tree, tree.lineage(scene.zoom), (zoom) => go({ zoom }));
   crumbs.lastElementChild?.setAttribute('aria-current', 'true');
@@ -162,6 +171,8 @@ function render() {
   renderMatches(scene);
   showDetails(tree, scene.selected, select);
   tables.show(state);
+  if (!focused?.isConnected) graph.viewport.focus({ preventScroll: true }); // it was a link that has been drawn anew
+  inspector.current?.show(state.inspect);
 }
 
 /** @param {number} step */
@@ -181,24 +192,29 @@ const GRAPH_KEYS = {
   Backspace: ({ tree, zoom }) => go({ zoom: tree.parent[zoom] }),
 };
 
-/** @type {Record<string, (scene: Scene) => void>} Anywhere but in a text field. */
+/** @type {Record<string, (scene: Scene) => void>} Anywhere but in a text field, and in either case. */
 const PAGE_KEYS = {
-  Escape: () => go({ zoom: 0, select: -1, search: '' }),
+  escape: () => go(state.inspect ? { inspect: '' } : { zoom: 0, select: -1, search: '', set: '' }),
   '/': () => byId('search').focus(),
   n: () => stepThroughMatches(1),
-  N: () => stepThroughMatches(-1),
-  i: ({ tree }) => switchTree({ inverted: Number(!tree.inverted) }),
-  v: ({ tree }) => switchTree({ view: report.views[(report.views.indexOf(tree.view) + 1) % report.views.length].key, metric: '' }),
+  p: () => stepThroughMatches(-1),
+  i: ({ tree }) => switchTree({ inverted: Number(!tree.flipped) }),
+  v: ({ tree }) => switchTree({ view: report.views[(report.views.indexOf(tree.view) + 1) % report.views.length].key }),
 };
+
+/** @param {KeyboardEvent} event */
+function onSearchKey(event) {
+  if (event.key === 'Enter') stepThroughMatches(event.shiftKey ? -1 : 1);
+  if (event.key !== 'Escape') return;
+  amend({ search: '', set: '' });
+  graph.viewport.focus();
+}
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const target = /** @type {Element} */ (event.target);
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (target.id === 'search' && event.key === 'Enter') stepThroughMatches(event.shiftKey ? -1 : 1);
-  if (target.id === 'search' && event.key === 'Escape') graph.viewport.focus();
-  if (target.matches('input[type=search], select')) return;
-  const action = (target === graph.viewport && GRAPH_KEYS[event.key]) || PAGE_KEYS[event.key];
+  if (event.ctrlKey || event.metaKey || event.altKey || target.matches('input[type=search], select') || !graph.canvas.isConnected) return;
+  const action = (target === graph.viewport && GRAPH_KEYS[event.key]) || PAGE_KEYS[event.key.toLowerCase()];
   if (!action) return;
   event.preventDefault();
   action(graph.scene);
@@ -212,21 +228,33 @@ function onClick(event) {
   else amend({ select: node });
 }
 
-/** @param {boolean} dark */
-function setTheme(dark) {
-  document.documentElement.dataset.theme = dark ? 'dark' : 'light';
-  render();
+/** The reader's choice, which outlasts the page, or else the system's. @param {string} [choice] */
+function applyTheme(choice) {
+  try {
+    if (choice) localStorage.setItem(THEME_KEY, choice);
+    choice = localStorage.getItem(THEME_KEY) ?? undefined;
+  } catch {
+    // A sandboxed page has no storage.
+  }
+  document.documentElement.dataset.theme = choice ?? (prefersDark.matches ? 'dark' : 'light');
+  graph?.show(graph.scene);
+}
+
+function onPopState() {
+  state = stateOfFragment();
+  if (graph.canvas.isConnected) render();
 }
 
 function listen() {
   /** @param {Event} event */
   const control = (event) => /** @type {HTMLInputElement} */ (event.target);
   byId('metric').onchange = (event) => go({ metric: control(event).value, ...(state.inverted ? { zoom: 0, select: -1 } : {}) });
-  byId('inverted').onchange = (event) => switchTree({ inverted: Number(control(event).checked) });
-  byId('search').oninput = (event) => amend({ search: control(event).value });
+  byId('inverted').onchange = () => switchTree({ inverted: Number(!graph.scene.tree.flipped) });
+  byId('search').oninput = (event) => amend({ search: control(event).value, set: '' });
+  byId('search').onkeydown = onSearchKey;
   byId('previous').onclick = () => stepThroughMatches(-1);
   byId('next').onclick = () => stepThroughMatches(1);
-  byId('theme').onclick = () => setTheme(document.documentElement.dataset.theme !== 'dark');
+  byId('theme').onclick = () => applyTheme(document.documentElement.dataset.theme === 'dark' ? 'light' : 'dark');
   graph.canvas.onclick = onClick;
   graph.canvas.onmousemove = graph.canvas.onmouseleave = (event) => {
     const node = event.type === 'mouseleave' ? -1 : graph.nodeAt(event);
@@ -234,16 +262,26 @@ function listen() {
     showTooltip(graph.scene.tree, node, event);
   };
   addEventListener('keydown', onKey);
-  addEventListener('popstate', () => {
-    state = stateOfFragment();
-    render();
-  });
+  addEventListener('popstate', onPopState);
 }
 
-byId('title').textContent = report.title;
-byId('maker').textContent = `heapflame ${report.version}`;
-showAnswer(links);
-listen();
+/** Fills the elements of page.html, which must be as new. @param {PageData} data */
+function showReport(data) {
+  setReport(data);
+  trees.clear();
+  rendered = {};
+  state = stateOfFragment();
+  graph = new Graph({ tree: treeOf(state.view, state.metric, state.inverted), zoom: 0, selected: -1, found: null });
+  tables = new Tables(links, amend);
+  byId('title').textContent = report.title;
+  byId('maker').textContent = `heapflame ${report.version}`;
+  showAnswer(links);
+  listen();
+  render();
+}
+
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
-prefersDark.onchange = () => setTheme(prefersDark.matches);
-setTheme(prefersDark.matches);
+prefersDark.onchange = () => applyTheme();
+applyTheme();
+// The viewer has no report until it is given a file.
+if (byId('data')) showReport(JSON.parse(byId('data').textContent ?? ''));

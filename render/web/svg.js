@@ -5,7 +5,8 @@
   const PADDING = 4;
   const picture = /** @type {SVGSVGElement} */ (document.querySelector('svg'));
   const group = /** @type {Element} */ (document.getElementById('frames'));
-  const drawnWidth = picture.width.baseVal.value;
+  const header = /** @type {Element} */ (document.getElementById('header'));
+  const graphHeight = picture.height.baseVal.value - Number(picture.dataset.top);
 
   /** @template {keyof HTMLElementTagNameMap} T @param {T} tag @param {Partial<HTMLElementTagNameMap[T]>} properties */
   const html = (tag, properties = {}) =>
@@ -14,10 +15,10 @@
   // Depth first, so a frame's descendants follow it.
   const frames = [...group.querySelectorAll('svg')].map((element) => {
     const { span = '', name = '', detail = '', amount = '' } = element.dataset;
-    const [start, width] = span.split(' ').map(Number);
+    const [start, width, change] = span.split(' ').map(Number);
     const [, text, title] = element.children;
     const words = `${name}\n${title.textContent?.split('\n')[0]}`;
-    return { element, text, start, width, y: element.y.baseVal.value, name, detail, amount, words };
+    return { element, text, start, width, change, y: element.y.baseVal.value, name, detail, amount, words };
   });
   if (!frames.length) return;
 
@@ -26,21 +27,45 @@
   const matched = html('output', { id: 'matched' });
   const reset = html('button', { id: 'reset', textContent: 'Reset zoom', onclick: () => zoom(frames[0]) });
   const input = html('input', { id: 'search', type: 'search', placeholder: 'Search (regex)', oninput: search });
-  const controls = document.createElementNS('http://www.w3.org/2000/svg', 'foreignObject');
-  controls.id = 'controls';
-  controls.setAttribute('y', '9');
-  controls.setAttribute('height', '30');
-  controls.appendChild(html('div')).append(matched, reset, input);
-  picture.append(controls);
+  const words = headerAsHtml();
+  const holder = document.createElementNS('http://www.w3.org/2000/svg', 'foreignObject');
+  holder.id = 'header';
+  holder.setAttribute('width', '100%');
+  holder.append(words);
+  header.replaceWith(holder);
   let zoomed = frames[0];
+
+  /** The drawn header has a fixed width. This one wraps, and has the controls. */
+  function headerAsHtml() {
+    const controls = html('div', { id: 'controls' });
+    controls.append(matched, reset, input);
+    const heading = html('div', { id: 'heading', textContent: document.querySelector('title')?.textContent });
+    heading.append(' ', html('span', { className: 'quiet', textContent: header.querySelector('tspan')?.textContent }));
+    const remarks = [...header.querySelectorAll(':scope > text.quiet')].map(({ textContent }) => textContent?.trim()).join(' ');
+    const legend = html('div', { id: 'legend', className: 'quiet' });
+    for (const { textContent, previousElementSibling: before } of header.querySelectorAll('#legend text')) {
+      const entry = legend.appendChild(html('span', { textContent }));
+      const colour = before?.getAttribute('fill');
+      if (colour) entry.style.borderLeft = `12px solid ${colour}`;
+    }
+    const all = html('div');
+    all.append(heading, controls, html('div', { className: 'quiet', textContent: remarks }), legend);
+    return all;
+  }
+
+  function fitHeader() {
+    const top = words.offsetHeight;
+    holder.setAttribute('height', String(top));
+    group.setAttribute('transform', `translate(0 ${top})`);
+    picture.setAttribute('height', String(top + graphHeight));
+  }
 
   /** @param {typeof zoomed} target */
   function zoom(target) {
     zoomed = target;
-    const fullWidth = Math.max(drawnWidth, picture.clientWidth);
-    picture.setAttribute('viewBox', `0 0 ${fullWidth} ${picture.viewBox.baseVal.height}`);
-    controls.setAttribute('width', String(fullWidth - MARGIN));
+    const fullWidth = picture.clientWidth;
     reset.hidden = target === frames[0];
+    fitHeader();
     const scale = (fullWidth - 2 * MARGIN) / target.width;
     for (const frame of frames) {
       const start = Math.max(frame.start, target.start);
@@ -58,18 +83,28 @@
     const matches = searchPattern(input.value);
     let covered = 0;
     let sum = 0;
+    let change = 0;
     for (const frame of frames) {
       const match = input.value !== '' && frame !== frames[0] && matches(frame.words);
       frame.element.classList.toggle('match', match);
       if (!match || frame.start < covered) continue; // what is inside a match is counted already
       covered = frame.start + frame.width;
       sum += frame.width;
+      change += frame.change;
     }
     group.classList.toggle('searching', input.value !== '');
-    const { unit, decimals } = picture.dataset;
+    matched.textContent = input.value && matchText(sum, change, matches);
+    fitHeader();
+  }
+
+  /** @param {number} sum @param {number} change NaN unless this is a differential. @param {(text: string) => boolean} matches */
+  function matchText(sum, change, matches) {
+    const unit = { name: picture.dataset.unit ?? '', decimals: Number(picture.dataset.decimals) };
+    const mayBeMore = frames.some(({ element, words }) => 'pruned' in element.dataset && !matches(words));
+    if (!sum) return mayBeMore ? 'No match in the frames drawn' : 'No match';
     const share = percentText(sum, frames[0].width);
-    const amount = unit === undefined ? `${share} of the width` : `${weightText(sum, { name: unit, decimals: Number(decimals) })} (${share})`;
-    matched.textContent = input.value && (sum ? `Matched ${amount}` : 'No match');
+    if (Number.isNaN(change)) return `Matched ${mayBeMore ? 'at least ' : ''}${weightText(sum, unit)} (${share})`;
+    return `Matched ${change > 0 ? '+' : ''}${change ? weightText(change, unit) : 'no change'}${mayBeMore ? ' in the frames drawn' : ''} (${share} of the width)`;
   }
 
   for (const frame of frames) frame.element.onclick = () => zoom(frame);
@@ -85,6 +120,6 @@
   });
   addEventListener('resize', () => zoom(zoomed));
   picture.setAttribute('width', '100%');
-  picture.setAttribute('preserveAspectRatio', 'xMinYMin');
+  picture.removeAttribute('viewBox');
   zoom(zoomed);
 })();

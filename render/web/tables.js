@@ -15,6 +15,7 @@
  * @typedef {object} GraphLinks
  * @property {(view: string, metric?: string) => Tree} tree
  * @property {(view: string, node: number) => void} showNode
+ * @property {(view: string, key: string) => void} showSet
  * @property {(view: string, query: string) => void} showMatches
  */
 
@@ -37,7 +38,7 @@ function holderTable(links) {
     { title: 'Own', value: (node) => tree.nodes.own[node], format: bytesText },
     { title: 'Retained', value: (node) => tree.note(node).retained, format: (bytes) => (bytes ? bytesText(bytes) : '') },
     { title: 'Objects', value: (node) => tree.note(node).count, format: countText },
-    { title: 'Held by', value: heldBy, show: (node) => el('span', 'quiet', heldBy(node)) },
+    { title: 'Held by', value: heldBy, show: (node) => el('span', 'path quiet', el('bdi', { dir: 'ltr' }, heldBy(node))) },
   ];
   return { rows, omitted: 0, columns, sort: 'Size' };
 }

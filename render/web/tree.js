@@ -87,13 +87,14 @@ function sumUp(parent, own) {
 }
 
 class Tree {
-  /** @param {View} view @param {number} metric @param {boolean} inverted */
-  constructor(view, metric, inverted) {
-    const nodes = inverted ? invertNodes(nodesOfView(view, metric)) : nodesOfView(view, metric);
+  /** @param {View} view @param {number} metric @param {boolean} flipped The other way up than the view came. */
+  constructor(view, metric, flipped) {
+    const nodes = flipped ? invertNodes(nodesOfView(view, metric)) : nodesOfView(view, metric);
     const { parent, own, ownBefore } = nodes;
     this.view = view;
     this.metric = view.metrics[metric];
-    this.inverted = inverted;
+    this.flipped = flipped;
+    this.inverted = flipped !== view.isInverted;
     this.nodes = nodes;
     this.parent = parent;
     this.total = sumUp(parent, (node) => own[node]);
@@ -223,19 +224,35 @@ class Tree {
     return { name: this.name(node), detail: parts.map((part) => (part ? ` ${part}` : '')).join(''), amount };
   }
 
-  /** The nodes whose frames match, widest first, and their weight with nested ones counted once. @param {(text: string) => boolean} matches */
+  /** The variable that the node's objects are in, if any. @param {number} node */
+  variable(node) {
+    return this.view.frames[this.nodes.frame[node]][5];
+  }
+
+  /** @param {(text: string) => boolean} matches */
   search(matches) {
     const { frames, files } = this.view;
     const frameMatches = frames.map(([name, , file, line]) =>
       matches(file ? `${name}\n${name} ${files[file][0]}${line ? `:${line}` : ''}` : name),
     );
+    return this.gather((node) => frameMatches[this.nodes.frame[node]]);
+  }
+
+  /** @param {string} key Of one of the view's sets. */
+  set(key) {
+    const nodes = new Set(this.flipped || !Object.hasOwn(this.view.sets, key) ? [] : this.view.sets[key]);
+    return this.gather((node) => nodes.has(node));
+  }
+
+  /** The nodes that are wanted, widest first, and their weight with nested ones counted once. @param {(node: number) => boolean} isWanted */
+  gather(isWanted) {
     const found = [];
     const matched = new Uint8Array(this.parent.length);
     const covered = new Uint8Array(this.parent.length);
     let weight = 0;
     for (let node = 1; node < this.parent.length; node++) {
       covered[node] = covered[this.parent[node]];
-      if (!frameMatches[this.nodes.frame[node]] || !this.width[node]) continue;
+      if (!isWanted(node) || !this.width[node]) continue;
       if (!covered[node]) weight += this.total[node] - (this.before?.[node] ?? 0);
       matched[node] = covered[node] = 1;
       found.push(node);

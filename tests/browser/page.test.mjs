@@ -86,7 +86,9 @@ test('the keyboard moves, zooms, inverts and resets', () =>
     assert.deepEqual([await selected(page), await detail(page, 'Size').textContent()], ['render', '150 kB (15.0%)']);
     await press(page, '/', 't', 'i');
     assert.equal(await page.inputValue('#search'), 'ti');
-    await press(page, 'Escape', 'Escape');
+    await press(page, 'Escape');
+    assert.equal(await page.inputValue('#search'), '');
+    await press(page, 'Escape');
     assert.equal(new URL(page.url()).hash, '#inverted=1');
   }));
 
@@ -131,6 +133,22 @@ test('flame --format html is the graph alone, and can be a differential', () =>
     assert.equal(await detail(page, 'Size').textContent(), '3.0 MB → 0 B (-3.0 MB)');
   }));
 
+test('capital keys work as the help shows them, a path link keeps the focus, and the theme outlasts a reload', () =>
+  explore(async (page) => {
+    await page.fill('#search', 'parse');
+    await page.focus('#viewport');
+    await press(page, 'N', 'N', 'P');
+    assert.match(await page.textContent('#matched'), /1 of 2 frames/);
+    await page.press('#details .trail button', 'Enter');
+    await press(page, 'ArrowDown');
+    assert.equal(await selected(page), 'load');
+    await press(page, 'I');
+    assert.equal(await page.isChecked('#inverted'), true);
+    await page.click('#theme');
+    await page.reload();
+    assert.equal(await page.getAttribute('html', 'data-theme'), 'dark');
+  }));
+
 test('a profile without weight still opens', () =>
   open(['report', writeProfile(join(folder, 'empty'), [])], async (page) => {
     await clickGraph(page, 0.5, 2);
@@ -163,6 +181,8 @@ test('--source-url fills its template, and refuses one that could run', async ()
       await clickGraph(page, 0.2, 3);
       assert.equal(await page.getAttribute('#details a', 'href'), href);
     });
+  await open(['report', profile, '--source-url', 'https://example.test/{relative}', '--source-root', '/elsewhere'], async (page) =>
+    assert.equal(await page.locator('a').count(), 0));
   for (const url of ['JavaScript:{path}', ' javascript:{path}', 'java\tscript:{path}', 'data:text/html,{path}', '{relative}', 'https://x/{file}'])
     assert.match(run(['report', profile, '--source-url', url], { status: 2 }).stderr, /--source-url (must|needs)/);
 });

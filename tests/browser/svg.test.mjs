@@ -10,7 +10,7 @@ const browser = await launch();
 after(() => browser.close());
 
 function draw(input, use, options) {
-  run(['flame', input, '-o', join(folder, 'out.svg')]);
+  run(['flame', ...[input].flat(), '-o', join(folder, 'out.svg')]);
   return visit(browser, join(folder, 'out.svg'), use, options);
 }
 
@@ -32,7 +32,7 @@ test('a click zooms, and Escape or the button resets', () =>
 
 test('search gives the matched share, counting nested matches once', () =>
   draw(profile, async (page) => {
-    const answers = { parse: 'Matched 650 kB (65.0%)', 'load|parse\\.js': 'Matched 750 kB (75.0%)', '(oth': 'Matched 100 B (0.0%)', zebra: 'No match' };
+    const answers = { parse: 'Matched at least 650 kB (65.0%)', 'load|parse\\.js': 'Matched at least 750 kB (75.0%)', '(oth': 'Matched 100 B (0.0%)', zebra: 'No match in the frames drawn' };
     for (const [query, answer] of Object.entries(answers)) {
       await page.fill('#search', query);
       assert.equal(await page.textContent('#matched'), answer);
@@ -62,3 +62,12 @@ test('a profile without weight says so', () =>
   draw(writeProfile(join(folder, 'empty'), []), async (page) => {
     assert.equal(await page.getByText('nothing to draw').count(), 1);
   }));
+
+test('a narrow window and a long title leave the total readable, and a search gives the change', () =>
+  draw([profile, '--base', writeProfile(join(folder, 'old'), [[['gone'], 3e6]]), '--title', 'a long title '.repeat(20)], async (page) => {
+    await page.fill('#search', 'gone');
+    assert.equal(await page.textContent('#matched').then((text) => text.slice(0, 15)), 'Matched -3.0 MB');
+    const [total, search, root] = await Promise.all([page.locator('#heading span'), page.locator('#search'), frame(page, 'all').locator('rect')].map((it) => it.boundingBox()));
+    assert.ok(total.x + total.width <= 400 && total.y + total.height <= search.y && search.y + search.height <= root.y);
+    assert.deepEqual([root.height >= 20, await widthOf(page, 'all')], [true, 376]);
+  }, { viewport: { width: 400, height: 700 } }));
