@@ -1,0 +1,27 @@
+/*
+ * The one rule for which names and addresses are the program's, and which its users'. Every output
+ * passes through it. docs/privacy.md says what it cannot tell.
+ */
+#ifndef HF_BASE_PRIVACY_H
+#define HF_BASE_PRIVACY_H
+
+#include "base/sink.h"
+
+/* Stands for a name that is data. */
+#define HF_HIDDEN_NAME "[key]"
+
+/*
+ * Whether a name that a program may have computed is data: a property's, a function's, a symbol's
+ * description. It is, unless it reads like something that a programmer would write.
+ */
+bool hf_name_is_data(hf_text name);
+
+static inline hf_text hf_public_name(hf_text name)
+{
+    return hf_name_is_data(name) ? hf_text_of(HF_HIDDEN_NAME) : name;
+}
+
+/* Writes a script's path or URL without its query, fragment and password, or a data: URL's text. */
+void hf_write_public_url(hf_sink *out, hf_text url);
+
+#endif
