@@ -35,4 +35,15 @@ static inline bool hf_bits_claim(hf_bits *bits, size_t index)
     return true;
 }
 
+/* The first member at or after `index`, in a set made for `count`; or `count` if there is none. */
+static inline size_t hf_bits_next(const hf_bits *bits, size_t index, size_t count)
+{
+    for (; index < count; index = (index | 63) + 1) {
+        hf_bits rest = bits[index / 64] >> (index % 64);
+        if (rest)
+            return index + (size_t)__builtin_ctzll(rest);
+    }
+    return count;
+}
+
 #endif

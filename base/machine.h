@@ -1,4 +1,4 @@
-/* How much memory this process can have. */
+/* How much memory, and how many processors, this process can have. */
 #ifndef HF_BASE_MACHINE_H
 #define HF_BASE_MACHINE_H
 
@@ -17,5 +17,11 @@ hf_memory_bound hf_machine_memory(void);
  * them, under a folder like /sys/fs/cgroup. SIZE_MAX if there is none.
  */
 size_t hf_cgroup_memory(const char *membership_path, const char *mount_path);
+
+/* The least of the processors that it may run on, and its cgroup's share of them, rounded up. */
+unsigned hf_machine_processors(void);
+
+/* As hf_cgroup_memory, for the time of how many processors. */
+size_t hf_cgroup_processors(const char *membership_path, const char *mount_path);
 
 #endif

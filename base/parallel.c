@@ -1,31 +1,92 @@
 #include "base/parallel.h"
 
-#include <pthread.h>
-#include <stdbool.h>
-#include <unistd.h>
+#include "base/machine.h"
+#include "base/text.h"
 
-static unsigned thread_count;
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* Reading takes turns at the file, and there are few analyses, so more would only wait. */
+enum { DEFAULT_THREADS = 4, MOST_THREADS = 64 };
+
+static atomic_uint thread_count;
+static atomic_uint busy_threads = 1;
 
 void hf_set_thread_count(unsigned count)
 {
-    thread_count = count;
+    thread_count = HF_MIN(count, MOST_THREADS);
 }
 
-static void *run_job(void *argument)
+static void *help(void *argument)
 {
     const hf_job *job = argument;
     job->run(job->context);
+    busy_threads--;
     return NULL;
+}
+
+static bool start_helper(pthread_t *thread, hf_job *job)
+{
+    if (!thread_count) {
+        unsigned processors = hf_machine_processors();
+        thread_count = HF_MIN(processors, DEFAULT_THREADS);
+    }
+    if (++busy_threads <= thread_count && pthread_create(thread, NULL, help, job) == 0)
+        return true;
+    busy_threads--;
+    return false;
+}
+
+/* A thread that only waits leaves its processor to the others. */
+static void await_helper(pthread_t thread)
+{
+    busy_threads--;
+    pthread_join(thread, NULL);
+    busy_threads++;
 }
 
 void hf_run_both(hf_job first, hf_job second)
 {
-    bool allowed = thread_count ? thread_count > 1 : sysconf(_SC_NPROCESSORS_ONLN) > 1;
     pthread_t thread;
-    bool started = allowed && pthread_create(&thread, NULL, run_job, &second) == 0;
-    run_job(&first);
+    bool started = start_helper(&thread, &second);
+    first.run(first.context);
     if (started)
-        pthread_join(thread, NULL);
+        await_helper(thread);
     else
-        run_job(&second);
+        second.run(second.context);
+}
+
+void hf_run_on_threads(hf_job job, unsigned most)
+{
+    pthread_t threads[MOST_THREADS];
+    unsigned started = 0;
+    while (started + 1 < HF_MIN(most, MOST_THREADS) && start_helper(&threads[started], &job))
+        started++;
+    job.run(job.context);
+    while (started)
+        await_helper(threads[--started]);
+}
+
+enum { RANGE_LENGTH = 1 << 16 };
+
+typedef struct {
+    void (*run)(void *context, size_t first, size_t end);
+    void *context;
+    size_t count;
+    atomic_size_t next;
+} ranges;
+
+static void take_ranges(void *context)
+{
+    ranges *r = context;
+    for (size_t first; (first = atomic_fetch_add(&r->next, RANGE_LENGTH)) < r->count;)
+        r->run(r->context, first, HF_MIN(first + RANGE_LENGTH, r->count));
+}
+
+void hf_run_ranges(size_t count, void (*run)(void *context, size_t first, size_t end),
+                   void *context)
+{
+    ranges r = {run, context, count, 0};
+    hf_run_on_threads((hf_job){take_ranges, &r},
+                      (unsigned)HF_MIN(count / RANGE_LENGTH, MOST_THREADS));
 }

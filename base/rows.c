@@ -1,6 +1,6 @@
 /*
  * Threads take turns to read a chunk and count its commas, which tells each where its rows belong.
- * They then convert and store at the same time. So a pipe or a gzip stream uses both cores too.
+ * They then convert and store at the same time. So a pipe or a gzip stream uses several cores too.
  */
 #include "base/rows.h"
 
@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <pthread.h>
 
 enum { CHUNK_BYTES = 1 << 17 }; /* a chunk and its values fit the second cache */
@@ -146,7 +147,7 @@ static hf_status store_chunk(const job *j, chunk *c, hf_error *err)
     return status;
 }
 
-/* Spins first: the other thread's turn is shorter than going to sleep and waking up. */
+/* Spins first: another thread's turn is shorter than going to sleep and waking up. */
 static void await_turn(job *j)
 {
     enum { SPINS = 20000 };
@@ -187,10 +188,8 @@ uint64_t hf_json_rows(hf_json *json, const hf_row_sink *sink)
     pthread_mutex_init(&j.turn, NULL);
     pthread_rwlock_init(&j.storing, NULL);
     hf_text head = hf_source_peek(j.source, CHUNK_BYTES);
-    if (memchr(head.data, ']', head.length))
-        work(&j); /* not worth a thread */
-    else
-        hf_run_both((hf_job){work, &j}, (hf_job){work, &j});
+    bool is_short = memchr(head.data, ']', head.length) != NULL;
+    hf_run_on_threads((hf_job){work, &j}, is_short || sink->in_order ? 1 : UINT_MAX);
     pthread_rwlock_destroy(&j.storing);
     pthread_mutex_destroy(&j.turn);
 
@@ -217,7 +216,12 @@ static hf_status store_integers(void *context, uint64_t first, const uint64_t *v
 
 void hf_json_integers(hf_json *json, const char *name, hf_integers *out)
 {
-    hf_row_sink sink = {name, 1, (uint64_t)HF_MAX_ITEMS * 4, reserve_integers, store_integers, out};
+    hf_row_sink sink = {.name = name,
+                        .width = 1,
+                        .max_rows = (uint64_t)HF_MAX_ITEMS * 4,
+                        .reserve = reserve_integers,
+                        .store = store_integers,
+                        .context = out};
     uint64_t count = hf_json_rows(json, &sink);
     out->count = hf_json_ok(json) ? count : 0;
 }

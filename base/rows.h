@@ -1,4 +1,4 @@
-/* Reads a flat JSON array of integers as rows, on two threads. */
+/* Reads a flat JSON array of integers as rows, on several threads. */
 #ifndef HF_BASE_ROWS_H
 #define HF_BASE_ROWS_H
 
@@ -17,6 +17,7 @@ typedef struct {
     hf_status (*store)(void *context, uint64_t first_row, const uint64_t *values, size_t row_count,
                        hf_error *err);
     void *context;
+    bool in_order; /* one call at a time, from first to last */
 } hf_row_sink;
 
 /* Reads the next value, which must be such an array. Returns how many rows it stored. */

@@ -24,6 +24,11 @@ static inline void hf_wide_set(hf_wide_column *column, uint32_t row, uint64_t va
         hf_map_put(&column->wide, row, value);
 }
 
+static inline void hf_wide_add(hf_wide_column *column, uint32_t row, uint64_t amount)
+{
+    hf_wide_set(column, row, hf_wide_get(column, row) + amount);
+}
+
 static inline void hf_wide_clear(hf_wide_column *column)
 {
     hf_free(column->narrow);

@@ -1,19 +1,29 @@
 #include "heapsnap/graph.h"
 
-void hf_graph_free(hf_graph *graph)
+void hf_graph_drop_details(hf_graph *graph)
 {
-    if (!graph)
-        return;
     hf_free(graph->type);
     hf_free(graph->name);
     hf_wide_clear(&graph->id);
     hf_wide_clear(&graph->size);
-    hf_free(graph->first_edge);
     hf_free(graph->detachedness);
     hf_free(graph->site);
     hf_free(graph->trace);
-    hf_free(graph->edge);
     hf_free(graph->edge_name);
+    graph->type = NULL;
+    graph->detachedness = NULL;
+    graph->name = graph->site = graph->trace = graph->edge_name = NULL;
+}
+
+void hf_graph_free(hf_graph *graph)
+{
+    if (!graph)
+        return;
+    hf_graph_drop_details(graph);
+    hf_free(graph->first_edge);
+    hf_free(graph->edge);
+    hf_map_clear(&graph->cut_pairs);
+    hf_free(graph->page_starts.items);
     hf_strings_clear(&graph->strings);
     hf_free(graph->word);
     hf_strings_clear(&graph->node_type_names);

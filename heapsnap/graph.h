@@ -82,7 +82,9 @@ typedef struct {
     uint32_t *trace;       /* the stack that allocated it, or HF_NONE; NULL without stacks */
 
     uint32_t *edge;
-    uint32_t *edge_name; /* a string, or the index of an element or hidden edge */
+    uint32_t *edge_name;    /* a string, or the index of an element or hidden edge */
+    hf_map cut_pairs;       /* the WeakMap edges whose names V8 has cut */
+    hf_indexes page_starts; /* the global objects and DOM trees that the root leads to */
 
     hf_strings strings;
     uint8_t *word; /* per string */
@@ -101,6 +103,9 @@ typedef struct {
 } hf_graph;
 
 void hf_graph_free(hf_graph *graph);
+
+/* Frees all of each node and edge that dominators do not need. */
+void hf_graph_drop_details(hf_graph *graph);
 
 #define HF_FOR_EDGES(edge, graph, node)                                                            \
     for (uint32_t edge = (graph)->first_edge[node], edge##_end = (graph)->first_edge[(node) + 1];  \

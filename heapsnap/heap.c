@@ -103,7 +103,7 @@ void hf_heap_need(hf_heap *heap, unsigned needs)
     schedule s = {heap, needs, 0};
     s.needs &= needs & HF_NEED_CATEGORIES ? ~(unsigned)HF_NEED_SIZES : ~0U;
     s.needs &= needs & HF_NEED_OWNERS ? ~(unsigned)HF_NEED_PROGRAM : ~0U;
-    hf_run_both((hf_job){run_tasks, &s}, (hf_job){run_tasks, &s});
+    hf_run_on_threads((hf_job){run_tasks, &s}, (unsigned)__builtin_popcount(s.needs));
     heap->available |= needs;
 
     const unsigned annotated = HF_NEED_DOMINATORS | HF_NEED_OWNERS;
@@ -115,6 +115,14 @@ void hf_heap_need(hf_heap *heap, unsigned needs)
     if (heap->available & HF_NEED_OWNERS)
         hf_owners_annotate(&heap->owners, heap->dominators);
     hf_phase_end(phase);
+}
+
+void hf_heap_condense(hf_heap *heap)
+{
+    hf_wide_clear(&heap->graph->id);
+    hf_heap_need(heap, HF_NEED_CLASSES | HF_NEED_CATEGORIES);
+    hf_graph_drop_details(heap->graph);
+    hf_heap_need(heap, HF_NEED_DOMINATORS);
 }
 
 hf_profile *hf_heap_take_owners(hf_heap *heap)

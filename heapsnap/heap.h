@@ -38,8 +38,14 @@ typedef struct hf_heap {
 hf_heap *hf_heap_new(hf_graph *graph);
 void hf_heap_free(hf_heap *heap);
 
-/* Ask for everything at once: the analyses then share the two cores. */
+/* Ask for everything at once: the analyses then share the cores. */
 void hf_heap_need(hf_heap *heap, unsigned needs);
+
+/*
+ * Computes the classes, categories and dominators in the least memory, by freeing the objects'
+ * details on the way. After that, only the totals and the table of classes may be asked for.
+ */
+void hf_heap_condense(hf_heap *heap);
 
 /* Hands over the owner tree's profile, after which the heap has no owners. */
 hf_profile *hf_heap_take_owners(hf_heap *heap);

@@ -18,23 +18,28 @@ static bool is_from_table(const hf_graph *graph, uint32_t from, uint32_t edge)
     return graph->type[from] == HF_NODE_STORAGE || key_listed_before(graph, from, edge) != HF_NONE;
 }
 
+static bool names_pair(hf_word word)
+{
+    return word == HF_WORD_PAIR || word == HF_WORD_CUT_PAIR;
+}
+
 void hf_mark_pair_edges(hf_graph *graph)
 {
-    size_t string_count = hf_strings_count(&graph->strings);
-    if (!memchr(graph->word, HF_WORD_PAIR, string_count) &&
-        !memchr(graph->word, HF_WORD_CUT_PAIR, string_count))
-        return;
-    uint32_t from = 0;
-    for (uint32_t edge = 0; edge < graph->edge_count; edge++) {
-        /* Without a branch on the type, which cannot be predicted. */
-        uint32_t is_internal = hf_edge_type_of(graph, edge) == HF_EDGE_INTERNAL;
-        hf_word word = graph->word[graph->edge_name[edge] * is_internal];
-        if ((word != HF_WORD_PAIR && word != HF_WORD_CUT_PAIR) || !is_internal)
+    /* V8 numbers these names after all the objects' own, so one comparison rules out most edges. */
+    uint32_t first_name = 0;
+    while (first_name < hf_strings_count(&graph->strings) && !names_pair(graph->word[first_name]))
+        first_name++;
+    const uint32_t *names = graph->edge_name;
+    for (uint32_t edge = 0, end = graph->edge_count, from = 0; edge < end; edge++) {
+        if (names[edge] < first_name || hf_edge_type_of(graph, edge) != HF_EDGE_INTERNAL ||
+            !names_pair(graph->word[names[edge]]))
             continue;
         while (graph->first_edge[from + 1] <= edge)
             from++;
         uint32_t type = is_from_table(graph, from, edge) ? HF_EDGE_PAIR_TABLE : HF_EDGE_PAIR_KEY;
         graph->edge[edge] = type << HF_TARGET_BITS | hf_edge_target(graph, edge);
+        if (graph->word[names[edge]] == HF_WORD_CUT_PAIR)
+            hf_map_put(&graph->cut_pairs, edge, 1);
     }
 }
 

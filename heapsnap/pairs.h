@@ -16,7 +16,7 @@ static inline bool hf_is_pair_edge(const hf_graph *graph, uint32_t edge)
 /* DevTools takes a pair whose name V8 has cut for two ordinary edges, and our sizes are its own. */
 static inline bool hf_is_cut_pair(const hf_graph *graph, uint32_t edge)
 {
-    return hf_edge_word(graph, edge) == HF_WORD_CUT_PAIR;
+    return hf_map_has(&graph->cut_pairs, edge);
 }
 
 /* The key of the entry that a pair's edge, from this node, is of. False if the file hides it. */

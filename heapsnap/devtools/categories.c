@@ -1,6 +1,9 @@
 #include "heapsnap/devtools/categories.h"
 
 #include "base/bits.h"
+#include "base/parallel.h"
+
+#include <stdatomic.h>
 
 const hf_column hf_category_columns[HF_CATEGORY_COUNT] = {
     [HF_CATEGORY_NATIVE] = {"native", "native", HF_COLUMN_BYTES},
@@ -31,23 +34,40 @@ static hf_category category_of(const hf_graph *graph, uint32_t node)
     }
 }
 
-/* The size of those of the stores that have exactly one edge to them. */
-static int64_t unshared_bytes(const hf_graph *graph, const hf_wide_column *sizes, hf_bits *stores)
+typedef struct {
+    const hf_graph *graph;
+    const hf_bits *stores;
+    _Atomic hf_bits *seen, *shared;
+} store_census;
+
+static void count_edges_to_stores(void *context, size_t first, size_t end)
 {
-    hf_bits *seen = hf_bits_new(graph->node_count);
-    int64_t bytes = 0;
-    for (uint32_t edge = 0; edge < graph->edge_count; edge++) {
-        uint32_t target = hf_edge_target(graph, edge);
-        if (!hf_bits_has(stores, target))
-            continue;
-        if (hf_bits_claim(seen, target)) {
-            bytes += (int64_t)hf_wide_get(sizes, target);
-        } else {
-            bytes -= (int64_t)hf_wide_get(sizes, target);
-            hf_bits_remove(stores, target);
-        }
+    const store_census c = *(store_census *)context;
+    const hf_graph graph = *c.graph;
+    for (uint32_t edge = (uint32_t)first; edge < end; edge++) {
+        uint32_t to = hf_edge_target(&graph, edge);
+        hf_bits bit = (hf_bits)1 << to % 64;
+        if (hf_bits_has(c.stores, to) && !(c.shared[to / 64] & bit) &&
+            atomic_fetch_or(&c.seen[to / 64], bit) & bit)
+            c.shared[to / 64] |= bit;
     }
+}
+
+/* The size of those of the stores that have exactly one edge to them. */
+static int64_t unshared_bytes(const hf_graph *graph, const hf_wide_column *sizes,
+                              const hf_bits *stores)
+{
+    uint32_t count = graph->node_count;
+    hf_bits *seen = hf_bits_new(count);
+    hf_bits *shared = hf_bits_new(count);
+    hf_run_ranges(
+        graph->edge_count, count_edges_to_stores,
+        &(store_census){graph, stores, (_Atomic hf_bits *)seen, (_Atomic hf_bits *)shared});
+    int64_t bytes = 0;
+    for (size_t node = 0; (node = hf_bits_next(stores, node, count)) < count; node++)
+        bytes += hf_bits_has(shared, node) ? 0 : (int64_t)hf_wide_get(sizes, (uint32_t)node);
     hf_free(seen);
+    hf_free(shared);
     return bytes;
 }
 

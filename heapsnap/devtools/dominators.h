@@ -11,7 +11,7 @@ typedef struct {
     uint32_t *node_at;
     uint32_t *parent;
     uint32_t *end;
-    uint64_t *retained_bytes; /* NULL until hf_dominators_weigh */
+    hf_wide_column retained_bytes; /* empty until hf_dominators_weigh */
 } hf_dominators;
 
 hf_dominators *hf_dominators_new(const hf_graph *graph);
@@ -30,7 +30,7 @@ static inline void hf_retained_add(hf_retained_sum *sum, const hf_dominators *tr
 {
     if (rank < sum->counted_until)
         return;
-    sum->bytes += tree->retained_bytes[rank];
+    sum->bytes += hf_wide_get(&tree->retained_bytes, rank);
     sum->counted_until = tree->end[rank];
 }
 
@@ -42,7 +42,7 @@ static inline uint32_t hf_dominator(const hf_dominators *tree, uint32_t node)
 
 static inline uint64_t hf_retained(const hf_dominators *tree, uint32_t node)
 {
-    return tree->retained_bytes[tree->rank[node]];
+    return hf_wide_get(&tree->retained_bytes, tree->rank[node]);
 }
 
 /* A node dominates itself. */

@@ -6,74 +6,101 @@
 
 typedef struct {
     const hf_graph *graph;
-    hf_bits *backing;
+    hf_bits *unsettled; /* backing nodes whose owner may still change */
     uint32_t *owner;    /* of a backing node: HF_NONE, a node, or SEVERAL */
     hf_indexes changed; /* backing nodes that have a new owner to pass on */
 } ownership;
 
-static bool is_backing(const hf_graph *graph, uint32_t node)
+static hf_bits *find_backing(const hf_graph *graph)
 {
-    uint16_t type = graph->type[node];
-    return type == HF_NODE_HIDDEN || type == HF_NODE_STORAGE ||
-           (type == HF_NODE_NATIVE && hf_node_word(graph, node) == HF_WORD_EXTERNAL_STRING);
-}
-
-static void pass_on(ownership *o, uint32_t node, uint32_t owner)
-{
-    const hf_graph *graph = o->graph;
-    HF_FOR_EDGES (edge, graph, node) {
-        uint32_t target = hf_edge_target(graph, edge);
-        if (!hf_bits_has(o->backing, target) || hf_edge_type_of(graph, edge) == HF_EDGE_WEAK)
-            continue;
-        uint32_t known = o->owner[target];
-        if (known == owner)
-            continue;
-        o->owner[target] = known == HF_NONE ? owner : SEVERAL;
-        if (o->owner[target] == SEVERAL) /* nothing can change it now */
-            hf_bits_remove(o->backing, target);
-        HF_PUSH(&o->changed, target);
-    }
-}
-
-/* An owner changes twice at most, so this is linear. */
-static void find_owners(ownership *o)
-{
-    const hf_graph *graph = o->graph;
-    for (uint32_t node = 0; node < graph->node_count; node++)
-        if (is_backing(graph, node))
-            hf_bits_add(o->backing, node);
+    hf_bits *backing = hf_bits_new(graph->node_count);
     for (uint32_t node = 0; node < graph->node_count; node++) {
-        if (!is_backing(graph, node))
-            pass_on(o, node, node);
-        while (o->changed.count) {
-            uint32_t backing = o->changed.items[--o->changed.count];
-            pass_on(o, backing, o->owner[backing]);
-        }
+        uint16_t type = graph->type[node];
+        bool is_backing = (type == HF_NODE_HIDDEN) | (type == HF_NODE_STORAGE);
+        if (type == HF_NODE_NATIVE)
+            is_backing = hf_node_word(graph, node) == HF_WORD_EXTERNAL_STRING;
+        backing[node / 64] |= (hf_bits)is_backing << node % 64;
+    }
+    return backing;
+}
+
+static void offer(ownership *o, uint32_t edge, uint32_t owner)
+{
+    uint32_t target = hf_edge_target(o->graph, edge);
+    uint32_t known = o->owner[target];
+    if (known == owner || hf_edge_type_of(o->graph, edge) == HF_EDGE_WEAK)
+        return;
+    o->owner[target] = known == HF_NONE ? owner : SEVERAL;
+    if (o->owner[target] == SEVERAL)
+        hf_bits_remove(o->unsettled, target);
+    HF_PUSH(&o->changed, target);
+}
+
+static void pass_on_changes(ownership *o)
+{
+    while (o->changed.count) {
+        uint32_t backing = o->changed.items[--o->changed.count];
+        HF_FOR_EDGES (edge, o->graph, backing)
+            if (hf_bits_has(o->unsettled, hf_edge_target(o->graph, edge)))
+                offer(o, edge, o->owner[backing]);
     }
 }
 
-static void transfer(hf_wide_column *sizes, const hf_graph *graph)
+/*
+ * Writes only the rows of backing nodes. An owner changes twice at most, so this is linear. Few
+ * edges matter, and one loop over them all mispredicts less than a loop for each node.
+ */
+static void find_owners(uint32_t *owner, const hf_graph *graph, const hf_bits *backing)
 {
-    ownership o = {graph, hf_bits_new(graph->node_count), hf_new_indexes(graph->node_count), {0}};
-    find_owners(&o);
-    for (uint32_t node = 0; node < graph->node_count; node++) {
-        uint32_t owner = o.owner[node];
-        if (owner >= SEVERAL || owner == graph->root || graph->type[owner] == HF_NODE_SYNTHETIC)
-            continue;
-        hf_wide_set(sizes, owner, hf_wide_get(sizes, owner) + hf_wide_get(sizes, node));
-        hf_wide_set(sizes, node, 0);
+    uint32_t count = graph->node_count;
+    ownership o = {graph, hf_bits_new(count), owner, {0}};
+    for (size_t node = 0; (node = hf_bits_next(backing, node, count)) < count; node++) {
+        hf_bits_add(o.unsettled, node);
+        owner[node] = HF_NONE;
     }
-    hf_free(o.backing);
-    hf_free(o.owner);
+    const hf_graph columns = *graph; /* which no store can then change */
+    const hf_bits *unsettled = o.unsettled;
+    for (uint32_t edge = 0, source = 0; edge < columns.edge_count; edge++) {
+        if (!hf_bits_has(unsettled, hf_edge_target(&columns, edge)))
+            continue;
+        while (graph->first_edge[source + 1] <= edge)
+            source++;
+        if (hf_bits_has(backing, source))
+            continue;
+        offer(&o, edge, source);
+        pass_on_changes(&o);
+    }
+    hf_free(o.unsettled);
     hf_free(o.changed.items);
+}
+
+/* A backing node's row holds its owner until this replaces it by its size. */
+static void transfer(hf_wide_column *sizes, const hf_graph *graph, const hf_bits *backing)
+{
+    for (size_t at = 0; (at = hf_bits_next(backing, at, graph->node_count)) < graph->node_count;
+         at++) {
+        uint32_t node = (uint32_t)at;
+        uint32_t owner = sizes->narrow[node];
+        uint64_t size = hf_wide_get(&graph->size, node);
+        bool moves =
+            owner < SEVERAL && owner != graph->root && graph->type[owner] != HF_NODE_SYNTHETIC;
+        if (moves)
+            hf_wide_add(sizes, owner, size);
+        hf_wide_set(sizes, node, moves ? 0 : size);
+    }
 }
 
 hf_wide_column hf_shallow_sizes(const hf_graph *graph)
 {
     hf_wide_column sizes = {.narrow = HF_NEW(uint32_t, graph->node_count)};
-    for (uint32_t node = 0; node < graph->node_count; node++)
+    memcpy(sizes.narrow, graph->size.narrow, graph->node_count * sizeof *sizes.narrow);
+    for (uint32_t node = 0; graph->size.wide.count && node < graph->node_count; node++)
         hf_wide_set(&sizes, node, hf_wide_get(&graph->size, node));
-    if (hf_has_user_root(graph))
-        transfer(&sizes, graph);
+    if (hf_has_user_root(graph)) {
+        hf_bits *backing = find_backing(graph);
+        find_owners(sizes.narrow, graph, backing);
+        transfer(&sizes, graph, backing);
+        hf_free(backing);
+    }
     return sizes;
 }

@@ -18,11 +18,16 @@ typedef struct {
 
 hf_class_total *hf_class_totals(hf_heap *heap)
 {
+    enum { AHEAD = 16 };
     hf_heap_need(heap, HF_NEED_CLASSES | HF_NEED_SIZES);
     const hf_dominators *tree = heap->dominators;
     hf_class_total *totals = HF_NEW_ZEROED(hf_class_total, heap->classes->classes.count);
     for (uint32_t rank = 0; rank < heap->graph->node_count; rank++) {
         uint32_t node = tree ? tree->node_at[rank] : rank;
+        if (tree && rank + AHEAD < tree->count) {
+            __builtin_prefetch(&heap->classes->class_of[tree->node_at[rank + AHEAD]]);
+            __builtin_prefetch(&heap->sizes.narrow[tree->node_at[rank + AHEAD]]);
+        }
         hf_class_total *total = &totals[heap->classes->class_of[node]];
         int64_t size = (int64_t)hf_shallow(heap, node);
         total->count += size > 0;

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t width;
     uint64_t hint;
     uint32_t type, name, id, size, edge_count, trace, detachedness, target; /* positions in a row */
-    pthread_mutex_t lock; /* for what both threads update */
+    pthread_mutex_t lock; /* for what all threads update */
 } columns;
 
 /* The header's count is believed when the file's size, or the rows so far, make it plausible. */
@@ -171,22 +171,28 @@ static hf_status store_edges(void *context, uint64_t first, const uint64_t *valu
     return HF_OK;
 }
 
-static uint32_t read_rows(columns *c, hf_array_name name, hf_row_sink sink)
+uint32_t hf_read_rows(hf_reader *reader, hf_array_name name, hf_row_sink sink)
 {
-    hf_reader *reader = c->reader;
     hf_file_array *array = &reader->arrays[name];
     if (!hf_json_ok(reader->json))
         return 0;
     sink.name = hf_array_key(name);
-    sink.width = c->width = hf_schema_width(&reader->schema, name);
-    sink.context = c;
-    pthread_mutex_init(&c->lock, NULL);
+    sink.width = hf_schema_width(&reader->schema, name);
     uint64_t count = array->deferred
                          ? hf_integers_to_rows(reader->json, &array->integers, array->offset, &sink)
                          : hf_json_rows(reader->json, &sink);
-    pthread_mutex_destroy(&c->lock);
     array->complete = hf_json_ok(reader->json);
     return (uint32_t)count;
+}
+
+static uint32_t read_rows(columns *c, hf_array_name name, hf_row_sink sink)
+{
+    c->width = hf_schema_width(&c->reader->schema, name);
+    sink.context = c;
+    pthread_mutex_init(&c->lock, NULL);
+    uint32_t count = hf_read_rows(c->reader, name, sink);
+    pthread_mutex_destroy(&c->lock);
+    return count;
 }
 
 void hf_read_nodes(hf_reader *reader)

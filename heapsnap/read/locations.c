@@ -1,12 +1,16 @@
 /* Turns "locations" into a site for each node, and finds the names of their scripts. */
 #include "heapsnap/read/reader.h"
 
+#include "base/limits.h"
+
 #include <inttypes.h>
 
 typedef struct {
     hf_graph *graph;
-    hf_map scripts; /* by script id */
-    hf_map sites;   /* by script and position */
+    uint32_t width, node_width;
+    uint32_t object, script_id, script_object, line, column; /* positions in a row */
+    hf_map scripts;                                          /* by script id */
+    hf_map sites;                                            /* by script and position */
     hf_map positions;
 } site_index;
 
@@ -34,50 +38,83 @@ static uint32_t site_at(site_index *index, uint32_t script, uint64_t line, uint6
     return (uint32_t)*found;
 }
 
-static hf_status place_nodes(hf_reader *reader, site_index *index, hf_error *err)
+static uint64_t reserve_nothing(void *context, uint64_t row_count)
 {
-    const hf_schema *schema = &reader->schema;
-    const hf_file_array *array = &reader->arrays[HF_LOCATIONS];
-    hf_graph *graph = reader->graph;
-    uint32_t width = hf_schema_width(schema, HF_LOCATIONS);
-    uint32_t node_width = hf_schema_width(schema, HF_NODES);
-    uint32_t object = hf_schema_find(schema, HF_LOCATIONS, "object_index");
-    uint32_t script_id = hf_schema_find(schema, HF_LOCATIONS, "script_id");
-    uint32_t script_object = hf_schema_find(schema, HF_LOCATIONS, "script_object_index");
-    uint32_t line = hf_schema_find(schema, HF_LOCATIONS, "line");
-    uint32_t column = hf_schema_find(schema, HF_LOCATIONS, "column");
-    if ((object | script_id | line | column) == HF_NONE || array->integers.count % width)
-        return hf_fail(err, HF_MALFORMED, array->offset,
-                       "\"locations\" does not fit the header's \"location_fields\"");
+    (void)context;
+    return row_count;
+}
 
-    for (size_t at = 0; at < array->integers.count; at += width) {
-        const uint64_t *row = array->integers.items + at;
-        uint64_t node = row[object] / node_width;
+static hf_status place_nodes(void *context, uint64_t first, const uint64_t *values, size_t count,
+                             hf_error *err)
+{
+    (void)first;
+    site_index *index = context;
+    hf_graph *graph = index->graph;
+    for (size_t at = 0; at < count * index->width; at += index->width) {
+        const uint64_t *row = values + at;
+        uint64_t node = row[index->object] / index->node_width;
         if (node >= graph->node_count)
-            return hf_fail(err, HF_MALFORMED, array->offset,
+            return hf_fail(err, HF_MALFORMED, at + index->object,
                            "a location is for node %" PRIu64 ", but there are only %" PRIu32, node,
                            graph->node_count);
-        uint32_t script = script_with_id(index, row[script_id]);
-        graph->site[node] = site_at(index, script, row[line], row[column]);
-        uint32_t *script_node = &graph->scripts.items[script].node;
-        if (*script_node == HF_NONE && graph->type[node] == HF_NODE_CLOSURE)
-            *script_node =
-                hf_script_of_shared(graph, hf_field(graph, (uint32_t)node, HF_WORD_SHARED));
-        if (*script_node == HF_NONE && script_object != HF_NONE &&
-            row[script_object] / node_width < graph->node_count)
-            *script_node = (uint32_t)(row[script_object] / node_width);
+        uint32_t script = script_with_id(index, row[index->script_id]);
+        graph->site[node] = site_at(index, script, row[index->line], row[index->column]);
+        if (index->script_object != HF_NONE && graph->scripts.items[script].node == HF_NONE &&
+            row[index->script_object] / index->node_width < graph->node_count)
+            graph->scripts.items[script].node =
+                (uint32_t)(row[index->script_object] / index->node_width);
     }
     return HF_OK;
 }
 
-hf_status hf_resolve_locations(hf_reader *reader, hf_error *err)
+void hf_read_locations(hf_reader *reader)
 {
-    hf_graph *graph = reader->graph;
-    graph->site = hf_new_indexes(graph->node_count);
-    site_index index = {.graph = graph};
-    hf_status status = HF_OK;
-    if (reader->arrays[HF_LOCATIONS].integers.count)
-        status = place_nodes(reader, &index, err);
+    const hf_schema *schema = &reader->schema;
+    site_index index = {
+        .graph = reader->graph,
+        .width = hf_schema_width(schema, HF_LOCATIONS),
+        .node_width = hf_schema_width(schema, HF_NODES),
+        .object = hf_schema_require(schema, HF_LOCATIONS, "object_index", reader->json),
+        .script_id = hf_schema_require(schema, HF_LOCATIONS, "script_id", reader->json),
+        .script_object = hf_schema_find(schema, HF_LOCATIONS, "script_object_index"),
+        .line = hf_schema_require(schema, HF_LOCATIONS, "line", reader->json),
+        .column = hf_schema_require(schema, HF_LOCATIONS, "column", reader->json),
+    };
+    hf_free(reader->graph->site);
+    reader->graph->site = hf_new_indexes(reader->graph->node_count);
+    (void)hf_read_rows(reader, HF_LOCATIONS,
+                       (hf_row_sink){.max_rows = HF_MAX_ITEMS,
+                                     .reserve = reserve_nothing,
+                                     .store = place_nodes,
+                                     .context = &index,
+                                     .in_order = true});
+    hf_map_clear(&index.scripts);
+    hf_map_clear(&index.sites);
+    hf_map_clear(&index.positions);
+}
+
+/* Older files do not say which node a script is, but each of its functions leads there. */
+static void find_script_nodes(hf_graph *graph)
+{
+    size_t unknown = 0;
+    for (size_t i = 0; i < graph->scripts.count; i++)
+        unknown += graph->scripts.items[i].node == HF_NONE;
+    for (uint32_t node = 0; unknown && node < graph->node_count; node++) {
+        if (graph->type[node] != HF_NODE_CLOSURE || graph->site[node] == HF_NONE)
+            continue;
+        hf_script *script = &graph->scripts.items[graph->sites.items[graph->site[node]].script];
+        if (script->node != HF_NONE)
+            continue;
+        script->node = hf_script_of_shared(graph, hf_field(graph, node, HF_WORD_SHARED));
+        unknown -= script->node != HF_NONE;
+    }
+}
+
+void hf_name_scripts(hf_graph *graph)
+{
+    if (!graph->site)
+        graph->site = hf_new_indexes(graph->node_count);
+    find_script_nodes(graph);
     for (size_t i = 0; i < graph->scripts.count; i++) {
         hf_script *script = &graph->scripts.items[i];
         uint32_t name = hf_field(graph, script->node, HF_WORD_NAME);
@@ -86,8 +123,4 @@ hf_status hf_resolve_locations(hf_reader *reader, hf_error *err)
         else if (name != HF_NONE && hf_node_is_string(graph, name))
             script->name = graph->name[script->node]; /* V8 has joined a rope's pieces here */
     }
-    hf_map_clear(&index.scripts);
-    hf_map_clear(&index.sites);
-    hf_map_clear(&index.positions);
-    return status;
 }

@@ -43,10 +43,13 @@ static void read_array(hf_reader *reader, hf_array_name name)
     if (array->complete)
         hf_json_fail(reader->json, "\"%s\" appears twice", hf_array_key(name));
     array->offset = hf_json_offset(reader->json);
+    bool has_nodes = nodes->complete && !nodes->deferred;
     if (name == HF_NODES && reader->has_schema) {
         hf_read_nodes(reader);
-    } else if (name == HF_EDGES && nodes->complete && !nodes->deferred) {
+    } else if (name == HF_EDGES && has_nodes) {
         hf_read_edges(reader);
+    } else if (name == HF_LOCATIONS && has_nodes && hf_schema_width(&reader->schema, name)) {
+        hf_read_locations(reader);
     } else {
         if (name == HF_TRACE_TREE)
             hf_defer_trace_tree(reader);
@@ -134,6 +137,8 @@ static hf_status read_deferred_rows(hf_reader *reader, hf_error *err)
         hf_read_nodes(reader);
     if (reader->arrays[HF_EDGES].deferred)
         hf_read_edges(reader);
+    if (reader->arrays[HF_LOCATIONS].integers.count)
+        hf_read_locations(reader);
     return hf_json_ok(reader->json) ? HF_OK : hf_json_finish(reader->json, err);
 }
 
@@ -194,6 +199,18 @@ static hf_status check_strings(hf_reader *reader, hf_warnings *warnings, hf_erro
     return HF_OK;
 }
 
+static void find_page_starts(hf_graph *graph)
+{
+    HF_FOR_EDGES (edge, graph, graph->root) {
+        uint32_t node = hf_edge_target(graph, edge);
+        hf_edge_type type = hf_edge_type_of(graph, edge);
+        if (type == HF_EDGE_SHORTCUT ||
+            (type == HF_EDGE_ELEMENT && graph->type[node] == HF_NODE_SYNTHETIC &&
+             hf_node_word(graph, node) == HF_WORD_DOM_TREES))
+            HF_PUSH(&graph->page_starts, node);
+    }
+}
+
 static hf_status assemble(hf_reader *reader, hf_warnings *warnings, hf_error *err)
 {
     hf_status status = read_deferred_rows(reader, err);
@@ -207,10 +224,10 @@ static hf_status assemble(hf_reader *reader, hf_warnings *warnings, hf_error *er
         return status;
     reader->graph->word = hf_find_words(&reader->graph->strings);
     hf_mark_pair_edges(reader->graph);
-    status = hf_resolve_locations(reader, err);
-    if (status == HF_OK)
-        hf_decode_file_urls(reader->graph);
-    return status;
+    find_page_starts(reader->graph);
+    hf_name_scripts(reader->graph);
+    hf_decode_file_urls(reader->graph);
+    return HF_OK;
 }
 
 hf_status hf_graph_read(hf_graph **out, hf_source *in, hf_warnings *warnings, hf_error *err)

@@ -25,13 +25,19 @@ typedef struct {
 /* These read the array from the file, or from its integers if it was deferred. */
 void hf_read_nodes(hf_reader *reader);
 void hf_read_edges(hf_reader *reader);
+void hf_read_locations(hf_reader *reader);
+
+/* What those share. It fills in the sink's name and width, and returns how many rows it stored. */
+uint32_t hf_read_rows(hf_reader *reader, hf_array_name name, hf_row_sink sink);
 
 /* Reads "trace_tree" into its integers. */
 void hf_defer_trace_tree(hf_reader *reader);
 
-/* Once the nodes are known, these turn the deferred arrays into the graph's tables. */
+/* Once the nodes are known, this turns the deferred arrays into the graph's stacks. */
 hf_status hf_resolve_traces(hf_reader *reader, hf_error *err);
-hf_status hf_resolve_locations(hf_reader *reader, hf_error *err);
+
+/* Once the strings are known. */
+void hf_name_scripts(hf_graph *graph);
 
 /* Once the scripts and traces are known. */
 void hf_decode_file_urls(hf_graph *graph);

@@ -1,4 +1,4 @@
-/* Finding a cgroup's memory limit, in folders laid out as Linux lays them out. */
+/* Finding a cgroup's limits, in folders laid out as Linux lays them out. */
 #include "base/machine.h"
 #include "tests/support/check.h"
 
@@ -72,6 +72,23 @@ static void without_cgroups_there_is_no_limit(void **state)
     assert_int_equal(hf_cgroup_memory("self", "fs"), SIZE_MAX);
 }
 
+static void a_share_of_a_processor_counts_as_a_whole_one(void **state)
+{
+    put("self", "0::/pods/app\n");
+    put("fs/pods/app/cpu.max", "max 100000\n");
+    assert_int_equal(hf_cgroup_processors("self", "fs"), SIZE_MAX);
+    put("fs/pods/cpu.max", "250000 100000\n");
+    assert_int_equal(hf_cgroup_processors("self", "fs"), 3);
+
+    put("self", "6:cpuset:/other\n5:cpu,cpuacct:/small\n");
+    put("fs/cpu/cpu.cfs_quota_us", "-1\n");
+    put("fs/cpu/small/cpu.cfs_quota_us", "100000\n");
+    put("fs/cpu/small/cpu.cfs_period_us", "50000\n");
+    put("fs/cpu/other/cpu.cfs_quota_us", "1000\n");
+    put("fs/cpu/other/cpu.cfs_period_us", "50000\n");
+    assert_int_equal(hf_cgroup_processors("self", "fs"), 2);
+}
+
 #define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, enter_scratch, remove_scratch)
 
 int main(void)
@@ -80,6 +97,7 @@ int main(void)
         IN_SCRATCH(a_tighter_parent_bounds_its_child),
         IN_SCRATCH(a_container_finds_its_limit_at_the_top),
         IN_SCRATCH(version_one_follows_only_the_memory_controller),
+        IN_SCRATCH(a_share_of_a_processor_counts_as_a_whole_one),
         IN_SCRATCH(without_cgroups_there_is_no_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

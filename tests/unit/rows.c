@@ -165,8 +165,8 @@ static reading read_rows(hf_text text, size_t width, unsigned thread_count)
     hf_set_thread_count(thread_count);
     hf_source *source = hf_source_from_memory(text, 50000);
     hf_json *json = hf_json_open(source);
-    r.values.count =
-        width * hf_json_rows(json, &(hf_row_sink){"rows", width, MOST_ROWS, reserve, store, &r});
+    r.values.count = width * hf_json_rows(json, &(hf_row_sink){"rows", width, MOST_ROWS, reserve,
+                                                               store, &r, false});
     r.err.status = hf_json_finish(json, &r.err);
     hf_json_close(json);
     hf_source_close(source);
