@@ -1,36 +1,38 @@
 #include "answers/suggest.h"
 
-#include "answers/input.h"
 #include "base/escape.h"
 
-static bool affects_reading(const hf_option *option)
+static void write_option(hf_sink *out, const char *name, const char *value)
 {
-    bool affects = strcmp(option->name, "metric") == 0 || strcmp(option->name, "show-strings") == 0;
-    for (const hf_option *known = hf_input_options; known->name; known++)
-        affects |= option == known;
-    return affects;
+    if (!value)
+        return;
+    hf_sink_printf(out, " --%s ", name);
+    hf_sink_shell(out, hf_text_of(value));
 }
 
-void hf_write_reading_options(hf_sink *out, const hf_invocation *run, const char *command)
+static void write_each(hf_sink *out, const char *name, const hf_names *values)
 {
-    for (size_t i = 0; i < run->arguments.count; i++) {
-        hf_argument argument = run->arguments.items[i];
-        if (!affects_reading(argument.option) ||
-            !hf_option_named(hf_command_named(command), argument.option->name))
-            continue;
-        hf_sink_printf(out, " --%s", argument.option->name);
-        if (argument.option->type != HF_OPTION_FLAG) {
-            hf_sink_putc(out, ' ');
-            hf_sink_shell(out, hf_text_of(argument.text));
-        }
-    }
+    for (size_t i = 0; i < values->count; i++)
+        write_option(out, name, values->items[i]);
 }
 
-void hf_suggest(hf_document *document, const hf_invocation *run, const char *command,
+void hf_write_reading_options(hf_sink *out, const hf_request *request, const char *command)
+{
+    const hf_reading *reading = &request->reading;
+    write_option(out, "input-format", reading->format);
+    write_each(out, "source-maps", &reading->map_folders);
+    hf_sink_puts(out, reading->ignores_map_comments ? " --no-source-maps" : "");
+    write_each(out, "perf-map", &reading->perf_maps);
+    write_each(out, "binary", &reading->binaries);
+    write_option(out, "metric", strcmp(command, "why") != 0 ? reading->metric : NULL);
+    hf_sink_puts(out, reading->show_strings ? " --show-strings" : "");
+}
+
+void hf_suggest(hf_document *document, const hf_request *request, const char *command,
                 const char *path, hf_text target)
 {
     hf_sink words = {0};
-    hf_write_reading_options(&words, run, command);
+    hf_write_reading_options(&words, request, command);
     hf_sink_puts(&words, hf_text_starts(target, "-") || (path[0] == '-' && path[1]) ? " -- " : " ");
     hf_sink_shell(&words, hf_text_of(path));
     if (target.length) {

@@ -2,18 +2,18 @@
 #ifndef HF_ANSWERS_SUGGEST_H
 #define HF_ANSWERS_SUGGEST_H
 
+#include "answers/request.h"
 #include "base/document.h"
 #include "base/sink.h"
-#include "cli/command.h"
 
 /*
  * Writes " --NAME VALUE" for each option of this run that decides how a file is read and named, and
  * that `command` takes too. Without them, it might not know the names that this run printed.
  */
-void hf_write_reading_options(hf_sink *out, const hf_invocation *run, const char *command);
+void hf_write_reading_options(hf_sink *out, const hf_request *request, const char *command);
 
 /* Adds "next: heapflame COMMAND FILE TARGET", quoted for a shell. `target` may be empty. */
-void hf_suggest(hf_document *document, const hf_invocation *run, const char *command,
+void hf_suggest(hf_document *document, const hf_request *request, const char *command,
                 const char *path, hf_text target);
 
 #endif

@@ -1,5 +1,7 @@
 #include "base/phase.h"
 
+#include "base/memory.h"
+
 #include <time.h>
 
 static hf_observer observer;
@@ -20,6 +22,23 @@ void hf_report_progress(const char *activity, uint64_t done_bytes, uint64_t tota
 {
     if (observer.on_progress)
         observer.on_progress(activity, done_bytes, total_bytes);
+}
+
+void hf_clear_progress(void)
+{
+    if (observer.on_clear)
+        observer.on_clear();
+}
+
+void hf_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = hf_vformat(format, arguments);
+    va_end(arguments);
+    if (observer.on_note)
+        observer.on_note(hf_text_of(message));
+    hf_free(message);
 }
 
 hf_phase hf_phase_begin(const char *name)

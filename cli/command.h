@@ -5,7 +5,7 @@
 #ifndef HF_CLI_COMMAND_H
 #define HF_CLI_COMMAND_H
 
-#include "base/pattern.h"
+#include "answers/answers.h"
 
 typedef enum {
     HF_OPTION_FLAG,
@@ -53,12 +53,14 @@ struct hf_command {
     unsigned rank;        /* its place in help */
     const char *operands; /* as in "FILE TARGET" */
     size_t min_operands, max_operands;
+    bool takes_target;       /* as its second operand */
     bool runs_program;       /* options end at the first operand */
     const char *summary;     /* one line */
     const char *description; /* paragraphs of lines under 80 characters */
     const char *examples;    /* one a line */
     const hf_option *options[HF_MAX_OPTION_GROUPS];
-    hf_status (*run)(hf_invocation *run, hf_error *err);
+    hf_answerer *answer; /* gets the request that cli/request.c makes of the arguments */
+    hf_status (*run)(hf_invocation *run, hf_error *err); /* for a command that is no question */
 };
 
 /* All commands by rank, then NULL. */
@@ -76,6 +78,9 @@ const hf_option *hf_option_named(const hf_command *command, const char *name); /
 hf_status hf_invocation_parse(hf_invocation *out, const hf_command *command, int count,
                               char *const *words, hf_error *err);
 void hf_invocation_clear(hf_invocation *run);
+
+/* Runs the command, and sets the exit status. */
+hf_status hf_invocation_run(hf_invocation *run, hf_error *err);
 
 /* The last value given for an option, already checked against its type. */
 bool hf_arg_given(const hf_invocation *run, const char *name);

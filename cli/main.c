@@ -1,5 +1,4 @@
 /* Chooses the command, runs it, and turns its outcome into an exit status. */
-#include "answers/output.h"
 #include "base/outfile.h"
 #include "base/parallel.h"
 #include "base/similar.h"
@@ -56,8 +55,7 @@ static hf_status run_command(hf_invocation *run, hf_error *err)
     hf_process_limit_memory((size_t)hf_arg_integer(run, "max-memory", 0));
     hf_set_thread_count((unsigned)hf_arg_integer(run, "threads", 0));
     hf_terminal_observe(hf_arg_given(run, "timings"));
-    hf_status status = hf_check_output(run, err);
-    return status == HF_OK ? run->command->run(run, err) : status;
+    return hf_invocation_run(run, err);
 }
 
 /* Several files or a folder mean `leaks`, which takes all the options that `overview` does. */

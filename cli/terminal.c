@@ -2,13 +2,12 @@
 
 #include "base/escape.h"
 #include "base/phase.h"
+#include "base/tty.h"
 #include "base/units.h"
 
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -20,24 +19,6 @@ static const double progress_period_seconds = 0.1;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static double start_seconds, next_progress_seconds;
 static bool progress_shown;
-
-static bool is_capable_terminal(int descriptor)
-{
-    const char *kind = getenv("TERM");
-    return isatty(descriptor) && !(kind && strcmp(kind, "dumb") == 0);
-}
-
-bool hf_terminal_has_colour(int descriptor)
-{
-    const char *no_colour = getenv("NO_COLOR");
-    return is_capable_terminal(descriptor) && !(no_colour && no_colour[0]);
-}
-
-unsigned hf_terminal_columns(int descriptor)
-{
-    struct winsize size;
-    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
-}
 
 static void show_progress(const char *activity, uint64_t done_bytes, uint64_t total_bytes)
 {
@@ -82,14 +63,6 @@ static void show_timing(const char *name, double seconds)
                   hf_bytes_text(peak_resident_bytes()).text);
 }
 
-void hf_terminal_observe(bool timings)
-{
-    start_seconds = hf_now_seconds();
-    next_progress_seconds = start_seconds + progress_delay_seconds;
-    bool progress = !timings && is_capable_terminal(STDERR_FILENO);
-    hf_set_observer((hf_observer){progress ? show_progress : NULL, timings ? show_timing : NULL});
-}
-
 /* Lines after the first are indented, so text from a file cannot pass for a message of ours. */
 static void print_message(const char *label, hf_text message)
 {
@@ -105,6 +78,20 @@ static void print_message(const char *label, hf_text message)
     hf_sink_free(&out);
 }
 
+static void show_note(hf_text message)
+{
+    print_message("heapflame: ", message);
+}
+
+void hf_terminal_observe(bool timings)
+{
+    start_seconds = hf_now_seconds();
+    next_progress_seconds = start_seconds + progress_delay_seconds;
+    bool progress = !timings && hf_tty_is_capable(STDERR_FILENO);
+    hf_set_observer((hf_observer){progress ? show_progress : NULL, timings ? show_timing : NULL,
+                                  show_note, hf_terminal_clear});
+}
+
 void hf_terminal_note(const char *format, ...)
 {
     hf_sink message = {0};
@@ -112,7 +99,7 @@ void hf_terminal_note(const char *format, ...)
     va_start(arguments, format);
     hf_sink_vprintf(&message, format, arguments);
     va_end(arguments);
-    print_message("heapflame: ", hf_sink_contents(&message));
+    show_note(hf_sink_contents(&message));
     hf_sink_free(&message);
 }
 

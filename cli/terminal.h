@@ -16,10 +16,4 @@ void hf_terminal_note(const char *format, ...) HF_PRINTF(1, 2);
 void hf_terminal_warnings(const hf_warnings *warnings);
 void hf_terminal_error(const hf_error *err);
 
-/* Whether a descriptor is a terminal whose user wants colour. */
-bool hf_terminal_has_colour(int descriptor);
-
-/* 0 if the descriptor is no terminal. */
-unsigned hf_terminal_columns(int descriptor);
-
 #endif

@@ -36,7 +36,7 @@ static hf_status run_command(hf_invocation *run, request r, hf_error *err)
     hf_status status = hf_invocation_parse(&inner, command, (int)words.count - 1,
                                            (char *const *)words.items + 1, err);
     if (status == HF_OK)
-        status = command->run(&inner, err);
+        status = hf_invocation_run(&inner, err);
     for (size_t i = 0; i < inner.warnings.count; i++)
         hf_warn(&run->warnings, "%s", inner.warnings.items[i]);
     run->exit_status = HF_MAX(run->exit_status, inner.exit_status);

@@ -5,7 +5,6 @@
 #include "answers/suggest.h"
 #include "base/escape.h"
 #include "base/outfile.h"
-#include "cli/terminal.h"
 #include "heapsnap/owners/labels.h"
 #include "render/document.h"
 #include "render/junit.h"
@@ -37,13 +36,6 @@ static const hf_column field_columns[] = {
     {"accept_command", NULL, HF_COLUMN_TEXT},
 };
 
-static bool wants_junit(const hf_invocation *run)
-{
-    const char *path = hf_arg_text(run, "output");
-    return hf_arg_given(run, "format") ? hf_arg_is(run, "format", "junit")
-                                       : path && hf_text_ends(hf_text_of(path), ".xml");
-}
-
 /* Adds what `words` holds as a line, and empties it. */
 static void say(hf_document *document, hf_part_kind kind, hf_sink *words)
 {
@@ -71,11 +63,10 @@ static void write_accept_command(hf_sink *out, const hf_outcome *o)
     if (!has_failure(o->verdict, true))
         return;
     hf_sink_puts(out, "heapflame baseline ");
-    write_path(out, o->run->operands.items[0]);
-    hf_write_reading_options(out, o->run, "baseline");
+    write_path(out, o->request->files.items[0]);
+    hf_write_reading_options(out, o->request, "baseline");
     hf_sink_puts(out, " -o ");
-    write_path(out,
-               o->baseline_is_recording ? "heap-baseline.json" : hf_arg_text(o->run, "baseline"));
+    write_path(out, o->baseline_is_recording ? "heap-baseline.json" : o->request->gate.baseline);
 }
 
 static void add_how_to_accept(hf_document *document, const hf_outcome *o)
@@ -95,8 +86,8 @@ static void add_how_to_accept(hf_document *document, const hf_outcome *o)
     if (has_failure(o->verdict, false))
         hf_document_say(document, HF_PART_PARAGRAPH,
                         "If the size is intended, raise its limit%s%s.",
-                        hf_arg_given(o->run, "budgets") ? " in " : ": --max-total",
-                        hf_arg_given(o->run, "budgets") ? hf_arg_text(o->run, "budgets") : "");
+                        o->request->gate.budgets ? " in " : ": --max-total",
+                        o->request->gate.budgets ? o->request->gate.budgets : "");
     hf_sink_free(&command);
 }
 
@@ -116,7 +107,8 @@ static void add_failure(hf_document *document, const hf_outcome *o, const hf_res
     if (!tally->is_profile && tally->items.items[worst].type == HF_ITEM_HOLDER &&
         tally->items.items[worst].area != HF_AREA_ENGINE) {
         hf_write_holder_path(&words, tally->tree, worst);
-        hf_suggest(document, o->run, "why", o->run->operands.items[0], hf_sink_contents(&words));
+        hf_suggest(document, o->request, "why", o->request->files.items[0],
+                   hf_sink_contents(&words));
     }
     hf_sink_free(&words);
 }
@@ -221,23 +213,21 @@ static char *headline(const hf_verdict *verdict)
     return hf_format("Within the memory budget: %zu check%s passed", count, count == 1 ? "" : "s");
 }
 
-static hf_status answer_as_document(const hf_outcome *o, const char *title, hf_error *err)
+static void describe(hf_document *document, const hf_outcome *o, const char *title)
 {
     const hf_verdict *verdict = o->verdict;
-    size_t limit = hf_row_limit(o->run, SCREENFUL);
-    hf_document document = {0};
-    hf_document_say(&document, HF_PART_HEADLINE, "%s", title);
+    size_t limit = hf_row_limit(o->request, SCREENFUL);
+    hf_document_say(document, HF_PART_HEADLINE, "%s", title);
     for (size_t i = 0; i < verdict->failure_count && i < limit; i++)
-        add_failure(&document, o, &verdict->results.items[i]);
+        add_failure(document, o, &verdict->results.items[i]);
     if (verdict->failure_count > limit)
-        hf_document_say(&document, HF_PART_PARAGRAPH, "and %zu more (--limit 0 shows all)",
+        hf_document_say(document, HF_PART_PARAGRAPH, "and %zu more (--limit 0 shows all)",
                         verdict->failure_count - limit);
-    hf_document_table(&document, NULL, "", pass_table(o, limit));
-    add_what_was_counted(&document, o->comparison);
-    add_how_to_accept(&document, o);
-    add_fields(&document, o);
-    hf_document_table(&document, "results", NULL, result_table(o, limit));
-    return hf_answer(o->run, &document, err);
+    hf_document_table(document, NULL, "", pass_table(o, limit));
+    add_what_was_counted(document, o->comparison);
+    add_how_to_accept(document, o);
+    add_fields(document, o);
+    hf_document_table(document, "results", NULL, result_table(o, limit));
 }
 
 /* A rule with a wildcard can fail several times, and each test needs a name of its own. */
@@ -272,19 +262,24 @@ static void write_junit(hf_sink *sink, const void *outcome)
     hf_junit junit = {.suite = "heapflame check"};
     for (size_t i = 0; i < o->verdict->results.count; i++)
         add_test_case(&junit, o, &o->verdict->results.items[i]);
-    hf_write_junit(sink, &junit, &o->run->warnings);
+    hf_write_junit(sink, &junit, o->request->warnings);
     hf_junit_clear(&junit);
 }
 
-hf_status hf_answer_check(const hf_outcome *outcome, hf_error *err)
+hf_status hf_report_outcome(hf_answer *out, const hf_outcome *outcome, hf_error *err)
 {
-    const char *path = hf_arg_text(outcome->run, "output");
+    const hf_request *request = outcome->request;
+    const char *path = request->output.path;
     char *title = headline(outcome->verdict);
-    hf_status status = wants_junit(outcome->run) ? hf_write_output(path, write_junit, outcome, err)
-                                                 : answer_as_document(outcome, title, err);
+    hf_status status = HF_OK;
+    out->is_written = hf_chosen_format(request, 1 << HF_FORMAT_JUNIT) == HF_FORMAT_JUNIT;
+    if (out->is_written)
+        status = hf_write_output(request, path, write_junit, outcome, err);
+    else
+        describe(&out->document, outcome, title);
     /* A job's log must not be silent about why the job failed. */
-    if (status == HF_OK && outcome->verdict->failure_count && !hf_is_standard_output(path))
-        hf_terminal_note("%s; see %s", title, path);
+    if (outcome->verdict->failure_count && !hf_is_standard_output(path))
+        out->closing_note = hf_format("%s; see %s", title, path);
     hf_free(title);
     return status;
 }

@@ -1,7 +1,7 @@
 #include "answers/gate/load.h"
 
-#include "answers/input.h"
-#include "answers/profile_answers.h"
+#include "answers/load/input.h"
+#include "answers/profiles/answers.h"
 #include "gate/baseline.h"
 #include "gate/measure.h"
 #include "gate/small_json.h"
@@ -57,11 +57,11 @@ static hf_status check_weights(const hf_profile *profile, uint32_t index, hf_err
     return check_size((uint64_t)total, err);
 }
 
-static hf_status measure_profile(hf_tally **out, const hf_invocation *run,
+static hf_status measure_profile(hf_tally **out, const hf_request *request,
                                  const hf_profile *profile, hf_error *err)
 {
     uint32_t metric = 0;
-    hf_status status = hf_choose_metric(&metric, run, profile, err);
+    hf_status status = hf_choose_metric(&metric, request, profile, err);
     if (status == HF_OK)
         status = check_weights(profile, metric, err);
     if (status == HF_OK)
@@ -70,22 +70,23 @@ static hf_status measure_profile(hf_tally **out, const hf_invocation *run,
 }
 
 /* Clears the input. */
-static hf_status measure_input(hf_tally **out, const hf_invocation *run, hf_input *input,
+static hf_status measure_input(hf_tally **out, const hf_request *request, hf_input *input,
                                hf_error *err)
 {
     hf_status status = input->heap ? measure_heap(out, input->heap, err)
-                                   : measure_profile(out, run, input->profile, err);
+                                   : measure_profile(out, request, input->profile, err);
     hf_input_clear(input);
     return status;
 }
 
-hf_status hf_load_recording(hf_tally **out, hf_invocation *run, const char *path, hf_error *err)
+hf_status hf_load_recording(hf_tally **out, const hf_request *request, const char *path,
+                            hf_error *err)
 {
     *out = NULL;
     hf_input input;
-    hf_status status = hf_input_read(&input, run, path, err);
+    hf_status status = hf_input_read(&input, request, path, err);
     if (status == HF_OK)
-        status = measure_input(out, run, &input, err);
+        status = measure_input(out, request, &input, err);
     return in_file(status, path, err);
 }
 
@@ -96,8 +97,8 @@ static bool is_recording_head(hf_text head)
            !hf_text_contains(hf_text_take(head, 200), "\"" HF_BASELINE_KEY "\"");
 }
 
-hf_status hf_load_baseline(hf_tally **out, bool *is_recording, hf_invocation *run, const char *path,
-                           hf_error *err)
+hf_status hf_load_baseline(hf_tally **out, bool *is_recording, const hf_request *request,
+                           const char *path, hf_error *err)
 {
     *out = NULL;
     hf_source *in = NULL;
@@ -107,8 +108,8 @@ hf_status hf_load_baseline(hf_tally **out, bool *is_recording, hf_invocation *ru
     *is_recording = is_recording_head(hf_text_take(hf_source_peek(in, HEAD_BYTES), HEAD_BYTES));
     if (*is_recording) {
         hf_input input;
-        if ((status = hf_input_read_source(&input, run, in, path, err)) == HF_OK)
-            status = measure_input(out, run, &input, err);
+        if ((status = hf_input_read_source(&input, request, in, path, err)) == HF_OK)
+            status = measure_input(out, request, &input, err);
     } else {
         hf_text text;
         if ((status = hf_small_json_load(&text, in, "baseline", err)) == HF_OK)
@@ -140,7 +141,7 @@ static hf_text release_of(const char *version)
     return dot ? (hf_text){version, (size_t)(dot - version)} : hf_text_of(version);
 }
 
-hf_status hf_check_comparable(hf_invocation *run, const hf_tally *a, const char *a_path,
+hf_status hf_check_comparable(const hf_request *request, const hf_tally *a, const char *a_path,
                               const hf_tally *b, const char *b_path, hf_error *err)
 {
     if (a->is_profile != b->is_profile)
@@ -149,7 +150,7 @@ hf_status hf_check_comparable(hf_invocation *run, const hf_tally *a, const char 
                        "things\nRecord both in the same way.",
                        a->is_profile ? a_path : b_path, a->is_profile ? b_path : a_path);
     if (!hf_text_equal(release_of(a->v8_version), release_of(b->v8_version)))
-        hf_warn(&run->warnings,
+        hf_warn(request->warnings,
                 "%s is from V8 %s and %s from V8 %s: sizes differ between versions, so record "
                 "both with one",
                 a_path, a->v8_version[0] ? a->v8_version : "(unknown)", b_path,

@@ -2,22 +2,23 @@
 #ifndef HF_ANSWERS_GATE_LOAD_H
 #define HF_ANSWERS_GATE_LOAD_H
 
-#include "cli/command.h"
+#include "answers/request.h"
 #include "gate/budgets.h"
 #include "gate/tally.h"
 
 /* A whole snapshot, or a profile of bytes. *out is NULL on failure. */
-hf_status hf_load_recording(hf_tally **out, hf_invocation *run, const char *path, hf_error *err);
+hf_status hf_load_recording(hf_tally **out, const hf_request *request, const char *path,
+                            hf_error *err);
 
 /* A baseline file, or else a recording. *out is NULL on failure. */
-hf_status hf_load_baseline(hf_tally **out, bool *is_recording, hf_invocation *run, const char *path,
-                           hf_error *err);
+hf_status hf_load_baseline(hf_tally **out, bool *is_recording, const hf_request *request,
+                           const char *path, hf_error *err);
 
 /* The caller clears *out in any case. */
 hf_status hf_load_budgets(hf_budgets *out, const char *path, hf_error *err);
 
 /* Refuses a snapshot beside a profile, and warns if they are from two versions of V8. */
-hf_status hf_check_comparable(hf_invocation *run, const hf_tally *a, const char *a_path,
+hf_status hf_check_comparable(const hf_request *request, const hf_tally *a, const char *a_path,
                               const hf_tally *b, const char *b_path, hf_error *err);
 
 #endif

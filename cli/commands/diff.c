@@ -1,117 +1,7 @@
 /* heapflame diff OLD NEW */
-#include "answers/output.h"
-#include "answers/profile_answers.h"
-#include "answers/view.h"
-#include "heapsnap/compare/class_diff.h"
-#include "heapsnap/compare/holder_diff.h"
-#include "heapsnap/compare/identity.h"
-
-enum { OLD, NEW, SCREENFUL = 10 };
+#include "cli/options.h"
 
 static const hf_option options[] = {HF_SHOW_STRINGS_OPTION, {0}};
-
-static const hf_column total_columns[] = {
-    {"same_process", NULL, HF_COLUMN_BOOLEAN},
-    {"delta_bytes", NULL, HF_COLUMN_BYTES_CHANGE},
-    {"old_bytes", NULL, HF_COLUMN_BYTES},
-    {"new_bytes", NULL, HF_COLUMN_BYTES},
-};
-
-/* What is kept of the two snapshots. */
-typedef struct {
-    int64_t total_bytes[2];
-    hf_profile *owners[2];
-    hf_class_census *classes[2];
-    bool same_ids;
-} comparison;
-
-static void keep(comparison *c, int side, hf_heap *heap, const hf_invocation *run)
-{
-    heap->show_strings = hf_arg_given(run, "show-strings");
-    hf_heap_need(heap, HF_NEED_OWNERS | HF_NEED_CLASSES | HF_NEED_SIZES);
-    c->total_bytes[side] = (int64_t)heap->graph->total_bytes;
-    c->classes[side] = hf_take_class_census(heap);
-    c->owners[side] = hf_heap_take_owners(heap);
-}
-
-static void describe(hf_document *out, const comparison *c, size_t limit)
-{
-    int64_t delta = c->total_bytes[NEW] - c->total_bytes[OLD];
-    hf_document_say(out, HF_PART_HEADLINE, "%s: from %s to %s",
-                    hf_signed_text(delta, hf_bytes_text(delta)).text,
-                    hf_bytes_text(c->total_bytes[OLD]).text,
-                    hf_bytes_text(c->total_bytes[NEW]).text);
-    if (!c->same_ids)
-        hf_document_say(
-            out, HF_PART_LINE,
-            "The ids differ (another process, or a restarted inspector), so only paths and classes are compared.");
-    hf_document_fields(out, NULL, total_columns, HF_COUNT(total_columns),
-                       (hf_cell[]){hf_cell_integer(c->same_ids), hf_cell_integer(delta),
-                                   hf_cell_integer(c->total_bytes[OLD]),
-                                   hf_cell_integer(c->total_bytes[NEW])},
-                       HF_UNIT_BYTES);
-    hf_history history = hf_history_new(c->owners, 2, c->same_ids);
-    hf_document_table(out, "holders", "By holder", hf_holder_diff_table(&history, limit));
-    hf_document_table(out, "classes", "By class",
-                      hf_class_diff_table(c->classes[OLD], c->classes[NEW], c->same_ids, limit));
-    hf_history_clear(&history);
-}
-
-/* The newer comes first, since the older one's plain objects are named by its labels. */
-static hf_status diff_heaps(hf_document *out, hf_invocation *run, hf_input *newer, hf_error *err)
-{
-    comparison c = {0};
-    keep(&c, NEW, newer->heap, run);
-    hf_fingerprint fingerprint = hf_take_fingerprint(newer->heap->graph);
-    hf_shape_labels labels = newer->heap->classes->labels;
-    newer->heap->classes->labels = (hf_shape_labels){0};
-    hf_input_clear(newer);
-
-    hf_heap *older = NULL;
-    hf_status status = hf_input_read_heap(&older, run, run->operands.items[OLD], err);
-    if (status == HF_OK) {
-        older->borrowed_labels = &labels;
-        c.same_ids = hf_shares_ids(&fingerprint, older->graph);
-        keep(&c, OLD, older, run);
-        describe(out, &c, hf_row_limit(run, SCREENFUL));
-    }
-    hf_heap_free(older);
-    hf_shape_labels_clear(&labels);
-    hf_map_clear(&fingerprint.kinds);
-    for (int side = OLD; side <= NEW; side++) {
-        hf_profile_free(c.owners[side]);
-        hf_class_census_free(c.classes[side]);
-    }
-    return status;
-}
-
-static hf_status diff_profiles(hf_document *out, hf_invocation *run, const hf_profile *newer,
-                               hf_error *err)
-{
-    hf_input older;
-    hf_status status = hf_input_read(&older, run, run->operands.items[OLD], err);
-    if (older.heap)
-        status =
-            hf_fail(err, HF_USAGE, HF_NO_OFFSET, "a snapshot cannot be compared with a profile");
-    else if (older.profile)
-        status = hf_profile_diff(out, run, older.profile, newer, err);
-    hf_input_clear(&older);
-    return status;
-}
-
-static hf_status run_diff(hf_invocation *run, hf_error *err)
-{
-    hf_input newer;
-    hf_document document = {0};
-    hf_status status = hf_input_read(&newer, run, run->operands.items[NEW], err);
-    if (newer.heap)
-        status = diff_heaps(&document, run, &newer, err);
-    else if (newer.profile)
-        status = diff_profiles(&document, run, newer.profile, err);
-    status = hf_answer_if_ok(status, run, &document, err);
-    hf_input_clear(&newer);
-    return status;
-}
 
 const hf_command hf_diff_command = {
     .name = "diff",
@@ -126,5 +16,5 @@ const hf_command hf_diff_command = {
         "not count an object that only grew. For a picture, use `flame NEW --base OLD`.",
     .examples = "heapflame diff before.heapsnapshot after.heapsnapshot",
     .options = {hf_document_options, options, hf_metric_options, hf_input_options},
-    .run = run_diff,
+    .answer = hf_answer_diff,
 };

@@ -1,68 +1,10 @@
 /* heapflame export FILE -o X.sqlite */
-#include "answers/input.h"
-#include "base/outfile.h"
-#include "base/phase.h"
-#include "heapsnap/queries/relations.h"
-#include "render/sqlite.h"
-
-#include <errno.h>
-#include <sys/stat.h>
+#include "cli/options.h"
 
 static const hf_option options[] = {
     {"output", HF_OPTION_FILE, "FILE", "The database to write; one that is there is replaced"},
     {0},
 };
-
-/* The database holds the heap's strings, so it is as private as Node makes a snapshot. */
-static hf_status open_private(hf_outfile *file, const char *path, hf_error *err)
-{
-    struct stat info;
-    if (hf_is_standard_output(path) || (stat(path, &info) == 0 && !S_ISREG(info.st_mode)))
-        return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
-                       "a database needs a file of its own\nName one, as in `-o heap.sqlite`.");
-    mode_t mask = umask(S_IRWXG | S_IRWXO);
-    hf_status status = hf_outfile_open(file, path, err);
-    umask(mask);
-    if (status != HF_OK || fchmod(file->sink.descriptor, S_IRUSR | S_IWUSR) == 0)
-        return status;
-    status = hf_fail(err, HF_IO, HF_NO_OFFSET, "cannot keep %s private: %s", path, strerror(errno));
-    return hf_outfile_close(file, status, err);
-}
-
-static hf_status write_database(const char *path, hf_heap *heap, hf_error *err)
-{
-    hf_relations relations = hf_heap_relations(heap);
-    const hf_sql_table tables[] = {
-        {"totals", relations.totals, NULL, {0}},
-        {"objects",
-         relations.objects,
-         "node",
-         {"id", "class", "retained_bytes", "dominator", "holder"}},
-        {"edges", relations.edges, "from_node, position", {"to_node"}},
-        {"holders", relations.holders, "holder", {"parent"}},
-    };
-    hf_phase phase = hf_phase_begin("writing");
-    hf_status status = hf_write_sqlite(path, tables, HF_COUNT(tables), err);
-    hf_phase_end(phase);
-    for (size_t i = 0; i < HF_COUNT(tables); i++)
-        hf_table_free(tables[i].table);
-    return status;
-}
-
-static hf_status run_export(hf_invocation *run, hf_error *err)
-{
-    const char *path = hf_arg_text(run, "output");
-    hf_outfile file;
-    hf_status status = open_private(&file, path, err);
-    if (status != HF_OK)
-        return status;
-    hf_heap *heap = NULL;
-    status = hf_input_read_heap(&heap, run, run->operands.items[0], err);
-    if (status == HF_OK && (status = write_database(file.temporary_path, heap, err)) != HF_OK)
-        hf_error_in(err, path);
-    hf_heap_free(heap);
-    return hf_outfile_close(&file, status, err);
-}
 
 const hf_command hf_export_command = {
     .name = "export",
@@ -76,5 +18,5 @@ const hf_command hf_export_command = {
                    "strings, so only its owner may read it. docs/sql.md has example queries.",
     .examples = "heapflame export app.heapsnapshot -o heap.sqlite",
     .options = {options, hf_input_options},
-    .run = run_export,
+    .answer = hf_answer_export,
 };

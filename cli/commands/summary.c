@@ -1,29 +1,5 @@
 /* heapflame summary FILE */
-#include "answers/input.h"
-#include "answers/output.h"
-#include "answers/profile_answers.h"
-#include "answers/totals.h"
-#include "heapsnap/queries/classes.h"
-
-enum { SCREENFUL = 20 };
-
-static hf_status run_summary(hf_invocation *run, hf_error *err)
-{
-    hf_input input;
-    hf_status status = hf_input_read(&input, run, run->operands.items[0], err);
-    hf_document document = {0};
-    if (input.heap) {
-        hf_heap_need(input.heap, HF_NEED_DOMINATORS | HF_NEED_CLASSES | HF_NEED_CATEGORIES);
-        hf_add_totals(&document, input.heap);
-        hf_document_table(&document, "classes", "",
-                          hf_class_table(input.heap, hf_row_limit(run, SCREENFUL)));
-    } else if (input.profile) {
-        status = hf_profile_summary(&document, run, input.profile, err);
-    }
-    status = hf_answer_if_ok(status, run, &document, err);
-    hf_input_clear(&input);
-    return status;
-}
+#include "cli/options.h"
 
 const hf_command hf_summary_command = {
     .name = "summary",
@@ -40,5 +16,5 @@ const hf_command hf_summary_command = {
     .examples = "heapflame summary app.heapsnapshot\n"
                 "heapflame summary app.heapsnapshot -o classes.csv",
     .options = {hf_document_options, hf_metric_options, hf_input_options},
-    .run = run_summary,
+    .answer = hf_answer_summary,
 };

@@ -1,16 +1,5 @@
 /* heapflame why FILE TARGET */
-#include "heapsnap/retainers/why.h"
-#include "answers/output.h"
-#include "answers/suggest.h"
-#include "answers/view.h"
-#include "base/phase.h"
-#include "heapsnap/queries/holders.h"
-#include "heapsnap/select/target.h"
-
-#include <inttypes.h>
-
-enum { GROUPS_ON_A_SCREEN = 5, PATHS_TO_ONE_OBJECT = 3, MOST_PLACES = 4 };
-enum { LEAST_SHARED_BYTES = 10000 };
+#include "cli/options.h"
 
 static const hf_option options[] = {
     {"avoid", HF_OPTION_REGEX, "REGEX", "What would still hold it without the names that match?"},
@@ -19,186 +8,13 @@ static const hf_option options[] = {
     {0},
 };
 
-static const hf_column total_columns[] = {
-    {"count", NULL, HF_COLUMN_COUNT},
-    {"retained_bytes", NULL, HF_COLUMN_BYTES},
-    {"unheld_count", NULL, HF_COLUMN_COUNT},
-};
-
-static const hf_column path_columns[] = {
-    {"path", "Path", HF_COLUMN_TEXT},
-    {"count", "Count", HF_COLUMN_COUNT},
-    {"retained_bytes", "Retained", HF_COLUMN_BYTES},
-    {"steps", NULL, HF_COLUMN_TABLE},
-    {"key_path", NULL, HF_COLUMN_TEXT},
-    {"allocated_at", NULL, HF_COLUMN_TEXT},
-};
-
-static void say_places(hf_document *out, const hf_heap *heap, const hf_indexes *nodes)
-{
-    const hf_graph *graph = heap->graph;
-    hf_sink line = {0};
-    hf_map seen = {0};
-    for (size_t i = nodes->count - HF_MIN(nodes->count, MOST_PLACES); i < nodes->count; i++) {
-        uint32_t node = nodes->items[i];
-        hf_text name = hf_node_text(graph, node);
-        if (graph->site[node] == HF_NONE || hf_map_add(&seen, graph->site[node], 1) > 1)
-            continue;
-        hf_sink_printf(&line, "%s%.*s%s is at ", line.length ? "; " : "",
-                       HF_TEXT_ARGS(name.length ? hf_text_clip(name, 60) : hf_text_of("anonymous")),
-                       graph->type[node] == HF_NODE_CLOSURE ? "()" : "");
-        hf_write_site(&line, &heap->files, graph, graph->site[node]);
-    }
-    if (line.length)
-        hf_document_say(out, HF_PART_DETAIL, "%.*s", HF_TEXT_ARGS(hf_sink_contents(&line)));
-    hf_map_clear(&seen);
-    hf_sink_free(&line);
-}
-
-static void say_route(hf_document *out, const hf_heap *heap, const hf_route *route, size_t number)
-{
-    hf_text path = hf_sink_contents(&route->path.text);
-    if (number)
-        hf_document_say(out, HF_PART_PARAGRAPH, "%zu. %.*s", number, HF_TEXT_ARGS(path));
-    else
-        hf_document_say(out, HF_PART_PARAGRAPH, "%s (%s) via %.*s",
-                        hf_count_text(route->count).text, hf_bytes_text(route->retained_bytes).text,
-                        HF_TEXT_ARGS(path));
-    if (route->key_path.length)
-        hf_document_say(out, HF_PART_DETAIL,
-                        "a WeakMap value lives as long as its key, which is %.*s",
-                        HF_TEXT_ARGS(hf_sink_contents(&route->key_path)));
-    if (number <= 1)
-        say_places(out, heap, &route->path.placed);
-    if (route->allocation.length && number <= 1)
-        hf_document_say(out, HF_PART_DETAIL, "allocated in %.*s",
-                        HF_TEXT_ARGS(hf_sink_contents(&route->allocation)));
-}
-
-static void say_headline(hf_document *out, const hf_heap *heap, const hf_indexes *nodes,
-                         const hf_why *why)
-{
-    hf_number_text retained = hf_bytes_text(why->retained_bytes);
-    if (nodes->count > 1) {
-        hf_document_say(out, HF_PART_HEADLINE, "%s objects retain %s",
-                        hf_count_text((int64_t)nodes->count).text, retained.text);
-        return;
-    }
-    uint32_t node = nodes->items[0];
-    hf_document_say(out, HF_PART_HEADLINE, "%.*s @%" PRIu64 " retains %s",
-                    HF_TEXT_ARGS(hf_node_class(heap, node)), hf_node_id(heap->graph, node),
-                    retained.text);
-}
-
-static void say_conclusion(hf_document *out, const hf_invocation *run, const hf_why *why,
-                           bool single)
-{
-    bool avoiding = hf_arg_given(run, "avoid");
-    if (why->omitted_count)
-        hf_document_say(out, HF_PART_PARAGRAPH, "and %s more paths (--limit 0 shows all)",
-                        hf_count_text((int64_t)why->omitted_count).text);
-    if (why->unheld_count)
-        hf_document_say(
-            out, HF_PART_PARAGRAPH, "Nothing %sholds %s%s: %s.", avoiding ? "else " : "",
-            single ? "it" : hf_count_text(why->unheld_count).text, single ? "" : " of them",
-            avoiding ? "that much would be freed"
-                     : "the next garbage collection can free that much");
-    else if (single && why->more_may_exist)
-        hf_document_say(
-            out, HF_PART_PARAGRAPH,
-            "There may be more paths (--limit N looks further). Each must be cut to free it.");
-    else if (single && why->routes.count > 1)
-        hf_document_say(
-            out, HF_PART_PARAGRAPH,
-            "Cutting one path frees nothing while another is left. --avoid NAME tries a cut.");
-    else if (single)
-        hf_document_say(out, HF_PART_PARAGRAPH, "That is the only path.");
-}
-
-/* Otherwise a user who was told of a 2 MB leak would not know why it "retains 15 kB". */
-static void say_shared_contents(hf_document *out, const hf_invocation *run, const hf_heap *heap,
-                                uint32_t node)
-{
-    const hf_profile *owners = heap->owners.profile;
-    uint32_t frame = heap->owners.frame_of[node];
-    if (!hf_bits_has(heap->owners.named, node) || owners->notes[frame].object_count != 1)
-        return;
-    hf_shared_contents contents = hf_find_shared_contents(owners, frame);
-    if (contents.frame == HF_NONE || contents.bytes < LEAST_SHARED_BYTES)
-        return;
-    hf_document_say(out, HF_PART_PARAGRAPH,
-                    "It holds %s, but something else holds most of that too. To see what:",
-                    hf_bytes_text(contents.bytes).text);
-    hf_sink example = {0};
-    hf_sink_printf(&example, "@%" PRIu64, owners->notes[contents.frame].example_ids[0]);
-    hf_suggest(out, run, "why", run->operands.items[0], hf_sink_contents(&example));
-    hf_sink_free(&example);
-}
-
-static void describe(hf_document *out, const hf_invocation *run, const hf_heap *heap,
-                     const hf_indexes *nodes)
-{
-    bool single = nodes->count == 1;
-    hf_pattern *avoid = hf_arg_pattern(run, "avoid");
-    size_t limit = hf_row_limit(run, GROUPS_ON_A_SCREEN);
-    if (single && !hf_arg_given(run, "limit")) /* each path takes a search of its own */
-        limit = PATHS_TO_ONE_OBJECT;
-    hf_why why =
-        hf_ask_why(heap, nodes, (hf_why_options){avoid, hf_arg_given(run, "internals"), limit});
-
-    say_headline(out, heap, nodes, &why);
-    hf_document_fields(out, NULL, total_columns, HF_COUNT(total_columns),
-                       (hf_cell[]){hf_cell_integer((int64_t)nodes->count),
-                                   hf_cell_integer(why.retained_bytes),
-                                   hf_cell_integer(why.unheld_count)},
-                       HF_UNIT_BYTES);
-    hf_table *paths = hf_table_new(path_columns, HF_COUNT(path_columns));
-    for (size_t i = 0; i < why.routes.count; i++) {
-        hf_route *route = &why.routes.items[i];
-        say_route(out, heap, route, single ? i + 1 : 0);
-        hf_table_add(paths, (hf_cell[]){hf_cell_text(hf_sink_contents(&route->path.text)),
-                                        hf_cell_integer(route->count),
-                                        hf_cell_integer(route->retained_bytes),
-                                        hf_cell_table(route->path.steps),
-                                        hf_cell_optional(hf_sink_contents(&route->key_path)),
-                                        hf_cell_optional(hf_sink_contents(&route->allocation))});
-        route->path.steps = NULL;
-    }
-    hf_document_table(out, "paths", NULL, paths);
-    say_conclusion(out, run, &why, single);
-    if (single)
-        say_shared_contents(out, run, heap, nodes->items[0]);
-    hf_why_clear(&why);
-    hf_pattern_free(avoid);
-}
-
-static hf_status run_why(hf_invocation *run, hf_error *err)
-{
-    hf_heap *heap = NULL;
-    hf_status status = hf_input_read_heap(&heap, run, run->operands.items[0], err);
-    if (status != HF_OK)
-        return status;
-    heap->show_strings = hf_arg_given(run, "show-strings");
-    hf_heap_need(heap, HF_TARGET_NEEDS);
-    hf_phase phase = hf_phase_begin("tracing");
-    hf_indexes nodes;
-    hf_document document = {0};
-    status = hf_find_target(&nodes, heap, hf_text_of(run->operands.items[1]), err);
-    if (status == HF_OK)
-        describe(&document, run, heap, &nodes);
-    hf_phase_end(phase);
-    status = hf_answer_if_ok(status, run, &document, err);
-    hf_free(nodes.items);
-    hf_heap_free(heap);
-    return status;
-}
-
 const hf_command hf_why_command = {
     .name = "why",
     .rank = 60,
     .operands = "FILE TARGET",
     .min_operands = 2,
     .max_operands = 2,
+    .takes_target = true,
     .summary = "What keeps it alive?",
     .description =
         "Shows the references from a file or a root down to TARGET: an @id, a class, a\n"
@@ -209,5 +25,5 @@ const hf_command hf_why_command = {
                 "heapflame why app.heapsnapshot @40213\n"
                 "heapflame why app.heapsnapshot Session --avoid '^sessions$'",
     .options = {options, hf_document_options, hf_input_options},
-    .run = run_why,
+    .answer = hf_answer_why,
 };

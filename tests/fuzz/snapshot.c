@@ -110,7 +110,7 @@ static void run_command(const char *line, const operands *with)
     const hf_command *command = hf_command_named(words[0]);
     hf_status status = hf_invocation_parse(&run, command, count - 1, words + 1, &err);
     assert(status == HF_OK);
-    status = command->run(&run, &err);
+    status = hf_invocation_run(&run, &err);
     assert(status == HF_OK || err.message[0]);
     hf_invocation_clear(&run);
     while (count)

@@ -57,7 +57,7 @@ static _Noreturn void run_child(char **words, uint64_t failing_allocation, int m
     hf_error err;
     hf_status status =
         hf_invocation_parse(&run, hf_command_named(words[0]), count, words + 1, &err);
-    _exit(status == HF_OK && run.command->run(&run, &err) == HF_OK ? 0 : 3);
+    _exit(status == HF_OK && hf_invocation_run(&run, &err) == HF_OK ? 0 : 3);
 }
 
 /* Runs over an old output, and returns whether memory ran out. No temporary file may be left. */

@@ -1,0 +1,73 @@
+/* `check`: gathers the limits, and judges a recording by them. */
+#include "answers/answers.h"
+#include "answers/gate/answer.h"
+#include "answers/gate/load.h"
+#include "answers/load/input.h"
+#include "answers/profiles/answers.h"
+
+/* An option takes the place of the same limit in the file. */
+static hf_status gather_limits(hf_budgets *out, const hf_request *request, hf_error *err)
+{
+    const char *path = request->gate.budgets;
+    hf_status status = path ? hf_load_budgets(out, path, err) : HF_OK;
+    if (status != HF_OK)
+        return status;
+    const char *growth = request->gate.max_growth;
+    if (growth &&
+        !hf_parse_limit(&out->total[HF_LIMIT_GROWTH], HF_LIMIT_GROWTH, hf_text_of(growth)))
+        return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                       "--max-growth takes a size such as 2MB or a share such as 5%%, not '%s'",
+                       growth);
+    if (request->gate.max_total_bytes.given)
+        out->total[HF_LIMIT_BYTES] =
+            (hf_limit){.given = true, .amount = request->gate.max_total_bytes.value};
+    out->include_engine |= request->gate.includes_engine;
+
+    if (!out->total[HF_LIMIT_GROWTH].given && !out->total[HF_LIMIT_BYTES].given &&
+        !out->rules.count)
+        return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                       "there is no limit to check\nGive --max-growth 5%% with --baseline, "
+                       "--max-total 200MB, or --budgets with \"limits\" in it.");
+    if (hf_limits_growth(out) && !request->gate.baseline)
+        return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                       "a limit on growth needs --baseline\n"
+                       "Write one with `heapflame baseline FILE -o heap-baseline.json`.");
+    return HF_OK;
+}
+
+static hf_status judge(hf_answer *out, const hf_request *request, hf_tally *tally,
+                       const hf_tally *baseline, bool baseline_is_recording,
+                       const hf_budgets *budgets, hf_error *err)
+{
+    hf_comparison comparison = hf_compare(tally, baseline, budgets, request->warnings);
+    hf_verdict verdict = hf_judge(&comparison, budgets, request->warnings);
+    out->is_finding = verdict.failure_count > 0;
+    hf_status status = hf_report_outcome(
+        out, &(hf_outcome){request, &comparison, &verdict, baseline_is_recording}, err);
+    hf_free(verdict.results.items);
+    hf_comparison_clear(&comparison);
+    return status;
+}
+
+hf_status hf_answer_check(hf_answer *out, const hf_request *request, hf_error *err)
+{
+    const char *path = request->files.items[0];
+    const char *baseline_path = request->gate.baseline;
+    hf_budgets budgets = {0};
+    hf_tally *baseline = NULL;
+    hf_tally *tally = NULL;
+    bool is_recording = false;
+    hf_status status = gather_limits(&budgets, request, err);
+    if (status == HF_OK && baseline_path)
+        status = hf_load_baseline(&baseline, &is_recording, request, baseline_path, err);
+    if (status == HF_OK)
+        status = hf_load_recording(&tally, request, path, err);
+    if (status == HF_OK && baseline)
+        status = hf_check_comparable(request, baseline, baseline_path, tally, path, err);
+    if (status == HF_OK)
+        status = judge(out, request, tally, baseline, is_recording, &budgets, err);
+    hf_tally_free(tally);
+    hf_tally_free(baseline);
+    hf_budgets_clear(&budgets);
+    return status;
+}

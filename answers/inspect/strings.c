@@ -1,0 +1,44 @@
+/* `strings`: duplicates, and slices of large strings. */
+#include "heapsnap/queries/strings.h"
+#include "answers/answers.h"
+#include "answers/load/input.h"
+#include "answers/output.h"
+
+enum { SCREENFUL = 10 };
+
+static bool has_unproven_row(const hf_table *table)
+{
+    for (size_t i = 0; i < table->row_count; i++) {
+        const hf_cell *row = hf_table_row(table, i);
+        if (!row[hf_table_column(table, "proven")].integer &&
+            row[hf_table_column(table, "count")].integer > 1)
+            return true;
+    }
+    return false;
+}
+
+hf_status hf_answer_strings(hf_answer *out, const hf_request *request, hf_error *err)
+{
+    hf_status status = hf_input_read_heap(&out->heap, request, request->files.items[0], err);
+    if (status != HF_OK)
+        return status;
+    hf_heap *heap = out->heap;
+    const hf_pattern *match = request->match.pattern;
+    hf_string_report duplicates =
+        hf_duplicate_strings(heap, match, hf_row_limit(request, SCREENFUL));
+    hf_string_report pinned = hf_pinned_strings(heap, match, hf_row_limit(request, SCREENFUL));
+
+    hf_document_say(&out->document, HF_PART_HEADLINE, "%s %s",
+                    match ? "Strings that match take" : "Duplicate strings waste",
+                    hf_bytes_text(duplicates.bytes).text);
+    hf_document_table(&out->document, "strings", "", duplicates.table);
+    if (has_unproven_row(duplicates.table))
+        hf_document_say(
+            &out->document, HF_PART_LINE,
+            "Unproven: V8 cut the text, so only the start and the size are known to be equal.");
+    if (pinned.bytes)
+        hf_document_say(&out->document, HF_PART_HEADLINE, "Slices keep %s of larger strings alive",
+                        hf_bytes_text(pinned.bytes).text);
+    hf_document_table(&out->document, "slices", "", pinned.table);
+    return status;
+}

@@ -1,0 +1,182 @@
+/* `why`: the paths that keep objects alive. */
+#include "heapsnap/retainers/why.h"
+#include "answers/answers.h"
+#include "answers/load/view.h"
+#include "answers/output.h"
+#include "answers/suggest.h"
+#include "base/phase.h"
+#include "heapsnap/queries/holders.h"
+#include "heapsnap/select/target.h"
+
+#include <inttypes.h>
+
+enum { GROUPS_ON_A_SCREEN = 5, PATHS_TO_ONE_OBJECT = 3, MOST_PLACES = 4 };
+enum { LEAST_SHARED_BYTES = 10000 };
+
+static const hf_column total_columns[] = {
+    {"count", NULL, HF_COLUMN_COUNT},
+    {"retained_bytes", NULL, HF_COLUMN_BYTES},
+    {"unheld_count", NULL, HF_COLUMN_COUNT},
+};
+
+static const hf_column path_columns[] = {
+    {"path", "Path", HF_COLUMN_TEXT},
+    {"count", "Count", HF_COLUMN_COUNT},
+    {"retained_bytes", "Retained", HF_COLUMN_BYTES},
+    {"steps", NULL, HF_COLUMN_TABLE},
+    {"key_path", NULL, HF_COLUMN_TEXT},
+    {"allocated_at", NULL, HF_COLUMN_TEXT},
+};
+
+static void say_places(hf_document *out, const hf_heap *heap, const hf_indexes *nodes)
+{
+    const hf_graph *graph = heap->graph;
+    hf_sink line = {0};
+    hf_map seen = {0};
+    for (size_t i = nodes->count - HF_MIN(nodes->count, MOST_PLACES); i < nodes->count; i++) {
+        uint32_t node = nodes->items[i];
+        hf_text name = hf_node_text(graph, node);
+        if (graph->site[node] == HF_NONE || hf_map_add(&seen, graph->site[node], 1) > 1)
+            continue;
+        hf_sink_printf(&line, "%s%.*s%s is at ", line.length ? "; " : "",
+                       HF_TEXT_ARGS(name.length ? hf_text_clip(name, 60) : hf_text_of("anonymous")),
+                       graph->type[node] == HF_NODE_CLOSURE ? "()" : "");
+        hf_write_site(&line, &heap->files, graph, graph->site[node]);
+    }
+    if (line.length)
+        hf_document_say(out, HF_PART_DETAIL, "%.*s", HF_TEXT_ARGS(hf_sink_contents(&line)));
+    hf_map_clear(&seen);
+    hf_sink_free(&line);
+}
+
+static void say_route(hf_document *out, const hf_heap *heap, const hf_route *route, size_t number)
+{
+    hf_text path = hf_sink_contents(&route->path.text);
+    if (number)
+        hf_document_say(out, HF_PART_PARAGRAPH, "%zu. %.*s", number, HF_TEXT_ARGS(path));
+    else
+        hf_document_say(out, HF_PART_PARAGRAPH, "%s (%s) via %.*s",
+                        hf_count_text(route->count).text, hf_bytes_text(route->retained_bytes).text,
+                        HF_TEXT_ARGS(path));
+    if (route->key_path.length)
+        hf_document_say(out, HF_PART_DETAIL,
+                        "a WeakMap value lives as long as its key, which is %.*s",
+                        HF_TEXT_ARGS(hf_sink_contents(&route->key_path)));
+    if (number <= 1)
+        say_places(out, heap, &route->path.placed);
+    if (route->allocation.length && number <= 1)
+        hf_document_say(out, HF_PART_DETAIL, "allocated in %.*s",
+                        HF_TEXT_ARGS(hf_sink_contents(&route->allocation)));
+}
+
+static void say_headline(hf_document *out, const hf_heap *heap, const hf_indexes *nodes,
+                         const hf_why *why)
+{
+    hf_number_text retained = hf_bytes_text(why->retained_bytes);
+    if (nodes->count > 1) {
+        hf_document_say(out, HF_PART_HEADLINE, "%s objects retain %s",
+                        hf_count_text((int64_t)nodes->count).text, retained.text);
+        return;
+    }
+    uint32_t node = nodes->items[0];
+    hf_document_say(out, HF_PART_HEADLINE, "%.*s @%" PRIu64 " retains %s",
+                    HF_TEXT_ARGS(hf_node_class(heap, node)), hf_node_id(heap->graph, node),
+                    retained.text);
+}
+
+static void say_conclusion(hf_document *out, const hf_request *request, const hf_why *why,
+                           bool single)
+{
+    bool avoiding = request->avoid.pattern;
+    if (why->omitted_count)
+        hf_document_say(out, HF_PART_PARAGRAPH, "and %s more paths (--limit 0 shows all)",
+                        hf_count_text((int64_t)why->omitted_count).text);
+    if (why->unheld_count)
+        hf_document_say(
+            out, HF_PART_PARAGRAPH, "Nothing %sholds %s%s: %s.", avoiding ? "else " : "",
+            single ? "it" : hf_count_text(why->unheld_count).text, single ? "" : " of them",
+            avoiding ? "that much would be freed"
+                     : "the next garbage collection can free that much");
+    else if (single && why->more_may_exist)
+        hf_document_say(
+            out, HF_PART_PARAGRAPH,
+            "There may be more paths (--limit N looks further). Each must be cut to free it.");
+    else if (single && why->routes.count > 1)
+        hf_document_say(
+            out, HF_PART_PARAGRAPH,
+            "Cutting one path frees nothing while another is left. --avoid NAME tries a cut.");
+    else if (single)
+        hf_document_say(out, HF_PART_PARAGRAPH, "That is the only path.");
+}
+
+/* Otherwise a user who was told of a 2 MB leak would not know why it "retains 15 kB". */
+static void say_shared_contents(hf_document *out, const hf_request *request, const hf_heap *heap,
+                                uint32_t node)
+{
+    const hf_profile *owners = heap->owners.profile;
+    uint32_t frame = heap->owners.frame_of[node];
+    if (!hf_bits_has(heap->owners.named, node) || owners->notes[frame].object_count != 1)
+        return;
+    hf_shared_contents contents = hf_find_shared_contents(owners, frame);
+    if (contents.frame == HF_NONE || contents.bytes < LEAST_SHARED_BYTES)
+        return;
+    hf_document_say(out, HF_PART_PARAGRAPH,
+                    "It holds %s, but something else holds most of that too. To see what:",
+                    hf_bytes_text(contents.bytes).text);
+    hf_sink example = {0};
+    hf_sink_printf(&example, "@%" PRIu64, owners->notes[contents.frame].example_ids[0]);
+    hf_suggest(out, request, "why", request->files.items[0], hf_sink_contents(&example));
+    hf_sink_free(&example);
+}
+
+static void describe(hf_document *out, const hf_request *request, const hf_heap *heap,
+                     const hf_indexes *nodes)
+{
+    bool single = nodes->count == 1;
+    const hf_pattern *avoid = request->avoid.pattern;
+    size_t limit = hf_row_limit(request, GROUPS_ON_A_SCREEN);
+    if (single && !request->limit.given) /* each path takes a search of its own */
+        limit = PATHS_TO_ONE_OBJECT;
+    hf_why why = hf_ask_why(heap, nodes, (hf_why_options){avoid, request->internals, limit});
+
+    say_headline(out, heap, nodes, &why);
+    hf_document_fields(out, NULL, total_columns, HF_COUNT(total_columns),
+                       (hf_cell[]){hf_cell_integer((int64_t)nodes->count),
+                                   hf_cell_integer(why.retained_bytes),
+                                   hf_cell_integer(why.unheld_count)},
+                       HF_UNIT_BYTES);
+    hf_table *paths = hf_table_new(path_columns, HF_COUNT(path_columns));
+    for (size_t i = 0; i < why.routes.count; i++) {
+        hf_route *route = &why.routes.items[i];
+        say_route(out, heap, route, single ? i + 1 : 0);
+        hf_table_add(paths, (hf_cell[]){hf_cell_text(hf_sink_contents(&route->path.text)),
+                                        hf_cell_integer(route->count),
+                                        hf_cell_integer(route->retained_bytes),
+                                        hf_cell_table(route->path.steps),
+                                        hf_cell_optional(hf_sink_contents(&route->key_path)),
+                                        hf_cell_optional(hf_sink_contents(&route->allocation))});
+        route->path.steps = NULL;
+    }
+    hf_document_table(out, "paths", NULL, paths);
+    say_conclusion(out, request, &why, single);
+    if (single)
+        say_shared_contents(out, request, heap, nodes->items[0]);
+    hf_why_clear(&why);
+}
+
+hf_status hf_answer_why(hf_answer *out, const hf_request *request, hf_error *err)
+{
+    hf_status status = hf_input_read_heap(&out->heap, request, request->files.items[0], err);
+    if (status != HF_OK)
+        return status;
+    hf_heap *heap = out->heap;
+    hf_heap_need(heap, HF_TARGET_NEEDS);
+    hf_phase phase = hf_phase_begin("tracing");
+    hf_indexes nodes;
+    status = hf_find_target(&nodes, heap, hf_text_of(request->target), err);
+    if (status == HF_OK)
+        describe(&out->document, request, heap, &nodes);
+    hf_phase_end(phase);
+    hf_free(nodes.items);
+    return status;
+}

@@ -1,0 +1,153 @@
+#include "answers/load/input.h"
+
+#include "answers/load/stacks.h"
+#include "base/json_sniff.h"
+#include "base/phase.h"
+#include "heapsnap/read/read.h"
+#include "heapsnap/remap/remap.h"
+#include "sourcemap/frames.h"
+
+enum { HEAD_BYTES = 1 << 17 };
+
+static hf_status refuse_lookalikes(hf_source *in, hf_text head, hf_error *err)
+{
+    if (head.length < HEAD_BYTES && hf_text_trim(head).length == 0) {
+        hf_status status = hf_source_status(in, err);
+        if (status != HF_OK)
+            return status;
+        return hf_fail(err, HF_TRUNCATED, HF_NO_OFFSET,
+                       "the file is empty\nThe process probably died while writing it: a snapshot "
+                       "takes as much memory again as the heap. Take it earlier.");
+    }
+    if (hf_text_starts(head, "version https://git-lfs"))
+        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
+                       "this is a Git LFS pointer, not the file itself\nRun `git lfs pull`.");
+    if (hf_json_head_has(head, "type", "\"Inspector\"") ||
+        hf_json_head_has(head, "type", "\"GCDebugging\""))
+        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
+                       "this snapshot is in JavaScriptCore's format, not V8's\n"
+                       "In Bun, take one with `require('v8').writeHeapSnapshot()`.");
+    return HF_OK;
+}
+
+/* A snapshot that was saved from standard output may follow a few lines of log. */
+static hf_text head_after_log_lines(hf_source *in)
+{
+    hf_text head = hf_source_peek(in, HEAD_BYTES);
+    size_t start = hf_json_head_start(head);
+    if (start != HF_NOT_FOUND && !memchr(head.data, '\0', start)) /* which would be binary */
+        hf_source_skip(in, start);
+    return hf_text_take(hf_source_peek(in, HEAD_BYTES), HEAD_BYTES);
+}
+
+static bool is_snapshot(const hf_request *request, hf_text head)
+{
+    const char *format = request->reading.format;
+    if (format)
+        return strcmp(format, "heapsnapshot") == 0 || strcmp(format, "heaptimeline") == 0;
+    return hf_snapshot_sniff(head);
+}
+
+static hf_status open_finder(hf_map_finder *out, const hf_request *request, hf_error *err)
+{
+    *out = (hf_map_finder){.follows_comments = !request->reading.ignores_map_comments,
+                           .warnings = request->warnings};
+    hf_status status = HF_OK;
+    const hf_names *folders = &request->reading.map_folders;
+    for (size_t i = 0; status == HF_OK && i < folders->count; i++)
+        status = hf_shelf_add(&out->shelf, folders->items[i], request->warnings, err);
+    return status;
+}
+
+/* One of the graph and the profile is NULL. */
+static void apply_source_maps(hf_graph *graph, hf_profile **profile, const hf_request *request,
+                              hf_map_finder *finder)
+{
+    hf_phase phase = hf_phase_begin("source maps");
+    if (graph)
+        hf_remap_graph(graph, finder);
+    else
+        hf_remap_profile(profile, finder);
+    if (request->reading.map_folders.count && !finder->found_count && !finder->trouble_count)
+        hf_warn(request->warnings,
+                "no script has a source map in %s: that of app.js would be named app.js.map",
+                HF_LAST(&request->reading.map_folders));
+    hf_phase_end(phase);
+}
+
+static hf_status read_graph(hf_graph **out, const hf_request *request, hf_source *in,
+                            const char *path, hf_error *err)
+{
+    hf_warnings warnings = {0};
+    hf_status status = hf_graph_read(out, in, &warnings, err);
+    for (size_t i = 0; i < warnings.count; i++)
+        hf_warn(request->warnings, "%s: %s", path, warnings.items[i]);
+    hf_names_clear(&warnings);
+    return status;
+}
+
+static hf_status read_contents(hf_input *out, const hf_request *request, hf_source *in,
+                               const char *path, bool as_snapshot, hf_error *err)
+{
+    hf_graph *graph = NULL;
+    hf_map_finder finder;
+    hf_status status = open_finder(&finder, request, err);
+    if (status == HF_OK)
+        status = as_snapshot ? read_graph(&graph, request, in, path, err)
+                             : hf_stacks_read(&out->profile, request, in, path, err);
+    if (status == HF_OK)
+        apply_source_maps(graph, &out->profile, request, &finder);
+    hf_map_finder_close(&finder);
+    out->heap = graph ? hf_heap_new(graph) : NULL;
+    if (out->heap)
+        out->heap->show_strings = request->reading.show_strings;
+    return status;
+}
+
+hf_status hf_input_read_source(hf_input *out, const hf_request *request, hf_source *in,
+                               const char *path, hf_error *err)
+{
+    *out = (hf_input){0};
+    hf_text head = head_after_log_lines(in);
+    hf_status status = refuse_lookalikes(in, head, err);
+    if (status == HF_OK)
+        status = read_contents(out, request, in, path, is_snapshot(request, head), err);
+    if (status != HF_OK)
+        hf_error_in(err, path);
+    return status;
+}
+
+hf_status hf_input_read(hf_input *out, const hf_request *request, const char *path, hf_error *err)
+{
+    *out = (hf_input){0};
+    hf_source *in = NULL;
+    hf_status status = hf_source_open(&in, path, err);
+    if (status == HF_OK)
+        status = hf_input_read_source(out, request, in, path, err);
+    hf_source_close(in);
+    return status;
+}
+
+hf_status hf_input_read_heap(hf_heap **out, const hf_request *request, const char *path,
+                             hf_error *err)
+{
+    hf_input input;
+    hf_status status = hf_input_read(&input, request, path, err);
+    *out = input.heap;
+    if (!input.profile)
+        return status;
+    hf_input_clear(&input);
+    hf_error_set(err, HF_USAGE, HF_NO_OFFSET,
+                 "this is a profile, and `%s` needs a heap snapshot here\n"
+                 "Try `heapflame summary` or `heapflame flame` on it.",
+                 request->command);
+    hf_error_in(err, path);
+    return HF_USAGE;
+}
+
+void hf_input_clear(hf_input *input)
+{
+    hf_heap_free(input->heap);
+    hf_profile_free(input->profile);
+    *input = (hf_input){0};
+}

@@ -1,0 +1,27 @@
+/* Opens a user's file, recognizes its format, and reads it. */
+#ifndef HF_ANSWERS_LOAD_INPUT_H
+#define HF_ANSWERS_LOAD_INPUT_H
+
+#include "answers/request.h"
+#include "base/source.h"
+#include "heapsnap/heap.h"
+
+/* After a successful read, exactly one is set. */
+typedef struct {
+    hf_heap *heap;
+    hf_profile *profile;
+} hf_input;
+
+/* The caller clears *out, which is empty on failure. */
+hf_status hf_input_read(hf_input *out, const hf_request *request, const char *path, hf_error *err);
+void hf_input_clear(hf_input *input);
+
+/* The same for the file at `path` that is open already, and has only been peeked at. */
+hf_status hf_input_read_source(hf_input *out, const hf_request *request, hf_source *in,
+                               const char *path, hf_error *err);
+
+/* The same for a command that has no use for a profile. The caller frees *out. */
+hf_status hf_input_read_heap(hf_heap **out, const hf_request *request, const char *path,
+                             hf_error *err);
+
+#endif

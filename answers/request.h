@@ -1,0 +1,110 @@
+/*
+ * A question, as every front end puts it: the command line, MCP, the viewer and `record`. Zeroed
+ * members mean defaults. A request owns nothing, and each answer reads only the parts that it
+ * needs.
+ */
+#ifndef HF_ANSWERS_REQUEST_H
+#define HF_ANSWERS_REQUEST_H
+
+#include "base/pattern.h"
+#include "base/sink.h"
+#include "render/formats.h"
+
+typedef struct {
+    bool given;
+    int64_t value;
+} hf_given_integer;
+
+typedef struct {
+    bool given;
+    double value;
+} hf_given_number;
+
+#define HF_GIVEN_OR(number, otherwise) ((number).given ? (number).value : (otherwise))
+
+typedef struct {
+    hf_names sources;
+    hf_pattern *pattern; /* matches what any of them does; NULL if there are none */
+} hf_regexes;
+
+/* What decides the names and weights that a file is read with. */
+typedef struct {
+    const char *format; /* an importer's name, in place of sniffing */
+    hf_names map_folders, perf_maps, binaries;
+    bool ignores_map_comments;
+    bool show_strings;
+    const char *metric;
+} hf_reading;
+
+typedef enum {
+    HF_VIEW_USUAL,
+    HF_VIEW_OWNERS,
+    HF_VIEW_DOMINATORS,
+    HF_VIEW_ALLOCATIONS
+} hf_view_kind;
+
+/* Which tree to make of a snapshot. */
+typedef struct {
+    hf_view_kind kind;
+    hf_given_number from_seconds, to_seconds;
+} hf_view_request;
+
+typedef struct {
+    hf_names bases; /* to draw the change from */
+    bool only_growth, inverted;
+    hf_regexes focus, hide;
+    hf_given_number min_percent;
+    const char *title;
+} hf_drawing_request;
+
+typedef struct {
+    const char *source_url, *source_root;
+    bool embeds_source;
+} hf_page_request;
+
+typedef struct {
+    hf_regexes ignore;
+    hf_given_integer noise_floor;
+} hf_series_request;
+
+typedef struct {
+    const char *baseline, *budgets; /* paths */
+    const char *max_growth;         /* as a budgets file has it: "5%" or "2MB" */
+    hf_given_integer max_total_bytes;
+    bool includes_engine;
+} hf_gate_request;
+
+typedef struct {
+    const char *class_name;
+    hf_regexes name;
+    bool only_detached;
+} hf_objects_request;
+
+typedef struct {
+    const char *path;        /* NULL for standard output */
+    hf_output_format format; /* if unset, the path's ending decides */
+    hf_sink *sink;           /* if set, takes the output, and no file is written */
+} hf_output_request;
+
+typedef struct {
+    const char *command;   /* its name, for messages */
+    hf_warnings *warnings; /* where they are collected */
+
+    hf_names files;
+    const char *target;
+    hf_reading reading;
+    hf_output_request output;
+    hf_given_integer limit; /* of rows; 0 for all */
+
+    bool internals;   /* of `why` and `show` */
+    hf_regexes avoid; /* of `why` */
+    hf_regexes match; /* of `strings` */
+    hf_objects_request objects;
+    hf_view_request view;
+    hf_drawing_request drawing;
+    hf_page_request page;
+    hf_series_request series;
+    hf_gate_request gate;
+} hf_request;
+
+#endif

@@ -1,0 +1,48 @@
+#include "cli/options.h"
+
+const hf_option hf_document_options[] = {
+    {"output", HF_OPTION_FILE, "FILE", "Write here, in the format that the name ends in"},
+    {"format", HF_OPTION_CHOICE, "text|json|csv|markdown", "The output's format (default: text)"},
+    {"limit", HF_OPTION_COUNT, "N", "Give at most N rows; 0 gives all"},
+    {0},
+};
+
+const hf_option hf_input_options[] = {
+    {"input-format", HF_OPTION_TEXT, "NAME",
+     "Read the input as this format, whatever it looks like"},
+    {"source-maps", HF_OPTION_FOLDER, "DIR", "Look here for source maps, to show original names"},
+    {"no-source-maps", HF_OPTION_FLAG, NULL,
+     "Ignore sourceMappingURL comments, to keep the names that DevTools shows"},
+    {"perf-map", HF_OPTION_FILE, "FILE", "Name the addresses of JIT code from this perf map"},
+    {"binary", HF_OPTION_FILE, "FILE", "Name the addresses in a native heap profile"},
+    {0},
+};
+
+const hf_option hf_metric_options[] = {
+    {"metric", HF_OPTION_TEXT, "NAME",
+     "What to weigh by, in a profile that measures several things"},
+    {0},
+};
+
+const hf_option hf_view_options[] = {
+    {"view", HF_OPTION_CHOICE, "owners|dominators|allocations",
+     "How to draw a snapshot (default: owners)"},
+    {"from", HF_OPTION_DURATION, "TIME", "Of a timeline, only what was allocated from then on"},
+    {"to", HF_OPTION_DURATION, "TIME", "Of a timeline, only what was allocated until then"},
+    HF_SHOW_STRINGS_OPTION,
+    {0},
+};
+
+const hf_option hf_series_options[] = {
+    {"ignore", HF_OPTION_REGEX, "REGEX", "Leave out the holders that match; may be repeated"},
+    {"noise-floor", HF_OPTION_BYTES, "SIZE", "Less growth is noise (default: 50kB, or 0.05%)"},
+    {0},
+};
+
+const hf_option hf_page_options[] = {
+    {"source-url", HF_OPTION_TEXT, "TEMPLATE",
+     "In a page, link to code through {path}, {relative}, {line} and {column}"},
+    {"source-root", HF_OPTION_TEXT, "DIR", "The folder that {relative} starts from (default: .)"},
+    {"embed-source", HF_OPTION_FLAG, NULL, "In a page, include the lines around each location"},
+    {0},
+};

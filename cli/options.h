@@ -1,0 +1,19 @@
+/* The options that several commands take. */
+#ifndef HF_CLI_OPTIONS_H
+#define HF_CLI_OPTIONS_H
+
+#include "cli/command.h"
+
+#define HF_SHOW_STRINGS_OPTION                                                                     \
+    {                                                                                              \
+        "show-strings", HF_OPTION_FLAG, NULL, "Show strings and keys, which may be secrets"        \
+    }
+
+extern const hf_option hf_document_options[]; /* --output, --format and --limit */
+extern const hf_option hf_input_options[];    /* how a file is read */
+extern const hf_option hf_metric_options[];
+extern const hf_option hf_view_options[];
+extern const hf_option hf_series_options[];
+extern const hf_option hf_page_options[];
+
+#endif

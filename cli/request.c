@@ -1,0 +1,132 @@
+#include "cli/request.h"
+
+static hf_given_integer integer(const hf_invocation *run, const char *name)
+{
+    return (hf_given_integer){hf_arg_given(run, name), hf_arg_integer(run, name, 0)};
+}
+
+static hf_given_number number(const hf_invocation *run, const char *name)
+{
+    return (hf_given_number){hf_arg_given(run, name), hf_arg_number(run, name, 0)};
+}
+
+static hf_names list(const hf_invocation *run, const char *name)
+{
+    hf_names values = {0};
+    for (const char *value; (value = hf_arg_nth(run, name, values.count));)
+        HF_PUSH(&values, hf_text_copy(hf_text_of(value)));
+    return values;
+}
+
+static hf_regexes regexes(const hf_invocation *run, const char *name)
+{
+    return (hf_regexes){list(run, name), hf_arg_pattern(run, name)};
+}
+
+static hf_view_kind view_kind(const hf_invocation *run)
+{
+    static const char *const names[] = {
+        [HF_VIEW_OWNERS] = "owners",
+        [HF_VIEW_DOMINATORS] = "dominators",
+        [HF_VIEW_ALLOCATIONS] = "allocations",
+    };
+    for (hf_view_kind kind = HF_VIEW_OWNERS; kind < HF_COUNT(names); kind++)
+        if (hf_arg_is(run, "view", names[kind]))
+            return kind;
+    return HF_VIEW_USUAL;
+}
+
+static hf_reading reading(const hf_invocation *run)
+{
+    return (hf_reading){
+        .format = hf_arg_text(run, "input-format"),
+        .map_folders = list(run, "source-maps"),
+        .perf_maps = list(run, "perf-map"),
+        .binaries = list(run, "binary"),
+        .ignores_map_comments = hf_arg_given(run, "no-source-maps"),
+        .show_strings = hf_arg_given(run, "show-strings"),
+        .metric = hf_arg_text(run, "metric"),
+    };
+}
+
+static hf_drawing_request drawing(const hf_invocation *run)
+{
+    return (hf_drawing_request){
+        .bases = list(run, "base"),
+        .only_growth = hf_arg_given(run, "growth"),
+        .inverted = hf_arg_given(run, "inverted"),
+        .focus = regexes(run, "focus"),
+        .hide = regexes(run, "hide"),
+        .min_percent = number(run, "min-percent"),
+        .title = hf_arg_text(run, "title"),
+    };
+}
+
+static hf_gate_request gate(const hf_invocation *run)
+{
+    return (hf_gate_request){
+        .baseline = hf_arg_text(run, "baseline"),
+        .budgets = hf_arg_text(run, "budgets"),
+        .max_growth = hf_arg_text(run, "max-growth"),
+        .max_total_bytes = integer(run, "max-total"),
+        .includes_engine = hf_arg_given(run, "include-engine"),
+    };
+}
+
+hf_request hf_request_of(hf_invocation *run)
+{
+    hf_request request = {
+        .command = run->command->name,
+        .warnings = &run->warnings,
+        .reading = reading(run),
+        .output = {.path = hf_arg_text(run, "output"),
+                   .format = hf_format_named(hf_arg_text(run, "format"))},
+        .limit = integer(run, "limit"),
+        .internals = hf_arg_given(run, "internals"),
+        .avoid = regexes(run, "avoid"),
+        .match = regexes(run, "match"),
+        .objects = {hf_arg_text(run, "class"), regexes(run, "name"), hf_arg_given(run, "detached")},
+        .view = {view_kind(run), number(run, "from"), number(run, "to")},
+        .drawing = drawing(run),
+        .page = {hf_arg_text(run, "source-url"), hf_arg_text(run, "source-root"),
+                 hf_arg_given(run, "embed-source")},
+        .series = {regexes(run, "ignore"), integer(run, "noise-floor")},
+        .gate = gate(run),
+    };
+    for (size_t i = 0; !run->command->runs_program && i < run->operands.count; i++) {
+        if (i == 1 && run->command->takes_target)
+            request.target = run->operands.items[i];
+        else
+            HF_PUSH(&request.files, hf_text_copy(hf_text_of(run->operands.items[i])));
+    }
+    return request;
+}
+
+void hf_request_clear(hf_request *request)
+{
+    hf_names *lists[] = {&request->files, &request->reading.map_folders,
+                         &request->reading.perf_maps, &request->reading.binaries,
+                         &request->drawing.bases};
+    for (size_t i = 0; i < HF_COUNT(lists); i++)
+        hf_names_clear(lists[i]);
+    hf_regexes *patterns[] = {&request->avoid,        &request->match,
+                              &request->objects.name, &request->drawing.focus,
+                              &request->drawing.hide, &request->series.ignore};
+    for (size_t i = 0; i < HF_COUNT(patterns); i++) {
+        hf_names_clear(&patterns[i]->sources);
+        hf_pattern_free(patterns[i]->pattern);
+    }
+    *request = (hf_request){0};
+}
+
+hf_status hf_invocation_run(hf_invocation *run, hf_error *err)
+{
+    if (run->command->run)
+        return run->command->run(run, err);
+    hf_request request = hf_request_of(run);
+    bool is_finding = false;
+    hf_status status = hf_respond(&is_finding, run->command->answer, &request, err);
+    run->exit_status = is_finding ? HF_EXIT_FINDING : 0;
+    hf_request_clear(&request);
+    return status;
+}
