@@ -13,8 +13,8 @@ static const hf_catch *catch_of(const hf_catches *all, hf_probe probe)
 {
     for (size_t i = 0; i < all->catches.count; i++) {
         const hf_catch *caught = &all->catches.items[i];
-        if (caught->kind == probe.kind && caught->object_id == probe.object_id &&
-            hf_text_equal(hf_strings_get(&all->texts, caught->name), probe.name))
+        hf_text name = hf_strings_get(&all->texts, caught->name);
+        if (hf_probes_equal(probe, (hf_probe){caught->kind, 0, caught->object_id, name}))
             return caught;
     }
     return NULL;

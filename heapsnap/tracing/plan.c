@@ -235,7 +235,7 @@ static bool is_page(const hf_program *program)
 }
 
 /* What the browser holds has no object to hook, so its functions are hooked instead. */
-static void consider_browser(planner *p, hf_cause cause)
+static void consider_browser(planner *p, hf_cause cause, bool may_guess)
 {
     enum { MINOR_SHARE = 4 };
     static const struct {
@@ -252,8 +252,10 @@ static void consider_browser(planner *p, hf_cause cause)
     if (!is_page(p->program) || explained_bytes > p->total_bytes / MINOR_SHARE)
         return;
     for (size_t i = 0; i < HF_COUNT(holders); i++)
-        propose(p, HF_PROBE_BROWSER, HF_NONE, hf_text_of(holders[i].name),
-                p->total_bytes / (holders[i].cause == cause ? 1 : MINOR_SHARE));
+        may_guess &= holders[i].cause != cause;
+    for (size_t i = 0; i < HF_COUNT(holders); i++)
+        if (may_guess || holders[i].cause == cause)
+            propose(p, HF_PROBE_BROWSER, HF_NONE, hf_text_of(holders[i].name), p->total_bytes);
 }
 
 /* The new instance of a class that is nearest to the holder, or HF_NONE. */
@@ -276,6 +278,15 @@ static int heaviest_first(const void *candidates, uint32_t a, uint32_t b)
     return HF_ORDER(all[b].weight, all[a].weight);
 }
 
+/* A probe's stacks can speak for only one finding. */
+static bool is_planned(const hf_probes *plan, hf_probe probe)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        if (hf_probes_equal(plan->items[i], probe))
+            return true;
+    return false;
+}
+
 static void plan_finding(hf_probes *out, planner *p, const hf_finding *finding, uint32_t number)
 {
     p->inside = find_inside(p, finding->site);
@@ -283,7 +294,7 @@ static void plan_finding(hf_probes *out, planner *p, const hf_finding *finding, 
     p->candidates.count = 0;
     weigh_fresh_objects(p);
     consider_old_objects(p);
-    consider_browser(p, finding->cause);
+    consider_browser(p, finding->cause, number == 0);
     HF_SORT_ARRAY(&p->candidates, heaviest_first, p->candidates.items);
 
     uint32_t instance = number == 0 ? find_instance(p) : HF_NONE;
@@ -291,7 +302,7 @@ static void plan_finding(hf_probes *out, planner *p, const hf_finding *finding, 
     for (size_t i = 0; i < p->candidates.count; i++) {
         hf_probe probe = p->candidates.items[i].probe;
         probe.finding = number;
-        if (probe.kind != HF_PROBE_BROWSER && objects_left == 0)
+        if ((probe.kind != HF_PROBE_BROWSER && objects_left == 0) || is_planned(out, probe))
             continue;
         objects_left -= probe.kind != HF_PROBE_BROWSER;
         HF_PUSH(out, probe);

@@ -25,6 +25,12 @@ typedef struct {
     hf_text name; /* in the graph's strings, or static; may be empty */
 } hf_probe;
 
+/* Whether they watch the same thing, for whichever finding. */
+static inline bool hf_probes_equal(hf_probe a, hf_probe b)
+{
+    return a.kind == b.kind && a.object_id == b.object_id && hf_text_equal(a.name, b.name);
+}
+
 /* By finding, and the most promising first. Its owner frees `items`. */
 typedef HF_ARRAY(hf_probe) hf_probes;
 
