@@ -97,6 +97,25 @@ static void weigh_fresh_objects(planner *p)
     }
 }
 
+/* A list that is linked both ways is shared between its ends, and the finding may be the old one. */
+static void find_fresh_objects(planner *p, const hf_finding *finding)
+{
+    enum { MOST_LEVELS = 2, LEAST_SHARE = 4 };
+    const hf_profile *tree = p->series->history->tree;
+    int64_t gain_bytes = finding->bytes[finding->snapshot_count - 1] - finding->bytes[0];
+    uint32_t frame = finding->site;
+    for (int level = 0;; level++) {
+        p->inside = find_inside(p, frame);
+        weigh_fresh_objects(p);
+        frame = tree->parent[frame];
+        if ((int64_t)p->total_bytes >= gain_bytes / LEAST_SHARE || level == MOST_LEVELS ||
+            frame == HF_ROOT)
+            return;
+        hf_free(p->inside);
+        hf_free(p->fresh_bytes);
+    }
+}
+
 /* The end of a list that is written to holds one object, which the finding may not include. */
 static hf_bits *find_links(const planner *p)
 {
@@ -289,10 +308,9 @@ static bool is_planned(const hf_probes *plan, hf_probe probe)
 
 static void plan_finding(hf_probes *out, planner *p, const hf_finding *finding, uint32_t number)
 {
-    p->inside = find_inside(p, finding->site);
+    find_fresh_objects(p, finding);
     p->links = find_links(p);
     p->candidates.count = 0;
-    weigh_fresh_objects(p);
     consider_old_objects(p);
     consider_browser(p, finding->cause, number == 0);
     HF_SORT_ARRAY(&p->candidates, heaviest_first, p->candidates.items);
