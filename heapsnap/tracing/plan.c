@@ -97,7 +97,8 @@ static void weigh_fresh_objects(planner *p)
     }
 }
 
-/* A list that is linked both ways is shared between its ends, and the finding may be the old one. */
+/* A list that is linked both ways is shared between its ends, and the finding may be the old one.
+ */
 static void find_fresh_objects(planner *p, const hf_finding *finding)
 {
     enum { MOST_LEVELS = 2, LEAST_SHARE = 4 };
