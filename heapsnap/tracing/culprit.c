@@ -20,9 +20,9 @@ static const hf_catch *catch_of(const hf_catches *all, hf_probe probe)
     return NULL;
 }
 
-static hf_spot spot_of(hf_locator *locator, uint32_t frame)
+static hf_original_line line_of(hf_locator *locator, uint32_t frame)
 {
-    return frame == HF_NONE ? (hf_spot){0}
+    return frame == HF_NONE ? (hf_original_line){0}
                             : hf_locate(locator, locator->catches->frames.items[frame]);
 }
 
@@ -32,7 +32,7 @@ static suspect examine(hf_locator *locator, hf_caught_stack stack)
     suspect out = {stack, HF_NONE, HF_NONE, 0};
     for (uint32_t frame = stack.first_frame; frame < stack.frame_end && out.app == HF_NONE;
          frame++) {
-        hf_frame_kind kind = spot_of(locator, frame).kind;
+        hf_frame_kind kind = line_of(locator, frame).kind;
         if (kind != HF_KIND_RUNTIME_CODE && out.storing == HF_NONE)
             out.storing = frame;
         if (kind == HF_KIND_APP_CODE)
@@ -43,8 +43,8 @@ static suspect examine(hf_locator *locator, hf_caught_stack stack)
 
 static bool is_same_line(hf_locator *locator, uint32_t a, uint32_t b)
 {
-    hf_spot first = spot_of(locator, a);
-    hf_spot second = spot_of(locator, b);
+    hf_original_line first = line_of(locator, a);
+    hf_original_line second = line_of(locator, b);
     return first.line == second.line && hf_text_equal(first.path, second.path);
 }
 
@@ -108,7 +108,7 @@ static void accuse(hf_finding *finding, hf_locator *locator, suspect culprit, hf
     hf_place_clear(&finding->app_code);
     for (uint32_t frame = culprit.storing; frame < culprit.stack.frame_end; frame++) {
         bool is_wanted = finding->stack.count < MOST_CALLS || frame == culprit.app;
-        if (!is_wanted || spot_of(locator, frame).kind == HF_KIND_RUNTIME_CODE)
+        if (!is_wanted || line_of(locator, frame).kind == HF_KIND_RUNTIME_CODE)
             continue;
         hf_call call = hf_describe_call(locator, locator->catches->frames.items[frame]);
         if (frame == culprit.storing && kind != HF_PROBE_CONSTRUCTOR)

@@ -37,7 +37,7 @@ static const hf_mapping *mapping_of(hf_locator *locator, hf_caught_frame frame)
     return mapping && mapping->source != HF_NONE ? mapping : NULL;
 }
 
-hf_spot hf_locate(hf_locator *locator, hf_caught_frame frame)
+hf_original_line hf_locate(hf_locator *locator, hf_caught_frame frame)
 {
     hf_text ran = facts_of(locator->catches, frame.script).url;
     hf_frame_kind kind = hf_kind_of_script(ran);
@@ -45,11 +45,11 @@ hf_spot hf_locate(hf_locator *locator, hf_caught_frame frame)
     const hf_mapped_script *script = locator->mapped[frame.script];
     /* The file to open in a package is the one that is installed. */
     if (!script || kind == HF_KIND_PACKAGE_CODE)
-        return (hf_spot){ran, frame.position.line + 1, kind};
+        return (hf_original_line){ran, frame.position.line + 1, kind};
     if (!mapping)
-        return (hf_spot){ran, frame.position.line + 1, HF_KIND_RUNTIME_CODE};
+        return (hf_original_line){ran, frame.position.line + 1, HF_KIND_RUNTIME_CODE};
     hf_text path = hf_path_of_url(hf_strings_get(&script->paths, mapping->source));
-    return (hf_spot){path, mapping->original.line + 1, hf_kind_of_script(path)};
+    return (hf_original_line){path, mapping->original.line + 1, hf_kind_of_script(path)};
 }
 
 /* NULL for a line that is missing, empty or minified. */
@@ -77,7 +77,7 @@ static void write_function(hf_sink *out, hf_mapped_script *script, hf_position p
 
 hf_call hf_describe_call(hf_locator *locator, hf_caught_frame frame)
 {
-    hf_spot spot = hf_locate(locator, frame);
+    hf_original_line spot = hf_locate(locator, frame);
     hf_script_facts facts = facts_of(locator->catches, frame.script);
     hf_mapped_script *script = locator->mapped[frame.script];
     const hf_mapping *mapping =

@@ -22,9 +22,9 @@ typedef struct {
     hf_text path;
     uint32_t line;
     hf_frame_kind kind; /* app, package or runtime code; what a bundler added is the runtime's */
-} hf_spot;
+} hf_original_line;
 
-hf_spot hf_locate(hf_locator *locator, hf_caught_frame frame);
+hf_original_line hf_locate(hf_locator *locator, hf_caught_frame frame);
 
 /* The same, with the function's name and the text of the line. The caller clears it. */
 hf_call hf_describe_call(hf_locator *locator, hf_caught_frame frame);
