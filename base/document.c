@@ -2,11 +2,22 @@
 
 #include "base/sink.h"
 
+static void free_suggestion(hf_suggestion *suggestion)
+{
+    if (!suggestion)
+        return;
+    hf_free(suggestion->file);
+    hf_free(suggestion->target);
+    hf_free(suggestion->line);
+    hf_free(suggestion);
+}
+
 void hf_document_clear(hf_document *document)
 {
     for (size_t i = 0; i < document->parts.count; i++) {
         hf_free(document->parts.items[i].text);
         hf_table_free(document->parts.items[i].table);
+        free_suggestion(document->parts.items[i].suggestion);
     }
     hf_free(document->parts.items);
     *document = (hf_document){0};
@@ -18,20 +29,20 @@ void hf_document_say(hf_document *document, hf_part_kind kind, const char *forma
     va_start(arguments, format);
     char *words = hf_vformat(format, arguments);
     va_end(arguments);
-    HF_PUSH(&document->parts, (hf_part){kind, NULL, words, NULL});
+    HF_PUSH(&document->parts, (hf_part){.kind = kind, .text = words});
 }
 
 void hf_document_fields(hf_document *document, const char *key, const hf_column *columns,
                         size_t column_count, const hf_cell *cells, hf_unit unit)
 {
-    hf_table *table = hf_table_new(columns, column_count);
+    hf_table *table = hf_record_new(columns, column_count, cells);
     table->unit = unit;
-    hf_table_add(table, cells);
-    HF_PUSH(&document->parts, (hf_part){HF_PART_FIELDS, key, NULL, table});
+    HF_PUSH(&document->parts, (hf_part){.kind = HF_PART_FIELDS, .key = key, .table = table});
 }
 
 void hf_document_table(hf_document *document, const char *key, const char *title, hf_table *table)
 {
     char *text = title ? hf_text_copy(hf_text_of(title)) : NULL;
-    HF_PUSH(&document->parts, (hf_part){HF_PART_TABLE, key, text, table});
+    HF_PUSH(&document->parts,
+            (hf_part){.kind = HF_PART_TABLE, .key = key, .text = text, .table = table});
 }

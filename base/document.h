@@ -17,11 +17,20 @@ typedef enum {
     HF_PART_TABLE,
 } hf_part_kind;
 
+/* The question to ask next. Each front end offers it in its own way. */
+typedef struct {
+    const char *command;
+    char *file;
+    char *target; /* may be NULL */
+    char *line;   /* all of it, with the options that it needs, for the user's shell */
+} hf_suggestion;
+
 typedef struct {
     hf_part_kind kind;
     const char *key; /* a table without one is for people alone */
     char *text;      /* the words, or a table's title; a table without one is for machines alone */
     hf_table *table;
+    hf_suggestion *suggestion; /* of a command that is a question; else NULL */
 } hf_part;
 
 typedef struct {

@@ -46,7 +46,7 @@ void hf_table_add(hf_table *table, const hf_cell *cells)
         if (cell.present && table->columns[i].type == HF_COLUMN_TEXT) {
             HF_PUSH(&table->texts, hf_text_copy(cell.text));
             cell.text.data = HF_LAST(&table->texts);
-        } else if (cell.present && table->columns[i].type == HF_COLUMN_TABLE) {
+        } else if (cell.present && hf_column_is_nested(table->columns[i])) {
             assert(cell.table->nested.count == 0);
             HF_PUSH(&table->nested, cell.table);
         }
@@ -55,8 +55,16 @@ void hf_table_add(hf_table *table, const hf_cell *cells)
     table->row_count++;
 }
 
+hf_table *hf_record_new(const hf_column *columns, size_t column_count, const hf_cell *cells)
+{
+    hf_table *table = hf_table_new(columns, column_count);
+    hf_table_add(table, cells);
+    return table;
+}
+
 const hf_cell *hf_table_row(const hf_table *table, size_t row)
 {
+    row += table->first_row;
     if (!table->source.fill)
         return table->cells.items + row * table->column_count;
     table->source.fill(table->source.context, row, table->cells.items);
@@ -79,4 +87,11 @@ void hf_table_limit(hf_table *table, size_t limit)
         return;
     table->omitted_count += table->row_count - limit;
     table->row_count = limit;
+}
+
+void hf_table_skip(hf_table *table, size_t count)
+{
+    count = HF_MIN(count, table->row_count);
+    table->first_row += count;
+    table->row_count -= count;
 }

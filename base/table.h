@@ -16,7 +16,8 @@ typedef enum {
     HF_COLUMN_BYTES_CHANGE,
     HF_COLUMN_WEIGHT_CHANGE,
     HF_COLUMN_PERCENT,
-    HF_COLUMN_TABLE, /* a nested table; one with a single column is a plain list */
+    HF_COLUMN_TABLE,  /* a nested table; one with a single column is a plain list */
+    HF_COLUMN_RECORD, /* a nested table of one row, which is an object in JSON */
 } hf_column_type;
 
 typedef struct {
@@ -24,6 +25,11 @@ typedef struct {
     const char *title; /* for text and Markdown; NULL leaves the column out of them */
     hf_column_type type;
 } hf_column;
+
+static inline bool hf_column_is_nested(hf_column column)
+{
+    return column.type == HF_COLUMN_TABLE || column.type == HF_COLUMN_RECORD;
+}
 
 typedef struct hf_table hf_table;
 
@@ -50,6 +56,7 @@ struct hf_table {
     const hf_column *columns;
     size_t column_count, row_count;
     size_t omitted_count; /* rows that a limit cut off */
+    size_t first_row;     /* how many were skipped at the start */
     hf_unit unit;
     HF_ARRAY(hf_cell) cells;
     hf_names texts;
@@ -66,6 +73,9 @@ void hf_table_free(hf_table *table);
 /* Adds one cell per column. Copies texts, and takes over nested tables, which must be flat. */
 void hf_table_add(hf_table *table, const hf_cell *cells);
 
+/* A table of one row. */
+hf_table *hf_record_new(const hf_column *columns, size_t column_count, const hf_cell *cells);
+
 /* A row's cells, valid until the next call. */
 const hf_cell *hf_table_row(const hf_table *table, size_t row);
 
@@ -74,6 +84,9 @@ size_t hf_table_column(const hf_table *table, const char *key);
 
 /* Keeps at most `limit` rows; SIZE_MAX keeps all. */
 void hf_table_limit(hf_table *table, size_t limit);
+
+/* Drops the first rows, or all that there are. */
+void hf_table_skip(hf_table *table, size_t count);
 
 #define HF_CELL_NULL ((hf_cell){0})
 

@@ -1,10 +1,9 @@
 /* Chooses what a baseline lists, and writes it one item a line, in the order of their names. */
 #include "base/escape.h"
+#include "base/json_writer.h"
 #include "base/sort.h"
 #include "gate/baseline.h"
 #include "heapsnap/owners/labels.h"
-
-#include <inttypes.h>
 
 /* With the header and the categories, these keep a file under 64 kB. */
 enum { ROOM_FOR_HOLDERS = 46000, ROOM_FOR_CLASSES = 12000 };
@@ -38,12 +37,16 @@ static section section_of(hf_item item)
     }
 }
 
-static void write_band(hf_sink *sink, hf_band band)
+static void put_band(hf_json_writer *json, const char *key, hf_band band)
 {
-    if (band.low == band.high)
-        hf_sink_integer(sink, band.high);
-    else
-        hf_sink_printf(sink, "[%" PRId64 ", %" PRId64 "]", band.low, band.high);
+    if (band.low == band.high) {
+        hf_put_integer(json, key, band.high);
+        return;
+    }
+    hf_put_array(json, key, HF_JSON_SPACED);
+    hf_put_integer(json, NULL, band.low);
+    hf_put_integer(json, NULL, band.high);
+    hf_put_end(json);
 }
 
 static void write_line(hf_sink *line, const hf_tally *tally, uint32_t at)
@@ -59,11 +62,13 @@ static void write_line(hf_sink *line, const hf_tally *tally, uint32_t at)
         hf_sink_puts(&key, i ? HF_PATH_SEPARATOR : "");
     }
     hf_sink_json(line, hf_sink_contents(&key));
-    hf_sink_puts(line, ": {\"bytes\": ");
-    write_band(line, item.bytes);
+    hf_sink_puts(line, ": ");
+    hf_json_writer json = {.sink = line};
+    hf_put_object(&json, NULL, HF_JSON_SPACED);
+    put_band(&json, "bytes", item.bytes);
     if (item.count)
-        hf_sink_printf(line, ", \"count\": %" PRId64, item.count);
-    hf_sink_putc(line, '}');
+        hf_put_integer(&json, "count", item.count);
+    hf_put_end(&json);
     hf_sink_free(&key);
     hf_free(path.items);
 }
@@ -131,37 +136,32 @@ static int by_key(const void *lines, uint32_t a, uint32_t b)
     return hf_text_compare(key_of_line(lines, a), key_of_line(lines, b));
 }
 
-static void write_section(hf_sink *sink, const char *name, hf_indexes *chosen,
-                          const hf_strings *lines)
+static void put_section(hf_json_writer *json, const char *name, hf_indexes *chosen,
+                        const hf_strings *lines)
 {
     hf_sort(chosen->items, chosen->count, by_key, lines);
-    hf_sink_printf(sink, ",\n  \"%s\": {", name);
-    for (size_t i = 0; i < chosen->count; i++) {
-        hf_sink_puts(sink, i ? ",\n    " : "\n    ");
-        hf_sink_write(sink, hf_strings_get(lines, chosen->items[i]));
-    }
-    hf_sink_puts(sink, chosen->count ? "\n  }" : "}");
+    hf_put_object(json, name, HF_JSON_LINES);
+    for (size_t i = 0; i < chosen->count; i++)
+        hf_sink_write(hf_put_value(json, NULL), hf_strings_get(lines, chosen->items[i]));
+    hf_put_end(json);
 }
 
-static void write_header(hf_sink *sink, const listing *l)
+static void put_header(hf_json_writer *json, const listing *l)
 {
     const hf_tally *tally = l->tally;
-    hf_sink_printf(sink, "{\n  \"" HF_BASELINE_KEY "\": %d,\n  \"kind\": \"%s\",\n",
-                   HF_BASELINE_VERSION, tally->is_profile ? "profile" : "snapshot");
-    if (tally->v8_version[0]) {
-        hf_sink_puts(sink, "  \"v8\": ");
-        hf_sink_json(sink, hf_text_of(tally->v8_version));
-        hf_sink_puts(sink, ",\n");
-    }
-    hf_sink_printf(sink, "  \"runs\": %" PRId64 ",\n", tally->run_count);
+    hf_put_integer(json, HF_BASELINE_KEY, HF_BASELINE_VERSION);
+    hf_put_string(json, "kind", tally->is_profile ? "profile" : "snapshot");
+    if (tally->v8_version[0])
+        hf_put_string(json, "v8", tally->v8_version);
+    hf_put_integer(json, "runs", tally->run_count);
     if (tally->is_profile)
-        hf_sink_printf(sink, "  \"sample_bytes\": %" PRId64 ",\n", tally->sample_bytes);
-    hf_sink_printf(sink,
-                   "  \"unlisted_bytes\": {\"app\": %" PRId64 ", \"libraries\": %" PRId64
-                   ", \"classes\": %" PRId64 "},\n  \"counted_bytes\": ",
-                   l->unlisted_bytes[HF_DETAIL_APP], l->unlisted_bytes[HF_DETAIL_LIBRARY],
-                   l->unlisted_bytes[HF_DETAIL_CLASSES]);
-    write_band(sink, tally->items.items[HF_ROOT].bytes);
+        hf_put_integer(json, "sample_bytes", tally->sample_bytes);
+    hf_put_object(json, "unlisted_bytes", HF_JSON_SPACED);
+    hf_put_integer(json, "app", l->unlisted_bytes[HF_DETAIL_APP]);
+    hf_put_integer(json, "libraries", l->unlisted_bytes[HF_DETAIL_LIBRARY]);
+    hf_put_integer(json, "classes", l->unlisted_bytes[HF_DETAIL_CLASSES]);
+    hf_put_end(json);
+    put_band(json, "counted_bytes", tally->items.items[HF_ROOT].bytes);
 }
 
 void hf_baseline_write(hf_sink *sink, const hf_tally *tally)
@@ -170,12 +170,15 @@ void hf_baseline_write(hf_sink *sink, const hf_tally *tally)
                                               tally->is_profile ? "sites" : "holders"};
     listing l = {.tally = tally};
     choose(&l);
-    write_header(sink, &l);
+    hf_json_writer json = {.sink = sink};
+    hf_put_object(&json, NULL, HF_JSON_LINES);
+    put_header(&json, &l);
     for (size_t i = 0; i < SECTION_COUNT; i++) {
         if (!tally->is_profile || i >= PACKAGES)
-            write_section(sink, names[i], &l.sections[i], &l.lines);
+            put_section(&json, names[i], &l.sections[i], &l.lines);
         hf_free(l.sections[i].items);
     }
-    hf_sink_puts(sink, "\n}\n");
+    hf_put_end(&json);
+    hf_sink_putc(sink, '\n');
     hf_strings_clear(&l.lines);
 }

@@ -36,8 +36,28 @@ static void flat_cell_for_people(hf_sink *sink, hf_column_type type, hf_unit uni
         hf_sink_puts(sink, number_for_people(type, unit, cell.integer).text);
 }
 
+static void record_for_people(hf_sink *sink, const hf_table *record)
+{
+    const hf_cell *cells = hf_table_row(record, 0);
+    const char *before = "";
+    for (size_t i = 0; i < record->column_count; i++) {
+        if (!cells[i].present)
+            continue;
+        hf_sink_puts(sink, before);
+        before = " ";
+        if (record->columns[i].type == HF_COLUMN_COUNT) /* such as a line's number */
+            hf_sink_integer(sink, cells[i].integer);
+        else
+            flat_cell_for_people(sink, record->columns[i].type, record->unit, cells[i]);
+    }
+}
+
 void hf_cell_for_people(hf_sink *sink, const hf_table *table, size_t column, hf_cell cell)
 {
+    if (cell.present && table->columns[column].type == HF_COLUMN_RECORD) {
+        record_for_people(sink, cell.table);
+        return;
+    }
     if (table->columns[column].type != HF_COLUMN_TABLE) {
         flat_cell_for_people(sink, table->columns[column].type, table->unit, cell);
         return;

@@ -16,7 +16,7 @@ bool hf_column_is_shown(const hf_table *table, size_t column);
 
 static inline bool hf_column_is_numeric(hf_column column)
 {
-    return column.type != HF_COLUMN_TEXT && column.type != HF_COLUMN_TABLE;
+    return column.type != HF_COLUMN_TEXT && !hf_column_is_nested(column);
 }
 
 /* Says how many rows a limit cut off, and how to see them. */

@@ -15,7 +15,7 @@ static void write_cell(hf_sink *sink, const hf_table *table, size_t column, hf_c
         return;
     if (type == HF_COLUMN_TEXT) {
         hf_sink_csv(sink, cell.text);
-    } else if (type != HF_COLUMN_TABLE) {
+    } else if (!hf_column_is_nested(table->columns[column])) {
         hf_cell_for_machines(sink, table, column, cell);
     } else if (is_list_of_numbers(cell.table)) {
         for (size_t row = 0; row < cell.table->row_count; row++) {

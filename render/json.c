@@ -1,98 +1,125 @@
 /* Documents for scripts: one object, with a line for each row. */
-#include "base/escape.h"
 #include "render/cell.h"
 #include "render/document.h"
 
 enum { SCHEMA_VERSION = 1 };
 
-typedef void cell_writer(hf_sink *sink, const hf_table *table, size_t column, hf_cell cell);
+typedef void cell_writer(hf_json_writer *json, const char *key, const hf_table *table,
+                         size_t column, hf_cell cell);
 
-static void write_flat_cell(hf_sink *sink, const hf_table *table, size_t column, hf_cell cell)
+static void put_flat_cell(hf_json_writer *json, const char *key, const hf_table *table,
+                          size_t column, hf_cell cell)
 {
     if (!cell.present)
-        hf_sink_puts(sink, "null");
+        hf_put_string(json, key, NULL);
     else if (table->columns[column].type == HF_COLUMN_TEXT)
-        hf_sink_json(sink, cell.text);
+        hf_put_text(json, key, cell.text);
     else
-        hf_cell_for_machines(sink, table, column, cell);
+        hf_cell_for_machines(hf_put_value(json, key), table, column, cell);
 }
 
-static void write_key(hf_sink *sink, const char *before, const char *key)
-{
-    hf_sink_puts(sink, before);
-    hf_sink_putc(sink, '"');
-    hf_sink_puts(sink, key);
-    hf_sink_puts(sink, "\": ");
-}
-
-static void write_members(hf_sink *sink, const hf_table *table, size_t row, const char *first,
-                          const char *between, cell_writer *write)
+static void put_members(hf_json_writer *json, const hf_table *table, size_t row, cell_writer *put)
 {
     const hf_cell *cells = hf_table_row(table, row);
-    const char *before = first;
-    for (size_t i = 0; i < table->column_count; i++) {
-        if (!table->columns[i].key)
-            continue;
-        write_key(sink, before, table->columns[i].key);
-        write(sink, table, i, cells[i]);
-        before = between;
-    }
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].key)
+            put(json, table->columns[i].key, table, i, cells[i]);
 }
 
-static void write_object(hf_sink *sink, const hf_table *table, size_t row, cell_writer *write)
+static void put_row(hf_json_writer *json, const char *key, const hf_table *table, size_t row,
+                    cell_writer *put)
 {
-    hf_sink_putc(sink, '{');
-    write_members(sink, table, row, "", ", ", write);
-    hf_sink_putc(sink, '}');
+    hf_put_object(json, key, HF_JSON_SPACED);
+    put_members(json, table, row, put);
+    hf_put_end(json);
 }
 
-static void write_cell(hf_sink *sink, const hf_table *table, size_t column, hf_cell cell)
+static void put_nested(hf_json_writer *json, const char *key, const hf_table *nested)
 {
-    if (!cell.present || table->columns[column].type != HF_COLUMN_TABLE) {
-        write_flat_cell(sink, table, column, cell);
-        return;
-    }
-    hf_sink_putc(sink, '[');
-    for (size_t row = 0; row < cell.table->row_count; row++) {
-        hf_sink_puts(sink, row ? ", " : "");
-        if (cell.table->column_count == 1)
-            write_flat_cell(sink, cell.table, 0, hf_table_row(cell.table, row)[0]);
+    hf_put_array(json, key, HF_JSON_SPACED);
+    for (size_t row = 0; row < nested->row_count; row++) {
+        if (nested->column_count == 1)
+            put_flat_cell(json, NULL, nested, 0, hf_table_row(nested, row)[0]);
         else
-            write_object(sink, cell.table, row, write_flat_cell);
+            put_row(json, NULL, nested, row, put_flat_cell);
     }
-    hf_sink_putc(sink, ']');
+    hf_put_end(json);
 }
 
-void hf_write_json_table(hf_sink *sink, const hf_table *table)
+static void put_cell(hf_json_writer *json, const char *key, const hf_table *table, size_t column,
+                     hf_cell cell)
 {
-    hf_sink_putc(sink, '[');
-    for (size_t row = 0; row < table->row_count; row++) {
-        hf_sink_puts(sink, row ? ",\n    " : "\n    ");
-        write_object(sink, table, row, write_cell);
+    if (cell.present && table->columns[column].type == HF_COLUMN_TABLE)
+        put_nested(json, key, cell.table);
+    else if (cell.present && table->columns[column].type == HF_COLUMN_RECORD)
+        put_row(json, key, cell.table, 0, put_flat_cell);
+    else
+        put_flat_cell(json, key, table, column, cell);
+}
+
+void hf_put_table(hf_json_writer *json, const char *key, const hf_table *table)
+{
+    hf_put_array(json, key, HF_JSON_LINES);
+    for (size_t row = 0; row < table->row_count; row++)
+        put_row(json, NULL, table, row, put_cell);
+    hf_put_end(json);
+}
+
+static void put_omitted(hf_json_writer *json, const hf_document *document)
+{
+    hf_put_object(json, "omitted", HF_JSON_SPACED);
+    for (size_t i = 0; i < document->parts.count; i++) {
+        const hf_part *part = &document->parts.items[i];
+        if (part->key && part->table->omitted_count)
+            hf_put_integer(json, part->key, (int64_t)part->table->omitted_count);
     }
-    hf_sink_puts(sink, table->row_count ? "\n  ]" : "]");
+    hf_put_end(json);
+}
+
+static void put_suggestions(hf_json_writer *json, const hf_document *document)
+{
+    hf_put_array(json, "next", HF_JSON_LINES);
+    for (size_t i = 0; i < document->parts.count; i++) {
+        const hf_part *part = &document->parts.items[i];
+        if (!part->suggestion)
+            continue;
+        hf_put_object(json, NULL, HF_JSON_SPACED);
+        hf_put_string(json, "command", part->suggestion->command);
+        hf_put_string(json, "file", part->suggestion->file);
+        hf_put_string(json, "target", part->suggestion->target);
+        hf_put_string(json, "line", part->suggestion->line);
+        hf_put_end(json);
+    }
+    hf_put_end(json);
+}
+
+void hf_put_document(hf_json_writer *json, const char *key, const hf_document *document,
+                     const hf_document_style *style)
+{
+    hf_put_object(json, key, HF_JSON_LINES);
+    hf_put_integer(json, "schema", SCHEMA_VERSION);
+    hf_put_array(json, "warnings", HF_JSON_SPACED);
+    for (size_t i = 0; style->warnings && i < style->warnings->count; i++)
+        hf_put_string(json, NULL, style->warnings->items[i]);
+    hf_put_end(json);
+
+    for (size_t i = 0; i < document->parts.count; i++) {
+        const hf_part *part = &document->parts.items[i];
+        if (part->kind == HF_PART_FIELDS && part->key)
+            put_row(json, part->key, part->table, 0, put_cell);
+        else if (part->kind == HF_PART_FIELDS)
+            put_members(json, part->table, 0, put_cell);
+        else if (part->key)
+            hf_put_table(json, part->key, part->table);
+    }
+    put_omitted(json, document);
+    if (style->lists_suggestions)
+        put_suggestions(json, document);
+    hf_put_end(json);
 }
 
 void hf_write_json(hf_sink *sink, const hf_document *document, const hf_document_style *style)
 {
-    static const char next_member[] = ",\n  ";
-    hf_sink_printf(sink, "{\n  \"schema\": %d,\n  \"warnings\": [", SCHEMA_VERSION);
-    for (size_t i = 0; style->warnings && i < style->warnings->count; i++) {
-        hf_sink_puts(sink, i ? ", " : "");
-        hf_sink_json(sink, hf_text_of(style->warnings->items[i]));
-    }
-    hf_sink_putc(sink, ']');
-
-    for (size_t i = 0; i < document->parts.count; i++) {
-        const hf_part *part = &document->parts.items[i];
-        if (part->key)
-            write_key(sink, next_member, part->key);
-        if (part->kind == HF_PART_FIELDS && part->key)
-            write_object(sink, part->table, 0, write_cell);
-        else if (part->kind == HF_PART_FIELDS)
-            write_members(sink, part->table, 0, next_member, next_member, write_cell);
-        else if (part->key)
-            hf_write_json_table(sink, part->table);
-    }
-    hf_sink_puts(sink, "\n}\n");
+    hf_put_document(&(hf_json_writer){.sink = sink}, NULL, document, style);
+    hf_sink_putc(sink, '\n');
 }

@@ -5,6 +5,8 @@
 #include "render/layout.h"
 #include "render/palette.h"
 
+#include <inttypes.h>
+
 extern const hf_text hf_embedded_page_html, hf_embedded_page_css, hf_embedded_label_js,
     hf_embedded_data_js, hf_embedded_dom_js, hf_embedded_tree_js, hf_embedded_graph_js,
     hf_embedded_details_js, hf_embedded_tables_js, hf_embedded_answer_js, hf_embedded_page_js;
@@ -37,179 +39,195 @@ void hf_page_clear(hf_page *page)
     *page = (hf_page){0};
 }
 
-/* Writes `before`, and then the string or null. */
-static void write_string(hf_sink *sink, const char *before, const char *string)
+static void put_swatches(hf_json_writer *json, const char *key, const hf_swatch *swatches,
+                         size_t count)
 {
-    hf_sink_puts(sink, before);
-    if (string)
-        hf_sink_json(sink, hf_text_of(string));
-    else
-        hf_sink_puts(sink, "null");
+    hf_put_array(json, key, HF_JSON_TIGHT);
+    for (size_t i = 0; i < count; i++) {
+        hf_put_object(json, NULL, HF_JSON_TIGHT);
+        hf_put_string(json, "name", swatches[i].name);
+        hf_put_string(json, "colour", swatches[i].colour);
+        hf_put_end(json);
+    }
+    hf_put_end(json);
 }
 
-/* Starts an array's element with this number. */
-static hf_sink *element(hf_sink *sink, size_t index)
-{
-    if (index)
-        hf_sink_putc(sink, ',');
-    return sink;
-}
-
-static void write_swatches(hf_sink *sink, const char *key, const hf_swatch *swatches, size_t count)
-{
-    hf_sink_printf(sink, ",\n\"%s\":[", key);
-    for (size_t i = 0; i < count; i++)
-        hf_sink_printf(element(sink, i), "{\"name\":\"%s\",\"colour\":\"%s\"}", swatches[i].name,
-                       swatches[i].colour);
-    hf_sink_putc(sink, ']');
-}
-
-static void write_frames(hf_sink *sink, const hf_profile *profile)
+static void put_frames(hf_json_writer *json, const hf_profile *profile)
 {
     hf_strings files = {0};
     hf_strings_intern(&files, hf_text_of(""));
-    hf_sink_puts(sink, ",\n\"frames\":[");
+    hf_put_array(json, "frames", HF_JSON_TIGHT);
     for (uint32_t i = 0; i < hf_profile_frame_count(profile); i++) {
         hf_frame frame = hf_profile_frame(profile, i);
-        hf_sink_putc(element(sink, i), '[');
-        hf_sink_json(sink, hf_text_clip(frame.name, MAX_NAME_BYTES));
-        hf_sink_printf(sink, ",%u,%u,%u,%u", (unsigned)frame.kind,
-                       hf_strings_intern(&files, hf_text_clip(frame.file, MAX_NAME_BYTES)),
-                       frame.line, frame.column);
+        hf_put_array(json, NULL, HF_JSON_TIGHT);
+        hf_put_text(json, NULL, hf_text_clip(frame.name, MAX_NAME_BYTES));
+        hf_put_integer(json, NULL, frame.kind);
+        hf_put_integer(json, NULL,
+                       hf_strings_intern(&files, hf_text_clip(frame.file, MAX_NAME_BYTES)));
+        hf_put_integer(json, NULL, frame.line);
+        hf_put_integer(json, NULL, frame.column);
         if (frame.slot == HF_SLOT_VARIABLE)
-            hf_sink_json(element(sink, 1), hf_text_clip(frame.slot_name, MAX_NAME_BYTES));
-        hf_sink_putc(sink, ']');
+            hf_put_text(json, NULL, hf_text_clip(frame.slot_name, MAX_NAME_BYTES));
+        hf_put_end(json);
     }
-    hf_sink_puts(sink, "],\n\"files\":[");
+    hf_put_end(json);
+    hf_put_array(json, "files", HF_JSON_TIGHT);
     for (uint32_t i = 0; i < hf_strings_count(&files); i++) {
-        hf_sink_putc(element(sink, i), '[');
-        hf_sink_json(sink, hf_strings_get(&files, i));
-        hf_sink_putc(sink, ',');
-        hf_sink_json(sink, hf_short_path(hf_strings_get(&files, i)));
-        hf_sink_putc(sink, ']');
+        hf_put_array(json, NULL, HF_JSON_TIGHT);
+        hf_put_text(json, NULL, hf_strings_get(&files, i));
+        hf_put_text(json, NULL, hf_short_path(hf_strings_get(&files, i)));
+        hf_put_end(json);
     }
-    hf_sink_putc(sink, ']');
+    hf_put_end(json);
     hf_strings_clear(&files);
 }
 
-static void write_metric(hf_sink *sink, const hf_metric *metric, const hf_layout *layout)
+static void put_metric(hf_json_writer *json, const hf_metric *metric, const hf_layout *layout)
 {
-    write_string(sink, "\n{\"name\":", metric->name);
-    write_string(sink, ",\"unit\":{\"name\":", metric->unit.name);
-    hf_sink_printf(sink, ",\"decimals\":%u},\"self\":[", metric->unit.decimals);
+    hf_put_object(json, NULL, HF_JSON_TIGHT);
+    hf_put_string(json, "name", metric->name);
+    hf_put_object(json, "unit", HF_JSON_TIGHT);
+    hf_put_string(json, "name", metric->unit.name);
+    hf_put_integer(json, "decimals", metric->unit.decimals);
+    hf_put_end(json);
+    hf_put_array(json, "self", HF_JSON_TIGHT);
     for (size_t i = 0; i < layout->boxes.count; i++)
-        hf_sink_integer(element(sink, i), metric->self[layout->boxes.items[i].node]);
-    hf_sink_puts(sink, "]}");
+        hf_put_integer(json, NULL, metric->self[layout->boxes.items[i].node]);
+    hf_put_end(json);
+    hf_put_end(json);
 }
 
-static void write_note(hf_sink *sink, const hf_heap_note *note)
+static void put_note(hf_json_writer *json, const hf_heap_note *note)
 {
-    hf_sink_putc(sink, '[');
+    hf_put_array(json, NULL, HF_JSON_TIGHT);
     if (note->object_count || note->retained_bytes || note->example_count) {
-        hf_sink_unsigned(sink, note->object_count);
-        hf_sink_integer(element(sink, 1), note->retained_bytes);
-        hf_sink_integer(element(sink, 2),
-                        (note->shared ? MARK_SHARED : 0) | (note->recursive ? MARK_RECURSIVE : 0));
+        hf_put_integer(json, NULL, note->object_count);
+        hf_put_integer(json, NULL, note->retained_bytes);
+        hf_put_integer(json, NULL,
+                       (note->shared ? MARK_SHARED : 0) | (note->recursive ? MARK_RECURSIVE : 0));
         for (uint32_t i = 0; i < note->example_count; i++) {
             /* Past 53 bits, a number would come out rounded in JavaScript. */
             const char *quote = note->example_ids[i] >> 53 ? "\"" : "";
-            hf_sink_puts(element(sink, 3), quote);
-            hf_sink_unsigned(sink, note->example_ids[i]);
-            hf_sink_puts(sink, quote);
+            hf_sink_printf(hf_put_value(json, NULL), "%s%" PRIu64 "%s", quote, note->example_ids[i],
+                           quote);
         }
     }
-    hf_sink_putc(sink, ']');
+    hf_put_end(json);
 }
 
 /* The page numbers its nodes in the order of the layout. */
-static void write_sets(hf_sink *sink, const hf_page_view *view, const hf_layout *layout)
+static void put_sets(hf_json_writer *json, const hf_page_view *view, const hf_layout *layout)
 {
     uint32_t *number = HF_NEW_ZEROED(uint32_t, view->profile->node_count);
     for (uint32_t i = 0; i < layout->boxes.count; i++)
         number[layout->boxes.items[i].node] = i;
-    hf_sink_puts(sink, ",\n\"sets\":{");
+    hf_put_object(json, "sets", HF_JSON_TIGHT);
     for (size_t i = 0; i < view->sets.count; i++) {
         const hf_page_set *set = &view->sets.items[i];
-        hf_sink_printf(element(sink, i), "\"%s-%u\":[", set->table, set->row);
+        char *key = hf_format("%s-%u", set->table, set->row);
+        hf_put_array(json, key, HF_JSON_TIGHT);
         for (size_t j = 0; j < set->nodes.count; j++)
-            hf_sink_unsigned(element(sink, j), number[set->nodes.items[j]]);
-        hf_sink_putc(sink, ']');
+            hf_put_integer(json, NULL, number[set->nodes.items[j]]);
+        hf_put_end(json);
+        hf_free(key);
     }
-    hf_sink_putc(sink, '}');
+    hf_put_end(json);
     hf_free(number);
 }
 
-static void write_nodes(hf_sink *sink, const hf_page_view *view)
+static void put_nodes(hf_json_writer *json, const hf_page_view *view)
 {
     const hf_profile *profile = view->profile;
     hf_layout layout = hf_lay_out(profile, view->measure);
     const hf_box *boxes = layout.boxes.items;
-    hf_sink_puts(sink, ",\n\"depth\":[");
+    hf_put_array(json, "depth", HF_JSON_TIGHT);
     for (size_t i = 0; i < layout.boxes.count; i++)
-        hf_sink_unsigned(element(sink, i), boxes[i].depth);
-    hf_sink_puts(sink, "],\n\"frame\":[");
+        hf_put_integer(json, NULL, boxes[i].depth);
+    hf_put_end(json);
+    hf_put_array(json, "frame", HF_JSON_TIGHT);
     for (size_t i = 0; i < layout.boxes.count; i++)
-        hf_sink_unsigned(element(sink, i), profile->frame[boxes[i].node]);
-    hf_sink_puts(sink, "],\n\"metrics\":[");
+        hf_put_integer(json, NULL, profile->frame[boxes[i].node]);
+    hf_put_end(json);
+    hf_put_array(json, "metrics", HF_JSON_LINES);
     for (size_t i = 0; i < profile->metrics.count; i++)
-        write_metric(element(sink, i), &profile->metrics.items[i], &layout);
-    hf_sink_puts(sink, profile->notes ? "],\n\"notes\":[" : "],\n\"notes\":null");
-    for (size_t i = 0; profile->notes && i < layout.boxes.count; i++)
-        write_note(element(sink, i), &profile->notes[boxes[i].node]);
-    hf_sink_puts(sink, profile->notes ? "]" : "");
-    write_sets(sink, view, &layout);
+        put_metric(json, &profile->metrics.items[i], &layout);
+    hf_put_end(json);
+    if (profile->notes) {
+        hf_put_array(json, "notes", HF_JSON_TIGHT);
+        for (size_t i = 0; i < layout.boxes.count; i++)
+            put_note(json, &profile->notes[boxes[i].node]);
+        hf_put_end(json);
+    } else {
+        hf_put_string(json, "notes", NULL);
+    }
+    put_sets(json, view, &layout);
     hf_free(layout.boxes.items);
 }
 
-static void write_view(hf_sink *sink, const hf_page_view *view)
+static void put_view(hf_json_writer *json, const hf_page_view *view)
 {
-    write_string(sink, "\n{\"key\":", view->key);
-    write_string(sink, ",\"name\":", view->name);
-    write_string(sink, ",\"remark\":", view->remark);
-    write_string(sink, ",\"caveat\":", view->profile->caveat);
-    hf_sink_printf(sink,
-                   ",\"hasPaths\":%s,\"metric\":%u,\"base\":", view->has_paths ? "true" : "false",
-                   view->measure.metric);
+    hf_put_object(json, NULL, HF_JSON_LINES);
+    hf_put_string(json, "key", view->key);
+    hf_put_string(json, "name", view->name);
+    hf_put_string(json, "remark", view->remark);
+    hf_put_string(json, "caveat", view->profile->caveat);
+    hf_put_boolean(json, "hasPaths", view->has_paths);
+    hf_put_integer(json, "metric", view->measure.metric);
     if (view->measure.base == HF_NONE)
-        hf_sink_puts(sink, "null");
+        hf_put_string(json, "base", NULL);
     else
-        hf_sink_unsigned(sink, view->measure.base);
-    hf_sink_puts(sink, view->is_inverted ? ",\"isInverted\":true" : ",\"isInverted\":false");
-    write_frames(sink, view->profile);
-    write_nodes(sink, view);
-    hf_sink_putc(sink, '}');
+        hf_put_integer(json, "base", view->measure.base);
+    hf_put_boolean(json, "isInverted", view->is_inverted);
+    put_frames(json, view->profile);
+    put_nodes(json, view);
+    hf_put_end(json);
 }
 
-static void write_functions(hf_sink *sink, const hf_page *page, const hf_page_functions *functions)
+static void put_functions(hf_json_writer *json, const hf_page *page,
+                          const hf_page_functions *functions)
 {
     const hf_page_view *view = &page->views.items[functions->view];
-    write_string(sink, "\n{\"view\":", view->key);
-    write_string(sink, ",\"metric\":", view->profile->metrics.items[functions->metric].name);
-    hf_sink_printf(sink, ",\"omitted\":%zu,\"rows\":", functions->table->omitted_count);
-    hf_write_json_table(sink, functions->table);
-    hf_sink_putc(sink, '}');
+    hf_put_object(json, NULL, HF_JSON_TIGHT);
+    hf_put_string(json, "view", view->key);
+    hf_put_string(json, "metric", view->profile->metrics.items[functions->metric].name);
+    hf_put_integer(json, "omitted", (int64_t)functions->table->omitted_count);
+    hf_put_table(json, "rows", functions->table);
+    hf_put_end(json);
+}
+
+static void put_legend(hf_json_writer *json)
+{
+    put_swatches(json, "kinds", hf_kind_swatches, HF_KIND_COUNT);
+    put_swatches(json, "changes", hf_change_swatches, HF_CHANGE_COUNT);
+    hf_put_object(json, "kindNamed", HF_JSON_TIGHT);
+    hf_put_integer(json, "group", HF_KIND_GROUP);
+    hf_put_integer(json, "engine", HF_KIND_ENGINE);
+    hf_put_integer(json, "other", HF_KIND_OTHER);
+    hf_put_end(json);
 }
 
 static void write_data(hf_sink *sink, const hf_page *page)
 {
-    write_string(sink, "{\"version\":\"" HF_VERSION "\",\"title\":", page->title);
-    write_string(sink, ",\"snapshot\":", page->snapshot);
-    write_string(sink, ",\"whyOptions\":", page->why_options);
-    write_string(sink, ",\"sourceUrl\":", page->source_url);
-    write_string(sink, ",\"sourceRoot\":", page->source_root);
-    write_swatches(sink, "kinds", hf_kind_swatches, HF_KIND_COUNT);
-    write_swatches(sink, "changes", hf_change_swatches, HF_CHANGE_COUNT);
-    hf_sink_printf(sink, ",\n\"kindNamed\":{\"group\":%d,\"engine\":%d,\"other\":%d}",
-                   HF_KIND_GROUP, HF_KIND_ENGINE, HF_KIND_OTHER);
-    hf_sink_puts(sink, ",\n\"views\":[");
+    hf_json_writer json = {.sink = sink};
+    hf_put_object(&json, NULL, HF_JSON_TIGHT);
+    hf_put_string(&json, "version", HF_VERSION);
+    hf_put_string(&json, "title", page->title);
+    hf_put_string(&json, "snapshot", page->snapshot);
+    hf_put_string(&json, "whyOptions", page->why_options);
+    hf_put_string(&json, "sourceUrl", page->source_url);
+    hf_put_string(&json, "sourceRoot", page->source_root);
+    put_legend(&json);
+    hf_put_array(&json, "views", HF_JSON_TIGHT);
     for (size_t i = 0; i < page->views.count; i++)
-        write_view(element(sink, i), &page->views.items[i]);
-    hf_sink_puts(sink, "],\n\"functions\":[");
+        put_view(&json, &page->views.items[i]);
+    hf_put_end(&json);
+    hf_put_array(&json, "functions", HF_JSON_TIGHT);
     for (size_t i = 0; i < page->functions.count; i++)
-        write_functions(element(sink, i), page, &page->functions.items[i]);
-    hf_sink_puts(sink, "],\n\"facts\":");
-    hf_write_json(sink, &page->facts, &(hf_document_style){.warnings = page->warnings});
-    hf_sink_putc(sink, '}');
+        put_functions(&json, page, &page->functions.items[i]);
+    hf_put_end(&json);
+    hf_put_document(&json, "facts", &page->facts,
+                    &(hf_document_style){.warnings = page->warnings, .lists_suggestions = true});
+    hf_put_end(&json);
 }
 
 void hf_write_page(hf_sink *sink, const hf_page *page)

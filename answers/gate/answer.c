@@ -3,7 +3,6 @@
 #include "answers/gate/words.h"
 #include "answers/output.h"
 #include "answers/suggest.h"
-#include "base/escape.h"
 #include "base/outfile.h"
 #include "heapsnap/owners/labels.h"
 #include "render/document.h"
@@ -54,7 +53,7 @@ static bool has_failure(const hf_verdict *verdict, bool of_growth)
 static void write_path(hf_sink *out, const char *path)
 {
     hf_sink_puts(out, path[0] == '-' && path[1] ? "./" : "");
-    hf_sink_shell(out, hf_text_of(path));
+    hf_write_word(out, hf_text_of(path));
 }
 
 /* The command that makes this run the baseline; nothing if that would cure no failure. */
@@ -170,6 +169,7 @@ static hf_table *result_table(const hf_outcome *o, size_t limit)
                         hf_cell_text(hf_sink_contents(&rule)),
                         hf_cell_table(holder_table(o->comparison, &result->blame))});
     }
+    table->omitted_count = o->verdict->results.count - table->row_count;
     hf_sink_free(&subject);
     hf_sink_free(&rule);
     return table;

@@ -157,6 +157,7 @@ static void describe(hf_document *out, const hf_request *request, const hf_heap 
                                         hf_cell_optional(hf_sink_contents(&route->allocation))});
         route->path.steps = NULL;
     }
+    paths->omitted_count = why.omitted_count;
     hf_document_table(out, "paths", NULL, paths);
     say_conclusion(out, request, &why, single);
     if (single)

@@ -106,8 +106,9 @@ static void say_biggest_sites(hf_document *out, const hf_sites *sites, size_t li
         hf_say_callers(out, sites, ranked.items[i]);
     }
     if (ranked.count > limit)
-        hf_document_say(out, HF_PART_LINE, "and %s more",
+        hf_document_say(out, HF_PART_LINE, "and %s more (--limit 0 shows all)",
                         hf_count_text((int64_t)(ranked.count - limit)).text);
+    table->omitted_count = ranked.count - table->row_count;
     hf_document_table(out, "sites", NULL, table);
     hf_sink_free(&function);
     hf_free(ranked.items);
