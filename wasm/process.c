@@ -1,5 +1,4 @@
-/* The C library's calls about the process and its terminal, and how much memory it can have. */
-#include "base/machine.h"
+/* The C library's calls about the process and its terminal. */
 #include "wasm/host.h"
 
 #include <errno.h>
@@ -8,21 +7,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <unistd.h>
-
-hf_memory_bound hf_machine_memory(void)
-{
-    return (hf_memory_bound){SIZE_MAX, "WebAssembly"};
-}
-
-int getrusage(int whose, struct rusage *usage)
-{
-    enum { PAGE_KILOBYTES = 64 };
-    (void)whose;
-    usage->ru_maxrss = (long)__builtin_wasm_memory_size(0) * PAGE_KILOBYTES;
-    return 0;
-}
 
 int isatty(int descriptor)
 {

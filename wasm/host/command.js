@@ -69,6 +69,9 @@ function serve(port, answered) {
  * @param {string[]} args
  */
 function runWasm(modulePath, args) {
+  // V8 optimizes a function only for its next call, but ours are called once, and loop over a whole heap. So each is
+  // optimized as it is first called, which takes a third off the time for a large snapshot.
+  require('node:v8').setFlagsFromString('--no-liftoff --wasm-lazy-compilation');
   for (const signal of STOPPING_SIGNALS) process.on(signal, onSignal);
   const { port1, port2: port } = new MessageChannel();
   const answered = new Int32Array(new SharedArrayBuffer(4));
