@@ -16,4 +16,9 @@
 /* A few bytes of zstd header can ask for a window of this size. `zstd --long` uses 27. */
 #define HF_MAX_ZSTD_WINDOW_LOG 30
 
+/* WebAssembly can address only 4 GiB. */
+#define HF_HAS_32_BITS (SIZE_MAX == UINT32_MAX)
+#define HF_32_BIT_ADVICE                                                                           \
+    "Take a snapshot earlier, while the heap is smaller, or run heapflame on Linux (WSL and Docker will do), where it has no such limit."
+
 #endif

@@ -48,7 +48,8 @@ static size_t admit(size_t count, size_t size, size_t released_bytes)
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
         exhausted(SIZE_MAX, false);
-    if (policy.limit_bytes && bytes_in_use - released_bytes + bytes > policy.limit_bytes)
+    uint64_t total_bytes = (uint64_t)(bytes_in_use - released_bytes) + bytes;
+    if (policy.limit_bytes && total_bytes > policy.limit_bytes)
         exhausted(bytes, true);
     if (failing_allocation && ++allocation_count == failing_allocation)
         exhausted(bytes, false);

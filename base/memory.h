@@ -73,4 +73,10 @@ void hf_memory_fail_allocation(uint64_t number);
 
 size_t hf_memory_in_use(void);
 
+/* Where size_t has 32 bits, a count that does not fit stays too large to allocate. */
+static inline size_t hf_size_of(uint64_t count)
+{
+    return (size_t)HF_MIN(count, SIZE_MAX);
+}
+
 #endif

@@ -1,5 +1,7 @@
 #include "base/outfile.h"
 
+#include "base/path.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <stdatomic.h>
@@ -26,9 +28,8 @@ static mode_t mode_for_new_files(void)
 
 static int open_temporary(hf_outfile *file, mode_t mode)
 {
-    const char *slash = strrchr(file->path, '/');
-    int folder_length = slash ? (int)(slash - file->path) + 1 : 0;
-    file->temporary_path = hf_format("%.*s.heapflame-XXXXXX", folder_length, file->path);
+    hf_text folder = hf_folder_part(hf_text_of(file->path));
+    file->temporary_path = hf_format("%.*s.heapflame-XXXXXX", HF_TEXT_ARGS(folder));
     int descriptor = mkostemp(file->temporary_path, O_CLOEXEC);
     if (descriptor >= 0) {
         unfinished_path = file->temporary_path;

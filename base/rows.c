@@ -202,7 +202,7 @@ uint64_t hf_json_rows(hf_json *json, const hf_row_sink *sink)
 static uint64_t reserve_integers(void *context, uint64_t count)
 {
     hf_integers *integers = context;
-    HF_RESERVE(integers, count);
+    HF_RESERVE(integers, hf_size_of(count));
     return integers->capacity;
 }
 
@@ -223,14 +223,14 @@ void hf_json_integers(hf_json *json, const char *name, hf_integers *out)
                         .store = store_integers,
                         .context = out};
     uint64_t count = hf_json_rows(json, &sink);
-    out->count = hf_json_ok(json) ? count : 0;
+    out->count = hf_json_ok(json) ? (size_t)count : 0;
 }
 
 uint64_t hf_integers_to_rows(hf_json *json, const hf_integers *integers, uint64_t offset,
                              const hf_row_sink *sink)
 {
     hf_error err;
-    uint64_t count = integers->count / sink->width;
+    size_t count = integers->count / sink->width;
     hf_status status = integers->count % sink->width ? fail_partial_row(sink, offset, &err)
                                                      : check_row_count(sink, count, offset, &err);
     if (status == HF_OK && count) {

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/path.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -74,8 +76,10 @@ hf_text hf_text_trim(hf_text text)
 
 hf_text hf_base_name(hf_text path)
 {
-    size_t slash = hf_text_find_last(path, hf_text_of("/"));
-    return slash == HF_NOT_FOUND ? path : hf_text_drop(path, slash + 1);
+    size_t start = path.length;
+    while (start && !hf_is_path_separator(path.data[start - 1]))
+        start--;
+    return hf_text_drop(path, start);
 }
 
 static bool is_continuation(char byte)

@@ -1,5 +1,6 @@
 #include "cli/process.h"
 
+#include "base/limits.h"
 #include "base/machine.h"
 #include "base/outfile.h"
 #include "base/units.h"
@@ -62,17 +63,18 @@ static void on_exhausted(size_t wanted_bytes, bool at_limit)
     else
         (void)fprintf(stderr, "heapflame: out of memory: the system refused more, with %s in use\n",
                       hf_bytes_text((int64_t)hf_memory_in_use()).text);
+    const char *advice =
+        HF_HAS_32_BITS ? HF_32_BIT_ADVICE : "Allow more, or copy it to a larger machine.";
     (void)fprintf(stderr, "  A snapshot takes about its uncompressed size in memory. %s\n",
-                  at_limit && limit_was_given ? "Raise --max-memory."
-                                              : "Allow more, or copy it to a larger machine.");
+                  at_limit && limit_was_given ? "Raise --max-memory." : advice);
     _exit(HF_EXIT_FAILURE);
 }
 
-void hf_process_limit_memory(size_t limit_bytes)
+void hf_process_limit_memory(uint64_t limit_bytes)
 {
-    limit_was_given = limit_bytes > 0;
+    limit_was_given = limit_bytes > 0 && limit_bytes <= SIZE_MAX;
     if (limit_was_given) {
-        memory_limit = (hf_memory_bound){limit_bytes, "--max-memory"};
+        memory_limit = (hf_memory_bound){(size_t)limit_bytes, "--max-memory"};
     } else {
         /*
          * The kernel kills without a word, and it also counts our code and the allocator's slack.

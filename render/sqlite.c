@@ -194,7 +194,8 @@ hf_status hf_write_sqlite(const char *path, const hf_sql_table *tables, size_t c
     /* Without statistics, a join on a class is planned as if few objects had it. */
     static const char finish[] = "PRAGMA analysis_limit = 1000; ANALYZE; COMMIT";
     (void)sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* it takes a lock for every allocation */
-    char *name = hf_format("%s%s", path[0] == '/' ? "" : "./", path); /* "file:" would be a URI */
+    bool looks_like_uri = hf_text_starts(hf_text_of(path), "file:");
+    char *name = hf_format("%s%s", looks_like_uri ? "./" : "", path);
     sqlite3 *db = NULL;
     feed f = {0};
     int result = sqlite3_open_v2(name, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);

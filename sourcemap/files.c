@@ -1,16 +1,17 @@
 #include "sourcemap/files.h"
 
 #include "base/escape.h"
+#include "base/path.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
-/* The length of "https://host/" or "/", or 0. */
+/* The length of "https://host/", "/" or "C:\", or 0. */
 static size_t root_length(hf_text url)
 {
     size_t scheme = hf_text_find(url, hf_text_of("://"));
     if (scheme == HF_NOT_FOUND)
-        return hf_text_starts(url, "/");
+        return hf_path_root_length(url);
     size_t slash = hf_text_find(hf_text_drop(url, scheme + 3), hf_text_of("/"));
     return slash == HF_NOT_FOUND ? url.length : scheme + 4 + slash;
 }
@@ -18,6 +19,7 @@ static size_t root_length(hf_text url)
 /* Adds the steps of a path to the folder in `out`, following "." and "..". */
 static void walk(hf_sink *out, size_t root, hf_text path)
 {
+    const char *separator = root && out->data[root - 1] == '\\' ? "\\" : "/";
     while (path.length) {
         hf_text step = hf_text_split(&path, '/');
         if (hf_text_is(step, "..") && out->length > root) {
@@ -25,7 +27,7 @@ static void walk(hf_sink *out, size_t root, hf_text path)
             out->length -= hf_base_name(hf_text_drop(hf_sink_contents(out), root)).length;
         } else if (step.length && !hf_text_is(step, ".") && !hf_text_is(step, "..")) {
             hf_sink_write(out, step);
-            hf_sink_puts(out, path.length ? "/" : "");
+            hf_sink_puts(out, path.length ? separator : "");
         }
     }
 }
@@ -34,7 +36,8 @@ char *hf_resolve_url(hf_text base, hf_text reference)
 {
     hf_sink out = {0};
     hf_sink path = {0};
-    (void)hf_text_consume(&reference, "file://");
+    if (hf_text_consume(&reference, "file://"))
+        reference = hf_without_slash_before_drive(reference);
     if (hf_text_consume(&reference, "webpack://")) { /* webpack://project/./src/a.js */
         (void)hf_text_split(&reference, '/');
     } else if (hf_text_contains(reference, "://") ||
@@ -44,7 +47,7 @@ char *hf_resolve_url(hf_text base, hf_text reference)
         hf_sink_write(&out,
                       root_length(base) ? hf_text_take(base, root_length(base)) : hf_text_of("/"));
     } else {
-        hf_sink_write(&out, hf_text_take(base, base.length - hf_base_name(base).length));
+        hf_sink_write(&out, hf_folder_part(base));
     }
     hf_sink_unescaped_url(&path, reference);
     walk(&out, root_length(hf_sink_contents(&out)), hf_sink_contents(&path));
@@ -58,7 +61,8 @@ char *hf_resolve_url(hf_text base, hf_text reference)
 int hf_open_regular(uint64_t *size_bytes, const char *path)
 {
     struct stat info;
-    if (path[0] != '/' || stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0)
+    if (!hf_path_is_absolute(hf_text_of(path)) || stat(path, &info) != 0 ||
+        !S_ISREG(info.st_mode) || info.st_size == 0)
         return -1;
     *size_bytes = (uint64_t)info.st_size;
     return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);

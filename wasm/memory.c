@@ -41,9 +41,9 @@ void *sbrk(intptr_t more_bytes)
     uint64_t start = taken_bytes ? taken_bytes : pages * PAGE_BYTES;
     uint64_t end = start + (uint64_t)HF_MAX(more_bytes, 0);
     uint64_t needed = (end + PAGE_BYTES - 1) / PAGE_BYTES;
-    bool fits = end <= SIZE_MAX &&
-                (needed <= pages || grow(needed - pages + needed / 4 + SPARE_PAGES) ||
-                 grow(needed - pages));
+    bool fits =
+        end <= SIZE_MAX && (needed <= pages || grow(needed - pages + needed / 4 + SPARE_PAGES) ||
+                            grow(needed - pages));
     if (fits)
         taken_bytes = end;
     else

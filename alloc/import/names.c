@@ -1,6 +1,7 @@
 #include "alloc/import/names.h"
 
 #include "base/escape.h"
+#include "base/path.h"
 
 uint32_t hf_intern_name(hf_profile *profile, hf_text name, hf_frame_kind kind)
 {
@@ -9,8 +10,7 @@ uint32_t hf_intern_name(hf_profile *profile, hf_text name, hf_frame_kind kind)
 
 static void write_file_url(hf_sink *path, hf_text url)
 {
-    bool has_drive = url.length > 3 && url.data[0] == '/' && url.data[2] == ':';
-    hf_sink_unescaped_url(path, hf_text_drop(url, has_drive));
+    hf_sink_unescaped_url(path, hf_without_slash_before_drive(url));
 }
 
 static uint32_t position(int64_t number)

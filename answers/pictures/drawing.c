@@ -4,6 +4,7 @@
 #include "alloc/merge.h"
 #include "answers/load/view.h"
 #include "answers/profiles/answers.h"
+#include "base/path.h"
 #include "base/phase.h"
 
 #include <sys/stat.h>
@@ -54,7 +55,7 @@ void hf_profile_replace(hf_profile **profile, hf_profile *replacement)
 static hf_text file_name(const char *path)
 {
     hf_text name = hf_text_of(path);
-    while (name.length > 1 && hf_text_ends(name, "/"))
+    while (name.length > 1 && hf_is_path_separator(name.data[name.length - 1]))
         name.length--;
     return hf_base_name(name);
 }

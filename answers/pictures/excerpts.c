@@ -1,5 +1,6 @@
 #include "answers/pictures/excerpts.h"
 
+#include "base/path.h"
 #include "base/source.h"
 
 #include <fcntl.h>
@@ -91,7 +92,7 @@ static int open_source(const char *path)
 static hf_strings read_lines(hf_text file, const char *root)
 {
     hf_strings lines = {0};
-    char *path = hf_text_starts(file, "/") ? hf_text_copy(file)
+    char *path = hf_path_is_absolute(file) ? hf_text_copy(file)
                                            : hf_format("%s/%.*s", root, HF_TEXT_ARGS(file));
     int descriptor = open_source(path);
     hf_free(path);

@@ -4,6 +4,7 @@
 #include "answers/pictures/drawing.h"
 #include "answers/pictures/excerpts.h"
 #include "answers/suggest.h"
+#include "base/path.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -99,7 +100,7 @@ static void write_page(hf_sink *sink, const void *page)
 static char *source_root(const hf_request *request)
 {
     const char *given = request->page.source_root ? request->page.source_root : ".";
-    char *resolved = given[0] == '/' ? NULL : realpath(given, NULL);
+    char *resolved = hf_path_is_absolute(hf_text_of(given)) ? NULL : realpath(given, NULL);
     char *root = hf_format("%s", resolved ? resolved : given);
     free(resolved);
     return root;

@@ -15,11 +15,11 @@ typedef struct {
 } columns;
 
 /* The header's count is believed when the file's size, or the rows so far, make it plausible. */
-static uint64_t choose_capacity(const columns *c, uint64_t needed)
+static size_t choose_capacity(const columns *c, uint64_t needed)
 {
     enum { TRUSTED_MULTIPLE = 16 };
     uint64_t plausible = HF_MAX(c->reader->size_bound / 2 / c->width, needed * TRUSTED_MULTIPLE);
-    return c->hint >= needed && c->hint <= plausible ? c->hint : needed + needed / 2;
+    return hf_size_of(c->hint >= needed && c->hint <= plausible ? c->hint : needed + needed / 2);
 }
 
 static void note_strings_used(columns *c, uint64_t count)
@@ -29,7 +29,7 @@ static void note_strings_used(columns *c, uint64_t count)
     pthread_mutex_unlock(&c->lock);
 }
 
-static void resize_nodes(const columns *c, uint64_t count)
+static void resize_nodes(const columns *c, size_t count)
 {
     hf_graph *graph = c->reader->graph;
     HF_RESIZE(graph->type, count);
@@ -45,7 +45,7 @@ static void resize_nodes(const columns *c, uint64_t count)
 
 static uint64_t reserve_nodes(void *context, uint64_t needed)
 {
-    uint64_t capacity = choose_capacity(context, needed);
+    size_t capacity = choose_capacity(context, needed);
     resize_nodes(context, capacity);
     return capacity;
 }
@@ -110,7 +110,7 @@ static hf_status store_nodes(void *context, uint64_t first, const uint64_t *valu
     return HF_OK;
 }
 
-static void resize_edges(const columns *c, uint64_t count)
+static void resize_edges(const columns *c, size_t count)
 {
     HF_RESIZE(c->reader->graph->edge, count);
     HF_RESIZE(c->reader->graph->edge_name, count);
@@ -118,7 +118,7 @@ static void resize_edges(const columns *c, uint64_t count)
 
 static uint64_t reserve_edges(void *context, uint64_t needed)
 {
-    uint64_t capacity = choose_capacity(context, needed);
+    size_t capacity = choose_capacity(context, needed);
     resize_edges(context, capacity);
     return capacity;
 }

@@ -31,7 +31,7 @@ bool hf_snapshot_sniff(hf_text head)
 static void read_strings(hf_reader *reader)
 {
     hf_strings *strings = &reader->graph->strings;
-    HF_RESERVE(&strings->ends, HF_MIN(reader->strings_used, reader->graph->node_count));
+    HF_RESERVE(&strings->ends, (size_t)HF_MIN(reader->strings_used, reader->graph->node_count));
     hf_json_strings(reader->json, strings);
     reader->has_strings = hf_json_ok(reader->json);
 }
@@ -60,6 +60,24 @@ static void read_array(hf_reader *reader, hf_array_name name)
     }
 }
 
+/* Under WebAssembly, refuses at once a heap that would run out of memory after half a minute. */
+static void check_fit(hf_reader *reader)
+{
+    enum { BYTES_PER_NODE = 48, BYTES_PER_EDGE = 12 }; /* less than any analysis takes */
+    uint64_t nodes = HF_MIN(reader->schema.node_count_hint, HF_MAX_ITEMS);
+    uint64_t edges = HF_MIN(reader->schema.edge_count_hint, HF_MAX_ITEMS);
+    bool counts_are_plausible = !reader->size_bound || nodes + edges < reader->size_bound;
+    uint64_t least_bytes = nodes * BYTES_PER_NODE + edges * BYTES_PER_EDGE;
+    if (!counts_are_plausible || least_bytes <= SIZE_MAX)
+        return;
+    hf_error err;
+    hf_error_set(&err, HF_LIMIT, HF_NO_OFFSET,
+                 "its %s objects need over %s of memory, and WebAssembly has only 4 GiB\n%s",
+                 hf_count_text((int64_t)nodes).text, hf_bytes_text((int64_t)least_bytes).text,
+                 HF_32_BIT_ADVICE);
+    hf_json_fail_with(reader->json, &err);
+}
+
 static void read_member(hf_reader *reader, hf_text key)
 {
     hf_array_name array = 0;
@@ -71,6 +89,8 @@ static void read_member(hf_reader *reader, hf_text key)
         hf_json_fail(reader->json, "\"%.*s\" appears twice", HF_TEXT_ARGS(key));
     } else if (is_header) {
         hf_schema_read(&reader->schema, reader->graph, reader->json);
+        if (HF_HAS_32_BITS && hf_json_ok(reader->json))
+            check_fit(reader);
         reader->has_schema = hf_json_ok(reader->json);
     } else if (is_strings) {
         hf_phase phase = hf_phase_begin("reading strings");
