@@ -1,5 +1,7 @@
 #include "alloc/profile.h"
 
+#include "base/privacy.h"
+
 /* A frame as it is stored: the bytes of this struct are its key in `frames`. */
 typedef struct {
     uint32_t name, file, line, column, slot_name, class_name;
@@ -83,6 +85,18 @@ void hf_profile_enable_notes(hf_profile *profile)
         profile->notes = HF_NEW_ZEROED(hf_heap_note, profile->node_capacity);
 }
 
+/* Every importer's frames pass here, so none can keep a URL's query. */
+static uint32_t intern_file(hf_profile *profile, hf_text file)
+{
+    if (!hf_text_contains(file, "@") || !hf_text_contains(file, "://"))
+        return hf_strings_intern(&profile->strings, hf_without_query(file));
+    hf_sink url = {0};
+    hf_write_public_url(&url, file);
+    uint32_t index = hf_strings_intern(&profile->strings, hf_sink_contents(&url));
+    hf_sink_free(&url);
+    return index;
+}
+
 uint32_t hf_profile_intern(hf_profile *profile, hf_frame frame)
 {
     stored_frame stored = {.line = frame.line,
@@ -93,7 +107,7 @@ uint32_t hf_profile_intern(hf_profile *profile, hf_frame frame)
                            .origin = (uint8_t)frame.origin,
                            .detached = frame.detached};
     stored.name = hf_strings_intern(&profile->strings, frame.name);
-    stored.file = hf_strings_intern(&profile->strings, frame.file);
+    stored.file = intern_file(profile, frame.file);
     stored.slot_name = hf_strings_intern(&profile->strings, frame.slot_name);
     stored.class_name = hf_strings_intern(&profile->strings, frame.class_name);
     return hf_strings_intern(&profile->frames, (hf_text){(const char *)&stored, sizeof stored});

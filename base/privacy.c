@@ -147,32 +147,63 @@ static bool ends_as_host(hf_text name)
     return false;
 }
 
-bool hf_name_is_data(hf_text name)
+/* JavaScript itself puts these before a function's name. */
+static hf_text without_prefixes(hf_text name)
 {
-    /* JavaScript itself puts these before a function's name. */
     while (hf_text_consume(&name, "bound ") || hf_text_consume(&name, "get ") ||
            hf_text_consume(&name, "set "))
         continue;
-    return name.length > LONGEST_NAME || !has_only_characters_of_code(name) ||
-           starts_as_credential(name) || ends_as_host(name) ||
+    return name;
+}
+
+static bool reads_as_data(hf_text name)
+{
+    return !has_only_characters_of_code(name) || starts_as_credential(name) || ends_as_host(name) ||
            (name.length >= SHORTEST_TOKEN && has_random_stretch(name));
+}
+
+bool hf_name_is_data(hf_text name)
+{
+    name = without_prefixes(name);
+    return name.length > LONGEST_NAME || reads_as_data(name);
+}
+
+static hf_text without_brackets(hf_text name)
+{
+    bool has_brackets = name.length > 1 && ((name.data[0] == '[' && hf_text_ends(name, "]")) ||
+                                            (name.data[0] == '<' && hf_text_ends(name, ">")));
+    return has_brackets ? hf_text_drop(hf_text_take(name, name.length - 1), 1) : name;
+}
+
+/* V8 makes names such as "[Symbol.iterator]", "<static_initializer>" and "exports.<computed>". */
+hf_text hf_public_function_name(hf_text name)
+{
+    hf_text rest = without_brackets(without_prefixes(name));
+    bool is_data = starts_as_credential(rest) || ends_as_host(rest) ||
+                   (rest.length && hf_is_digit(rest.data[0]) && reads_as_data(rest));
+    while (rest.length && !is_data)
+        is_data = reads_as_data(without_brackets(hf_text_split(&rest, '.')));
+    return is_data ? hf_text_of(HF_HIDDEN_NAME) : name;
+}
+
+hf_text hf_without_query(hf_text url)
+{
+    if (hf_text_starts(url, "data:"))
+        return hf_text_of("data:");
+    size_t query = hf_text_find(url, hf_text_of("?"));
+    if (!hf_text_contains(url, "://")) /* a file's name may have either character */
+        return hf_text_contains(hf_text_drop(url, query), "=") ? hf_text_take(url, query) : url;
+    return hf_text_take(url, HF_MIN(query, hf_text_find(url, hf_text_of("#"))));
 }
 
 void hf_write_public_url(hf_sink *out, hf_text url)
 {
-    if (hf_text_starts(url, "data:")) {
-        hf_sink_puts(out, "data:");
-        return;
-    }
+    url = hf_without_query(url);
     size_t scheme = hf_text_find(url, hf_text_of("://"));
-    url = hf_text_take(url, hf_text_find(url, hf_text_of("?")));
-    if (scheme >= url.length) { /* a file's name may have a "#" */
-        hf_sink_write(out, url);
-        return;
-    }
-    hf_sink_write(out, hf_text_take(url, scheme + 3));
-    url = hf_text_drop(hf_text_take(url, hf_text_find(url, hf_text_of("#"))), scheme + 3);
-    hf_text host = hf_text_take(url, hf_text_find(url, hf_text_of("/")));
-    size_t at = hf_text_find_last(host, hf_text_of("@"));
-    hf_sink_write(out, hf_text_drop(url, at == HF_NOT_FOUND || at == 0 ? 0 : at + 1));
+    hf_text start = hf_text_take(url, scheme == HF_NOT_FOUND ? url.length : scheme + 3);
+    hf_text rest = hf_text_drop(url, start.length);
+    size_t at =
+        hf_text_find_last(hf_text_take(rest, hf_text_find(rest, hf_text_of("/"))), hf_text_of("@"));
+    hf_sink_write(out, start);
+    hf_sink_write(out, hf_text_drop(rest, at == HF_NOT_FOUND || at == 0 ? 0 : at + 1));
 }

@@ -21,7 +21,13 @@ static inline hf_text hf_public_name(hf_text name)
     return hf_name_is_data(name) ? hf_text_of(HF_HIDDEN_NAME) : name;
 }
 
-/* Writes a script's path or URL without its query, fragment and password, or a data: URL's text. */
+/* The same for a function or a class, whose name may be long, and may have parts. */
+hf_text hf_public_function_name(hf_text name);
+
+/* A script's path or URL without its query and fragment, or a data: URL's text. */
+hf_text hf_without_query(hf_text url);
+
+/* Writes that, and without a user and password before the host. */
 void hf_write_public_url(hf_sink *out, hf_text url);
 
 #endif

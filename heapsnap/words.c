@@ -1,5 +1,7 @@
 #include "heapsnap/words.h"
 
+#include "base/privacy.h"
+
 typedef struct {
     hf_word word;
     const char *text;
@@ -75,6 +77,14 @@ bool hf_parse_symbol_key(hf_text *description, hf_text name)
     return true;
 }
 
+bool hf_key_is_data(hf_text name)
+{
+    if (!hf_text_consume(&name, "get "))
+        (void)hf_text_consume(&name, "set ");
+    (void)hf_parse_symbol_key(&name, name);
+    return hf_name_is_data(name);
+}
+
 bool hf_is_buffer_class(hf_text name)
 {
     static const char *const endings[] = {"8Array", "16Array", "32Array", "64Array",
@@ -143,6 +153,14 @@ hf_text hf_without_system_prefix(hf_text name)
         return name;
     size_t at = hf_text_find(name, hf_text_of(" / "));
     return at == HF_NOT_FOUND ? name : hf_text_drop(name, at + 3);
+}
+
+hf_text hf_without_address(hf_text name)
+{
+    size_t scheme = hf_text_find(name, hf_text_of("://"));
+    return scheme == HF_NOT_FOUND ? name
+                                  : hf_text_take(name, hf_text_find_last(hf_text_take(name, scheme),
+                                                                         hf_text_of(" / ")));
 }
 
 hf_text hf_function_name(hf_text shared_name)

@@ -66,6 +66,20 @@
     X(FILENAME, "filename")                                                                        \
     X(TIMER_REPEAT, "_repeat")                                                                     \
     X(PROCESS, "process")                                                                          \
+    /* The records that React and Vue keep of a component. */                                      \
+    X(FIBER_STATE, "memoizedState")                                                                \
+    X(FIBER_OWNER, "stateNode")                                                                    \
+    X(FIBER_PARENT, "return")                                                                      \
+    X(FIBER_TWIN, "alternate")                                                                     \
+    X(FIBER_CONTAINER, "containerInfo")                                                            \
+    X(VUE_TREE, "subTree")                                                                         \
+    X(VUE_MOUNTED, "isMounted")                                                                    \
+    X(VUE_UNMOUNTED, "isUnmounted")                                                                \
+    X(VUE_FILE_NAME, "__name")                                                                     \
+    X(VUE_SETUP, "setup")                                                                          \
+    X(DISPLAY_NAME, "displayName")                                                                 \
+    X(RENDER, "render")                                                                            \
+    X(TYPE, "type")                                                                                \
     /* The engine's own nodes. */                                                                  \
     X(DOM_TREES, "(Document DOM trees)")                                                           \
     X(STACK_ROOTS, "(Stack roots)")                                                                \
@@ -132,6 +146,9 @@ bool hf_parse_pair_key(hf_pair_key *out, hf_text name);
 /* Whether a property's name is a symbol's, as "<symbol kCache>" is. */
 bool hf_parse_symbol_key(hf_text *description, hf_text name);
 
+/* The rule of base/privacy.h, for the name of a property's edge. */
+bool hf_key_is_data(hf_text name);
+
 /* Whether ECMAScript or WebAssembly defines a class of this name. */
 bool hf_is_language_class(hf_text name);
 
@@ -140,6 +157,9 @@ bool hf_is_buffer_class(hf_text name);
 
 /* A node's name without "system / " or, in newer V8, "system / Script / " and the like. */
 hf_text hf_without_system_prefix(hf_text name);
+
+/* "Window" of "Window / https://example.com", and likewise for the classes of a window. */
+hf_text hf_without_address(hf_text name);
 
 /* A function's name from its shared info's; empty if it is anonymous. */
 hf_text hf_function_name(hf_text shared_name);

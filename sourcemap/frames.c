@@ -38,8 +38,6 @@ static uint32_t intern_original(hf_profile *into, hf_mapped_script *script, hf_f
 static bool remap_script(hf_copy *copy, hf_map_finder *finder, const uint32_t *frames, size_t count)
 {
     hf_script_facts facts = {.url = hf_profile_frame(copy->from, frames[0]).file};
-    if (hf_text_contains(facts.url, "://"))
-        facts.url = hf_text_take(facts.url, hf_text_find(facts.url, hf_text_of("?")));
     for (size_t i = 0; i < count; i++)
         HF_PUSH(&facts.functions, position_of(hf_profile_frame(copy->from, frames[i])));
     hf_mapped_script *script = hf_find_mapped_script(finder, &facts);

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/path.h"
+#include "base/privacy.h"
 
 uint32_t hf_intern_name(hf_profile *profile, hf_text name, hf_frame_kind kind)
 {
@@ -21,6 +22,11 @@ static uint32_t position(int64_t number)
 uint32_t hf_intern_script_function(hf_profile *profile, hf_text name, hf_text url, int64_t line,
                                    int64_t column)
 {
+    if (url.length)
+        name = hf_public_function_name(name);
+    else if (hf_text_starts(name, "RegExp: ")) /* and then its source */
+        name = hf_text_of("RegExp");
+    url = hf_without_query(url);
     hf_frame frame = {name.length ? name : hf_text_of("(anonymous)"), url, position(line),
                       position(column), .kind = hf_kind_of_script(url)};
     if (!url.length && hf_text_starts(name, "("))

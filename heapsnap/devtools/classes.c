@@ -1,5 +1,6 @@
 #include "heapsnap/devtools/classes.h"
 
+#include "base/privacy.h"
 #include "heapsnap/devtools/detached.h"
 
 /* Where a class's name comes from. With an index, this identifies the name without its text. */
@@ -16,6 +17,9 @@ typedef struct {
 void hf_write_native_class(hf_sink *out, const hf_graph *graph, uint32_t node, bool detached)
 {
     hf_text name = hf_node_text(graph, node);
+    if (graph->site[node] !=
+        HF_NONE) /* the program's own class, which it may have named after a key */
+        name = hf_public_function_name(name);
     /* Without the column, the name says so already. */
     if ((detached && graph->detachedness) || hf_text_consume(&name, HF_DETACHED_PREFIX))
         hf_sink_puts(out, HF_DETACHED_PREFIX);
@@ -52,7 +56,9 @@ static uint32_t class_named(builder *b, uint32_t node, origin from, uint32_t ind
     else
         hf_write_native_class(&b->text, b->graph, node, from == FROM_DETACHED_STRING);
     uint32_t name = hf_strings_intern(&b->out->names, hf_sink_contents(&b->text));
-    uint64_t *found = hf_map_slot(&b->by_name, hf_pair(name, site));
+    /* Two labels may read the same once their keys are hidden. */
+    uint64_t *found = hf_map_slot(&b->by_name, from == FROM_LABEL ? hf_pair(HF_NONE, index)
+                                                                  : hf_pair(name, site));
     if (*found == HF_MAP_ABSENT) {
         *found = b->out->classes.count;
         HF_PUSH(&b->out->classes, (hf_class){name, site});

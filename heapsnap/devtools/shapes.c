@@ -1,7 +1,7 @@
 /* Objects far outnumber their distinct lists of properties, so labels are worked out per list. */
 #include "heapsnap/devtools/shapes.h"
 
-#include "base/sink.h"
+#include "base/privacy.h"
 #include "base/sort.h"
 
 enum { LABEL_UNITS = 120, RAREST_KEPT = 1000 };
@@ -110,13 +110,19 @@ static int by_count(const void *counts, uint32_t a, uint32_t b)
     return HF_ORDER(((const uint32_t *)counts)[b], ((const uint32_t *)counts)[a]);
 }
 
+/* Unlike DevTools', the label that is shown hides the keys that are data. */
 static void keep_label(hf_shape_labels *out, const census *c, uint32_t list, hf_sink *scratch)
 {
     size_t used = write_label(scratch, c, list);
+    hf_sink_puts(hf_sink_reset(scratch), "{");
+    for (size_t i = 0; i < used; i++) {
+        hf_text name = property_name(c, list, i);
+        HF_PUSH(&out->properties, hf_strings_intern(&out->property_names, name));
+        hf_sink_puts(scratch, i ? ", " : "");
+        write_property(scratch, hf_key_is_data(name) ? hf_text_of(HF_HIDDEN_NAME) : name);
+    }
+    hf_sink_putc(scratch, '}');
     hf_strings_append(&out->labels, hf_sink_contents(scratch));
-    for (size_t i = 0; i < used; i++)
-        HF_PUSH(&out->properties,
-                hf_strings_intern(&out->property_names, property_name(c, list, i)));
     HF_PUSH(&out->property_ends, (uint32_t)out->properties.count);
 }
 

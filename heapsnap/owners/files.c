@@ -1,5 +1,6 @@
 #include "heapsnap/owners/files.h"
 
+#include "base/privacy.h"
 #include "heapsnap/owners/modules.h"
 
 static bool is_separator(char c)
@@ -20,13 +21,7 @@ static bool is_absolute(hf_text path)
 
 hf_text hf_path_of_url(hf_text url)
 {
-    url = hf_without_system_prefix(url);
-    if (hf_text_starts(url, "data:")) /* the rest is the source itself */
-        return hf_text_of("data:");
-    if (is_remote(url)) {
-        url = hf_text_take(url, hf_text_find(url, hf_text_of("?")));
-        url = hf_text_take(url, hf_text_find(url, hf_text_of("#")));
-    }
+    url = hf_without_query(hf_without_system_prefix(url));
     (void)hf_text_consume(&url, "file://");
     return url;
 }

@@ -12,6 +12,8 @@ typedef struct {
     hf_strings paths;
     uint32_t alias_end; /* up to here, paths are pairs: one that ran, then the one to show */
     hf_text local_root, remote_root; /* what the app's paths have in common */
+    /* As version 1 baselines have it: bundles whole, elements by tag, and no components. */
+    bool has_version_1_names;
 } hf_files;
 
 typedef struct {

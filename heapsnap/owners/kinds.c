@@ -1,5 +1,6 @@
 #include "heapsnap/owners/kinds.h"
 
+#include "base/privacy.h"
 #include "heapsnap/devtools/classes.h"
 #include "heapsnap/devtools/detached.h"
 #include "heapsnap/values.h"
@@ -15,6 +16,7 @@ typedef enum {
     FROM_GENERATOR,
     FROM_SCOPE,
     FROM_TEXT,
+    FROM_COMPONENT,
 } source_type;
 
 /* Identifies a kind without its text. */
@@ -66,11 +68,21 @@ static source source_of(const hf_program *program, uint32_t node)
         hf_is_generator(graph, node) ? hf_field(graph, node, HF_WORD_FUNCTION) : HF_NONE;
     if (function != HF_NONE && graph->type[function] == HF_NODE_CLOSURE)
         return (source){FROM_GENERATOR, graph->name[function], graph->site[function]};
+    const hf_component *component = hf_component_of(&program->components, node);
+    if (component && component->name != HF_NONE)
+        return (source){FROM_COMPONENT, component->name, component->location};
     if (type == HF_NODE_NATIVE && hf_bits_has(program->detached, node))
         return (source){FROM_DETACHED_CLASS, graph->name[node], HF_NONE};
     if (type == HF_NODE_OBJECT || type == HF_NODE_NATIVE || type <= HF_NODE_STORAGE)
         return (source){FROM_CLASS, graph->name[node], graph->site[node]};
     return (source){FROM_TYPE, type, HF_NONE};
+}
+
+/* `{[email]: () => {}}` gives its function the key's name. */
+static void write_code_name(hf_sink *out, const hf_program *program, hf_text name)
+{
+    hf_sink_write(out, hf_text_clip(program->show_strings ? name : hf_public_function_name(name),
+                                    LONGEST_NAME));
 }
 
 static hf_kind instance(hf_frame_kind colour, bool generic)
@@ -95,6 +107,9 @@ static hf_kind describe_native(hf_sink *out, const hf_program *program, uint32_t
     if (name.length)
         memmove(out->data, name.data, name.length);
     out->length = name.length;
+    if (is_node && !program->files->has_version_1_names &&
+        hf_element_id(program->graph, node).length)
+        hf_write_element(hf_sink_reset(out), program->graph, node);
     return kind;
 }
 
@@ -126,20 +141,19 @@ static hf_kind describe_class(hf_sink *out, const hf_program *program, uint32_t 
     }
     if (hf_field(graph, node, HF_WORD_REGISTERS) != HF_NONE) /* it has its function's name */
         return (hf_kind){.type = HF_FRAME_SUSPENDED, .colour = HF_KIND_FUNCTION};
-    /* A window's name ends in its URL. */
-    out->length = HF_MIN(out->length, hf_text_find(hf_sink_contents(out), hf_text_of(" / http")));
+    out->length = hf_without_address(hf_sink_contents(out)).length;
     if (graph->type[node] == HF_NODE_NATIVE)
         return describe_native(out, program, node, detached);
     bool is_buffer = hf_is_buffer_class(hf_sink_contents(out));
     return instance(is_buffer ? HF_KIND_BUFFER : HF_KIND_OBJECT, is_buffer);
 }
 
-static hf_kind describe_function(hf_sink *out, const hf_graph *graph, source from)
+static hf_kind describe_function(hf_sink *out, const hf_program *program, source from)
 {
-    hf_text name = hf_text_clip(hf_graph_string(graph, from.index), LONGEST_NAME);
+    hf_text name = hf_graph_string(program->graph, from.index);
     if (hf_text_is(name, "native_bind"))
         name = hf_text_of("bound function");
-    hf_sink_write(out, name.length ? name : hf_text_of("anonymous"));
+    write_code_name(out, program, name.length ? name : hf_text_of("anonymous"));
     return (hf_kind){.type = from.type == FROM_GENERATOR ? HF_FRAME_SUSPENDED : HF_FRAME_FUNCTION,
                      .colour = HF_KIND_FUNCTION,
                      .generic = from.site == HF_NONE};
@@ -166,14 +180,17 @@ static hf_kind describe(hf_sink *out, const hf_program *program, uint32_t node, 
                         from.index < HF_NODE_FOREIGN);
     case FROM_SCOPE:
         name = hf_function_name(hf_graph_string(graph, from.index));
-        hf_sink_write(out, hf_text_clip(name, LONGEST_NAME));
+        write_code_name(out, program, name);
         return (hf_kind){.type = HF_FRAME_SCOPE, .colour = HF_KIND_SCOPE};
+    case FROM_COMPONENT:
+        write_code_name(out, program, hf_graph_string(graph, from.index));
+        return (hf_kind){.type = HF_FRAME_COMPONENT, .colour = HF_KIND_DOM};
     case FROM_TEXT:
         hf_write_preview(out, graph, node);
         return instance(HF_KIND_STRING, true);
     case FROM_FUNCTION:
     case FROM_GENERATOR:
-        return describe_function(out, graph, from);
+        return describe_function(out, program, from);
     default:
         return describe_class(out, program, node, from.type == FROM_DETACHED_CLASS);
     }
@@ -194,7 +211,7 @@ static hf_origin origin_of(const hf_program *program, source from, hf_text class
 uint32_t hf_kind_of(hf_kinds *kinds, const hf_program *program, uint32_t node)
 {
     source from = source_of(program, node);
-    uint64_t key = hf_pair(from.index, (from.site + 1) << 3 | from.type);
+    uint64_t key = hf_pair(from.index, (from.site + 1) << 4 | from.type);
     uint32_t number = hf_map_index(&kinds->by_source, key);
     if (number != HF_NONE)
         return number;

@@ -191,7 +191,10 @@ static void anchor_realm(finder *f, uint32_t realm)
     add(f, HF_ANCHOR_GLOBAL, global, HF_NONE);
     add(f, HF_ANCHOR_GLOBAL, hf_field(graph, realm, HF_WORD_GLOBAL_PROXY_OBJECT), HF_NONE);
     add(f, HF_ANCHOR_GLOBAL, script_scopes, HF_NONE);
-    add(f, HF_ANCHOR_DOCUMENT, global == HF_NONE ? HF_NONE : document_of(graph, global), HF_NONE);
+    uint32_t document = global == HF_NONE ? HF_NONE : document_of(graph, global);
+    add(f, HF_ANCHOR_DOCUMENT, document, HF_NONE);
+    if (!f->program->files->has_version_1_names)
+        f->program->dom = hf_find_dom_tree(graph, f->program->roles, document);
     add(f, HF_ANCHOR_ENGINE, realm, HF_NONE);
 }
 
@@ -242,6 +245,8 @@ hf_program *hf_program_new(const hf_graph *graph, const hf_files *files, const h
     program->detached = detached;
     program->roles = hf_find_roles(graph);
     program->scopes = hf_find_scopes(graph, program->roles);
+    if (!files->has_version_1_names)
+        program->components = hf_find_components(graph, detached);
 
     finder f = {.program = program, .graph = graph, .process = HF_NONE};
     survey(&f);
@@ -269,6 +274,8 @@ void hf_program_free(hf_program *program)
     if (!program)
         return;
     hf_free(program->roles);
+    hf_free(program->dom.items);
+    hf_components_clear(&program->components);
     hf_scopes_clear(&program->scopes);
     hf_free(program->anchors.items);
     hf_free(program);

@@ -2,6 +2,8 @@
 #ifndef HF_HEAPSNAP_OWNERS_PROGRAM_H
 #define HF_HEAPSNAP_OWNERS_PROGRAM_H
 
+#include "heapsnap/owners/components.h"
+#include "heapsnap/owners/dom.h"
 #include "heapsnap/owners/files.h"
 #include "heapsnap/owners/scopes.h"
 
@@ -34,6 +36,8 @@ typedef struct {
     hf_origin host;    /* Node or the browser, if either is recognized */
     uint8_t *roles;
     hf_scopes scopes;
+    hf_dom_tree dom;
+    hf_components components;
     HF_ARRAY(hf_anchor) anchors; /* the app's first, then packages', then the runtime's */
 } hf_program;
 

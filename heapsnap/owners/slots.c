@@ -1,6 +1,6 @@
 #include "heapsnap/owners/slots.h"
 
-enum { LONGEST_NAME = 48, FEWEST_KEYS = 16, MANY_KEYS = 64, COUNTLESS_KEYS = 1024 };
+enum { FEWEST_KEYS = 16, MANY_KEYS = 64, COUNTLESS_KEYS = 1024 };
 enum { UNJUDGED, IS_NAME, IS_DATA };
 
 void hf_slot_cache_clear(hf_slot_cache *cache)
@@ -8,23 +8,6 @@ void hf_slot_cache_clear(hf_slot_cache *cache)
     hf_map_clear(&cache->dictionaries);
     hf_free(cache->key_verdicts);
     cache->key_verdicts = NULL;
-}
-
-/* Addresses, paths, ids and sentences are not what programmers call their properties. */
-static bool looks_like_data(hf_text key)
-{
-    if (hf_text_starts(key, "<symbol"))
-        return false;
-    if (!hf_text_consume(&key, "get "))
-        (void)hf_text_consume(&key, "set ");
-    size_t digits = 0;
-    for (size_t i = 0; i < key.length && i < LONGEST_NAME; i++) {
-        if (key.data[i] == '@' || key.data[i] == '/' || key.data[i] == '=' ||
-            hf_is_space(key.data[i]))
-            return true;
-        digits += hf_is_digit(key.data[i]);
-    }
-    return digits > 3 || key.length > LONGEST_NAME;
 }
 
 static bool has_digit(hf_text key)
@@ -88,7 +71,7 @@ static bool is_data_key(hf_slot_cache *cache, const hf_graph *graph, uint32_t na
         cache->key_verdicts = HF_NEW_ZEROED(uint8_t, hf_strings_count(&graph->strings));
     if (cache->key_verdicts[name] == UNJUDGED)
         cache->key_verdicts[name] =
-            looks_like_data(hf_graph_string(graph, name)) ? IS_DATA : IS_NAME;
+            hf_key_is_data(hf_graph_string(graph, name)) ? IS_DATA : IS_NAME;
     return cache->key_verdicts[name] == IS_DATA;
 }
 

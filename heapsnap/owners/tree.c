@@ -28,6 +28,7 @@ typedef struct {
     HF_ARRAY(label) labels;
     hf_map label_numbers; /* by slot and kind */
     hf_map placements;    /* by holder's place and label */
+    hf_map settled;       /* by node: the place of what is in the page */
     hf_kinds kinds;
     hf_slot_cache slots;
     hf_sink text;
@@ -218,12 +219,65 @@ static uint32_t head_of_dom_tree(const builder *b, uint32_t holder)
     return type == HF_FRAME_DOCUMENT || type == HF_FRAME_DOM_NODE ? above : holder;
 }
 
+/*
+ * What is in the page belongs to the page, whichever path leads to it first: a DOM node to the
+ * nearest element with an id, and a mounted component to the document.
+ */
+static void settle_page(builder *b)
+{
+    const hf_program *program = b->program;
+    uint32_t *containers = HF_NEW(uint32_t, program->dom.count);
+    for (size_t i = 0; i < program->dom.count; i++) {
+        hf_dom_node at = program->dom.items[i];
+        uint32_t holder =
+            at.parent == HF_NONE ? top_group(b, HF_FRAME_DOCUMENT) : containers[at.parent];
+        uint32_t own = place_under(b, holder, no_slot, at.node);
+        hf_map_put(&b->settled, at.node, own);
+        containers[i] = hf_element_id(program->graph, at.node).length ? own : holder;
+    }
+    hf_free(containers);
+    for (size_t i = 0; program->dom.count && i < program->components.all.count; i++) {
+        hf_component component = program->components.all.items[i];
+        if (component.is_mounted)
+            hf_map_put(&b->settled, component.node,
+                       place_under(b, top_group(b, HF_FRAME_DOCUMENT), no_slot, component.node));
+    }
+}
+
+/* Fibers point to each other in all directions, so like DOM nodes they are shown flat. */
+static uint32_t head_of_fibers(const builder *b, uint32_t holder)
+{
+    hf_frame frame = hf_profile_node_frame(b->out.profile, holder);
+    uint32_t above = b->out.profile->parent[holder];
+    return frame.slot == HF_SLOT_NONE &&
+                   hf_profile_node_frame(b->out.profile, above).type == HF_FRAME_COMPONENT
+               ? above
+               : holder;
+}
+
+/* The place of a node that is in the page, or of a fiber that another leads to; else HF_NONE. */
+static uint32_t place_in_page(builder *b, uint32_t holder, uint32_t parent, uint32_t node)
+{
+    const hf_components *components = &b->program->components;
+    const hf_component *component = hf_component_of(components, node);
+    if (b->as_dominators || (!component && b->program->roles[node] != HF_ROLE_DOM))
+        return HF_NONE;
+    uint32_t own = hf_map_index(&b->settled, node);
+    if (own == HF_NONE && component && hf_component_of(components, parent))
+        own = place_under(b, head_of_fibers(b, holder), no_slot, node);
+    bool is_part = component && component->is_part && component->name != HF_NONE;
+    return own == HF_NONE || is_part ? own : name(b, own, node);
+}
+
 static uint32_t place_value(builder *b, uint32_t holder, uint32_t index)
 {
     const hf_program *program = b->program;
     hf_step step = b->reach->steps[index];
     uint32_t parent =
         step.parent == HF_NONE ? program->graph->root : b->reach->steps[step.parent].node;
+    uint32_t in_page = place_in_page(b, holder, parent, step.node);
+    if (in_page != HF_NONE)
+        return in_page;
     hf_slot slot = hf_slot_of(&b->slots, b->reach, index);
     if (slot.kind == HF_SLOT_NONE) {
         if (program->roles[parent] == HF_ROLE_CODE && step.edge != HF_NONE &&
@@ -312,12 +366,12 @@ static void weigh(builder *b)
 
 hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
 {
-    builder b = {
-        .reach = reach,
-        .program = reach->program,
-        .as_dominators = as_dominators,
-        .out = {hf_profile_new(), HF_NEW(uint32_t, reach->count), hf_bits_new(reach->count)},
-        .place_of = HF_NEW(uint32_t, reach->count)};
+    builder b = {.reach = reach,
+                 .program = reach->program,
+                 .as_dominators = as_dominators,
+                 .out = {hf_profile_new(), HF_NEW(uint32_t, reach->count),
+                         hf_bits_new(reach->count), reach->program->graph},
+                 .place_of = HF_NEW(uint32_t, reach->count)};
     hf_profile_enable_notes(b.out.profile);
     b.out.profile->caveat =
         as_dominators
@@ -325,6 +379,8 @@ hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
             : "Each object is counted once, under its nearest holder. Width is not always "
               "what removing it would free.";
     HF_PUSH(&b.places, (place){.label = HF_NONE});
+    if (!as_dominators)
+        settle_page(&b);
     place_all(&b);
     weigh(&b);
 
@@ -333,6 +389,7 @@ hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
     hf_free(b.labels.items);
     hf_map_clear(&b.label_numbers);
     hf_map_clear(&b.placements);
+    hf_map_clear(&b.settled);
     hf_kinds_clear(&b.kinds);
     hf_slot_cache_clear(&b.slots);
     hf_sink_free(&b.text);
@@ -345,6 +402,39 @@ void hf_owners_clear(hf_owners *owners)
     hf_free(owners->frame_of);
     hf_free(owners->named);
     *owners = (hf_owners){0};
+}
+
+/* Keeps the examples that retain the most, largest first. `bytes` has what each retains. */
+static void offer_example(hf_heap_note *note, uint64_t *bytes, uint64_t id, uint64_t retained)
+{
+    uint32_t at = note->example_count;
+    note->example_count = HF_MIN(at + 1, HF_EXAMPLE_COUNT);
+    for (; at > 0 && bytes[at - 1] < retained; at--) {
+        if (at < HF_EXAMPLE_COUNT) {
+            bytes[at] = bytes[at - 1];
+            note->example_ids[at] = note->example_ids[at - 1];
+        }
+    }
+    if (at < HF_EXAMPLE_COUNT) {
+        bytes[at] = retained;
+        note->example_ids[at] = id;
+    }
+}
+
+static void choose_examples(hf_owners *owners, const hf_graph *graph,
+                            const hf_dominators *dominators)
+{
+    hf_profile *profile = owners->profile;
+    uint64_t *bytes = HF_NEW(uint64_t, (size_t)profile->node_count * HF_EXAMPLE_COUNT);
+    for (uint32_t frame = 0; frame < profile->node_count; frame++)
+        profile->notes[frame].example_count = 0;
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        size_t frame = owners->frame_of[node];
+        if (hf_bits_has(owners->named, node))
+            offer_example(&profile->notes[frame], bytes + frame * HF_EXAMPLE_COUNT,
+                          hf_node_id(graph, node), hf_retained(dominators, node));
+    }
+    hf_free(bytes);
 }
 
 void hf_owners_annotate(hf_owners *owners, const hf_dominators *dominators)
@@ -373,6 +463,7 @@ void hf_owners_annotate(hf_owners *owners, const hf_dominators *dominators)
         note->shared = note->object_count && (shared_counts[frame] > note->object_count / 2 ||
                                               note->retained_bytes < widths[frame] / 4);
     }
+    choose_examples(owners, owners->graph, dominators);
     hf_free(widths);
     hf_free(frame_at);
     hf_free(shared_counts);

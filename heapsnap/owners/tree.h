@@ -18,6 +18,7 @@ typedef struct {
     hf_profile *profile; /* one metric, "bytes", which adds up to the heap's total */
     uint32_t *frame_of;  /* per graph node: its node in the profile */
     hf_bits *named; /* the graph nodes that their frame's label names, as against their parts */
+    const hf_graph *graph;
 } hf_owners;
 
 /* With `as_dominators`, nothing is moved, so a frame's width is its retained size. */

@@ -1,6 +1,7 @@
 #include "heapsnap/queries/allocations.h"
 
 #include "alloc/cut_stacks.h"
+#include "base/privacy.h"
 #include "base/sort.h"
 
 static hf_frame frame_of(const hf_graph *graph, uint32_t trace)
@@ -8,6 +9,8 @@ static hf_frame frame_of(const hf_graph *graph, uint32_t trace)
     hf_trace_function function = graph->trace_functions.items[graph->traces.items[trace].function];
     hf_text name = hf_graph_string(graph, function.name);
     hf_text path = hf_path_of_url(hf_graph_string(graph, function.script_name));
+    if (path.length)
+        name = hf_public_function_name(name);
     bool is_engine = !path.length && hf_text_starts(name, "(");
     return (hf_frame){name.length ? name : hf_text_of("(anonymous)"), path, function.line,
                       function.column,

@@ -1,10 +1,12 @@
 /*
  * An ES module is named by a URL, as file:///my%20app/a.mjs, and a CommonJS one by a path. Scripts
  * with escapes in their URLs get their paths as names, so that both kinds show in one folder.
+ * A URL with a password loses it.
  */
 #include "heapsnap/read/reader.h"
 
 #include "base/escape.h"
+#include "base/privacy.h"
 #include "heapsnap/owners/files.h"
 
 typedef struct {
@@ -19,12 +21,16 @@ static void decode(decoder *d, uint32_t *string)
     hf_text name = hf_graph_string(graph, *string);
     hf_text url = hf_without_system_prefix(name);
     hf_text prefix = hf_text_take(name, name.length - url.length);
-    if (!hf_text_starts(url, "file://") || !hf_text_contains(url, "%"))
+    bool is_escaped = hf_text_starts(url, "file://") && hf_text_contains(url, "%");
+    if (!is_escaped && !(hf_text_starts(url, "http") && hf_text_contains(url, "@")))
         return;
     uint64_t *known = hf_map_slot(&d->decoded, *string);
     if (*known == HF_MAP_ABSENT) {
         hf_sink_write(hf_sink_reset(&d->text), prefix);
-        hf_sink_unescaped_url(&d->text, hf_path_of_url(url));
+        if (is_escaped)
+            hf_sink_unescaped_url(&d->text, hf_path_of_url(url));
+        else
+            hf_write_public_url(&d->text, url);
         *known = hf_strings_append(&graph->strings, hf_sink_contents(&d->text));
     }
     *string = (uint32_t)*known;

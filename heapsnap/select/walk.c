@@ -95,7 +95,10 @@ static void follow(walker *w, position at, uint32_t edge)
     hf_slot slot = hf_slot_of_edge(&w->slots, w->program, at.node, edge);
     hf_text rest = at.rest;
     (void)hf_text_consume(&rest, HF_PATH_SEPARATOR);
-    if (hf_text_consume(&rest, "…")) {
+    if (hf_text_starts(rest, "…)")) { /* any depth below, which only the owners' paths can say */
+        if (w->edges)
+            visit(w, to, rest, false);
+    } else if (hf_text_consume(&rest, "…")) {
         visit(w, to, rest, false);
     } else if (slot.kind != HF_SLOT_NONE) {
         if (!at.is_owed && consume_slot(&rest, w, edge, slot))
@@ -143,6 +146,8 @@ static void stay(walker *w, position at)
         w->has_repeated = true;
         visit(w, at.node, start_of_repeat(w->path, rest), false);
         visit(w, at.node, end_of_repeat(rest), false);
+    } else if (hf_text_consume(&rest, "…)")) {
+        visit(w, at.node, rest, false);
     } else if (hf_text_consume(&rest, " (")) {
         visit(w, at.node, rest, false);
         /* A list's head is one of its links, once a pass has shown that there is a list. */
