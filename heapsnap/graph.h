@@ -4,6 +4,7 @@
 
 #include "base/wide.h"
 #include "heapsnap/words.h"
+#include "sourcemap/shelf.h"
 
 /* V8's types, whatever their order in the file. Other producers' types follow them. */
 typedef enum {
@@ -92,6 +93,8 @@ typedef struct {
     HF_ARRAY(hf_script) scripts;
     HF_ARRAY(hf_site) sites;
     hf_map declarations; /* sites of restored variables, by scope info and name */
+    HF_ARRAY(hf_site) generated_sites; /* the first sites, before maps moved them; or empty */
+    hf_map_shelf shelf;                /* where those maps were looked for */
     HF_ARRAY(hf_trace_function) trace_functions;
     HF_ARRAY(hf_trace) traces;
     HF_ARRAY(hf_time_sample) samples;

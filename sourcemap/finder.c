@@ -26,8 +26,8 @@ static void note_fault(search *s, const char *map_name, const hf_error *err)
     hf_free(place);
 }
 
-/* V8 garbles what is not ASCII, and Node blanks a "#!" line, so those are not compared. */
-static bool starts_alike(hf_text known, hf_text text)
+/* V8 garbles what is not ASCII, and Node blanks types and a "#!" line: those are not compared. */
+bool hf_starts_alike(hf_text known, hf_text text)
 {
     (void)hf_text_consume(&known, "\xEF\xBB\xBF");
     if (hf_text_starts(text, "#!") && !hf_text_starts(known, "#!"))
@@ -37,7 +37,7 @@ static bool starts_alike(hf_text known, hf_text text)
             return false;
         if (text.data[i] == '\0' || (unsigned char)text.data[i] >= 0x80)
             break;
-        if (text.data[i] != known.data[i])
+        if (text.data[i] != known.data[i] && known.data[i] != ' ')
             return false;
     }
     return true;
@@ -47,7 +47,7 @@ static bool starts_alike(hf_text known, hf_text text)
 static bool try_text(hf_mapped_script *script, const hf_script_facts *facts, hf_text text)
 {
     hf_outline_clear(&script->outline);
-    if (text.length && !starts_alike(facts->source, text))
+    if (text.length && !hf_starts_alike(facts->source, text))
         return false;
     (void)hf_outline_read(&script->outline, text);
     return hf_script_fits(script, &facts->functions);

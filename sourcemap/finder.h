@@ -21,6 +21,9 @@ typedef struct {
     hf_positions functions;
 } hf_script_facts;
 
+/* Whether a text starts with what a snapshot has of a script. */
+bool hf_starts_alike(hf_text known, hf_text text);
+
 /* NULL if it has no map, and with a warning if its map is of no use. The caller frees it. */
 hf_mapped_script *hf_find_mapped_script(hf_map_finder *finder, const hf_script_facts *facts);
 

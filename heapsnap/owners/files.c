@@ -121,17 +121,26 @@ static size_t first_separator(hf_text path, size_t start)
     return start;
 }
 
+hf_text hf_package_in_path(hf_text path)
+{
+    static const char folder[] = "node_modules";
+    if (hf_kind_of_script(path) != HF_KIND_PACKAGE_CODE)
+        return (hf_text){0};
+    hf_text inside =
+        hf_text_drop(path, hf_text_find_last(path, hf_text_of(folder)) + sizeof folder);
+    size_t length = first_separator(inside, 0);
+    if (hf_text_starts(inside, "@"))
+        length = first_separator(inside, length + 1);
+    return hf_text_take(inside, length);
+}
+
 static hf_file describe_path(const hf_files *files, hf_text path)
 {
     hf_file file = {.kind = hf_kind_of_script(path), .name = path, .path = path};
     if (file.kind == HF_KIND_PACKAGE_CODE) {
-        static const char folder[] = "node_modules";
-        hf_text inside =
-            hf_text_drop(path, hf_text_find_last(path, hf_text_of(folder)) + sizeof folder);
-        size_t length = first_separator(inside, 0);
-        if (hf_text_starts(inside, "@"))
-            length = first_separator(inside, length + 1);
-        file.package = hf_text_take(inside, length);
+        file.package = hf_package_in_path(path);
+        hf_text inside = hf_text_drop(path, (size_t)(file.package.data - path.data));
+        size_t length = file.package.length;
         file.name = length < inside.length ? hf_text_drop(inside, length + 1) : inside;
     } else if (hf_text_ends(path, HF_RECORDER_FILE)) {
         file.kind = HF_KIND_RUNTIME_CODE;

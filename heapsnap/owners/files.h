@@ -38,6 +38,9 @@ uint32_t hf_file_of_closure(const hf_files *files, const hf_graph *graph, uint32
 
 hf_file hf_describe_file(const hf_files *files, uint32_t file);
 
+/* The name of the package that a file is in, as a part of its path; empty outside packages. */
+hf_text hf_package_in_path(hf_text path);
+
 /* A URL as a path: without "file://", and without a query, which may be a secret or a counter. */
 hf_text hf_path_of_url(hf_text url);
 

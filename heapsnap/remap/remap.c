@@ -63,13 +63,9 @@ static hf_position position_of_trace_function(hf_trace_function function)
     return (hf_position){function.line - 1, function.column - 1};
 }
 
-static hf_script_facts facts_of(const hf_remapper *r, uint32_t number)
+hf_script_facts hf_facts_of_script(const hf_graph *graph, hf_text url, uint32_t script)
 {
-    const hf_graph *graph = r->graph;
-    const hf_generated_file *file = &r->files.items[number];
-    hf_script_facts facts = {.url = hf_strings_get(&r->urls, number)};
-    uint32_t script =
-        file->scripts.count ? graph->scripts.items[file->scripts.items[0]].node : HF_NONE;
+    hf_script_facts facts = {.url = url};
     uint32_t source = hf_field(graph, script, HF_WORD_SOURCE);
     if (source != HF_NONE && graph->type[source] == HF_NODE_STRING && !graph->salvaged) {
         facts.source = hf_node_text(graph, source);
@@ -78,6 +74,27 @@ static hf_script_facts facts_of(const hf_remapper *r, uint32_t number)
         facts.has_whole_source = length && hf_field(graph, source, HF_WORD_TRUNCATED) == HF_NONE &&
                                  (length < HF_CUT_STRING_UNITS || length > 3 * HF_CUT_STRING_UNITS);
     }
+    return facts;
+}
+
+hf_mapped_script *hf_reopen_map(const hf_graph *graph, const hf_script_facts *facts)
+{
+    hf_warnings given_before = {0};
+    hf_map_finder finder = {.shelf = graph->shelf, .follows_comments = true, .warnings = &given_before};
+    hf_mapped_script *script = hf_find_mapped_script(&finder, facts);
+    finder.shelf = (hf_map_shelf){0};
+    hf_map_finder_close(&finder);
+    hf_names_clear(&given_before);
+    return script;
+}
+
+static hf_script_facts facts_of(const hf_remapper *r, uint32_t number)
+{
+    const hf_graph *graph = r->graph;
+    const hf_generated_file *file = &r->files.items[number];
+    uint32_t script =
+        file->scripts.count ? graph->scripts.items[file->scripts.items[0]].node : HF_NONE;
+    hf_script_facts facts = hf_facts_of_script(graph, hf_strings_get(&r->urls, number), script);
     for (size_t i = 0; i < file->sites.count; i++)
         HF_PUSH(&facts.functions, hf_position_of_site(graph, file->sites.items[i]));
     for (size_t i = 0; i < file->trace_functions.count; i++)
@@ -196,8 +213,11 @@ static void remap_file(hf_remapper *r, hf_map_finder *finder, uint32_t number)
     hf_free(facts.functions.items);
     if (!r->script)
         return;
-    if (!r->has_found_map)
+    if (!r->has_found_map) {
         survey_nodes(r);
+        for (size_t i = 0; i < r->graph->sites.count; i++)
+            HF_PUSH(&r->graph->generated_sites, r->graph->sites.items[i]);
+    }
     r->has_found_map = true;
     r->graph->mapped |= hf_kind_of_script(facts.url) == HF_KIND_APP_CODE;
     const hf_generated_file *file = &r->files.items[number];
@@ -248,5 +268,7 @@ void hf_remap_graph(hf_graph *graph, hf_map_finder *finder)
         keep_strings(&r);
         hf_rename_variables(&r);
     }
+    graph->shelf = finder->shelf;
+    finder->shelf = (hf_map_shelf){0};
     clear(&r);
 }

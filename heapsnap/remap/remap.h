@@ -9,9 +9,26 @@
  * Call it before any analysis. Sites move to new scripts without nodes, one for each original
  * file, and a script that was compiled from a single file takes that file's name. New names are
  * added to the strings, which may have the same text already. `mapped` is set if a script of the
- * app has a map.
+ * app has a map. The graph takes over the finder's shelf.
  */
 void hf_remap_graph(hf_graph *graph, hf_map_finder *finder);
+
+/* What the snapshot has of a script's text. `script` is its node, or HF_NONE. */
+hf_script_facts hf_facts_of_script(const hf_graph *graph, hf_text url, uint32_t script);
+
+/* Reads again the map that was applied to a script, or gives NULL. The caller frees it. */
+hf_mapped_script *hf_reopen_map(const hf_graph *graph, const hf_script_facts *facts);
+
+/* The sites that V8 gave, which are the first, and where it had each. */
+static inline size_t hf_generated_site_count(const hf_graph *graph)
+{
+    return graph->generated_sites.count ? graph->generated_sites.count : graph->sites.count;
+}
+
+static inline hf_site hf_generated_site(const hf_graph *graph, uint32_t site)
+{
+    return (graph->generated_sites.count ? graph->generated_sites.items : graph->sites.items)[site];
+}
 
 /* The site where a variable of this scope is declared, if a map has told; else HF_NONE. */
 uint32_t hf_declaration_site(const hf_graph *graph, uint32_t scope, hf_text name);
