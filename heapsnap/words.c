@@ -220,3 +220,8 @@ uint8_t *hf_find_words(const hf_strings *strings)
     hf_strings_clear(&known.exact);
     return words;
 }
+
+bool hf_is_console_handle(hf_text edge_name)
+{
+    return hf_text_is(hf_text_drop(edge_name, count_digits(edge_name)), " / DevTools console");
+}

@@ -42,6 +42,7 @@
     X(LENGTH, "length")                                                                            \
     X(HASH, "hash")                                                                                \
     X(TRUNCATED, "truncated")                                                                      \
+    X(THEN, "then") \
     X(REACTIONS, "reactions_or_result")                                                            \
     /* Classes. */                                                                                 \
     X(OBJECT, "Object")                                                                            \
@@ -94,6 +95,7 @@
     X(EXTERNAL_STRING, "system / ExternalStringData")                                              \
     X(ES_MODULE, "system / SourceTextModule")                                                      \
     X(REACTION, "system / PromiseReaction")                                                        \
+    X(CALL_SITE, "system / CallSiteInfo") \
     X(OLD_SHAPE, "system / Map")                                                                   \
     X(BUN_SCOPE, "JSLexicalEnvironment")                                                           \
     X(BUN_GLOBAL, "GlobalObject")                                                                  \
@@ -107,6 +109,7 @@
     X(CELL, "system / ContextCell")                                                                \
     X(SCOPE_DATA, "system / ContextSide")                                                          \
     X(SCOPE, "system / Context")                                                                   \
+    X(UNCOMPILED, "system / UncompiledData") \
     X(SYMBOL_KEY, "<symbol")                                                                       \
     X(BOUND_ARGUMENT, "bound_argument_")                                                           \
     X(NODE_NATIVE, "Node / ")                                                                      \
@@ -148,6 +151,9 @@ bool hf_parse_symbol_key(hf_text *description, hf_text name);
 
 /* The rule of base/privacy.h, for the name of a property's edge. */
 bool hf_key_is_data(hf_text name);
+
+/* Whether an edge from the root of handles is the console's: "12 / DevTools console". */
+bool hf_is_console_handle(hf_text edge_name);
 
 /* Whether ECMAScript or WebAssembly defines a class of this name. */
 bool hf_is_language_class(hf_text name);

@@ -1,7 +1,6 @@
 /* The words and fields of a verdict on a series. */
 #include "answers/series/series.h"
-#include "answers/suggest.h"
-#include "heapsnap/leaks/dismissed.h"
+#include "answers/findings/findings.h"
 
 static const hf_column verdict_columns[] = {
     {"verdict", NULL, HF_COLUMN_TEXT},
@@ -10,81 +9,11 @@ static const hf_column verdict_columns[] = {
     {"total_bytes", NULL, HF_COLUMN_TABLE},
 };
 
-static const hf_column leak_columns[] = {
-    {"holder", "Holder", HF_COLUMN_TEXT},
-    {"path", "Path", HF_COLUMN_TEXT},
-    {"location", "Location", HF_COLUMN_TEXT},
-    {"bytes", "Size", HF_COLUMN_TABLE},
-    {"explanation", "Explanation", HF_COLUMN_TEXT},
-    {"allocated_at", "Allocated at", HF_COLUMN_TEXT},
-};
-
 static const char *verdict_of(const hf_series *series)
 {
     if (series->growth.leaks.count == 0)
         return "clean";
     return series->count == 2 ? "suspect" : "leak";
-}
-
-/* "0.6 MB > 1.4 MB > 2.2 MB", without the middle of a long series. */
-static void write_sizes(hf_sink *out, const int64_t *bytes, size_t count)
-{
-    enum { SHOWN_AT_EACH_END = 3 };
-    for (size_t i = 0; i < count; i++) {
-        if (i < SHOWN_AT_EACH_END || i + SHOWN_AT_EACH_END >= count)
-            hf_sink_printf(out, "%s%s", i ? " > " : "", hf_bytes_text(bytes[i]).text);
-        else if (i == SHOWN_AT_EACH_END)
-            hf_sink_puts(out, " > …");
-    }
-}
-
-static void write_rate(hf_sink *out, const hf_leak *leak, size_t count)
-{
-    int64_t intervals = (int64_t)count - 1;
-    int64_t entries =
-        (leak->entry_counts[intervals] - leak->entry_counts[0] + intervals / 2) / intervals;
-    hf_sink_printf(out, "%s %s", count == 2 ? "gained" : "gains",
-                   hf_bytes_text((leak->bytes[intervals] - leak->bytes[0]) / intervals).text);
-    if (entries > 0)
-        hf_sink_printf(out, " and %s %s", hf_count_text(entries).text,
-                       entries == 1 ? "entry" : "entries");
-    hf_sink_puts(out, count == 2 ? ": " : " per interval: ");
-    write_sizes(out, leak->bytes, count);
-}
-
-static void say_leak(hf_document *out, const hf_series *series, size_t index)
-{
-    const hf_explanation *words = &series->explanations[index];
-    hf_sink rate = {0};
-    write_rate(&rate, &series->growth.leaks.items[index], series->count);
-    hf_document_say(out, HF_PART_PARAGRAPH, "%zu. %s%s%s%s %.*s", index + 1, words->holder,
-                    words->kind[0] ? " (" : "", words->kind, words->kind[0] ? ")" : "",
-                    HF_TEXT_ARGS(hf_sink_contents(&rate)));
-    const char *details[] = {words->whereabouts, words->nature, words->contents};
-    for (size_t i = 0; i < HF_COUNT(details); i++)
-        if (details[i][0])
-            hf_document_say(out, HF_PART_DETAIL, "%s", details[i]);
-    if (words->allocation[0])
-        hf_document_say(out, HF_PART_DETAIL, "allocated in %s", words->allocation);
-    hf_sink_free(&rate);
-}
-
-static void add_leak_row(hf_table *table, const hf_series *series, size_t index)
-{
-    const hf_leak *leak = &series->growth.leaks.items[index];
-    const hf_explanation *words = &series->explanations[index];
-    hf_sink explanation = {0};
-    write_rate(&explanation, leak, series->count);
-    const char *details[] = {words->nature, words->contents};
-    for (size_t i = 0; i < HF_COUNT(details); i++)
-        if (details[i][0])
-            hf_sink_printf(&explanation, "; %s", details[i]);
-    hf_table_add(table, (hf_cell[]){hf_cell_string(words->holder), hf_cell_string(words->path),
-                                    hf_cell_optional(hf_text_of(words->location)),
-                                    hf_cell_table(hf_bytes_list(leak->bytes, series->count)),
-                                    hf_cell_text(hf_sink_contents(&explanation)),
-                                    hf_cell_optional(hf_text_of(words->allocation))});
-    hf_sink_free(&explanation);
 }
 
 static bool all_grew_in_every_interval(const hf_series *series)
@@ -117,7 +46,7 @@ static void say_verdict(hf_document *out, const hf_series *series)
 static void say_caveats(hf_document *out, const hf_series *series)
 {
     hf_sink sizes = {0};
-    write_sizes(&sizes, series->total_bytes, series->count);
+    hf_write_sizes(&sizes, series->total_bytes, series->count);
     hf_document_say(out, HF_PART_PARAGRAPH,
                     "The whole heap: %.*s. Growth under %s is taken for noise (--noise-floor).",
                     HF_TEXT_ARGS(hf_sink_contents(&sizes)),
@@ -143,12 +72,9 @@ void hf_series_answer(hf_document *out, const hf_request *request, hf_series *se
                     hf_cell_integer(series->same_process),
                     hf_cell_table(hf_bytes_list(series->total_bytes, series->count))},
         HF_UNIT_BYTES);
-    hf_table *leaks = hf_table_new(leak_columns, HF_COUNT(leak_columns));
-    for (size_t i = 0; i < series->growth.leaks.count && i < limit; i++) {
-        say_leak(out, series, i);
-        hf_suggest(out, request, "why", newest_path, hf_text_of(series->explanations[i].holder));
-        add_leak_row(leaks, series, i);
-    }
+    hf_table *leaks = hf_finding_table();
+    for (size_t i = 0; i < series->findings.count && i < limit; i++)
+        hf_add_finding(out, leaks, request, &series->findings.items[i], newest_path);
     if (leaks->row_count < series->growth.leaks.count)
         hf_document_say(out, HF_PART_PARAGRAPH, "and %zu more (--limit 0 shows all)",
                         series->growth.leaks.count - leaks->row_count);

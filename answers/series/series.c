@@ -38,33 +38,6 @@ static hf_status read_all(hf_series *series, uint64_t *last_old_id, const hf_req
     return status;
 }
 
-/* A finding is also ignored by the words that it was reported in. */
-static bool is_ignored(const hf_pattern *ignore, const hf_explanation *explanation)
-{
-    return hf_pattern_matches(ignore, hf_text_of(explanation->holder));
-}
-
-static void explain_leaks(hf_series *series, const hf_explainer *explainer,
-                          const hf_pattern *ignore)
-{
-    hf_growth *growth = &series->growth;
-    series->explanations = HF_NEW(hf_explanation, growth->leaks.count);
-    size_t kept = 0;
-    for (size_t i = 0; i < growth->leaks.count; i++) {
-        hf_leak leak = growth->leaks.items[i];
-        series->explanations[kept] = hf_explain(explainer, &leak);
-        if (!is_ignored(ignore, &series->explanations[kept])) {
-            growth->leaks.items[kept++] = leak;
-            continue;
-        }
-        for (size_t j = 0; j < series->count; j++)
-            growth->ignored_bytes[j] += leak.bytes[j];
-        hf_explanation_clear(&series->explanations[kept]);
-        hf_leak_clear(&leak);
-    }
-    growth->leaks.count = kept;
-}
-
 hf_status hf_series_read(hf_series *out, const hf_request *request, const hf_names *paths,
                          unsigned needs, hf_error *err)
 {
@@ -81,21 +54,18 @@ hf_status hf_series_read(hf_series *out, const hf_request *request, const hf_nam
         HF_GIVEN_OR(request->series.noise_floor, hf_noise_floor(out->total_bytes[0]));
     out->history = hf_history_new(out->owners, out->count, out->same_process);
     out->growth = hf_find_leaks(&out->history, (hf_leak_options){out->floor_bytes, ignore});
-    hf_explainer explainer = hf_explainer_new(&out->history, &out->growth, out->newest);
-    explain_leaks(out, &explainer, ignore);
+    out->findings = hf_explain_leaks(&out->growth, &out->history, out->newest, (hf_explain_options){.ignore = ignore, .shows_strings = request->show_strings});
+    hf_explainer explainer = {&out->history, &out->growth, out->newest, out->growth.ledger.children};
     out->dismissed = hf_dismissed_table(&explainer, out->floor_bytes, last_old_id);
-    hf_explainer_clear(&explainer);
     hf_phase_end(phase);
     return HF_OK;
 }
 
 void hf_series_clear(hf_series *series)
 {
-    for (size_t i = 0; i < series->growth.leaks.count; i++)
-        hf_explanation_clear(&series->explanations[i]);
     for (size_t i = 0; i + (series->newest != NULL) < series->count; i++)
         hf_profile_free(series->owners[i]);
-    hf_free(series->explanations);
+    hf_findings_clear(&series->findings);
     hf_free(series->owners);
     hf_free(series->total_bytes);
     hf_table_free(series->dismissed);

@@ -18,7 +18,7 @@ typedef struct {
     int64_t floor_bytes;
     hf_history history;
     hf_growth growth;             /* the leaks, worst first */
-    hf_explanation *explanations; /* per leak */
+    hf_findings findings; /* per leak */
     hf_table *dismissed;          /* the changes that are no leaks */
 } hf_series;
 

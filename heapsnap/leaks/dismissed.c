@@ -20,7 +20,7 @@ static const char *const reasons[] = {
     [HF_TREND_UP_AND_DOWN] = "churn: it goes up and down",
 };
 
-hf_table *hf_bytes_list(const int64_t *bytes, size_t count)
+static hf_table *sizes_of(const int64_t *bytes, size_t count)
 {
     static const hf_column column = {"bytes", "Bytes", HF_COLUMN_BYTES};
     hf_table *list = hf_table_new(&column, 1);
@@ -76,6 +76,8 @@ static hf_indexes find_movers(const hf_explainer *e, const int64_t *movement, in
     hf_bits *leaking = hf_bits_new(tree->node_count);
     hf_bits_add(opened, HF_ROOT);
     for (size_t i = 0; i < e->growth->leaks.count; i++) {
+        for (size_t j = 0; j < e->growth->leaks.items[i].others.count; j++)
+            hf_bits_add(leaking, e->growth->leaks.items[i].others.items[j]);
         uint32_t at = e->growth->leaks.items[i].site;
         hf_bits_add(leaking, at);
         while (hf_bits_claim(opened, at = tree->parent[at]))
@@ -102,7 +104,7 @@ static void add_row(hf_table *table, hf_text holder, const char *reason, const i
                     size_t count)
 {
     hf_table_add(table, (hf_cell[]){hf_cell_text(holder), hf_cell_string(reason),
-                                    hf_cell_table(hf_bytes_list(bytes, count))});
+                                    hf_cell_table(sizes_of(bytes, count))});
 }
 
 static void add_loaded_files(hf_table *table, const hf_history *history, int64_t floor)

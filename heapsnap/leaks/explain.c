@@ -1,250 +1,209 @@
 #include "heapsnap/leaks/explain.h"
 
-#include "heapsnap/leaks/patterns.h"
+#include "heapsnap/leaks/inquiry.h"
+#include "heapsnap/leaks/merge.h"
 #include "heapsnap/owners/labels.h"
-#include "heapsnap/owners/slots.h"
 #include "heapsnap/queries/allocations.h"
-#include "heapsnap/remap/remap.h"
+#include "heapsnap/select/frames.h"
 
-static int64_t gain_of(const hf_explainer *e, uint32_t node)
-{
-    const int64_t *bytes = e->growth->data_bytes + node * e->history->count;
-    return bytes[e->history->count - 1] - bytes[0];
-}
+enum { MOST_OTHER_HOLDERS = 3, FEWEST_LIKE_HOLDERS = 3 };
 
-static int by_gain(const void *explainer, uint32_t a, uint32_t b)
+/* One pass over the heap gives each frame's first step, and all steps of each leak's entries. */
+static hf_indexes *survey(hf_scene *scene, const hf_growth *growth)
 {
-    return HF_ORDER(gain_of(explainer, b), gain_of(explainer, a));
-}
-
-static uint32_t history_frame(const hf_explainer *e, uint32_t graph_node)
-{
-    return e->history->node_of[e->history->count - 1][e->newest->owners.frame_of[graph_node]];
-}
-
-hf_explainer hf_explainer_new(const hf_history *history, const hf_growth *growth,
-                              const hf_heap *newest)
-{
-    hf_explainer e = {.history = history, .growth = growth, .newest = newest};
-    e.children = hf_children_sorted(history->tree, by_gain, &e);
-    e.last_steps = hf_new_indexes(history->tree->node_count);
-    for (uint32_t step = 0; growth->leaks.count && step < newest->reach.count; step++) {
-        uint32_t node = newest->reach.steps[step].node;
-        if (hf_bits_has(newest->owners.named, node))
-            e.last_steps[history_frame(&e, node)] = step;
+    const hf_heap *heap = scene->heap;
+    hf_indexes *entries = HF_NEW_ZEROED(hf_indexes, growth->leaks.count);
+    uint32_t *leak_of = hf_new_indexes(scene->ledger->tree->node_count);
+    for (uint32_t i = 0; i < growth->leaks.count; i++)
+        if (growth->leaks.items[i].entries != HF_NONE)
+            leak_of[growth->leaks.items[i].entries] = i;
+    for (uint32_t step = 0; step < heap->reach.count; step++) {
+        uint32_t node = heap->reach.steps[step].node;
+        if (!hf_bits_has(heap->owners.named, node))
+            continue;
+        uint32_t frame = hf_frame_of_node(scene, node);
+        scene->first_steps[frame] = HF_MIN(scene->first_steps[frame], step);
+        if (leak_of[frame] != HF_NONE)
+            HF_PUSH(&entries[leak_of[frame]], step);
     }
-    return e;
+    hf_free(leak_of);
+    return entries;
 }
 
-void hf_explainer_clear(hf_explainer *explainer)
+static char *name_of(const hf_ledger *ledger, hf_culprit culprit)
 {
-    hf_children_clear(&explainer->children);
-    hf_free(explainer->last_steps);
+    hf_sink name = {0};
+    hf_write_culprit_name(&name, ledger, culprit);
+    return hf_sink_take(&name);
 }
 
-/* The line of an unindented declaration, in as much of the source as the snapshot has; or 0. */
-static uint32_t declaration_line(const hf_graph *graph, uint32_t closure, hf_text name)
+static void add_other_holder(hf_finding *f, char *name)
 {
-    uint32_t script = hf_script_of_shared(graph, hf_field(graph, closure, HF_WORD_SHARED));
-    uint32_t source = hf_field(graph, script, HF_WORD_SOURCE);
-    hf_text rest = source == HF_NONE ? (hf_text){0} : hf_node_text(graph, source);
-    for (uint32_t line = 1; rest.length; line++) {
-        hf_text text = hf_text_split(&rest, '\n');
-        (void)hf_text_consume(&text, "export ");
-        bool declares = hf_text_consume(&text, "const ") || hf_text_consume(&text, "let ") ||
-                        hf_text_consume(&text, "var ");
-        hf_text after = hf_text_drop(text, name.length);
-        if (declares && hf_text_equal(hf_text_take(text, name.length), name) &&
-            (hf_text_starts(after, " ") || hf_text_starts(after, ";") ||
-             hf_text_starts(after, "=")))
-            return line;
-    }
-    return 0;
-}
-
-/* A snapshot places functions, not variables. */
-static bool place_variable(hf_sink *location, hf_sink *words, const hf_explainer *e, uint32_t frame)
-{
-    const hf_heap *heap = e->newest;
-    const hf_graph *graph = heap->graph;
-    uint32_t step = e->last_steps[frame];
-    while (step != HF_NONE && heap->program->roles[heap->reach.steps[step].node] != HF_ROLE_SCOPE)
-        step = heap->reach.steps[step].parent;
-    uint32_t closure =
-        step == HF_NONE ? HF_NONE : heap->program->scopes.closure[heap->reach.steps[step].node];
-    if (closure == HF_NONE)
-        return false;
-    hf_site site = graph->sites.items[graph->site[closure]];
-    hf_text name = hf_parse_label(hf_profile_node_frame(e->history->tree, frame)).name;
-    uint32_t declared = hf_declaration_site(graph, heap->reach.steps[step].node, name);
-    if (declared != HF_NONE) {
-        hf_write_site(location, &heap->files, graph, declared);
-        hf_sink_printf(words, "declared at %.*s", HF_TEXT_ARGS(hf_sink_contents(location)));
-        return true;
-    }
-    bool is_top_level = heap->reach.steps[step].parent == HF_NONE;
-    uint32_t line = is_top_level && !graph->mapped ? declaration_line(graph, closure, name) : 0;
-    hf_write_location(location, &heap->files, hf_site_path(graph, graph->site[closure]),
-                      line ? line : site.line);
-    uint32_t name_string =
-        hf_scope_name(&heap->program->scopes, graph, heap->reach.steps[step].node);
-    hf_text function = hf_function_name(hf_graph_string(graph, name_string));
-    if (line)
-        hf_sink_puts(words, "declared at ");
-    else if (function.length)
-        hf_sink_printf(words, "in the scope of %.*s(), ", HF_TEXT_ARGS(function));
+    bool is_new = strcmp(name, f->holder) != 0 && f->other_holders.count < MOST_OTHER_HOLDERS;
+    for (size_t i = 0; i < f->other_holders.count; i++)
+        is_new &= strcmp(name, f->other_holders.items[i]) != 0;
+    if (is_new)
+        HF_PUSH(&f->other_holders, name);
     else
-        hf_sink_puts(words, "in the scope of the function at ");
-    hf_sink_write(words, hf_sink_contents(location));
+        hf_free(name);
+}
+
+/* One field in many objects goes by their class: "Counter.samples". */
+static void name_other_holders(hf_finding *f, const hf_ledger *ledger, const hf_leak *leak)
+{
+    const hf_profile *tree = ledger->tree;
+    uint64_t likeness = hf_is_event_list(tree, leak->site) ? 0 : hf_likeness(tree, leak->site);
+    f->holder_count = 1;
+    for (size_t i = 0; likeness && i < leak->others.count; i++)
+        f->holder_count += hf_likeness(tree, leak->others.items[i]) == likeness;
+    if (f->holder_count < FEWEST_LIKE_HOLDERS)
+        f->holder_count = 1;
+    for (size_t i = 0; i < leak->others.count; i++) {
+        uint32_t other = leak->others.items[i];
+        bool is_counted = f->holder_count > 1 && hf_likeness(tree, other) == likeness;
+        bool is_other_end = leak->entries == leak->site && tree->parent[other] == tree->parent[leak->site] &&
+                            hf_frame_class_hash(hf_ledger_frame(ledger, other)) == hf_frame_class_hash(hf_ledger_frame(ledger, leak->site));
+        bool is_event = hf_is_event_list(tree, other) && tree->parent[other] == tree->parent[leak->site];
+        if (!is_counted && !is_other_end && !is_event)
+            add_other_holder(f, name_of(ledger, hf_culprit_at(ledger, other)));
+    }
+    uint32_t field = hf_field_frame(tree, leak->site);
+    hf_frame owner = hf_ledger_frame(ledger, tree->parent[field]);
+    if (f->holder_count > 1 && owner.file.length) {
+        hf_sink name = {0};
+        hf_sink_write(&name, owner.class_name);
+        hf_frame_write_slot(&name, hf_ledger_frame(ledger, field));
+        hf_free(f->holder);
+        f->holder = hf_sink_take(&name);
+    }
+}
+
+/* In `parent.subscribers.push(child)`, the tree has parent and children in one frame. */
+static bool name_inner_container(const hf_inquiry *q)
+{
+    if (q->is_chain || q->example == HF_NONE || q->container == HF_NONE || q->leak->entries != q->leak->site)
+        return false;
+    uint32_t frame = hf_frame_of_node(q->scene, q->steps[q->container].node);
+    if (frame <= q->leak->site || hf_slot_at(q, q->container).name == HF_NONE)
+        return false;
+    hf_free(q->out->holder);
+    q->out->holder = name_of(q->scene->ledger, (hf_culprit){frame, HF_NONE});
     return true;
 }
 
-static bool frame_is_local(hf_frame frame)
+/* The newest tree's own frame, since a history may have another label for it. */
+static char *target_of(const hf_scene *scene, uint32_t frame)
 {
-    return hf_text_starts(frame.name, HF_LOCAL_SLOT);
+    const hf_profile *owners = scene->heap->owners.profile;
+    uint32_t own = 0;
+    while (own < owners->node_count && scene->frames[own] != frame)
+        own++;
+    hf_sink target = {0};
+    if (own < owners->node_count)
+        hf_write_target(&target, owners, own);
+    else
+        hf_write_target(&target, scene->ledger->tree, frame);
+    return hf_sink_take(&target);
 }
 
-/* The nearest thing above the site that has a place in the app's source, or else in any. */
-static void locate(hf_sink *location, hf_sink *words, const hf_explainer *e, uint32_t site,
-                   bool in_app)
+static void name_holder(const hf_inquiry *q)
 {
-    const hf_profile *tree = e->history->tree;
-    for (uint32_t at = site; at != HF_ROOT; at = tree->parent[at]) {
-        hf_frame frame = hf_profile_node_frame(tree, at);
-        hf_frame holder = hf_profile_node_frame(tree, tree->parent[at]);
-        if (hf_is_variable(hf_parse_label(frame)) && !(in_app && hf_is_in_library(holder)) &&
-            place_variable(location, words, e, at))
-            return;
-        if (!holder.file.length || (in_app && hf_is_in_library(holder)))
-            continue;
-        hf_write_location(location, &e->newest->files, holder.file, holder.line);
-        if (holder.kind == HF_KIND_GROUP)
-            hf_sink_puts(words, "in ");
-        else
-            hf_sink_printf(words, "%s of %.*s, ",
-                           frame_is_local(frame) ? "a local variable" : "a field",
-                           HF_TEXT_ARGS(hf_bare_kind(holder)));
-        hf_sink_write(words, hf_sink_contents(location));
-        return;
+    const hf_ledger *ledger = q->scene->ledger;
+    hf_finding *f = q->out;
+    hf_culprit culprit = {q->leak->site, q->leak->entries};
+    uint32_t head = hf_culprit_head(ledger, culprit);
+    f->holder = name_of(ledger, culprit);
+    if (name_inner_container(q))
+        head = hf_frame_of_node(q->scene, q->steps[q->container].node);
+    name_other_holders(f, ledger, q->leak);
+    hf_sink text = {0};
+    hf_frame frame = hf_frame_at(q, head);
+    if (frame.slot_name.length && !hf_is_timer(frame) && frame.type == HF_FRAME_INSTANCE) {
+        hf_frame_write_class(&text, frame);
+        f->holder_class = hf_sink_take(&text);
     }
+    hf_write_holder_path(&text, ledger->tree, q->leak->site);
+    f->path = hf_sink_take(&text);
+    f->target = target_of(q->scene, q->leak->site);
 }
 
-/* Promises and reactions say nothing of an entry; what they lead to does. */
-static uint32_t past_plumbing(const hf_explainer *e, uint32_t node)
-{
-    for (const uint32_t *first = e->children.first; first[node] < first[node + 1];) {
-        uint32_t part = e->children.nodes[first[node]];
-        hf_frame frame = hf_profile_node_frame(e->history->tree, part);
-        bool has_parts = first[part] < first[part + 1] &&
-                         gain_of(e, e->children.nodes[first[part]]) > gain_of(e, part) / 3;
-        if (hf_parse_label(frame).name.length || !has_parts ||
-            gain_of(e, part) < gain_of(e, node) / 2)
-            break;
-        node = part;
-    }
-    return node;
-}
-
-static void write_contents(hf_sink *out, const hf_explainer *e, const hf_leak *leak)
-{
-    enum { MOST_PARTS = 3 };
-    size_t last = e->history->count - 1;
-    int64_t added = leak->entry_counts[last] - leak->entry_counts[0];
-    if (leak->entries == HF_NONE || added <= 0)
-        return;
-    const hf_profile *tree = e->history->tree;
-    uint32_t entry = past_plumbing(e, leak->entries);
-    uint32_t first = e->children.first[entry];
-    hf_frame frame = hf_profile_node_frame(tree, leak->entries);
-    bool has_class = frame.file.length || frame.kind == HF_KIND_DOM;
-    hf_sink_puts(out, "each entry");
-    if (has_class)
-        hf_sink_printf(out, " is one %.*s", HF_TEXT_ARGS(hf_parse_label(frame).kind));
-    size_t shown = 0;
-    for (; shown < MOST_PARTS && first + shown < e->children.first[entry + 1]; shown++) {
-        uint32_t part = e->children.nodes[first + shown];
-        hf_text label = hf_profile_node_frame(tree, part).name;
-        if (gain_of(e, part) < gain_of(e, leak->entries) / 10)
-            break;
-        (void)hf_text_consume(&label, ".");
-        const char *lead = has_class ? ", holding " : " holds ";
-        (void)hf_text_consume(&label, HF_ELEMENT_SLOT ": ");
-        hf_sink_printf(out, "%s%.*s", shown ? ", " : lead, HF_TEXT_ARGS(label));
-    }
-    if (!shown && !has_class)
-        hf_sink_printf(
-            out, " is one %.*s",
-            HF_TEXT_ARGS(hf_parse_label(hf_profile_node_frame(tree, leak->entries)).kind));
-    hf_sink_printf(out, " (%s in all)",
-                   hf_bytes_text((leak->bytes[last] - leak->bytes[0]) / added).text);
-}
-
-static void write_allocation(hf_sink *out, const hf_explainer *e, const hf_leak *leak)
+static char *allocation_sites(const hf_scene *scene, uint32_t site)
 {
     enum { MOST_SITES = 2 };
-    const hf_profile *tree = e->history->tree;
-    if (!hf_has_stacks(e->newest->graph))
-        return;
+    const hf_profile *tree = scene->ledger->tree;
     hf_bits *inside = hf_bits_new(tree->node_count);
-    hf_bits_add(inside, leak->site);
-    for (uint32_t frame = leak->site + 1; frame < tree->node_count; frame++)
-        if (hf_bits_has(inside, tree->parent[frame]) && gain_of(e, frame) > 0)
+    hf_bits_add(inside, site);
+    for (uint32_t frame = site + 1; frame < tree->node_count; frame++)
+        if (hf_bits_has(inside, tree->parent[frame]) && hf_bytes_gained(scene->ledger, frame) > 0)
             hf_bits_add(inside, frame);
     hf_indexes nodes = {0};
-    for (uint32_t node = 0; node < e->newest->graph->node_count; node++)
-        if (hf_bits_has(inside, history_frame(e, node)))
+    for (uint32_t node = 0; node < scene->heap->graph->node_count; node++)
+        if (hf_bits_has(inside, hf_frame_of_node(scene, node)))
             HF_PUSH(&nodes, node);
-    hf_write_allocation_sites(out, e->newest, nodes.items, nodes.count, MOST_SITES);
+    hf_sink text = {0};
+    hf_write_allocation_sites(&text, scene->heap, nodes.items, nodes.count, MOST_SITES);
+    char *sites = text.length ? hf_sink_take(&text) : NULL;
+    hf_sink_free(&text);
     hf_free(nodes.items);
     hf_free(inside);
+    return sites;
 }
 
-/* A list of plain objects starts one frame above the link that repeats. */
-static uint32_t head_of(const hf_profile *tree, const hf_leak *leak)
+static int64_t *copy_of(const int64_t *values, size_t count)
 {
-    hf_label_parts link = hf_parse_label(hf_profile_node_frame(tree, leak->site));
-    hf_label_parts above = hf_parse_label(hf_profile_node_frame(tree, tree->parent[leak->site]));
-    bool continues =
-        leak->entries == leak->site && above.name.length && hf_text_equal(link.kind, above.kind);
-    return continues ? tree->parent[leak->site] : leak->site;
+    return memcpy(HF_NEW(int64_t, count), values, count * sizeof *values);
 }
 
-hf_explanation hf_explain(const hf_explainer *explainer, const hf_leak *leak)
+/* Searching the source takes a while, and nobody reads that far down a long list. */
+static hf_finding explain(hf_scene *scene, const hf_leak *leak, hf_indexes entries, size_t rank)
 {
-    const hf_profile *tree = explainer->history->tree;
-    uint32_t head = head_of(tree, leak);
-    hf_sink holder = {0};
-    hf_sink path = {0};
-    hf_sink location = {0};
-    hf_sink whereabouts = {0};
-    hf_sink nature = {0};
-    hf_sink contents = {0};
-    hf_sink allocation = {0};
-    hf_write_holder_name(&holder, tree, head);
-    hf_write_holder_path(&path, tree, leak->site);
-    locate(&location, &whereabouts, explainer, head, true);
-    bool runtime_holds = location.length == 0;
-    hf_recognize(&(hf_recognition){&nature, &holder, &location}, explainer, leak);
-    if (!location.length)
-        locate(&location, &whereabouts, explainer, head, false);
-    write_contents(&contents, explainer, leak);
-    write_allocation(&allocation, explainer, leak);
-    hf_frame frame = hf_profile_node_frame(tree, head);
-    bool is_plain =
-        !runtime_holds && frame.kind != HF_KIND_GROUP && hf_parse_label(frame).name.length;
-    char *kind = hf_text_copy(is_plain ? hf_parse_label(frame).kind : (hf_text){0});
-    return (hf_explanation){hf_sink_take(&holder),      kind,
-                            hf_sink_take(&path),        hf_sink_take(&location),
-                            hf_sink_take(&whereabouts), hf_sink_take(&nature),
-                            hf_sink_take(&contents),    hf_sink_take(&allocation)};
+    enum { MOST_PLACED = 50 };
+    size_t count = scene->ledger->count;
+    hf_finding finding = {.site = leak->site, .entries = leak->entries, .snapshot_count = count,
+                          .bytes = copy_of(leak->bytes, count), .entry_counts = copy_of(leak->entry_counts, count)};
+    hf_inquiry inquiry = hf_inquiry_open(scene, leak, entries, &finding);
+    name_holder(&inquiry);
+    hf_describe_entries(&inquiry);
+    hf_recognize_causes(&inquiry);
+    if (rank < MOST_PLACED)
+        hf_find_places(&inquiry);
+    if (hf_has_stacks(scene->heap->graph))
+        finding.allocated_at = allocation_sites(scene, leak->site);
+    hf_inquiry_close(&inquiry);
+    return finding;
 }
 
-void hf_explanation_clear(hf_explanation *explanation)
+hf_findings hf_explain_leaks(hf_growth *growth, const hf_history *history, const hf_heap *newest,
+                             hf_explain_options options)
 {
-    char *texts[] = {explanation->holder,   explanation->kind,        explanation->path,
-                     explanation->location, explanation->whereabouts, explanation->nature,
-                     explanation->contents, explanation->allocation};
-    for (size_t i = 0; i < HF_COUNT(texts); i++)
-        hf_free(texts[i]);
-    *explanation = (hf_explanation){0};
+    hf_findings findings = {0};
+    if (!growth->leaks.count)
+        return findings;
+    hf_fold_consequences(growth, history, newest);
+    hf_scene scene = {.heap = newest, .ledger = &growth->ledger, .frames = history->node_of[history->count - 1],
+                      .first_steps = hf_new_indexes(history->tree->node_count),
+                      .sources = hf_sources_new(newest), .shows_strings = options.shows_strings};
+    hf_indexes *entries = survey(&scene, growth);
+    for (size_t i = 0; i < growth->leaks.count; i++) {
+        hf_leak leak = growth->leaks.items[i];
+        hf_finding finding = explain(&scene, &leak, entries[i], findings.count);
+        if (!hf_pattern_matches(options.ignore, hf_text_of(finding.holder))) {
+            growth->leaks.items[findings.count] = leak;
+            HF_PUSH(&findings, finding);
+            continue;
+        }
+        for (size_t j = 0; j < history->count; j++)
+            growth->ignored_bytes[j] += leak.bytes[j];
+        if (options.ignored_holders)
+            HF_PUSH(options.ignored_holders, hf_format("%s", finding.holder));
+        hf_finding_clear(&finding);
+        hf_leak_clear(&leak);
+    }
+    growth->leaks.count = findings.count;
+    hf_free(entries);
+    hf_free(scene.first_steps);
+    hf_sources_free(scene.sources);
+    hf_slot_cache_clear(&scene.slots);
+    hf_kinds_clear(&scene.kinds);
+    return findings;
 }

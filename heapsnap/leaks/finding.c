@@ -27,6 +27,11 @@ hf_place hf_place_copy(hf_place place)
                       place.line};
 }
 
+bool hf_place_is_in_app(hf_place place)
+{
+    return place.path && hf_kind_of_script(hf_text_of(place.path)) == HF_KIND_APP_CODE;
+}
+
 void hf_place_clear(hf_place *place)
 {
     hf_free(place->path);
@@ -35,11 +40,21 @@ void hf_place_clear(hf_place *place)
     *place = (hf_place){0};
 }
 
-static void clear_places(hf_places *places)
+void hf_finding_set_package(hf_finding *finding, hf_text path)
+{
+    hf_text name = hf_package_in_path(path);
+    if (!name.length)
+        return;
+    hf_package_clear(&finding->package);
+    finding->package = hf_package_of(path, name);
+}
+
+void hf_places_clear(hf_places *places)
 {
     for (size_t i = 0; i < places->count; i++)
         hf_place_clear(&places->items[i]);
     hf_free(places->items);
+    *places = (hf_places){0};
 }
 
 void hf_finding_clear(hf_finding *finding)
@@ -54,30 +69,15 @@ void hf_finding_clear(hf_finding *finding)
         hf_free(f->parts.items[i].name);
         hf_free(f->parts.items[i].class_name);
     }
-    void *blocks[] = {f->holder,
-                      f->holder_class,
-                      f->path,
-                      f->target,
-                      f->bytes,
-                      f->entry_counts,
-                      f->subject,
-                      f->callback.name,
-                      f->entry_class,
-                      f->key_class,
-                      f->parts.items,
-                      f->own_code.name,
-                      f->declarer,
-                      f->package.name,
-                      f->package.version,
-                      f->package.dependent,
-                      f->allocated_at};
+    void *blocks[] = {f->holder, f->holder_class, f->path, f->target, f->bytes, f->entry_counts, f->keeper.subject, f->burden.subject, f->callback.name, f->entry_class, f->key_class, f->parts.items, f->own_code.name, f->declarer, f->stale_file, f->allocated_at};
     for (size_t i = 0; i < HF_COUNT(blocks); i++)
         hf_free(blocks[i]);
     hf_place *places[] = {&f->callback.place, &f->own_code.place, &f->declared, &f->grows_at,
                           &f->app_code};
     for (size_t i = 0; i < HF_COUNT(places); i++)
         hf_place_clear(places[i]);
-    clear_places(&f->writes);
+    hf_places_clear(&f->writes);
+    hf_package_clear(&f->package);
     hf_names_clear(&f->other_holders);
     hf_names_clear(&f->samples);
     *finding = (hf_finding){0};

@@ -3,6 +3,7 @@
 #define HF_HEAPSNAP_LEAKS_FINDING_H
 
 #include "heapsnap/owners/files.h"
+#include "heapsnap/source/packages.h"
 
 /* Each cause, with the code that scripts know it by. */
 #define HF_CAUSES(X)                                                                               \
@@ -56,7 +57,9 @@ typedef HF_ARRAY(hf_place) hf_places;
 /* `function` may be empty. */
 hf_place hf_place_new(const hf_files *files, hf_text path, uint32_t line, hf_text function);
 hf_place hf_place_copy(hf_place place);
+bool hf_place_is_in_app(hf_place place);
 void hf_place_clear(hf_place *place);
+void hf_places_clear(hf_places *places);
 
 /* A frame of a stack that was traced. It owns its texts. */
 typedef struct {
@@ -69,6 +72,7 @@ typedef struct {
 typedef struct {
     char *name; /* NULL if it has none */
     bool is_class;
+    bool is_entry; /* each entry is this function, or of this class */
     hf_place place;
 } hf_definition;
 
@@ -81,19 +85,22 @@ typedef enum {
     HF_EVIDENCE_CREATED,  /* entries were seen being made there, though not being stored */
 } hf_evidence;
 
-/* Each is NULL where it is unknown. */
-typedef struct {
-    char *name, *version;
-    char *dependent; /* the app's own dependency that brings it in, if that is another */
-} hf_package;
-
 /* What `declared` is the place of. */
 typedef enum {
-    HF_DECLARED_VARIABLE,
-    HF_DECLARED_FIELD, /* of `declarer`, a class */
-    HF_DECLARED_LOCAL, /* of `declarer`, a function */
-    HF_DECLARED_CLASS, /* `declarer` itself, since its field's line is unknown */
+    HF_DECLARED_VARIABLE, /* named `declarer` */
+    HF_DECLARED_FIELD,    /* of the class `declarer` */
+    HF_DECLARED_CLASS,    /* that class itself, since its field's line is unknown */
+    HF_DECLARED_LOCAL,    /* the function `declarer`, whose local variable it is */
 } hf_declaration_kind;
+
+/* A cause, with what is known of it. */
+typedef struct {
+    hf_cause cause;
+    int64_t count;      /* of its listeners, timers, links and so on, in the newest snapshot */
+    int64_t each_bytes; /* of what a slice or a view pins */
+    char *subject;      /* the event, the link's slot, the element or the class; or NULL */
+    enum { HF_TIMERS_EITHER, HF_TIMERS_TIMEOUTS, HF_TIMERS_INTERVALS } timers;
+} hf_cause_facts;
 
 /* Something that each entry holds. */
 typedef struct {
@@ -103,7 +110,7 @@ typedef struct {
 
 /* It owns all that it points to. Texts are NULL, and lists empty, where nothing is known. */
 typedef struct {
-    hf_cause cause;
+    hf_cause cause; /* the keeper's, or the burden's where that says more */
     uint32_t site, entries; /* frames of the history, as in hf_leak; HF_NONE outside the heap */
     char *holder;           /* the name to look for in the source: "bus._events.update" */
     char *holder_class;     /* "Map" */
@@ -116,17 +123,16 @@ typedef struct {
     int64_t holder_count;   /* above 1 where like holders are added up */
     hf_names other_holders; /* more that keep the same objects, or grow with them */
 
-    /* Of the cause. */
-    int64_t count;          /* of its listeners, timers, links and so on, in the newest snapshot */
-    int64_t each_bytes;     /* of what a slice or a view pins */
-    char *subject;          /* the event, the link's slot, the element or the class */
-    bool repeats;           /* the timers are intervals */
+    hf_cause_facts keeper;  /* how entries are held: as listeners, in a chain */
+    hf_cause_facts burden;  /* what makes them large: detached elements, pinned strings */
     hf_definition callback; /* what they call, or the function that is waiting */
 
     /* Of an entry. */
     char *entry_class, *key_class;
+    bool entry_is_function, entry_is_plain; /* plain: of a class that the language has */
     HF_ARRAY(hf_entry_part) parts; /* largest first */
     hf_definition own_code;        /* the app's function or class that each is or holds */
+    bool samples_are_keys;
     hf_names samples;              /* the newest keys or values, if strings may be shown */
     uint64_t example_id;           /* a recent entry, or else the holder; 0 if there is none */
 
@@ -139,10 +145,14 @@ typedef struct {
     hf_evidence evidence;
     HF_ARRAY(hf_call) stack; /* that was traced, innermost first, without the runtime's frames */
     hf_package package;
+    char *stale_file;  /* has changed since it ran, or was compiled, so its lines are left out */
     char *allocated_at; /* from the snapshot's own allocation stacks */
 } hf_finding;
 
 typedef HF_ARRAY(hf_finding) hf_findings;
+
+/* Sets `package` to the one that the file is in, if it is in any. */
+void hf_finding_set_package(hf_finding *finding, hf_text path);
 
 void hf_finding_clear(hf_finding *finding);
 void hf_findings_clear(hf_findings *findings);

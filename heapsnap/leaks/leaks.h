@@ -3,6 +3,7 @@
 #define HF_HEAPSNAP_LEAKS_LEAKS_H
 
 #include "base/pattern.h"
+#include "heapsnap/blame/blame.h"
 #include "heapsnap/compare/history.h"
 #include "heapsnap/leaks/trend.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     uint32_t entries; /* the frame of the objects that pile up there, or HF_NONE */
     int64_t *bytes;   /* per snapshot */
     int64_t *entry_counts;
+    hf_indexes others; /* the frames of further holders that are part of it, largest first */
 } hf_leak;
 
 void hf_leak_clear(hf_leak *leak);
@@ -24,6 +26,7 @@ typedef struct {
     HF_ARRAY(hf_leak) leaks; /* by bytes gained */
     /* With descendants, and without compiled code or what is ignored: [node * count + snapshot]. */
     int64_t *data_bytes;
+    hf_ledger ledger; /* of those */
     int64_t *code_bytes;    /* per snapshot */
     int64_t *ignored_bytes; /* per snapshot */
 } hf_growth;

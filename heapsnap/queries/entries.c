@@ -1,5 +1,6 @@
-/* Reads the entries of a Map, a Set or a WeakMap out of V8's hash tables. */
+/* Lists the entries of a Map, a Set or a WeakMap. */
 #include "base/sort.h"
+#include "heapsnap/hash_table.h"
 #include "heapsnap/pairs.h"
 #include "heapsnap/queries/inspect.h"
 
@@ -9,68 +10,11 @@ static const hf_column columns[] = {
     {"value", "Value", HF_COLUMN_TEXT},
 };
 
-/* Either is HF_NONE where V8 wrote no edge: for a small integer, true, false, null or undefined. */
-typedef struct {
-    uint32_t key, value;
-} entry;
-
 typedef struct {
     const hf_heap *heap;
-    HF_ARRAY(entry) entries;
+    hf_entries entries;
     bool is_weak;
 } listing;
-
-static bool slot_number(uint64_t *out, const hf_graph *graph, uint32_t edge)
-{
-    *out = graph->edge_name[edge];
-    return hf_edge_type_of(graph, edge) != HF_EDGE_WEAK &&
-           (hf_edge_has_index(graph, edge) || hf_text_to_u64(out, hf_edge_text(graph, edge), 10));
-}
-
-/* Unused slots hold undefined, and deleted ones a hole. */
-static bool is_vacant(const hf_heap *heap, uint32_t node)
-{
-    hf_text name = hf_node_text(heap->graph, node);
-    return heap->program->roles[node] == HF_ROLE_STORE &&
-           (hf_text_is(name, "undefined") || hf_text_contains(name, "hole") ||
-            hf_text_contains(name, "Hole"));
-}
-
-/*
- * A Map's table has 3 counts, B buckets, and 2B entries of key, value and link, behind a header of
- * 2 words. So its size gives B, for words of either size. Returns the first entry's slot, or 0.
- */
-static uint64_t first_entry_slot(uint64_t table_bytes)
-{
-    for (uint64_t word = 4; word <= 8; word *= 2) {
-        uint64_t buckets = (table_bytes / word - 5) / 7;
-        if (table_bytes > 5 * word && (buckets * 7 + 5) * word == table_bytes &&
-            !(buckets & (buckets - 1)))
-            return 3 + buckets;
-    }
-    return 0;
-}
-
-static void read_table(listing *l, uint32_t table, bool is_map)
-{
-    const hf_graph *graph = l->heap->graph;
-    uint64_t first = is_map ? first_entry_slot(hf_wide_get(&graph->size, table)) : 0;
-    uint64_t key_slot = UINT64_MAX - 1;
-    HF_FOR_EDGES (edge, graph, table) {
-        uint32_t node = hf_edge_target(graph, edge);
-        uint64_t slot = 0;
-        if (!slot_number(&slot, graph, edge) || slot < first || is_vacant(l->heap, node))
-            continue;
-        if (first && (slot - first) % 3 == 0) {
-            key_slot = slot;
-            HF_PUSH(&l->entries, (entry){node, HF_NONE});
-        } else if (l->entries.count && slot == key_slot + 1) {
-            HF_LAST(&l->entries).value = node;
-        } else {
-            HF_PUSH(&l->entries, (entry){HF_NONE, node});
-        }
-    }
-}
 
 /* An entry names its key by id. The table need have no edge to it, so all nodes are searched. */
 static void read_weak_table(listing *l, uint32_t table)
@@ -83,7 +27,7 @@ static void read_weak_table(listing *l, uint32_t table)
             continue;
         if (hf_key_of_pair(&key, graph, table, edge))
             hf_map_put(&entry_of_key, key.id & INT64_MAX, l->entries.count);
-        HF_PUSH(&l->entries, (entry){HF_NONE, hf_edge_target(graph, edge)});
+        HF_PUSH(&l->entries, (hf_entry){HF_NONE, hf_edge_target(graph, edge)});
     }
     l->is_weak = l->entries.count > 0;
     for (uint32_t node = 0; l->is_weak && node < graph->node_count; node++) {
@@ -129,14 +73,14 @@ hf_table *hf_entry_table(hf_inspection subject)
     if (store != HF_NONE && !hf_text_ends(class_name, "Iterator"))
         read_weak_table(&l, store);
     if (store != HF_NONE && !l.entries.count)
-        read_table(&l, store, has_keys);
+        l.entries = hf_read_table(subject.heap->program, store, has_keys);
 
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
     uint32_t *order = hf_sorted_range(l.entries.count, by_size, &l);
     hf_sink key = {0};
     hf_sink value = {0};
     for (size_t i = 0; i < l.entries.count && i < subject.limit; i++) {
-        entry e = l.entries.items[order[i]];
+        hf_entry e = l.entries.items[order[i]];
         hf_table_add(table, (hf_cell[]){has_keys ? describe(&key, &l, e.key) : HF_CELL_NULL,
                                         id_of(graph, e.key), id_of(graph, e.value),
                                         hf_cell_integer((int64_t)retained_by(&l, e.value)),

@@ -1,0 +1,217 @@
+#include "answers/findings/findings.h"
+
+#include "answers/findings/words.h"
+#include "answers/suggest.h"
+
+static const hf_column columns[] = {
+    {"holder", "Holder", HF_COLUMN_TEXT},
+    {"path", "Path", HF_COLUMN_TEXT},
+    {"location", "Location", HF_COLUMN_TEXT},
+    {"bytes", "Size", HF_COLUMN_TABLE},
+    {"explanation", "Explanation", HF_COLUMN_TEXT},
+    {"allocated_at", "Allocated at", HF_COLUMN_TEXT},
+    {"target", NULL, HF_COLUMN_TEXT},
+    {"cause", NULL, HF_COLUMN_TEXT},
+    {"subject", NULL, HF_COLUMN_TEXT},
+    {"holder_class", NULL, HF_COLUMN_TEXT},
+    {"holder_count", NULL, HF_COLUMN_COUNT},
+    {"other_holders", NULL, HF_COLUMN_TABLE},
+    {"counts", NULL, HF_COLUMN_TABLE},
+    {"entry_class", NULL, HF_COLUMN_TEXT},
+    {"example_id", NULL, HF_COLUMN_ID},
+    {"samples", NULL, HF_COLUMN_TABLE},
+    {"callback", NULL, HF_COLUMN_RECORD},
+    {"own_code", NULL, HF_COLUMN_RECORD},
+    {"declared", NULL, HF_COLUMN_RECORD},
+    {"grows_at", NULL, HF_COLUMN_RECORD},
+    {"may_grow_at", NULL, HF_COLUMN_TABLE},
+    {"app_code", NULL, HF_COLUMN_RECORD},
+    {"evidence", NULL, HF_COLUMN_TEXT},
+    {"stack", NULL, HF_COLUMN_TABLE},
+    {"package", NULL, HF_COLUMN_RECORD},
+    {"rate", NULL, HF_COLUMN_TEXT},
+    {"details", NULL, HF_COLUMN_TABLE},
+};
+
+#define PLACE_COLUMNS                                                                              \
+    {"file", NULL, HF_COLUMN_TEXT}, {"line", NULL, HF_COLUMN_COUNT},                               \
+        {"function", NULL, HF_COLUMN_TEXT}, {"path", NULL, HF_COLUMN_TEXT}
+
+#define PLACE_CELLS(place)                                                                         \
+    hf_cell_string((place).file), (place).line ? hf_cell_integer((place).line) : HF_CELL_NULL,     \
+        hf_cell_string((place).function), hf_cell_string((place).path)
+
+static const hf_column place_columns[] = {PLACE_COLUMNS};
+static const hf_column definition_columns[] = {{"name", NULL, HF_COLUMN_TEXT}, PLACE_COLUMNS};
+static const hf_column call_columns[] = {PLACE_COLUMNS, {"source", NULL, HF_COLUMN_TEXT}, {"is_app", NULL, HF_COLUMN_BOOLEAN}};
+static const hf_column package_columns[] = {{"name", NULL, HF_COLUMN_TEXT}, {"version", NULL, HF_COLUMN_TEXT}, {"dependent", NULL, HF_COLUMN_TEXT}};
+
+static const char *const evidence_codes[] = {
+    [HF_EVIDENCE_SNAPSHOT] = "snapshot",
+    [HF_EVIDENCE_SOURCE] = "source",
+    [HF_EVIDENCE_TRACED] = "traced",
+    [HF_EVIDENCE_CREATED] = "created",
+};
+
+hf_table *hf_finding_table(void)
+{
+    return hf_table_new(columns, HF_COUNT(columns));
+}
+
+void hf_write_sizes(hf_sink *out, const int64_t *bytes, size_t count)
+{
+    enum { SHOWN_AT_EACH_END = 3 };
+    for (size_t i = 0; i < count; i++) {
+        if (i < SHOWN_AT_EACH_END || i + SHOWN_AT_EACH_END >= count)
+            hf_sink_printf(out, "%s%s", i ? " > " : "", hf_bytes_text(bytes[i]).text);
+        else if (i == SHOWN_AT_EACH_END)
+            hf_sink_puts(out, " > …");
+    }
+}
+
+static hf_table *number_list(const hf_column *column, const int64_t *values, size_t count)
+{
+    hf_table *list = hf_table_new(column, 1);
+    for (size_t i = 0; i < count; i++)
+        hf_table_add(list, (hf_cell[]){hf_cell_integer(values[i])});
+    return list;
+}
+
+hf_table *hf_bytes_list(const int64_t *bytes, size_t count)
+{
+    static const hf_column column = {"bytes", "Bytes", HF_COLUMN_BYTES};
+    return number_list(&column, bytes, count);
+}
+
+static hf_cell counts_cell(const hf_finding *f)
+{
+    static const hf_column column = {"count", NULL, HF_COLUMN_COUNT};
+    return f->entries == HF_NONE || !f->entry_counts ? HF_CELL_NULL : hf_cell_table(number_list(&column, f->entry_counts, f->snapshot_count));
+}
+
+static hf_cell texts_cell(const hf_names *texts)
+{
+    static const hf_column column = {"text", NULL, HF_COLUMN_TEXT};
+    hf_table *list = hf_table_new(&column, 1);
+    for (size_t i = 0; i < texts->count; i++)
+        hf_table_add(list, (hf_cell[]){hf_cell_string(texts->items[i])});
+    return hf_cell_table(list);
+}
+
+static hf_cell place_cell(hf_place place)
+{
+    if (!place.path)
+        return HF_CELL_NULL;
+    return hf_cell_table(hf_record_new(place_columns, HF_COUNT(place_columns), (hf_cell[]){PLACE_CELLS(place)}));
+}
+
+static hf_cell places_cell(const hf_places *places)
+{
+    hf_table *list = hf_table_new(place_columns, HF_COUNT(place_columns));
+    for (size_t i = 0; i < places->count; i++)
+        hf_table_add(list, (hf_cell[]){PLACE_CELLS(places->items[i])});
+    return hf_cell_table(list);
+}
+
+static hf_cell definition_cell(hf_definition code)
+{
+    if (!code.place.path)
+        return HF_CELL_NULL;
+    return hf_cell_table(hf_record_new(definition_columns, HF_COUNT(definition_columns), (hf_cell[]){hf_cell_string(code.name), PLACE_CELLS(code.place)}));
+}
+
+static hf_cell stack_cell(const hf_finding *f)
+{
+    hf_table *list = hf_table_new(call_columns, HF_COUNT(call_columns));
+    for (size_t i = 0; i < f->stack.count; i++) {
+        hf_call call = f->stack.items[i];
+        hf_table_add(list, (hf_cell[]){PLACE_CELLS(call.place), hf_cell_string(call.source), hf_cell_integer(call.is_app)});
+    }
+    return hf_cell_table(list);
+}
+
+static hf_cell package_cell(hf_package package)
+{
+    if (!package.name)
+        return HF_CELL_NULL;
+    return hf_cell_table(hf_record_new(package_columns, HF_COUNT(package_columns),
+        (hf_cell[]){hf_cell_string(package.name), hf_cell_string(package.version), hf_cell_string(package.dependent)}));
+}
+
+/* The holder's declaration, or else the code that it keeps; the app's, if either is. */
+static void write_location(hf_sink *out, const hf_finding *f)
+{
+    hf_place place = f->declared;
+    if (!hf_place_is_in_app(place) && f->own_code.place.path)
+        place = f->own_code.place;
+    if (!place.path)
+        place = f->grows_at;
+    if (place.path)
+        hf_write_place(out, place);
+}
+
+typedef struct {
+    hf_sink rate, headline, explanation, location;
+    hf_names details;
+} wording;
+
+static wording put_into_words(const hf_finding *f)
+{
+    wording words = {0};
+    hf_write_rate(&words.rate, f);
+    hf_sink_printf(&words.headline, "%.*s: ", HF_TEXT_ARGS(hf_sink_contents(&words.rate)));
+    hf_write_sizes(&words.headline, f->bytes, f->snapshot_count);
+    hf_sink_write(&words.explanation, hf_sink_contents(&words.headline));
+    hf_tell_what(&words.details, f);
+    for (size_t i = 0; i < words.details.count; i++)
+        hf_sink_printf(&words.explanation, "; %s", words.details.items[i]);
+    hf_tell_where(&words.details, f);
+    write_location(&words.location, f);
+    return words;
+}
+
+static void add_row(hf_table *table, const hf_finding *f, const wording *words)
+{
+    const char *subject = f->cause == f->keeper.cause ? f->keeper.subject : f->burden.subject;
+    hf_table_add(table, (hf_cell[]){
+        hf_cell_string(f->holder), hf_cell_string(f->path), hf_cell_optional(hf_sink_contents(&words->location)),
+        hf_cell_table(hf_bytes_list(f->bytes, f->snapshot_count)), hf_cell_text(hf_sink_contents(&words->explanation)),
+        hf_cell_string(f->allocated_at), hf_cell_string(f->target), hf_cell_string(hf_cause_code(f->cause)),
+        hf_cell_string(subject), hf_cell_string(f->holder_class), hf_cell_integer(HF_MAX(f->holder_count, 1)),
+        texts_cell(&f->other_holders), counts_cell(f), hf_cell_string(f->entry_class),
+        f->example_id ? hf_cell_integer((int64_t)f->example_id) : HF_CELL_NULL, texts_cell(&f->samples),
+        definition_cell(f->callback), definition_cell(f->own_code), place_cell(f->declared), place_cell(f->grows_at),
+        places_cell(&f->writes), place_cell(f->app_code), hf_cell_string(evidence_codes[f->evidence]), stack_cell(f),
+        package_cell(f->package), hf_cell_text(hf_sink_contents(&words->rate)), texts_cell(&words->details)});
+}
+
+/* The finding says what holds an entry, so what is left to learn is what one has in it. */
+static void suggest(hf_document *out, const hf_request *request, const hf_finding *f, const char *path)
+{
+    if (f->example_id) {
+        char *id = hf_format("@%" PRIu64, f->example_id);
+        hf_suggest(out, request, "show", path, hf_text_of(id));
+        hf_free(id);
+    } else if (f->target) {
+        hf_suggest(out, request, "why", path, hf_text_of(f->target));
+    }
+}
+
+void hf_add_finding(hf_document *out, hf_table *table, const hf_request *request,
+                    const hf_finding *finding, const char *newest_path)
+{
+    wording words = put_into_words(finding);
+    const char *class_name = finding->holder_class;
+    hf_document_say(out, HF_PART_PARAGRAPH, "%zu. %s%s%s%s %.*s", table->row_count + 1, finding->holder,
+                    class_name ? " (" : "", class_name ? class_name : "", class_name ? ")" : "",
+                    HF_TEXT_ARGS(hf_sink_contents(&words.headline)));
+    for (size_t i = 0; i < words.details.count; i++)
+        hf_document_say(out, HF_PART_DETAIL, "%s", words.details.items[i]);
+    suggest(out, request, finding, newest_path);
+    add_row(table, finding, &words);
+    hf_sink_free(&words.rate);
+    hf_sink_free(&words.headline);
+    hf_sink_free(&words.explanation);
+    hf_sink_free(&words.location);
+    hf_names_clear(&words.details);
+}

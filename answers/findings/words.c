@@ -1,0 +1,232 @@
+#include "answers/findings/words.h"
+
+#include "base/units.h"
+
+static void end_line(hf_names *out, hf_sink *line)
+{
+    if (line->length)
+        HF_PUSH(out, hf_sink_take(line));
+    hf_sink_free(line);
+}
+
+static void write_list(hf_sink *out, const hf_names *items)
+{
+    for (size_t i = 0; i < items->count; i++)
+        hf_sink_printf(out, "%s%s", i ? ", " : "", items->items[i]);
+}
+
+static bool is_same_line(hf_place a, hf_place b)
+{
+    return a.path && b.path && a.line == b.line && strcmp(a.path, b.path) == 0;
+}
+
+void hf_write_place(hf_sink *out, hf_place place)
+{
+    hf_sink_puts(out, place.file);
+    if (place.line)
+        hf_sink_printf(out, ":%u", (unsigned)place.line);
+}
+
+static void write_place_in_function(hf_sink *out, hf_place place)
+{
+    hf_write_place(out, place);
+    if (place.function)
+        hf_sink_printf(out, ", in %s", place.function);
+}
+
+void hf_write_function(hf_sink *out, hf_definition function)
+{
+    if (function.name)
+        hf_sink_printf(out, "%s (", function.name);
+    else
+        hf_sink_printf(out, "%s ", function.place.line ? "the function at" : "a function in");
+    write_place_in_function(out, function.place);
+    hf_sink_puts(out, function.name ? ")" : "");
+}
+
+static int64_t entries_added(const hf_finding *f)
+{
+    return f->entry_counts ? f->entry_counts[f->snapshot_count - 1] - f->entry_counts[0] : 0;
+}
+
+static const char *entry_noun(const hf_finding *f, bool is_one)
+{
+    if (f->keeper.cause == HF_CAUSE_LISTENERS)
+        return is_one ? "listener" : "listeners";
+    if (f->entry_is_function && !f->key_class)
+        return is_one ? "function" : "functions";
+    return is_one ? "entry" : "entries";
+}
+
+void hf_write_rate(hf_sink *out, const hf_finding *finding)
+{
+    int64_t intervals = (int64_t)finding->snapshot_count - 1;
+    int64_t entries = (entries_added(finding) + intervals / 2) / intervals;
+    hf_sink_printf(out, "%s %s", intervals == 1 ? "gained" : "gains",
+                   hf_bytes_text((finding->bytes[intervals] - finding->bytes[0]) / intervals).text);
+    if (entries > 0)
+        hf_sink_printf(out, " and %s %s", hf_count_text(entries).text, entry_noun(finding, entries == 1));
+    hf_sink_puts(out, intervals == 1 ? "" : " per interval");
+}
+
+static void write_own_code(hf_sink *out, hf_definition code)
+{
+    hf_sink_puts(out, code.is_class ? "one " : "");
+    hf_write_function(out, code);
+}
+
+/* Returns false if its class would say nothing. */
+static bool write_entry(hf_sink *out, const hf_finding *f, bool has_said_callback)
+{
+    if (f->key_class)
+        hf_sink_printf(out, " is one %s key and ", f->key_class);
+    else if ((f->entry_is_plain && f->parts.count) || (has_said_callback && f->callback.is_entry))
+        return false;
+    else
+        hf_sink_puts(out, " is ");
+    if (f->own_code.is_entry && f->own_code.place.path)
+        write_own_code(out, f->own_code);
+    else if (f->callback.is_entry && f->callback.place.path)
+        hf_write_function(out, f->callback);
+    else
+        hf_sink_printf(out, "one %s", f->entry_class);
+    return true;
+}
+
+static void write_entries(hf_sink *out, const hf_finding *f, bool has_said_callback)
+{
+    if (!f->entry_class || entries_added(f) <= 0)
+        return;
+    hf_sink_puts(out, "each entry");
+    bool has_class = write_entry(out, f, has_said_callback);
+    for (size_t i = 0; i < f->parts.count; i++) {
+        hf_entry_part part = f->parts.items[i];
+        const char *lead = has_class ? ", holding " : " holds ";
+        hf_sink_printf(out, "%s%s%s%s", i ? ", " : lead, part.name ? part.name : "", part.name ? ": " : "", part.class_name);
+    }
+    int64_t each = (f->bytes[f->snapshot_count - 1] - f->bytes[0]) / entries_added(f);
+    hf_sink_printf(out, has_class || f->parts.count ? " (%s in all)" : " takes %s", hf_bytes_text(each).text);
+}
+
+static void write_own_part(hf_sink *out, const hf_finding *f, bool has_said_callback)
+{
+    hf_definition code = f->own_code;
+    if (!code.place.path || code.is_entry || (has_said_callback && is_same_line(code.place, f->callback.place)))
+        return;
+    hf_sink_puts(out, "your code in it: ");
+    hf_sink_puts(out, code.is_class ? "the class " : "");
+    hf_write_function(out, code);
+}
+
+void hf_tell_what(hf_names *out, const hf_finding *finding)
+{
+    const hf_finding *f = finding;
+    hf_sink line = {0};
+    if (f->holder_count > 1)
+        HF_PUSH(out, hf_format("that is the same field in %s objects, added up", hf_count_text(f->holder_count).text));
+    hf_write_cause(&line, f, f->keeper);
+    end_line(out, &line);
+    hf_write_cause(&line, f, f->burden);
+    end_line(out, &line);
+    bool has_said_callback = hf_cause_names_callback(f->keeper.cause) && f->callback.place.path;
+    write_entries(&line, f, has_said_callback);
+    end_line(out, &line);
+    write_own_part(&line, f, has_said_callback);
+    end_line(out, &line);
+    if (f->samples.count)
+        hf_sink_printf(&line, "newest %s: ", f->samples_are_keys ? "keys" : "values");
+    write_list(&line, &f->samples);
+    end_line(out, &line);
+    if (f->other_holders.count)
+        hf_sink_puts(&line, "growing with it, and counted here: ");
+    write_list(&line, &f->other_holders);
+    end_line(out, &line);
+}
+
+static void write_declaration(hf_sink *out, const hf_finding *f)
+{
+    if (!f->declared.path)
+        return;
+    const char *at = f->declared.line ? "at" : "in";
+    if (f->declaration_kind == HF_DECLARED_VARIABLE && strcmp(f->declarer, f->holder) == 0)
+        hf_sink_printf(out, "declared %s ", at);
+    else if (f->declaration_kind == HF_DECLARED_VARIABLE)
+        hf_sink_printf(out, "%s is declared %s ", f->declarer, at);
+    else if (f->declaration_kind == HF_DECLARED_LOCAL)
+        hf_sink_printf(out, "a local variable of %s, ", f->declarer);
+    else if (f->declaration_kind == HF_DECLARED_FIELD)
+        hf_sink_printf(out, "in a field of %s, declared %s ", f->declarer, at);
+    else
+        hf_sink_printf(out, "in a field of %s, which is defined %s ", f->declarer, at);
+    write_place_in_function(out, f->declared);
+}
+
+static void write_package(hf_sink *out, hf_package package)
+{
+    hf_sink_printf(out, "%s%s%s", package.name, package.version ? " " : "", package.version ? package.version : "");
+    if (package.dependent)
+        hf_sink_printf(out, ", which your dependency %s brings in", package.dependent);
+}
+
+static void write_additions(hf_sink *out, const hf_finding *f)
+{
+    if (f->grows_at.path) {
+        hf_sink_puts(out, f->evidence == HF_EVIDENCE_TRACED ? "seen being added at " : "added at ");
+        write_place_in_function(out, f->grows_at);
+        return;
+    }
+    for (size_t i = 0; i < f->writes.count; i++) {
+        hf_sink_puts(out, i ? " or " : "added at ");
+        hf_write_place(out, f->writes.items[i]);
+        if (f->writes.items[i].function)
+            hf_sink_printf(out, " (%s)", f->writes.items[i].function);
+    }
+}
+
+static void tell_stack(hf_names *out, const hf_finding *f)
+{
+    for (size_t i = 0; i < f->stack.count; i++) {
+        hf_call call = f->stack.items[i];
+        hf_sink line = {0};
+        const char *first = f->evidence == HF_EVIDENCE_CREATED ? "seen being made at " : "seen being added at ";
+        hf_sink_puts(&line, i ? "  called from " : first);
+        write_place_in_function(&line, call.place);
+        if (call.source)
+            hf_sink_printf(&line, ": %s", call.source);
+        end_line(out, &line);
+    }
+}
+
+static bool is_told_already(const hf_finding *f, hf_place place)
+{
+    return is_same_line(place, f->grows_at) || is_same_line(place, f->own_code.place);
+}
+
+void hf_tell_where(hf_names *out, const hf_finding *finding)
+{
+    const hf_finding *f = finding;
+    hf_sink line = {0};
+    bool adds = f->grows_at.path || f->writes.count;
+    /* Beside the line that adds, a package's own declaration is one more place to no purpose. */
+    if (!adds || hf_place_is_in_app(f->declared))
+        write_declaration(&line, f);
+    end_line(out, &line);
+    tell_stack(out, f);
+    if (!f->stack.count)
+        write_additions(&line, f);
+    end_line(out, &line);
+    if (!f->stack.count && f->app_code.path && !is_told_already(f, f->app_code)) {
+        hf_sink_puts(&line, "your code leads there from ");
+        write_place_in_function(&line, f->app_code);
+        end_line(out, &line);
+    }
+    if (f->package.name) {
+        hf_sink_puts(&line, "in the package ");
+        write_package(&line, f->package);
+        end_line(out, &line);
+    }
+    if (f->stale_file)
+        HF_PUSH(out, hf_format("%s is not the text that ran (edited since, or compiled), so its lines are left out", f->stale_file));
+    if (f->allocated_at)
+        HF_PUSH(out, hf_format("allocated in %s", f->allocated_at));
+}

@@ -1,0 +1,162 @@
+/*
+ * A holder may grow only because another does: a WeakMap whose keys the other keeps, or a second
+ * table of the same objects. The references between their new objects tell.
+ */
+#include "heapsnap/leaks/merge.h"
+
+enum { MOST_LEAKS = 32 };
+
+typedef struct {
+    const hf_heap *heap;
+    const hf_ledger *ledger;
+    const uint32_t *frames; /* per frame of the newest heap: the history's */
+    hf_leak *leaks;
+    size_t count;
+    uint32_t *leak_of; /* per frame: the leak that it is in, or HF_NONE */
+    /* How many objects that pile up in the second leak are referred to by the first. */
+    int64_t shared[MOST_LEAKS][MOST_LEAKS];
+    bool is_beside[MOST_LEAKS][MOST_LEAKS];
+    uint32_t *counted_for; /* per graph node: a bit for each leak that refers to it */
+} folder;
+
+static uint32_t frame_of(const folder *f, uint32_t node)
+{
+    return f->frames[f->heap->owners.frame_of[node]];
+}
+
+static void mark_frames(folder *f)
+{
+    const hf_profile *tree = f->ledger->tree;
+    for (uint32_t i = 0; i < f->count; i++) {
+        f->leak_of[f->leaks[i].site] = i;
+        for (size_t j = 0; j < f->leaks[i].others.count; j++)
+            f->leak_of[f->leaks[i].others.items[j]] = i;
+    }
+    for (uint32_t node = 1; node < tree->node_count; node++)
+        if (f->leak_of[node] == HF_NONE)
+            f->leak_of[node] = f->leak_of[tree->parent[node]];
+}
+
+/* An object or a scope that is one of more and more. Strings are shared too freely to tell. */
+static bool is_evidence(const folder *f, uint32_t node)
+{
+    return hf_bits_has(f->heap->owners.named, node) && !hf_node_is_string(f->heap->graph, node) &&
+           hf_piles_up(f->ledger, frame_of(f, node));
+}
+
+static void count_references(folder *f)
+{
+    const hf_graph *graph = f->heap->graph;
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        uint32_t from = f->leak_of[frame_of(f, node)];
+        if (from == HF_NONE || hf_role_is_engine(f->heap->program->roles[node]))
+            continue;
+        HF_FOR_EDGES (edge, graph, node) {
+            uint32_t other = hf_edge_target(graph, edge);
+            uint32_t to = f->leak_of[frame_of(f, other)];
+            if (to == HF_NONE || to == from || f->counted_for[other] >> from & 1 ||
+                !is_evidence(f, other))
+                continue;
+            f->counted_for[other] |= 1U << from;
+            f->shared[from][to]++;
+        }
+    }
+}
+
+/* In `class StyleSet { modules = []; tag = element }`, the element's sheet grows with the list. */
+static void note_neighbours(folder *f, uint32_t leak)
+{
+    const hf_profile *tree = f->ledger->tree;
+    const hf_graph *graph = f->heap->graph;
+    uint32_t owner = tree->parent[f->leaks[leak].site];
+    hf_frame frame = hf_ledger_frame(f->ledger, owner);
+    if (frame.type != HF_FRAME_INSTANCE || frame.origin != HF_ORIGIN_PACKAGE ||
+        hf_objects_now(f->ledger, owner) != 1)
+        return;
+    uint32_t node = 0;
+    while (node < graph->node_count &&
+           (frame_of(f, node) != owner || !hf_bits_has(f->heap->owners.named, node)))
+        node++;
+    for (uint32_t other = 0; node < graph->node_count && other < f->count; other++) {
+        uint32_t site = f->leaks[other].site;
+        while (site != HF_ROOT && hf_ledger_frame(f->ledger, site).type != HF_FRAME_DOM_NODE &&
+               hf_is_contents(tree, site))
+            site = tree->parent[site];
+        HF_FOR_EDGES (edge, graph, node)
+            f->is_beside[leak][other] |= hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY &&
+                                         frame_of(f, hf_edge_target(graph, edge)) == site;
+    }
+}
+
+static bool is_weak(const folder *f, uint32_t leak)
+{
+    hf_frame frame = hf_ledger_frame(f->ledger, f->leaks[leak].site);
+    return hf_frame_is_instance(frame, HF_ORIGIN_LANGUAGE, "WeakMap") ||
+           hf_frame_is_instance(frame, HF_ORIGIN_LANGUAGE, "WeakSet") ||
+           hf_frame_is_instance(frame, HF_ORIGIN_LANGUAGE, "FinalizationRegistry");
+}
+
+/* A weak table keeps nothing itself, and a scope is shown beside its file, not under its holder. */
+static bool is_dependent(const folder *f, uint32_t leak)
+{
+    return is_weak(f, leak) ||
+           hf_ledger_frame(f->ledger, f->leaks[leak].site).type == HF_FRAME_SCOPE;
+}
+
+static int64_t entries_added(const folder *f, uint32_t leak)
+{
+    return hf_gain(f->leaks[leak].entry_counts, f->ledger->count);
+}
+
+static bool are_tied(const folder *f, uint32_t a, uint32_t b)
+{
+    enum { FEWEST = 8 };
+    int64_t fewer = HF_MIN(entries_added(f, a), entries_added(f, b));
+    int64_t needed = HF_MAX((fewer ? fewer : entries_added(f, a) + entries_added(f, b)) / 2, FEWEST);
+    return f->shared[a][b] >= needed || f->shared[b][a] >= needed || f->is_beside[a][b] ||
+           f->is_beside[b][a];
+}
+
+/* Each leak joins the first that it is tied to, in the order of who should lead. */
+static void fold(folder *f)
+{
+    uint32_t order[MOST_LEAKS];
+    size_t count = 0;
+    for (int dependent = 0; dependent < 2; dependent++)
+        for (uint32_t i = 0; i < f->count; i++)
+            if (is_dependent(f, i) == dependent)
+                order[count++] = i;
+    uint32_t leader[MOST_LEAKS];
+    for (size_t i = 0; i < count; i++) {
+        leader[order[i]] = order[i];
+        for (size_t j = 0; j < i && leader[order[i]] == order[i]; j++)
+            if (are_tied(f, order[j], order[i]))
+                leader[order[i]] = leader[order[j]];
+    }
+    for (size_t i = 0; i < count; i++)
+        if (leader[order[i]] != order[i])
+            hf_absorb_leak(&f->leaks[leader[order[i]]], &f->leaks[order[i]], f->ledger->count);
+}
+
+void hf_fold_consequences(hf_growth *growth, const hf_history *history, const hf_heap *newest)
+{
+    if (growth->leaks.count < 2)
+        return;
+    folder *f = HF_NEW(folder, 1);
+    *f = (folder){.heap = newest,
+                  .ledger = &growth->ledger,
+                  .frames = history->node_of[history->count - 1],
+                  .leaks = growth->leaks.items,
+                  .count = HF_MIN(growth->leaks.count, MOST_LEAKS),
+                  .leak_of = hf_new_indexes(history->tree->node_count),
+                  .counted_for = HF_NEW_ZEROED(uint32_t, newest->graph->node_count)};
+    mark_frames(f);
+    count_references(f);
+    for (uint32_t i = 0; i < f->count; i++)
+        note_neighbours(f, i);
+    fold(f);
+    hf_settle_leaks(growth);
+    hf_free(f->leak_of);
+    hf_free(f->counted_for);
+    hf_free(f);
+}

@@ -1,0 +1,262 @@
+/*
+ * The owner tree folds objects of one class into one frame, however they are nested. The paths to
+ * them tell whether they are a container's entries, parts of those, or links in a chain.
+ */
+#include "heapsnap/leaks/inquiry.h"
+
+#include "heapsnap/hash_table.h"
+
+enum { LONGEST_LINK = 32 };
+
+hf_frame hf_describe_node(const hf_inquiry *inquiry, uint32_t node)
+{
+    hf_scene *scene = inquiry->scene;
+    return hf_kind_frame(&scene->kinds, inquiry->graph,
+                         hf_kind_of(&scene->kinds, scene->heap->program, node));
+}
+
+uint32_t hf_holder_step(const hf_inquiry *inquiry, uint32_t step)
+{
+    const uint8_t *roles = inquiry->scene->heap->program->roles;
+    do
+        step = inquiry->steps[step].parent;
+    while (step != HF_NONE && inquiry->steps[step].parent != HF_NONE &&
+           (roles[inquiry->steps[step].node] == HF_ROLE_STORE ||
+            roles[inquiry->steps[step].node] == HF_ROLE_BROWSER));
+    return step;
+}
+
+int64_t hf_count_now(const hf_inquiry *inquiry, uint32_t frame)
+{
+    const hf_finding *f = inquiry->out;
+    return frame == inquiry->leak->entries ? f->entry_counts[f->snapshot_count - 1]
+                                           : hf_objects_now(inquiry->scene->ledger, frame);
+}
+
+bool hf_is_entry(const hf_inquiry *q, uint32_t node)
+{
+    return hf_bits_has(q->scene->heap->owners.named, node) &&
+           hf_frame_of_node(q->scene, node) == q->leak->entries;
+}
+
+bool hf_is_event_name(hf_text text)
+{
+    enum { LONGEST = 32 };
+    for (size_t i = 0; i < text.length; i++) {
+        char letter = (char)(text.data[i] | 0x20);
+        if ((letter < 'a' || letter > 'z') && !memchr("-_:.", text.data[i], 4))
+            return false;
+    }
+    return text.length && text.length <= LONGEST;
+}
+
+/* The entry that this one is reached through, or HF_NONE. */
+static uint32_t entry_before(const hf_inquiry *q, uint32_t step)
+{
+    for (int hops = 0; hops < LONGEST_LINK && (step = q->steps[step].parent) != HF_NONE; hops++)
+        if (hf_is_entry(q, q->steps[step].node))
+            return step;
+    return HF_NONE;
+}
+
+static void scale_counts(hf_finding *f, size_t part, size_t all)
+{
+    for (size_t i = 0; i < f->snapshot_count; i++)
+        f->entry_counts[i] = (int64_t)((double)f->entry_counts[i] * (double)part / (double)all + 0.5);
+}
+
+/* Leaves in `entries` those that were added as such, and finds whether they form a chain. */
+static void sort_out_nesting(hf_inquiry *q, hf_indexes *entries)
+{
+    enum { LEAST_DIRECT_SHARE = 16, LEAST_FAN_OUT = 4 };
+    hf_indexes direct = {0};
+    hf_indexes nested = {0};
+    hf_map predecessors = {0};
+    for (size_t i = 0; i < entries->count; i++) {
+        uint32_t before = entry_before(q, entries->items[i]);
+        hf_indexes *list = before == HF_NONE ? &direct : &nested;
+        HF_PUSH(list, entries->items[i]);
+        if (before != HF_NONE)
+            hf_map_put(&predecessors, before, 1);
+    }
+    bool is_nested = direct.count * LEAST_DIRECT_SHARE < entries->count ||
+                     (direct.count == 1 && nested.count > 1);
+    if (!is_nested)
+        scale_counts(q->out, direct.count, entries->count);
+    q->is_chain = is_nested && predecessors.count * LEAST_FAN_OUT > nested.count;
+    hf_free(entries->items);
+    hf_free(is_nested ? direct.items : nested.items);
+    *entries = is_nested ? nested : direct;
+    hf_map_clear(&predecessors);
+}
+
+/* The last named reference on the way from the entry before; a variable is the one to clear. */
+static uint32_t find_link(const hf_inquiry *q, uint32_t step)
+{
+    uint32_t link = HF_NONE;
+    for (uint32_t before = entry_before(q, step); before != HF_NONE && step != before;
+         step = q->steps[step].parent) {
+        if (hf_slot_at(q, step).name != HF_NONE &&
+            (link == HF_NONE || hf_slot_at(q, link).kind != HF_SLOT_VARIABLE))
+            link = step;
+    }
+    return link;
+}
+
+static int newest_first(const void *inquiry, uint32_t a, uint32_t b)
+{
+    const hf_inquiry *q = inquiry;
+    return HF_ORDER(hf_node_id(q->graph, q->steps[b].node), hf_node_id(q->graph, q->steps[a].node));
+}
+
+/* The very newest may still be in use, and so unlike the others. */
+static void pick_example(hf_inquiry *q, hf_indexes entries)
+{
+    enum { MOST_KEPT = 100, FEWEST_KEPT = 3 };
+    const hf_finding *f = q->out;
+    int64_t half_interval = hf_gain(f->entry_counts, f->snapshot_count) / (int64_t)f->snapshot_count / 2;
+    size_t wanted = (size_t)HF_MIN(HF_MAX(half_interval, FEWEST_KEPT), MOST_KEPT);
+    hf_sort_top(&entries, wanted, newest_first, q);
+    q->newest = entries;
+    if (entries.count)
+        q->example = entries.items[half_interval < FEWEST_KEPT ? 0 : entries.count - 1];
+}
+
+static uint32_t step_of_site(const hf_inquiry *q)
+{
+    for (size_t i = 0; i < q->path.count && hf_frame_at(q, q->path.items[i]).kind != HF_KIND_GROUP; i++)
+        if (q->scene->first_steps[q->path.items[i]] != HF_NONE)
+            return q->scene->first_steps[q->path.items[i]];
+    return HF_NONE;
+}
+
+/* A Map's keys and values are side by side in the tree, and in one frame if of one class. */
+static void find_pair(hf_inquiry *q)
+{
+    uint32_t map = q->steps[q->container].node;
+    uint32_t table = hf_field(q->graph, map, HF_WORD_TABLE);
+    if (table == HF_NONE || hf_text_ends(hf_node_text(q->graph, map), "Set") ||
+        hf_slot_at(q, q->example).kind != HF_SLOT_ELEMENT)
+        return;
+    hf_entries pairs = hf_read_table(q->scene->heap->program, table, true);
+    uint32_t example = q->steps[q->example].node;
+    for (size_t i = 0; i < pairs.count; i++) {
+        if (pairs.items[i].key == example || pairs.items[i].value == example) {
+            q->key = pairs.items[i].key;
+            q->value = pairs.items[i].value;
+        }
+    }
+    if (q->key != HF_NONE && q->value != HF_NONE && q->key != q->value && hf_is_entry(q, q->key) &&
+        hf_is_entry(q, q->value))
+        scale_counts(q->out, 1, 2);
+    hf_free(pairs.items);
+}
+
+/* Whether the node is a part of an entry, as against something that all of them refer to. */
+static bool comes_with_entry(const hf_inquiry *q, uint32_t node)
+{
+    const hf_scene *scene = q->scene;
+    uint32_t frame = hf_frame_of_node(scene, node);
+    if (hf_bits_has(scene->heap->owners.named, node))
+        return hf_objects_gained(scene->ledger, frame) > 0 && frame != q->leak->entries &&
+               scene->heap->program->roles[node] != HF_ROLE_DOM;
+    if (hf_frame_at(q, frame).type == HF_FRAME_BROWSER)
+        frame = scene->ledger->tree->parent[frame];
+    return hf_objects_gained(scene->ledger, frame) > 0;
+}
+
+typedef enum { NOT_OWN, OWN_CLASS, SHARED_FUNCTION, OWN_FUNCTION } own_rank;
+
+/* A function that all entries share counts if they have it as a property, as a timer does. */
+static void consider(hf_inquiry *q, own_rank *best, uint32_t node, bool is_shared)
+{
+    if (q->graph->site[node] == HF_NONE && !hf_is_generator(q->graph, node))
+        return;
+    hf_frame frame = hf_describe_node(q, node);
+    bool is_function = frame.type == HF_FRAME_FUNCTION || frame.type == HF_FRAME_SUSPENDED;
+    if (is_function && q->callback == HF_NONE &&
+        (frame.origin == HF_ORIGIN_APP || frame.origin == HF_ORIGIN_PACKAGE))
+        q->callback = node;
+    own_rank rank = is_shared ? SHARED_FUNCTION : OWN_FUNCTION;
+    if (!is_function)
+        rank = is_shared ? NOT_OWN : OWN_CLASS;
+    if (frame.origin == HF_ORIGIN_APP && rank > *best) {
+        q->own_code = node;
+        *best = rank;
+    }
+}
+
+static bool is_own_reference(const hf_inquiry *q, uint32_t edge)
+{
+    return hf_edge_type_of(q->graph, edge) != HF_EDGE_WEAK &&
+           hf_edge_word(q->graph, edge) != HF_WORD_PROTO &&
+           !hf_role_is_engine(q->scene->heap->program->roles[hf_edge_target(q->graph, edge)]);
+}
+
+static void find_functions(hf_inquiry *q)
+{
+    enum { MOST_VISITED = 400 };
+    const hf_graph *graph = q->graph;
+    own_rank best = NOT_OWN;
+    hf_map seen = {0};
+    hf_indexes queue = {0};
+    HF_PUSH(&queue, q->value != HF_NONE ? q->value : q->steps[q->example].node);
+    if (q->key != HF_NONE)
+        HF_PUSH(&queue, q->key);
+    for (size_t i = 0; i < queue.count && best != OWN_FUNCTION; i++) {
+        uint32_t from = queue.items[i];
+        consider(q, &best, from, false);
+        HF_FOR_EDGES (edge, graph, from) {
+            uint32_t node = hf_edge_target(graph, edge);
+            if (queue.count == MOST_VISITED || !is_own_reference(q, edge) ||
+                hf_map_add(&seen, node, 1) > 1)
+                continue;
+            if (comes_with_entry(q, node))
+                HF_PUSH(&queue, node);
+            else if (hf_edge_type_of(graph, edge) != HF_EDGE_VARIABLE &&
+                     q->scene->heap->program->roles[from] != HF_ROLE_STORE &&
+                     graph->type[node] == HF_NODE_CLOSURE && !hf_is_entry(q, node) &&
+                     !hf_text_is(hf_edge_text(graph, edge), "constructor"))
+                consider(q, &best, node, true);
+        }
+    }
+    hf_free(queue.items);
+    hf_map_clear(&seen);
+}
+
+hf_inquiry hf_inquiry_open(hf_scene *scene, const hf_leak *leak, hf_indexes entries,
+                           hf_finding *out)
+{
+    const hf_heap *heap = scene->heap;
+    hf_inquiry q = {.scene = scene, .graph = heap->graph, .steps = heap->reach.steps, .leak = leak, .out = out,
+                    .contents = hf_entry_frames(scene->ledger, leak->entries),
+                    .example = HF_NONE, .link = HF_NONE, .key = HF_NONE, .value = HF_NONE,
+                    .callback = HF_NONE, .own_code = HF_NONE};
+    for (uint32_t at = leak->site; at != HF_ROOT; at = scene->ledger->tree->parent[at])
+        HF_PUSH(&q.path, at);
+    q.container = step_of_site(&q);
+    if (!entries.count) {
+        hf_free(entries.items);
+        return q;
+    }
+    uint32_t first = q.steps[entries.items[0]].node;
+    bool is_markup = heap->program->roles[first] == HF_ROLE_DOM;
+    if (heap->owners.profile->notes[heap->owners.frame_of[first]].recursive && !is_markup)
+        sort_out_nesting(&q, &entries);
+    pick_example(&q, entries);
+    if (q.is_chain)
+        q.link = find_link(&q, q.example);
+    else if (!is_markup || leak->entries == leak->site)
+        q.container = hf_holder_step(&q, q.example);
+    if (!q.is_chain && q.container != HF_NONE)
+        find_pair(&q);
+    find_functions(&q);
+    return q;
+}
+
+void hf_inquiry_close(hf_inquiry *inquiry)
+{
+    hf_free(inquiry->path.items);
+    hf_free(inquiry->contents.items);
+    hf_free(inquiry->newest.items);
+}

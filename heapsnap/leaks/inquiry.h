@@ -1,0 +1,86 @@
+/* One leak under examination: its frames, and its objects in the newest heap. */
+#ifndef HF_HEAPSNAP_LEAKS_INQUIRY_H
+#define HF_HEAPSNAP_LEAKS_INQUIRY_H
+
+#include "heapsnap/leaks/finding.h"
+#include "heapsnap/leaks/leaks.h"
+#include "heapsnap/owners/kinds.h"
+#include "heapsnap/source/sources.h"
+
+/* What the inquiries into one series share. */
+typedef struct {
+    const hf_heap *heap;
+    const hf_ledger *ledger;
+    const uint32_t *frames; /* per frame of the heap's owner tree: the ledger's */
+    uint32_t *first_steps;  /* per frame of the ledger: its nearest object's step, or HF_NONE */
+    hf_sources *sources;
+    hf_slot_cache slots;
+    hf_kinds kinds;
+    bool shows_strings;
+} hf_scene;
+
+typedef struct {
+    hf_scene *scene;
+    const hf_graph *graph;
+    const hf_step *steps;
+    const hf_leak *leak;
+    hf_finding *out;
+
+    /* Frames. */
+    hf_indexes path;     /* from the site up */
+    hf_indexes contents; /* see hf_entry_frames */
+
+    /* Steps. */
+    hf_indexes newest; /* some of the newest entries, the very newest first */
+    uint32_t example;  /* a recent entry, or HF_NONE */
+    uint32_t container; /* what gains the entries, or what grows without any; or HF_NONE */
+    uint32_t link;      /* in a chain, the named reference from one entry towards the next */
+    bool is_chain;
+
+    /* Nodes, or HF_NONE. */
+    uint32_t key, value; /* of the example, in a Map */
+    uint32_t callback;   /* the function nearest to the example, outside the runtime */
+    uint32_t own_code;   /* the nearest function of the app's, or else object of its classes */
+} hf_inquiry;
+
+/* `entries` are the steps of the leak's entries, which this takes over. */
+hf_inquiry hf_inquiry_open(hf_scene *scene, const hf_leak *leak, hf_indexes entries,
+                           hf_finding *out);
+void hf_inquiry_close(hf_inquiry *inquiry);
+
+/* These fill in the finding, in this order. */
+void hf_describe_entries(hf_inquiry *inquiry);
+void hf_recognize_causes(hf_inquiry *inquiry);
+void hf_find_places(hf_inquiry *inquiry);
+
+static inline hf_frame hf_frame_at(const hf_inquiry *q, uint32_t frame)
+{
+    return hf_ledger_frame(q->scene->ledger, frame);
+}
+
+/* The ledger's frame that a node of the graph is in. */
+static inline uint32_t hf_frame_of_node(const hf_scene *scene, uint32_t node)
+{
+    return scene->frames[scene->heap->owners.frame_of[node]];
+}
+
+static inline hf_slot hf_slot_at(const hf_inquiry *q, uint32_t step)
+{
+    return hf_slot_of(&q->scene->slots, &q->scene->heap->reach, step);
+}
+
+/* What the node itself is, without a slot. Its texts are valid until the next call. */
+hf_frame hf_describe_node(const hf_inquiry *inquiry, uint32_t node);
+
+/* The step of the object or scope that holds this one, past V8's own stores; or HF_NONE. */
+uint32_t hf_holder_step(const hf_inquiry *inquiry, uint32_t step);
+
+bool hf_is_entry(const hf_inquiry *q, uint32_t node);
+
+/* Whether the text may be shown as an event's name: a short one, with nothing like data in it. */
+bool hf_is_event_name(hf_text text);
+
+/* How many objects the frame has in the newest snapshot; for the entries, their true number. */
+int64_t hf_count_now(const hf_inquiry *inquiry, uint32_t frame);
+
+#endif

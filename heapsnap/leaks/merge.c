@@ -1,0 +1,155 @@
+#include "heapsnap/leaks/merge.h"
+
+static hf_frame frame_at(const hf_profile *tree, uint32_t node)
+{
+    return hf_profile_node_frame(tree, node);
+}
+
+uint32_t hf_field_frame(const hf_profile *tree, uint32_t node)
+{
+    while (frame_at(tree, node).slot == HF_SLOT_ELEMENT || frame_at(tree, node).slot == HF_SLOT_KEY)
+        node = tree->parent[node];
+    return node;
+}
+
+bool hf_is_event_list(const hf_profile *tree, uint32_t node)
+{
+    hf_frame events = frame_at(tree, tree->parent[node]);
+    return events.slot == HF_SLOT_PROPERTY && hf_text_is(events.slot_name, "_events") &&
+           hf_frame_is_instance(frame_at(tree, node), HF_ORIGIN_LANGUAGE, "Array");
+}
+
+/* Sibling classes of a package, such as a Counter and a Histogram, count as one. */
+static uint64_t owner_likeness(const hf_profile *tree, uint32_t owner)
+{
+    hf_frame frame = frame_at(tree, owner);
+    if (frame.origin == HF_ORIGIN_PACKAGE)
+        return hf_text_hash(
+            hf_text_take(frame.file, frame.file.length - hf_base_name(frame.file).length));
+    if (frame.file.length)
+        return hf_frame_class_hash(frame) + hf_text_hash(frame.file);
+    return tree->parent[owner]; /* plain objects are alike if they are side by side */
+}
+
+uint64_t hf_likeness(const hf_profile *tree, uint32_t node)
+{
+    if (hf_is_event_list(tree, node))
+        return hf_mix(tree->parent[node]) | 1;
+    uint32_t field = hf_field_frame(tree, node);
+    hf_frame frame = frame_at(tree, field);
+    if ((frame.slot != HF_SLOT_PROPERTY && frame.slot != HF_SLOT_SYMBOL) ||
+        frame_at(tree, tree->parent[field]).kind == HF_KIND_GROUP)
+        return 0;
+    uint64_t hash = hf_mix(owner_likeness(tree, tree->parent[field])) + hf_text_hash(frame.slot_name);
+    for (uint32_t at = node; at != tree->parent[field]; at = tree->parent[at])
+        hash = hf_mix(hash) + frame_at(tree, at).kind;
+    return hash | 1;
+}
+
+static bool have_like_entries(const hf_profile *tree, const hf_leak *a, const hf_leak *b)
+{
+    if (a->entries == HF_NONE || b->entries == HF_NONE)
+        return a->entries == b->entries;
+    return hf_frame_class_hash(frame_at(tree, a->entries)) ==
+           hf_frame_class_hash(frame_at(tree, b->entries));
+}
+
+static bool are_like_holders(const hf_profile *tree, const hf_leak *a, const hf_leak *b)
+{
+    uint64_t likeness = hf_likeness(tree, a->site);
+    return likeness && likeness == hf_likeness(tree, b->site) &&
+           (hf_is_event_list(tree, a->site) || have_like_entries(tree, a, b));
+}
+
+static uint32_t common_ancestor(const hf_profile *tree, uint32_t a, uint32_t b)
+{
+    while (a != b)
+        *(a > b ? &a : &b) = tree->parent[HF_MAX(a, b)];
+    return a;
+}
+
+static bool is_library_object(hf_frame frame)
+{
+    return frame.kind != HF_KIND_GROUP && frame.kind != HF_KIND_SCOPE && hf_is_in_library(frame);
+}
+
+static bool are_ends_of_one_list(const hf_profile *tree, const hf_leak *a, const hf_leak *b)
+{
+    if (a->entries != a->site || b->entries != b->site || !have_like_entries(tree, a, b))
+        return false;
+    hf_frame above = frame_at(tree, common_ancestor(tree, a->site, b->site));
+    return above.kind != HF_KIND_GROUP || (above.file.length && frame_at(tree, a->site).file.length);
+}
+
+static bool are_same_markup(const hf_profile *tree, const hf_leak *a, const hf_leak *b)
+{
+    return frame_at(tree, a->site).kind == HF_KIND_DOM &&
+           frame_at(tree, b->site).kind == HF_KIND_DOM &&
+           tree->parent[a->site] == tree->parent[b->site];
+}
+
+/* Two tables in one object or one file of a library, with nothing of the app's on the way. */
+static bool are_in_one_library(const hf_profile *tree, const hf_leak *a, const hf_leak *b)
+{
+    uint32_t shared = common_ancestor(tree, a->site, b->site);
+    for (uint32_t at = b->site; at != shared; at = tree->parent[at])
+        if (frame_at(tree, at).file.length && !is_library_object(frame_at(tree, at)))
+            return false;
+    hf_frame above = frame_at(tree, shared);
+    bool are_variables = tree->parent[a->site] == shared && tree->parent[b->site] == shared;
+    return is_library_object(above) ||
+           (above.type == HF_FRAME_FILE && hf_is_in_library(above) &&
+            (are_variables || above.origin != HF_ORIGIN_PACKAGE));
+}
+
+void hf_absorb_leak(hf_leak *into, hf_leak *leak, size_t snapshot_count)
+{
+    for (size_t i = 0; i < snapshot_count; i++)
+        into->bytes[i] += leak->bytes[i];
+    HF_PUSH(&into->others, leak->site);
+    for (size_t i = 0; i < leak->others.count; i++)
+        HF_PUSH(&into->others, leak->others.items[i]);
+    hf_leak_clear(leak);
+    *leak = (hf_leak){0};
+}
+
+static void absorb_if_one_cause(const hf_ledger *ledger, hf_leak *into, hf_leak *leak)
+{
+    const hf_profile *tree = ledger->tree;
+    bool is_markup = are_same_markup(tree, into, leak);
+    bool adds_entries =
+        !is_markup && (are_like_holders(tree, into, leak) || are_ends_of_one_list(tree, into, leak));
+    for (size_t i = 0; adds_entries && i < ledger->count; i++)
+        into->entry_counts[i] += leak->entry_counts[i];
+    if (adds_entries || is_markup || are_in_one_library(tree, into, leak))
+        hf_absorb_leak(into, leak, ledger->count);
+}
+
+static int by_gain(const void *context, uint32_t a, uint32_t b)
+{
+    const hf_growth *growth = context;
+    return HF_ORDER(hf_gain(growth->leaks.items[b].bytes, growth->ledger.count),
+                    hf_gain(growth->leaks.items[a].bytes, growth->ledger.count));
+}
+
+void hf_settle_leaks(hf_growth *growth)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < growth->leaks.count; i++)
+        if (growth->leaks.items[i].bytes)
+            growth->leaks.items[kept++] = growth->leaks.items[i];
+    growth->leaks.count = kept;
+    HF_SORT_ARRAY(&growth->leaks, by_gain, growth);
+}
+
+void hf_merge_leaks(hf_growth *growth)
+{
+    enum { MOST_COMPARED = 200 };
+    hf_settle_leaks(growth);
+    hf_leak *leaks = growth->leaks.items;
+    for (size_t i = 0; i < growth->leaks.count; i++)
+        for (size_t j = 0; j < HF_MIN(i, MOST_COMPARED) && leaks[i].bytes; j++)
+            if (leaks[j].bytes)
+                absorb_if_one_cause(&growth->ledger, &leaks[j], &leaks[i]);
+    hf_settle_leaks(growth);
+}

@@ -1,0 +1,280 @@
+#include "heapsnap/source/sources.h"
+
+#include "heapsnap/remap/remap.h"
+#include "sourcemap/files.h"
+
+typedef enum { UNREAD, READ, MISSING, STALE } text_state;
+
+typedef struct {
+    uint32_t node;
+    hf_indexes sites;
+    bool has_map;
+    text_state state;
+    hf_outline outline;       /* without a map */
+    hf_mapped_script *mapped; /* with one */
+} ran_script;
+
+struct hf_sources {
+    const hf_graph *graph;
+    hf_strings urls;
+    HF_ARRAY(ran_script) scripts;
+    uint32_t *script_of_site;
+    uint32_t *closure_of_site; /* NULL until it is needed */
+    hf_sink text;
+};
+
+static hf_position position_of(const hf_graph *graph, uint32_t site)
+{
+    hf_site ran = hf_generated_site(graph, site);
+    return (hf_position){ran.line - 1, ran.column - 1};
+}
+
+static uint32_t enrol(hf_sources *s, hf_script script)
+{
+    hf_text url = hf_path_of_url(script.node == HF_NONE ? hf_graph_string(s->graph, script.name)
+                                                        : hf_node_text(s->graph, script.node));
+    if (!url.length || hf_kind_of_script(url) == HF_KIND_RUNTIME_CODE)
+        return HF_NONE;
+    uint32_t number = hf_strings_intern(&s->urls, url);
+    if (number == s->scripts.count)
+        HF_PUSH(&s->scripts, (ran_script){.node = script.node});
+    return number;
+}
+
+hf_sources *hf_sources_new(const hf_heap *heap)
+{
+    const hf_graph *graph = heap->graph;
+    hf_sources *s = HF_NEW_ZEROED(hf_sources, 1);
+    s->graph = graph;
+    s->script_of_site = hf_new_indexes(graph->sites.count);
+    hf_map numbers = {0};
+    for (uint32_t site = 0; site < hf_generated_site_count(graph); site++) {
+        uint32_t script = hf_generated_site(graph, site).script;
+        if (!hf_map_has(&numbers, script))
+            hf_map_put(&numbers, script, enrol(s, graph->scripts.items[script]));
+        uint32_t number = s->script_of_site[site] = hf_map_index(&numbers, script);
+        if (number == HF_NONE)
+            continue;
+        HF_PUSH(&s->scripts.items[number].sites, site);
+        s->scripts.items[number].has_map |= graph->sites.items[site].script != script;
+    }
+    hf_map_clear(&numbers);
+    return s;
+}
+
+void hf_sources_free(hf_sources *sources)
+{
+    if (!sources)
+        return;
+    for (size_t i = 0; i < sources->scripts.count; i++) {
+        hf_free(sources->scripts.items[i].sites.items);
+        hf_outline_clear(&sources->scripts.items[i].outline);
+        hf_mapped_script_free(sources->scripts.items[i].mapped);
+    }
+    hf_free(sources->scripts.items);
+    hf_strings_clear(&sources->urls);
+    hf_free(sources->script_of_site);
+    hf_free(sources->closure_of_site);
+    hf_sink_free(&sources->text);
+    hf_free(sources);
+}
+
+uint32_t hf_script_count(const hf_sources *sources)
+{
+    return (uint32_t)sources->scripts.count;
+}
+
+hf_text hf_script_url(const hf_sources *sources, uint32_t script)
+{
+    return hf_strings_get(&sources->urls, script);
+}
+
+bool hf_script_has_map(const hf_sources *sources, uint32_t script)
+{
+    return sources->scripts.items[script].has_map;
+}
+
+static bool read_file(hf_sources *s, uint32_t script)
+{
+    char *path = hf_text_copy(hf_script_url(s, script));
+    bool found = hf_read_code_file(&s->text, path);
+    hf_free(path);
+    return found;
+}
+
+bool hf_script_mentions(hf_sources *sources, uint32_t script, hf_text word)
+{
+    if (sources->scripts.items[script].state != UNREAD || !read_file(sources, script))
+        return true;
+    return hf_text_find(hf_sink_contents(&sources->text), word) != HF_NOT_FOUND;
+}
+
+/* An edit moves the functions after it, and hardly ever onto other functions' places. */
+static bool has_functions_at(const hf_outline *outline, const hf_positions *functions)
+{
+    for (size_t i = 0; i < functions->count; i++) {
+        hf_position position = functions->items[i];
+        if (hf_position_key(position) == 0 || hf_function_at(outline, position) != HF_NONE)
+            continue;
+        /* The outline does not know a function that has TypeScript's return type. */
+        uint32_t token = hf_token_near(outline, position);
+        if (!hf_token_is(outline, token, "(") ||
+            outline->tokens.items[token].offset != hf_code_offset(&outline->code, position) ||
+            !hf_token_is(outline, outline->tokens.items[token].partner + 1, ":"))
+            return false;
+    }
+    return true;
+}
+
+static text_state read_plain(hf_sources *s, uint32_t script, const hf_script_facts *facts)
+{
+    hf_outline *outline = &s->scripts.items[script].outline;
+    bool has_file = read_file(s, script);
+    hf_text text = has_file ? hf_sink_contents(&s->text) : facts->source;
+    if (!has_file && (!facts->has_whole_source || text.length > HF_MAX_SCRIPT_BYTES))
+        return MISSING;
+    if (!hf_starts_alike(facts->source, text))
+        return STALE;
+    if (!hf_outline_read(outline, text))
+        return MISSING;
+    if (has_functions_at(outline, &facts->functions))
+        return READ;
+    return has_file ? STALE : MISSING; /* an inline script counts its lines from its page's start */
+}
+
+static void read_script(hf_sources *s, uint32_t script)
+{
+    ran_script *ran = &s->scripts.items[script];
+    hf_script_facts facts = hf_facts_of_script(s->graph, hf_script_url(s, script), ran->node);
+    for (size_t i = 0; i < ran->sites.count; i++)
+        HF_PUSH(&facts.functions, position_of(s->graph, ran->sites.items[i]));
+    if (ran->has_map) {
+        ran->mapped = hf_reopen_map(s->graph, &facts);
+        ran->state = ran->mapped && ran->mapped->outline.blocks.count ? READ : MISSING;
+    } else {
+        ran->state = read_plain(s, script, &facts);
+    }
+    hf_free(facts.functions.items);
+}
+
+hf_syntax hf_script_syntax(hf_sources *sources, uint32_t script)
+{
+    if (script == HF_NONE)
+        return (hf_syntax){0};
+    ran_script *ran = &sources->scripts.items[script];
+    if (ran->state == UNREAD)
+        read_script(sources, script);
+    if (ran->state != READ)
+        return (hf_syntax){0};
+    return (hf_syntax){ran->mapped ? &ran->mapped->outline : &ran->outline, ran->mapped};
+}
+
+uint32_t hf_script_of_node(const hf_sources *sources, uint32_t node)
+{
+    uint32_t site = node == HF_NONE ? HF_NONE : sources->graph->site[node];
+    return site == HF_NONE ? HF_NONE : sources->script_of_site[site];
+}
+
+hf_spot hf_spot_of_node(hf_sources *sources, uint32_t node)
+{
+    uint32_t script = hf_script_of_node(sources, node);
+    hf_syntax code = hf_script_syntax(sources, script);
+    if (!code.outline)
+        return (hf_spot){script, HF_NONE};
+    hf_position position = position_of(sources->graph, sources->graph->site[node]);
+    return (hf_spot){script, hf_token_near(code.outline, position)};
+}
+
+static uint32_t closure_at(hf_sources *s, uint32_t site)
+{
+    const hf_graph *graph = s->graph;
+    if (!s->closure_of_site) {
+        s->closure_of_site = hf_new_indexes(graph->sites.count);
+        for (uint32_t node = 0; node < graph->node_count; node++)
+            if (graph->type[node] == HF_NODE_CLOSURE && graph->site[node] != HF_NONE)
+                s->closure_of_site[graph->site[node]] = node;
+    }
+    return s->closure_of_site[site];
+}
+
+static bool is_uncompiled(const hf_graph *graph, uint32_t closure)
+{
+    uint32_t shared = hf_field(graph, closure, HF_WORD_SHARED);
+    if (shared == HF_NONE)
+        return false;
+    HF_FOR_EDGES (edge, graph, shared)
+        if (hf_node_word(graph, hf_edge_target(graph, edge)) == HF_WORD_UNCOMPILED)
+            return true;
+    return false;
+}
+
+bool hf_spot_is_idle(hf_sources *sources, hf_spot spot)
+{
+    const hf_outline *outline = hf_script_syntax(sources, spot.script).outline;
+    hf_block block = outline->blocks.items[outline->tokens.items[spot.token].block];
+    if (block.parent == HF_NONE || block.class_body != HF_NONE)
+        return false;
+    uint64_t start = hf_position_key(hf_token_position(outline, block.start));
+    const hf_indexes *sites = &sources->scripts.items[spot.script].sites;
+    bool is_idle = false;
+    for (size_t i = 0; i < sites->count; i++) {
+        if (hf_position_key(position_of(sources->graph, sites->items[i])) != start)
+            continue;
+        if (!is_uncompiled(sources->graph, closure_at(sources, sites->items[i])))
+            return false;
+        is_idle = true;
+    }
+    return is_idle;
+}
+
+/* A package's original files are seldom installed, and editing them would change nothing. */
+static bool is_read_as_it_ran(const hf_sources *s, uint32_t script, hf_position position)
+{
+    enum { LONGEST_LINE = 400 };
+    const ran_script *ran = &s->scripts.items[script];
+    if (!ran->mapped)
+        return true;
+    hf_text rest = hf_code_from(&ran->mapped->outline.code, (hf_position){position.line, 0});
+    return hf_kind_of_script(hf_script_url(s, script)) == HF_KIND_PACKAGE_CODE &&
+           hf_text_split(&rest, '\n').length <= LONGEST_LINE;
+}
+
+hf_line hf_line_of_spot(hf_sources *sources, hf_spot spot)
+{
+    hf_syntax code = hf_script_syntax(sources, spot.script);
+    hf_position position = hf_token_position(code.outline, spot.token);
+    if (is_read_as_it_ran(sources, spot.script, position))
+        return (hf_line){hf_script_url(sources, spot.script), position.line + 1, false};
+    const hf_mapping *mapping = hf_mapping_covering(&code.mapped->map, position);
+    if (!mapping || mapping->source == HF_NONE)
+        return (hf_line){0};
+    return (hf_line){hf_strings_get(&code.mapped->paths, mapping->source),
+                     mapping->original.line + 1, false};
+}
+
+/* Jest or Vitest has compiled the file, so V8's lines are not the file's. */
+static bool was_compiled_on_the_fly(hf_sources *s, uint32_t script)
+{
+    const ran_script *ran = &s->scripts.items[script];
+    hf_text source = hf_facts_of_script(s->graph, hf_script_url(s, script), ran->node).source;
+    return !ran->has_map && (hf_text_starts(source, "({\"Object.<anonymous>\":") ||
+                             hf_text_contains(hf_text_take(source, 200), "__vite_ssr_import__"));
+}
+
+hf_line hf_line_of_node(hf_sources *sources, uint32_t node)
+{
+    const hf_graph *graph = sources->graph;
+    uint32_t site = graph->site[node];
+    if (site == HF_NONE)
+        return (hf_line){0};
+    hf_line line = {hf_site_path(graph, site), graph->sites.items[site].line, false};
+    hf_spot spot = hf_spot_of_node(sources, node);
+    if (spot.script == HF_NONE)
+        return line;
+    if (spot.token != HF_NONE && is_read_as_it_ran(sources, spot.script, position_of(graph, site)))
+        return hf_line_of_spot(sources, spot);
+    if (sources->scripts.items[spot.script].state == STALE ||
+        was_compiled_on_the_fly(sources, spot.script))
+        return (hf_line){line.path, 0, true};
+    return line;
+}

@@ -1,0 +1,54 @@
+/*
+ * The text of the scripts that ran, where it is still to be had: on disk, beside a source map, or
+ * in the snapshot. A text is used only if the snapshot's functions are where it has them.
+ */
+#ifndef HF_HEAPSNAP_SOURCE_SOURCES_H
+#define HF_HEAPSNAP_SOURCE_SOURCES_H
+
+#include "heapsnap/heap.h"
+#include "sourcemap/syntax.h"
+
+/* Scripts are read when first asked for. The heap must outlive this. */
+typedef struct hf_sources hf_sources;
+
+hf_sources *hf_sources_new(const hf_heap *heap);
+void hf_sources_free(hf_sources *sources);
+
+/* Scripts are numbered from 0, one for each URL. */
+uint32_t hf_script_count(const hf_sources *sources);
+hf_text hf_script_url(const hf_sources *sources, uint32_t script);
+bool hf_script_has_map(const hf_sources *sources, uint32_t script);
+
+/* Whether the script may have the word. This is much cheaper than reading it. */
+bool hf_script_mentions(hf_sources *sources, uint32_t script, hf_text word);
+
+/* Its `outline` is NULL unless the text that ran is at hand. */
+hf_syntax hf_script_syntax(hf_sources *sources, uint32_t script);
+
+typedef struct {
+    uint32_t script, token;
+} hf_spot;
+
+#define HF_NO_SPOT ((hf_spot){HF_NONE, HF_NONE})
+
+/* The script of a node's function or class, or HF_NONE. */
+uint32_t hf_script_of_node(const hf_sources *sources, uint32_t node);
+
+/* Where that function or class starts. The token is HF_NONE unless the text is at hand. */
+hf_spot hf_spot_of_node(hf_sources *sources, uint32_t node);
+
+/* Whether the function around the token is known not to have run lately: it has no bytecode. */
+bool hf_spot_is_idle(hf_sources *sources, hf_spot spot);
+
+/* A line to open. The path is empty if there is no such file, and the line 0 if it is in doubt. */
+typedef struct {
+    hf_text path;
+    uint32_t line;
+    bool is_stale; /* the file is not what ran */
+} hf_line;
+
+/* In the original source; but in a package, the file that ran, unless that is minified. */
+hf_line hf_line_of_spot(hf_sources *sources, hf_spot spot);
+hf_line hf_line_of_node(hf_sources *sources, uint32_t node);
+
+#endif
