@@ -92,7 +92,7 @@ typedef struct {
     hf_strings node_type_names, edge_type_names;
     HF_ARRAY(hf_script) scripts;
     HF_ARRAY(hf_site) sites;
-    hf_map declarations; /* sites of restored variables, by scope info and name */
+    hf_map declarations;               /* sites of restored variables, by scope info and name */
     HF_ARRAY(hf_site) generated_sites; /* the first sites, before maps moved them; or empty */
     hf_map_shelf shelf;                /* where those maps were looked for */
     HF_ARRAY(hf_trace_function) trace_functions;

@@ -42,7 +42,7 @@
     X(LENGTH, "length")                                                                            \
     X(HASH, "hash")                                                                                \
     X(TRUNCATED, "truncated")                                                                      \
-    X(THEN, "then") \
+    X(THEN, "then")                                                                                \
     X(REACTIONS, "reactions_or_result")                                                            \
     /* Classes. */                                                                                 \
     X(OBJECT, "Object")                                                                            \
@@ -95,7 +95,7 @@
     X(EXTERNAL_STRING, "system / ExternalStringData")                                              \
     X(ES_MODULE, "system / SourceTextModule")                                                      \
     X(REACTION, "system / PromiseReaction")                                                        \
-    X(CALL_SITE, "system / CallSiteInfo") \
+    X(CALL_SITE, "system / CallSiteInfo")                                                          \
     X(OLD_SHAPE, "system / Map")                                                                   \
     X(BUN_SCOPE, "JSLexicalEnvironment")                                                           \
     X(BUN_GLOBAL, "GlobalObject")                                                                  \
@@ -109,7 +109,7 @@
     X(CELL, "system / ContextCell")                                                                \
     X(SCOPE_DATA, "system / ContextSide")                                                          \
     X(SCOPE, "system / Context")                                                                   \
-    X(UNCOMPILED, "system / UncompiledData") \
+    X(UNCOMPILED, "system / UncompiledData")                                                       \
     X(SYMBOL_KEY, "<symbol")                                                                       \
     X(BOUND_ARGUMENT, "bound_argument_")                                                           \
     X(NODE_NATIVE, "Node / ")                                                                      \

@@ -107,8 +107,8 @@ static bool is_visible(const hf_outline *outline, uint32_t declaration, uint32_t
         around = hf_bracket_around(outline, around);
     if (hf_token_is(outline, around, "(")) /* the head of a loop */
         around = partner(outline, around) + 1;
-    return around == HF_NONE || (declaration < token ? is_unclosed_before(outline, around, token)
-                                                     : around < token);
+    return around == HF_NONE ||
+           (declaration < token ? is_unclosed_before(outline, around, token) : around < token);
 }
 
 uint32_t hf_find_variable(hf_syntax code, uint32_t token, hf_text name)
@@ -139,8 +139,8 @@ uint32_t hf_find_field(hf_syntax code, uint32_t block, hf_text name)
     uint32_t number = own.class_body == HF_NONE ? own.parent : block;
     uint32_t body = outline->blocks.items[number].class_body;
     for (uint32_t at = body + 1; body != HF_NONE && at < partner(outline, body); at++) {
-        bool is_member = outline->tokens.items[at].starts_line ||
-                         is_one_of(outline, at - 1, " { } ; static ");
+        bool is_member =
+            outline->tokens.items[at].starts_line || is_one_of(outline, at - 1, " { } ; static ");
         if (hf_token_has_kind(outline, at, HF_TOKEN_OPEN))
             at = partner(outline, at);
         else if (is_member && hf_token_spells(code, at, name) && !hf_token_is(outline, at + 1, "("))
@@ -157,10 +157,9 @@ uint32_t hf_find_field(hf_syntax code, uint32_t block, hf_text name)
 /* A function's first token: V8 places it at its parameters. */
 static uint32_t head_of(const hf_outline *outline, hf_block block)
 {
-    uint32_t keyword = block.class_body == HF_NONE ? hf_function_keyword(outline, block.start)
-                                                   : HF_NONE;
-    return keyword == HF_NONE ? block.start
-                              : keyword - hf_token_is(outline, keyword - 1, "async");
+    uint32_t keyword =
+        block.class_body == HF_NONE ? hf_function_keyword(outline, block.start) : HF_NONE;
+    return keyword == HF_NONE ? block.start : keyword - hf_token_is(outline, keyword - 1, "async");
 }
 
 uint32_t hf_block_name(const hf_outline *outline, uint32_t block)

@@ -3,6 +3,8 @@
 #include "answers/findings/words.h"
 #include "answers/suggest.h"
 
+#include <inttypes.h>
+
 static const hf_column columns[] = {
     {"holder", "Holder", HF_COLUMN_TEXT},
     {"path", "Path", HF_COLUMN_TEXT},
@@ -35,7 +37,10 @@ static const hf_column columns[] = {
 
 #define PLACE_COLUMNS                                                                              \
     {"file", NULL, HF_COLUMN_TEXT}, {"line", NULL, HF_COLUMN_COUNT},                               \
-        {"function", NULL, HF_COLUMN_TEXT}, {"path", NULL, HF_COLUMN_TEXT}
+        {"function", NULL, HF_COLUMN_TEXT},                                                        \
+    {                                                                                              \
+        "path", NULL, HF_COLUMN_TEXT                                                               \
+    }
 
 #define PLACE_CELLS(place)                                                                         \
     hf_cell_string((place).file), (place).line ? hf_cell_integer((place).line) : HF_CELL_NULL,     \
@@ -43,8 +48,11 @@ static const hf_column columns[] = {
 
 static const hf_column place_columns[] = {PLACE_COLUMNS};
 static const hf_column definition_columns[] = {{"name", NULL, HF_COLUMN_TEXT}, PLACE_COLUMNS};
-static const hf_column call_columns[] = {PLACE_COLUMNS, {"source", NULL, HF_COLUMN_TEXT}, {"is_app", NULL, HF_COLUMN_BOOLEAN}};
-static const hf_column package_columns[] = {{"name", NULL, HF_COLUMN_TEXT}, {"version", NULL, HF_COLUMN_TEXT}, {"dependent", NULL, HF_COLUMN_TEXT}};
+static const hf_column call_columns[] = {
+    PLACE_COLUMNS, {"source", NULL, HF_COLUMN_TEXT}, {"is_app", NULL, HF_COLUMN_BOOLEAN}};
+static const hf_column package_columns[] = {{"name", NULL, HF_COLUMN_TEXT},
+                                            {"version", NULL, HF_COLUMN_TEXT},
+                                            {"dependent", NULL, HF_COLUMN_TEXT}};
 
 static const char *const evidence_codes[] = {
     [HF_EVIDENCE_SNAPSHOT] = "snapshot",
@@ -86,7 +94,9 @@ hf_table *hf_bytes_list(const int64_t *bytes, size_t count)
 static hf_cell counts_cell(const hf_finding *f)
 {
     static const hf_column column = {"count", NULL, HF_COLUMN_COUNT};
-    return f->entries == HF_NONE || !f->entry_counts ? HF_CELL_NULL : hf_cell_table(number_list(&column, f->entry_counts, f->snapshot_count));
+    return f->entries == HF_NONE || !f->entry_counts
+               ? HF_CELL_NULL
+               : hf_cell_table(number_list(&column, f->entry_counts, f->snapshot_count));
 }
 
 static hf_cell texts_cell(const hf_names *texts)
@@ -102,7 +112,8 @@ static hf_cell place_cell(hf_place place)
 {
     if (!place.path)
         return HF_CELL_NULL;
-    return hf_cell_table(hf_record_new(place_columns, HF_COUNT(place_columns), (hf_cell[]){PLACE_CELLS(place)}));
+    return hf_cell_table(
+        hf_record_new(place_columns, HF_COUNT(place_columns), (hf_cell[]){PLACE_CELLS(place)}));
 }
 
 static hf_cell places_cell(const hf_places *places)
@@ -117,7 +128,9 @@ static hf_cell definition_cell(hf_definition code)
 {
     if (!code.place.path)
         return HF_CELL_NULL;
-    return hf_cell_table(hf_record_new(definition_columns, HF_COUNT(definition_columns), (hf_cell[]){hf_cell_string(code.name), PLACE_CELLS(code.place)}));
+    return hf_cell_table(
+        hf_record_new(definition_columns, HF_COUNT(definition_columns),
+                      (hf_cell[]){hf_cell_string(code.name), PLACE_CELLS(code.place)}));
 }
 
 static hf_cell stack_cell(const hf_finding *f)
@@ -125,7 +138,8 @@ static hf_cell stack_cell(const hf_finding *f)
     hf_table *list = hf_table_new(call_columns, HF_COUNT(call_columns));
     for (size_t i = 0; i < f->stack.count; i++) {
         hf_call call = f->stack.items[i];
-        hf_table_add(list, (hf_cell[]){PLACE_CELLS(call.place), hf_cell_string(call.source), hf_cell_integer(call.is_app)});
+        hf_table_add(list, (hf_cell[]){PLACE_CELLS(call.place), hf_cell_string(call.source),
+                                       hf_cell_integer(call.is_app)});
     }
     return hf_cell_table(list);
 }
@@ -134,8 +148,10 @@ static hf_cell package_cell(hf_package package)
 {
     if (!package.name)
         return HF_CELL_NULL;
-    return hf_cell_table(hf_record_new(package_columns, HF_COUNT(package_columns),
-        (hf_cell[]){hf_cell_string(package.name), hf_cell_string(package.version), hf_cell_string(package.dependent)}));
+    return hf_cell_table(
+        hf_record_new(package_columns, HF_COUNT(package_columns),
+                      (hf_cell[]){hf_cell_string(package.name), hf_cell_string(package.version),
+                                  hf_cell_string(package.dependent)}));
 }
 
 /* The holder's declaration, or else the code that it keeps; the app's, if either is. */
@@ -173,20 +189,39 @@ static wording put_into_words(const hf_finding *f)
 static void add_row(hf_table *table, const hf_finding *f, const wording *words)
 {
     const char *subject = f->cause == f->keeper.cause ? f->keeper.subject : f->burden.subject;
-    hf_table_add(table, (hf_cell[]){
-        hf_cell_string(f->holder), hf_cell_string(f->path), hf_cell_optional(hf_sink_contents(&words->location)),
-        hf_cell_table(hf_bytes_list(f->bytes, f->snapshot_count)), hf_cell_text(hf_sink_contents(&words->explanation)),
-        hf_cell_string(f->allocated_at), hf_cell_string(f->target), hf_cell_string(hf_cause_code(f->cause)),
-        hf_cell_string(subject), hf_cell_string(f->holder_class), hf_cell_integer(HF_MAX(f->holder_count, 1)),
-        texts_cell(&f->other_holders), counts_cell(f), hf_cell_string(f->entry_class),
-        f->example_id ? hf_cell_integer((int64_t)f->example_id) : HF_CELL_NULL, texts_cell(&f->samples),
-        definition_cell(f->callback), definition_cell(f->own_code), place_cell(f->declared), place_cell(f->grows_at),
-        places_cell(&f->writes), place_cell(f->app_code), hf_cell_string(evidence_codes[f->evidence]), stack_cell(f),
-        package_cell(f->package), hf_cell_text(hf_sink_contents(&words->rate)), texts_cell(&words->details)});
+    hf_table_add(table,
+                 (hf_cell[]){hf_cell_string(f->holder),
+                             hf_cell_string(f->path),
+                             hf_cell_optional(hf_sink_contents(&words->location)),
+                             hf_cell_table(hf_bytes_list(f->bytes, f->snapshot_count)),
+                             hf_cell_text(hf_sink_contents(&words->explanation)),
+                             hf_cell_string(f->allocated_at),
+                             hf_cell_string(f->target),
+                             hf_cell_string(hf_cause_code(f->cause)),
+                             hf_cell_string(subject),
+                             hf_cell_string(f->holder_class),
+                             hf_cell_integer(HF_MAX(f->holder_count, 1)),
+                             texts_cell(&f->other_holders),
+                             counts_cell(f),
+                             hf_cell_string(f->entry_class),
+                             f->example_id ? hf_cell_integer((int64_t)f->example_id) : HF_CELL_NULL,
+                             texts_cell(&f->samples),
+                             definition_cell(f->callback),
+                             definition_cell(f->own_code),
+                             place_cell(f->declared),
+                             place_cell(f->grows_at),
+                             places_cell(&f->writes),
+                             place_cell(f->app_code),
+                             hf_cell_string(evidence_codes[f->evidence]),
+                             stack_cell(f),
+                             package_cell(f->package),
+                             hf_cell_text(hf_sink_contents(&words->rate)),
+                             texts_cell(&words->details)});
 }
 
 /* The finding says what holds an entry, so what is left to learn is what one has in it. */
-static void suggest(hf_document *out, const hf_request *request, const hf_finding *f, const char *path)
+static void suggest(hf_document *out, const hf_request *request, const hf_finding *f,
+                    const char *path)
 {
     if (f->example_id) {
         char *id = hf_format("@%" PRIu64, f->example_id);
@@ -202,9 +237,9 @@ void hf_add_finding(hf_document *out, hf_table *table, const hf_request *request
 {
     wording words = put_into_words(finding);
     const char *class_name = finding->holder_class;
-    hf_document_say(out, HF_PART_PARAGRAPH, "%zu. %s%s%s%s %.*s", table->row_count + 1, finding->holder,
-                    class_name ? " (" : "", class_name ? class_name : "", class_name ? ")" : "",
-                    HF_TEXT_ARGS(hf_sink_contents(&words.headline)));
+    hf_document_say(out, HF_PART_PARAGRAPH, "%zu. %s%s%s%s %.*s", table->row_count + 1,
+                    finding->holder, class_name ? " (" : "", class_name ? class_name : "",
+                    class_name ? ")" : "", HF_TEXT_ARGS(hf_sink_contents(&words.headline)));
     for (size_t i = 0; i < words.details.count; i++)
         hf_document_say(out, HF_PART_DETAIL, "%s", words.details.items[i]);
     suggest(out, request, finding, newest_path);

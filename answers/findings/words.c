@@ -34,7 +34,7 @@ static void write_place_in_function(hf_sink *out, hf_place place)
         hf_sink_printf(out, ", in %s", place.function);
 }
 
-void hf_write_function(hf_sink *out, hf_definition function)
+void hf_write_definition(hf_sink *out, hf_definition function)
 {
     if (function.name)
         hf_sink_printf(out, "%s (", function.name);
@@ -65,14 +65,15 @@ void hf_write_rate(hf_sink *out, const hf_finding *finding)
     hf_sink_printf(out, "%s %s", intervals == 1 ? "gained" : "gains",
                    hf_bytes_text((finding->bytes[intervals] - finding->bytes[0]) / intervals).text);
     if (entries > 0)
-        hf_sink_printf(out, " and %s %s", hf_count_text(entries).text, entry_noun(finding, entries == 1));
+        hf_sink_printf(out, " and %s %s", hf_count_text(entries).text,
+                       entry_noun(finding, entries == 1));
     hf_sink_puts(out, intervals == 1 ? "" : " per interval");
 }
 
 static void write_own_code(hf_sink *out, hf_definition code)
 {
     hf_sink_puts(out, code.is_class ? "one " : "");
-    hf_write_function(out, code);
+    hf_write_definition(out, code);
 }
 
 /* Returns false if its class would say nothing. */
@@ -87,7 +88,7 @@ static bool write_entry(hf_sink *out, const hf_finding *f, bool has_said_callbac
     if (f->own_code.is_entry && f->own_code.place.path)
         write_own_code(out, f->own_code);
     else if (f->callback.is_entry && f->callback.place.path)
-        hf_write_function(out, f->callback);
+        hf_write_definition(out, f->callback);
     else
         hf_sink_printf(out, "one %s", f->entry_class);
     return true;
@@ -102,20 +103,23 @@ static void write_entries(hf_sink *out, const hf_finding *f, bool has_said_callb
     for (size_t i = 0; i < f->parts.count; i++) {
         hf_entry_part part = f->parts.items[i];
         const char *lead = has_class ? ", holding " : " holds ";
-        hf_sink_printf(out, "%s%s%s%s", i ? ", " : lead, part.name ? part.name : "", part.name ? ": " : "", part.class_name);
+        hf_sink_printf(out, "%s%s%s%s", i ? ", " : lead, part.name ? part.name : "",
+                       part.name ? ": " : "", part.class_name);
     }
     int64_t each = (f->bytes[f->snapshot_count - 1] - f->bytes[0]) / entries_added(f);
-    hf_sink_printf(out, has_class || f->parts.count ? " (%s in all)" : " takes %s", hf_bytes_text(each).text);
+    hf_sink_printf(out, has_class || f->parts.count ? " (%s in all)" : " takes %s",
+                   hf_bytes_text(each).text);
 }
 
 static void write_own_part(hf_sink *out, const hf_finding *f, bool has_said_callback)
 {
     hf_definition code = f->own_code;
-    if (!code.place.path || code.is_entry || (has_said_callback && is_same_line(code.place, f->callback.place)))
+    if (!code.place.path || code.is_entry ||
+        (has_said_callback && is_same_line(code.place, f->callback.place)))
         return;
     hf_sink_puts(out, "your code in it: ");
     hf_sink_puts(out, code.is_class ? "the class " : "");
-    hf_write_function(out, code);
+    hf_write_definition(out, code);
 }
 
 void hf_tell_what(hf_names *out, const hf_finding *finding)
@@ -123,7 +127,8 @@ void hf_tell_what(hf_names *out, const hf_finding *finding)
     const hf_finding *f = finding;
     hf_sink line = {0};
     if (f->holder_count > 1)
-        HF_PUSH(out, hf_format("that is the same field in %s objects, added up", hf_count_text(f->holder_count).text));
+        HF_PUSH(out, hf_format("that is the same field in %s objects, added up",
+                               hf_count_text(f->holder_count).text));
     hf_write_cause(&line, f, f->keeper);
     end_line(out, &line);
     hf_write_cause(&line, f, f->burden);
@@ -163,7 +168,8 @@ static void write_declaration(hf_sink *out, const hf_finding *f)
 
 static void write_package(hf_sink *out, hf_package package)
 {
-    hf_sink_printf(out, "%s%s%s", package.name, package.version ? " " : "", package.version ? package.version : "");
+    hf_sink_printf(out, "%s%s%s", package.name, package.version ? " " : "",
+                   package.version ? package.version : "");
     if (package.dependent)
         hf_sink_printf(out, ", which your dependency %s brings in", package.dependent);
 }
@@ -188,7 +194,8 @@ static void tell_stack(hf_names *out, const hf_finding *f)
     for (size_t i = 0; i < f->stack.count; i++) {
         hf_call call = f->stack.items[i];
         hf_sink line = {0};
-        const char *first = f->evidence == HF_EVIDENCE_CREATED ? "seen being made at " : "seen being added at ";
+        const char *first =
+            f->evidence == HF_EVIDENCE_CREATED ? "seen being made at " : "seen being added at ";
         hf_sink_puts(&line, i ? "  called from " : first);
         write_place_in_function(&line, call.place);
         if (call.source)
@@ -226,7 +233,11 @@ void hf_tell_where(hf_names *out, const hf_finding *finding)
         end_line(out, &line);
     }
     if (f->stale_file)
-        HF_PUSH(out, hf_format("%s is not the text that ran (edited since, or compiled), so its lines are left out", f->stale_file));
+        HF_PUSH(
+            out,
+            hf_format(
+                "%s is not the text that ran (edited since, or compiled), so its lines are left out",
+                f->stale_file));
     if (f->allocated_at)
         HF_PUSH(out, hf_format("allocated in %s", f->allocated_at));
 }

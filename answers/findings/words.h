@@ -9,7 +9,7 @@
 void hf_write_place(hf_sink *out, hf_place place);
 
 /* "sendHeartbeat (server.js:20)", or "the function at app.js:12, in describeRequest". */
-void hf_write_function(hf_sink *out, hf_definition function);
+void hf_write_definition(hf_sink *out, hf_definition function);
 
 /* "gains 1.3 MB and 400 functions per interval". */
 void hf_write_rate(hf_sink *out, const hf_finding *finding);

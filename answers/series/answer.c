@@ -1,6 +1,6 @@
 /* The words and fields of a verdict on a series. */
-#include "answers/series/series.h"
 #include "answers/findings/findings.h"
+#include "answers/series/series.h"
 
 static const hf_column verdict_columns[] = {
     {"verdict", NULL, HF_COLUMN_TEXT},

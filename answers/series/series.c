@@ -54,8 +54,11 @@ hf_status hf_series_read(hf_series *out, const hf_request *request, const hf_nam
         HF_GIVEN_OR(request->series.noise_floor, hf_noise_floor(out->total_bytes[0]));
     out->history = hf_history_new(out->owners, out->count, out->same_process);
     out->growth = hf_find_leaks(&out->history, (hf_leak_options){out->floor_bytes, ignore});
-    out->findings = hf_explain_leaks(&out->growth, &out->history, out->newest, (hf_explain_options){.ignore = ignore, .shows_strings = request->show_strings});
-    hf_explainer explainer = {&out->history, &out->growth, out->newest, out->growth.ledger.children};
+    out->findings = hf_explain_leaks(
+        &out->growth, &out->history, out->newest,
+        (hf_explain_options){.ignore = ignore, .shows_strings = request->reading.show_strings});
+    hf_explainer explainer = {&out->history, &out->growth, out->newest,
+                              out->growth.ledger.children};
     out->dismissed = hf_dismissed_table(&explainer, out->floor_bytes, last_old_id);
     hf_phase_end(phase);
     return HF_OK;

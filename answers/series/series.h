@@ -17,9 +17,9 @@ typedef struct {
     bool same_process;
     int64_t floor_bytes;
     hf_history history;
-    hf_growth growth;             /* the leaks, worst first */
+    hf_growth growth;     /* the leaks, worst first */
     hf_findings findings; /* per leak */
-    hf_table *dismissed;          /* the changes that are no leaks */
+    hf_table *dismissed;  /* the changes that are no leaks */
 } hf_series;
 
 /*

@@ -98,9 +98,9 @@ uint32_t hf_culprit_head(const hf_ledger *ledger, hf_culprit culprit)
 {
     uint32_t parent = ledger->tree->parent[culprit.holder];
     hf_frame above = hf_ledger_frame(ledger, parent);
-    bool continues = culprit.entries == culprit.holder && hf_frame_is_named(above) &&
-                     hf_frame_class_hash(above) ==
-                         hf_frame_class_hash(hf_ledger_frame(ledger, culprit.holder));
+    bool continues =
+        culprit.entries == culprit.holder && hf_frame_is_named(above) &&
+        hf_frame_class_hash(above) == hf_frame_class_hash(hf_ledger_frame(ledger, culprit.holder));
     return continues ? parent : culprit.holder;
 }
 
@@ -139,7 +139,8 @@ void hf_write_culprit_name(hf_sink *out, const hf_ledger *ledger, hf_culprit cul
         out->length = start;
         hf_sink_write(out, hf_ledger_frame(ledger, keeper).class_name);
     }
-    hf_text name = callback == HF_NONE ? (hf_text){0} : hf_ledger_frame(ledger, callback).class_name;
+    hf_text name =
+        callback == HF_NONE ? (hf_text){0} : hf_ledger_frame(ledger, callback).class_name;
     if (name.length && !hf_text_is(name, "anonymous") &&
         !hf_text_equal(name, hf_text_drop(hf_sink_contents(out), start)))
         hf_sink_printf(out, HF_PATH_SEPARATOR "%.*s", HF_TEXT_ARGS(name));

@@ -112,7 +112,8 @@ static bool are_tied(const folder *f, uint32_t a, uint32_t b)
 {
     enum { FEWEST = 8 };
     int64_t fewer = HF_MIN(entries_added(f, a), entries_added(f, b));
-    int64_t needed = HF_MAX((fewer ? fewer : entries_added(f, a) + entries_added(f, b)) / 2, FEWEST);
+    int64_t needed =
+        HF_MAX((fewer ? fewer : entries_added(f, a) + entries_added(f, b)) / 2, FEWEST);
     return f->shared[a][b] >= needed || f->shared[b][a] >= needed || f->is_beside[a][b] ||
            f->is_beside[b][a];
 }

@@ -58,7 +58,8 @@ static void add_parts(const hf_inquiry *q, uint32_t entry)
 static void add_sample(const hf_inquiry *q, uint32_t node)
 {
     hf_sink text = {0};
-    if (node != HF_NONE && hf_node_is_string(q->graph, node) && q->graph->type[node] != HF_NODE_SLICE)
+    if (node != HF_NONE && hf_node_is_string(q->graph, node) &&
+        q->graph->type[node] != HF_NODE_SLICE)
         hf_write_preview(&text, q->graph, node);
     if (text.length)
         HF_PUSH(&q->out->samples, hf_sink_take(&text));
@@ -83,8 +84,9 @@ static void add_edge_samples(const hf_inquiry *q, uint32_t container, bool of_ke
     const hf_graph *graph = q->graph;
     for (size_t i = 0; of_keys && i < q->newest.count && i < MOST_SAMPLES; i++) {
         hf_text key = hf_edge_text(graph, q->steps[q->newest.items[i]].edge);
-        HF_PUSH(&q->out->samples, hf_format("\"%.*s%s\"", HF_TEXT_ARGS(hf_text_clip(key, LONGEST_KEY)),
-                                            key.length > LONGEST_KEY ? "…" : ""));
+        HF_PUSH(&q->out->samples,
+                hf_format("\"%.*s%s\"", HF_TEXT_ARGS(hf_text_clip(key, LONGEST_KEY)),
+                          key.length > LONGEST_KEY ? "…" : ""));
     }
     for (uint32_t edge = graph->first_edge[container + 1];
          !of_keys && edge-- > graph->first_edge[container] && q->out->samples.count < MOST_SAMPLES;)
@@ -126,7 +128,8 @@ void hf_describe_entries(hf_inquiry *inquiry)
     f->callback.is_entry = entry == q->callback;
     /* A small value may come with a large key. */
     uint32_t larger = hf_frame_of_node(q->scene, entry);
-    if (hf_bytes_gained(q->scene->ledger, larger) < hf_bytes_gained(q->scene->ledger, q->leak->entries) / 4 &&
+    if (hf_bytes_gained(q->scene->ledger, larger) <
+            hf_bytes_gained(q->scene->ledger, q->leak->entries) / 4 &&
         hf_frame_at(q, q->leak->entries).kind != HF_KIND_STRING)
         larger = q->leak->entries;
     else if (!hf_node_is_string(q->graph, entry))

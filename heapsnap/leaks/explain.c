@@ -61,9 +61,12 @@ static void name_other_holders(hf_finding *f, const hf_ledger *ledger, const hf_
     for (size_t i = 0; i < leak->others.count; i++) {
         uint32_t other = leak->others.items[i];
         bool is_counted = f->holder_count > 1 && hf_likeness(tree, other) == likeness;
-        bool is_other_end = leak->entries == leak->site && tree->parent[other] == tree->parent[leak->site] &&
-                            hf_frame_class_hash(hf_ledger_frame(ledger, other)) == hf_frame_class_hash(hf_ledger_frame(ledger, leak->site));
-        bool is_event = hf_is_event_list(tree, other) && tree->parent[other] == tree->parent[leak->site];
+        bool is_other_end = leak->entries == leak->site &&
+                            tree->parent[other] == tree->parent[leak->site] &&
+                            hf_frame_class_hash(hf_ledger_frame(ledger, other)) ==
+                                hf_frame_class_hash(hf_ledger_frame(ledger, leak->site));
+        bool is_event =
+            hf_is_event_list(tree, other) && tree->parent[other] == tree->parent[leak->site];
         if (!is_counted && !is_other_end && !is_event)
             add_other_holder(f, name_of(ledger, hf_culprit_at(ledger, other)));
     }
@@ -81,7 +84,8 @@ static void name_other_holders(hf_finding *f, const hf_ledger *ledger, const hf_
 /* In `parent.subscribers.push(child)`, the tree has parent and children in one frame. */
 static bool name_inner_container(const hf_inquiry *q)
 {
-    if (q->is_chain || q->example == HF_NONE || q->container == HF_NONE || q->leak->entries != q->leak->site)
+    if (q->is_chain || q->example == HF_NONE || q->container == HF_NONE ||
+        q->leak->entries != q->leak->site)
         return false;
     uint32_t frame = hf_frame_of_node(q->scene, q->steps[q->container].node);
     if (frame <= q->leak->site || hf_slot_at(q, q->container).name == HF_NONE)
@@ -159,8 +163,11 @@ static hf_finding explain(hf_scene *scene, const hf_leak *leak, hf_indexes entri
 {
     enum { MOST_PLACED = 50 };
     size_t count = scene->ledger->count;
-    hf_finding finding = {.site = leak->site, .entries = leak->entries, .snapshot_count = count,
-                          .bytes = copy_of(leak->bytes, count), .entry_counts = copy_of(leak->entry_counts, count)};
+    hf_finding finding = {.site = leak->site,
+                          .entries = leak->entries,
+                          .snapshot_count = count,
+                          .bytes = copy_of(leak->bytes, count),
+                          .entry_counts = copy_of(leak->entry_counts, count)};
     hf_inquiry inquiry = hf_inquiry_open(scene, leak, entries, &finding);
     name_holder(&inquiry);
     hf_describe_entries(&inquiry);
@@ -180,9 +187,12 @@ hf_findings hf_explain_leaks(hf_growth *growth, const hf_history *history, const
     if (!growth->leaks.count)
         return findings;
     hf_fold_consequences(growth, history, newest);
-    hf_scene scene = {.heap = newest, .ledger = &growth->ledger, .frames = history->node_of[history->count - 1],
+    hf_scene scene = {.heap = newest,
+                      .ledger = &growth->ledger,
+                      .frames = history->node_of[history->count - 1],
                       .first_steps = hf_new_indexes(history->tree->node_count),
-                      .sources = hf_sources_new(newest), .shows_strings = options.shows_strings};
+                      .sources = hf_sources_new(newest),
+                      .shows_strings = options.shows_strings};
     hf_indexes *entries = survey(&scene, growth);
     for (size_t i = 0; i < growth->leaks.count; i++) {
         hf_leak leak = growth->leaks.items[i];

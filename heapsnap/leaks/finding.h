@@ -110,7 +110,7 @@ typedef struct {
 
 /* It owns all that it points to. Texts are NULL, and lists empty, where nothing is known. */
 typedef struct {
-    hf_cause cause; /* the keeper's, or the burden's where that says more */
+    hf_cause cause;         /* the keeper's, or the burden's where that says more */
     uint32_t site, entries; /* frames of the history, as in hf_leak; HF_NONE outside the heap */
     char *holder;           /* the name to look for in the source: "bus._events.update" */
     char *holder_class;     /* "Map" */
@@ -130,11 +130,11 @@ typedef struct {
     /* Of an entry. */
     char *entry_class, *key_class;
     bool entry_is_function, entry_is_plain; /* plain: of a class that the language has */
-    HF_ARRAY(hf_entry_part) parts; /* largest first */
-    hf_definition own_code;        /* the app's function or class that each is or holds */
+    HF_ARRAY(hf_entry_part) parts;          /* largest first */
+    hf_definition own_code;                 /* the app's function or class that each is or holds */
     bool samples_are_keys;
-    hf_names samples;              /* the newest keys or values, if strings may be shown */
-    uint64_t example_id;           /* a recent entry, or else the holder; 0 if there is none */
+    hf_names samples;    /* the newest keys or values, if strings may be shown */
+    uint64_t example_id; /* a recent entry, or else the holder; 0 if there is none */
 
     hf_place declared;
     hf_declaration_kind declaration_kind;
@@ -145,7 +145,7 @@ typedef struct {
     hf_evidence evidence;
     HF_ARRAY(hf_call) stack; /* that was traced, innermost first, without the runtime's frames */
     hf_package package;
-    char *stale_file;  /* has changed since it ran, or was compiled, so its lines are left out */
+    char *stale_file;   /* has changed since it ran, or was compiled, so its lines are left out */
     char *allocated_at; /* from the snapshot's own allocation stacks */
 } hf_finding;
 

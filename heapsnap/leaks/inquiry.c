@@ -62,7 +62,8 @@ static uint32_t entry_before(const hf_inquiry *q, uint32_t step)
 static void scale_counts(hf_finding *f, size_t part, size_t all)
 {
     for (size_t i = 0; i < f->snapshot_count; i++)
-        f->entry_counts[i] = (int64_t)((double)f->entry_counts[i] * (double)part / (double)all + 0.5);
+        f->entry_counts[i] =
+            (int64_t)((double)f->entry_counts[i] * (double)part / (double)all + 0.5);
 }
 
 /* Leaves in `entries` those that were added as such, and finds whether they form a chain. */
@@ -114,7 +115,8 @@ static void pick_example(hf_inquiry *q, hf_indexes entries)
 {
     enum { MOST_KEPT = 100, FEWEST_KEPT = 3 };
     const hf_finding *f = q->out;
-    int64_t half_interval = hf_gain(f->entry_counts, f->snapshot_count) / (int64_t)f->snapshot_count / 2;
+    int64_t half_interval =
+        hf_gain(f->entry_counts, f->snapshot_count) / (int64_t)f->snapshot_count / 2;
     size_t wanted = (size_t)HF_MIN(HF_MAX(half_interval, FEWEST_KEPT), MOST_KEPT);
     hf_sort_top(&entries, wanted, newest_first, q);
     q->newest = entries;
@@ -124,7 +126,8 @@ static void pick_example(hf_inquiry *q, hf_indexes entries)
 
 static uint32_t step_of_site(const hf_inquiry *q)
 {
-    for (size_t i = 0; i < q->path.count && hf_frame_at(q, q->path.items[i]).kind != HF_KIND_GROUP; i++)
+    for (size_t i = 0; i < q->path.count && hf_frame_at(q, q->path.items[i]).kind != HF_KIND_GROUP;
+         i++)
         if (q->scene->first_steps[q->path.items[i]] != HF_NONE)
             return q->scene->first_steps[q->path.items[i]];
     return HF_NONE;
@@ -228,10 +231,18 @@ hf_inquiry hf_inquiry_open(hf_scene *scene, const hf_leak *leak, hf_indexes entr
                            hf_finding *out)
 {
     const hf_heap *heap = scene->heap;
-    hf_inquiry q = {.scene = scene, .graph = heap->graph, .steps = heap->reach.steps, .leak = leak, .out = out,
+    hf_inquiry q = {.scene = scene,
+                    .graph = heap->graph,
+                    .steps = heap->reach.steps,
+                    .leak = leak,
+                    .out = out,
                     .contents = hf_entry_frames(scene->ledger, leak->entries),
-                    .example = HF_NONE, .link = HF_NONE, .key = HF_NONE, .value = HF_NONE,
-                    .callback = HF_NONE, .own_code = HF_NONE};
+                    .example = HF_NONE,
+                    .link = HF_NONE,
+                    .key = HF_NONE,
+                    .value = HF_NONE,
+                    .callback = HF_NONE,
+                    .own_code = HF_NONE};
     for (uint32_t at = leak->site; at != HF_ROOT; at = scene->ledger->tree->parent[at])
         HF_PUSH(&q.path, at);
     q.container = step_of_site(&q);

@@ -31,8 +31,8 @@ typedef struct {
     hf_indexes contents; /* see hf_entry_frames */
 
     /* Steps. */
-    hf_indexes newest; /* some of the newest entries, the very newest first */
-    uint32_t example;  /* a recent entry, or HF_NONE */
+    hf_indexes newest;  /* some of the newest entries, the very newest first */
+    uint32_t example;   /* a recent entry, or HF_NONE */
     uint32_t container; /* what gains the entries, or what grows without any; or HF_NONE */
     uint32_t link;      /* in a chain, the named reference from one entry towards the next */
     bool is_chain;

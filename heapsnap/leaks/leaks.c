@@ -6,8 +6,8 @@
 #include "heapsnap/leaks/leaks.h"
 
 #include "heapsnap/leaks/merge.h"
-#include "heapsnap/select/frames.h"
 #include "heapsnap/owners/files.h"
+#include "heapsnap/select/frames.h"
 
 #include <stdlib.h>
 
@@ -52,7 +52,8 @@ static bool is_steady(const finder *f, const int64_t *values, int64_t floor)
 
 static bool is_ignored(const finder *f, uint32_t node, const int64_t *totals)
 {
-    return f->options.ignore && hf_trend_of(totals + node * f->count, f->count, 1) != HF_TREND_FLAT &&
+    return f->options.ignore &&
+           hf_trend_of(totals + node * f->count, f->count, 1) != HF_TREND_FLAT &&
            hf_frame_is_ignored(f->tree, node, f->options.ignore);
 }
 

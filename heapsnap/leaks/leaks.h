@@ -26,7 +26,7 @@ typedef struct {
     HF_ARRAY(hf_leak) leaks; /* by bytes gained */
     /* With descendants, and without compiled code or what is ignored: [node * count + snapshot]. */
     int64_t *data_bytes;
-    hf_ledger ledger; /* of those */
+    hf_ledger ledger;       /* of those */
     int64_t *code_bytes;    /* per snapshot */
     int64_t *ignored_bytes; /* per snapshot */
 } hf_growth;

@@ -40,7 +40,8 @@ uint64_t hf_likeness(const hf_profile *tree, uint32_t node)
     if ((frame.slot != HF_SLOT_PROPERTY && frame.slot != HF_SLOT_SYMBOL) ||
         frame_at(tree, tree->parent[field]).kind == HF_KIND_GROUP)
         return 0;
-    uint64_t hash = hf_mix(owner_likeness(tree, tree->parent[field])) + hf_text_hash(frame.slot_name);
+    uint64_t hash =
+        hf_mix(owner_likeness(tree, tree->parent[field])) + hf_text_hash(frame.slot_name);
     for (uint32_t at = node; at != tree->parent[field]; at = tree->parent[at])
         hash = hf_mix(hash) + frame_at(tree, at).kind;
     return hash | 1;
@@ -78,7 +79,8 @@ static bool are_ends_of_one_list(const hf_profile *tree, const hf_leak *a, const
     if (a->entries != a->site || b->entries != b->site || !have_like_entries(tree, a, b))
         return false;
     hf_frame above = frame_at(tree, common_ancestor(tree, a->site, b->site));
-    return above.kind != HF_KIND_GROUP || (above.file.length && frame_at(tree, a->site).file.length);
+    return above.kind != HF_KIND_GROUP ||
+           (above.file.length && frame_at(tree, a->site).file.length);
 }
 
 static bool are_same_markup(const hf_profile *tree, const hf_leak *a, const hf_leak *b)
@@ -97,9 +99,8 @@ static bool are_in_one_library(const hf_profile *tree, const hf_leak *a, const h
             return false;
     hf_frame above = frame_at(tree, shared);
     bool are_variables = tree->parent[a->site] == shared && tree->parent[b->site] == shared;
-    return is_library_object(above) ||
-           (above.type == HF_FRAME_FILE && hf_is_in_library(above) &&
-            (are_variables || above.origin != HF_ORIGIN_PACKAGE));
+    return is_library_object(above) || (above.type == HF_FRAME_FILE && hf_is_in_library(above) &&
+                                        (are_variables || above.origin != HF_ORIGIN_PACKAGE));
 }
 
 void hf_absorb_leak(hf_leak *into, hf_leak *leak, size_t snapshot_count)
@@ -117,8 +118,8 @@ static void absorb_if_one_cause(const hf_ledger *ledger, hf_leak *into, hf_leak 
 {
     const hf_profile *tree = ledger->tree;
     bool is_markup = are_same_markup(tree, into, leak);
-    bool adds_entries =
-        !is_markup && (are_like_holders(tree, into, leak) || are_ends_of_one_list(tree, into, leak));
+    bool adds_entries = !is_markup && (are_like_holders(tree, into, leak) ||
+                                       are_ends_of_one_list(tree, into, leak));
     for (size_t i = 0; adds_entries && i < ledger->count; i++)
         into->entry_counts[i] += leak->entry_counts[i];
     if (adds_entries || is_markup || are_in_one_library(tree, into, leak))

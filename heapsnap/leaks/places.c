@@ -22,7 +22,8 @@ static hf_place place_in_function(const hf_inquiry *q, hf_line line, hf_spot spo
     if (spot.token != HF_NONE) {
         hf_syntax code = hf_script_syntax(q->scene->sources, spot.script);
         uint32_t block = code.outline->tokens.items[spot.token].block;
-        hf_write_enclosing_name(&function, code, outward ? code.outline->blocks.items[block].parent : block);
+        hf_write_enclosing_name(&function, code,
+                                outward ? code.outline->blocks.items[block].parent : block);
     }
     hf_place place = place_of(q, line, hf_sink_contents(&function));
     hf_sink_free(&function);
@@ -62,7 +63,8 @@ typedef struct {
     hf_text name, path;
 } variable;
 
-/* An ES module's export is a path's start, and so has no scope. Any function of its file will do. */
+/* An ES module's export is a path's start, and so has no scope. Any function of its file will do.
+ */
 static uint32_t closure_of_file(const hf_inquiry *q, uint32_t file)
 {
     const hf_program *program = q->scene->heap->program;
@@ -97,7 +99,8 @@ static variable variable_at(const hf_inquiry *q, uint32_t step)
 
 static hf_spot declaration_of(const hf_inquiry *q, variable v)
 {
-    return v.closure == HF_NONE ? HF_NO_SPOT : hf_declaration_of(q->scene->sources, v.closure, v.name);
+    return v.closure == HF_NONE ? HF_NO_SPOT
+                                : hf_declaration_of(q->scene->sources, v.closure, v.name);
 }
 
 static void declare_variable(const hf_inquiry *q, variable v)
@@ -121,7 +124,9 @@ static void declare_member(const hf_inquiry *q, uint32_t owner, hf_slot slot)
                        ? hf_field_of(sources, owner, hf_graph_string(q->graph, slot.name))
                        : HF_NO_SPOT;
     hf_finding *f = q->out;
-    f->declared = place_of(q, spot.token == HF_NONE ? hf_line_of_node(sources, owner) : hf_line_of_spot(sources, spot), (hf_text){0});
+    f->declared = place_of(
+        q, spot.token == HF_NONE ? hf_line_of_node(sources, owner) : hf_line_of_spot(sources, spot),
+        (hf_text){0});
     f->declaration_kind = spot.token == HF_NONE ? HF_DECLARED_CLASS : HF_DECLARED_FIELD;
     if (slot.kind == HF_SLOT_LOCAL)
         f->declaration_kind = HF_DECLARED_LOCAL;
@@ -133,7 +138,8 @@ static uint32_t owner_of(const hf_inquiry *q, uint32_t step)
 {
     hf_slot_type slot = hf_slot_at(q, step).kind;
     uint32_t holder = hf_holder_step(q, step);
-    if (holder == HF_NONE || (slot != HF_SLOT_PROPERTY && slot != HF_SLOT_SYMBOL && slot != HF_SLOT_LOCAL))
+    if (holder == HF_NONE ||
+        (slot != HF_SLOT_PROPERTY && slot != HF_SLOT_SYMBOL && slot != HF_SLOT_LOCAL))
         return HF_NONE;
     uint32_t node = q->steps[holder].node;
     if (slot == HF_SLOT_LOCAL)
@@ -152,7 +158,9 @@ static hf_text declaring_file(const hf_inquiry *q, uint32_t step)
     uint32_t node = owner_of(q, step);
     if (node == HF_NONE && holder != HF_NONE && hf_slot_at(q, step).kind == HF_SLOT_PROPERTY)
         node = q->steps[holder].node; /* a function may have properties too */
-    return node == HF_NONE || q->graph->site[node] == HF_NONE ? (hf_text){0} : hf_site_path(q->graph, q->graph->site[node]);
+    return node == HF_NONE || q->graph->site[node] == HF_NONE
+               ? (hf_text){0}
+               : hf_site_path(q->graph, q->graph->site[node]);
 }
 
 /* The nearest step, from this one up, whose slot is declared in code of this kind. */
@@ -202,7 +210,8 @@ static hf_write_kind write_kind_of(const hf_inquiry *q, uint32_t node)
     return frame.kind == HF_KIND_COLLECTION ? HF_WRITE_ARRAY : HF_WRITE_DICTIONARY;
 }
 
-static void find_slot_writers(hf_spots *out, const hf_inquiry *q, uint32_t step, hf_write_shape shape)
+static void find_slot_writers(hf_spots *out, const hf_inquiry *q, uint32_t step,
+                              hf_write_shape shape)
 {
     hf_slot slot = hf_slot_at(q, step);
     if (slot.kind == HF_SLOT_VARIABLE) {
@@ -245,9 +254,12 @@ static void find_container_writers(hf_spots *out, const hf_inquiry *q, uint32_t 
         find_slot_writers(out, q, step, shape);
 }
 
-static void find_handovers(hf_spots *out, const hf_inquiry *q, uint32_t function, const char *callees)
+static void find_handovers(hf_spots *out, const hf_inquiry *q, uint32_t function,
+                           const char *callees)
 {
-    hf_spot spot = function == HF_NONE ? HF_NO_SPOT : hf_spot_of_node(q->scene->sources, function_behind(q->graph, function));
+    hf_spot spot = function == HF_NONE
+                       ? HF_NO_SPOT
+                       : hf_spot_of_node(q->scene->sources, function_behind(q->graph, function));
     if (spot.token == HF_NONE)
         return;
     const hf_outline *outline = hf_script_syntax(q->scene->sources, spot.script).outline;
@@ -265,9 +277,11 @@ static void find_handovers(hf_spots *out, const hf_inquiry *q, uint32_t function
 static const char *registrars(hf_cause cause)
 {
     static const char *const lists[HF_CAUSE_COUNT] = {
-        [HF_CAUSE_LISTENERS] = " on once addListener prependListener prependOnceListener addEventListener ",
+        [HF_CAUSE_LISTENERS] =
+            " on once addListener prependListener prependOnceListener addEventListener ",
         [HF_CAUSE_TIMERS] = " setTimeout setInterval ",
-        [HF_CAUSE_OBSERVERS] = " ResizeObserver MutationObserver IntersectionObserver PerformanceObserver ",
+        [HF_CAUSE_OBSERVERS] =
+            " ResizeObserver MutationObserver IntersectionObserver PerformanceObserver ",
         [HF_CAUSE_ANIMATION_FRAMES] = " requestAnimationFrame ",
         [HF_CAUSE_REACTIONS] = " then catch finally ",
         [HF_CAUSE_PROMISE_CHAIN] = " then catch finally ",
@@ -357,8 +371,9 @@ static void find_app_code(const hf_inquiry *q, uint32_t head)
     }
     hf_spots spots = {0};
     find_caller(&spots, q, head);
-    bool is_made_anew = q->own_code != HF_NONE && !f->own_code.is_class &&
-                        hf_objects_gained(q->scene->ledger, hf_frame_of_node(q->scene, q->own_code)) > 0;
+    bool is_made_anew =
+        q->own_code != HF_NONE && !f->own_code.is_class &&
+        hf_objects_gained(q->scene->ledger, hf_frame_of_node(q->scene, q->own_code)) > 0;
     if (!spots.count && !f->own_code.is_class)
         find_handovers(&spots, q, q->own_code, NULL);
     f->app_code = only_line(q, &spots);
@@ -383,7 +398,8 @@ static void find_package(const hf_inquiry *q, uint32_t head)
     if (!hf_package_in_path(path).length && head != HF_NONE)
         path = nearest_file(q, q->is_chain || q->container == HF_NONE ? head : q->container);
     bool is_plain = f->keeper.cause == HF_CAUSE_COLLECTION || hf_place_is_in_app(adds);
-    for (size_t i = 0; i < q->contents.count && !is_plain && !hf_package_in_path(path).length; i++) {
+    for (size_t i = 0; i < q->contents.count && !is_plain && !hf_package_in_path(path).length;
+         i++) {
         hf_frame frame = hf_frame_at(q, q->contents.items[i]);
         if (frame.origin == HF_ORIGIN_APP)
             break;
@@ -402,7 +418,8 @@ void hf_find_places(hf_inquiry *inquiry)
     hf_finding *f = q->out;
     define(&f->callback, q, q->callback);
     define(&f->own_code, q, q->own_code);
-    uint32_t frame = hf_culprit_head(q->scene->ledger, (hf_culprit){q->leak->site, q->leak->entries});
+    uint32_t frame =
+        hf_culprit_head(q->scene->ledger, (hf_culprit){q->leak->site, q->leak->entries});
     uint32_t head = q->is_chain ? q->scene->first_steps[frame] : q->container;
     find_declaration(q, head);
 

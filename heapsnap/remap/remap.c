@@ -80,7 +80,8 @@ hf_script_facts hf_facts_of_script(const hf_graph *graph, hf_text url, uint32_t 
 hf_mapped_script *hf_reopen_map(const hf_graph *graph, const hf_script_facts *facts)
 {
     hf_warnings given_before = {0};
-    hf_map_finder finder = {.shelf = graph->shelf, .follows_comments = true, .warnings = &given_before};
+    hf_map_finder finder = {
+        .shelf = graph->shelf, .follows_comments = true, .warnings = &given_before};
     hf_mapped_script *script = hf_find_mapped_script(&finder, facts);
     finder.shelf = (hf_map_shelf){0};
     hf_map_finder_close(&finder);

@@ -123,7 +123,8 @@ void hf_find_variable_writers(hf_spots *out, hf_sources *sources, hf_spot declar
     hf_free(writes.items);
     hf_text package = hf_package_in_path(hf_script_url(sources, declaration.script));
     for (uint32_t script = 0; is_exported && script < hf_script_count(sources); script++)
-        if (script != declaration.script && is_in_package(hf_script_url(sources, script), package) &&
+        if (script != declaration.script &&
+            is_in_package(hf_script_url(sources, script), package) &&
             hf_script_mentions(sources, script, name))
             add_importers_writes(out, sources, script, name, shape);
     if (tried > MOST_CANDIDATES)
@@ -156,9 +157,10 @@ static void note_method(field_search *s, uint32_t function)
     uint32_t block = outline->tokens.items[spot.token].block;
     uint32_t parent = outline->blocks.items[block].parent;
     if (parent != HF_NONE)
-        hf_map_put(&s->own_blocks,
-                   hf_pair(script, outline->blocks.items[parent].class_body == HF_NONE ? block : parent),
-                   1);
+        hf_map_put(
+            &s->own_blocks,
+            hf_pair(script, outline->blocks.items[parent].class_body == HF_NONE ? block : parent),
+            1);
 }
 
 static void note_methods(field_search *s, const hf_graph *graph)
@@ -251,7 +253,8 @@ static hf_text symbol_variable(hf_sources *sources, hf_field_query field)
             uint32_t call = at + (hf_token_is(outline, at + 2, "for") ? 3 : 1);
             hf_text literal = hf_token_text(outline, call + 1);
             if (hf_token_is(outline, at, "Symbol") && literal.length == field.name.length + 2 &&
-                hf_text_equal(hf_text_take(hf_text_drop(literal, 1), field.name.length), field.name))
+                hf_text_equal(hf_text_take(hf_text_drop(literal, 1), field.name.length),
+                              field.name))
                 return hf_token_text(outline, at - 2);
         }
     }
@@ -273,7 +276,8 @@ void hf_find_field_writers(hf_spots *out, hf_sources *sources, const hf_heap *he
             hf_script_mentions(sources, script, field.name))
             search_script(&s, script);
     /* Another `x.name` may be any class's, so the owner's own methods come first. */
-    const hf_spots *best = drop_idle(&s.own, sources) || !drop_idle(&s.foreign, sources) ? &s.own : &s.foreign;
+    const hf_spots *best =
+        drop_idle(&s.own, sources) || !drop_idle(&s.foreign, sources) ? &s.own : &s.foreign;
     for (size_t i = 0; i < best->count; i++)
         HF_PUSH(out, best->items[i]);
     hf_free(s.own.items);

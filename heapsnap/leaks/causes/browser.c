@@ -8,7 +8,8 @@ bool hf_cause_dom_listeners(hf_cause_facts *out, hf_inquiry *q)
         return false;
     uint32_t own = q->callback == HF_NONE ? HF_NONE : hf_frame_of_node(q->scene, q->callback);
     bool is_own = own != HF_NONE && q->scene->ledger->tree->parent[own] == q->leak->entries &&
-                  hf_objects_gained(q->scene->ledger, own) >= hf_objects_gained(q->scene->ledger, q->leak->entries);
+                  hf_objects_gained(q->scene->ledger, own) >=
+                      hf_objects_gained(q->scene->ledger, q->leak->entries);
     return hf_settle_cause(out, q, HF_CAUSE_LISTENERS, is_own ? own : q->leak->entries);
 }
 
@@ -84,7 +85,8 @@ static bool has_growing_realm(const hf_inquiry *q)
 bool hf_cause_iframes(hf_cause_facts *out, hf_inquiry *q)
 {
     return has_growing_realm(q) &&
-           hf_settle_cause(out, q, HF_CAUSE_IFRAMES, hf_first_frame(q, &q->contents, is_removed_document));
+           hf_settle_cause(out, q, HF_CAUSE_IFRAMES,
+                           hf_first_frame(q, &q->contents, is_removed_document));
 }
 
 static bool is_detached_element(hf_frame frame)

@@ -40,8 +40,8 @@ uint32_t hf_first_entry_frame(const hf_inquiry *inquiry, hf_frame_test *test)
     const uint32_t *parent = inquiry->scene->ledger->tree->parent;
     uint32_t entries = inquiry->leak->entries;
     uint32_t found = hf_first_frame(inquiry, &inquiry->contents, test);
-    bool is_near = found != HF_NONE &&
-                   (found == entries || parent[found] == entries || parent[parent[found]] == entries);
+    bool is_near = found != HF_NONE && (found == entries || parent[found] == entries ||
+                                        parent[parent[found]] == entries);
     return is_near ? found : HF_NONE;
 }
 

@@ -36,7 +36,8 @@ uint32_t hf_first_entry_frame(const hf_inquiry *inquiry, hf_frame_test *test);
 bool hf_is_dominant(const hf_inquiry *inquiry, uint32_t frame);
 
 /* Sets the cause, and counts the frame's objects for it. False, and nothing set, for HF_NONE. */
-bool hf_settle_cause(hf_cause_facts *out, const hf_inquiry *inquiry, hf_cause cause, uint32_t frame);
+bool hf_settle_cause(hf_cause_facts *out, const hf_inquiry *inquiry, hf_cause cause,
+                     uint32_t frame);
 
 /* Takes over the text. */
 void hf_rename_holder(hf_inquiry *inquiry, char *name);

@@ -116,7 +116,8 @@ bool hf_cause_error_stacks(hf_cause_facts *out, hf_inquiry *q)
         uint32_t frame = q->contents.items[i];
         if (hf_is_dominant(q, frame) && is_in_stack_frame(q, frame)) {
             out->subject = hf_text_copy(hf_frame_at(q, frame).class_name);
-            return hf_settle_cause(out, q, HF_CAUSE_ERROR_STACKS, q->scene->ledger->tree->parent[frame]);
+            return hf_settle_cause(out, q, HF_CAUSE_ERROR_STACKS,
+                                   q->scene->ledger->tree->parent[frame]);
         }
     }
     return false;

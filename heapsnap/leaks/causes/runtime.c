@@ -18,7 +18,8 @@ bool hf_cause_timers(hf_cause_facts *out, hf_inquiry *q)
     uint32_t step = timers == q->leak->entries ? q->example : q->scene->first_steps[timers];
     if (step == HF_NONE || hf_frame_at(q, timers).origin != HF_ORIGIN_NODE)
         return true;
-    uint32_t period = hf_follow(q->graph, q->steps[step].node, HF_EDGE_PROPERTY, HF_WORD_TIMER_REPEAT);
+    uint32_t period =
+        hf_follow(q->graph, q->steps[step].node, HF_EDGE_PROPERTY, HF_WORD_TIMER_REPEAT);
     bool repeats = period == HF_NONE || q->graph->type[period] == HF_NODE_NUMBER;
     out->timers = repeats ? HF_TIMERS_INTERVALS : HF_TIMERS_TIMEOUTS;
     out->subject = hf_format(repeats ? "setInterval" : "setTimeout");
@@ -58,7 +59,8 @@ static char *event_of_list(const hf_inquiry *q, uint32_t head)
 {
     uint32_t root = head == HF_NONE ? HF_NONE : hf_holder_step(q, head);
     uint32_t map = root == HF_NONE ? HF_NONE : hf_holder_step(q, root);
-    uint32_t table = map == HF_NONE ? HF_NONE : hf_field(q->graph, q->steps[map].node, HF_WORD_TABLE);
+    uint32_t table =
+        map == HF_NONE ? HF_NONE : hf_field(q->graph, q->steps[map].node, HF_WORD_TABLE);
     if (table == HF_NONE)
         return NULL;
     hf_entries events = hf_read_table(q->scene->heap->program, table, true);
@@ -101,7 +103,8 @@ bool hf_cause_modules(hf_cause_facts *out, hf_inquiry *q)
     uint32_t modules = hf_first_entry_frame(q, is_module);
     if (!hf_settle_cause(out, q, HF_CAUSE_MODULES, modules))
         return false;
-    out->subject = hf_format(hf_text_is(hf_frame_at(q, modules).class_name, "Module") ? "require" : "import");
+    out->subject =
+        hf_format(hf_text_is(hf_frame_at(q, modules).class_name, "Module") ? "require" : "import");
     return true;
 }
 
