@@ -5,40 +5,24 @@
 #include "base/tty.h"
 #include "render/document.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
-static bool is_same_file(const char *path, const struct stat *other)
-{
-    struct stat info;
-    int result = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &info) : stat(path, &info);
-    return result == 0 && info.st_dev == other->st_dev && info.st_ino == other->st_ino;
-}
-
-hf_status hf_check_not_output(const hf_request *request, const char *input_path, hf_error *err)
+hf_status hf_check_ending(const hf_request *request, hf_error *err)
 {
     const char *path = request->output.path;
-    struct stat output;
-    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode) ||
-        !is_same_file(input_path, &output))
+    unsigned offered = request->output.offered_formats;
+    hf_path_format meant = hf_format_of_path(path, HF_ALL_FORMATS);
+    if (!offered || !meant.format || hf_chosen_format(request, offered))
         return HF_OK;
-    return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
-                   "%s is also an input, and would be overwritten\nChoose another name for -o.",
-                   path);
-}
-
-hf_status hf_check_output(const hf_request *request, hf_error *err)
-{
-    const hf_names *lists[] = {&request->files, &request->drawing.bases,
-                               &request->reading.perf_maps, &request->reading.binaries};
-    const char *singles[] = {request->gate.baseline, request->gate.budgets};
-    hf_status status = HF_OK;
-    for (size_t i = 0; i < HF_COUNT(lists); i++)
-        for (size_t j = 0; status == HF_OK && j < lists[i]->count; j++)
-            status = hf_check_not_output(request, lists[i]->items[j], err);
-    for (size_t i = 0; status == HF_OK && i < HF_COUNT(singles); i++)
-        status = singles[i] ? hf_check_not_output(request, singles[i], err) : HF_OK;
-    return status;
+    hf_sink endings = {0};
+    for (hf_output_format format = HF_FORMAT_TEXT; format < HF_FORMAT_COUNT; format++)
+        if (offered >> format & 1)
+            hf_sink_printf(&endings, "%s, ", hf_format_ending(format));
+    hf_error_set(err, HF_USAGE, HF_NO_OFFSET,
+                 "%s writes no %s file\nEnd the name in %.*sor give --format.%s", request->command,
+                 path + strlen(path) - meant.ending_length,
+                 HF_TEXT_ARGS(hf_sink_contents(&endings)),
+                 meant.format == HF_FORMAT_HTML ? " For a page, use `heapflame report`." : "");
+    hf_sink_free(&endings);
+    return HF_USAGE;
 }
 
 hf_output_format hf_chosen_format(const hf_request *request, unsigned formats)
@@ -53,7 +37,7 @@ size_t hf_row_limit(const hf_request *request, size_t screenful)
     hf_output_format format = hf_chosen_format(request, HF_DOCUMENT_FORMATS);
     bool for_machines = format == HF_FORMAT_JSON || format == HF_FORMAT_CSV;
     size_t limit = (size_t)HF_GIVEN_OR(request->limit, for_machines ? 0 : (int64_t)screenful);
-    return limit ? limit : SIZE_MAX;
+    return limit ? limit + (size_t)request->offset.value : SIZE_MAX;
 }
 
 hf_status hf_write_output(const hf_request *request, const char *path, hf_output_writer *write,
@@ -88,8 +72,9 @@ static void write_answer(hf_sink *sink, const void *subject)
         [HF_FORMAT_CSV] = hf_write_csv,
     };
     const answer *a = subject;
-    hf_document_style style = {.warnings = a->request->warnings};
-    if (sink->to_descriptor) {
+    hf_document_style style = {.warnings = a->request->warnings,
+                               .lists_suggestions = a->request->output.lists_suggestions};
+    if (sink->to_descriptor && !a->request->output.sink) {
         style.colour = hf_tty_has_colour(sink->descriptor);
         style.terminal_columns = hf_tty_columns(sink->descriptor);
     }

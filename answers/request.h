@@ -10,6 +10,8 @@
 #include "base/sink.h"
 #include "render/formats.h"
 
+typedef struct hf_session hf_session;
+
 typedef struct {
     bool given;
     int64_t value;
@@ -81,20 +83,25 @@ typedef struct {
 } hf_objects_request;
 
 typedef struct {
-    const char *path;        /* NULL for standard output */
-    hf_output_format format; /* if unset, the path's ending decides */
-    hf_sink *sink;           /* if set, takes the output, and no file is written */
+    const char *path;         /* NULL for standard output */
+    hf_output_format format;  /* if unset, the path's ending decides */
+    unsigned offered_formats; /* the set to choose from; if empty, any ending will do */
+    hf_sink *sink;            /* if set, takes the output, and no file is written */
+    const char *next_operand; /* the word after the path on the command line, if it is an input */
+    bool lists_suggestions;   /* in JSON */
 } hf_output_request;
 
 typedef struct {
     const char *command;   /* its name, for messages */
     hf_warnings *warnings; /* where they are collected */
+    hf_session *session;   /* NULL if this is the only question, whose answer may use up the heap */
 
     hf_names files;
     const char *target;
     hf_reading reading;
     hf_output_request output;
-    hf_given_integer limit; /* of rows; 0 for all */
+    hf_given_integer limit;  /* of rows; 0 for all */
+    hf_given_integer offset; /* rows to skip, for a front end that turns pages */
 
     bool internals;   /* of `why` and `show` */
     hf_regexes avoid; /* of `why` */

@@ -12,13 +12,17 @@ static void free_suggestion(hf_suggestion *suggestion)
     hf_free(suggestion);
 }
 
+static void clear_part(hf_part *part)
+{
+    hf_free(part->text);
+    hf_table_free(part->table);
+    free_suggestion(part->suggestion);
+}
+
 void hf_document_clear(hf_document *document)
 {
-    for (size_t i = 0; i < document->parts.count; i++) {
-        hf_free(document->parts.items[i].text);
-        hf_table_free(document->parts.items[i].table);
-        free_suggestion(document->parts.items[i].suggestion);
-    }
+    for (size_t i = 0; i < document->parts.count; i++)
+        clear_part(&document->parts.items[i]);
     hf_free(document->parts.items);
     *document = (hf_document){0};
 }
@@ -29,7 +33,7 @@ void hf_document_say(hf_document *document, hf_part_kind kind, const char *forma
     va_start(arguments, format);
     char *words = hf_vformat(format, arguments);
     va_end(arguments);
-    HF_PUSH(&document->parts, (hf_part){.kind = kind, .text = words});
+    HF_PUSH(&document->parts, (hf_part){.kind = kind, .text = words, .row = document->row});
 }
 
 void hf_document_fields(hf_document *document, const char *key, const hf_column *columns,
@@ -45,4 +49,33 @@ void hf_document_table(hf_document *document, const char *key, const char *title
     char *text = title ? hf_text_copy(hf_text_of(title)) : NULL;
     HF_PUSH(&document->parts,
             (hf_part){.kind = HF_PART_TABLE, .key = key, .text = text, .table = table});
+}
+
+static void keep_rows(hf_document *document, size_t skipped, size_t limit)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < document->parts.count; i++) {
+        hf_part part = document->parts.items[i];
+        if (part.row && (part.row <= skipped || part.row - skipped > limit)) {
+            clear_part(&part);
+            continue;
+        }
+        part.row -= part.row ? skipped : 0;
+        if (part.kind == HF_PART_TABLE) {
+            hf_table_skip(part.table, skipped);
+            hf_table_limit(part.table, limit);
+        }
+        document->parts.items[kept++] = part;
+    }
+    document->parts.count = kept;
+}
+
+void hf_document_skip(hf_document *document, size_t count)
+{
+    keep_rows(document, count, SIZE_MAX);
+}
+
+void hf_document_limit(hf_document *document, size_t limit)
+{
+    keep_rows(document, 0, limit);
 }

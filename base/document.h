@@ -13,6 +13,7 @@ typedef enum {
     HF_PART_LINE,      /* continues one */
     HF_PART_DETAIL,    /* indented under the line before */
     HF_PART_COMMAND,   /* a detail that can be copied into a shell */
+    HF_PART_OMISSION,  /* a paragraph that says how many rows were left out */
     HF_PART_FIELDS, /* a table's only row, as members of the JSON object, or of one under `key` */
     HF_PART_TABLE,
 } hf_part_kind;
@@ -31,10 +32,12 @@ typedef struct {
     char *text;      /* the words, or a table's title; a table without one is for machines alone */
     hf_table *table;
     hf_suggestion *suggestion; /* of a command that is a question; else NULL */
+    size_t row; /* of a table for machines, from 1, if these words tell of it; else 0 */
 } hf_part;
 
 typedef struct {
     HF_ARRAY(hf_part) parts;
+    size_t row; /* set it around the words that tell of a row */
 } hf_document;
 
 void hf_document_clear(hf_document *document);
@@ -49,5 +52,9 @@ void hf_document_fields(hf_document *document, const char *key, const hf_column 
 
 /* Takes over a table. An empty title shows it without one. CSV holds the first that has a key. */
 void hf_document_table(hf_document *document, const char *key, const char *title, hf_table *table);
+
+/* These drop the first rows of every table, or those after the first, and the words about them. */
+void hf_document_skip(hf_document *document, size_t count);
+void hf_document_limit(hf_document *document, size_t limit);
 
 #endif

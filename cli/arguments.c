@@ -59,7 +59,7 @@ static const char *complaint_about(hf_argument argument)
     }
 }
 
-static hf_status add_argument(hf_invocation *run, hf_argument argument, hf_error *err)
+hf_status hf_invocation_add(hf_invocation *run, hf_argument argument, hf_error *err)
 {
     HF_PUSH(&run->arguments, argument);
     if (argument.option->type == HF_OPTION_REGEX) {
@@ -93,6 +93,9 @@ static hf_status take(hf_invocation *run, int code, const char *word, hf_error *
 {
     const hf_option *option = NULL;
     if (code == OPERAND) {
+        if (!run->operands.count && run->arguments.count &&
+            strcmp(HF_LAST(&run->arguments).option->name, "output") == 0)
+            run->after_output = optarg;
         HF_PUSH(&run->operands, optarg);
         return HF_OK;
     }
@@ -104,7 +107,7 @@ static hf_status take(hf_invocation *run, int code, const char *word, hf_error *
         option = hf_option_named(run->command, code == 'o' ? "output" : "help");
     if (!option)
         return fail_unknown(run->command, word, err);
-    return add_argument(run, (hf_argument){option, optarg ? optarg : ""}, err);
+    return hf_invocation_add(run, (hf_argument){option, optarg ? optarg : ""}, err);
 }
 
 static hf_status check_operand_count(const hf_invocation *run, hf_error *err)
@@ -149,6 +152,7 @@ void hf_invocation_clear(hf_invocation *run)
 {
     hf_free(run->operands.items);
     hf_free(run->arguments.items);
+    hf_names_clear(&run->texts);
     hf_names_clear(&run->warnings);
     *run = (hf_invocation){0};
 }

@@ -22,6 +22,14 @@ const hf_option hf_common_options[] = {
     {0},
 };
 
+bool hf_is_common_option(const hf_option *option)
+{
+    const hf_option *common = hf_common_options;
+    while (common->name && common != option)
+        common++;
+    return common == option;
+}
+
 static int by_rank(const void *a, const void *b)
 {
     return HF_ORDER((*(const hf_command *const *)a)->rank, (*(const hf_command *const *)b)->rank);

@@ -40,8 +40,11 @@ typedef struct {
     const hf_command *command;
     HF_ARRAY(const char *) operands;
     HF_ARRAY(hf_argument) arguments;
-    hf_warnings warnings; /* printed to standard error when the command ends */
-    int exit_status;      /* if the command succeeds: 0, or HF_EXIT_FINDING */
+    hf_names texts;           /* what those point to, unless that is the command line */
+    hf_given_integer offset;  /* only questions in JSON have one */
+    const char *after_output; /* the operand right after -o FILE, if there is one */
+    hf_warnings warnings;     /* printed to standard error when the command ends */
+    int exit_status;          /* if the command succeeds: 0, or HF_EXIT_FINDING */
 } hf_invocation;
 
 enum { HF_EXIT_FINDING = 1, HF_EXIT_FAILURE = 2, HF_MAX_OPTION_GROUPS = 6 };
@@ -55,6 +58,7 @@ struct hf_command {
     size_t min_operands, max_operands;
     bool takes_target;       /* as its second operand */
     bool runs_program;       /* options end at the first operand */
+    bool writes_files;       /* so that its result cannot go to a sink */
     const char *summary;     /* one line */
     const char *description; /* paragraphs of lines under 80 characters */
     const char *examples;    /* one a line */
@@ -63,12 +67,18 @@ struct hf_command {
     hf_status (*run)(hf_invocation *run, hf_error *err); /* for a command that is no question */
 };
 
+static inline bool hf_takes_many_files(const hf_command *command)
+{
+    return command->max_operands > 1 && !command->takes_target;
+}
+
 /* All commands by rank, then NULL. */
 const hf_command *const *hf_commands(void);
 const hf_command *hf_command_named(const char *name);
 
 /* The options that every command takes. */
 extern const hf_option hf_common_options[];
+bool hf_is_common_option(const hf_option *option);
 
 /* A command's options and then the common ones, by number; NULL after the last. */
 const hf_option *hf_command_option(const hf_command *command, size_t index);
@@ -78,6 +88,9 @@ const hf_option *hf_option_named(const hf_command *command, const char *name); /
 hf_status hf_invocation_parse(hf_invocation *out, const hf_command *command, int count,
                               char *const *words, hf_error *err);
 void hf_invocation_clear(hf_invocation *run);
+
+/* Adds an argument, and checks its value. */
+hf_status hf_invocation_add(hf_invocation *run, hf_argument argument, hf_error *err);
 
 /* Runs the command, and sets the exit status. */
 hf_status hf_invocation_run(hf_invocation *run, hf_error *err);

@@ -73,14 +73,28 @@ static hf_gate_request gate(const hf_invocation *run)
     };
 }
 
+static hf_output_request output(const hf_invocation *run)
+{
+    hf_output_request result = {.path = hf_arg_text(run, "output"),
+                                .format = hf_format_named(hf_arg_text(run, "format")),
+                                .next_operand = run->after_output};
+    const hf_option *formats = hf_option_named(run->command, "format");
+    for (hf_text rest = hf_text_of(formats ? formats->value : ""); rest.length;) {
+        char *name = hf_text_copy(hf_text_split(&rest, '|'));
+        result.offered_formats |= 1U << hf_format_named(name);
+        hf_free(name);
+    }
+    return result;
+}
+
 hf_request hf_request_of(hf_invocation *run)
 {
     hf_request request = {
         .command = run->command->name,
         .warnings = &run->warnings,
         .reading = reading(run),
-        .output = {.path = hf_arg_text(run, "output"),
-                   .format = hf_format_named(hf_arg_text(run, "format"))},
+        .output = output(run),
+        .offset = run->offset,
         .limit = integer(run, "limit"),
         .internals = hf_arg_given(run, "internals"),
         .avoid = regexes(run, "avoid"),

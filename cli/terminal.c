@@ -1,11 +1,11 @@
 #include "cli/terminal.h"
 
+#include "answers/failure.h"
 #include "base/escape.h"
 #include "base/phase.h"
 #include "base/tty.h"
 #include "base/units.h"
 
-#include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -109,28 +109,10 @@ void hf_terminal_warnings(const hf_warnings *warnings)
         print_message("heapflame: warning: ", hf_text_of(warnings->items[i]));
 }
 
-/* For a fault inside a file, whose message has no advice of its own. */
-static const char *usual_next_step(const hf_error *err)
-{
-    if (err->offset == HF_NO_OFFSET || strchr(err->message, '\n'))
-        return "";
-    switch (err->status) {
-    case HF_MALFORMED:
-        return "\nThe file was damaged or edited. Copy it again in binary mode, or make a new one.";
-    case HF_TRUNCATED:
-        return "\nIts writer was stopped, or the copy is incomplete. Copy it again, or make a new one.";
-    case HF_LIMIT:
-        return "\nReal files stay far below that, so this one is probably damaged. Make a new one.";
-    default:
-        return "";
-    }
-}
-
 void hf_terminal_error(const hf_error *err)
 {
-    char place[40] = "";
-    if (err->offset != HF_NO_OFFSET)
-        (void)snprintf(place, sizeof place, "byte %" PRIu64 ": ", err->offset);
-    hf_terminal_note("%s%s%s%s%s", err->path, err->path[0] ? ": " : "", place, err->message,
-                     usual_next_step(err));
+    hf_sink message = {0};
+    hf_write_error(&message, err);
+    show_note(hf_sink_contents(&message));
+    hf_sink_free(&message);
 }

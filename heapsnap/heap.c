@@ -135,20 +135,40 @@ hf_profile *hf_heap_take_owners(hf_heap *heap)
     return profile;
 }
 
-hf_profile *hf_heap_dominator_view(hf_heap *heap)
+void hf_heap_show_strings(hf_heap *heap, bool show_strings)
 {
+    if (heap->show_strings == show_strings)
+        return;
+    heap->show_strings = show_strings;
+    if (heap->program)
+        heap->program->show_strings = show_strings;
+    hf_owners_clear(&heap->owners);
+    hf_owners_clear(&heap->dominator_view);
+    heap->available &= ~(unsigned)HF_NEED_OWNERS;
+}
+
+const hf_owners *hf_heap_dominator_owners(hf_heap *heap)
+{
+    hf_owners *view = &heap->dominator_view;
+    if (view->profile)
+        return view;
     hf_heap_need(heap, HF_NEED_DOMINATORS | HF_NEED_PROGRAM);
     hf_phase phase = hf_phase_begin("dominator view");
     hf_reach reach = hf_reach_by_dominators(heap->program, heap->dominators);
-    hf_owners view = hf_owners_new(&reach, true);
+    *view = hf_owners_new(&reach, true);
     hf_free(reach.steps);
-    hf_owners_annotate(&view, heap->dominators);
-    hf_profile *profile = view.profile;
-    for (uint32_t node = 0; node < profile->node_count; node++)
-        profile->notes[node].shared = false; /* a dominator shares nothing */
-    view.profile = NULL;
-    hf_owners_clear(&view);
+    hf_owners_annotate(view, heap->dominators);
+    for (uint32_t node = 0; node < view->profile->node_count; node++)
+        view->profile->notes[node].shared = false; /* a dominator shares nothing */
     hf_phase_end(phase);
+    return view;
+}
+
+hf_profile *hf_heap_dominator_view(hf_heap *heap)
+{
+    hf_profile *profile = hf_heap_dominator_owners(heap)->profile;
+    heap->dominator_view.profile = NULL;
+    hf_owners_clear(&heap->dominator_view);
     return profile;
 }
 
@@ -166,6 +186,7 @@ void hf_heap_free(hf_heap *heap)
     if (!heap)
         return;
     hf_owners_clear(&heap->owners);
+    hf_owners_clear(&heap->dominator_view);
     hf_free(heap->reach.steps);
     hf_program_free(heap->program);
     hf_free(heap->distances);

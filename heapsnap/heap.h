@@ -30,7 +30,8 @@ typedef struct hf_heap {
     hf_program *program;
     hf_reach reach;
     hf_owners owners;
-    bool show_strings; /* set before asking for owners, to label strings by content */
+    hf_owners dominator_view; /* empty until hf_heap_dominator_owners */
+    bool show_strings;        /* set before asking for owners, to label strings by content */
     hf_shape_labels *borrowed_labels; /* set before asking for classes, to compare two heaps */
 } hf_heap;
 
@@ -50,7 +51,13 @@ void hf_heap_condense(hf_heap *heap);
 /* Hands over the owner tree's profile, after which the heap has no owners. */
 hf_profile *hf_heap_take_owners(hf_heap *heap);
 
-/* The dominator tree, labelled like the owner tree. The caller frees it. */
+/* Whether labels have the contents of strings. A change discards the trees that have labels. */
+void hf_heap_show_strings(hf_heap *heap, bool show_strings);
+
+/* The dominator tree, labelled like the owner tree. The heap keeps it. */
+const hf_owners *hf_heap_dominator_owners(hf_heap *heap);
+
+/* Hands over its profile. */
 hf_profile *hf_heap_dominator_view(hf_heap *heap);
 
 static inline uint64_t hf_shallow(const hf_heap *heap, uint32_t node)

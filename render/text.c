@@ -151,6 +151,7 @@ void hf_write_text(hf_sink *sink, const hf_document *document, const hf_document
         [HF_PART_HEADLINE] = {"", "1", true},     [HF_PART_PARAGRAPH] = {"", NULL, true},
         [HF_PART_LINE] = {"", NULL, false},       [HF_PART_DETAIL] = {"   ", NULL, false},
         [HF_PART_COMMAND] = {"   ", "36", false}, [HF_PART_TABLE] = {"", "1", true},
+        [HF_PART_OMISSION] = {"", NULL, true},
     };
     writer w = {.sink = sink, .style = style};
     bool started = false;

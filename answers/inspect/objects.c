@@ -1,7 +1,7 @@
 /* `objects`: single objects, by retained size. */
 #include "heapsnap/queries/objects.h"
 #include "answers/answers.h"
-#include "answers/load/input.h"
+#include "answers/load/session.h"
 #include "answers/output.h"
 #include "answers/suggest.h"
 
@@ -10,10 +10,10 @@ enum { SCREENFUL = 20 };
 hf_status hf_answer_objects(hf_answer *out, const hf_request *request, hf_error *err)
 {
     const char *path = request->files.items[0];
-    hf_status status = hf_input_read_heap(&out->heap, request, path, err);
+    hf_status status = hf_input_borrow_heap(&out->input, request, path, err);
     if (status != HF_OK)
         return status;
-    hf_heap *heap = out->heap;
+    hf_heap *heap = out->input.heap;
     const hf_pattern *name = request->objects.name.pattern;
     hf_object_filter filter = {request->objects.class_name, name, request->objects.only_detached};
     hf_table *objects = hf_object_table(heap, filter, hf_row_limit(request, SCREENFUL));

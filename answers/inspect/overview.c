@@ -1,7 +1,7 @@
 /* `overview`: what is in a file, on one screen. */
 #include "answers/answers.h"
 #include "answers/inspect/totals.h"
-#include "answers/load/input.h"
+#include "answers/load/session.h"
 #include "answers/output.h"
 #include "answers/profiles/answers.h"
 #include "answers/suggest.h"
@@ -27,14 +27,12 @@ static void describe_heap(hf_document *out, const hf_request *request, hf_heap *
 
 hf_status hf_answer_overview(hf_answer *out, const hf_request *request, hf_error *err)
 {
-    hf_input input;
-    hf_status status = hf_input_read(&input, request, request->files.items[0], err);
+    hf_status status = hf_input_borrow(&out->input, request, request->files.items[0], err);
+    hf_input input = out->input;
     if (input.heap)
         describe_heap(&out->document, request, input.heap);
     else if (input.profile)
         status = hf_profile_overview(&out->document, request, request->files.items[0],
                                      input.profile, err);
-    out->heap = input.heap;
-    hf_profile_free(input.profile);
     return status;
 }

@@ -1,6 +1,6 @@
 /* `show`: one object, and what surrounds it. */
 #include "answers/answers.h"
-#include "answers/load/input.h"
+#include "answers/load/session.h"
 #include "answers/output.h"
 #include "base/sort.h"
 #include "heapsnap/queries/inspect.h"
@@ -65,10 +65,10 @@ static void introduce(hf_document *out, hf_inspection subject)
 
 hf_status hf_answer_show(hf_answer *out, const hf_request *request, hf_error *err)
 {
-    hf_status status = hf_input_read_heap(&out->heap, request, request->files.items[0], err);
+    hf_status status = hf_input_borrow_heap(&out->input, request, request->files.items[0], err);
     if (status != HF_OK)
         return status;
-    hf_heap *heap = out->heap;
+    hf_heap *heap = out->input.heap;
     hf_indexes nodes;
     status = hf_find_target(&nodes, heap, hf_text_of(request->target), err);
     if (status == HF_OK) {

@@ -1,7 +1,7 @@
 /* `strings`: duplicates, and slices of large strings. */
 #include "heapsnap/queries/strings.h"
 #include "answers/answers.h"
-#include "answers/load/input.h"
+#include "answers/load/session.h"
 #include "answers/output.h"
 
 enum { SCREENFUL = 10 };
@@ -19,10 +19,10 @@ static bool has_unproven_row(const hf_table *table)
 
 hf_status hf_answer_strings(hf_answer *out, const hf_request *request, hf_error *err)
 {
-    hf_status status = hf_input_read_heap(&out->heap, request, request->files.items[0], err);
+    hf_status status = hf_input_borrow_heap(&out->input, request, request->files.items[0], err);
     if (status != HF_OK)
         return status;
-    hf_heap *heap = out->heap;
+    hf_heap *heap = out->input.heap;
     const hf_pattern *match = request->match.pattern;
     hf_string_report duplicates =
         hf_duplicate_strings(heap, match, hf_row_limit(request, SCREENFUL));

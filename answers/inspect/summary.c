@@ -1,7 +1,7 @@
 /* `summary`: the table of classes or functions. */
 #include "answers/answers.h"
 #include "answers/inspect/totals.h"
-#include "answers/load/input.h"
+#include "answers/load/session.h"
 #include "answers/output.h"
 #include "answers/profiles/answers.h"
 #include "heapsnap/queries/classes.h"
@@ -10,8 +10,8 @@ enum { SCREENFUL = 20 };
 
 hf_status hf_answer_summary(hf_answer *out, const hf_request *request, hf_error *err)
 {
-    hf_input input;
-    hf_status status = hf_input_read(&input, request, request->files.items[0], err);
+    hf_status status = hf_input_borrow(&out->input, request, request->files.items[0], err);
+    hf_input input = out->input;
     if (input.heap) {
         hf_heap_need(input.heap, HF_NEED_DOMINATORS | HF_NEED_CLASSES | HF_NEED_CATEGORIES);
         hf_add_totals(&out->document, input.heap);
@@ -20,7 +20,5 @@ hf_status hf_answer_summary(hf_answer *out, const hf_request *request, hf_error 
     } else if (input.profile) {
         status = hf_profile_summary(&out->document, request, input.profile, err);
     }
-    out->heap = input.heap;
-    hf_profile_free(input.profile);
     return status;
 }

@@ -1,7 +1,7 @@
 /* `why`: the paths that keep objects alive. */
 #include "heapsnap/retainers/why.h"
 #include "answers/answers.h"
-#include "answers/load/view.h"
+#include "answers/load/session.h"
 #include "answers/output.h"
 #include "answers/suggest.h"
 #include "base/phase.h"
@@ -89,7 +89,7 @@ static void say_conclusion(hf_document *out, const hf_request *request, const hf
 {
     bool avoiding = request->avoid.pattern;
     if (why->omitted_count)
-        hf_document_say(out, HF_PART_PARAGRAPH, "and %s more paths (--limit 0 shows all)",
+        hf_document_say(out, HF_PART_OMISSION, "and %s more paths (--limit 0 shows all)",
                         hf_count_text((int64_t)why->omitted_count).text);
     if (why->unheld_count)
         hf_document_say(
@@ -136,7 +136,7 @@ static void describe(hf_document *out, const hf_request *request, const hf_heap 
     const hf_pattern *avoid = request->avoid.pattern;
     size_t limit = hf_row_limit(request, GROUPS_ON_A_SCREEN);
     if (single && !request->limit.given) /* each path takes a search of its own */
-        limit = PATHS_TO_ONE_OBJECT;
+        limit = PATHS_TO_ONE_OBJECT + (size_t)request->offset.value;
     hf_why why = hf_ask_why(heap, nodes, (hf_why_options){avoid, request->internals, limit});
 
     say_headline(out, heap, nodes, &why);
@@ -148,6 +148,7 @@ static void describe(hf_document *out, const hf_request *request, const hf_heap 
     hf_table *paths = hf_table_new(path_columns, HF_COUNT(path_columns));
     for (size_t i = 0; i < why.routes.count; i++) {
         hf_route *route = &why.routes.items[i];
+        out->row = i + 1;
         say_route(out, heap, route, single ? i + 1 : 0);
         hf_table_add(paths, (hf_cell[]){hf_cell_text(hf_sink_contents(&route->path.text)),
                                         hf_cell_integer(route->count),
@@ -157,6 +158,7 @@ static void describe(hf_document *out, const hf_request *request, const hf_heap 
                                         hf_cell_optional(hf_sink_contents(&route->allocation))});
         route->path.steps = NULL;
     }
+    out->row = 0;
     paths->omitted_count = why.omitted_count;
     hf_document_table(out, "paths", NULL, paths);
     say_conclusion(out, request, &why, single);
@@ -167,10 +169,10 @@ static void describe(hf_document *out, const hf_request *request, const hf_heap 
 
 hf_status hf_answer_why(hf_answer *out, const hf_request *request, hf_error *err)
 {
-    hf_status status = hf_input_read_heap(&out->heap, request, request->files.items[0], err);
+    hf_status status = hf_input_borrow_heap(&out->input, request, request->files.items[0], err);
     if (status != HF_OK)
         return status;
-    hf_heap *heap = out->heap;
+    hf_heap *heap = out->input.heap;
     hf_heap_need(heap, HF_TARGET_NEEDS);
     hf_phase phase = hf_phase_begin("tracing");
     hf_indexes nodes;

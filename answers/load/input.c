@@ -1,5 +1,7 @@
 #include "answers/load/input.h"
 
+#include "alloc/copy.h"
+#include "alloc/import.h"
 #include "answers/load/stacks.h"
 #include "base/json_sniff.h"
 #include "base/phase.h"
@@ -134,9 +136,13 @@ hf_status hf_input_read_heap(hf_heap **out, const hf_request *request, const cha
     hf_input input;
     hf_status status = hf_input_read(&input, request, path, err);
     *out = input.heap;
-    if (!input.profile)
-        return status;
-    hf_input_clear(&input);
+    return input.profile ? hf_refuse_profile(&input, request, path, err) : status;
+}
+
+hf_status hf_refuse_profile(hf_input *input, const hf_request *request, const char *path,
+                            hf_error *err)
+{
+    hf_input_clear(input);
     hf_error_set(err, HF_USAGE, HF_NO_OFFSET,
                  "this is a profile, and `%s` needs a heap snapshot here\n"
                  "Try `heapflame summary` or `heapflame flame` on it.",
@@ -145,9 +151,39 @@ hf_status hf_input_read_heap(hf_heap **out, const hf_request *request, const cha
     return HF_USAGE;
 }
 
+const char *hf_input_format_of(const char *path)
+{
+    hf_source *in = NULL;
+    hf_error unreadable;
+    if (hf_source_open(&in, path, &unreadable) != HF_OK)
+        return NULL;
+    hf_text head = head_after_log_lines(in);
+    const hf_importer *importer = hf_importer_for(hf_text_take(head, HF_IMPORT_HEAD_BYTES));
+    const char *format = importer ? importer->name : NULL;
+    if (hf_snapshot_sniff(head))
+        format = "heapsnapshot";
+    else if (hf_text_starts(head, HF_PERF_DATA_MAGIC))
+        format = "perf";
+    hf_source_close(in);
+    return format;
+}
+
+hf_profile *hf_input_take_profile(hf_input *input)
+{
+    if (input->loans)
+        return hf_profile_copy(input->profile);
+    hf_profile *profile = input->profile;
+    input->profile = NULL;
+    return profile;
+}
+
 void hf_input_clear(hf_input *input)
 {
-    hf_heap_free(input->heap);
-    hf_profile_free(input->profile);
+    if (input->loans) {
+        --*input->loans;
+    } else {
+        hf_heap_free(input->heap);
+        hf_profile_free(input->profile);
+    }
     *input = (hf_input){0};
 }

@@ -10,11 +10,15 @@
 typedef struct {
     hf_heap *heap;
     hf_profile *profile;
+    unsigned *loans; /* NULL unless a session owns them */
 } hf_input;
 
 /* The caller clears *out, which is empty on failure. */
 hf_status hf_input_read(hf_input *out, const hf_request *request, const char *path, hf_error *err);
 void hf_input_clear(hf_input *input);
+
+/* The profile, or a copy if it is on loan, for the caller to change and free. */
+hf_profile *hf_input_take_profile(hf_input *input);
 
 /* The same for the file at `path` that is open already, and has only been peeked at. */
 hf_status hf_input_read_source(hf_input *out, const hf_request *request, hf_source *in,
@@ -23,5 +27,12 @@ hf_status hf_input_read_source(hf_input *out, const hf_request *request, hf_sour
 /* The same for a command that has no use for a profile. The caller frees *out. */
 hf_status hf_input_read_heap(hf_heap **out, const hf_request *request, const char *path,
                              hf_error *err);
+
+/* Clears the input, and says that the command cannot use it. */
+hf_status hf_refuse_profile(hf_input *input, const hf_request *request, const char *path,
+                            hf_error *err);
+
+/* As --input-format would name it, by the file's start alone; NULL if it is none that we read. */
+const char *hf_input_format_of(const char *path);
 
 #endif

@@ -88,7 +88,7 @@ static hf_status import(hf_profile **out, const char *format, hf_source *in,
     const hf_importer *importer = format ? hf_importer_named(format) : hf_importer_for(head);
     if (format && !importer)
         return refuse_format(HF_USAGE, "there is no input format named ", format, err);
-    if (hf_text_starts(head, "PERFILE2") && (!format || strcmp(format, "perf") == 0))
+    if (hf_text_starts(head, HF_PERF_DATA_MAGIC) && (!format || strcmp(format, "perf") == 0))
         return read_perf_data(out, in, options, err);
     if (importer)
         return hf_import(out, importer, in, options, err);

@@ -6,6 +6,8 @@
 #include "answers/request.h"
 #include "base/source.h"
 
+#define HF_PERF_DATA_MAGIC "PERFILE2"
+
 /* `in` is the open file at `path`. The caller frees *out, which is NULL on failure. */
 hf_status hf_stacks_read(hf_profile **out, const hf_request *request, hf_source *in,
                          const char *path, hf_error *err);

@@ -1,5 +1,6 @@
 #include "answers/load/view.h"
 
+#include "answers/load/session.h"
 #include "heapsnap/queries/allocations.h"
 
 #include <math.h>
@@ -14,8 +15,24 @@ static bool has_time_range(const hf_request *request)
     return request->view.from_seconds.given || request->view.to_seconds.given;
 }
 
-static hf_status view_allocations(hf_profile **out, const hf_request *request, const hf_heap *heap,
-                                  hf_error *err)
+hf_status hf_choose_view(hf_view_kind *out, const hf_request *request, const hf_input *input,
+                         hf_error *err)
+{
+    bool implies_stacks = input->profile || has_time_range(request) ||
+                          weighs_by(request, "allocated") || weighs_by(request, "live");
+    *out = request->view.kind;
+    if (*out == HF_VIEW_USUAL)
+        *out = implies_stacks ? HF_VIEW_ALLOCATIONS : HF_VIEW_OWNERS;
+    if (input->profile && (has_time_range(request) || *out != HF_VIEW_ALLOCATIONS))
+        return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                       "this is a profile, and --view, --from and --to are for snapshots");
+    if (has_time_range(request) && *out != HF_VIEW_ALLOCATIONS)
+        return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "--from and --to need --view allocations");
+    return HF_OK;
+}
+
+hf_status hf_view_allocations(hf_profile **out, const hf_request *request, const hf_heap *heap,
+                              hf_error *err)
 {
     hf_time_range range = {has_time_range(request), HF_GIVEN_OR(request->view.from_seconds, 0),
                            HF_GIVEN_OR(request->view.to_seconds, INFINITY)};
@@ -28,42 +45,32 @@ static hf_status view_allocations(hf_profile **out, const hf_request *request, c
     return hf_allocation_view(out, heap->graph, range, err);
 }
 
-static hf_status view_heap(hf_profile **out, const hf_request *request, hf_heap *heap,
+static hf_status take_view(hf_profile **out, const hf_request *request, hf_input *input,
                            hf_error *err)
 {
-    bool implies_stacks =
-        has_time_range(request) || weighs_by(request, "allocated") || weighs_by(request, "live");
-    if (request->view.kind ? request->view.kind == HF_VIEW_ALLOCATIONS : implies_stacks)
-        return view_allocations(out, request, heap, err);
-    if (has_time_range(request))
-        return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "--from and --to need --view allocations");
-    if (request->view.kind == HF_VIEW_DOMINATORS) {
-        *out = hf_heap_dominator_view(heap);
+    hf_view_kind kind = HF_VIEW_USUAL;
+    hf_status status = hf_choose_view(&kind, request, input, err);
+    if (status != HF_OK)
+        return status;
+    if (input->profile) {
+        *out = hf_input_take_profile(input);
+    } else if (kind == HF_VIEW_ALLOCATIONS) {
+        status = hf_view_allocations(out, request, input->heap, err);
+    } else if (kind == HF_VIEW_DOMINATORS) {
+        *out = hf_heap_dominator_view(input->heap);
     } else {
-        hf_heap_need(heap, HF_NEED_OWNERS | HF_NEED_DOMINATORS);
-        *out = hf_heap_take_owners(heap);
+        hf_heap_need(input->heap, HF_NEED_OWNERS | HF_NEED_DOMINATORS);
+        *out = hf_heap_take_owners(input->heap);
     }
-    return HF_OK;
+    return status;
 }
 
 hf_status hf_view_read(hf_profile **out, const hf_request *request, const char *path, hf_error *err)
 {
     *out = NULL;
     hf_input input;
-    hf_status status = hf_input_read(&input, request, path, err);
-    if (status != HF_OK)
-        return status;
-    if (input.heap) {
-        status = view_heap(out, request, input.heap, err);
-    } else if (has_time_range(request) ||
-               (request->view.kind && request->view.kind != HF_VIEW_ALLOCATIONS)) {
-        status = hf_fail(err, HF_USAGE, HF_NO_OFFSET,
-                         "this is a profile, and --view, --from and --to are for snapshots");
-    } else {
-        *out = input.profile;
-        input.profile = NULL;
-    }
-    if (status != HF_OK)
+    hf_status status = hf_input_borrow(&input, request, path, err);
+    if (status == HF_OK && (status = take_view(out, request, &input, err)) != HF_OK)
         hf_error_in(err, path);
     hf_input_clear(&input);
     return status;

@@ -1,6 +1,7 @@
 /* `report`: everything as one page. */
 #include "answers/pictures/report.h"
 #include "answers/answers.h"
+#include "answers/load/session.h"
 #include "answers/pictures/drawing.h"
 #include "answers/profiles/answers.h"
 
@@ -8,14 +9,16 @@ static hf_status report_on_one(hf_page *page, const hf_request *request, const c
                                hf_error *err)
 {
     hf_input input;
-    hf_status status = hf_input_read(&input, request, path, err);
+    hf_status status = hf_input_borrow(&input, request, path, err);
     if (input.heap) {
         page->snapshot = path;
         status = hf_report_heap(page, request, input.heap, err);
     } else if (input.profile) {
-        status = hf_choose_metric(&input.profile->default_metric, request, input.profile, err);
+        hf_profile *profile = hf_input_take_profile(&input);
+        status = hf_choose_metric(&profile->default_metric, request, profile, err);
         if (status == HF_OK)
-            hf_report_profile(page, request, input.profile);
+            hf_report_profile(page, request, profile);
+        hf_profile_free(profile);
     }
     hf_input_clear(&input);
     return status;

@@ -99,14 +99,16 @@ static void say_biggest_sites(hf_document *out, const hf_sites *sites, size_t li
         hf_table_add(table, (hf_cell[]){hf_cell_text(frame.name), hf_cell_optional(frame.file),
                                         line_cell(frame), hf_cell_integer(weight)});
         hf_write_function(hf_sink_reset(&function), frame);
+        out->row = i + 1;
         hf_document_say(out, i ? HF_PART_LINE : HF_PART_PARAGRAPH, "%zu. %s (%s) in %.*s", i + 1,
                         hf_weight_text(weight, sites->unit).text,
                         hf_percent_text(weight, sites->columns.items[0].total).text,
                         HF_TEXT_ARGS(hf_sink_contents(&function)));
         hf_say_callers(out, sites, ranked.items[i]);
     }
+    out->row = 0;
     if (ranked.count > limit)
-        hf_document_say(out, HF_PART_LINE, "and %s more (--limit 0 shows all)",
+        hf_document_say(out, HF_PART_OMISSION, "and %s more (--limit 0 shows all)",
                         hf_count_text((int64_t)(ranked.count - limit)).text);
     table->omitted_count = ranked.count - table->row_count;
     hf_document_table(out, "sites", NULL, table);

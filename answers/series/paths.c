@@ -1,5 +1,5 @@
 /* Turns files and folders into a series. */
-#include "answers/output.h"
+#include "answers/overwrite.h"
 #include "answers/series/series.h"
 #include "base/sort.h"
 

@@ -12,6 +12,7 @@ const hf_command hf_export_command = {
     .operands = "FILE",
     .min_operands = 1,
     .max_operands = 1,
+    .writes_files = true,
     .summary = "Objects, edges and computed sizes, for SQL",
     .description = "Writes a snapshot as an SQLite database, with the indexed tables `objects`,\n"
                    "`edges` and `holders`, and one row of `totals`. It includes the contents of\n"

@@ -1,0 +1,76 @@
+#include "answers/overwrite.h"
+
+#include "answers/load/input.h"
+
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_same_file(const char *path, const struct stat *other)
+{
+    struct stat info;
+    int result = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &info) : stat(path, &info);
+    return result == 0 && info.st_dev == other->st_dev && info.st_ino == other->st_ino;
+}
+
+static bool would_replace_a_file(struct stat *output, const hf_request *request)
+{
+    const char *path = request->output.path;
+    return path && strcmp(path, "-") != 0 && stat(path, output) == 0 && S_ISREG(output->st_mode);
+}
+
+hf_status hf_check_not_output(const hf_request *request, const char *input_path, hf_error *err)
+{
+    struct stat output;
+    if (!would_replace_a_file(&output, request) || !is_same_file(input_path, &output))
+        return HF_OK;
+    return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                   "%s is also an input, and would be overwritten\nChoose another name for -o.",
+                   request->output.path);
+}
+
+static hf_status check_named_inputs(const hf_request *request, hf_error *err)
+{
+    const hf_names *lists[] = {&request->files, &request->drawing.bases,
+                               &request->reading.perf_maps, &request->reading.binaries};
+    const char *singles[] = {request->gate.baseline, request->gate.budgets};
+    hf_status status = HF_OK;
+    for (size_t i = 0; i < HF_COUNT(lists); i++)
+        for (size_t j = 0; status == HF_OK && j < lists[i]->count; j++)
+            status = hf_check_not_output(request, lists[i]->items[j], err);
+    for (size_t i = 0; status == HF_OK && i < HF_COUNT(singles); i++)
+        status = singles[i] ? hf_check_not_output(request, singles[i], err) : HF_OK;
+    return status;
+}
+
+static hf_text ending_of(const char *path)
+{
+    hf_text name = hf_base_name(hf_text_of(path));
+    return hf_text_drop(name, hf_text_find_last(name, hf_text_of(".")));
+}
+
+/* As in `flame -o *.folded`, where the content cannot tell an input from an earlier output. */
+static bool is_first_of_a_wildcard(const hf_request *request)
+{
+    const char *path = request->output.path;
+    const char *next = request->output.next_operand;
+    return next && hf_text_equal(ending_of(path), ending_of(next)) &&
+           (strcmp(path, next) < 0 || strcasecmp(path, next) < 0);
+}
+
+hf_status hf_check_overwriting(const hf_request *request, hf_error *err)
+{
+    struct stat output;
+    hf_status status = check_named_inputs(request, err);
+    if (status != HF_OK || !would_replace_a_file(&output, request) || output.st_size == 0)
+        return status;
+    const char *path = request->output.path;
+    const char *format = hf_input_format_of(path);
+    bool could_be_ours = !format || hf_format_named(format);
+    if (could_be_ours && !(format && is_first_of_a_wildcard(request)))
+        return HF_OK;
+    return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                   "%s is a %s, and would be overwritten\n"
+                   "Is the name after -o missing? If it is this one, remove the file first.",
+                   path, strcmp(format, "heapsnapshot") == 0 ? "heap snapshot" : "profile");
+}
