@@ -18,6 +18,7 @@ typedef struct {
     const hf_perf_map *perf_map; /* may be NULL */
     const char *const *binaries; /* that name native addresses; with none, no program is run */
     size_t binary_count;
+    bool is_strict; /* a verdict will rest on it, so refuse what may be cut off, or be no profile */
 } hf_import_options;
 
 typedef bool hf_import_sniffer(hf_text head);

@@ -9,36 +9,23 @@ static double deviation(double sample, double a, double b)
     return sqrt(sample * (fabs(a) + fabs(b)));
 }
 
-hf_site_trend hf_judge_site(const hf_sites *sites, uint32_t site, int64_t noise_floor)
+hf_trend hf_judge_site(const hf_sites *sites, uint32_t site, int64_t noise_floor)
 {
-    size_t intervals = sites->columns.count - 1;
+    size_t count = sites->columns.count;
     double first = (double)hf_site_weight(sites, 0, site);
-    double last = (double)hf_site_weight(sites, intervals, site);
-    double growth = last - first;
-    if (growth <= 0 || growth < (double)noise_floor)
-        return HF_SITE_STEADY;
-    double sample = (double)hf_sample_weight(sites);
-    if (growth < 3 * deviation(sample, first, last))
-        return HF_SITE_WITHIN_NOISE;
-    if (intervals == 1)
-        return HF_SITE_GROWING;
-
-    double largest_step = 0;
-    for (size_t i = 0; i < intervals; i++) {
-        double before = (double)hf_site_weight(sites, i, site);
-        double after = (double)hf_site_weight(sites, i + 1, site);
-        if (before - after > HF_MAX(3 * deviation(sample, before, after), growth / 4))
-            return HF_SITE_ROSE_AND_FELL;
-        largest_step = HF_MAX(largest_step, after - before);
-    }
-
-    /* The later half must keep up a quarter of the average pace, and more than chance would. */
-    size_t late_intervals = intervals / 2;
-    double middle = (double)hf_site_weight(sites, intervals - late_intervals, site);
-    double late_share = growth * (double)late_intervals / (double)intervals;
-    if (last - middle < HF_MAX(late_share / 4, deviation(sample, middle, last)))
-        return HF_SITE_LEVELLED_OFF;
-    return largest_step > 0.9 * growth ? HF_SITE_GREW_ONCE : HF_SITE_GROWING;
+    double last = (double)hf_site_weight(sites, count - 1, site);
+    if (last <= first || last - first < (double)noise_floor)
+        return HF_TREND_FLAT;
+    double noise = deviation((double)hf_sample_weight(sites), first, last);
+    if (last - first < 3 * noise)
+        return HF_TREND_SLIGHT;
+    int64_t *weights = HF_NEW(int64_t, count);
+    for (size_t i = 0; i < count; i++)
+        weights[i] = hf_site_weight(sites, i, site);
+    /* Each half must gain a tenth of the whole, and more than chance would. */
+    hf_trend trend = hf_trend_of(weights, count, (int64_t)HF_MAX(noise, (last - first) / 10));
+    hf_free(weights);
+    return trend;
 }
 
 static int64_t growth_of(const hf_sites *sites, uint32_t site)
@@ -56,7 +43,7 @@ static uint32_t inlining_caller(const hf_sites *sites, uint32_t site, int64_t no
 {
     enum { DEEPEST_INLINING = 5 };
     int64_t growth = growth_of(sites, site);
-    if (!is_script(sites, site) || hf_judge_site(sites, site, noise_floor) == HF_SITE_GROWING)
+    if (!is_script(sites, site) || hf_judge_site(sites, site, noise_floor) == HF_TREND_STEADY)
         return HF_NONE;
     hf_indexes callers = hf_site_callers(sites, site);
     uint32_t found = HF_NONE;
@@ -66,7 +53,7 @@ static uint32_t inlining_caller(const hf_sites *sites, uint32_t site, int64_t no
         /* A caller that leaks by itself must not hide behind a callee that warmed up. */
         if (caller != site && is_script(sites, caller) && gain >= HF_MAX(noise_floor, 1) &&
             llabs(growth) > gain / 10 &&
-            (growth < 0 || hf_judge_site(sites, caller, noise_floor) != HF_SITE_GROWING))
+            (growth < 0 || hf_judge_site(sites, caller, noise_floor) != HF_TREND_STEADY))
             found = caller;
     }
     hf_free(callers.items);

@@ -35,6 +35,7 @@ typedef struct {
     hf_names map_folders, perf_maps, binaries;
     bool ignores_map_comments;
     bool show_strings;
+    bool is_strict; /* for a verdict: see hf_import_options */
     const char *metric;
 } hf_reading;
 

@@ -160,18 +160,26 @@ hf_status hf_folded_read(hf_profile *profile, hf_source *in, const hf_import_opt
         hf_profile_add_metric(profile, hf_text_of(is_differential ? "after" : "weight"), unit);
 
     reader r = {.profile = profile, .lines = {.in = in, .options = options}};
-    bool found_any = false;
+    uint64_t stack_count = 0;
+    bool has_callers = false;
     for (hf_text line; hf_lines_next(&r.lines, &line);) {
         line = hf_text_trim_end(line);
         if (is_comment_or_blank(line))
             continue;
+        has_callers |= hf_text_contains(line, ";");
         if (add_line(&r, line))
-            found_any = true;
+            stack_count++;
         else
             hf_lines_reject(&r.lines);
     }
     hf_strings_clear(&r.labels);
     hf_free(r.label_frames.items);
-    return hf_lines_finish(&r.lines, found_any, "folded stacks, which are lines like \"a;b;c 12\"",
-                           err);
+    /* "command terminated with exit code 137" ends in a number too. */
+    if (options->is_strict && stack_count &&
+        (!has_callers || r.lines.rejected_count > stack_count / 4))
+        hf_lines_fail(&r.lines, HF_MALFORMED,
+                      "this looks like a log or an error message, not a snapshot or a profile\n"
+                      "If its lines are folded stacks after all, add --input-format folded.");
+    return hf_lines_finish(&r.lines, stack_count > 0,
+                           "folded stacks, which are lines like \"a;b;c 12\"", err);
 }

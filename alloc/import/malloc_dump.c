@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#define CUT_SHORT "no memory map follows the stacks, so the file is probably truncated"
+
 /* In the order of hf_malloc_counts, and with pprof's names. */
 static const char *const metric_names[][2] = {{"inuse_space", "inuse_objects"},
                                               {"alloc_space", "alloc_objects"}};
@@ -154,8 +156,10 @@ hf_status hf_malloc_dump_read(hf_profile *profile, hf_source *in, const hf_impor
     add_metrics(dump.stacks.tree);
     memory_map map = {.symbols = hf_symbols_new()};
     bool in_map = false;
+    bool has_go_ending = false;
     for (hf_text line; hf_lines_next(&dump.lines, &line);) {
         line = hf_text_trim(line);
+        has_go_ending |= hf_text_is(line, "# runtime.MemStats");
         if (hf_text_starts(line, "MAPPED_LIBRARIES:") || hf_text_starts(line, "--- Memory map"))
             in_map = true;
         else if (line.length && line.data[0] != '#' &&
@@ -163,9 +167,12 @@ hf_status hf_malloc_dump_read(hf_profile *profile, hf_source *in, const hf_impor
             hf_lines_reject(&dump.lines);
     }
     hf_status status = hf_lines_finish(&dump.lines, dump.has_header, "heap profile header", err);
-    if (status == HF_OK && !in_map)
-        hf_import_warn(options,
-                       "no memory map follows the stacks: unless Go wrote it, it is truncated");
+    bool is_cut = status == HF_OK && !in_map && !has_go_ending;
+    if (is_cut && options->is_strict)
+        status = hf_fail(err, HF_TRUNCATED, hf_source_offset(in),
+                         CUT_SHORT "\nCopy it again. If it is whole, name its --input-format.");
+    else if (is_cut)
+        hf_import_warn(options, CUT_SHORT);
     if (status == HF_OK)
         status = name_stacks(profile, &dump, map.symbols, err);
     hf_symbols_free(map.symbols);

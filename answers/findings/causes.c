@@ -46,6 +46,7 @@ static const char *const sentences[HF_CAUSE_COUNT] = {
     [HF_CAUSE_IFRAMES] = "{count} removed iframes stay alive, each with its whole document",
     [HF_CAUSE_CSS_RULES] =
         "CSS rules are added to its sheet and never removed, as when a style depends on a changing value",
+    [HF_CAUSE_NATIVE] = "that is resident memory (RSS), and {size} of its gain is in no snapshot",
 };
 
 bool hf_cause_names_callback(hf_cause cause)

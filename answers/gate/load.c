@@ -83,8 +83,10 @@ hf_status hf_load_recording(hf_tally **out, const hf_request *request, const cha
                             hf_error *err)
 {
     *out = NULL;
+    hf_request strict = *request;
+    strict.reading.is_strict = true;
     hf_input input;
-    hf_status status = hf_input_read(&input, request, path, err);
+    hf_status status = hf_input_read(&input, &strict, path, err);
     if (status == HF_OK)
         status = measure_input(out, request, &input, err);
     return in_file(status, path, err);

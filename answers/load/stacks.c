@@ -106,6 +106,7 @@ hf_status hf_stacks_read(hf_profile **out, const hf_request *request, hf_source 
                                  .warnings = request->warnings,
                                  .binaries = (const char *const *)request->reading.binaries.items,
                                  .binary_count = request->reading.binaries.count};
+    options.is_strict = request->reading.is_strict && !request->reading.format;
     options.perf_map = request->reading.perf_maps.count ? &perf_map : NULL;
 
     hf_status status = read_perf_maps(&perf_map, request, err);

@@ -27,19 +27,20 @@ static hf_status report_on_one(hf_page *page, const hf_request *request, const c
 static hf_status report_on_several(hf_page *page, const hf_request *request, const hf_names *paths,
                                    hf_error *err)
 {
-    hf_series series;
+    hf_judgement judgement;
     hf_profile *sum = NULL;
-    hf_status status = hf_series_read(&series, request, paths, HF_REPORT_NEEDS, err);
-    if (status == HF_OK && series.count) {
-        page->snapshot = HF_LAST(paths);
-        status = hf_report_series(page, request, &series, paths, err);
+    hf_status status = hf_series_read(&judgement, request, paths, HF_REPORT_NEEDS, err);
+    if (status == HF_OK && judgement.series.count) {
+        status = hf_report_series(page, request, &judgement, err);
+    } else if (status == HF_OK && !judgement.survey.has_profiles) { /* copies of one snapshot */
+        status = report_on_one(page, request, paths->items[0], err);
     } else if (status == HF_OK) {
         status = hf_add_views(&sum, request, paths->items, paths->count, err);
         if (status == HF_OK)
             hf_report_profile(page, request, sum);
     }
     hf_profile_free(sum);
-    hf_series_clear(&series);
+    hf_judgement_clear(&judgement);
     return status;
 }
 

@@ -14,7 +14,7 @@ void hf_report_profile(hf_page *page, const hf_request *request, const hf_profil
 hf_status hf_report_heap(hf_page *page, const hf_request *request, hf_heap *heap, hf_error *err);
 
 /* The leak findings and the views of what changed, and then the newest heap's report. */
-hf_status hf_report_series(hf_page *page, const hf_request *request, hf_series *series,
-                           const hf_names *paths, hf_error *err);
+hf_status hf_report_series(hf_page *page, const hf_request *request, const hf_judgement *judgement,
+                           hf_error *err);
 
 #endif

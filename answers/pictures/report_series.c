@@ -21,13 +21,13 @@ static hf_table *prose_table(const hf_document *answer)
     return table;
 }
 
-static hf_table *snapshot_table(const hf_series *series, const hf_names *paths)
+static hf_table *snapshot_table(const hf_series *series)
 {
     static const hf_column columns[] = {{"name", NULL, HF_COLUMN_TEXT},
                                         {"bytes", NULL, HF_COLUMN_BYTES}};
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
     for (size_t i = 0; i < series->count; i++)
-        hf_table_add(table, (hf_cell[]){hf_cell_text(hf_short_path(hf_text_of(paths->items[i]))),
+        hf_table_add(table, (hf_cell[]){hf_cell_text(hf_short_path(hf_text_of(series->paths[i]))),
                                         hf_cell_integer(series->total_bytes[i])});
     return table;
 }
@@ -61,12 +61,14 @@ static hf_status add_change_views(hf_page *page, const hf_request *request, cons
     return HF_OK;
 }
 
-hf_status hf_report_series(hf_page *page, const hf_request *request, hf_series *series,
-                           const hf_names *paths, hf_error *err)
+hf_status hf_report_series(hf_page *page, const hf_request *request, const hf_judgement *judgement,
+                           hf_error *err)
 {
-    hf_series_answer(&page->facts, request, series, HF_LAST(paths), MAX_FINDINGS);
+    const hf_series *series = &judgement->series.items[0];
+    page->snapshot = series->paths[series->count - 1];
+    hf_series_answer(&page->facts, request, judgement, 1, MAX_FINDINGS);
     hf_document_table(&page->facts, "prose", NULL, prose_table(&page->facts));
-    hf_document_table(&page->facts, "snapshots", NULL, snapshot_table(series, paths));
+    hf_document_table(&page->facts, "snapshots", NULL, snapshot_table(series));
     hf_status status = add_change_views(page, request, series, err);
     return status == HF_OK ? hf_report_heap(page, request, series->newest, err) : status;
 }

@@ -70,13 +70,15 @@ static hf_status diff_heaps(hf_document *out, const hf_request *request, hf_inpu
     hf_status status = hf_input_read_heap(&older, request, request->files.items[OLD], err);
     if (status == HF_OK) {
         older->borrowed_labels = &labels;
-        c.same_ids = hf_shares_ids(&fingerprint, older->graph);
+        hf_fingerprint old_fingerprint = hf_take_fingerprint(older->graph);
+        c.same_ids = hf_share_ids(&old_fingerprint, &fingerprint);
+        hf_fingerprint_clear(&old_fingerprint);
         keep(&c, OLD, older);
         describe(out, &c, hf_row_limit(request, SCREENFUL));
     }
     hf_heap_free(older);
     hf_shape_labels_clear(&labels);
-    hf_map_clear(&fingerprint.kinds);
+    hf_fingerprint_clear(&fingerprint);
     for (int side = OLD; side <= NEW; side++) {
         hf_profile_free(c.owners[side]);
         hf_class_census_free(c.classes[side]);

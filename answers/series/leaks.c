@@ -7,27 +7,38 @@
 
 enum { SCREENFUL = 5 };
 
+#define HOW_TO_TAKE "Take three with `heapflame record --snapshots 3 --every 30s -- node app.js`."
+
+static hf_status judge(hf_answer *out, const hf_request *request, const hf_names *paths,
+                       hf_error *err)
+{
+    hf_judgement judgement;
+    hf_status status = hf_series_read(&judgement, request, paths, 0, err);
+    if (status == HF_OK && judgement.survey.has_profiles) {
+        status = hf_profile_leaks(out, request, paths->items, paths->count, err);
+    } else if (status == HF_OK && judgement.series.count) {
+        hf_series_answer(&out->document, request, &judgement, judgement.series.count,
+                         hf_row_limit(request, SCREENFUL));
+        out->is_finding = hf_series_verdict_of(&judgement.series.items[0]) != HF_SERIES_CLEAN;
+    } else if (status == HF_OK) {
+        status = hf_fail(
+            err, HF_USAGE, HF_NO_OFFSET,
+            "these files are all the same snapshot, which cannot show growth\n" HOW_TO_TAKE);
+    }
+    hf_judgement_clear(&judgement);
+    return status;
+}
+
 hf_status hf_answer_leaks(hf_answer *out, const hf_request *request, hf_error *err)
 {
     hf_names paths;
-    hf_series series = {0};
     hf_status status = hf_series_paths(&paths, request, err);
     if (status == HF_OK && paths.count < 2)
-        status =
-            hf_fail(err, HF_USAGE, HF_NO_OFFSET,
-                    "finding a leak takes at least two snapshots, and there %s\n"
-                    "Take three with `heapflame record --snapshots 3 --every 30s -- node app.js`.",
-                    paths.count ? "is only one" : "are none");
+        status = hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                         "finding a leak takes at least two snapshots, and there %s\n" HOW_TO_TAKE,
+                         paths.count ? "is only one" : "are none");
     if (status == HF_OK)
-        status = hf_series_read(&series, request, &paths, 0, err);
-    if (status == HF_OK && series.count == 0) {
-        status = hf_profile_leaks(out, request, paths.items, paths.count, err);
-    } else if (status == HF_OK) {
-        hf_series_answer(&out->document, request, &series, HF_LAST(&paths),
-                         hf_row_limit(request, SCREENFUL));
-        out->is_finding = series.growth.leaks.count > 0;
-    }
-    hf_series_clear(&series);
+        status = judge(out, request, &paths, err);
     hf_names_clear(&paths);
     return status;
 }

@@ -1,34 +1,10 @@
 /* Turns files and folders into a series. */
 #include "answers/overwrite.h"
 #include "answers/series/series.h"
-#include "base/sort.h"
+#include "base/name_order.h"
 
 #include <dirent.h>
 #include <errno.h>
-
-/* Runs of digits compare as numbers, so that 9 comes before 10. */
-static int by_natural_name(const void *names, uint32_t i, uint32_t j)
-{
-    const char *a = ((char *const *)names)[i];
-    const char *b = ((char *const *)names)[j];
-    int tie = strcmp(a, b);
-    while (*a && *b) {
-        size_t length = 1;
-        if (hf_is_digit(*a) && hf_is_digit(*b)) {
-            a += strspn(a, "0");
-            b += strspn(b, "0");
-            length = strspn(a, "0123456789");
-            if (length != strspn(b, "0123456789"))
-                return HF_ORDER(length, strspn(b, "0123456789"));
-        }
-        int order = strncmp(a, b, length);
-        if (order)
-            return order;
-        a += length;
-        b += length;
-    }
-    return *a || *b ? HF_ORDER(*a, *b) : tie;
-}
 
 /*
  * A folder often has a report or a log beside its series. The first of these that it has is read.
@@ -50,7 +26,7 @@ static void add_folder(hf_names *out, const char *path, DIR *folder)
     for (const struct dirent *entry; (entry = readdir(folder));)
         if (entry->d_type != DT_DIR)
             HF_PUSH(&names, hf_text_copy(hf_text_of(entry->d_name)));
-    uint32_t *order = hf_sorted_range(names.count, by_natural_name, names.items);
+    uint32_t *order = hf_sorted_range(names.count, hf_by_natural_name, names.items);
     const char *slash = hf_text_ends(hf_text_of(path), "/") ? "" : "/";
     size_t before = out->count;
     for (size_t kind = 0; kind < HF_COUNT(series_endings) && out->count == before; kind++)

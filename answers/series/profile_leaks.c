@@ -5,7 +5,9 @@
 #include "answers/load/input.h"
 #include "answers/output.h"
 #include "answers/profiles/words.h"
+#include "answers/series/series.h"
 #include "answers/suggest.h"
+#include "base/name_order.h"
 
 #include <math.h>
 
@@ -19,6 +21,7 @@ typedef struct {
     hf_bits *joined;
     hf_indexes growing, excused;
     size_t ignored_count;
+    const char *newest_path;
 } series;
 
 static hf_status choose_series_metric(uint32_t *out, series *s, const hf_request *request,
@@ -50,11 +53,39 @@ static hf_status add_file(series *s, const hf_request *request, const char *path
                          "Give only snapshots, or only profiles.");
     if (status == HF_OK)
         status = choose_series_metric(&metric, s, request, input.profile, err);
-    if (status == HF_OK)
+    if (status == HF_OK) {
         hf_sites_add(&s->sites, input.profile, metric);
-    else
+        s->newest_path = path;
+    } else {
         hf_error_in(err, path);
+    }
     hf_input_clear(&input);
+    return status;
+}
+
+/* Leaves out those that are damaged. */
+static hf_status add_files(series *s, const hf_request *request, char *const *paths, size_t count,
+                           hf_error *err)
+{
+    hf_request strict = *request;
+    strict.reading.is_strict = true;
+    uint32_t *order = hf_undo_shell_order((const char *const *)paths, count);
+    if (order)
+        hf_warn(request->warnings,
+                "the profiles are read in the order of their names' numbers: from %s to %s",
+                paths[order[0]], paths[order[count - 1]]);
+    hf_status status = HF_OK;
+    for (size_t i = 0; i < count && status == HF_OK; i++) {
+        hf_error failure = {0};
+        status = add_file(s, &strict, paths[order ? order[i] : i], &failure);
+        if (status == HF_MALFORMED || status == HF_TRUNCATED) {
+            hf_warn_left_out(request, &failure);
+            status = HF_OK;
+        } else if (status != HF_OK) {
+            *err = failure;
+        }
+    }
+    hf_free(order);
     return status;
 }
 
@@ -86,12 +117,12 @@ static void judge_sites(series *s)
     hf_indexes changed = hf_sites_changed(&s->sites, 0, s->sites.columns.count - 1);
     for (size_t i = 0; i < changed.count; i++) {
         uint32_t site = changed.items[i];
-        hf_site_trend trend = hf_judge_site(&s->sites, site, s->noise_floor);
-        if (trend == HF_SITE_STEADY)
+        hf_trend trend = hf_judge_site(&s->sites, site, s->noise_floor);
+        if (trend == HF_TREND_FLAT)
             continue;
         if (is_ignored(s, site))
             s->ignored_count++;
-        else if (trend == HF_SITE_GROWING)
+        else if (trend == HF_TREND_STEADY)
             HF_PUSH(&s->growing, site);
         else
             HF_PUSH(&s->excused, site);
@@ -175,10 +206,12 @@ static void say_findings(hf_document *out, const series *s, size_t limit)
 static void say_excused(hf_document *out, const series *s)
 {
     static const char *const reasons[] = {
-        [HF_SITE_WITHIN_NOISE] = "grew no more than sampling noise explains",
-        [HF_SITE_GREW_ONCE] = "grew once",
-        [HF_SITE_LEVELLED_OFF] = "levelled off",
-        [HF_SITE_ROSE_AND_FELL] = "rose and fell, which is churn",
+        [HF_TREND_SLIGHT] = "grew no more than sampling noise explains",
+        [HF_TREND_GREW_ONCE] = "grew once",
+        [HF_TREND_SLOWED] = "is levelling off",
+        [HF_TREND_LEVELLED_OFF] = "levelled off",
+        [HF_TREND_SHRANK] = "shrank",
+        [HF_TREND_UP_AND_DOWN] = "rose and fell, which is churn",
     };
     if (s->excused.count)
         hf_document_say(out, HF_PART_PARAGRAPH, "Larger at the end, but not counted:");
@@ -253,18 +286,21 @@ hf_status hf_profile_leaks(hf_answer *answer, const hf_request *request, char *c
                        "one profile cannot show growth\nGive two or more, oldest first.");
     hf_document *out = &answer->document;
     series s = {.ignored = request->series.ignore.pattern};
-    hf_status status = HF_OK;
-    for (size_t i = 0; i < count && status == HF_OK; i++)
-        status = add_file(&s, request, paths[i], err);
-    if (status == HF_OK) {
+    hf_status status = add_files(&s, request, paths, count, err);
+    size_t good_count = s.sites.columns.count;
+    if (status == HF_OK && good_count >= 2) {
         s.noise_floor = noise_floor(request, s.sites.unit);
         judge_sites(&s);
+    }
+    if (status == HF_OK && !s.growing.count)
+        status = hf_check_evidence(good_count, good_count, count - good_count, err);
+    if (status == HF_OK) {
         say_verdict(out, &s);
         say_findings(out, &s, hf_row_limit(request, SCREENFUL));
         say_excused(out, &s);
         say_limits(out, &s);
         if (s.growing.count)
-            hf_suggest(out, request, "flame", paths[count - 1], (hf_text){0});
+            hf_suggest(out, request, "flame", s.newest_path, (hf_text){0});
         answer->is_finding = s.growing.count > 0;
     }
     hf_free(s.growing.items);

@@ -1,79 +1,112 @@
 #include "answers/series/series.h"
 
-#include "base/phase.h"
-#include "heapsnap/compare/identity.h"
-#include "heapsnap/leaks/dismissed.h"
+#include "heapsnap/select/frames.h"
 
-/* Sets *last_old_id to the last id of the snapshot before the newest. */
-static hf_status read_all(hf_series *series, uint64_t *last_old_id, const hf_request *request,
-                          const hf_names *paths, unsigned needs, hf_error *err)
+static hf_status read_heap(hf_heap **out, const void *request, const char *path, hf_error *err)
 {
-    hf_fingerprint before = {0};
-    hf_status status = HF_OK;
-    for (size_t i = 0; i < paths->count; i++) {
-        hf_input input = {0};
-        status = i ? hf_input_read_heap(&input.heap, request, paths->items[i], err)
-                   : hf_input_read(&input, request, paths->items[i], err);
-        if (!input.heap) {
-            hf_input_clear(&input);
-            break;
-        }
-        series->same_process =
-            i == 0 || (series->same_process && hf_shares_ids(&before, input.heap->graph));
-        series->total_bytes[i] = (int64_t)input.heap->graph->total_bytes;
-        series->count++;
-        if (i + 1 == paths->count) {
-            hf_heap_need(input.heap, needs | HF_NEED_OWNERS);
-            series->newest = input.heap;
-            series->owners[i] = input.heap->owners.profile;
-        } else {
-            hf_map_clear(&before.kinds);
-            before = hf_take_fingerprint(input.heap->graph);
-            series->owners[i] = hf_heap_take_owners(input.heap);
-            hf_input_clear(&input);
-        }
-    }
-    *last_old_id = series->same_process ? before.last_id : UINT64_MAX;
-    hf_map_clear(&before.kinds);
+    hf_input input;
+    hf_status status = hf_input_read(&input, request, path, err);
+    *out = input.heap;
+    hf_profile_free(input.profile);
     return status;
 }
 
-hf_status hf_series_read(hf_series *out, const hf_request *request, const hf_names *paths,
-                         unsigned needs, hf_error *err)
+void hf_warn_left_out(const hf_request *request, const hf_error *damage)
 {
-    *out = (hf_series){.owners = HF_NEW_ZEROED(hf_profile *, paths->count),
-                       .total_bytes = HF_NEW(int64_t, paths->count)};
-    uint64_t last_old_id = 0;
-    hf_status status = read_all(out, &last_old_id, request, paths, needs, err);
-    if (status != HF_OK || out->count == 0)
-        return status;
-
-    hf_phase phase = hf_phase_begin("comparing");
-    const hf_pattern *ignore = request->series.ignore.pattern;
-    out->floor_bytes =
-        HF_GIVEN_OR(request->series.noise_floor, hf_noise_floor(out->total_bytes[0]));
-    out->history = hf_history_new(out->owners, out->count, out->same_process);
-    out->growth = hf_find_leaks(&out->history, (hf_leak_options){out->floor_bytes, ignore});
-    out->findings = hf_explain_leaks(
-        &out->growth, &out->history, out->newest,
-        (hf_explain_options){.ignore = ignore, .shows_strings = request->reading.show_strings});
-    hf_explainer explainer = {&out->history, &out->growth, out->newest,
-                              out->growth.ledger.children};
-    out->dismissed = hf_dismissed_table(&explainer, out->floor_bytes, last_old_id);
-    hf_phase_end(phase);
-    return HF_OK;
+    hf_text message = hf_text_of(damage->message);
+    hf_text cause = hf_text_split(&message, '\n');
+    hf_warn(request->warnings, "%s is left out: %.*s%s%.*s", damage->path, HF_TEXT_ARGS(cause),
+            message.length ? "\n" : "", HF_TEXT_ARGS(message));
 }
 
-void hf_series_clear(hf_series *series)
+hf_status hf_check_evidence(size_t shortest_series, size_t good_count, size_t damaged_count,
+                            hf_error *err)
 {
-    for (size_t i = 0; i + (series->newest != NULL) < series->count; i++)
-        hf_profile_free(series->owners[i]);
-    hf_findings_clear(&series->findings);
-    hf_free(series->owners);
-    hf_free(series->total_bytes);
-    hf_table_free(series->dismissed);
-    hf_growth_clear(&series->growth);
-    hf_history_clear(&series->history);
-    hf_heap_free(series->newest);
-    *series = (hf_series){0};
+    if (damaged_count == 0 || (shortest_series >= 3 && damaged_count * 3 <= good_count))
+        return HF_OK;
+    return hf_fail(
+        err, HF_TRUNCATED, HF_NO_OFFSET,
+        "there is no verdict: %zu of the %zu files %s damaged, and the rest are too few to rule out a leak\n"
+        "Take or copy %s again.",
+        damaged_count, good_count + damaged_count, damaged_count == 1 ? "is" : "are",
+        damaged_count == 1 ? "it" : "them");
+}
+
+/* Returns how many there are. */
+static size_t warn_of_damage(const hf_request *request, const hf_survey *survey)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < survey->left_out.count; i++) {
+        const hf_left_out *file = &survey->left_out.items[i];
+        if (file->reason == HF_LEFT_OUT_UNREADABLE)
+            hf_warn_left_out(request, file->error);
+        else if (file->reason == HF_LEFT_OUT_NAMES_LOST)
+            hf_warn(request->warnings, "%s is left out: holders are compared by their names",
+                    file->path);
+        count += file->reason == HF_LEFT_OUT_UNREADABLE || file->reason == HF_LEFT_OUT_NAMES_LOST;
+    }
+    return count;
+}
+
+static hf_status weigh_damage(const hf_judgement *judgement, const hf_request *request,
+                              size_t file_count, hf_error *err)
+{
+    const hf_survey *survey = &judgement->survey;
+    size_t unreadable_count = 0;
+    for (size_t i = 0; i < survey->left_out.count; i++)
+        unreadable_count += survey->left_out.items[i].error != NULL;
+    if (unreadable_count == file_count) {
+        *err = *survey->left_out.items[0].error;
+        return err->status;
+    }
+    size_t damaged_count = warn_of_damage(request, survey);
+    size_t shortest = judgement->series.count ? SIZE_MAX : 0;
+    for (size_t i = 0; i < judgement->series.count; i++)
+        shortest = HF_MIN(shortest, judgement->series.items[i].count);
+    if (shortest && hf_series_verdict_of(&judgement->series.items[0]) != HF_SERIES_CLEAN)
+        return HF_OK;
+    return hf_check_evidence(shortest, file_count - damaged_count, damaged_count, err);
+}
+
+static bool matches_in(const hf_series *series, const hf_pattern *pattern)
+{
+    for (size_t i = 0; i < series->ignored_holders.count; i++)
+        if (hf_pattern_matches(pattern, hf_text_of(series->ignored_holders.items[i])))
+            return true;
+    for (uint32_t node = 1; node < series->history.tree->node_count; node++)
+        if (hf_frame_is_ignored(series->history.tree, node, pattern))
+            return true;
+    return hf_pattern_matches(pattern, hf_text_of(HF_NATIVE_HOLDER));
+}
+
+static void warn_of_idle_patterns(const hf_judgement *judgement, const hf_request *request)
+{
+    const hf_names *sources = &request->series.ignore.sources;
+    for (size_t i = 0; i < sources->count; i++) {
+        hf_pattern *pattern = NULL;
+        hf_error unused;
+        bool matches = hf_pattern_compile(&pattern, sources->items[i], &unused) != HF_OK;
+        for (size_t j = 0; j < judgement->series.count && !matches; j++)
+            matches = matches_in(&judgement->series.items[j], pattern);
+        if (!matches)
+            hf_warn(request->warnings, "--ignore %s matches no holder", sources->items[i]);
+        hf_pattern_free(pattern);
+    }
+}
+
+hf_status hf_series_read(hf_judgement *out, const hf_request *request, const hf_names *paths,
+                         unsigned needs, hf_error *err)
+{
+    hf_request strict = *request;
+    strict.reading.is_strict = true;
+    hf_judge_options options = {.reader = {read_heap, &strict, needs},
+                                .ignore = request->series.ignore.pattern,
+                                .floor_bytes = HF_GIVEN_OR(request->series.noise_floor, -1),
+                                .shows_strings = request->reading.show_strings};
+    hf_status status = hf_judge_files(out, paths, &options, request->warnings, err);
+    if (status != HF_OK || out->survey.has_profiles)
+        return status;
+    if (out->series.count)
+        warn_of_idle_patterns(out, request);
+    return weigh_damage(out, request, paths->count, err);
 }

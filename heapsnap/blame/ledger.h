@@ -3,6 +3,7 @@
 #define HF_HEAPSNAP_BLAME_LEDGER_H
 
 #include "alloc/tree.h"
+#include "base/trend.h"
 
 typedef struct {
     const hf_profile *tree;
@@ -16,12 +17,6 @@ typedef struct {
 hf_ledger hf_ledger_new(const hf_profile *tree, size_t count, const int64_t *bytes,
                         const int64_t *objects);
 void hf_ledger_clear(hf_ledger *ledger);
-
-/* From the first of `count` values to the last. */
-static inline int64_t hf_gain(const int64_t *values, size_t count)
-{
-    return values[count - 1] - (count > 1 ? values[0] : 0);
-}
 
 static inline int64_t hf_bytes_gained(const hf_ledger *ledger, uint32_t node)
 {

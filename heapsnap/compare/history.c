@@ -22,7 +22,8 @@ hf_history hf_history_new(hf_profile *const *owners, size_t count, bool same_ids
                           .objects = HF_NEW_ZEROED(int64_t, cell_count)};
     for (size_t i = 0; i < count; i++)
         add_weights(&history, i, owners[i]);
-    history.object_totals = hf_history_totals(&history, history.objects);
+    history.byte_totals = hf_history_data_totals(&history, history.bytes);
+    history.object_totals = hf_history_data_totals(&history, history.objects);
     return history;
 }
 
@@ -32,17 +33,42 @@ void hf_history_clear(hf_history *history)
     hf_free(history->bytes);
     hf_free(history->objects);
     hf_free(history->object_totals);
-    hf_free(history->passing);
+    hf_free(history->byte_totals);
+    hf_free(history->survival.objects);
+    hf_free(history->survival.object_totals);
+    hf_free(history->survival.byte_totals);
+    hf_free(history->survival.undated);
+    hf_free(history->survival.largest_new);
     *history = (hf_history){0};
+}
+
+static bool is_code(const hf_profile *tree, uint32_t node)
+{
+    hf_frame_type type = hf_profile_node_frame(tree, node).type;
+    return type == HF_FRAME_CODE || type == HF_FRAME_SHAPES;
+}
+
+static int64_t *add_up(const hf_history *history, const int64_t *own, bool with_code)
+{
+    const hf_profile *tree = history->tree;
+    size_t count = history->count;
+    int64_t *totals = HF_NEW(int64_t, tree->node_count * count);
+    memcpy(totals, own, tree->node_count * count * sizeof *totals);
+    for (uint32_t node = tree->node_count; node-- > 1;) {
+        if (!with_code && is_code(tree, node))
+            continue;
+        for (size_t i = 0; i < count; i++)
+            totals[tree->parent[node] * count + i] += totals[node * count + i];
+    }
+    return totals;
 }
 
 int64_t *hf_history_totals(const hf_history *history, const int64_t *own)
 {
-    size_t count = history->count;
-    int64_t *totals = HF_NEW(int64_t, history->tree->node_count * count);
-    memcpy(totals, own, history->tree->node_count * count * sizeof *totals);
-    for (uint32_t node = history->tree->node_count; node-- > 1;)
-        for (size_t i = 0; i < count; i++)
-            totals[history->tree->parent[node] * count + i] += totals[node * count + i];
-    return totals;
+    return add_up(history, own, true);
+}
+
+int64_t *hf_history_data_totals(const hf_history *history, const int64_t *own)
+{
+    return add_up(history, own, false);
 }

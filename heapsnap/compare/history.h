@@ -3,7 +3,17 @@
 #define HF_HEAPSNAP_COMPARE_HISTORY_H
 
 #include "alloc/profile.h"
-#include "base/bits.h"
+
+/* What the newest snapshot's ids tell. All is NULL where they cannot be compared. */
+typedef struct {
+    /* Of what is in the newest snapshot, how much each one had already: [node * count + snapshot].
+     */
+    int64_t *objects;
+    int64_t *object_totals, *byte_totals;
+    /* Per frame, with its descendants: */
+    int64_t *undated;     /* objects whose ids say nothing of their age */
+    int64_t *largest_new; /* the bytes of the largest value that only the newest snapshot has */
+} hf_survival;
 
 typedef struct {
     hf_profile *tree; /* frames alone, with the locations of the newest tree that has each */
@@ -11,8 +21,8 @@ typedef struct {
     uint32_t **node_of; /* per owner tree and node: its node in `tree` */
     /* Each frame's own, at [node * count + snapshot]. */
     int64_t *bytes, *objects;
-    int64_t *object_totals; /* with descendants */
-    hf_bits *passing;       /* see hf_is_passing; NULL without ids */
+    int64_t *byte_totals, *object_totals; /* as hf_history_data_totals gives them */
+    hf_survival survival;
 } hf_history;
 
 /* Lines up the owner trees, which are oldest first and stay the caller's. */
@@ -21,5 +31,8 @@ void hf_history_clear(hf_history *history);
 
 /* Turns a copy of `bytes` or `objects` into totals with descendants. The caller frees it. */
 int64_t *hf_history_totals(const hf_history *history, const int64_t *own);
+
+/* The same without compiled code and hidden classes, which come and go as the engine pleases. */
+int64_t *hf_history_data_totals(const hf_history *history, const int64_t *own);
 
 #endif

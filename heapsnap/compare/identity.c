@@ -1,7 +1,5 @@
 #include "heapsnap/compare/identity.h"
 
-enum { SAMPLE_SIZE = 1 << 16, TOLERATED_ONE_IN = 500 };
-
 /* Strings and code change their type or name in place, so they say nothing. */
 static bool is_witness(const hf_graph *graph, uint32_t node)
 {
@@ -9,40 +7,60 @@ static bool is_witness(const hf_graph *graph, uint32_t node)
            graph->type[node] >= HF_NODE_FOREIGN;
 }
 
-static uint64_t kind_of(const hf_graph *graph, uint32_t node)
+/* All of the first ids, whose objects tend to last, and ever fewer of the later ones. */
+static bool is_sampled(uint64_t id)
+{
+    enum { ALL_BELOW = 1 << 16, SPARSEST = 256 };
+    return hf_mix(hf_mix(id)) % HF_MIN(id / ALL_BELOW + 1, SPARSEST) == 0;
+}
+
+static uint64_t class_of(const hf_graph *graph, uint32_t node)
 {
     hf_text name = hf_node_text(graph, node);
     name = hf_text_take(name, hf_text_find(name, hf_text_of("("))); /* Hermes lists properties */
     return (hf_text_hash(name) + graph->type[node]) >> 1;
 }
 
-static uint64_t key_of(const hf_graph *graph, uint32_t node)
-{
-    return hf_node_id(graph, node) & INT64_MAX;
-}
-
 hf_fingerprint hf_take_fingerprint(const hf_graph *graph)
 {
-    hf_fingerprint print = {0};
-    uint32_t stride = graph->node_count / SAMPLE_SIZE + 1;
-    for (uint32_t node = 0; node < graph->node_count; node += stride)
-        if (is_witness(graph, node))
-            hf_map_put(&print.kinds, key_of(graph, node), kind_of(graph, node));
-    for (uint32_t node = 0; node < graph->node_count; node++)
-        if (hf_node_id(graph, node) % 2 && is_witness(graph, node))
-            print.last_id = HF_MAX(print.last_id, hf_node_id(graph, node));
+    hf_fingerprint print = {.checksum = graph->edge_count};
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        uint64_t id = hf_node_id(graph, node);
+        print.checksum += hf_mix(id ^ hf_mix(hf_wide_get(&graph->size, node) + node));
+        if (hf_id_is_lasting(id))
+            print.last_id = HF_MAX(print.last_id, id);
+        if (is_witness(graph, node) && is_sampled(id))
+            hf_map_put(&print.classes, id & INT64_MAX, class_of(graph, node));
+    }
+    if (hf_node_id(graph, graph->root) != 1) /* Bun's and Julia's ids are in no order */
+        print.last_id = 0;
     return print;
 }
 
-bool hf_shares_ids(const hf_fingerprint *other, const hf_graph *graph)
+void hf_fingerprint_clear(hf_fingerprint *print)
 {
-    uint64_t same = 0;
-    uint64_t changed = 0;
-    for (uint32_t node = 0; node < graph->node_count; node++) {
-        uint64_t known = hf_map_get(&other->kinds, key_of(graph, node));
-        /* Bun's ids are not unique, and in Chromium a wrapper can merge with its native object. */
-        if (known != HF_MAP_ABSENT && graph->type[node] != HF_NODE_NATIVE)
-            *(known == kind_of(graph, node) ? &same : &changed) += 1;
+    hf_map_clear(&print->classes);
+}
+
+/*
+ * V8 knows an object by its address, so a new one can inherit the id of one that died there. That
+ * touches the few classes that churn. Two runs of one program mix up at least a tenth of all the
+ * names, however many of their other objects agree. So classes are counted, and not objects.
+ */
+bool hf_share_ids(const hf_fingerprint *a, const hf_fingerprint *b)
+{
+    enum { TOLERATED_ONE_IN = 25 };
+    hf_map kept = {0};
+    hf_map changed = {0};
+    for (size_t i = 0; i < a->classes.capacity; i++) {
+        hf_map_entry entry = a->classes.entries[i];
+        uint64_t other =
+            entry.key == HF_MAP_ABSENT ? HF_MAP_ABSENT : hf_map_get(&b->classes, entry.key);
+        if (other != HF_MAP_ABSENT)
+            hf_map_put(other == entry.value ? &kept : &changed, entry.value, true);
     }
-    return same > 0 && changed * TOLERATED_ONE_IN <= same;
+    bool share = kept.count > 0 && changed.count * TOLERATED_ONE_IN <= kept.count;
+    hf_map_clear(&kept);
+    hf_map_clear(&changed);
+    return share;
 }

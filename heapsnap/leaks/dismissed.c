@@ -1,159 +1,223 @@
 #include "heapsnap/leaks/dismissed.h"
 
-#include "heapsnap/owners/labels.h"
+#include "base/bits.h"
+#include "base/sort.h"
 
-enum { MOST_ROWS = 5 };
+/* A holder that gains less than this in each half is not even listed: it is a few objects. */
+enum { LEAST_LISTED_BYTES = 200 };
 
-static const hf_column columns[] = {
-    {"holder", "Holder", HF_COLUMN_TEXT},
-    {"reason", "Why it is no leak", HF_COLUMN_TEXT},
-    {"bytes", "Size in each snapshot", HF_COLUMN_TABLE},
-};
+typedef struct {
+    const hf_history *history;
+    const hf_profile *tree;
+    const hf_growth *growth;
+    size_t count;
+    int64_t floor;
+    int64_t least;     /* movement that is worth a row */
+    int64_t *movement; /* per frame: its swing in size, or the bytes in it that are new */
+    hf_bits *taken;    /* the frames of leaks and of rows so far, and all below them */
+    hf_bits *opened;   /* those above them */
+    hf_dismissals out;
+} lister;
 
-static const char *const reasons[] = {
-    [HF_TREND_FLAT] = "churn: new objects replace old ones",
-    [HF_TREND_STEADY] = "other holders shrank as much",
-    [HF_TREND_SLIGHT] = "it grows by less than the noise floor",
-    [HF_TREND_SLOWED] = "it is levelling off; another snapshot would confirm that",
-    [HF_TREND_LEVELLED_OFF] = "it levelled off",
-    [HF_TREND_GREW_ONCE] = "it grew once",
-    [HF_TREND_UP_AND_DOWN] = "churn: it goes up and down",
-};
-
-static hf_table *sizes_of(const int64_t *bytes, size_t count)
+static void add(hf_dismissals *out, size_t count, hf_dismissal_reason reason, uint32_t frame,
+                const int64_t *bytes)
 {
-    static const hf_column column = {"bytes", "Bytes", HF_COLUMN_BYTES};
-    hf_table *list = hf_table_new(&column, 1);
-    for (size_t i = 0; i < count; i++)
-        hf_table_add(list, (hf_cell[]){hf_cell_integer(bytes[i])});
-    return list;
+    int64_t *copy = HF_NEW(int64_t, count);
+    memcpy(copy, bytes, count * sizeof *copy);
+    HF_PUSH(out, (hf_dismissal){reason, frame, copy});
 }
 
-/* How far each frame moved: its swing in size, or the bytes in it that are new. The caller frees
- * it. */
-static int64_t *measure_movement(const hf_explainer *e, uint64_t last_old_id)
+static void take(lister *l, uint32_t node)
 {
-    const hf_history *history = e->history;
-    const hf_graph *graph = e->newest->graph;
-    const uint32_t *frames = history->node_of[history->count - 1];
-    int64_t *movement = HF_NEW_ZEROED(int64_t, history->tree->node_count);
-    for (uint32_t node = 0; last_old_id != UINT64_MAX && node < graph->node_count; node++)
-        if (hf_node_id(graph, node) > last_old_id && hf_node_id(graph, node) % 2)
-            movement[frames[e->newest->owners.frame_of[node]]] +=
-                (int64_t)hf_wide_get(&graph->size, node);
-    for (uint32_t node = history->tree->node_count; node-- > 1;) {
-        const int64_t *bytes = e->growth->data_bytes + node * history->count;
-        movement[node] = HF_MIN(movement[node], bytes[history->count - 1]);
-        movement[history->tree->parent[node]] += movement[node];
-        for (size_t i = 1; i < history->count; i++)
-            movement[node] = HF_MAX(movement[node], bytes[i] - bytes[0]);
-    }
-    return movement;
+    hf_bits_add(l->taken, node);
+    while (hf_bits_claim(l->opened, node = l->tree->parent[node]))
+        continue;
 }
 
-static int64_t movement_in_fields(const hf_explainer *e, const int64_t *movement, int64_t floor,
-                                  uint32_t node)
+static void take_leak(lister *l, const hf_leak *leak)
 {
-    const hf_history *history = e->history;
-    hf_frame frame = hf_profile_node_frame(history->tree, node);
-    if (hf_is_in_library(frame) || history->objects[(node + 1) * history->count - 1] != 1)
-        return 0;
-    int64_t sum = 0;
-    for (uint32_t at = e->children.first[node]; at < e->children.first[node + 1]; at++) {
-        uint32_t child = e->children.nodes[at];
-        if (movement[child] >= floor &&
-            hf_parse_label(hf_profile_node_frame(history->tree, child)).name.length)
-            sum += movement[child];
-    }
-    return sum;
+    take(l, leak->site);
+    for (size_t i = 0; i < leak->others.count; i++)
+        take(l, leak->others.items[i]);
 }
 
-/* The frames that moved and are no leak. An object whose fields account for that is opened. */
-static hf_indexes find_movers(const hf_explainer *e, const int64_t *movement, int64_t floor)
+static void take_descendants(lister *l)
 {
-    const hf_profile *tree = e->history->tree;
-    hf_bits *opened = hf_bits_new(tree->node_count);
-    hf_bits *leaking = hf_bits_new(tree->node_count);
-    hf_bits_add(opened, HF_ROOT);
-    for (size_t i = 0; i < e->growth->leaks.count; i++) {
-        for (size_t j = 0; j < e->growth->leaks.items[i].others.count; j++)
-            hf_bits_add(leaking, e->growth->leaks.items[i].others.items[j]);
-        uint32_t at = e->growth->leaks.items[i].site;
-        hf_bits_add(leaking, at);
-        while (hf_bits_claim(opened, at = tree->parent[at]))
+    for (uint32_t node = 1; node < l->tree->node_count; node++)
+        if (hf_bits_has(l->taken, l->tree->parent[node]) &&
+            hf_profile_node_frame(l->tree, l->tree->parent[node]).kind != HF_KIND_GROUP)
+            hf_bits_add(l->taken, node);
+}
+
+static int64_t rise(const int64_t *bytes, size_t count)
+{
+    int64_t most = 0;
+    for (size_t i = 1; i < count; i++)
+        most = HF_MAX(most, bytes[i] - bytes[0]);
+    return most;
+}
+
+/* What the finder would call leaks if there were no floor. */
+static hf_dismissals find_small_growth(lister *l, hf_leak_options options)
+{
+    hf_dismissals found = {0};
+    /* One interval tells little, and beside a leak a trifle would only distract. */
+    bool is_brief = l->count == 2 || l->growth->leaks.count;
+    options.floor_bytes = HF_MAX(LEAST_LISTED_BYTES, is_brief ? l->floor / 5 : 0);
+    if (options.floor_bytes >= l->floor)
+        return found;
+    hf_growth small = hf_find_leaks(l->history, options);
+    for (size_t i = 0; i < small.leaks.count; i++) {
+        const hf_leak *leak = &small.leaks.items[i];
+        if (hf_bits_has(l->taken, leak->site) || hf_bits_has(l->opened, leak->site))
             continue;
+        add(&found, l->count, HF_DISMISSED_UNDER_FLOOR, leak->site, leak->bytes);
+        take_leak(l, leak);
     }
-    hf_indexes movers = {0};
-    for (uint32_t node = 1; node < tree->node_count; node++) {
-        hf_frame_kind kind = hf_profile_node_frame(tree, node).kind;
-        if (!hf_bits_has(opened, tree->parent[node]) || hf_bits_has(leaking, node))
-            hf_bits_remove(opened, node);
-        else if (kind == HF_KIND_GROUP ||
-                 movement_in_fields(e, movement, floor, node) > movement[node] / 4 * 3)
-            hf_bits_add(opened, node);
-        else if (movement[node] >= floor && kind != HF_KIND_ENGINE && !hf_bits_has(opened, node))
-            HF_PUSH(&movers, node);
-    }
-    hf_free(leaking);
-    hf_free(opened);
-    hf_sort(movers.items, movers.count, hf_largest_first, movement);
-    return movers;
+    hf_growth_clear(&small);
+    return found;
 }
 
-static void add_row(hf_table *table, hf_text holder, const char *reason, const int64_t *bytes,
-                    size_t count)
+static void measure_movement(lister *l)
 {
-    hf_table_add(table, (hf_cell[]){hf_cell_text(holder), hf_cell_string(reason),
-                                    hf_cell_table(sizes_of(bytes, count))});
+    const int64_t *kept = l->history->survival.byte_totals;
+    for (uint32_t node = 1; node < l->tree->node_count; node++) {
+        size_t last = (node + 1) * l->count - 1;
+        int64_t fresh = kept ? HF_MIN(kept[last] - kept[last - 1], l->growth->data_bytes[last]) : 0;
+        l->movement[node] = HF_MAX(fresh, rise(l->growth->data_bytes + node * l->count, l->count));
+    }
 }
 
-static void add_loaded_files(hf_table *table, const hf_history *history, int64_t floor)
+/* Opens the groups, and each object of the app's whose named fields account for its movement. */
+static void open_containers(lister *l)
 {
-    size_t count = history->count;
-    int64_t *bytes = HF_NEW_ZEROED(int64_t, count);
-    for (uint32_t node = 1; node < history->tree->node_count; node++)
-        if (hf_text_is(hf_profile_node_frame(history->tree, node).name, HF_SOURCE_FRAME) &&
-            hf_profile_node_frame(history->tree, history->tree->parent[node]).kind == HF_KIND_GROUP)
-            for (size_t i = 0; i < count; i++)
-                bytes[i] += history->bytes[node * count + i];
-    if (bytes[count - 1] - bytes[0] >= floor)
-        add_row(table, hf_text_of(HF_SOURCE_FRAME), "more files were loaded", bytes, count);
+    int64_t *in_fields = HF_NEW_ZEROED(int64_t, l->tree->node_count);
+    for (uint32_t node = 1; node < l->tree->node_count; node++)
+        if (l->movement[node] >= l->least &&
+            hf_frame_is_named(hf_profile_node_frame(l->tree, node)))
+            in_fields[l->tree->parent[node]] += l->movement[node];
+    for (uint32_t node = 0; node < l->tree->node_count; node++) {
+        hf_frame frame = hf_profile_node_frame(l->tree, node);
+        bool is_single = l->history->objects[(node + 1) * l->count - 1] == 1;
+        if (hf_bits_has(l->opened, l->tree->parent[node]) &&
+            (frame.kind == HF_KIND_GROUP || (is_single && !hf_is_in_library(frame) &&
+                                             in_fields[node] > l->movement[node] / 4 * 3)))
+            hf_bits_add(l->opened, node);
+    }
+    hf_free(in_fields);
+}
+
+static void add_mover(lister *l, uint32_t node)
+{
+    static const hf_dismissal_reason reasons[] = {
+        [HF_TREND_FLAT] = HF_DISMISSED_REPLACED,
+        [HF_TREND_STEADY] = HF_DISMISSED_OFFSET,
+        [HF_TREND_SLIGHT] = HF_DISMISSED_UNDER_FLOOR,
+        [HF_TREND_SLOWED] = HF_DISMISSED_SLOWED,
+        [HF_TREND_LEVELLED_OFF] = HF_DISMISSED_LEVELLED_OFF,
+        [HF_TREND_GREW_ONCE] = HF_DISMISSED_GREW_ONCE,
+        [HF_TREND_UP_AND_DOWN] = HF_DISMISSED_UP_AND_DOWN,
+    };
+    const int64_t *bytes = l->growth->data_bytes + node * l->count;
+    hf_trend trend = hf_trend_of(bytes, l->count, l->floor);
+    if (trend == HF_TREND_SHRANK)
+        return;
+    bool is_spread = trend == HF_TREND_STEADY &&
+                     hf_gain(l->growth->data_bytes, l->count) > hf_gain(bytes, l->count) / 4;
+    add(&l->out, l->count, is_spread ? HF_DISMISSED_PARTS_GREW_ONCE : reasons[trend], node, bytes);
+}
+
+static void add_movers(lister *l)
+{
+    measure_movement(l);
+    open_containers(l);
+    for (uint32_t node = 1; node < l->tree->node_count; node++)
+        if (l->movement[node] >= l->least && hf_bits_has(l->opened, l->tree->parent[node]) &&
+            !hf_bits_has(l->opened, node) && !hf_bits_has(l->taken, node) &&
+            hf_profile_node_frame(l->tree, node).kind != HF_KIND_ENGINE)
+            add_mover(l, node);
+}
+
+/* The finder leaves these out of `data_bytes`. */
+static void add_passing(lister *l)
+{
+    for (uint32_t node = 1; node < l->tree->node_count; node++) {
+        const int64_t *bytes = l->history->byte_totals + node * l->count;
+        bool is_counted = l->growth->data_bytes[(l->tree->parent[node] + 1) * l->count - 1] > 0;
+        if (!is_counted || hf_bits_has(l->taken, node) || !hf_is_passing(l->history, node))
+            continue;
+        l->movement[node] = rise(bytes, l->count);
+        if (l->movement[node] >= l->least ||
+            (!l->growth->leaks.count &&
+             hf_trend_of(bytes, l->count, l->floor / 5) == HF_TREND_STEADY))
+            add(&l->out, l->count, HF_DISMISSED_PASSING, node, bytes);
+    }
+}
+
+static int by_movement(const void *context, uint32_t a, uint32_t b)
+{
+    const lister *l = context;
+    return HF_ORDER(l->movement[l->out.items[b].frame], l->movement[l->out.items[a].frame]);
+}
+
+static void add_sum(lister *l, hf_dismissal_reason reason, const int64_t *bytes, int64_t least)
+{
+    if (hf_gain(bytes, l->count) >= HF_MAX(least, 1))
+        add(&l->out, l->count, reason, HF_NONE, bytes);
+}
+
+static void add_loaded_files(lister *l)
+{
+    int64_t *bytes = HF_NEW_ZEROED(int64_t, l->count);
+    for (uint32_t node = 1; node < l->tree->node_count; node++)
+        if (hf_profile_node_frame(l->tree, node).type == HF_FRAME_SOURCE &&
+            hf_profile_node_frame(l->tree, l->tree->parent[node]).kind == HF_KIND_GROUP)
+            for (size_t i = 0; i < l->count; i++)
+                bytes[i] += l->history->bytes[node * l->count + i];
+    add_sum(l, HF_DISMISSED_SOURCE, bytes, l->least);
     hf_free(bytes);
 }
 
-hf_table *hf_dismissed_table(const hf_explainer *explainer, int64_t floor_bytes,
-                             uint64_t last_old_id)
+hf_dismissals hf_find_dismissed(const hf_history *history, const hf_growth *growth,
+                                hf_leak_options options)
 {
-    const hf_growth *growth = explainer->growth;
-    size_t count = explainer->history->count;
-    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
-    int64_t *movement = measure_movement(explainer, last_old_id);
-    int64_t least = floor_bytes;
+    uint32_t node_count = history->tree->node_count;
+    lister l = {.history = history,
+                .tree = history->tree,
+                .growth = growth,
+                .count = history->count,
+                .floor = options.floor_bytes,
+                .least = HF_MAX(options.floor_bytes, 1),
+                .movement = HF_NEW_ZEROED(int64_t, node_count),
+                .taken = hf_bits_new(node_count),
+                .opened = hf_bits_new(node_count)};
     if (growth->leaks.count) /* beside a leak, only what might be taken for a bigger one */
-        least = growth->leaks.items[0].bytes[count - 1] - growth->leaks.items[0].bytes[0];
-    hf_indexes movers = find_movers(explainer, movement, least);
-    hf_sink name = {0};
-    for (size_t i = 0; i < movers.count && table->row_count < MOST_ROWS; i++) {
-        const int64_t *bytes = growth->data_bytes + movers.items[i] * count;
-        hf_trend trend = hf_trend_of(bytes, count, floor_bytes);
-        hf_write_holder_name(hf_sink_reset(&name), explainer->history->tree, movers.items[i]);
-        const int64_t *heap = growth->data_bytes;
-        bool is_spread = trend == HF_TREND_STEADY &&
-                         heap[count - 1] - heap[0] > (bytes[count - 1] - bytes[0]) / 4;
-        if (is_spread)
-            add_row(table, hf_sink_contents(&name), "its parts grew once each", bytes, count);
-        else if (trend < HF_COUNT(reasons) && reasons[trend])
-            add_row(table, hf_sink_contents(&name), reasons[trend], bytes, count);
-    }
-    add_loaded_files(table, explainer->history, least);
-    if (growth->code_bytes[count - 1] - growth->code_bytes[0] >= 2 * least)
-        add_row(table, hf_text_of("(compiled code)"), "code is compiled as a program warms up",
-                growth->code_bytes, count);
-    if (growth->ignored_bytes[count - 1] - growth->ignored_bytes[0] >= floor_bytes)
-        add_row(table, hf_text_of("(ignored)"), "it matches --ignore", growth->ignored_bytes,
-                count);
-    hf_sink_free(&name);
-    hf_free(movers.items);
-    hf_free(movement);
-    return table;
+        l.least = hf_gain(growth->leaks.items[0].bytes, l.count);
+    hf_bits_add(l.opened, HF_ROOT);
+    for (size_t i = 0; i < growth->leaks.count; i++)
+        take_leak(&l, &growth->leaks.items[i]);
+    take_descendants(&l);
+    hf_dismissals small = find_small_growth(&l, options);
+    take_descendants(&l);
+    add_movers(&l);
+    add_passing(&l);
+    HF_SORT_ARRAY(&l.out, by_movement, &l);
+    add_loaded_files(&l);
+    add_sum(&l, HF_DISMISSED_CODE, growth->code_bytes, 2 * l.least);
+    add_sum(&l, HF_DISMISSED_IGNORED, growth->ignored_bytes, l.floor);
+    for (size_t i = 0; i < small.count; i++)
+        HF_PUSH(&l.out, small.items[i]);
+    hf_free(small.items);
+    hf_free(l.movement);
+    hf_free(l.taken);
+    hf_free(l.opened);
+    return l.out;
+}
+
+void hf_dismissals_clear(hf_dismissals *dismissals)
+{
+    for (size_t i = 0; i < dismissals->count; i++)
+        hf_free(dismissals->items[i].bytes);
+    hf_free(dismissals->items);
+    *dismissals = (hf_dismissals){0};
 }

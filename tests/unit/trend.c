@@ -1,5 +1,5 @@
 /* What a holder's sizes over time are taken to mean. */
-#include "heapsnap/leaks/trend.h"
+#include "base/trend.h"
 #include "tests/support/check.h"
 
 enum { FLOOR = 50 };

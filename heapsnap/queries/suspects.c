@@ -1,0 +1,251 @@
+/*
+ * Down each path of heavy frames, memory piles up where few objects hold very many: at `history` in
+ * `rooms[id].history` if there are 20 rooms, and at `rooms` if there are 20,000.
+ */
+#include "heapsnap/queries/suspects.h"
+
+#include "base/sort.h"
+#include "heapsnap/owners/labels.h"
+#include "heapsnap/select/frames.h"
+
+enum { HEAVY_ONE_IN = 5, LEAST_BYTES = 2000000, FEWEST_ENTRIES = 10 };
+
+static const hf_column columns[] = {
+    {"bytes", "Size", HF_COLUMN_BYTES},    {NULL, "Share", HF_COLUMN_PERCENT},
+    {"path", "Holder", HF_COLUMN_TEXT},    {"target", NULL, HF_COLUMN_TEXT},
+    {"count", NULL, HF_COLUMN_COUNT},      {"contents", "Holds", HF_COLUMN_TEXT},
+    {"location", "Where", HF_COLUMN_TEXT},
+};
+
+typedef struct {
+    const hf_heap *heap;
+    const hf_profile *tree;
+    int64_t *totals;
+    int64_t least_bytes;
+    /* Per frame: */
+    int64_t *entry_counts;
+    uint32_t *entries; /* the widest frame of its entries, itself for a list, or HF_NONE */
+} finder;
+
+static bool is_entry(hf_frame frame)
+{
+    return frame.slot == HF_SLOT_ELEMENT || frame.slot == HF_SLOT_KEY ||
+           frame.slot == HF_SLOT_WEAK_VALUE || frame.slot == HF_SLOT_PIECE ||
+           frame.type == HF_FRAME_REACTION;
+}
+
+static void count_entries(finder *f)
+{
+    for (uint32_t node = 1; node < f->tree->node_count; node++) {
+        hf_heap_note note = f->tree->notes[node];
+        uint32_t parent = f->tree->parent[node];
+        bool is_many =
+            note.object_count / FEWEST_ENTRIES >= HF_MAX(f->tree->notes[parent].object_count, 1);
+        bool is_contents = is_entry(hf_profile_node_frame(f->tree, node));
+        /* The links of a list, or what a file's many closures or native code hold, have no
+         * container. */
+        uint32_t holder = is_contents ? parent : node;
+        if (!is_contents && !is_many)
+            continue;
+        f->entry_counts[holder] += note.object_count;
+        if (f->entries[holder] == HF_NONE || f->totals[node] > f->totals[f->entries[holder]])
+            f->entries[holder] = node;
+    }
+}
+
+/* How many entries each holder has. */
+static int64_t fan_out(const finder *f, uint32_t node)
+{
+    uint32_t holders = f->entries[node] == node ? f->tree->parent[node] : node;
+    return f->entry_counts[node] / HF_MAX(f->tree->notes[holders].object_count, 1);
+}
+
+static bool is_heavy(const finder *f, uint32_t node)
+{
+    hf_frame frame = hf_profile_node_frame(f->tree, node);
+    return f->totals[node] >= f->least_bytes && frame.type != HF_FRAME_ENGINE &&
+           frame.type != HF_FRAME_UNREACHABLE && frame.type != HF_FRAME_CODE &&
+           frame.type != HF_FRAME_SHAPES && frame.type != HF_FRAME_SOURCE;
+}
+
+/* Of the frames from a heavy one with no heavy child up to the root; or HF_NONE. */
+static uint32_t pile_above(const finder *f, uint32_t leaf)
+{
+    uint32_t best = HF_NONE;
+    for (uint32_t at = leaf; at != HF_ROOT; at = f->tree->parent[at])
+        if (fan_out(f, at) >= (best == HF_NONE ? FEWEST_ENTRIES : fan_out(f, best)))
+            best = at;
+    bool is_one_value = f->tree->metrics.items[0].self[leaf] >= f->least_bytes &&
+                        hf_profile_node_frame(f->tree, leaf).kind != HF_KIND_GROUP;
+    return best == HF_NONE && is_one_value ? leaf : best;
+}
+
+/* None is inside another. */
+static hf_indexes find_piles(const finder *f)
+{
+    uint32_t count = f->tree->node_count;
+    hf_bits *heavy = hf_bits_new(count);
+    hf_bits *inner = hf_bits_new(count); /* those with a heavy child */
+    hf_bits_add(heavy, HF_ROOT);
+    for (uint32_t node = 1; node < count; node++) {
+        if (hf_bits_has(heavy, f->tree->parent[node]) && is_heavy(f, node)) {
+            hf_bits_add(heavy, node);
+            hf_bits_add(inner, f->tree->parent[node]);
+        }
+    }
+    hf_bits *chosen = hf_bits_new(count);
+    for (uint32_t node = 1; node < count; node++) {
+        uint32_t pile =
+            hf_bits_has(heavy, node) && !hf_bits_has(inner, node) ? pile_above(f, node) : HF_NONE;
+        if (pile != HF_NONE)
+            hf_bits_add(chosen, pile);
+    }
+    hf_indexes piles = {0};
+    for (uint32_t node = 1; node < count; node++) {
+        if (hf_bits_has(chosen, f->tree->parent[node]))
+            hf_bits_add(chosen, node);
+        else if (hf_bits_has(chosen, node))
+            HF_PUSH(&piles, node);
+    }
+    hf_sort(piles.items, piles.count, hf_largest_first, f->totals);
+    hf_free(chosen);
+    hf_free(inner);
+    hf_free(heavy);
+    return piles;
+}
+
+static bool is_apps_closure(const hf_graph *graph, uint32_t node)
+{
+    return graph->type[node] == HF_NODE_CLOSURE && graph->site[node] != HF_NONE &&
+           hf_kind_of_script(hf_site_path(graph, graph->site[node])) == HF_KIND_APP_CODE;
+}
+
+static uint32_t find_stack(const hf_graph *graph)
+{
+    for (uint32_t node = 0; node < graph->node_count; node++)
+        if (graph->type[node] == HF_NODE_SYNTHETIC &&
+            hf_node_word(graph, node) == HF_WORD_STACK_ROOTS)
+            return node;
+    return HF_NONE;
+}
+
+/*
+ * The app's running function that has the frame's largest object in a variable, or HF_NONE. V8
+ * lists the stack from its top: each call's variables, then its function, then that function's
+ * context.
+ */
+static uint32_t running_function(const hf_heap *heap, uint32_t frame)
+{
+    const hf_graph *graph = heap->graph;
+    uint32_t stack = find_stack(graph);
+    if (stack == HF_NONE)
+        return HF_NONE;
+    uint32_t found = HF_NONE;
+    uint64_t most_bytes = 0;
+    bool is_looking = false;
+    for (uint32_t edge = graph->first_edge[stack]; edge + 1 < graph->first_edge[stack + 1];
+         edge++) {
+        uint32_t node = hf_edge_target(graph, edge);
+        if (heap->owners.frame_of[node] == frame &&
+            hf_retained(heap->dominators, node) >= most_bytes) {
+            most_bytes = hf_retained(heap->dominators, node);
+            found = HF_NONE;
+            is_looking = true;
+        } else if (is_looking && is_apps_closure(graph, node) &&
+                   hf_field(graph, node, HF_WORD_CONTEXT) == hf_edge_target(graph, edge + 1)) {
+            found = node;
+            is_looking = false;
+        }
+    }
+    return found;
+}
+
+/* Writes "importOrders() running > " for what the call stack holds, if the function is known. */
+static bool write_running_function(hf_sink *path, hf_sink *location, const hf_heap *heap,
+                                   uint32_t frame)
+{
+    uint32_t closure = running_function(heap, frame);
+    if (closure == HF_NONE)
+        return false;
+    hf_text name = hf_node_text(heap->graph, closure);
+    hf_sink_write(path, name.length ? name : hf_text_of("anonymous"));
+    hf_sink_puts(path, "() running" HF_PATH_SEPARATOR);
+    hf_write_site(location, &heap->files, heap->graph, heap->graph->site[closure]);
+    return true;
+}
+
+static bool is_apps_code(hf_frame frame)
+{
+    return frame.kind != HF_KIND_GROUP && frame.file.length && !hf_is_in_library(frame);
+}
+
+/* What Node or a package holds for the app is named from the app's first function or class on. */
+static void write_path(hf_sink *path, hf_sink *location, const hf_heap *heap, uint32_t pile)
+{
+    const hf_profile *tree = heap->owners.profile;
+    hf_indexes frames = hf_holder_path(tree, pile);
+    size_t count = frames.count;
+    hf_frame_type top = hf_profile_node_frame(tree, HF_LAST(&frames)).type;
+    if (top == HF_FRAME_STACK && count > 1)
+        count -= write_running_function(path, location, heap, frames.items[count - 2]);
+    for (size_t i = count; i-- > 0;) {
+        hf_frame frame = hf_profile_node_frame(tree, frames.items[i]);
+        if (!is_apps_code(frame))
+            continue;
+        if (!location->length && top != HF_FRAME_FILE && top != HF_FRAME_GLOBAL)
+            count = i + 1;
+        hf_write_location(hf_sink_reset(location), &heap->files, frame.file, frame.line);
+    }
+    for (size_t i = count; i-- > 0;) {
+        hf_sink_write(path, hf_profile_node_frame(tree, frames.items[i]).name);
+        hf_sink_puts(path, i ? HF_PATH_SEPARATOR : "");
+    }
+    hf_free(frames.items);
+}
+
+static void add_row(hf_table *table, const finder *f, uint32_t pile)
+{
+    hf_sink path = {0};
+    hf_sink location = {0};
+    hf_sink target = {0};
+    hf_sink contents = {0};
+    write_path(&path, &location, f->heap, pile);
+    hf_write_target(&target, f->tree, pile);
+    bool has_entries = fan_out(f, pile) >= FEWEST_ENTRIES;
+    uint32_t counted = has_entries ? f->entries[pile] : pile;
+    int64_t count = f->tree->notes[counted].object_count;
+    hf_sink_printf(&contents, "%s × ", hf_count_text(count).text);
+    hf_frame_write_class(&contents, hf_profile_node_frame(f->tree, counted));
+    hf_table_add(table,
+                 (hf_cell[]){hf_cell_integer(f->totals[pile]),
+                             hf_cell_percent(f->totals[pile], f->totals[HF_ROOT]),
+                             hf_cell_text(hf_sink_contents(&path)),
+                             hf_cell_text(hf_sink_contents(&target)), hf_cell_integer(count),
+                             has_entries ? hf_cell_text(hf_sink_contents(&contents)) : HF_CELL_NULL,
+                             hf_cell_optional(hf_sink_contents(&location))});
+    hf_sink_free(&contents);
+    hf_sink_free(&target);
+    hf_sink_free(&location);
+    hf_sink_free(&path);
+}
+
+hf_table *hf_suspect_table(const hf_heap *heap)
+{
+    const hf_profile *tree = heap->owners.profile;
+    finder f = {.heap = heap,
+                .tree = tree,
+                .totals = hf_profile_totals(tree, 0),
+                .entry_counts = HF_NEW_ZEROED(int64_t, tree->node_count),
+                .entries = hf_new_indexes(tree->node_count)};
+    f.least_bytes = HF_MAX(LEAST_BYTES, f.totals[HF_ROOT] / HEAVY_ONE_IN);
+    count_entries(&f);
+    hf_indexes piles = find_piles(&f);
+    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
+    for (size_t i = 0; i < piles.count; i++)
+        add_row(table, &f, piles.items[i]);
+    hf_free(piles.items);
+    hf_free(f.entries);
+    hf_free(f.entry_counts);
+    hf_free(f.totals);
+    return table;
+}

@@ -1,0 +1,122 @@
+#include "heapsnap/series/judgement.h"
+
+#include "base/sort.h"
+
+static int64_t worst_gain(const hf_series *series)
+{
+    if (series->growth.leaks.count)
+        return hf_gain(series->growth.leaks.items[0].bytes, series->count);
+    return series->native.trend == HF_NATIVE_GROWING ? series->native.unexplained_bytes : 0;
+}
+
+static int worst_first(const void *context, uint32_t i, uint32_t j)
+{
+    const hf_series *a = (const hf_series *)context + i;
+    const hf_series *b = (const hf_series *)context + j;
+    int order = HF_ORDER(hf_series_verdict_of(b), hf_series_verdict_of(a));
+    if (order == 0)
+        order = HF_ORDER(worst_gain(b), worst_gain(a));
+    if (order == 0)
+        order = HF_ORDER(b->total_bytes[b->count - 1], a->total_bytes[a->count - 1]);
+    return order ? order : strcmp(a->paths[0], b->paths[0]);
+}
+
+/* A log that cannot be read leaves the snapshots' verdict standing. */
+static void read_log(hf_series *series, const char *path, hf_warnings *warnings)
+{
+    hf_source *in = NULL;
+    hf_error err = {0};
+    if (hf_source_open(&in, path, &err) != HF_OK ||
+        hf_memory_log_read(&series->memory, in, &err) != HF_OK) {
+        hf_warn(warnings, "%s: %s", path, err.message);
+        series->memory.count = 0;
+    }
+    hf_source_close(in);
+}
+
+/* All threads of a process share a log. The main thread's files have the shortest names. */
+static void judge_process(hf_judgement *judgement, char *const *logs, size_t index,
+                          const hf_judge_options *options, hf_warnings *warnings)
+{
+    hf_series *series = &judgement->series.items[index];
+    int64_t heap_gain_bytes = 0;
+    for (size_t i = 0; i < judgement->series.count; i++) {
+        const hf_series *thread = &judgement->series.items[i];
+        if (!logs[i] || strcmp(logs[i], logs[index]) != 0)
+            continue;
+        int order = HF_ORDER(strlen(thread->paths[0]), strlen(series->paths[0]));
+        if (order < 0 || (order == 0 && i < index))
+            return;
+        heap_gain_bytes += HF_MAX(hf_gain(thread->total_bytes, thread->count), 0);
+        heap_gain_bytes = HF_MIN(heap_gain_bytes, INT64_C(1) << 60);
+    }
+    read_log(series, logs[index], warnings);
+    series->native = hf_judge_native(&series->memory, heap_gain_bytes, options->floor_bytes);
+    if (series->native.trend != HF_NATIVE_GROWING)
+        return;
+    if (hf_pattern_matches(options->ignore, hf_text_of(HF_NATIVE_HOLDER)))
+        series->native.trend = HF_NATIVE_IGNORED;
+    else
+        series->wrappers = hf_find_growing_wrappers(&series->history);
+}
+
+static void judge_processes(hf_judgement *judgement, const hf_judge_options *options,
+                            hf_warnings *warnings)
+{
+    hf_names logs = {0};
+    for (size_t i = 0; i < judgement->series.count; i++) {
+        const hf_series *series = &judgement->series.items[i];
+        HF_PUSH(&logs, series->same_process ? hf_find_memory_log(series->paths[0]) : NULL);
+    }
+    for (size_t i = 0; i < logs.count; i++)
+        if (logs.items[i])
+            judge_process(judgement, logs.items, i, options, warnings);
+    hf_names_clear(&logs);
+}
+
+static void keep_worst_heap(hf_judgement *judgement)
+{
+    HF_SORT_ARRAY(&judgement->series, worst_first, judgement->series.items);
+    for (size_t i = 1; i < judgement->series.count; i++)
+        hf_series_drop_heap(&judgement->series.items[i]);
+}
+
+static hf_status restore_heap(hf_series *series, hf_heap_reader reader, hf_error *err)
+{
+    size_t last = series->count - 1;
+    hf_status status = hf_read_heap_again(&series->newest, series->paths[last], reader, err);
+    if (status == HF_OK) {
+        hf_profile_free(series->owners[last]);
+        series->owners[last] = series->newest->owners.profile;
+    }
+    return status;
+}
+
+hf_status hf_judge_files(hf_judgement *out, const hf_names *paths, const hf_judge_options *options,
+                         hf_warnings *warnings, hf_error *err)
+{
+    *out = (hf_judgement){0};
+    hf_status status = hf_survey_files(&out->survey, paths, options->reader, err);
+    for (size_t i = out->survey.sequences.count; i-- > 0 && status == HF_OK;) {
+        hf_series series;
+        status = hf_series_judge(&series, &out->survey.sequences.items[i], options, err);
+        if (status == HF_OK)
+            HF_PUSH(&out->series, series);
+        keep_worst_heap(out);
+    }
+    if (status != HF_OK || !out->series.count)
+        return status;
+    judge_processes(out, options, warnings);
+    keep_worst_heap(out);
+    hf_series *worst = &out->series.items[0];
+    return worst->newest ? HF_OK : restore_heap(worst, options->reader, err);
+}
+
+void hf_judgement_clear(hf_judgement *judgement)
+{
+    for (size_t i = 0; i < judgement->series.count; i++)
+        hf_series_clear(&judgement->series.items[i]);
+    hf_free(judgement->series.items);
+    hf_survey_clear(&judgement->survey);
+    *judgement = (hf_judgement){0};
+}

@@ -1,0 +1,71 @@
+/*
+ * Works out from the files themselves which snapshots are of one thread of one process, and in what
+ * order they were taken. Each file is read once, and only its owner tree is kept.
+ */
+#ifndef HF_HEAPSNAP_SERIES_SURVEY_H
+#define HF_HEAPSNAP_SERIES_SURVEY_H
+
+#include "base/error.h"
+#include "heapsnap/compare/identity.h"
+#include "heapsnap/heap.h"
+
+typedef struct {
+    /* Succeeds with NULL for a stack profile. */
+    hf_status (*read)(hf_heap **out, const void *context, const char *path, hf_error *err);
+    const void *context;
+    unsigned needs; /* what else to compute of a series' newest heap */
+} hf_heap_reader;
+
+/* What is kept of one snapshot. */
+typedef struct {
+    const char *path;
+    int64_t total_bytes;
+    hf_fingerprint fingerprint;
+    /* One of these. The heap stays if it was read last, or came from a pipe. */
+    hf_profile *owners;
+    hf_heap *heap;
+} hf_digest;
+
+typedef struct {
+    HF_ARRAY(hf_digest) snapshots; /* oldest first */
+    bool same_process;
+    bool reordered; /* they were given in another order */
+} hf_sequence;
+
+/* Whether ids tell the order of the snapshots, and the age of each object. */
+static inline bool hf_is_dated(const hf_sequence *sequence)
+{
+    return sequence->same_process && sequence->snapshots.items[0].fingerprint.last_id;
+}
+
+typedef enum {
+    HF_LEFT_OUT_UNREADABLE,
+    HF_LEFT_OUT_NAMES_LOST,
+    HF_LEFT_OUT_COPY,
+    HF_LEFT_OUT_ALONE, /* the only snapshot of its process or thread */
+} hf_left_out_reason;
+
+typedef struct {
+    const char *path;
+    hf_left_out_reason reason;
+    hf_error *error; /* of an unreadable file */
+} hf_left_out;
+
+typedef struct {
+    HF_ARRAY(hf_sequence) sequences; /* each of two snapshots or more */
+    HF_ARRAY(hf_left_out) left_out;
+    bool has_profiles; /* the first file that could be read is a profile, so the survey stopped */
+} hf_survey;
+
+/*
+ * A damaged file is left out; one that cannot be opened is an error. Snapshots that are each of
+ * another process are one sequence, in the order given. The caller clears *out, before `paths`.
+ */
+hf_status hf_survey_files(hf_survey *out, const hf_names *paths, hf_heap_reader reader,
+                          hf_error *err);
+void hf_survey_clear(hf_survey *survey);
+
+/* With its owners and the reader's needs. The caller frees *out, which is NULL on failure. */
+hf_status hf_read_heap_again(hf_heap **out, const char *path, hf_heap_reader reader, hf_error *err);
+
+#endif
