@@ -3,23 +3,28 @@
 #define HF_GATE_BLAME_H
 
 #include "gate/comparison.h"
+#include "heapsnap/blame/blame.h"
 
 typedef struct {
-    uint32_t holder;
+    hf_culprit culprit;
     int64_t bytes;
-    uint32_t entries; /* the item whose objects pile up there, or HF_NONE */
     int64_t entry_count;
-    uint32_t callback; /* a function of the app's that piles up with them, or HF_NONE */
-} hf_culprit;
+} hf_charge;
 
-enum { HF_MOST_CULPRITS = 3 };
+enum { HF_MOST_CHARGES = 3 };
 
 typedef struct {
     bool is_growth; /* the figures are gains since the baseline, and not sizes */
     size_t count;
-    hf_culprit culprits[HF_MOST_CULPRITS]; /* largest first */
+    hf_charge charges[HF_MOST_CHARGES]; /* largest first */
 } hf_blame;
 
-hf_blame hf_find_blame(const hf_comparison *comparison, uint32_t item, bool is_growth);
+/* A comparison in the form that the rule of blame reads, for one or for many failures. */
+typedef struct hf_accounts hf_accounts;
+
+hf_accounts *hf_accounts_new(const hf_comparison *comparison, bool is_growth);
+void hf_accounts_free(hf_accounts *accounts);
+
+hf_blame hf_find_blame(const hf_accounts *accounts, uint32_t item);
 
 #endif

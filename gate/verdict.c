@@ -95,14 +95,16 @@ static void apply_rule(judge *j, const hf_rule *rule, hf_warnings *warnings)
 }
 
 /* What has grown explains a size too, if the baseline was within the limit. */
-static hf_blame explain(const hf_comparison *c, const hf_result *failure)
+static hf_blame explain(hf_accounts *accounts[2], const hf_comparison *c, const hf_result *failure)
 {
     hf_change change = c->changes[failure->item];
     int64_t before =
         failure->kind == HF_LIMIT_COUNT ? change.count_before : hf_expected_bytes(change);
     bool is_growth =
         failure->kind == HF_LIMIT_GROWTH || (c->baseline && before <= hf_result_limit(failure));
-    return hf_find_blame(c, failure->item, is_growth);
+    if (!accounts[is_growth])
+        accounts[is_growth] = hf_accounts_new(c, is_growth);
+    return hf_find_blame(accounts[is_growth], failure->item);
 }
 
 hf_verdict hf_judge(const hf_comparison *comparison, const hf_budgets *budgets,
@@ -115,13 +117,16 @@ hf_verdict hf_judge(const hf_comparison *comparison, const hf_budgets *budgets,
         apply_rule(&j, &budgets->rules.items[i], warnings);
 
     hf_verdict verdict = {.failure_count = j.failures.count};
+    hf_accounts *accounts[2] = {0}; /* of sizes, and of growth */
     for (size_t i = 0; i < j.failures.count; i++) {
         if (i < MOST_EXPLAINED)
-            j.failures.items[i].blame = explain(comparison, &j.failures.items[i]);
+            j.failures.items[i].blame = explain(accounts, comparison, &j.failures.items[i]);
         HF_PUSH(&verdict.results, j.failures.items[i]);
     }
     for (size_t i = 0; i < j.passes.count; i++)
         HF_PUSH(&verdict.results, j.passes.items[i]);
+    hf_accounts_free(accounts[0]);
+    hf_accounts_free(accounts[1]);
     hf_free(j.failures.items);
     hf_free(j.passes.items);
     return verdict;

@@ -169,7 +169,8 @@ static void write_location(hf_sink *out, const hf_finding *f)
 
 typedef struct {
     hf_sink rate, headline, explanation, location;
-    hf_names details;
+    hf_names lines;
+    hf_names details; /* those lines that are not about a place, which has a field of its own */
 } wording;
 
 static wording put_into_words(const hf_finding *f)
@@ -182,7 +183,10 @@ static wording put_into_words(const hf_finding *f)
     hf_tell_what(&words.details, f);
     for (size_t i = 0; i < words.details.count; i++)
         hf_sink_printf(&words.explanation, "; %s", words.details.items[i]);
-    hf_tell_where(&words.details, f);
+    hf_tell_notes(&words.details, f);
+    hf_tell_what(&words.lines, f);
+    hf_tell_where(&words.lines, f);
+    hf_tell_notes(&words.lines, f);
     write_location(&words.location, f);
     return words;
 }
@@ -242,13 +246,14 @@ void hf_add_finding(hf_document *out, hf_table *table, const hf_request *request
     hf_document_say(out, HF_PART_PARAGRAPH, "%zu. %s%s%s%s %.*s", table->row_count + 1,
                     finding->holder, class_name ? " (" : "", class_name ? class_name : "",
                     class_name ? ")" : "", HF_TEXT_ARGS(hf_sink_contents(&words.headline)));
-    for (size_t i = 0; i < words.details.count; i++)
-        hf_document_say(out, HF_PART_DETAIL, "%s", words.details.items[i]);
+    for (size_t i = 0; i < words.lines.count; i++)
+        hf_document_say(out, HF_PART_DETAIL, "%s", words.lines.items[i]);
     suggest(out, request, finding, newest_path);
     add_row(table, finding, &words);
     hf_sink_free(&words.rate);
     hf_sink_free(&words.headline);
     hf_sink_free(&words.explanation);
     hf_sink_free(&words.location);
+    hf_names_clear(&words.lines);
     hf_names_clear(&words.details);
 }

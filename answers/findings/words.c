@@ -227,6 +227,12 @@ void hf_tell_where(hf_names *out, const hf_finding *finding)
         write_place_in_function(&line, f->app_code);
         end_line(out, &line);
     }
+}
+
+void hf_tell_notes(hf_names *out, const hf_finding *finding)
+{
+    const hf_finding *f = finding;
+    hf_sink line = {0};
     if (f->package.name) {
         hf_sink_puts(&line, "in the package ");
         write_package(&line, f->package);

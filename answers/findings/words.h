@@ -23,5 +23,6 @@ bool hf_cause_names_callback(hf_cause cause);
 /* Each of these adds a few lines. */
 void hf_tell_what(hf_names *out, const hf_finding *finding);
 void hf_tell_where(hf_names *out, const hf_finding *finding);
+void hf_tell_notes(hf_names *out, const hf_finding *finding);
 
 #endif

@@ -21,6 +21,7 @@ static const hf_column holder_columns[] = {
     {"path", NULL, HF_COLUMN_TEXT},
     {"bytes", NULL, HF_COLUMN_BYTES},
     {"growth_bytes", NULL, HF_COLUMN_BYTES_CHANGE},
+    {"holder", NULL, HF_COLUMN_TEXT},
 };
 
 static const hf_column pass_columns[] = {
@@ -102,7 +103,7 @@ static void add_failure(hf_document *document, const hf_outcome *o, const hf_res
         hf_write_culprit(&words, o->comparison, &result->blame, i);
         say(document, HF_PART_DETAIL, &words);
     }
-    uint32_t worst = result->blame.count ? result->blame.culprits[0].holder : HF_ROOT;
+    uint32_t worst = result->blame.count ? result->blame.charges[0].culprit.holder : HF_ROOT;
     if (!tally->is_profile && tally->items.items[worst].type == HF_ITEM_HOLDER &&
         tally->items.items[worst].area != HF_AREA_ENGINE) {
         hf_write_holder_path(&words, tally->tree, worst);
@@ -140,15 +141,20 @@ static hf_table *holder_table(const hf_comparison *c, const hf_blame *blame)
 {
     hf_table *table = hf_table_new(holder_columns, HF_COUNT(holder_columns));
     hf_sink path = {0};
+    hf_sink name = {0};
     for (size_t i = 0; i < blame->count; i++) {
-        hf_culprit culprit = blame->culprits[i];
+        hf_culprit culprit = blame->charges[i].culprit;
+        if (!c->tally->is_profile)
+            hf_write_culprit_name(hf_sink_reset(&name), c->tally->tree, culprit);
         hf_write_holder_path(hf_sink_reset(&path), c->tally->tree, culprit.holder);
-        hf_table_add(table,
-                     (hf_cell[]){hf_cell_text(hf_sink_contents(&path)),
-                                 hf_cell_integer(c->changes[culprit.holder].bytes),
-                                 blame->is_growth ? hf_cell_integer(culprit.bytes) : HF_CELL_NULL});
+        hf_table_add(table, (hf_cell[]){hf_cell_text(hf_sink_contents(&path)),
+                                        hf_cell_integer(c->changes[culprit.holder].bytes),
+                                        blame->is_growth ? hf_cell_integer(blame->charges[i].bytes)
+                                                         : HF_CELL_NULL,
+                                        hf_cell_optional(hf_sink_contents(&name))});
     }
     hf_sink_free(&path);
+    hf_sink_free(&name);
     return table;
 }
 

@@ -34,24 +34,21 @@ void hf_write_result_item(hf_sink *out, const hf_comparison *comparison, const h
         hf_sink_write(out, hf_item_frame(comparison->tally, result->item).name);
 }
 
-static hf_text kind_at(const hf_comparison *comparison, uint32_t item)
-{
-    return hf_parse_label(hf_item_frame(comparison->tally, item)).kind;
-}
-
 void hf_write_result_subject(hf_sink *out, const hf_comparison *comparison, const hf_result *result)
 {
     hf_write_result_item(out, comparison, result);
     const char *before = ", in ";
     for (size_t i = 0; i < result->blame.count; i++) {
-        hf_culprit culprit = result->blame.culprits[i];
+        hf_culprit culprit = result->blame.charges[i].culprit;
         if (culprit.holder != result->item) {
             hf_sink_puts(out, before);
             hf_write_holder_path(out, comparison->tally->tree, culprit.holder);
             before = "; ";
         }
-        if (culprit.callback != HF_NONE && culprit.callback != culprit.holder)
-            hf_sink_printf(out, " with %.*s", HF_TEXT_ARGS(kind_at(comparison, culprit.callback)));
+        if (culprit.callback != HF_NONE && culprit.callback != culprit.holder) {
+            hf_sink_puts(out, " with ");
+            hf_frame_write_class(out, hf_item_frame(comparison->tally, culprit.callback));
+        }
     }
 }
 
@@ -92,22 +89,40 @@ static void write_place(hf_sink *out, hf_frame frame)
         hf_sink_printf(out, " at %.*s:%u", HF_TEXT_ARGS(hf_short_path(frame.file)), frame.line);
 }
 
+/* The name that `leaks` gives the holder, unless its path ends in that anyway. */
+static void write_name(hf_sink *out, const hf_profile *tree, hf_culprit culprit)
+{
+    size_t start = out->length;
+    hf_write_culprit_name(out, tree, culprit);
+    hf_text name = hf_text_drop(hf_sink_contents(out), start);
+    hf_frame frame = hf_profile_node_frame(tree, culprit.holder);
+    if (hf_text_equal(name, frame.slot_name) || frame.kind == HF_KIND_GROUP)
+        out->length = start;
+    else
+        hf_sink_puts(out, ", at ");
+}
+
 void hf_write_culprit(hf_sink *out, const hf_comparison *comparison, const hf_blame *blame,
                       size_t index)
 {
     const hf_tally *tally = comparison->tally;
-    hf_culprit culprit = blame->culprits[index];
-    hf_sink_printf(out, "%s%s in ", blame->is_growth ? "+" : "", hf_bytes_text(culprit.bytes).text);
+    hf_charge charge = blame->charges[index];
+    hf_culprit culprit = charge.culprit;
+    const char *sign = blame->is_growth ? "+" : "";
+    hf_sink_printf(out, "%s%s in ", sign, hf_bytes_text(charge.bytes).text);
+    if (!tally->is_profile)
+        write_name(out, tally->tree, culprit);
     hf_write_holder_path(out, tally->tree, culprit.holder);
     if (tally->is_profile)
         write_place(out, hf_item_frame(tally, culprit.holder));
     if (culprit.entries == HF_NONE)
         return;
-    hf_sink_printf(out, " (%s%s × %.*s", blame->is_growth ? "+" : "",
-                   hf_count_text(culprit.entry_count).text,
-                   HF_TEXT_ARGS(kind_at(comparison, culprit.entries)));
-    if (culprit.callback != HF_NONE && culprit.callback != culprit.entries)
-        hf_sink_printf(out, ", with %.*s", HF_TEXT_ARGS(kind_at(comparison, culprit.callback)));
+    hf_sink_printf(out, " (%s%s × ", sign, hf_count_text(charge.entry_count).text);
+    hf_frame_write_class(out, hf_item_frame(tally, culprit.entries));
+    if (culprit.callback != HF_NONE && culprit.callback != culprit.entries) {
+        hf_sink_puts(out, ", with ");
+        hf_frame_write_class(out, hf_item_frame(tally, culprit.callback));
+    }
     if (culprit.callback != HF_NONE)
         write_place(out, hf_item_frame(tally, culprit.callback));
     hf_sink_putc(out, ')');

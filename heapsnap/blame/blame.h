@@ -10,29 +10,26 @@
 
 typedef struct {
     uint32_t holder;
-    uint32_t entries; /* the frame whose objects pile up, which may be the holder; or HF_NONE */
+    uint32_t entries;  /* the frame whose objects pile up, which may be the holder; or HF_NONE */
+    uint32_t callback; /* the app's function in those, or what the runtime will call; or HF_NONE */
 } hf_culprit;
 
 hf_culprit hf_culprit_at(const hf_ledger *ledger, uint32_t holder);
 
+/* The same, where the entries are known. */
+hf_culprit hf_culprit_with(const hf_ledger *ledger, uint32_t holder, uint32_t entries);
+
 /*
  * The frames that are blamed by their parts instead of as a whole: groups, and objects whose change
- * is nearly all in a few fields. `weights` are per frame, or NULL for the bytes gained or lost.
- * The caller frees the result.
+ * is nearly all in a few fields. The caller frees the result.
  */
-hf_bits *hf_find_openable(const hf_ledger *ledger, const int64_t *weights);
-
-/* The frames below `from` that cannot be opened, and are in none such; or else `from` itself. */
-hf_indexes hf_split_blame(const hf_ledger *ledger, const hf_bits *openable, uint32_t from);
-
-/* The nearest function in the entries that is the app's, or is what the runtime will call. */
-uint32_t hf_callback_frame(const hf_ledger *ledger, uint32_t entries);
+hf_bits *hf_find_openable(const hf_ledger *ledger);
 
 /* The frame whose slot names the culprit: a list starts one frame above the link that repeats. */
-uint32_t hf_culprit_head(const hf_ledger *ledger, hf_culprit culprit);
+uint32_t hf_culprit_head(const hf_profile *tree, hf_culprit culprit);
 
 /* What to look for in the source: "bus._events.update", or "Timeout > sendHeartbeat". */
-void hf_write_culprit_name(hf_sink *out, const hf_ledger *ledger, hf_culprit culprit);
+void hf_write_culprit_name(hf_sink *out, const hf_profile *tree, hf_culprit culprit);
 
 /* The runtime's objects that keep a function in order to call it. */
 bool hf_is_timer(hf_frame frame);

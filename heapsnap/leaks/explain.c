@@ -33,7 +33,7 @@ static hf_indexes *survey(hf_scene *scene, const hf_growth *growth)
 static char *name_of(const hf_ledger *ledger, hf_culprit culprit)
 {
     hf_sink name = {0};
-    hf_write_culprit_name(&name, ledger, culprit);
+    hf_write_culprit_name(&name, ledger->tree, culprit);
     return hf_sink_take(&name);
 }
 
@@ -91,7 +91,7 @@ static bool name_inner_container(const hf_inquiry *q)
     if (frame <= q->leak->site || hf_slot_at(q, q->container).name == HF_NONE)
         return false;
     hf_free(q->out->holder);
-    q->out->holder = name_of(q->scene->ledger, (hf_culprit){frame, HF_NONE});
+    q->out->holder = name_of(q->scene->ledger, hf_culprit_with(q->scene->ledger, frame, HF_NONE));
     return true;
 }
 
@@ -114,8 +114,8 @@ static void name_holder(const hf_inquiry *q)
 {
     const hf_ledger *ledger = q->scene->ledger;
     hf_finding *f = q->out;
-    hf_culprit culprit = {q->leak->site, q->leak->entries};
-    uint32_t head = hf_culprit_head(ledger, culprit);
+    hf_culprit culprit = hf_culprit_with(ledger, q->leak->site, q->leak->entries);
+    uint32_t head = hf_culprit_head(ledger->tree, culprit);
     f->holder = name_of(ledger, culprit);
     if (name_inner_container(q))
         head = hf_frame_of_node(q->scene, q->steps[q->container].node);

@@ -418,8 +418,8 @@ void hf_find_places(hf_inquiry *inquiry)
     hf_finding *f = q->out;
     define(&f->callback, q, q->callback);
     define(&f->own_code, q, q->own_code);
-    uint32_t frame =
-        hf_culprit_head(q->scene->ledger, (hf_culprit){q->leak->site, q->leak->entries});
+    uint32_t frame = hf_culprit_head(q->scene->ledger->tree,
+                                     (hf_culprit){q->leak->site, q->leak->entries, HF_NONE});
     uint32_t head = q->is_chain ? q->scene->first_steps[frame] : q->container;
     find_declaration(q, head);
 
