@@ -10,7 +10,7 @@ const hf_option hf_document_options[] = {
 const hf_option hf_input_options[] = {
     {"input-format", HF_OPTION_TEXT, "NAME",
      "Read the input as this format, whatever it looks like"},
-    {"source-maps", HF_OPTION_FOLDER, "DIR", "Look here for source maps, to show original names"},
+    HF_SOURCE_MAPS_OPTION,
     {"no-source-maps", HF_OPTION_FLAG, NULL,
      "Ignore sourceMappingURL comments, to keep the names that DevTools shows"},
     {"perf-map", HF_OPTION_FILE, "FILE", "Name the addresses of JIT code from this perf map"},

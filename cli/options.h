@@ -9,6 +9,12 @@
         "show-strings", HF_OPTION_FLAG, NULL, "Show strings and keys, which may be secrets"        \
     }
 
+#define HF_SOURCE_MAPS_OPTION                                                                      \
+    {                                                                                              \
+        "source-maps", HF_OPTION_FOLDER, "DIR",                                                    \
+            "Look here for source maps, to show original names"                                    \
+    }
+
 extern const hf_option hf_document_options[]; /* --output, --format and --limit */
 extern const hf_option hf_input_options[];    /* how a file is read */
 extern const hf_option hf_metric_options[];

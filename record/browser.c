@@ -1,27 +1,19 @@
 #include "record/browser.h"
 
-#include <fcntl.h>
-#include <limits.h>
-#include <poll.h>
-#include <spawn.h>
-#include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include "base/phase.h"
+#include "record/system.h"
 
-#ifdef __APPLE__
-extern char **environ;
-#define OPENER "open"
-#else
-#define OPENER "xdg-open"
-#endif
+#include <limits.h>
+#include <stdlib.h>
 
 /* An opener that fails does so at once. One that works may stay for as long as the browser. */
-static bool fails_soon(pid_t child)
+static bool fails_soon(hf_started opener)
 {
-    int status = 0;
-    for (int waits = 0; waits < 50 && waitpid(child, &status, WNOHANG) == 0; waits++)
-        (void)poll(NULL, 0, 20);
-    return status != 0;
+    hf_ending ending = {0};
+    double end_seconds = hf_now_seconds() + 1;
+    while (!hf_system_has_ended(&ending, opener) && hf_now_seconds() < end_seconds)
+        hf_system_wait(NULL, 0);
+    return ending.exit_status != 0;
 }
 
 void hf_open_in_browser(const char *path, hf_warnings *warnings)
@@ -29,17 +21,13 @@ void hf_open_in_browser(const char *path, hf_warnings *warnings)
     char absolute[PATH_MAX]; /* so that it cannot pass for an option or a URL */
     if (!realpath(path, absolute))
         return;
-    char *opener = getenv("BROWSER");
-    char *words[] = {opener && opener[0] ? opener : OPENER, absolute, NULL};
+    const char *chosen = getenv("BROWSER");
+    const char *words[] = {chosen && chosen[0] ? chosen : hf_system_opener(), absolute, NULL};
 
     /* A browser that kept our streams would keep a pipeline from ending. */
-    posix_spawn_file_actions_t streams;
-    posix_spawn_file_actions_init(&streams);
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        posix_spawn_file_actions_addopen(&streams, stream, "/dev/null", O_RDWR, 0);
-    pid_t child = 0;
-    if (posix_spawnp(&child, words[0], &streams, NULL, words, environ) != 0 || fails_soon(child))
+    hf_started opener;
+    if (hf_system_start(&opener, &(hf_start_options){words, .streams = HF_STREAMS_NONE}) != 0 ||
+        fails_soon(opener))
         hf_warn(warnings, "%s could not open %s\nOpen it yourself, or set BROWSER.", words[0],
                 path);
-    posix_spawn_file_actions_destroy(&streams);
 }

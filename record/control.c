@@ -1,120 +1,157 @@
 #include "record/control.h"
 
-#include "base/sink.h"
 #include "record/folder.h"
-#include "record/interrupt.h"
+#include "record/system.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <stdio.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
-static bool address_in(struct sockaddr_un *address, const char *folder)
-{
-    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    int length = snprintf(address->sun_path, sizeof address->sun_path, "%s/control", folder);
-    return length > 0 && (size_t)length < sizeof address->sun_path;
-}
+enum { READ_BYTES = 1 << 16 };
 
-bool hf_control_fits(const char *folder)
+static hf_status listen_in(hf_control *control, const char *parent, hf_error *err)
 {
-    struct sockaddr_un address;
-    return address_in(&address, folder);
-}
-
-hf_status hf_control_open(hf_control *out, const char *folder, hf_error *err)
-{
-    struct sockaddr_un address;
-    (void)address_in(&address, folder);
-    *out = (hf_control){.listener = socket(AF_UNIX, SOCK_STREAM, 0)};
-    if (out->listener < 0 || fcntl(out->listener, F_SETFD, FD_CLOEXEC) != 0 ||
-        fcntl(out->listener, F_SETFL, O_NONBLOCK) != 0 ||
-        bind(out->listener, (const struct sockaddr *)&address, sizeof address) != 0 ||
-        listen(out->listener, SOMAXCONN) != 0)
-        return hf_fail_on_file(err, "make a socket", address.sun_path);
+    hf_status status = hf_folder_create(&control->folder, parent, err);
+    if (status != HF_OK)
+        return status;
+    int failure = hf_system_listen(&control->listener, &control->address, control->folder);
+    if (failure)
+        return hf_fail(err, HF_IO, HF_NO_OFFSET, "cannot make a socket in %s: %s", parent,
+                       strerror(failure));
     return HF_OK;
+}
+
+hf_status hf_control_open(hf_control *out, hf_line_handler *handler, void *context, hf_error *err)
+{
+    const hf_control closed = {.listener = HF_NO_SOCKET, .handler = handler, .context = context};
+    *out = closed;
+    if (listen_in(out, hf_system_temporary_folder(true), err) == HF_OK &&
+        hf_node_can_name(out->folder))
+        return HF_OK;
+    hf_control_close(out);
+    *out = closed;
+    return listen_in(out, hf_system_temporary_folder(false), err);
+}
+
+static void clear_peer(hf_peer *peer)
+{
+    hf_system_close(peer->socket);
+    hf_sink_free(&peer->unread);
+    hf_sink_free(&peer->unsent);
 }
 
 void hf_control_close(hf_control *control)
 {
-    for (size_t i = 0; i < control->watchers.count; i++)
-        close(control->watchers.items[i].descriptor);
-    if (control->listener >= 0)
-        close(control->listener);
-    hf_free(control->watchers.items);
-    *control = (hf_control){.listener = -1};
+    for (size_t i = 0; i < control->peers.count; i++)
+        clear_peer(&control->peers.items[i]);
+    hf_system_close(control->listener);
+    if (control->address)
+        (void)unlink(control->address);
+    if (control->folder)
+        (void)rmdir(control->folder);
+    hf_free(control->peers.items);
+    hf_free(control->address);
+    hf_free(control->folder);
+    *control = (hf_control){.listener = HF_NO_SOCKET};
+}
+
+static void drop_start(hf_sink *buffer, size_t length)
+{
+    if (length)
+        memmove(buffer->data, buffer->data + length, buffer->length -= length);
+}
+
+static void send_what_fits(hf_peer *peer)
+{
+    int sent = hf_system_write(peer->socket, hf_sink_contents(&peer->unsent));
+    drop_start(&peer->unsent, sent < 0 ? peer->unsent.length : (size_t)sent);
+}
+
+static void hear(const hf_control *control, hf_peer *peer, hf_text line)
+{
+    hf_text verb = hf_text_split(&line, ' ');
+    if (hf_text_is(verb, "hello"))
+        (void)hf_text_to_u64(&peer->process, hf_text_split(&line, ' '), 10);
+    if (!hf_text_is(verb, "done"))
+        control->handler(control->context, peer, verb, line);
+    else if (peer->unanswered_orders)
+        peer->unanswered_orders--;
 }
 
 /* False once the process has gone. */
-static bool listen_to(hf_watcher *watcher)
+static bool listen_to(const hf_control *control, hf_peer *peer)
 {
-    char bytes[256];
-    ssize_t length = read(watcher->descriptor, bytes, sizeof bytes);
-    for (ssize_t i = 0; i < length; i++) {
-        if (bytes[i] != '\n' && !watcher->introduced)
-            watcher->process = watcher->process * 10 + (uint64_t)(bytes[i] - '0');
-        else if (!watcher->introduced)
-            watcher->introduced = true;
-        else if (bytes[i] == '\n' && watcher->unanswered_orders)
-            watcher->unanswered_orders--;
+    char bytes[READ_BYTES];
+    int length = 0;
+    while ((length = hf_system_read(peer->socket, bytes, sizeof bytes)) > 0) {
+        hf_text rest = {bytes, (size_t)length};
+        while (hf_text_contains(rest, "\n")) {
+            hf_sink_write(&peer->unread, hf_text_split(&rest, '\n'));
+            hear(control, peer, hf_sink_contents(&peer->unread));
+            hf_sink_reset(&peer->unread);
+        }
+        hf_sink_write(&peer->unread, rest);
     }
-    return length > 0 || (length < 0 && (errno == EAGAIN || errno == EINTR));
+    return length == 0;
 }
 
-void hf_control_poll(hf_control *control)
+static void wait_for_news(const hf_control *control, int other_socket)
 {
-    size_t count = control->watchers.count;
-    struct pollfd *polled = HF_NEW(struct pollfd, count + 1);
-    for (size_t i = 0; i <= count; i++) {
-        int descriptor = i < count ? control->watchers.items[i].descriptor : control->listener;
-        polled[i] = (struct pollfd){.fd = descriptor, .events = POLLIN};
-    }
-    (void)poll(polled, (nfds_t)count + 1, HF_POLL_MILLISECONDS);
-
-    control->watchers.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        hf_watcher watcher = control->watchers.items[i];
-        if (!polled[i].revents || listen_to(&watcher))
-            HF_PUSH(&control->watchers, watcher);
-        else
-            close(watcher.descriptor);
-    }
-    for (int descriptor = 0; (descriptor = accept(control->listener, NULL, NULL)) >= 0;)
-        HF_PUSH(&control->watchers, (hf_watcher){.descriptor = descriptor});
-    hf_free(polled);
+    HF_ARRAY(int) sockets = {0};
+    HF_PUSH(&sockets, control->listener);
+    if (other_socket != HF_NO_SOCKET)
+        HF_PUSH(&sockets, other_socket);
+    for (size_t i = 0; i < control->peers.count; i++)
+        HF_PUSH(&sockets, control->peers.items[i].socket);
+    hf_system_wait(sockets.items, sockets.count);
+    hf_free(sockets.items);
 }
 
-void hf_control_order(hf_control *control, const char *format, ...)
+void hf_control_poll(hf_control *control, int other_socket)
 {
-    hf_sink line = {0};
+    wait_for_news(control, other_socket);
+    for (int socket = 0; (socket = hf_system_accept(control->listener)) != HF_NO_SOCKET;)
+        HF_PUSH(&control->peers, (hf_peer){.socket = socket});
+    for (size_t i = 0; i < control->peers.count;) {
+        hf_peer *peer = &control->peers.items[i];
+        send_what_fits(peer);
+        if (listen_to(control, peer)) {
+            i++;
+            continue;
+        }
+        hear(control, peer, hf_text_of("bye"));
+        clear_peer(peer);
+        *peer = control->peers.items[--control->peers.count];
+    }
+}
+
+void hf_control_order(hf_control *control, uint64_t process, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    hf_sink_vprintf(&line, format, arguments);
+    char *line = hf_vformat(format, arguments);
     va_end(arguments);
-    hf_sink_putc(&line, '\n');
-    for (size_t i = 0; i < control->watchers.count; i++) {
-        hf_watcher *watcher = &control->watchers.items[i];
-        if (write(watcher->descriptor, line.data, line.length) == (ssize_t)line.length)
-            watcher->unanswered_orders++;
+    for (size_t i = 0; i < control->peers.count; i++) {
+        hf_peer *peer = &control->peers.items[i];
+        if (process != HF_EVERY_PROCESS && peer->process != process)
+            continue;
+        hf_sink_printf(&peer->unsent, "%s\n", line);
+        peer->unanswered_orders++;
+        send_what_fits(peer);
     }
-    hf_sink_free(&line);
+    hf_free(line);
 }
 
 bool hf_control_is_idle(const hf_control *control)
 {
-    for (size_t i = 0; i < control->watchers.count; i++)
-        if (control->watchers.items[i].unanswered_orders)
+    for (size_t i = 0; i < control->peers.count; i++)
+        if (control->peers.items[i].unanswered_orders)
             return false;
     return true;
 }
 
-bool hf_control_reaches(const hf_control *control, pid_t process)
+bool hf_control_reaches(const hf_control *control, uint64_t process)
 {
-    for (size_t i = 0; i < control->watchers.count; i++)
-        if (control->watchers.items[i].process == (uint64_t)process)
+    for (size_t i = 0; i < control->peers.count; i++)
+        if (control->peers.items[i].process == process)
             return true;
     return false;
 }

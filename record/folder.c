@@ -5,7 +5,9 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 hf_names hf_folder_list(const char *folder)
@@ -45,14 +47,21 @@ void hf_folder_remove(const char *folder)
     (void)rmdir(folder);
 }
 
+bool hf_node_can_name(const char *path)
+{
+    for (hf_text rest = hf_text_of(path); rest.length;)
+        if (hf_utf8_next(&rest) == HF_INVALID_CHARACTER)
+            return false;
+    return true;
+}
+
 int hf_create_private_file(const char *path)
 {
     return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
-hf_status hf_folder_write(const char *folder, const char *name, hf_text contents, hf_error *err)
+hf_status hf_write_private_file(const char *path, hf_text contents, hf_error *err)
 {
-    char *path = hf_format("%s/%s", folder, name);
     hf_sink file = hf_sink_to(hf_create_private_file(path));
     hf_status status = file.descriptor < 0 ? hf_fail_on_file(err, "write", path) : HF_OK;
     if (status == HF_OK) {
@@ -62,6 +71,18 @@ hf_status hf_folder_write(const char *folder, const char *name, hf_text contents
         close(file.descriptor);
     }
     hf_sink_free(&file);
-    hf_free(path);
+    return status;
+}
+
+hf_status hf_move_file(const char *from, const char *to, hf_error *err)
+{
+    /* Claiming the name first makes the rename safe, also where there are no hard links. */
+    int claim = hf_create_private_file(to);
+    if (claim < 0)
+        return hf_fail_on_file(err, "write", to);
+    if (close(claim) == 0 && chmod(from, 0600) == 0 && rename(from, to) == 0)
+        return HF_OK;
+    hf_status status = hf_fail_on_file(err, "write", to);
+    (void)unlink(to);
     return status;
 }

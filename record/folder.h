@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#define HF_MEMORY_LOG_ENDING ".memory.csv"
+
 /* The names in a folder, in no order; none if it cannot be read. The caller clears them. */
 hf_names hf_folder_list(const char *folder);
 
@@ -13,9 +15,14 @@ hf_status hf_folder_create(char **out, const char *parent, hf_error *err);
 /* Removes a folder of plain files. */
 void hf_folder_remove(const char *folder);
 
+/* Node takes every path in its options and in JSON for UTF-8. */
+bool hf_node_can_name(const char *path);
+
 /* Opens a new file with mode 0600. Returns its descriptor, or -1 with errno set. */
 int hf_create_private_file(const char *path);
 
-hf_status hf_folder_write(const char *folder, const char *name, hf_text contents, hf_error *err);
+/* Neither replaces a file, and both leave one that only its user can read. */
+hf_status hf_write_private_file(const char *path, hf_text contents, hf_error *err);
+hf_status hf_move_file(const char *from, const char *to, hf_error *err);
 
 #endif

@@ -3,18 +3,23 @@
 // heapflame (control.h) and requests from heapflame-preload.js, one at a time.
 'use strict';
 const { Session } = require('node:inspector');
-const { connect } = require('node:net');
 const { constants } = require('node:os');
-const { join } = require('node:path');
-const { BroadcastChannel, threadId: WATCHER, workerData } = require('node:worker_threads');
-const { plan, NAME, CAUGHT_SIGNALS, HEARD, DONE, reportProblem, stageProfile } = require('./heapflame-preload.js');
+const { BroadcastChannel, parentPort, workerData } = require('node:worker_threads');
+const { NAME, CAUGHT_SIGNALS, ASKED, HEARD, DONE, sharedCells, stageProfile } = require('./heapflame-preload.js');
+const { firstWord, openControl, traceByOrder, workerConnection } = require('./heapflame-protocol.js');
 
-/** @type {{ ready: Int32Array, signalState: Int32Array }} */
-const { ready, signalState } = workerData[NAME];
+/** @typedef {import('./heapflame-protocol.js').Connection} Connection */
+/** @typedef {import('./heapflame-preload.js').Request} Request */
+
+/** @type {{ plan: import('./heapflame-preload.js').Plan, ready: Int32Array, signalState: Int32Array, script: string }} */
+const { plan, ready, signalState, script } = workerData[NAME];
 
 const MAIN = 0;
 const BLOCKED_AFTER_MS = 3000; // longer than most garbage collections
 const BUSY_AFTER_MS = 100;
+const NEXT_TASK_MS = 500;
+const SNAPSHOT_POLL_MS = 10;
+const READING_MS = 250;
 const SAME_SIGNAL_MS = 1000;
 const CHECKPOINT_POLL_MS = 50;
 const CHECKPOINT_GROWTH = 1.4;
@@ -22,37 +27,41 @@ const CHECKPOINT_GROWTH = 1.4;
 /** @param {number} ms @returns {Promise<undefined>} */
 const sleep = (ms) => new Promise((resolve) => setTimeout(() => resolve(undefined), ms));
 
+const control = openControl(plan.control, obey);
+
+/** @param {unknown} problem */
+const reportProblem = (problem) => control.say(`problem ${problem}`);
+
 // The other threads
 
 /** @type {Session | undefined} */
 let session;
-/** @type {Map<number, { sessionId: string, calls: Map<number, (result: unknown) => void> }>} */
-const workers = new Map();
-let lastCallId = 0;
+/** @type {Map<number, Connection>} By thread id. */
+const connections = new Map();
+/** The threads that run the preload, unlike this one and Node's own. */
+const recorded = new Set([MAIN]);
 
 /** Connects once and stays, because V8 renumbers its objects whenever a session ends. */
 function connectToThreads() {
   const opened = new Session();
   opened.connectToMainThread();
-  opened.on('NodeWorker.attachedToWorker', ({ params: { sessionId, workerInfo } }) => {
-    // Only the title, "[worker 2]", has the thread's id.
-    workers.set(Number(/\d+/.exec(workerInfo.title)), { sessionId, calls: new Map() });
+  /** @type {Connection} */
+  const main = {
+    send: (method, params) =>
+      new Promise((resolve, reject) => opened.post(method, params, (error, result) => (error ? reject(error) : resolve(result)))),
+    on(event, listener) {
+      const deliver = (/** @type {any} */ { params }) => listener(params);
+      opened.on(event, deliver);
+      return () => opened.off(event, deliver);
+    },
+  };
+  connections.set(MAIN, main);
+  main.on('NodeWorker.attachedToWorker', ({ sessionId, workerInfo }) => {
+    const threadId = Number(/\d+/.exec(workerInfo.title)); // only the title, "[worker 2]", has it
+    const forget = () => connections.delete(threadId) && recorded.delete(threadId) && control.say(`gone ${threadId}`);
+    connections.set(threadId, workerConnection(main, sessionId, forget));
   });
-  opened.on('NodeWorker.receivedMessageFromWorker', ({ params }) => {
-    const { id, result } = JSON.parse(params.message);
-    for (const { calls } of workers.values()) {
-      calls.get(id)?.(result);
-      calls.delete(id);
-    }
-  });
-  opened.on('NodeWorker.detachedFromWorker', ({ params }) => {
-    for (const [threadId, { sessionId, calls }] of workers) {
-      if (sessionId !== params.sessionId) continue;
-      for (const answer of calls.values()) answer(undefined);
-      workers.delete(threadId);
-    }
-  });
-  opened.post('NodeWorker.enable', { waitForDebuggerOnStart: false });
+  opened.setMaxListeners(0).post('NodeWorker.enable', { waitForDebuggerOnStart: false });
   return opened;
 }
 
@@ -61,19 +70,10 @@ function connectToThreads() {
  * @param {number} threadId
  * @param {string} method
  * @param {object} [params]
- * @returns {Promise<any>}
  */
-function call(threadId, method, params) {
-  const main = (session ??= connectToThreads());
-  return new Promise((resolve) => {
-    if (threadId === MAIN) return main.post(method, params, (_, result) => resolve(result));
-    const worker = workers.get(threadId);
-    if (!worker) return resolve(undefined);
-    const id = ++lastCallId;
-    worker.calls.set(id, resolve);
-    const message = JSON.stringify({ id, method, params });
-    main.post('NodeWorker.sendMessageToWorker', { sessionId: worker.sessionId, message });
-  });
+async function call(threadId, method, params) {
+  session ??= connectToThreads();
+  return connections.get(threadId)?.send(method, params).catch(() => undefined);
 }
 
 /** @param {number} threadId @param {string} code A call of one of the preload's `remote` functions. */
@@ -92,15 +92,48 @@ const answers = (threadId) => Promise.race([call(threadId, 'Runtime.getHeapUsage
  */
 async function inEveryThread(action) {
   if (!(await answers(MAIN))) return false;
-  const others = [...workers.keys()].filter((threadId) => threadId !== WATCHER);
+  const others = [...recorded].filter((threadId) => threadId !== MAIN);
   await Promise.all(others.map(async (threadId) => (await answers(threadId)) && action(threadId)));
   await action(MAIN);
   return true;
 }
 
+// Readings of memory
+
+/** @param {string} event @param {Partial<NodeJS.MemoryUsage>} [usage] The main thread's. */
+function logMemory(event, { heapTotal, heapUsed, external } = {}) {
+  const time = Math.round(process.uptime() * 1000);
+  control.say(`memory ${[time, event, process.memoryUsage.rss(), heapTotal, heapUsed, external].join()}`);
+}
+
+/** @param {string} event */
+async function logWholeMemory(event) {
+  const reply = await call(MAIN, 'Runtime.evaluate', { expression: 'process.memoryUsage()', returnByValue: true, silent: true });
+  logMemory(event, reply?.result.value);
+}
+
+/** These readings run no JavaScript in the program, so they show whether it runs any. */
+async function readMemoryRegularly() {
+  const awaited = new Set();
+  /** @param {number} threadId */
+  async function readHeap(threadId) {
+    awaited.add(threadId);
+    const heap = await call(threadId, 'Runtime.getHeapUsage');
+    awaited.delete(threadId);
+    if (!heap) return;
+    control.say(`heap ${threadId} ${heap.usedSize} ${heap.totalSize}`);
+    if (threadId === MAIN) logMemory('sample', { heapTotal: heap.totalSize, heapUsed: heap.usedSize });
+  }
+  for (; !finishing; await sleep(READING_MS)) {
+    if (awaited.has(MAIN)) logMemory('sample');
+    for (const threadId of recorded) if (!awaited.has(threadId)) readHeap(threadId);
+  }
+}
+
 // Tasks
 
 let queue = Promise.resolve();
+let finishing = false;
 let finished = false;
 
 /** @param {() => Promise<unknown>} task */
@@ -113,10 +146,11 @@ function enqueue(task) {
 function disconnect() {
   session?.disconnect();
   session = undefined;
-  workers.clear();
+  connections.clear();
 }
 
 async function finish() {
+  finishing = true;
   finished ||= await inEveryThread((threadId) => run(threadId, 'finish()'));
   disconnect();
 }
@@ -126,13 +160,37 @@ async function finishWorker(threadId) {
   if (!finished && (await answers(MAIN)) && (await answers(threadId))) await run(threadId, 'finish()');
 }
 
-/** @param {number} number */
-async function snapshot(number) {
-  if (!finished) await inEveryThread((threadId) => run(threadId, `snapshot(${number})`));
+/** Says whether the main thread came to it by itself. @param {number} number */
+async function snapshotBetweenTasks(number) {
+  const step = sharedCells(1);
+  parentPort?.postMessage({ number, step });
+  for (const end = performance.now() + NEXT_TASK_MS; Atomics.load(step, 0) !== DONE; await sleep(SNAPSHOT_POLL_MS))
+    if (performance.now() > end && Atomics.compareExchange(step, 0, ASKED, DONE) === ASKED) return false;
+  return true;
+}
+
+/** @param {number} number @param {number[]} threadIds */
+async function snapshot(number, threadIds) {
+  if (finishing || !(await answers(MAIN))) return;
+  await logWholeMemory('snapshot-start');
+  for (const threadId of threadIds)
+    if (threadId !== MAIN || !(await snapshotBetweenTasks(number))) await run(threadId, `snapshot(${number})`);
+  await logWholeMemory('snapshot-end');
+}
+
+let stopTracing = new AbortController();
+
+/** @param {string} order As traceByOrder takes it, after the thread's id. */
+async function trace(order) {
+  const [threadId, rest] = firstWord(order);
+  const connection = connections.get(Number(threadId));
+  stopTracing = new AbortController();
+  if (connection && !finishing) control.say(await traceByOrder(connection, rest, stopTracing.signal));
 }
 
 /** @param {string} signal */
 async function die(signal) {
+  finishing = true;
   const reachable = await inEveryThread((threadId) => run(threadId, 'finish()'));
   if (reachable) await run(MAIN, 'stopCatchingSignals()');
   for (const handle of signalHandles) handle.close();
@@ -168,6 +226,7 @@ async function onSignal(signal) {
   const count = ++signalCount;
   if (relayedSignals > 0) relayedSignals--;
   else lastOutsideSignalMs = performance.now();
+  stopTracing.abort();
   await sleep(BUSY_AFTER_MS);
   const hasListener = Atomics.load(signalState, CAUGHT_SIGNALS.indexOf(signal)) === 1;
   if (Atomics.load(signalState, CAUGHT_SIGNALS.length) >= count) return; // the main thread saw it
@@ -207,13 +266,16 @@ function catchSignals() {
 
 // Orders and requests
 
-/** @param {string} order "finish", "snapshot NUMBER", or "signal NUMBER PROCESS" where 0 means all. */
+/** @param {string} order One of those in control.h; or "finish", once heapflame has gone. */
 async function obey(order) {
-  const [verb, ...words] = order.split(' ');
-  const [number, addressee] = words.map(Number);
+  const [verb, rest] = firstWord(order);
+  const [number, ...more] = rest.split(' ').map(Number);
+  if (verb === 'finish' || verb === 'stop-tracing') stopTracing.abort();
   if (verb === 'finish') await enqueue(finish);
-  if (verb === 'snapshot') await enqueue(() => snapshot(number));
-  if (verb === 'signal' && [0, process.pid].includes(addressee)) await relaySignal(number);
+  if (verb === 'snapshot') await enqueue(() => snapshot(number, more));
+  if (verb === 'trace') await enqueue(() => trace(rest));
+  if (verb === 'signal') await relaySignal(number);
+  control.say('done');
 }
 
 /** @param {Int32Array} cell @param {number} step */
@@ -222,30 +284,22 @@ function announce(cell, step) {
   Atomics.notify(cell, 0);
 }
 
-/** @param {{ request: import('./heapflame-preload.js').Request, step: Int32Array }} message */
+/** @param {{ request: Request, step: Int32Array }} message */
 async function serve({ request, step }) {
   announce(step, HEARD);
-  await enqueue(() => {
-    if (request.task === 'finishWorker') return finishWorker(request.threadId);
-    return request.task === 'die' ? die(request.signal) : finish();
-  });
+  if (request.task === 'join') recorded.add(request.threadId);
+  if (request.task === 'report') reportProblem(request.problem);
+  if (request.task === 'childless') control.say('childless');
+  if (request.task === 'finishWorker') await enqueue(() => finishWorker(request.threadId));
+  if (request.task === 'finish' || request.task === 'die') {
+    stopTracing.abort();
+    await enqueue(() => (request.task === 'die' ? die(request.signal) : finish()));
+  }
   announce(step, DONE);
-}
-
-function takeOrders() {
-  const socket = connect(join(__dirname, 'control')).setEncoding('utf8');
-  let unread = '';
-  socket.on('data', (text) => {
-    const orders = (unread + text).split('\n');
-    unread = orders.pop() ?? '';
-    for (const order of orders) obey(order).then(() => socket.write('done\n'));
-  });
-  socket.on('error', () => {}); // 'close' follows
-  socket.on('close', () => enqueue(finish));
-  socket.write(`${process.pid}\n`, () => announce(ready, DONE));
 }
 
 const signalHandles = catchSignals();
 new BroadcastChannel(NAME).onmessage = (event) => serve(event.data);
-takeOrders();
+control.say(`hello ${process.pid} ${script}`, () => announce(ready, DONE));
 if (plan.mode === 'profile') checkpointAsMemoryGrows();
+else if (plan.mode !== 'timeline') readMemoryRegularly();

@@ -1,20 +1,20 @@
 #include "record/keep.h"
 
 #include "alloc/import.h"
+#include "base/phase.h"
 #include "base/units.h"
-#include "cli/terminal.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { MAX_LISTED_THREADS = 5 };
 
 /* One thread's recordings. */
 typedef struct {
-    const hf_staged *name;       /* of its process, or NULL */
+    const hf_thread *thread; /* or NULL, if it never reached us */
+    bool is_foremost;
     const hf_staged *checkpoint; /* or NULL */
     const hf_staged *profile;    /* the final one, or else the checkpoint, or NULL */
     const hf_staged *snapshots;
@@ -25,17 +25,14 @@ typedef struct {
 
 typedef HF_ARRAY(thread_files) thread_list;
 
-/* The caller frees it. */
-static char *first_line_of(const hf_staged *file)
+static void read_problem(hf_subject *subject, const hf_staged *file)
 {
     hf_source *source = NULL;
     hf_error unused;
     hf_text line = {0};
-    if (hf_source_open(&source, file->path, &unused) == HF_OK)
-        (void)hf_source_line(source, &line);
-    char *copy = hf_text_copy(line);
+    if (hf_source_open(&source, file->path, &unused) == HF_OK && hf_source_line(source, &line))
+        hf_subject_note_problem(subject, line);
     hf_source_close(source);
-    return copy;
 }
 
 /* 0 for a file that cannot be read: drawing it will say why. */
@@ -67,29 +64,21 @@ static void add_file(thread_files *thread, const hf_staged *file)
     thread->last = file;
 }
 
-static thread_list group_by_thread(const hf_staged_list *files, hf_warnings *warnings)
+static thread_list group_by_thread(const hf_staged_list *files, hf_subject *subject)
 {
     thread_list threads = {0};
-    const hf_staged *name = NULL;
     for (size_t i = 0; i < files->count; i++) {
         const hf_staged *file = &files->items[i];
         const hf_staged *previous = threads.count ? HF_LAST(&threads).last : NULL;
-        if (file->kind == HF_STAGED_NAME) {
-            name = file;
-        } else if (file->kind == HF_STAGED_PROBLEM) {
-            char *problem = first_line_of(file);
-            hf_warn(warnings, "while recording: %s", problem);
-            hf_free(problem);
-        } else {
-            if (!previous || previous->process != file->process || previous->thread != file->thread)
-                HF_PUSH(
-                    &threads,
-                    (thread_files){.name = name && name->process == file->process ? name : NULL});
-            add_file(&HF_LAST(&threads), file);
+        if (file->kind == HF_STAGED_PROBLEM) {
+            read_problem(subject, file);
+            continue;
         }
+        if (!previous || previous->process != file->process || previous->thread != file->thread)
+            HF_PUSH(&threads, (thread_files){
+                                  .thread = hf_subject_find(subject, file->process, file->thread)});
+        add_file(&HF_LAST(&threads), file);
     }
-    for (size_t i = 0; i < threads.count; i++)
-        threads.items[i].bytes = weigh(threads.items[i].last);
     return threads;
 }
 
@@ -98,10 +87,12 @@ static int by_interest(const void *first, const void *second)
 {
     const thread_files *a = first;
     const thread_files *b = second;
-    int order =
-        HF_ORDER(b->last->kind == HF_STAGED_NEAR_LIMIT, a->last->kind == HF_STAGED_NEAR_LIMIT);
+    int order = HF_ORDER(b->is_foremost, a->is_foremost);
     if (order == 0)
-        order = HF_ORDER(HF_MIN(b->snapshot_count, 2), HF_MIN(a->snapshot_count, 2));
+        order =
+            HF_ORDER(b->last->kind == HF_STAGED_NEAR_LIMIT, a->last->kind == HF_STAGED_NEAR_LIMIT);
+    if (order == 0)
+        order = HF_ORDER(HF_MIN(b->snapshot_count, 3), HF_MIN(a->snapshot_count, 3));
     if (order == 0)
         order = HF_ORDER(b->bytes, a->bytes);
     return order ? order : HF_ORDER(a->last, b->last);
@@ -111,12 +102,7 @@ static int by_interest(const void *first, const void *second)
 static hf_status move_file(hf_names *paths, const hf_staged *file, char *path, hf_error *err)
 {
     HF_PUSH(paths, path);
-    /* Claiming the name first makes the rename safe, also where there are no hard links. */
-    int claim = hf_create_private_file(path);
-    if (claim < 0 || close(claim) != 0 || chmod(file->path, 0600) != 0 ||
-        rename(file->path, path) != 0)
-        return hf_fail_on_file(err, "write", path);
-    return HF_OK;
+    return hf_move_file(file->path, path, err);
 }
 
 static char *snapshot_path(const char *stem, const thread_files *thread, size_t index)
@@ -129,18 +115,33 @@ static char *snapshot_path(const char *stem, const thread_files *thread, size_t 
     return hf_format("%s.%0*zu.%s", stem, digits, index + 1, ending);
 }
 
+/* `leaks` finds a process's log by the names of its main thread's snapshots. */
+static hf_status keep_memory_log(const thread_files *thread, const char *stem, hf_error *err)
+{
+    if (!thread->thread || !thread->thread->memory_log.length || thread->snapshot_count < 2)
+        return HF_OK;
+    char *path = hf_format("%s" HF_MEMORY_LOG_ENDING, stem);
+    hf_status status =
+        hf_write_private_file(path, hf_sink_contents(&thread->thread->memory_log), err);
+    hf_free(path);
+    return status;
+}
+
 /* Gives the paths of what would be drawn. A profile beside snapshots is only kept. */
-static hf_status move_thread(hf_names *paths, const thread_files *thread, const char *stem,
-                             hf_error *err)
+static hf_status move_thread(hf_names *paths, hf_kept *kept, const thread_files *thread,
+                             const char *stem, hf_error *err)
 {
     hf_status status = HF_OK;
     if (thread->profile)
         status = move_file(paths, thread->profile, hf_format("%s.heapprofile", stem), err);
     if (thread->snapshot_count)
         hf_names_clear(paths);
-    for (size_t i = 0; status == HF_OK && i < thread->snapshot_count; i++)
+    for (size_t i = 0; status == HF_OK && i < thread->snapshot_count; i++) {
         status = move_file(paths, &thread->snapshots[i], snapshot_path(stem, thread, i), err);
-    return status;
+        if (thread->snapshot_count > 1)
+            HF_PUSH(&kept->series, hf_format("%s", HF_LAST(paths)));
+    }
+    return status == HF_OK ? keep_memory_log(thread, stem, err) : status;
 }
 
 static void announce(const char *verb, const hf_names *paths, const thread_files *thread,
@@ -153,15 +154,12 @@ static void announce(const char *verb, const hf_names *paths, const thread_files
     hf_sink_printf(&note, " (%s%s %s", paths->count > 1 ? "the last is " : "",
                    hf_bytes_text(thread->bytes).text,
                    thread->snapshot_count ? "on disk" : "of memory");
-    if (among_others) {
-        char *script = thread->name ? first_line_of(thread->name) : hf_format("node");
-        hf_sink_puts(&note, ", from ");
-        if (thread->last->thread)
-            hf_sink_printf(&note, "worker %" PRIu64 " of ", thread->last->thread);
-        hf_sink_printf(&note, "%s, process %" PRIu64, script, thread->last->process);
-        hf_free(script);
+    if (among_others && thread->thread) {
+        char *name = hf_thread_describe(thread->thread);
+        hf_sink_printf(&note, ", from %s", name);
+        hf_free(name);
     }
-    hf_terminal_note("%.*s)", HF_TEXT_ARGS(hf_sink_contents(&note)));
+    hf_note("%.*s)", HF_TEXT_ARGS(hf_sink_contents(&note)));
     hf_sink_free(&note);
 }
 
@@ -177,55 +175,68 @@ static hf_status keep_peak(const thread_files *thread, const char *stem, hf_erro
     hf_status status =
         move_file(&paths, thread->checkpoint, hf_format("%s.peak.heapprofile", stem), err);
     if (status == HF_OK)
-        hf_terminal_note("the program held more (%s) before it ended: see %s",
-                         hf_bytes_text(bytes).text, paths.items[0]);
+        hf_note("the program held more (%s) before it ended: see %s", hf_bytes_text(bytes).text,
+                paths.items[0]);
     hf_names_clear(&paths);
     return status;
 }
 
-static hf_status keep_other(const thread_files *thread, const char *stem, bool listed,
-                            hf_error *err)
+static hf_status keep_other(hf_kept *kept, const thread_files *thread, bool listed, hf_error *err)
 {
     const hf_staged *file = thread->last;
+    const char *stem = kept->stem;
     char *own_stem = file->thread ? hf_format("%s-pid%" PRIu64 "-worker%" PRIu64, stem,
                                               file->process, file->thread)
                                   : hf_format("%s-pid%" PRIu64, stem, file->process);
     hf_names paths = {0};
-    hf_status status = move_thread(&paths, thread, own_stem, err);
-    if (status == HF_OK && listed)
+    hf_status status = move_thread(&paths, kept, thread, own_stem, err);
+    if (status == HF_OK && listed && !kept->is_quiet)
         announce("also saved", &paths, thread, true);
     hf_names_clear(&paths);
     hf_free(own_stem);
     return status;
 }
 
-static hf_status keep_threads(hf_kept *out, thread_list *threads, const char *stem, hf_error *err)
+static hf_status keep_threads(hf_kept *kept, thread_list *threads, hf_error *err)
 {
+    for (size_t i = 0; i < threads->count; i++) {
+        thread_files *thread = &threads->items[i];
+        thread->bytes = weigh(thread->last);
+        thread->is_foremost = kept->foremost && thread->thread == kept->foremost;
+    }
     qsort(threads->items, threads->count, sizeof(thread_files), by_interest);
     const thread_files *chosen = &threads->items[0];
-    out->kind = chosen->last->kind;
-    hf_status status = move_thread(&out->paths, chosen, stem, err);
+    kept->kind = chosen->last->kind;
+    hf_status status = move_thread(&kept->paths, kept, chosen, kept->stem, err);
     if (status != HF_OK)
         return status;
     bool several = threads->count > 1;
-    announce(several ? "saved, and chose to draw," : "saved", &out->paths, chosen, several);
-    status = keep_peak(chosen, stem, err);
+    if (!kept->is_quiet)
+        announce(several && chosen->snapshot_count < 2 ? "saved, and chose to draw," : "saved",
+                 &kept->paths, chosen, several);
+    status = keep_peak(chosen, kept->stem, err);
     for (size_t i = 1; status == HF_OK && i < threads->count; i++)
-        status = keep_other(&threads->items[i], stem, i < MAX_LISTED_THREADS, err);
-    if (status == HF_OK && threads->count > MAX_LISTED_THREADS)
-        hf_terminal_note("also saved %zu smaller, as %s-pid*", threads->count - MAX_LISTED_THREADS,
-                         stem);
+        status = keep_other(kept, &threads->items[i], i < MAX_LISTED_THREADS, err);
+    if (status == HF_OK && threads->count > MAX_LISTED_THREADS && !kept->is_quiet)
+        hf_note("also saved %zu smaller, as %s-pid*", threads->count - MAX_LISTED_THREADS,
+                kept->stem);
     return status;
 }
 
-hf_status hf_keep_recordings(hf_kept *out, const char *staging, const char *stem,
-                             hf_warnings *warnings, hf_error *err)
+hf_status hf_keep_recordings(hf_kept *kept, hf_subject *subject, hf_error *err)
 {
-    hf_staged_list files = hf_staging_list(staging);
-    *out = (hf_kept){.saw_node = files.count > 0};
-    thread_list threads = group_by_thread(&files, warnings);
-    hf_status status = threads.count ? keep_threads(out, &threads, stem, err) : HF_OK;
+    hf_staged_list files = hf_staging_list(subject->staging);
+    thread_list threads = group_by_thread(&files, subject);
+    hf_status status = threads.count ? keep_threads(kept, &threads, err) : HF_OK;
     hf_free(threads.items);
     hf_staged_list_clear(&files);
     return status;
+}
+
+void hf_kept_clear(hf_kept *kept)
+{
+    hf_free(kept->stem);
+    hf_names_clear(&kept->paths);
+    hf_names_clear(&kept->series);
+    *kept = (hf_kept){0};
 }

@@ -4,19 +4,24 @@
 
 #include "record/folder.h"
 #include "record/staging.h"
+#include "record/subject.h"
 
-/* The files of the thread that held the most memory. */
 typedef struct {
-    hf_names paths;      /* oldest first; none if nothing was recorded */
+    /* The caller sets these. */
+    char *stem;                /* that the paths start with */
+    const hf_thread *foremost; /* whose files get the plain names; NULL to choose by size */
+    bool is_quiet;
+
+    hf_names paths;      /* of that thread, oldest first; none if nothing was recorded */
     hf_staged_kind kind; /* of the last one */
-    bool saw_node;       /* whether any process loaded the preload */
+    hf_names series;     /* the snapshots of every thread that has several */
 } hf_kept;
 
 /*
- * Moves the recordings out of `staging`, to names that start with `stem`, and says which they
- * are. It replaces no file. The caller clears out->paths in any case.
+ * Moves the recordings out of the subject's staging folder, and says which they are. It replaces no
+ * file. The caller clears *kept in any case.
  */
-hf_status hf_keep_recordings(hf_kept *out, const char *staging, const char *stem,
-                             hf_warnings *warnings, hf_error *err);
+hf_status hf_keep_recordings(hf_kept *kept, hf_subject *subject, hf_error *err);
+void hf_kept_clear(hf_kept *kept);
 
 #endif

@@ -1,13 +1,17 @@
 #include "record/plan.h"
 
-#include <inttypes.h>
+#include "base/json_writer.h"
 
 char *hf_record_sampling_json(const hf_record_plan *plan)
 {
-    const char *freed = plan->include_freed ? "true" : "false";
-    return hf_format("{\"samplingInterval\":%" PRId64 ",\"includeObjectsCollectedByMajorGC\":%s,"
-                     "\"includeObjectsCollectedByMinorGC\":%s}",
-                     plan->interval_bytes, freed, freed);
+    hf_sink params = {0};
+    hf_json_writer json = {.sink = &params};
+    hf_put_object(&json, NULL, HF_JSON_TIGHT);
+    hf_put_integer(&json, "samplingInterval", plan->interval_bytes);
+    hf_put_boolean(&json, "includeObjectsCollectedByMajorGC", plan->include_freed);
+    hf_put_boolean(&json, "includeObjectsCollectedByMinorGC", plan->include_freed);
+    hf_put_end(&json);
+    return hf_sink_take(&params);
 }
 
 const char *hf_record_activity(const hf_record_plan *plan)
@@ -16,6 +20,7 @@ const char *hf_record_activity(const hf_record_plan *plan)
         [HF_RECORD_PROFILE] = "sampling allocations",
         [HF_RECORD_TIMELINE] = "tracking every allocation",
         [HF_RECORD_SERIES] = "taking snapshots",
+        [HF_RECORD_DIAGNOSIS] = "looking for a leak",
     };
     return activities[plan->mode];
 }

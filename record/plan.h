@@ -5,9 +5,10 @@
 #include "base/sink.h"
 
 typedef enum {
-    HF_RECORD_PROFILE,  /* sampled allocations */
-    HF_RECORD_TIMELINE, /* one snapshot at the end, with allocation stacks */
-    HF_RECORD_SERIES,   /* snapshots at intervals */
+    HF_RECORD_PROFILE,   /* sampled allocations */
+    HF_RECORD_TIMELINE,  /* one snapshot at the end, with allocation stacks */
+    HF_RECORD_SERIES,    /* snapshots at intervals */
+    HF_RECORD_DIAGNOSIS, /* snapshots when they are asked for, and none at the end */
 } hf_record_mode;
 
 typedef struct {
@@ -19,7 +20,21 @@ typedef struct {
     uint32_t snapshot_count;
     double every_seconds;
     double duration_seconds; /* INFINITY for no limit */
+    double timeout_seconds;  /* the longest wait for a program that does not answer */
 } hf_record_plan;
+
+/* The program. Exactly one of the first three is set. */
+typedef struct {
+    const char *const *command; /* ends in NULL */
+    int process;
+    const char *inspector; /* its address */
+    const char *tab;       /* an id, or part of a title or URL; may be NULL */
+} hf_whereabouts;
+
+static inline bool hf_takes_series(const hf_record_plan *plan)
+{
+    return plan->mode == HF_RECORD_SERIES || plan->mode == HF_RECORD_DIAGNOSIS;
+}
 
 /* The parameters of HeapProfiler.startSampling. The caller frees them. */
 char *hf_record_sampling_json(const hf_record_plan *plan);

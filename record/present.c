@@ -1,83 +1,93 @@
 #include "record/present.h"
 
-#include "cli/terminal.h"
+#include "answers/answers.h"
+#include "base/phase.h"
 #include "record/browser.h"
 
 typedef struct {
     const char *command;
-    const char *format, *path, *view; /* each may be NULL */
-    char *const *files;
-    size_t file_count;
-} request;
+    hf_answerer *answerer;
+    hf_names files;
+    hf_view_kind view;
+} question;
 
-typedef HF_ARRAY(const char *) word_list;
-
-static void add_option(word_list *words, const char *name, const char *value)
+static hf_status ask(bool *is_finding, const hf_request *base, question asked,
+                     hf_output_request output, hf_error *err)
 {
-    if (!value)
-        return;
-    HF_PUSH(words, name);
-    HF_PUSH(words, value);
-}
-
-static hf_status run_command(hf_invocation *run, request r, hf_error *err)
-{
-    const hf_command *command = hf_command_named(r.command);
-    word_list words = {0};
-    HF_PUSH(&words, r.command);
-    add_option(&words, "--format", r.format);
-    add_option(&words, "--output", r.path);
-    add_option(&words, "--view", r.view);
-    HF_PUSH(&words, "--");
-    for (size_t i = 0; i < r.file_count; i++)
-        HF_PUSH(&words, r.files[i]);
-
-    hf_invocation inner;
-    hf_status status = hf_invocation_parse(&inner, command, (int)words.count - 1,
-                                           (char *const *)words.items + 1, err);
-    if (status == HF_OK)
-        status = hf_invocation_run(&inner, err);
-    for (size_t i = 0; i < inner.warnings.count; i++)
-        hf_warn(&run->warnings, "%s", inner.warnings.items[i]);
-    run->exit_status = HF_MAX(run->exit_status, inner.exit_status);
-    hf_invocation_clear(&inner);
-    hf_free(words.items);
+    hf_request request = *base;
+    request.command = asked.command;
+    request.files = asked.files;
+    request.view.kind = asked.view;
+    request.output = output;
+    bool found = false;
+    hf_status status = hf_respond(&found, asked.answerer, &request, err);
+    *is_finding |= found;
     return status;
 }
 
-static request rendering_of(const hf_record_output *output, const hf_kept *kept)
+static hf_names last_of(const hf_kept *kept)
 {
-    const hf_names *paths = &kept->paths;
-    request all = {NULL, output->format, output->path, NULL, paths->items, paths->count};
-    if (output->rendering == HF_RENDER_TABLES) {
-        all.command = paths->count > 1 ? "leaks" : "overview";
-        return all;
-    }
-    bool is_timeline = kept->kind == HF_STAGED_TIMELINE;
-    if (output->rendering == HF_RENDER_PAGE && kept->kind > HF_STAGED_PROFILE && !is_timeline)
-        return (request){"report", NULL, output->path, NULL, paths->items, paths->count};
-    return (request){"flame",         output->format,
-                     output->path,    is_timeline ? "allocations" : NULL,
-                     &HF_LAST(paths), 1};
+    return (hf_names){.items = &HF_LAST(&kept->paths), .count = 1};
 }
 
-hf_status hf_present(hf_invocation *run, const hf_record_output *output, const hf_kept *kept,
-                     hf_error *err)
+static question tables_of(const hf_kept *kept, bool is_series)
 {
-    bool renders = output->rendering != HF_RENDER_NOTHING;
-    request rendering = rendering_of(output, kept);
-    if (!rendering.path)
-        rendering.path = "-";
-    hf_status status = renders ? run_command(run, rendering, err) : HF_OK;
-    if (status == HF_OK && renders && output->path) {
-        hf_terminal_note("wrote %s", output->path);
-        if (hf_arg_given(run, "open"))
-            hf_open_in_browser(output->path, &run->warnings);
+    return is_series ? (question){"leaks", hf_answer_leaks, kept->series, HF_VIEW_USUAL}
+                     : (question){"overview", hf_answer_overview, last_of(kept), HF_VIEW_USUAL};
+}
+
+static question rendering_of(hf_rendering rendering, const hf_kept *kept, bool is_series)
+{
+    hf_view_kind view = kept->kind == HF_STAGED_TIMELINE ? HF_VIEW_ALLOCATIONS : HF_VIEW_USUAL;
+    if (rendering == HF_RENDER_TABLES)
+        return tables_of(kept, is_series);
+    if (rendering == HF_RENDER_PAGE)
+        return (question){"report", hf_answer_report, is_series ? kept->series : last_of(kept),
+                          view};
+    return (question){"flame", hf_answer_flame, last_of(kept), view};
+}
+
+static hf_status judge_silently(bool *is_finding, const hf_request *request, const hf_kept *kept,
+                                hf_error *err)
+{
+    hf_sink unread = {0};
+    hf_status status =
+        ask(is_finding, request, tables_of(kept, true), (hf_output_request){.sink = &unread}, err);
+    hf_sink_free(&unread);
+    return status;
+}
+
+static hf_status render(bool *is_finding, const hf_request *request, const hf_record_output *output,
+                        const hf_kept *kept, bool is_series, hf_error *err)
+{
+    char *path = hf_rendering_path(output, kept->stem);
+    hf_status status =
+        ask(is_finding, request, rendering_of(output->rendering, kept, is_series),
+            (hf_output_request){.path = path ? path : "-", .format = output->format}, err);
+    if (status == HF_OK && path) {
+        hf_note("wrote %s", path);
+        if (output->opens)
+            hf_open_in_browser(path, request->warnings);
     }
-    if (status != HF_OK || kept->paths.count < 2 || output->rendering == HF_RENDER_TABLES)
+    hf_free(path);
+    return status;
+}
+
+hf_status hf_present(bool *is_finding, const hf_request *request, const hf_record_output *output,
+                     const hf_kept *kept, bool lacks_evidence, hf_error *err)
+{
+    bool is_series = kept->series.count > 0;
+    bool is_drawing_on_stdout =
+        !hf_renders_to_file(output) && output->rendering != HF_RENDER_TABLES;
+    hf_status status = HF_OK;
+    if (is_series && (lacks_evidence || is_drawing_on_stdout))
+        status = judge_silently(is_finding, request, kept, err);
+    is_series &= *is_finding || !lacks_evidence;
+    if (status == HF_OK && output->rendering != HF_RENDER_NOTHING)
+        status = render(is_finding, request, output, kept, is_series, err);
+    if (status != HF_OK || is_drawing_on_stdout || output->rendering == HF_RENDER_TABLES ||
+        !(is_series || kept->kind == HF_STAGED_NEAR_LIMIT))
         return status;
-    /* The verdict must not spoil a drawing on standard output. */
-    request verdict = {"leaks", .path = output->path ? NULL : "/dev/null",
-                       .files = kept->paths.items, .file_count = kept->paths.count};
-    return run_command(run, verdict, err);
+    /* The verdict, or what filled the heap, is said even beside a picture. */
+    return ask(is_finding, request, tables_of(kept, is_series), (hf_output_request){0}, err);
 }

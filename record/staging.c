@@ -9,16 +9,12 @@
 #include <unistd.h>
 
 static const char *const kind_names[] = {
-    [HF_STAGED_NAME] = "name",
-    [HF_STAGED_PROBLEM] = "problem",
-    [HF_STAGED_CHECKPOINT] = "checkpoint",
-    [HF_STAGED_PROFILE] = "heapprofile",
-    [HF_STAGED_SNAPSHOT] = "heapsnapshot",
-    [HF_STAGED_TIMELINE] = "heaptimeline",
-    [HF_STAGED_NEAR_LIMIT] = "limit",
+    [HF_STAGED_PROBLEM] = "problem",       [HF_STAGED_CHECKPOINT] = "checkpoint",
+    [HF_STAGED_PROFILE] = "heapprofile",   [HF_STAGED_SNAPSHOT] = "heapsnapshot",
+    [HF_STAGED_TIMELINE] = "heaptimeline", [HF_STAGED_NEAR_LIMIT] = "limit",
 };
 
-/* Node writes its own snapshots in place, and may die before it closes the list of strings. */
+/* Node may die, or the disk fill, before it closes the list of strings. */
 static bool is_whole_snapshot(const char *path)
 {
     char tail[4];
@@ -48,7 +44,7 @@ static bool parse_name(hf_staged *file, hf_text name)
     for (size_t kind = 0; kind < HF_COUNT(kind_names); kind++) {
         file->kind = (hf_staged_kind)kind;
         if (hf_text_is(name, kind_names[kind]))
-            return true;
+            return kind <= HF_STAGED_PROFILE || is_whole_snapshot(file->path);
     }
     return false;
 }
@@ -89,10 +85,42 @@ void hf_staged_list_clear(hf_staged_list *list)
     *list = (hf_staged_list){0};
 }
 
-hf_status hf_staging_open(hf_staging_file *out, const char *folder, hf_staged_kind kind,
-                          uint32_t number, hf_error *err)
+/* Node's names start with a word, as in CPU.20240131.120000.4711.0.001.cpuprofile. */
+static bool belongs_to_program(hf_text name)
 {
-    out->path = hf_format("%s/0.0.%" PRIu32 ".%s", folder, number, kind_names[kind]);
+    return !hf_is_digit(name.data[0]) &&
+           !(hf_text_starts(name, "Heap.") && hf_text_ends(name, ".heapsnapshot"));
+}
+
+void hf_staging_remove(const char *folder, hf_warnings *warnings)
+{
+    bool all_moved = true;
+    hf_names names = hf_folder_list(folder);
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = hf_format("%s/%s", folder, names.items[i]);
+        hf_error unused;
+        if (belongs_to_program(hf_text_of(names.items[i])) &&
+            hf_move_file(path, names.items[i], &unused) != HF_OK)
+            all_moved = false;
+        hf_free(path);
+    }
+    hf_names_clear(&names);
+    if (all_moved)
+        hf_folder_remove(folder);
+    else
+        hf_warn(warnings, "the program's own diagnostic files are in %s", folder);
+}
+
+char *hf_staged_path(const char *folder, hf_staged_name name)
+{
+    return hf_format("%s/%" PRIu64 ".%" PRIu64 ".%" PRIu32 ".%s", folder, name.process, name.thread,
+                     name.number, kind_names[name.kind]);
+}
+
+hf_status hf_staging_open(hf_staging_file *out, const char *folder, hf_staged_name name,
+                          hf_error *err)
+{
+    out->path = hf_staged_path(folder, name);
     out->part_path = hf_format("%s.part", out->path);
     out->sink = hf_sink_to(hf_create_private_file(out->part_path));
     if (out->sink.descriptor >= 0)

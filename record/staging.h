@@ -9,7 +9,6 @@
 
 /* A thread's files are sorted in this order. */
 typedef enum {
-    HF_STAGED_NAME,       /* the process's script */
     HF_STAGED_PROBLEM,    /* what went wrong in the preload */
     HF_STAGED_CHECKPOINT, /* the profile so far, in case there is no other */
     HF_STAGED_PROFILE,
@@ -26,9 +25,24 @@ typedef struct {
 
 typedef HF_ARRAY(hf_staged) hf_staged_list;
 
+typedef struct {
+    uint64_t process, thread;
+    uint32_t number;
+    hf_staged_kind kind;
+} hf_staged_name;
+
+/* The caller frees it. */
+char *hf_staged_path(const char *folder, hf_staged_name name);
+
 /* The whole files, by process, thread, kind and number. The caller clears the list. */
 hf_staged_list hf_staging_list(const char *folder);
 void hf_staged_list_clear(hf_staged_list *list);
+
+/*
+ * Removes the folder. --diagnostic-dir also sends the program's own profiles and reports there, so
+ * these first go to the current folder, where Node would have put them.
+ */
+void hf_staging_remove(const char *folder, hf_warnings *warnings);
 
 /* A file that heapflame itself is staging. */
 typedef struct {
@@ -37,8 +51,8 @@ typedef struct {
 } hf_staging_file;
 
 /* On failure, *out is closed. */
-hf_status hf_staging_open(hf_staging_file *out, const char *folder, hf_staged_kind kind,
-                          uint32_t number, hf_error *err);
+hf_status hf_staging_open(hf_staging_file *out, const char *folder, hf_staged_name name,
+                          hf_error *err);
 
 /* Closes the file, and keeps it if `status` is HF_OK. Returns the first failure. */
 hf_status hf_staging_close(hf_staging_file *file, hf_status status, hf_error *err);

@@ -130,7 +130,7 @@ for (const node of nodes)
       const { folder, stdout } = await recorded(t, { 'app.js': LEAK }, ['--snapshots', 3, '--every', '500ms', ...app], { status: 1 });
       assert.match(stdout, /sessions/);
       const files = filesIn(folder, /^(?!app)/);
-      assert.deepEqual(files, [1, 2, 3].map((n) => `memory.${n}.heapsnapshot`));
+      assert.deepEqual(files, [...[1, 2, 3].map((n) => `memory.${n}.heapsnapshot`), 'memory.memory.csv']);
       for (const name of files) assert.equal(statSync(join(folder, name)).mode & 0o777, 0o600);
     });
 
@@ -222,7 +222,7 @@ describe('outputs', { concurrency: 2 }, () => {
     assert.match(complaint('--snapshots', '0'), /1 or more/);
     assert.match(complaint('--interval', '0'), /from 1 byte/);
     assert.match(complaint('--timeline', '--include-freed'), /for sampling/);
-    assert.match(complaint('--inspect', 'x:1'), /not both/);
+    assert.match(complaint('--inspect', 'x:1'), /only one of/);
     assert.deepEqual(filesIn(cwd), ['out']);
   });
 

@@ -2,8 +2,8 @@
  * Plays the input as an inspector's side of a connection. Its first byte says where it starts: at
  * the target list, at the handshake, at the first frame, or inside one message.
  */
-#include "record/inspector.h"
-#include "record/targets.h"
+#include "record/inspector/debuggees.h"
+#include "record/inspector/session.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -55,15 +55,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     /* The input has all arrived, and then the other side has closed. */
     start at = (start)(data[0] % START_COUNT);
-    hf_connection connection = {.descriptor = ends[0]};
+    hf_connection connection = {.socket = ends[0]};
     write_prelude(&connection.received, at, size - 1);
     hf_sink_write(&connection.received, (hf_text){(const char *)data + 1, size - 1});
     hf_address address = {.host = "127.0.0.1", .port = 1};
     if (at == AT_LIST) {
-        hf_target target;
+        hf_debuggee debuggee;
         hf_error err;
-        (void)hf_target_find(&target, &connection, &address, data[0] & 4 ? "a" : NULL, &err);
-        hf_target_clear(&target);
+        (void)hf_debuggee_find(&debuggee, &connection, &address, data[0] & 4 ? "a" : NULL, &err);
+        hf_debuggee_clear(&debuggee);
     } else {
         converse(&connection, &address);
     }

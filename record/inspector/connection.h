@@ -1,11 +1,12 @@
 /* A TCP connection to the address that the user gave, on which no wait is endless. */
-#ifndef HF_RECORD_CONNECTION_H
-#define HF_RECORD_CONNECTION_H
+#ifndef HF_RECORD_INSPECTOR_CONNECTION_H
+#define HF_RECORD_INSPECTOR_CONNECTION_H
 
 #include "base/sink.h"
+#include "record/system.h"
 
 typedef struct {
-    char host[256]; /* numeric, once a connection has been made */
+    char host[HF_HOST_BYTES]; /* numeric, once a connection has been made */
     uint16_t port;
     const char *path; /* into the parsed text; NULL unless that was a ws:// URL with one */
 } hf_address;
@@ -17,7 +18,8 @@ hf_status hf_address_parse(hf_address *out, const char *text, hf_error *err);
 char *hf_address_format(const hf_address *address);
 
 typedef struct {
-    int descriptor;
+    int socket;
+    bool has_closed;        /* the other side has */
     double timeout_seconds; /* the longest silence */
     int tolerated_interrupts;
     hf_sink received;
@@ -37,10 +39,10 @@ hf_status hf_connection_send(hf_connection *connection, hf_text bytes, hf_error 
 /* Waits for more bytes. HF_TRUNCATED says that the other side has closed. */
 hf_status hf_connection_receive(hf_connection *connection, hf_error *err);
 
-/* Waits a moment, and says whether hf_connection_receive would return at once. */
-bool hf_connection_has_news(const hf_connection *connection);
+/* Takes in what has arrived, and says whether any is unread or the other side has closed. */
+bool hf_connection_has_news(hf_connection *connection);
 
-/* What has been received and not consumed. Valid until the next hf_connection_receive. */
+/* What has been received and not consumed. Valid until more is taken in. */
 static inline hf_text hf_connection_unread(const hf_connection *connection)
 {
     return hf_text_drop(hf_sink_contents(&connection->received), connection->consumed);

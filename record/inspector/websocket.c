@@ -1,9 +1,9 @@
-#include "record/websocket.h"
+#include "record/inspector/websocket.h"
 
 #include "base/map.h"
 #include "base/phase.h"
-#include "record/http.h"
-#include "record/websocket_frames.h"
+#include "record/inspector/http.h"
+#include "record/inspector/websocket_frames.h"
 
 #include <inttypes.h>
 
@@ -92,6 +92,14 @@ hf_status hf_websocket_send(hf_websocket *socket, hf_text message, hf_error *err
 {
     return has_ended(socket) ? fail_as_ended(socket, err)
                              : send_frame(socket, HF_WS_TEXT, message, err);
+}
+
+bool hf_websocket_has_news(hf_websocket *socket)
+{
+    if (has_ended(socket) || hf_connection_has_news(socket->connection))
+        return true;
+    hf_system_wait(&socket->connection->socket, 1);
+    return hf_connection_has_news(socket->connection);
 }
 
 hf_status hf_websocket_receive(hf_websocket *socket, hf_message_handler *handler, void *context,

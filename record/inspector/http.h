@@ -1,8 +1,8 @@
 /* As much HTTP as an inspector speaks: one GET, and no redirect. */
-#ifndef HF_RECORD_HTTP_H
-#define HF_RECORD_HTTP_H
+#ifndef HF_RECORD_INSPECTOR_SESSION_HTTP_H
+#define HF_RECORD_INSPECTOR_SESSION_HTTP_H
 
-#include "record/connection.h"
+#include "record/inspector/connection.h"
 
 typedef struct {
     uint64_t code;

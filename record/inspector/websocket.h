@@ -1,8 +1,8 @@
 /* A WebSocket client for text messages. */
-#ifndef HF_RECORD_WEBSOCKET_H
-#define HF_RECORD_WEBSOCKET_H
+#ifndef HF_RECORD_INSPECTOR_WEBSOCKET_H
+#define HF_RECORD_INSPECTOR_WEBSOCKET_H
 
-#include "record/connection.h"
+#include "record/inspector/connection.h"
 
 typedef struct hf_websocket hf_websocket;
 
@@ -15,6 +15,9 @@ hf_status hf_websocket_open(hf_websocket **out, hf_connection *connection,
 void hf_websocket_close(hf_websocket *socket);
 
 hf_status hf_websocket_send(hf_websocket *socket, hf_text message, hf_error *err);
+
+/* Waits a moment, and says whether hf_websocket_receive would return at once. */
+bool hf_websocket_has_news(hf_websocket *socket);
 
 /* Waits for more bytes, and hands over each message that they complete. */
 hf_status hf_websocket_receive(hf_websocket *socket, hf_message_handler *handler, void *context,

@@ -1,4 +1,4 @@
-#include "record/websocket_frames.h"
+#include "record/inspector/websocket_frames.h"
 
 enum { FINAL = 0x80, KIND_BITS = 0x7F, MASKED = 0x80, MAX_MESSAGE_BYTES = 1 << 30 };
 

@@ -1,4 +1,5 @@
-#include "record/interrupt.h"
+/* Counts the signals that ask heapflame to finish. */
+#include "record/system.h"
 
 #include "base/text.h"
 
