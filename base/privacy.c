@@ -186,6 +186,14 @@ hf_text hf_public_function_name(hf_text name)
     return is_data ? hf_text_of(HF_HIDDEN_NAME) : name;
 }
 
+/* A program can set one through Symbol.toStringTag. V8's own have an "@" only after a space. */
+hf_text hf_public_builtin_name(hf_text name)
+{
+    size_t at = hf_text_find(name, hf_text_of("@"));
+    bool is_address = at != HF_NOT_FOUND && at > 0 && name.data[at - 1] != ' ';
+    return is_address || starts_as_credential(name) ? hf_text_of(HF_HIDDEN_NAME) : name;
+}
+
 hf_text hf_without_query(hf_text url)
 {
     if (hf_text_starts(url, "data:"))

@@ -24,6 +24,9 @@ static inline hf_text hf_public_name(hf_text name)
 /* The same for a function or a class, whose name may be long, and may have parts. */
 hf_text hf_public_function_name(hf_text name);
 
+/* The same for a name that is nearly always a built-in class's, however odd it looks. */
+hf_text hf_public_builtin_name(hf_text name);
+
 /* A script's path or URL without its query and fragment, or a data: URL's text. */
 hf_text hf_without_query(hf_text url);
 

@@ -1,5 +1,7 @@
 #include "heapsnap/values.h"
 
+#include "base/privacy.h"
+
 /*
  * Node's --heap-snapshot-string-limit moves V8's cut, and then only a string's size shows it. A
  * character takes one byte or two, so twice a round limit could also be a longer string of one.
@@ -67,6 +69,56 @@ void hf_write_node_name(hf_sink *out, const hf_graph *graph, uint32_t node)
         (void)hf_write_string_value(out, graph, node, HF_CUT_STRING_UNITS);
     else
         hf_sink_write(out, hf_node_text(graph, node));
+}
+
+void hf_write_public_class(hf_sink *out, hf_text name, bool is_programs)
+{
+    hf_text head = hf_without_address(name);
+    if (hf_text_starts(name, "<") && hf_text_contains(name, " ")) {
+        hf_sink_write(out, hf_text_split(&name, ' '));
+        hf_sink_putc(out, '>');
+    } else if (head.length < name.length) {
+        hf_sink_write(out, head);
+        hf_write_public_url(out, hf_text_drop(name, head.length));
+    } else {
+        hf_sink_write(out,
+                      is_programs ? hf_public_function_name(name) : hf_public_builtin_name(name));
+    }
+}
+
+/* The engine's nodes for a function have its name, or its script's, as a part of theirs. */
+static void write_public_code_name(hf_sink *out, hf_text name)
+{
+    hf_text own = hf_without_system_prefix(name);
+    hf_sink_write(out, hf_text_take(name, name.length - own.length));
+    if (hf_text_starts(own, "data:") || hf_text_contains(own, "://") || hf_text_starts(own, "/"))
+        hf_write_public_url(out, own);
+    else if (hf_text_starts(own, "(") || hf_text_starts(own, "node:"))
+        hf_sink_write(out, hf_public_builtin_name(own));
+    else
+        hf_sink_write(out, hf_public_function_name(own));
+}
+
+void hf_write_public_node_name(hf_sink *out, const hf_graph *graph, uint32_t node)
+{
+    hf_text name = hf_node_text(graph, node);
+    uint16_t type = graph->type[node];
+    if (type == HF_NODE_CODE)
+        write_public_code_name(out, name);
+    else if (type == HF_NODE_CLOSURE || graph->site[node] != HF_NONE)
+        hf_write_public_class(out, name, true);
+    else if (!hf_node_is_string(graph, node) && type != HF_NODE_REGEXP)
+        hf_write_public_class(out, name, false);
+}
+
+hf_text hf_public_edge_name(const hf_graph *graph, uint32_t edge)
+{
+    hf_text name = hf_edge_text(graph, edge);
+    hf_word word = hf_edge_word(graph, edge);
+    if (word == HF_WORD_PAIR || word == HF_WORD_CUT_PAIR) /* it quotes the key and the value */
+        return hf_text_of("(pair in a WeakMap)");
+    bool is_key = hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY;
+    return is_key && hf_key_is_data(name) ? hf_text_of(HF_HIDDEN_NAME) : name;
 }
 
 static bool is_constant(hf_text name)

@@ -17,6 +17,16 @@ bool hf_write_string_value(hf_sink *out, const hf_graph *graph, uint32_t node, s
 /* A node's name: a string's text, a function's name, an element's tag and attributes. */
 void hf_write_node_name(hf_sink *out, const hf_graph *graph, uint32_t node);
 
+/*
+ * What may be shared of an object's name: an element's tag, and no name or address that is data.
+ * `is_programs` says that the program may have named the class, after a key for instance.
+ */
+void hf_write_public_class(hf_sink *out, hf_text name, bool is_programs);
+
+/* What may be shared of V8's own names for any node and any edge. For a value, nothing. */
+void hf_write_public_node_name(hf_sink *out, const hf_graph *graph, uint32_t node);
+hf_text hf_public_edge_name(const hf_graph *graph, uint32_t edge);
+
 /* A short preview of a string, number or constant; nothing for an object. */
 void hf_write_preview(hf_sink *out, const hf_graph *graph, uint32_t node);
 

@@ -2,6 +2,7 @@
 
 #include "base/privacy.h"
 #include "heapsnap/devtools/detached.h"
+#include "heapsnap/values.h"
 
 /* Where a class's name comes from. With an index, this identifies the name without its text. */
 typedef enum { FROM_TYPE, FROM_STRING, FROM_DETACHED_STRING, FROM_LABEL } origin;
@@ -17,16 +18,10 @@ typedef struct {
 void hf_write_native_class(hf_sink *out, const hf_graph *graph, uint32_t node, bool detached)
 {
     hf_text name = hf_node_text(graph, node);
-    if (graph->site[node] !=
-        HF_NONE) /* the program's own class, which it may have named after a key */
-        name = hf_public_function_name(name);
     /* Without the column, the name says so already. */
     if ((detached && graph->detachedness) || hf_text_consume(&name, HF_DETACHED_PREFIX))
         hf_sink_puts(out, HF_DETACHED_PREFIX);
-    size_t space = hf_text_starts(name, "<") ? hf_text_find(name, hf_text_of(" ")) : HF_NOT_FOUND;
-    hf_sink_write(out, hf_text_take(name, space));
-    if (space != HF_NOT_FOUND)
-        hf_sink_putc(out, '>');
+    hf_write_public_class(out, name, graph->site[node] != HF_NONE);
 }
 
 static void write_type_class(hf_sink *out, const hf_graph *graph, uint32_t type)
@@ -56,9 +51,15 @@ static uint32_t class_named(builder *b, uint32_t node, origin from, uint32_t ind
     else
         hf_write_native_class(&b->text, b->graph, node, from == FROM_DETACHED_STRING);
     uint32_t name = hf_strings_intern(&b->out->names, hf_sink_contents(&b->text));
-    /* Two labels may read the same once their keys are hidden. */
-    uint64_t *found = hf_map_slot(&b->by_name, from == FROM_LABEL ? hf_pair(HF_NONE, index)
-                                                                  : hf_pair(name, site));
+    /* Two classes may read the same once what is data in their names is hidden. */
+    hf_text shown = hf_sink_contents(&b->text);
+    uint64_t key = hf_pair(name, site);
+    if (from == FROM_LABEL)
+        key = hf_pair(HF_NONE, index);
+    else if (from != FROM_TYPE &&
+             (hf_text_is(shown, HF_HIDDEN_NAME) || hf_text_contains(shown, "://")))
+        key = hf_mix(key ^ hf_text_hash(hf_node_text(b->graph, node))) >> 1;
+    uint64_t *found = hf_map_slot(&b->by_name, key);
     if (*found == HF_MAP_ABSENT) {
         *found = b->out->classes.count;
         HF_PUSH(&b->out->classes, (hf_class){name, site});

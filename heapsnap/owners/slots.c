@@ -1,5 +1,7 @@
 #include "heapsnap/owners/slots.h"
 
+#include "sourcemap/code.h"
+
 enum { FEWEST_KEYS = 16, MANY_KEYS = 64, COUNTLESS_KEYS = 1024 };
 enum { UNJUDGED, IS_NAME, IS_DATA };
 
@@ -65,8 +67,29 @@ static bool is_dictionary(hf_slot_cache *cache, const hf_graph *graph, uint32_t 
     return *verdict;
 }
 
-static bool is_data_key(hf_slot_cache *cache, const hf_graph *graph, uint32_t name)
+/* The laxer rule by which version 1 baselines were written. */
+static bool was_data_in_version_1(hf_text key)
 {
+    enum { LONGEST_NAME = 48, MOST_DIGITS = 3 };
+    if (!hf_text_consume(&key, "get "))
+        (void)hf_text_consume(&key, "set ");
+    size_t digits = 0;
+    bool has_mark = false;
+    for (size_t i = 0; i < key.length && i < LONGEST_NAME; i++) {
+        has_mark |= hf_is_space(key.data[i]) || (key.data[i] && strchr("@/=", key.data[i]));
+        digits += hf_is_digit(key.data[i]);
+    }
+    return !hf_text_starts(key, "<symbol") &&
+           (has_mark || digits > MOST_DIGITS || key.length > LONGEST_NAME);
+}
+
+static bool is_data_key(hf_slot_cache *cache, const hf_program *program, uint32_t name)
+{
+    const hf_graph *graph = program->graph;
+    if (program->show_strings)
+        return false;
+    if (program->files->has_version_1_names)
+        return was_data_in_version_1(hf_graph_string(graph, name));
     if (!cache->key_verdicts)
         cache->key_verdicts = HF_NEW_ZEROED(uint8_t, hf_strings_count(&graph->strings));
     if (cache->key_verdicts[name] == UNJUDGED)
@@ -85,10 +108,11 @@ static hf_slot property_slot(hf_slot_cache *cache, const hf_program *program, ui
 {
     const hf_graph *graph = program->graph;
     if (anchor == HF_ANCHOR_MODULE)
-        return (hf_slot){HF_SLOT_MODULE_PROPERTY, name};
+        return is_data_key(cache, program, name) ? unnamed(HF_SLOT_KEY)
+                                                 : (hf_slot){HF_SLOT_MODULE_PROPERTY, name};
     bool is_key = graph->word[name] != HF_WORD_PROTO && !program->show_strings &&
                   ((anchor != HF_ANCHOR_GLOBAL && is_dictionary(cache, graph, holder)) ||
-                   is_data_key(cache, graph, name));
+                   is_data_key(cache, program, name));
     return is_key ? unnamed(HF_SLOT_KEY) : (hf_slot){HF_SLOT_PROPERTY, name};
 }
 
@@ -145,16 +169,24 @@ hf_slot hf_slot_of_edge(hf_slot_cache *cache, const hf_program *program, uint32_
     return slot_of_edge(cache, program, holder, HF_ANCHOR_UNREACHABLE, edge);
 }
 
+/* An identifier is the source's. But in `export { x as "any text" }`, the name may be data. */
+static hf_slot slot_of_anchor(hf_slot_cache *cache, const hf_program *program, hf_anchor anchor)
+{
+    if (anchor.kind != HF_ANCHOR_EXPORT)
+        return unnamed(HF_SLOT_NONE);
+    hf_text name = hf_graph_string(program->graph, anchor.name);
+    return hf_leading_word(name).length < name.length && is_data_key(cache, program, anchor.name)
+               ? unnamed(HF_SLOT_KEY)
+               : (hf_slot){HF_SLOT_VARIABLE, anchor.name};
+}
+
 hf_slot hf_slot_of(hf_slot_cache *cache, const hf_reach *reach, uint32_t step)
 {
     enum { MOST_STORES = 3 };
     hf_step at = reach->steps[step];
     for (int stores = 0; stores <= MOST_STORES && at.edge != HF_NONE; stores++) {
-        if (at.parent == HF_NONE) {
-            hf_anchor anchor = hf_step_anchor(reach, at);
-            return (hf_slot){anchor.kind == HF_ANCHOR_EXPORT ? HF_SLOT_VARIABLE : HF_SLOT_NONE,
-                             anchor.name};
-        }
+        if (at.parent == HF_NONE)
+            return slot_of_anchor(cache, reach->program, hf_step_anchor(reach, at));
         hf_step holder = reach->steps[at.parent];
         hf_anchor_kind anchor =
             holder.parent == HF_NONE ? hf_step_anchor(reach, holder).kind : HF_ANCHOR_UNREACHABLE;

@@ -1,6 +1,7 @@
 #include "heapsnap/retainers/path.h"
 
 #include "heapsnap/pairs.h"
+#include "heapsnap/values.h"
 
 #include <inttypes.h>
 
@@ -186,18 +187,23 @@ static run longest_run(const tracer *t, size_t start)
 
 static void write_raw_edge(hf_sink *out, const tracer *t, hf_step step, bool repeated)
 {
+    bool shows_all = t->reach->program->show_strings;
     hf_sink_puts(out, " > ");
     if (!hf_edge_has_index(t->graph, step.edge))
-        hf_sink_write(out, hf_text_clip(hf_edge_text(t->graph, step.edge), 100));
+        hf_sink_write(out, hf_text_clip(shows_all ? hf_edge_text(t->graph, step.edge)
+                                                  : hf_public_edge_name(t->graph, step.edge),
+                                        100));
     else if (repeated)
         hf_sink_puts(out, HF_ELEMENT_SLOT);
     else
         hf_sink_printf(out, "[%" PRIu32 "]", t->graph->edge_name[step.edge]);
     hf_sink_puts(out, ": ");
-    hf_sink_write(out, hf_node_is_string(t->graph, step.node) ||
-                               t->graph->type[step.node] == HF_NODE_REGEXP
-                           ? hf_node_class(t->writer->heap, step.node)
-                           : hf_text_clip(hf_node_text(t->graph, step.node), 100));
+    if (hf_node_is_string(t->graph, step.node) || t->graph->type[step.node] == HF_NODE_REGEXP)
+        hf_sink_write(out, hf_node_class(t->writer->heap, step.node));
+    else if (shows_all)
+        hf_sink_write(out, hf_text_clip(hf_node_text(t->graph, step.node), 100));
+    else
+        hf_write_public_node_name(out, t->graph, step.node);
 }
 
 static void write_access(hf_sink *out, const tracer *t, hop h, bool repeated)
@@ -209,10 +215,10 @@ static void write_access(hf_sink *out, const tracer *t, hop h, bool repeated)
         hf_sink_printf(out, "[%" PRIu32 "]", t->graph->edge_name[step.edge]);
     } else if (h.slot.kind == HF_SLOT_WEAK_VALUE && key_of_step(&key, t->reach, step)) {
         bool from_table = hf_edge_type_of(t->graph, step.edge) == HF_EDGE_PAIR_TABLE;
+        hf_sink_puts(out, from_table ? ".get(" : " > (its value in a WeakMap");
         if (from_table)
-            hf_sink_printf(out, ".get(%.*s)", HF_TEXT_ARGS(hf_text_clip(key.name, 60)));
-        else
-            hf_sink_puts(out, " > (its value in a WeakMap)");
+            hf_write_public_class(out, hf_text_clip(key.name, 60), true);
+        hf_sink_putc(out, ')');
     } else {
         bool is_access = h.slot.kind == HF_SLOT_PROPERTY || h.slot.kind == HF_SLOT_ELEMENT ||
                          h.slot.kind == HF_SLOT_KEY;

@@ -6,7 +6,7 @@ import { basename, join } from 'node:path';
 import { corpus, root } from './heapflame.mjs';
 
 const home = join(root, 'build/recordings');
-const harness = readdirSync(corpus('leaks/lib')).map((name) => corpus(`leaks/lib/${name}`));
+const harness = ['leaks/lib', 'secrets'].flatMap((folder) => readdirSync(corpus(folder)).map((name) => corpus(`${folder}/${name}`)));
 
 // The folder into which `node PROGRAM FOLDER` wrote, with this environment. Treat it as read-only.
 export function recording(program, environment = {}) {

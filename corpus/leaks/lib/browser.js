@@ -18,6 +18,8 @@ function findChromium() {
   return folders.map((folder) => path.join(folder, 'chromium')).find(fs.existsSync) || '/usr/bin/chromium';
 }
 
+const launch = () => chromium.launch({ executablePath: findChromium(), args: FLAGS });
+
 // Runs in the page. Like harness.js, it adds a static table and bounded churn beside the case.
 function boot(app, FIXED) {
   const text = (length, seed) => {
@@ -55,8 +57,9 @@ function bundle(packages) {
 
 async function serve(files) {
   const server = http.createServer((req, res) => {
-    const type = req.url.endsWith('.js') ? 'text/javascript' : 'text/html';
-    res.writeHead(req.url in files ? 200 : 404, { 'content-type': type }).end(files[req.url]);
+    const [name] = req.url.split('?');
+    const type = name.endsWith('.js') ? 'text/javascript' : 'text/html';
+    res.writeHead(name in files ? 200 : 404, { 'content-type': type }).end(files[name]);
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   return `http://127.0.0.1:${server.address().port}/`;
@@ -92,7 +95,7 @@ async function main({ app, packages = {}, rounds = 300, warmup = 50 }) {
     '/vendor.js': bundle(packages),
     '/app.js': `'use strict';\n(${boot})(${app}, ${FIXED});\n`,
   });
-  const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
+  const browser = await launch();
   try {
     const page = await browser.newPage();
     const errors = [];
@@ -112,4 +115,6 @@ async function main({ app, packages = {}, rounds = 300, warmup = 50 }) {
   process.exit(0);
 }
 
+exports.launch = launch;
+exports.serve = serve;
 exports.runPage = (options) => main(options).catch((error) => { console.error(error); process.exit(1); });
