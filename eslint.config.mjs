@@ -5,9 +5,10 @@ export default [
   { ignores: ['build/', 'dist/'] },
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
-  { ignores: ['render/web/'], languageOptions: { globals: globals.node } },
+  { ignores: ['render/web/', 'viewer/web/'], languageOptions: { globals: globals.node } },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
-  { files: ['render/web/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
+  { files: ['render/web/*.js', 'viewer/web/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
+  { files: ['viewer/worker.js'], languageOptions: { globals: globals.worker } },
   // These hand functions to a page.
-  { files: ['tests/browser/**', 'corpus/**'], languageOptions: { globals: globals.browser } },
+  { files: ['tests/browser/**', 'tests/viewer/**', 'corpus/**'], languageOptions: { globals: globals.browser } },
 ];

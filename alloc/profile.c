@@ -136,6 +136,13 @@ hf_frame hf_profile_frame(const hf_profile *profile, uint32_t frame)
                       .detached = stored.detached};
 }
 
+uint32_t hf_profile_name_number(const hf_profile *profile, uint32_t frame)
+{
+    stored_frame stored;
+    memcpy(&stored, hf_strings_get(&profile->frames, frame).data, sizeof stored);
+    return stored.name;
+}
+
 uint32_t hf_profile_child(hf_profile *profile, uint32_t parent, uint32_t frame)
 {
     uint64_t *child = hf_map_slot(&profile->children, hf_pair(parent, frame));

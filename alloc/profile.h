@@ -24,6 +24,7 @@ typedef struct {
     bool shared;            /* some are also held from outside this frame's holder */
     bool recursive;         /* deeper objects of the same kind are folded into it */
     int64_t retained_bytes; /* freed if those objects went away */
+    uint32_t namesake;      /* 0 until hf_note_namesakes */
     uint32_t example_count;
     uint64_t example_ids[HF_EXAMPLE_COUNT];
 } hf_heap_note;
@@ -70,6 +71,9 @@ uint32_t hf_profile_frame_count(const hf_profile *profile);
 
 /* Its texts are valid until the next frame is interned. */
 hf_frame hf_profile_frame(const hf_profile *profile, uint32_t frame);
+
+/* Equal for frames with equal names, and below the count of the profile's strings. */
+uint32_t hf_profile_name_number(const hf_profile *profile, uint32_t frame);
 
 static inline hf_frame hf_profile_node_frame(const hf_profile *profile, uint32_t node)
 {

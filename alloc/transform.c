@@ -206,6 +206,9 @@ hf_profile *hf_profile_prune(const hf_profile *profile, const hf_measure *measur
                              size_t measure_count, hf_pruning pruning)
 {
     double *shares = largest_shares(profile, measures, measure_count);
+    for (size_t i = 0; i < pruning.spared.count; i++)
+        for (uint32_t node = pruning.spared.items[i]; node != HF_ROOT; node = profile->parent[node])
+            shares[node] = 1;
     hf_bits *too_deep = cut_depth(profile, shares, pruning.max_depth);
     if (pruning.max_nodes) {
         double affordable = affordable_share(shares, profile->node_count, pruning.max_nodes);
@@ -233,6 +236,8 @@ hf_profile *hf_profile_prune(const hf_profile *profile, const hf_measure *measur
         }
         hf_copy_weights(&copy, targets[node], node);
     }
+    for (uint32_t node = 0; pruning.node_of && node < profile->node_count; node++)
+        pruning.node_of[node] = hf_bits_has(kept, node) ? targets[node] : HF_NONE;
     hf_free(kept);
     hf_free(targets);
     hf_free(too_deep);

@@ -25,6 +25,8 @@ typedef struct {
     double min_share;   /* of the whole width, from 0 to 1 */
     uint32_t max_nodes; /* met by raising that share; "(other)" frames come on top */
     uint32_t max_depth;
+    hf_indexes spared; /* nodes that stay however narrow they are */
+    uint32_t *node_of; /* if set, gets each node's number in the result, or HF_NONE if it is gone */
 } hf_pruning;
 
 /*

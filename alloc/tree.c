@@ -1,5 +1,6 @@
 #include "alloc/tree.h"
 
+#include "base/bits.h"
 int64_t *hf_profile_widths(const hf_profile *profile, hf_measure measure)
 {
     int64_t *widths = HF_NEW_ZEROED(int64_t, profile->node_count);
@@ -35,6 +36,46 @@ void hf_children_clear(hf_children *children)
     hf_free(children->first);
     hf_free(children->nodes);
     *children = (hf_children){0};
+}
+
+/* The numbers of the names that several frames have. The caller frees the set. */
+static hf_bits *shared_names(const hf_profile *profile)
+{
+    hf_bits *seen = hf_bits_new(hf_strings_count(&profile->strings));
+    hf_bits *shared = hf_bits_new(hf_strings_count(&profile->strings));
+    for (uint32_t frame = 0; frame < hf_profile_frame_count(profile); frame++)
+        if (!hf_bits_claim(seen, hf_profile_name_number(profile, frame)))
+            hf_bits_add(shared, hf_profile_name_number(profile, frame));
+    hf_free(seen);
+    return shared;
+}
+
+uint32_t *hf_namesake_numbers(const hf_profile *profile)
+{
+    hf_bits *shared = shared_names(profile);
+    uint32_t *numbers = HF_NEW_ZEROED(uint32_t, profile->node_count);
+    hf_map counts = {0};
+    for (uint32_t node = 1; node < profile->node_count; node++) {
+        uint32_t name = hf_profile_name_number(profile, profile->frame[node]);
+        if (hf_bits_has(shared, name))
+            numbers[node] = (uint32_t)hf_map_add(&counts, hf_pair(profile->parent[node], name), 1);
+    }
+    for (uint32_t node = 1; node < profile->node_count; node++) {
+        uint32_t name = hf_profile_name_number(profile, profile->frame[node]);
+        if (numbers[node] == 1 && hf_map_get(&counts, hf_pair(profile->parent[node], name)) == 1)
+            numbers[node] = 0;
+    }
+    hf_map_clear(&counts);
+    hf_free(shared);
+    return numbers;
+}
+
+void hf_note_namesakes(hf_profile *view)
+{
+    uint32_t *numbers = hf_namesake_numbers(view);
+    for (uint32_t node = 0; node < view->node_count; node++)
+        view->notes[node].namesake = numbers[node];
+    hf_free(numbers);
 }
 
 hf_text hf_short_path(hf_text path)

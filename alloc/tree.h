@@ -31,6 +31,12 @@ hf_children hf_children_sorted(const hf_profile *profile, hf_index_order *order,
                                const void *context);
 void hf_children_clear(hf_children *children);
 
+/* Per node: which of the siblings with its name it is, from 1, or 0 if there is no other. */
+uint32_t *hf_namesake_numbers(const hf_profile *profile);
+
+/* Puts those in the notes of a view of a heap, where they outlast its reshaping. */
+void hf_note_namesakes(hf_profile *view);
+
 /* A path cut down for display: from its package on, or else the file's name. */
 hf_text hf_short_path(hf_text path);
 

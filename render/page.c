@@ -6,10 +6,12 @@
 #include "render/palette.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 extern const hf_text hf_embedded_page_html, hf_embedded_page_css, hf_embedded_label_js,
     hf_embedded_data_js, hf_embedded_dom_js, hf_embedded_tree_js, hf_embedded_graph_js,
-    hf_embedded_details_js, hf_embedded_tables_js, hf_embedded_answer_js, hf_embedded_page_js;
+    hf_embedded_details_js, hf_embedded_tables_js, hf_embedded_charts_js, hf_embedded_findings_js,
+    hf_embedded_answer_js, hf_embedded_page_js;
 
 /*
  * Nothing may be fetched. The nonce is no secret, since equal input gives equal output: it is there
@@ -30,9 +32,13 @@ void hf_page_clear(hf_page *page)
         for (size_t j = 0; j < view->sets.count; j++)
             hf_free(view->sets.items[j].nodes.items);
         hf_free(view->sets.items);
+        hf_free(view->namesakes);
     }
     for (size_t i = 0; i < page->functions.count; i++)
         hf_table_free(page->functions.items[i].table);
+    for (size_t i = 0; i < page->citations.count; i++)
+        hf_free(page->citations.items[i].file);
+    hf_free(page->citations.items);
     hf_free(page->views.items);
     hf_free(page->functions.items);
     hf_document_clear(&page->facts);
@@ -135,6 +141,18 @@ static void put_sets(hf_json_writer *json, const hf_page_view *view, const hf_la
     hf_free(number);
 }
 
+static void put_namesakes(hf_json_writer *json, const hf_page_view *view, const hf_layout *layout)
+{
+    hf_put_object(json, "namesakes", HF_JSON_TIGHT);
+    for (size_t i = 0; i < layout->boxes.count; i++) {
+        char key[24];
+        uint32_t number = view->namesakes[layout->boxes.items[i].node];
+        if (number && snprintf(key, sizeof key, "%zu", i) > 0)
+            hf_put_integer(json, key, number);
+    }
+    hf_put_end(json);
+}
+
 static void put_nodes(hf_json_writer *json, const hf_page_view *view)
 {
     const hf_profile *profile = view->profile;
@@ -161,6 +179,7 @@ static void put_nodes(hf_json_writer *json, const hf_page_view *view)
         hf_put_string(json, "notes", NULL);
     }
     put_sets(json, view, &layout);
+    put_namesakes(json, view, &layout);
     hf_free(layout.boxes.items);
 }
 
@@ -208,12 +227,15 @@ static void put_legend(hf_json_writer *json)
 
 static void write_data(hf_sink *sink, const hf_page *page)
 {
+    static const char *const shells[] = {
+        [HF_SHELL_POSIX] = "posix", [HF_SHELL_CMD] = "cmd", [HF_SHELL_POWERSHELL] = "powershell"};
     hf_json_writer json = {.sink = sink};
     hf_put_object(&json, NULL, HF_JSON_TIGHT);
     hf_put_string(&json, "version", HF_VERSION);
     hf_put_string(&json, "title", page->title);
     hf_put_string(&json, "snapshot", page->snapshot);
-    hf_put_string(&json, "whyOptions", page->why_options);
+    hf_put_string(&json, "whyCommand", page->why_command);
+    hf_put_string(&json, "shell", shells[page->shell]);
     hf_put_string(&json, "sourceUrl", page->source_url);
     hf_put_string(&json, "sourceRoot", page->source_root);
     put_legend(&json);
@@ -235,7 +257,8 @@ void hf_write_page(hf_sink *sink, const hf_page *page)
     const hf_text scripts[] = {
         hf_embedded_label_js,  hf_embedded_data_js,   hf_embedded_dom_js,
         hf_embedded_tree_js,   hf_embedded_graph_js,  hf_embedded_details_js,
-        hf_embedded_tables_js, hf_embedded_answer_js, hf_embedded_page_js,
+        hf_embedded_tables_js, hf_embedded_charts_js, hf_embedded_findings_js,
+        hf_embedded_answer_js, hf_embedded_page_js,
     };
     hf_sink_puts(sink, "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                        "<meta http-equiv=\"Content-Security-Policy\" content=\"" POLICY "\">\n"

@@ -5,12 +5,14 @@
 #include "alloc/tree.h"
 #include "base/document.h"
 #include "base/error.h"
+#include "base/shell.h"
 
 /* The nodes of a view that a row of the facts is about. */
 typedef struct {
     const char *table;
     uint32_t row;
     hf_indexes nodes;
+    bool is_spared; /* by pruning */
 } hf_page_set;
 
 typedef struct {
@@ -22,6 +24,7 @@ typedef struct {
     hf_profile *profile;
     hf_measure measure;
     HF_ARRAY(hf_page_set) sets;
+    uint32_t *namesakes; /* per node, for its target: see hf_namesake_numbers */
 } hf_page_view;
 
 /* The table of functions of a view, by one of its metrics. */
@@ -30,15 +33,23 @@ typedef struct {
     hf_table *table;
 } hf_page_functions;
 
-/* It owns the profiles, sets, tables and facts. Any text but the title may be NULL. */
+/* A line of source that the facts name. */
+typedef struct {
+    char *file;
+    uint32_t line;
+} hf_page_citation;
+
+/* It owns the views, tables, facts and citations. Any text but the title may be NULL. */
 typedef struct {
     const char *title;
     const char *snapshot;    /* the file to name in `heapflame why` */
-    const char *why_options; /* for that command, quoted, with a space before each */
+    const char *why_command; /* up to the file, quoted for `shell` */
+    hf_shell shell;
     const char *source_url, *source_root;
     HF_ARRAY(hf_page_view) views; /* at least one; the page opens on the first */
     HF_ARRAY(hf_page_functions) functions;
     hf_document facts;
+    HF_ARRAY(hf_page_citation) citations;
     const hf_warnings *warnings;
 } hf_page;
 

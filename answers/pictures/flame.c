@@ -38,10 +38,12 @@ typedef struct {
 } flame_format;
 
 static const flame_format formats[HF_FORMAT_COUNT] = {
-    [HF_FORMAT_SVG] = {false, {0.0005, 8000, 1000}, write_svg},
-    [HF_FORMAT_FOLDED] = {true, {0, 0, 0}, write_folded},
-    [HF_FORMAT_PPROF] = {false, {0, 0, 0}, write_pprof},
-    [HF_FORMAT_SPEEDSCOPE] = {false, {0, 0, 0}, write_speedscope},
+    [HF_FORMAT_SVG] = {false,
+                       {.min_share = 0.0005, .max_nodes = 8000, .max_depth = 1000},
+                       write_svg},
+    [HF_FORMAT_FOLDED] = {true, {0}, write_folded},
+    [HF_FORMAT_PPROF] = {false, {0}, write_pprof},
+    [HF_FORMAT_SPEEDSCOPE] = {false, {0}, write_speedscope},
 };
 
 static hf_status choose_format(hf_output_format *out, const hf_request *request, hf_error *err)
@@ -170,6 +172,7 @@ static hf_status write_page(drawing *d, const hf_request *request, hf_error *err
         .name = "Graph",
         .remark = d->remark.data,
         .has_paths = is_owner_tree && !request->drawing.hide.pattern && !request->drawing.inverted,
+        .is_inverted = request->drawing.inverted,
         .measure = d->measure,
     };
     hf_page_add_view(&page, request, view, d->profile,
@@ -206,6 +209,8 @@ hf_status hf_answer_flame(hf_answer *out, const hf_request *request, hf_error *e
         status = hf_add_views(&d.profile, request, request->files.items, request->files.count, err);
     if (status != HF_OK)
         goto done;
+    if (format == HF_FORMAT_HTML && d.profile->notes)
+        hf_note_namesakes(d.profile);
     d.measure = hf_chosen_measure(request, d.profile);
     if (request->drawing.bases.count)
         status = compare_with_base(&d, request, err);

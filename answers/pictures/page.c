@@ -47,6 +47,28 @@ hf_status hf_check_page_options(const hf_request *request, hf_error *err)
                        : "must start with the scheme of a site or an editor");
 }
 
+static void renumber_set(hf_indexes *nodes, const uint32_t *node_of)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < nodes->count; i++)
+        if (node_of[nodes->items[i]] != HF_NONE)
+            nodes->items[kept++] = node_of[nodes->items[i]];
+    nodes->count = kept;
+}
+
+/* A heap's notes know them from before its tree was focused or compared. The caller frees it. */
+static uint32_t *kept_namesakes(const hf_profile *pruned, const hf_profile *whole,
+                                const uint32_t *node_of)
+{
+    uint32_t *kept = HF_NEW_ZEROED(uint32_t, pruned->node_count);
+    uint32_t *numbers = whole->notes ? NULL : hf_namesake_numbers(whole);
+    for (uint32_t node = 0; node < whole->node_count; node++)
+        if (node_of[node] != HF_NONE)
+            kept[node_of[node]] = numbers ? numbers[node] : whole->notes[node].namesake;
+    hf_free(numbers);
+    return kept;
+}
+
 void hf_page_add_view(hf_page *page, const hf_request *request, hf_page_view view,
                       const hf_profile *profile, uint32_t max_nodes)
 {
@@ -55,9 +77,19 @@ void hf_page_add_view(hf_page *page, const hf_request *request, hf_page_view vie
     hf_measure *measures = HF_NEW(hf_measure, count);
     for (uint32_t i = 0; i < count; i++)
         measures[i] = count == 1 ? view.measure : (hf_measure){i, HF_NONE};
-    hf_pruning pruning = {.max_nodes = max_nodes, .max_depth = 1000};
-    view.profile = hf_profile_prune(profile, measures, count, hf_chosen_pruning(request, pruning));
+    hf_pruning pruning =
+        hf_chosen_pruning(request, (hf_pruning){.max_nodes = max_nodes, .max_depth = 1000});
+    pruning.node_of = HF_NEW(uint32_t, profile->node_count);
+    for (size_t i = 0; i < view.sets.count; i++)
+        for (size_t j = 0; view.sets.items[i].is_spared && j < view.sets.items[i].nodes.count; j++)
+            HF_PUSH(&pruning.spared, view.sets.items[i].nodes.items[j]);
+    view.profile = hf_profile_prune(profile, measures, count, pruning);
+    view.namesakes = kept_namesakes(view.profile, profile, pruning.node_of);
+    for (size_t i = 0; i < view.sets.count; i++)
+        renumber_set(&view.sets.items[i].nodes, pruning.node_of);
     HF_PUSH(&page->views, view);
+    hf_free(pruning.spared.items);
+    hf_free(pruning.node_of);
     hf_free(measures);
 }
 
@@ -85,7 +117,7 @@ hf_table *hf_page_biggest_table(void)
     static const hf_column columns[] = {
         {"name", NULL, HF_COLUMN_TEXT},
         {"words", NULL, HF_COLUMN_TEXT},
-        {"path", NULL, HF_COLUMN_TEXT},
+        {"frame", NULL, HF_COLUMN_TEXT},
         {"weight", NULL, HF_COLUMN_COUNT},
     };
     return hf_table_new(columns, HF_COUNT(columns));
@@ -114,19 +146,19 @@ hf_status hf_page_write(hf_page *page, const hf_request *request, hf_error *err)
     if (request->page.embeds_source)
         hf_document_table(&page->facts, "excerpts", NULL,
                           hf_excerpt_table(page, root, request->warnings));
-    if (page->snapshot && strcmp(page->snapshot, "-") == 0)
-        page->snapshot = "FILE";
-    hf_sink why_options = {0};
-    hf_write_reading_options(&why_options, request, "why");
-    hf_sink_putc(&why_options, '\0');
-    page->why_options = why_options.data;
+    hf_sink why = {0};
+    hf_sink_puts(&why, "heapflame why");
+    hf_write_reading_options(&why, request, "why");
+    hf_sink_putc(&why, '\0');
+    page->why_command = why.data;
+    page->shell = hf_users_shell();
     page->title = title;
     page->source_url = request->page.source_url;
     /* The page is passed on, so it names this machine's folder only if its links need that. */
     page->source_root = page->source_url || request->page.source_root ? root : NULL;
     page->warnings = request->warnings;
     hf_status status = hf_drawing_write(request, path, write_page, page, err);
-    hf_sink_free(&why_options);
+    hf_sink_free(&why);
     hf_free(path);
     hf_free(root);
     hf_free(title);

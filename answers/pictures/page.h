@@ -17,7 +17,8 @@ enum {
 /* Refuses a --source-url that would not make a link to a place. */
 hf_status hf_check_page_options(const hf_request *request, hf_error *err);
 
-/* Adds the view, with a pruned copy of the profile. */
+/* Adds the view, with a pruned copy of the profile. Its sets are of the profile's nodes, and are
+ * taken over. */
 void hf_page_add_view(hf_page *page, const hf_request *request, hf_page_view view,
                       const hf_profile *profile, uint32_t max_nodes);
 
@@ -26,7 +27,7 @@ void hf_page_add_functions(hf_page *page, const hf_profile *profile);
 
 /* Empty tables for the facts "categories" and "biggest". Weights are the profile's integers. */
 hf_table *hf_page_category_table(void); /* name, weight */
-hf_table *hf_page_biggest_table(void);  /* name, words, path, weight */
+hf_table *hf_page_biggest_table(void);  /* name, words, frame, weight */
 
 /* Writes the page where --output says. After that, it is only fit to be cleared. */
 hf_status hf_page_write(hf_page *page, const hf_request *request, hf_error *err);

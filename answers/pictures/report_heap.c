@@ -4,6 +4,8 @@
 #include "heapsnap/queries/allocations.h"
 #include "heapsnap/queries/classes.h"
 #include "heapsnap/queries/holders.h"
+#include "heapsnap/queries/suspects.h"
+#include "heapsnap/select/frames.h"
 
 #include <ctype.h>
 
@@ -33,49 +35,96 @@ static hf_table *category_table(hf_categories categories)
     return table;
 }
 
-/* Says "holds 2,000 × Session, in server.js > store: Store" of a row of the holders' table. */
-static void add_holder(hf_table *biggest, const hf_table *holders, size_t row)
+/* Says "holds 2,000 × Session, in server.js > store: Store". */
+static void describe_holder(hf_sink *out, const hf_profile *owners, uint32_t holder,
+                            hf_cell contents)
 {
-    const hf_cell *cells = hf_table_row(holders, row);
-    hf_text path = cells[hf_table_column(holders, "path")].text;
-    hf_cell contents = cells[hf_table_column(holders, "contents")];
-    size_t cut = hf_text_find_last(path, hf_text_of(HF_PATH_SEPARATOR));
-    hf_text name = path;
-    hf_sink words = {0};
     if (contents.present)
-        hf_sink_printf(&words, "holds %.*s", HF_TEXT_ARGS(contents.text));
-    if (cut != HF_NOT_FOUND) {
-        name = hf_text_drop(path, cut + strlen(HF_PATH_SEPARATOR));
-        hf_sink_puts(&words, words.length ? ", in " : "in ");
-        hf_sink_write(&words, hf_text_take(path, cut));
-    }
-    hf_table_add(biggest,
-                 (hf_cell[]){hf_cell_text(name), hf_cell_text(hf_sink_contents(&words)),
-                             hf_cell_text(path), cells[hf_table_column(holders, "bytes")]});
-    hf_sink_free(&words);
+        hf_sink_printf(out, "holds %.*s", HF_TEXT_ARGS(contents.text));
+    if (owners->parent[holder] == HF_ROOT)
+        return;
+    hf_sink_puts(out, contents.present ? ", in " : "in ");
+    hf_write_holder_path(out, owners, owners->parent[holder]);
 }
 
-static hf_table *biggest_table(const hf_profile *owners)
+static hf_table *biggest_table(hf_page_view *view, const hf_profile *owners)
 {
-    hf_table *holders = hf_holder_table(owners, HF_PAGE_BIGGEST);
+    hf_indexes frames;
+    hf_table *holders = hf_holder_table_with_rows(&frames, owners, HF_PAGE_BIGGEST);
     hf_table *biggest = hf_page_biggest_table();
-    for (size_t row = 0; row < holders->row_count; row++)
-        add_holder(biggest, holders, row);
+    hf_sink words = {0};
+    for (uint32_t row = 0; row < holders->row_count; row++) {
+        const hf_cell *cells = hf_table_row(holders, row);
+        uint32_t holder = frames.items[row];
+        describe_holder(hf_sink_reset(&words), owners, holder,
+                        cells[hf_table_column(holders, "contents")]);
+        hf_table_add(biggest, (hf_cell[]){hf_cell_text(hf_profile_node_frame(owners, holder).name),
+                                          hf_cell_text(hf_sink_contents(&words)), HF_CELL_NULL,
+                                          cells[hf_table_column(holders, "bytes")]});
+        HF_PUSH(&view->sets, (hf_page_set){.table = "biggest", .row = row, .is_spared = true});
+        HF_PUSH(&HF_LAST(&view->sets).nodes, holder);
+    }
+    hf_sink_free(&words);
+    hf_free(frames.items);
     hf_table_free(holders);
     return biggest;
 }
 
-/* Adds a view in which the reader can also weigh by the number of objects. Frees the profile. */
-static void add_heap_view(hf_page *page, const hf_request *request, hf_page_view view,
-                          hf_profile *profile, uint32_t max_nodes)
+static hf_table *suspect_table(hf_page_view *view, const hf_heap *heap)
 {
-    uint32_t metric =
-        hf_profile_add_metric(profile, hf_text_of("objects"), (hf_unit){"objects", 0});
-    for (uint32_t node = 1; node < profile->node_count; node++)
-        hf_profile_add(profile, metric, node, profile->notes[node].object_count);
-    view.measure = (hf_measure){profile->default_metric, HF_NONE};
-    hf_page_add_view(page, request, view, profile, max_nodes);
-    hf_profile_free(profile);
+    hf_table *table = hf_suspect_table(heap);
+    for (uint32_t row = 0; row < table->row_count; row++) {
+        hf_text target = hf_table_row(table, row)[hf_table_column(table, "target")].text;
+        HF_PUSH(&view->sets, (hf_page_set){"suspects", row,
+                                           hf_frames_at_path(heap->owners.profile, target), true});
+    }
+    return table;
+}
+
+/* For each row of classes, the frames that stand for its objects. The engine's frames name none. */
+static void add_class_sets(hf_page_view *view, const hf_heap *heap, const hf_indexes *classes)
+{
+    const hf_owners *owners = &heap->owners;
+    size_t first_set = view->sets.count;
+    uint32_t *row_of = hf_new_indexes(heap->classes->classes.count);
+    for (uint32_t row = 0; row < classes->count; row++) {
+        row_of[classes->items[row]] = row;
+        HF_PUSH(&view->sets, (hf_page_set){.table = "classes", .row = row});
+    }
+    uint32_t *last_row = hf_new_indexes(owners->profile->node_count); /* saves most look-ups */
+    hf_map seen = {0};
+    for (uint32_t node = 0; node < heap->graph->node_count; node++) {
+        uint32_t row = row_of[heap->classes->class_of[node]];
+        uint32_t frame = owners->frame_of[node];
+        if (row == HF_NONE || row == last_row[frame] ||
+            (!hf_bits_has(owners->named, node) && owners->profile->notes[frame].object_count))
+            continue;
+        last_row[frame] = row;
+        if (hf_map_add(&seen, hf_pair(row, frame), 1) == 1 &&
+            hf_profile_node_frame(owners->profile, frame).kind != HF_KIND_GROUP)
+            HF_PUSH(&view->sets.items[first_set + row].nodes, frame);
+    }
+    hf_map_clear(&seen);
+    hf_free(last_row);
+    hf_free(row_of);
+}
+
+/* Adds a view in which the reader can also weigh by the number of objects. */
+static void add_heap_view(hf_page *page, const hf_request *request, hf_page_view view,
+                          hf_profile *tree, uint32_t max_nodes)
+{
+    hf_note_namesakes(tree);
+    char name[] = "objects";
+    hf_metric metrics[] = {tree->metrics.items[0],
+                           {name, {"objects", 0}, HF_NEW_ZEROED(int64_t, tree->node_count)}};
+    for (uint32_t node = 1; node < tree->node_count; node++)
+        metrics[1].self[node] = tree->notes[node].object_count;
+    hf_profile weighed = *tree; /* a session's tree must stay as it is */
+    weighed.metrics.items = metrics;
+    weighed.metrics.count = HF_COUNT(metrics);
+    view.measure = (hf_measure){0, HF_NONE};
+    hf_page_add_view(page, request, view, &weighed, max_nodes);
+    hf_free(metrics[1].self);
 }
 
 static hf_status add_allocations(hf_page *page, const hf_request *request, const hf_graph *graph,
@@ -100,16 +149,23 @@ static hf_status add_allocations(hf_page *page, const hf_request *request, const
 hf_status hf_report_heap(hf_page *page, const hf_request *request, hf_heap *heap, hf_error *err)
 {
     hf_heap_need(heap, HF_REPORT_NEEDS);
-    hf_table *classes = hf_class_table(heap, HF_PAGE_TABLE_ROWS);
+    hf_indexes rows;
+    hf_table *classes = hf_class_table_with_rows(&rows, heap, HF_PAGE_TABLE_ROWS);
+    hf_page_view owners = {.key = "owners", .name = "Owners", .has_paths = true};
+    add_class_sets(&owners, heap, &rows);
+    hf_free(rows.items);
     add_figures(&page->facts, heap, classes);
     hf_document_table(&page->facts, "classes", NULL, classes);
     hf_document_table(&page->facts, "categories", NULL, category_table(heap->categories));
-    hf_document_table(&page->facts, "biggest", NULL, biggest_table(heap->owners.profile));
+    hf_document_table(&page->facts, "biggest", NULL, biggest_table(&owners, heap->owners.profile));
+    hf_document_table(&page->facts, "suspects", NULL, suspect_table(&owners, heap));
+    add_heap_view(page, request, owners, heap->owners.profile, HF_PAGE_OWNER_NODES);
+    if (!request->session)
+        hf_profile_free(hf_heap_take_owners(heap));
 
-    add_heap_view(page, request,
-                  (hf_page_view){.key = "owners", .name = "Owners", .has_paths = true},
-                  hf_heap_take_owners(heap), HF_PAGE_OWNER_NODES);
+    hf_profile *dominators = hf_heap_dominator_view(heap);
     add_heap_view(page, request, (hf_page_view){.key = "dominators", .name = "Dominators"},
-                  hf_heap_dominator_view(heap), HF_PAGE_EXTRA_NODES);
+                  dominators, HF_PAGE_EXTRA_NODES);
+    hf_profile_free(dominators);
     return hf_has_stacks(heap->graph) ? add_allocations(page, request, heap->graph, err) : HF_OK;
 }

@@ -2,53 +2,129 @@
 #include "alloc/copy.h"
 #include "alloc/differential.h"
 #include "answers/pictures/report.h"
-#include "heapsnap/compare/align.h"
 
-enum { MAX_FINDINGS = 20 };
+enum { MAX_FINDINGS = 200, MAX_MEMORY_SAMPLES = 1000 };
 
-/* The words that `leaks` prints. The page offers commands in its own way. */
-static hf_table *prose_table(const hf_document *answer)
+/* What `leaks` says first, and what it says after its tables. Findings have fields of their own. */
+static void add_verdict_words(hf_document *facts)
 {
-    static const hf_column columns[] = {{"starts_paragraph", NULL, HF_COLUMN_BOOLEAN},
-                                        {"text", NULL, HF_COLUMN_TEXT}};
-    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
-    for (size_t i = 0; i < answer->parts.count; i++) {
-        const hf_part *part = &answer->parts.items[i];
-        bool starts = part->kind == HF_PART_HEADLINE || part->kind == HF_PART_PARAGRAPH;
-        if (starts || part->kind == HF_PART_LINE || part->kind == HF_PART_DETAIL)
-            hf_table_add(table, (hf_cell[]){hf_cell_integer(starts), hf_cell_string(part->text)});
+    static const hf_column columns[] = {{"headline", NULL, HF_COLUMN_TEXT},
+                                        {"caveats", NULL, HF_COLUMN_TABLE}};
+    static const hf_column line = {"text", NULL, HF_COLUMN_TEXT};
+    hf_table *caveats = hf_table_new(&line, 1);
+    const char *headline = NULL;
+    bool is_past_tables = false;
+    for (size_t i = 0; i < facts->parts.count; i++) {
+        const hf_part *part = &facts->parts.items[i];
+        if (part->kind == HF_PART_HEADLINE && !headline)
+            headline = part->text;
+        else if (is_past_tables && (part->kind == HF_PART_PARAGRAPH || part->kind == HF_PART_LINE))
+            hf_table_add(caveats, (hf_cell[]){hf_cell_string(part->text)});
+        is_past_tables |= part->key && strcmp(part->key, "dismissed") == 0;
     }
-    return table;
+    hf_document_fields(facts, NULL, columns, HF_COUNT(columns),
+                       (hf_cell[]){hf_cell_string(headline), hf_cell_table(caveats)},
+                       HF_UNIT_BYTES);
 }
 
-static hf_table *snapshot_table(const hf_series *series)
+static hf_cell measured(int64_t bytes)
 {
-    static const hf_column columns[] = {{"name", NULL, HF_COLUMN_TEXT},
-                                        {"bytes", NULL, HF_COLUMN_BYTES}};
+    return bytes < 0 ? HF_CELL_NULL : hf_cell_integer(bytes);
+}
+
+/* Of a long log, each stretch gives the row with the most RSS, so that no peak is lost. */
+static void add_memory_rows(hf_table *table, const hf_memory_log *log, size_t series)
+{
+    size_t stride = log->count / MAX_MEMORY_SAMPLES + 1;
+    for (size_t start = 0; start < log->count; start += stride) {
+        hf_memory_row row = log->items[start];
+        bool ends_snapshot = false;
+        for (size_t i = start; i < HF_MIN(start + stride, log->count); i++) {
+            ends_snapshot |= log->items[i].event == HF_MEMORY_SNAPSHOT_END;
+            row = log->items[i].rss_bytes > row.rss_bytes ? log->items[i] : row;
+        }
+        hf_table_add(table,
+                     (hf_cell[]){hf_cell_integer((int64_t)series),
+                                 hf_cell_integer(row.time_ms - log->items[0].time_ms),
+                                 hf_cell_integer(row.rss_bytes), measured(row.heap_used_bytes),
+                                 measured(row.external_bytes), hf_cell_integer(ends_snapshot)});
+    }
+}
+
+static hf_table *memory_table(const hf_judgement *judgement)
+{
+    static const hf_column columns[] = {
+        {"series", NULL, HF_COLUMN_COUNT},   {"time_ms", NULL, HF_COLUMN_COUNT},
+        {"rss", NULL, HF_COLUMN_BYTES},      {"heap", NULL, HF_COLUMN_BYTES},
+        {"external", NULL, HF_COLUMN_BYTES}, {"ends_snapshot", NULL, HF_COLUMN_BOOLEAN},
+    };
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
-    for (size_t i = 0; i < series->count; i++)
-        hf_table_add(table, (hf_cell[]){hf_cell_text(hf_short_path(hf_text_of(series->paths[i]))),
-                                        hf_cell_integer(series->total_bytes[i])});
+    for (size_t i = 0; i < judgement->series.count; i++)
+        add_memory_rows(table, &judgement->series.items[i].memory, i);
     return table;
 }
 
-static hf_status add_change_views(hf_page *page, const hf_request *request, const hf_series *series,
-                                  hf_error *err)
+static void cite(hf_page *page, hf_place place)
 {
-    hf_profile *ends[] = {hf_profile_copy(series->owners[0]),
-                          hf_profile_copy(series->owners[series->count - 1])};
-    hf_owners_align(ends, 2);
-    hf_profile *change = NULL;
-    hf_status status = hf_profile_compare(&change, ends[0], ends[1], 0, err);
-    hf_profile_free(ends[0]);
-    hf_profile_free(ends[1]);
-    if (status != HF_OK)
-        return status;
+    if (place.path && place.line)
+        HF_PUSH(&page->citations, (hf_page_citation){hf_format("%s", place.path), place.line});
+}
 
-    change->caveat = NULL; /* it is about widths, which here mean something else */
+static void cite_finding(hf_page *page, const hf_finding *finding)
+{
+    cite(page, finding->grows_at);
+    cite(page, finding->app_code);
+    cite(page, finding->own_code.place);
+    cite(page, finding->declared);
+    for (size_t i = 0; i < finding->writes.count; i++)
+        cite(page, finding->writes.items[i]);
+    for (size_t i = 0; i < finding->stack.count; i++)
+        cite(page, finding->stack.items[i].place);
+}
+
+/* The history's first snapshot against its last, under the history's numbers for its frames. */
+static hf_profile *change_of(const hf_series *series)
+{
+    const hf_history *history = &series->history;
+    hf_profile *newest = series->owners[series->count - 1];
+    hf_note_namesakes(newest);
+    hf_copy copy = hf_copy_into(hf_profile_new(), history->tree);
+    hf_profile *change = copy.to;
+    hf_free(hf_copy_nodes(&copy));
+    hf_profile_enable_notes(change);
+    copy = (hf_copy){.from = newest, .to = change};
+    for (uint32_t node = 1; node < newest->node_count; node++)
+        hf_copy_note(&copy, history->node_of[series->count - 1][node], node);
+    uint32_t before = hf_profile_add_metric(change, hf_text_of("before"), HF_UNIT_BYTES);
+    change->default_metric = hf_profile_add_metric(change, hf_text_of("after"), HF_UNIT_BYTES);
+    for (uint32_t node = 0; node < change->node_count; node++) {
+        const int64_t *bytes = history->bytes + node * history->count;
+        hf_profile_add(change, before, node, bytes[0]);
+        hf_profile_add(change, change->default_metric, node, bytes[history->count - 1]);
+    }
+    return change;
+}
+
+/* A finding may be made of several holders. */
+static void add_leak_sets(hf_page_view *view, const hf_growth *growth)
+{
+    for (uint32_t row = 0; row < HF_MIN(growth->leaks.count, MAX_FINDINGS); row++) {
+        const hf_leak *leak = &growth->leaks.items[row];
+        hf_page_set set = {.table = "leaks", .row = row, .is_spared = true};
+        HF_PUSH(&set.nodes, leak->site);
+        for (size_t i = 0; i < leak->others.count; i++)
+            HF_PUSH(&set.nodes, leak->others.items[i]);
+        HF_PUSH(&view->sets, set);
+    }
+}
+
+static void add_change_views(hf_page *page, const hf_request *request, const hf_series *series)
+{
+    hf_profile *change = change_of(series);
     hf_page_view view = {.key = "change", .name = "Change", .has_paths = true};
     view.remark = "From the first snapshot to the last.";
     view.measure = hf_differential_measure(change);
+    add_leak_sets(&view, &series->growth);
     hf_page_add_view(page, request, view, change, HF_PAGE_EXTRA_NODES);
 
     hf_profile *growth = hf_profile_growth(change);
@@ -58,17 +134,19 @@ static hf_status add_change_views(hf_page *page, const hf_request *request, cons
     hf_page_add_view(page, request, view, growth, HF_PAGE_EXTRA_NODES / 2);
     hf_profile_free(growth);
     hf_profile_free(change);
-    return HF_OK;
 }
 
 hf_status hf_report_series(hf_page *page, const hf_request *request, const hf_judgement *judgement,
                            hf_error *err)
 {
-    const hf_series *series = &judgement->series.items[0];
-    page->snapshot = series->paths[series->count - 1];
-    hf_series_answer(&page->facts, request, judgement, 1, MAX_FINDINGS);
-    hf_document_table(&page->facts, "prose", NULL, prose_table(&page->facts));
-    hf_document_table(&page->facts, "snapshots", NULL, snapshot_table(series));
-    hf_status status = add_change_views(page, request, series, err);
-    return status == HF_OK ? hf_report_heap(page, request, series->newest, err) : status;
+    const hf_series *worst = &judgement->series.items[0];
+    page->snapshot = worst->paths[worst->count - 1];
+    hf_series_answer(&page->facts, request, judgement, judgement->series.count, MAX_FINDINGS);
+    add_verdict_words(&page->facts);
+    hf_document_table(&page->facts, "memory", NULL, memory_table(judgement));
+    for (size_t i = 0; i < judgement->series.count; i++)
+        for (size_t j = 0; j < judgement->series.items[i].findings.count; j++)
+            cite_finding(page, &judgement->series.items[i].findings.items[j]);
+    add_change_views(page, request, worst);
+    return hf_report_heap(page, request, worst->newest, err);
 }

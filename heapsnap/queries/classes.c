@@ -46,7 +46,7 @@ static int by_retained_size(const void *context, uint32_t a, uint32_t b)
                  : hf_text_compare(hf_class_name(r->classes, a), hf_class_name(r->classes, b));
 }
 
-hf_table *hf_class_table(hf_heap *heap, size_t limit)
+hf_table *hf_class_table_with_rows(hf_indexes *rows, hf_heap *heap, size_t limit)
 {
     hf_heap_need(heap, HF_NEED_CLASSES | HF_NEED_DOMINATORS);
     hf_phase phase = hf_phase_begin("class table");
@@ -72,8 +72,16 @@ hf_table *hf_class_table(hf_heap *heap, size_t limit)
                                         hf_cell_optional(hf_sink_contents(&location))});
     }
     hf_sink_free(&location);
-    hf_free(shown.items);
     hf_free(totals);
     hf_phase_end(phase);
+    *rows = shown;
+    return table;
+}
+
+hf_table *hf_class_table(hf_heap *heap, size_t limit)
+{
+    hf_indexes rows;
+    hf_table *table = hf_class_table_with_rows(&rows, heap, limit);
+    hf_free(rows.items);
     return table;
 }

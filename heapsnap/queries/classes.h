@@ -15,4 +15,7 @@ hf_class_total *hf_class_totals(hf_heap *heap);
 /* At most `limit` rows: name, location, count, shallow_bytes, retained_bytes. */
 hf_table *hf_class_table(hf_heap *heap, size_t limit);
 
+/* The same, and the class of each row. The caller frees the items. */
+hf_table *hf_class_table_with_rows(hf_indexes *rows, hf_heap *heap, size_t limit);
+
 #endif

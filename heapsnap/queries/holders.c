@@ -94,7 +94,7 @@ hf_shared_contents hf_find_shared_contents(const hf_profile *owners, uint32_t ho
     return contents;
 }
 
-hf_table *hf_holder_table(const hf_profile *owners, size_t limit)
+hf_table *hf_holder_table_with_rows(hf_indexes *rows, const hf_profile *owners, size_t limit)
 {
     int64_t *totals = hf_profile_totals(owners, 0);
     uint32_t *widest = widest_children(owners, totals);
@@ -118,8 +118,16 @@ hf_table *hf_holder_table(const hf_profile *owners, size_t limit)
     table->omitted_count = holders.count - table->row_count;
     hf_sink_free(&path);
     hf_sink_free(&contents);
-    hf_free(holders.items);
     hf_free(widest);
     hf_free(totals);
+    *rows = holders;
+    return table;
+}
+
+hf_table *hf_holder_table(const hf_profile *owners, size_t limit)
+{
+    hf_indexes rows;
+    hf_table *table = hf_holder_table_with_rows(&rows, owners, limit);
+    hf_free(rows.items);
     return table;
 }

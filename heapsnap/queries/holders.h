@@ -11,6 +11,9 @@
  */
 hf_table *hf_holder_table(const hf_profile *owners, size_t limit);
 
+/* The same, and the frame of each row. The caller frees the items. */
+hf_table *hf_holder_table_with_rows(hf_indexes *rows, const hf_profile *owners, size_t limit);
+
 typedef struct {
     uint32_t frame; /* the widest under the holder; HF_NONE unless the holder retains little */
     int64_t bytes;  /* the holder's width */

@@ -14,6 +14,30 @@ static void find_by_class(hf_indexes *out, const hf_heap *heap, hf_text target)
             HF_PUSH(out, node);
 }
 
+/* "Entry at lru.js:3" is one of the classes that are called Entry. */
+static void find_by_placed_class(hf_indexes *out, const hf_heap *heap, hf_text target)
+{
+    const hf_classes *classes = heap->classes;
+    hf_bits *chosen = hf_bits_new(classes->classes.count);
+    bool any = false;
+    hf_sink place = {0};
+    for (uint32_t i = 0; i < classes->classes.count; i++) {
+        hf_text rest = target;
+        if (!hf_text_consume_text(&rest, hf_class_name(classes, i)) ||
+            !hf_text_consume(&rest, " at "))
+            continue;
+        hf_write_site(hf_sink_reset(&place), &heap->files, heap->graph,
+                      classes->classes.items[i].site);
+        if (hf_text_equal(rest, hf_sink_contents(&place)))
+            any = hf_bits_claim(chosen, i);
+    }
+    for (uint32_t node = 0; any && node < heap->graph->node_count; node++)
+        if (hf_bits_has(chosen, classes->class_of[node]))
+            HF_PUSH(out, node);
+    hf_sink_free(&place);
+    hf_free(chosen);
+}
+
 /* The nodes through which JavaScript, or the browser, holds each detached tree. */
 static void find_detached_trees(hf_indexes *out, const hf_heap *heap)
 {
@@ -205,8 +229,8 @@ hf_status hf_find_target(hf_indexes *out, hf_heap *heap, hf_text target, hf_erro
     }
     /* The most exact first. Each accounts for all of the target, or finds nothing. */
     static void (*const readings[])(hf_indexes *, const hf_heap *, hf_text) = {
-        find_by_path,     find_by_class,   find_by_name,    find_by_tag,
-        find_by_path_end, find_by_walking, find_by_pattern,
+        find_by_path, find_by_class,    find_by_placed_class, find_by_name,
+        find_by_tag,  find_by_path_end, find_by_walking,      find_by_pattern,
     };
     for (size_t i = 0; i < HF_COUNT(readings) && !out->count; i++)
         readings[i](out, heap, target);

@@ -22,14 +22,37 @@
  * @property {number[]} frame
  * @property {Note[] | null} notes
  * @property {Record<string, number[]>} sets The nodes of a row of the facts, such as "classes-3".
+ * @property {Record<number, number>} namesakes A node's number among the siblings that share its name.
  *
  * @typedef {[count?: number, retained?: number, marks?: number, ...ids: (number | string)[]]} Note
  * @typedef {{name: string, file: string | null, line: number | null}} Place
  * @typedef {Place & {self: number, total: number}} FunctionRow
  * @typedef {{name: string, location: string | null, count: number, shallow_bytes: number, retained_bytes: number}} ClassRow
- * @typedef {{name: string, words: string, path: string, weight: number}} Biggest
- * @typedef {{holder: string, path: string, location: string | null, bytes: number[]}} Leak
- * @typedef {{file: string, line: number, first: number, lines: string[]}} Excerpt
+ * @typedef {{name: string, words: string, frame: string | null, weight: number}} Biggest `frame` is a site's whole text.
+ * @typedef {{file: string, line: number, variable: string | null, marked: number, lines: {number: number, text: string}[]}} Excerpt
+ * @typedef {{path: string, target: string, bytes: number, contents: string | null, location: string | null}} Suspect
+ * @typedef {{file: string, path: string, line: number | null, function: string | null}} CodePlace
+ * @typedef {{name: string, files: string[], verdict: string, total_bytes: number[]}} Series
+ * @typedef {{series: number, time_ms: number, rss: number, heap: number | null, external: number | null, ends_snapshot: boolean}} MemorySample
+ *
+ * @typedef {object} Leak A row of `leaks`, which docs/json.md describes.
+ * @property {string} holder
+ * @property {string | null} holder_class
+ * @property {string | null} target
+ * @property {number} series
+ * @property {string} cause
+ * @property {number[]} bytes
+ * @property {string} rate
+ * @property {string[]} details
+ * @property {number | null} example_id
+ * @property {string | null} entry_class
+ * @property {string | null} evidence
+ * @property {CodePlace | null} declared
+ * @property {CodePlace | null} grows_at
+ * @property {CodePlace[]} may_grow_at
+ * @property {CodePlace | null} app_code
+ * @property {CodePlace | null} own_code
+ * @property {(CodePlace & {source: string | null, is_app: boolean})[]} stack
  *
  * @typedef {object} Facts Which of these there are depends on the input.
  * @property {string[]} warnings
@@ -39,9 +62,13 @@
  * @property {ClassRow[]} [classes]
  * @property {number} [omitted_classes]
  * @property {string} [verdict]
- * @property {{starts_paragraph: boolean, text: string}[]} [prose] The verdict, a paragraph a leak, then caveats.
+ * @property {string} [headline]
+ * @property {string[]} [caveats]
  * @property {{holder: string, reason: string, bytes: number[]}[]} [dismissed]
- * @property {{name: string, bytes: number}[]} [snapshots]
+ * @property {Series[]} [series] Worst first. The views are of the first.
+ * @property {MemorySample[]} [memory]
+ * @property {Record<string, number>} [omitted]
+ * @property {Suspect[]} [suspects]
  * @property {Leak[]} [leaks]
  * @property {Excerpt[]} [excerpts]
  *
@@ -49,7 +76,8 @@
  * @property {string} title
  * @property {string} version
  * @property {string | null} snapshot The file for `heapflame why`.
- * @property {string} whyOptions Its options, quoted, with a space before each.
+ * @property {string} whyCommand That command, up to the file.
+ * @property {'posix' | 'cmd' | 'powershell'} shell What it is quoted for.
  * @property {string | null} sourceUrl
  * @property {string | null} sourceRoot
  * @property {Swatch[]} kinds

@@ -1,5 +1,5 @@
 // Says what a frame is: briefly under the pointer, and in full once it is selected.
-/* global report, byId, el, linkButton, swatch, whyCommand, sourceLink, BYTES, countText, weightText */
+/* global report, inspector, byId, el, linkButton, swatch, factList, whyCommand, sourceLink, excerptAt, sourceBlock, BYTES, countText, weightText */
 /* global MARK_SHARED, MARK_RECURSIVE */
 /* exported showTooltip, showDetails, showLegend, trail */
 'use strict';
@@ -73,38 +73,56 @@ function figuresOf(tree, node) {
   return el('dl', 'figures', ...figures.map((row) => row && el('div', { title: row[2] }, el('dt', {}, row[0]), el('dd', {}, row[1]))));
 }
 
-/** @param {string} file @param {number} line */
-function excerptOf(file, line) {
-  const excerpt = report.facts.excerpts?.find((it) => it.file === file && it.line === line);
-  if (!excerpt) return null;
-  const digits = String(excerpt.first + excerpt.lines.length).length;
-  const rows = excerpt.lines.map((text, i) => {
-    const number = excerpt.first + i;
-    return el(number === line ? 'mark' : 'span', {}, el('span', 'quiet', `${String(number).padStart(digits)} ${number === line ? '▸' : ' '} `), text);
-  });
-  return el('pre', 'source', ...rows);
+/** Where a frame's variable is declared, where its class or function is, or else where its holder is. @param {Tree} tree @param {number} node @returns {[string, Child][]} */
+function codeFacts(tree, node) {
+  const hasHolders = tree.nodes.notes && !tree.inverted;
+  const own = tree.location(node);
+  const scope = tree.location(tree.parent[node]);
+  const holder = tree.location((hasHolders && tree.lineage(node).slice(0, -1).findLast((step) => tree.location(step).file)) || 0);
+  const variable = hasHolders && tree.variable(node);
+  const declared = variable ? excerptAt(scope.file, scope.line, variable) : undefined;
+  const shown = (/** @type {typeof own} */ { text, file, line, column }) => file && el('div', {}, sourceLink(text, file, line, column), sourceBlock(excerptAt(file, line)));
+  return [
+    ['Declared', declared && el('div', {}, sourceLink(`${scope.file}:${declared.marked}`, scope.file, declared.marked), sourceBlock(declared))],
+    ['Code', shown(own)],
+    ['Held in', !own.file && !declared && shown(holder)],
+  ];
+}
+
+/** What the viewer can ask about a frame. What was pruned is asked of its parent. @param {Tree} tree @param {number} node @returns {Subject} */
+function subjectOf(tree, node) {
+  const { hasPaths, key } = tree.view;
+  while (tree.isRemainder(node)) node = tree.parent[node];
+  const view = hasPaths || !report.snapshot ? undefined : key;
+  return { kind: 'holder', target: tree.path(node), name: tree.name(node), view, metric: tree.nodes.notes ? undefined : tree.metric.name };
+}
+
+/** @param {Tree} tree @param {number} node @returns {[string, Child][]} */
+function questionFacts(tree, node) {
+  const ids = tree.note(node).ids.map((id) => `@${id}`);
+  const isGone = tree.total[node] === 0 && node > 0;
+  const viewer = inspector.current;
+  const byPath = tree.view.hasPaths && !tree.inverted && node > 0 && !tree.isRemainder(node);
+  const target = byPath ? tree.path(node) : ids[0];
+  const command = el('div', {}, report.snapshot && target && whyCommand(target));
+  const idLink = (/** @type {string} */ id) =>
+    viewer?.link(id, { kind: 'object', target: id, name: tree.name(node) }) ?? linkButton(id, () => report.snapshot && command.replaceChildren(whyCommand(id)));
+  return isGone ? [] : [
+    ['Examples', ids.length > 0 && el('span', 'ids', ...ids.map(idLink))],
+    viewer ? ['Ask', viewer.buttons(subjectOf(tree, node))] : ['Why alive', command.children.length > 0 && command],
+  ];
 }
 
 /** @param {Tree} tree @param {number} node @param {(node: number) => void} select */
 function factsOf(tree, node, select) {
-  const { ids, recursive } = tree.note(node);
-  // A snapshot has no line for a variable, so the nearest holder that has a place stands in.
-  const placed = tree.nodes.notes && !tree.inverted ? (tree.lineage(node).findLast((step) => tree.location(step).file) ?? node) : node;
-  const place = tree.location(placed);
-  const byPath = tree.view.hasPaths && !tree.inverted && node > 0 && !tree.isRemainder(node) && tree.total[node] > 0;
-  const target = byPath ? tree.path(node) : ids.length > 0 && `@${ids[0]}`;
-  const command = report.snapshot && target && el('div', {}, whyCommand(target));
-  const idLink = (/** @type {number | string} */ id) => linkButton(`@${id}`, () => command && command.replaceChildren(whyCommand(`@${id}`)));
-  /** @type {[string, Child][]} */
-  const facts = [
-    ['Pruned', tree.isRemainder(node) && 'These frames were too small or too deep to keep in this page. heapflame flame --focus draws any part in full.'],
-    ['Folded', recursive && '↻ Deeper objects of the same kind, such as the rest of a list or a tree, are counted in this frame.'],
+  const whole = inspector.current ? '"Inside" lists them all.' : 'heapflame tree lists them all.';
+  return factList([
+    ['Pruned', tree.isRemainder(node) && `These frames were too small or too deep to draw. ${whole}`],
+    ['Folded', tree.note(node).recursive && '↻ Deeper objects of the same kind, such as the rest of a list or a tree, are counted in this frame.'],
     ['Path', node > 0 && trail(tree, tree.lineage(node).slice(1), select)],
-    [placed === node ? 'Code' : 'Held in', place.file && el('div', {}, sourceLink(place.text, place.file, place.line, place.column), excerptOf(place.file, place.line))],
-    ['Examples', ids.length > 0 && el('span', 'ids', ...ids.map(idLink))],
-    ['Why alive', command],
-  ];
-  return el('dl', 'facts', ...facts.flatMap(([name, value]) => (value ? [el('dt', {}, name), el('dd', {}, value)] : [])));
+    ...codeFacts(tree, node),
+    ...questionFacts(tree, node),
+  ]);
 }
 
 /** @param {Tree} tree @param {number} node Or -1. @param {(node: number) => void} select */

@@ -1,6 +1,6 @@
 // Builds the page's elements. Strings always become text, never markup.
 /* global report */
-/* exported inspector, byId, el, linkButton, tabs, swatch, whyCommand, locationLink, sourceLink, BYTES */
+/* exported inspector, byId, el, linkButton, tabs, swatch, factList, questionsAbout, whyCommand, locationLink, sourceLink, excerptAt, sourceBlock, BYTES */
 'use strict';
 
 /** @typedef {Node | string | null | undefined | false} Child */
@@ -10,11 +10,13 @@
  * @property {'holder' | 'class' | 'object'} kind
  * @property {string} target
  * @property {string} name
- * @property {string} [view] Of a holder, if it is not the owner tree.
+ * @property {string} [file] The snapshot that it is in, if that is not the report's own.
+ * @property {string} [view] Of a holder, if it is in another tree than the file's usual one.
+ * @property {string} [metric] Of a holder in a tree of stacks.
  *
  * @typedef {object} Inspector What the viewer adds, since it has the whole heap.
- * @property {(subject: Subject) => HTMLElement} buttons
- * @property {(text: string, subject: Subject, question?: string) => HTMLElement} link
+ * @property {(subject: Subject) => HTMLElement | null} buttons
+ * @property {(text: string, subject: Subject, topic?: string) => HTMLElement} link
  * @property {(question: string) => void} show
  */
 
@@ -42,6 +44,9 @@ function el(tag, properties = {}, ...children) {
 /** @param {string} text @param {() => void} onclick */
 const linkButton = (text, onclick) => el('button', { className: 'link', onclick }, text);
 
+/** Leaves out those that have no value. @param {[name: string, value: Child][]} facts */
+const factList = (facts) => el('dl', 'facts', ...facts.flatMap(([name, value]) => (value ? [el('dt', {}, name), el('dd', {}, value)] : [])));
+
 /** @param {Swatch} of */
 function swatch(of) {
   const square = el('span', 'swatch');
@@ -61,14 +66,22 @@ function tabs(row, choices, chosen, choose) {
   choices.forEach(({ key }, i) => row.children[i].setAttribute('aria-pressed', String(key === chosen)));
 }
 
-/** @param {string} word */
-const shellWord = (word) => (/^[\w./@:,+%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+/** As base/shell.c quotes it. @param {string} word */
+function shellWord(word) {
+  if (report.shell === 'posix') return /^[\w./@:,+%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  if (/^[\w./\\:-]+$/.test(word)) return word;
+  if (report.shell === 'powershell' && /["$`%“”„]/.test(word)) return `'${word.replace(/['‘’‚‛]/g, '$&$&')}'`;
+  return `"${word.replace(/(\\*)(["%]|$)/g, (_, slashes, sign) => slashes + slashes + (sign && `"${sign === '"' ? '\\' : ''}^${sign}"`))}"`;
+}
 
-/** The command that explains a frame path or an id, with a button to copy it. @param {string} target */
-function whyCommand(target) {
-  const words = [report.snapshot ?? 'FILE', target];
-  const dashes = words.some((word) => word.startsWith('-')) ? '-- ' : '';
-  const code = el('code', {}, `heapflame why${report.whyOptions} ${dashes}${words.map(shellWord).join(' ')}`);
+/** The ways to ask about a subject: the viewer's buttons, or else a command. @param {Subject} subject */
+const questionsAbout = (subject) => inspector.current?.buttons(subject) ?? whyCommand(subject.target, subject.file);
+
+/** The command that explains a target, with a button to copy it. @param {string} target */
+function whyCommand(target, file = report.snapshot ?? '-') {
+  const operands = [file === '-' ? 'FILE' : file, target];
+  const dashes = operands.some((word) => word.startsWith('-')) ? ['--'] : [];
+  const code = el('code', {}, [report.whyCommand, ...dashes, ...operands.map(shellWord)].join(' '));
   const button = el('button', {}, 'Copy');
   button.onclick = async () => {
     try {
@@ -117,9 +130,24 @@ function sourceLink(text, file, line, column = 0) {
   return href ? el('a', { href, rel: 'noreferrer', target: /^(https?|file):/.test(href) ? '_blank' : '', title: file }, text) : text;
 }
 
-/** A link from a shortened "file:line", if the view has a file that ends so. @param {string} location @param {View} view */
+/** The lines that --embed-source kept for a place, or for a variable of the scope there. @param {string} file @param {number} line @param {string | null} variable */
+const excerptAt = (file, line, variable = null) => report.facts.excerpts?.find((it) => it.file === file && it.line === line && it.variable === variable);
+
+/** @param {Pick<Excerpt, 'marked' | 'lines'> | undefined} excerpt */
+function sourceBlock(excerpt) {
+  if (!excerpt) return null;
+  const { marked, lines } = excerpt;
+  const digits = String(lines.at(-1)?.number).length;
+  const rows = lines.flatMap(({ number, text }, i) => [
+    i > 0 && number > lines[i - 1].number + 1 && el('span', 'quiet', '⋮'.padStart(digits)),
+    el(number === marked ? 'mark' : 'span', {}, el('span', 'quiet', `${String(number).padStart(digits)} ${number === marked ? '▸' : ' '} `), text),
+  ]);
+  return el('pre', 'source', ...rows);
+}
+
+/** A link from a "file:line" whose file may be shortened, unless the view has two files that it could be. @param {string} location @param {View} view */
 function locationLink(location, view) {
   const [, ending, line] = /^(.*?):(\d+)(:\d+)?$/.exec(location) ?? [];
-  const [file] = view.files.find(([path]) => path === ending || path.endsWith(`/${ending}`)) ?? [];
-  return file ? sourceLink(location, file, Number(line)) : location;
+  const files = view.files.map(([path]) => path).filter((path) => path === ending || path.endsWith(`/${ending}`));
+  return files.length === 1 ? sourceLink(location, files[0], Number(line)) : location;
 }

@@ -1,5 +1,5 @@
 // The tables of holders, classes and allocation sites.
-/* global report, byId, el, linkButton, tabs, locationLink, sourceLink, BYTES, countText, weightText, exactly, searchPattern */
+/* global report, inspector, byId, el, linkButton, tabs, locationLink, sourceLink, BYTES, countText, weightText, exactly, searchPattern */
 /* exported Tables */
 'use strict';
 
@@ -20,8 +20,6 @@
  */
 
 const PAGE_ROWS = 20;
-/** The frames of classes that the graph calls something else. */
-const CLASS_QUERIES = new Map([['Function', '\\(\\)$'], ['system / Context', '^\\(scope']]);
 
 const bytesText = (/** @type {number} */ bytes) => weightText(bytes, BYTES);
 
@@ -45,21 +43,19 @@ function holderTable(links) {
 
 /** @param {GraphLinks} links @returns {Table} */
 function classTable(links) {
-  const rows = report.facts.classes ?? [];
+  const rows = (report.facts.classes ?? []).map((row, i) => ({ ...row, set: `classes-${i}` }));
   const { view } = links.tree('owners');
-  const names = new Set(view.frames.map(([name]) => name.replace(/^.*?: /, '')));
-  /** A frame says "string" where the class is "(string)". @param {ClassRow} row */
-  const link = ({ name }) => {
-    const label = [name, name.replace(/^\((.*)\)$/, '$1')].find((it) => names.has(it));
-    const query = label ? `(^|: )${exactly(label)}$` : CLASS_QUERIES.get(name);
-    return query ? linkButton(name, () => links.showMatches('owners', query)) : name;
-  };
+  /** A class has no frame if its objects are parts of others, or were pruned. @param {ClassRow & {set: string}} row */
+  const link = ({ name, set }) => (view.sets[set].length ? linkButton(name, () => links.showSet('owners', set)) : name);
+  /** @param {ClassRow} row */
+  const objectsLink = ({ name, location, count }) =>
+    inspector.current?.link(countText(count), { kind: 'class', target: location ? `${name} at ${location}` : name, name });
   /** @type {Column[]} */
   const columns = [
     { title: 'Class', value: (row) => row.name, show: link },
     { title: 'Retained', value: (row) => row.retained_bytes, format: bytesText },
     { title: 'Shallow', value: (row) => row.shallow_bytes, format: bytesText },
-    { title: 'Objects', value: (row) => row.count, format: countText },
+    { title: 'Objects', value: (row) => row.count, format: countText, show: objectsLink },
     { title: 'Location', value: (row) => row.location ?? '', show: (row) => row.location && locationLink(row.location, view) },
   ];
   return { rows, omitted: report.facts.omitted_classes ?? 0, columns, sort: 'Retained' };
@@ -137,7 +133,8 @@ class Tables {
   /** @param {HTMLElement} body @param {Table} table @param {any[]} rows @param {number} count */
   addRows(body, table, rows, count) {
     for (const row of rows.slice(body.children.length, body.children.length + count)) {
-      const cell = (/** @type {Column} */ { value, show, format }) => (format ? el('td', 'amount', format(Number(value(row)))) : el('td', { title: String(value(row)) }, show?.(row)));
+      const cell = (/** @type {Column} */ { value, show, format }) =>
+        format ? el('td', 'amount', show?.(row) ?? format(Number(value(row)))) : el('td', { title: String(value(row)) }, show?.(row));
       body.append(el('tr', {}, ...table.columns.map(cell)));
     }
     const omitted = table.omitted ? ` ${countText(table.omitted)} smaller ones are not in this page: heapflame summary lists them all.` : '';

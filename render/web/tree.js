@@ -145,23 +145,17 @@ class Tree {
     return nodes.reverse();
   }
 
-  /** As `heapflame why` takes it. @param {number} node */
-  path(node) {
-    const names = this.lineage(node).slice(1).map((step) => this.name(step));
-    return names.slice(Number(names.length > 1 && names[0] === APP_FRAME)).join(' > ');
+  /** Its name, and which one of that name it is. @param {number} node */
+  step(node) {
+    const number = !this.flipped && this.view.namesakes[node];
+    return number ? `${this.name(node)} #${number}` : this.name(node);
   }
 
-  /** The node with this path, or as near as pruning lets it get. @param {string} path */
-  find(path) {
-    const follow = (/** @type {string} */ rest) => {
-      for (let node = 0; ; ) {
-        const child = this.children(node).find((step) => rest.startsWith(`${this.name(step)} > `));
-        if (!child) return node;
-        rest = rest.slice(`${this.name(child)} > `.length);
-        node = child;
-      }
-    };
-    return follow(`${path} > `) || follow(`${APP_FRAME} > ${path} > `);
+  /** As hf_write_target words it. In an inverted tree, it is the end that several paths have. @param {number} node */
+  path(node) {
+    const steps = this.lineage(node).slice(1).map((step) => this.step(step));
+    if (this.inverted) steps.reverse();
+    return steps.slice(Number(steps.length > 1 && steps[0] === APP_FRAME)).join(' > ');
   }
 
   /** @param {number} node */

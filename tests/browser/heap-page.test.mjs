@@ -20,7 +20,8 @@ require('fs').mkdirSync('heaps');
 for (let round = 1; round <= 3; round++) {
   for (let i = 0; i < 400; i++) serve();
   require('v8').writeHeapSnapshot('heaps/' + round + '.heapsnapshot');
-}`);
+}
+require('v8').writeHeapSnapshot('idle.heapsnapshot');`);
 execFileSync(process.execPath, ['shop.js'], { cwd: folder, env: {} });
 const heap = at('heaps/3.heapsnapshot');
 run(['report', heap, '-o', at('one.html'), '--embed-source']);
@@ -106,7 +107,7 @@ test('a series opens on the leak, with its chart, and leads to the graph of the 
 });
 
 test('a series without a leak says so', () => {
-  run(['report', heap, heap, heap, '-o', at('clean.html')]);
+  run(['report', heap, at('idle.heapsnapshot'), '-o', at('clean.html')]);
   return visit(browser, at('clean.html'), async (page) => {
     assert.match(await page.textContent('.verdict'), /^No leak/);
     assert.equal(await page.locator('.finding').count(), 0);

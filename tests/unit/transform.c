@@ -144,8 +144,9 @@ static void no_weight_appears_or_vanishes(void **state)
     for (uint64_t round = 0; round < 200; round++) {
         uint64_t seed = round;
         hf_profile *profile = random_profile(&seed, 2 + random_below(&seed, 300));
-        hf_pruning pruning = {random_below(&seed, 100) / 1000.0, random_below(&seed, 50),
-                              random_below(&seed, 6)};
+        hf_pruning pruning = {.min_share = random_below(&seed, 100) / 1000.0,
+                              .max_nodes = random_below(&seed, 50),
+                              .max_depth = random_below(&seed, 6)};
         assert_same_total(hf_profile_prune(profile, &plain, 1, pruning), profile);
         assert_same_total(hf_profile_invert(profile, plain, pruning.min_share), profile);
         assert_same_total(filtered(profile, hf_profile_hide, "[abc]"), profile);

@@ -1,0 +1,116 @@
+// The verdict on a series: each process's, the findings with their code, and memory over time.
+/* global report, inspector, el, linkButton, factList, questionsAbout, sourceLink, excerptAt, sourceBlock, BYTES, countText, weightText */
+/* global sizeChart, memoryChart */
+/* exported leakCard, memoryCard */
+'use strict';
+
+const FIRST_FINDINGS = 10;
+/** @type {Record<string, string>} */
+const VERDICT_NAMES = { leak: 'Leak', suspect: 'Suspect', clean: 'No leak' };
+
+const sizesText = (/** @type {number[]} */ sizes) =>
+  (sizes.length > 6 ? [...sizes.slice(0, 3), null, ...sizes.slice(-3)] : sizes).map((bytes) => (bytes === null ? '…' : weightText(bytes, BYTES))).join(' › ');
+
+/** @param {CodePlace} place */
+const placeLink = ({ file, path, line, function: name }) =>
+  el('span', {}, sourceLink(line ? `${file}:${line}` : file, path, line ?? 0), name && `, in ${name}`);
+
+/** @param {CodePlace} place */
+const placeSource = ({ path, line }) => (line ? sourceBlock(excerptAt(path, line)) : null);
+
+/** The calls that were caught, innermost first, with the source around the first of the user's own. @param {Leak['stack']} stack */
+function stackList(stack) {
+  const own = stack.find((call) => call.is_app) ?? stack[0];
+  return el('ol', 'stack', ...stack.map((call) =>
+    el('li', call.is_app ? 'app' : '', placeLink(call), (call === own && placeSource(call)) || (call.source && el('code', {}, call.source)))));
+}
+
+/** Each place once, the most telling first, and that one with its source. @param {Leak} leak @returns {[string, Child][]} */
+function placeFacts(leak) {
+  const seen = new Set(leak.stack.map(({ path, line }) => `${path}:${line}`));
+  /** @param {CodePlace | null} place */
+  const shown = (place) => {
+    if (!place || seen.has(`${place.path}:${place.line}`)) return null;
+    seen.add(`${place.path}:${place.line}`);
+    return el('div', {}, placeLink(place), seen.size === 1 && placeSource(place));
+  };
+  const candidates = leak.stack.length || leak.grows_at ? [] : leak.may_grow_at;
+  return [
+    [leak.evidence === 'created' ? 'Seen made at' : 'Seen added at', leak.stack.length > 0 && stackList(leak.stack)],
+    ['Added at', shown(leak.grows_at)],
+    ['Added at one of', candidates.length > 0 && el('div', {}, ...candidates.map(shown))],
+    ['Your code', shown(leak.app_code)],
+    ['Entries run', shown(leak.own_code)],
+    ['Declared', shown(leak.declared)],
+  ];
+}
+
+/** @param {GraphLinks} links @param {Leak} leak @param {number} index */
+function finding(links, leak, index) {
+  const { holder, holder_class: className, target, example_id: exampleId } = leak;
+  const { series = [] } = report.facts;
+  const { name: process, files } = series[leak.series];
+  const file = leak.series ? files.at(-1) : undefined;
+  const set = `leaks-${index}`;
+  const name = links.tree('change').view.sets[set]?.length ? linkButton(holder, () => links.showSet('change', set)) : holder;
+  const example = exampleId !== null && inspector.current?.link(`@${exampleId}`, { kind: 'object', target: `@${exampleId}`, name: leak.entry_class ?? holder, file });
+  const words = el('div', {},
+    el('h3', {}, `${index + 1}. `, name, className && ` (${className})`, ` ${leak.rate}`, series.length > 1 && el('span', 'quiet', ` · ${process}`)),
+    ...leak.details.map((line) => el('p', {}, line)),
+    factList([...placeFacts(leak), ['Example', example]]),
+    target && questionsAbout({ kind: 'holder', target, name: holder, file }));
+  return el('li', 'finding', words, sizeChart(leak.bytes, files));
+}
+
+/** @param {GraphLinks} links @param {Leak[]} leaks */
+function findingList(links, leaks) {
+  const list = el('ol', {}, ...leaks.slice(0, FIRST_FINDINGS).map((leak, i) => finding(links, leak, i)));
+  const more = el('button', { id: 'more-findings' }, `Show the other ${countText(leaks.length - FIRST_FINDINGS)}`);
+  more.onclick = () => {
+    list.append(...leaks.slice(FIRST_FINDINGS).map((leak, i) => finding(links, leak, FIRST_FINDINGS + i)));
+    more.remove();
+  };
+  const omitted = report.facts.omitted?.leaks;
+  return [
+    list,
+    leaks.length > FIRST_FINDINGS && more,
+    omitted ? el('p', 'quiet', `${countText(omitted)} smaller ones are not in this page: heapflame leaks --limit 0 lists them all.`) : null,
+  ];
+}
+
+/** @param {Series[]} series */
+function processTable(series) {
+  const row = (/** @type {Series} */ { name, verdict, files, total_bytes: sizes }, /** @type {number} */ i) =>
+    el('tr', { title: files.join('\n') },
+      el('td', {}, name, i === 0 && el('span', 'quiet', ' (drawn below)')),
+      el('td', `verdict ${verdict}`, VERDICT_NAMES[verdict]),
+      el('td', {}, sizesText(sizes)));
+  const headings = el('tr', {}, ...['Snapshots of', 'Verdict', 'Heap'].map((title) => el('th', {}, title)));
+  return el('div', 'scroller', el('table', { id: 'processes' }, el('thead', {}, headings), el('tbody', {}, ...series.map(row))));
+}
+
+/** @param {GraphLinks} links */
+function leakCard(links) {
+  const { verdict, headline, caveats = [], leaks = [], dismissed = [], series = [] } = report.facts;
+  const excuses = dismissed.map(({ holder, reason, bytes }) => el('li', {}, el('b', {}, holder), `: ${reason} `, el('span', 'quiet', `(${sizesText(bytes)})`)));
+  return el('section', { className: 'card wide', id: 'leaks' },
+    el('h2', {}, `${series.flatMap(({ files }) => files).length} snapshots`),
+    el('p', `verdict ${verdict}`, headline),
+    series.length > 1 && processTable(series),
+    ...findingList(links, leaks),
+    excuses.length > 0 && el('details', { open: !leaks.length }, el('summary', {}, 'Changes that are not counted'), el('ul', {}, ...excuses)),
+    el('p', 'caveats quiet', caveats.join(' ')));
+}
+
+/** A chart for each process whose memory `record` watched. */
+function memoryCard() {
+  const { series = [], memory = [] } = report.facts;
+  const charts = series.flatMap(({ name }, i) => {
+    const samples = memory.filter((sample) => sample.series === i);
+    return samples.length > 1 ? [el('div', {}, series.length > 1 && el('h3', {}, name), memoryChart(samples))] : [];
+  });
+  return charts.length > 0 && el('section', { className: 'card wide', id: 'memory' },
+    el('h2', {}, 'Memory over time'),
+    ...charts,
+    el('p', 'quiet', 'RSS is all that the process has in memory, and external is mostly buffers. A dotted line is a snapshot, which itself raises RSS.'));
+}

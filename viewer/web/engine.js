@@ -1,0 +1,74 @@
+// Asks heapflame, which runs in a worker that keeps the heap, so that the page never waits.
+/* global byId */
+/* exported Engine */
+'use strict';
+
+/** build.js has packed it with gzip and base64. */
+async function compileModule() {
+  const text = atob(byId('module').textContent ?? '');
+  const packed = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
+  const bytes = new Blob([packed]).stream().pipeThrough(new DecompressionStream('gzip'));
+  return WebAssembly.compile(await new Response(bytes).arrayBuffer());
+}
+
+class Engine {
+  static module = compileModule();
+  static script = URL.createObjectURL(new Blob([byId('worker').textContent ?? ''], { type: 'text/javascript' }));
+
+  /** @param {Map<string, Blob>} files @param {(progress: import('../worker').Progress) => void} onProgress */
+  constructor(files, onProgress) {
+    this.files = files;
+    this.onProgress = onProgress;
+    /** @type {Worker | null} Started by the first question, and again by the one after a crash. */
+    this.worker = null;
+    /** @type {Promise<unknown>} */
+    this.lastQuestion = Engine.module;
+    this.isClosed = false;
+  }
+
+  /**
+   * Questions take turns. Rejects with the message that the command line would give.
+   * @param {string} command
+   * @param {object} args
+   * @returns {Promise<Blob>}
+   */
+  ask(command, args) {
+    const answer = this.lastQuestion.catch(() => {}).then(() => this.send({ command, arguments: args }));
+    this.lastQuestion = answer;
+    return answer;
+  }
+
+  /** @param {import('../worker').Question} question @returns {Promise<Blob>} */
+  async send(question) {
+    const module = await Engine.module;
+    if (this.isClosed) throw new Error('Cancelled.');
+    if (!this.worker) (this.worker = new Worker(Engine.script)).postMessage({ module, files: this.files });
+    const { worker } = this;
+    return new Promise((resolve, reject) => {
+      /** @param {string} message @param {boolean} isFatal */
+      const fail = (message, isFatal) => {
+        if (isFatal) this.stop();
+        reject(new Error(message));
+      };
+      worker.onerror = (event) => fail(`heapflame could not run in this browser. ${event.message ?? ''}`, true);
+      worker.onmessage = (/** @type {MessageEvent<import('../worker').Reply>} */ { data }) => {
+        if ('progress' in data) this.onProgress(data.progress);
+        else if ('output' in data) resolve(new Blob(/** @type {BlobPart[]} */ (data.output)));
+        else fail(data.failure, data.isFatal);
+      };
+      worker.postMessage(question);
+    });
+  }
+
+  stop() {
+    this.worker?.terminate();
+    this.worker = null;
+  }
+
+  /** Frees the heap. */
+  close() {
+    this.isClosed = true;
+    this.stop();
+  }
+}
