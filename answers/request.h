@@ -68,6 +68,8 @@ typedef struct {
 typedef struct {
     hf_regexes ignore;
     hf_given_integer noise_floor;
+    hf_given_integer iterations; /* of the work, in each interval */
+    bool lists_probes;
 } hf_series_request;
 
 typedef struct {

@@ -36,6 +36,7 @@ const hf_option hf_view_options[] = {
 const hf_option hf_series_options[] = {
     {"ignore", HF_OPTION_REGEX, "REGEX", "Leave out the holders that match; may be repeated"},
     {"noise-floor", HF_OPTION_BYTES, "SIZE", "Less growth is noise (default: 50kB, or 0.05%)"},
+    {"iterations", HF_OPTION_COUNT, "N", "The work ran N times between snapshots: count by call"},
     {0},
 };
 

@@ -104,7 +104,8 @@ hf_request hf_request_of(hf_invocation *run)
         .drawing = drawing(run),
         .page = {hf_arg_text(run, "source-url"), hf_arg_text(run, "source-root"),
                  hf_arg_given(run, "embed-source")},
-        .series = {regexes(run, "ignore"), integer(run, "noise-floor")},
+        .series = {regexes(run, "ignore"), integer(run, "noise-floor"), integer(run, "iterations"),
+                   hf_arg_given(run, "probes")},
         .gate = gate(run),
     };
     for (size_t i = 0; !run->command->runs_program && i < run->operands.count; i++) {

@@ -2,6 +2,8 @@
 
 #include "base/units.h"
 
+#include <math.h>
+
 static void end_line(hf_names *out, hf_sink *line)
 {
     if (line->length)
@@ -58,8 +60,30 @@ static const char *entry_noun(const hf_finding *f, bool is_one)
     return is_one ? "entry" : "entries";
 }
 
+/* "gains 1 listener and 2.1 kB a call", or "1 entry and 80 B every 10 calls". */
+static void write_rate_by_call(hf_sink *out, const hf_finding *f)
+{
+    double calls = (double)f->calls * (double)(f->snapshot_count - 1);
+    double entries = (double)entries_added(f);
+    double step = entries > 0 ? HF_MAX(round(calls / entries), 1) : 1;
+    double bytes = (double)(f->bytes[f->snapshot_count - 1] - f->bytes[0]);
+    int64_t each = llround(entries * step / calls);
+    hf_sink_puts(out, "gains ");
+    if (each > 0)
+        hf_sink_printf(out, "%s %s and ", hf_count_text(each).text, entry_noun(f, each == 1));
+    hf_sink_puts(out, hf_bytes_text(HF_MAX(llround(bytes * step / calls), 1)).text);
+    if (step > 1)
+        hf_sink_printf(out, " every %s calls", hf_count_text((int64_t)step).text);
+    else
+        hf_sink_puts(out, " a call");
+}
+
 void hf_write_rate(hf_sink *out, const hf_finding *finding)
 {
+    if (finding->calls) {
+        write_rate_by_call(out, finding);
+        return;
+    }
     int64_t intervals = (int64_t)finding->snapshot_count - 1;
     int64_t entries = (entries_added(finding) + intervals / 2) / intervals;
     hf_sink_printf(out, "%s %s", intervals == 1 ? "gained" : "gains",
@@ -177,7 +201,7 @@ static void write_package(hf_sink *out, hf_package package)
 static void write_additions(hf_sink *out, const hf_finding *f)
 {
     if (f->grows_at.path) {
-        hf_sink_puts(out, f->evidence == HF_EVIDENCE_TRACED ? "seen being added at " : "added at ");
+        hf_sink_puts(out, "added at ");
         write_place_in_function(out, f->grows_at);
         return;
     }
@@ -189,18 +213,25 @@ static void write_additions(hf_sink *out, const hf_finding *f)
     }
 }
 
+/* The line that stores, and the app's nearest few. The JSON and the report have them all. */
 static void tell_stack(hf_names *out, const hf_finding *f)
 {
-    for (size_t i = 0; i < f->stack.count; i++) {
+    enum { MOST_APP_CALLS = 3 };
+    size_t app_calls = 0;
+    hf_place told = {0};
+    for (size_t i = 0; i < f->stack.count && app_calls < MOST_APP_CALLS; i++) {
         hf_call call = f->stack.items[i];
+        if ((i && !call.is_app) || is_same_line(call.place, told))
+            continue;
         hf_sink line = {0};
-        const char *first =
-            f->evidence == HF_EVIDENCE_CREATED ? "seen being made at " : "seen being added at ";
-        hf_sink_puts(&line, i ? "  called from " : first);
+        const char *first = f->evidence == HF_EVIDENCE_CREATED ? "created at " : "added at ";
+        hf_sink_puts(&line, i ? "called from " : first);
         write_place_in_function(&line, call.place);
-        if (call.source)
-            hf_sink_printf(&line, ": %s", call.source);
         end_line(out, &line);
+        if (call.source && app_calls == 0)
+            HF_PUSH(out, hf_format("%6u | %s", (unsigned)call.place.line, call.source));
+        app_calls += call.is_app;
+        told = call.place;
     }
 }
 

@@ -50,7 +50,7 @@ static bool is_snapshot(const hf_request *request, hf_text head)
     return hf_snapshot_sniff(head);
 }
 
-static hf_status open_finder(hf_map_finder *out, const hf_request *request, hf_error *err)
+hf_status hf_open_map_finder(hf_map_finder *out, const hf_request *request, hf_error *err)
 {
     *out = (hf_map_finder){.follows_comments = !request->reading.ignores_map_comments,
                            .warnings = request->warnings};
@@ -93,7 +93,7 @@ static hf_status read_contents(hf_input *out, const hf_request *request, hf_sour
 {
     hf_graph *graph = NULL;
     hf_map_finder finder;
-    hf_status status = open_finder(&finder, request, err);
+    hf_status status = hf_open_map_finder(&finder, request, err);
     if (status == HF_OK)
         status = as_snapshot ? read_graph(&graph, request, in, path, err)
                              : hf_stacks_read(&out->profile, request, in, path, err);

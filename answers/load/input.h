@@ -5,6 +5,7 @@
 #include "answers/request.h"
 #include "base/source.h"
 #include "heapsnap/heap.h"
+#include "sourcemap/finder.h"
 
 /* After a successful read, exactly one is set. */
 typedef struct {
@@ -34,5 +35,8 @@ hf_status hf_refuse_profile(hf_input *input, const hf_request *request, const ch
 
 /* As --input-format would name it, by the file's start alone; NULL if it is none that we read. */
 const char *hf_input_format_of(const char *path);
+
+/* Looks for source maps where the request says. The caller closes *out in any case. */
+hf_status hf_open_map_finder(hf_map_finder *out, const hf_request *request, hf_error *err);
 
 #endif

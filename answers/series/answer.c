@@ -113,7 +113,17 @@ static hf_table *say_findings(hf_document *out, const hf_request *request,
     return table;
 }
 
-static void say_caveats(hf_document *out, const hf_series *series)
+static void say_calls(hf_document *out, const hf_series *series)
+{
+    hf_document_say(
+        out, HF_PART_PARAGRAPH, "That is over %s calls.%s",
+        hf_count_text(series->calls * ((int64_t)series->count - 1)).text,
+        series->growth.leaks.count
+            ? " A cache that is still filling looks the same: run more iterations, or ignore it."
+            : "");
+}
+
+static void say_floor(hf_document *out, const hf_series *series)
 {
     hf_sink sizes = {0};
     hf_write_sizes(&sizes, series->total_bytes, series->count);
@@ -126,6 +136,11 @@ static void say_caveats(hf_document *out, const hf_series *series)
         hf_document_say(
             out, HF_PART_LINE,
             "A cache that is still filling looks the same as a leak: run longer, or --ignore it.");
+}
+
+static void say_caveats(hf_document *out, const hf_series *series)
+{
+    (series->calls ? say_calls : say_floor)(out, series);
     if (hf_series_verdict_of(series) == HF_SERIES_CLEAN)
         hf_say_blind_spots(out, series);
     if (!series->same_process)

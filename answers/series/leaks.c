@@ -4,6 +4,7 @@
 #include "answers/output.h"
 #include "answers/profiles/answers.h"
 #include "answers/series/series.h"
+#include "answers/series/tracing.h"
 
 enum { SCREENFUL = 5 };
 
@@ -20,6 +21,9 @@ static hf_status judge(hf_answer *out, const hf_request *request, const hf_names
         hf_series_answer(&out->document, request, &judgement, judgement.series.count,
                          hf_row_limit(request, SCREENFUL));
         out->is_finding = hf_series_verdict_of(&judgement.series.items[0]) != HF_SERIES_CLEAN;
+        if (request->series.lists_probes)
+            hf_document_table(&out->document, "probes", "To trace",
+                              hf_probe_table(&judgement.series.items[0]));
     } else if (status == HF_OK) {
         status = hf_fail(
             err, HF_USAGE, HF_NO_OFFSET,

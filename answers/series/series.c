@@ -1,5 +1,6 @@
 #include "answers/series/series.h"
 
+#include "answers/series/tracing.h"
 #include "heapsnap/select/frames.h"
 
 static hf_status read_heap(hf_heap **out, const void *request, const char *path, hf_error *err)
@@ -102,11 +103,15 @@ hf_status hf_series_read(hf_judgement *out, const hf_request *request, const hf_
     hf_judge_options options = {.reader = {read_heap, &strict, needs},
                                 .ignore = request->series.ignore.pattern,
                                 .floor_bytes = HF_GIVEN_OR(request->series.noise_floor, -1),
+                                .calls =
+                                    HF_MIN(HF_GIVEN_OR(request->series.iterations, 0), INT32_MAX),
                                 .shows_strings = request->reading.show_strings};
     hf_status status = hf_judge_files(out, paths, &options, request->warnings, err);
     if (status != HF_OK || out->survey.has_profiles)
         return status;
-    if (out->series.count)
+    if (out->series.count) {
         warn_of_idle_patterns(out, request);
+        hf_apply_trace(&out->series.items[0], request);
+    }
     return weigh_damage(out, request, paths->count, err);
 }

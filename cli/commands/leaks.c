@@ -1,7 +1,11 @@
 /* heapflame leaks FILE... */
 #include "cli/options.h"
 
-static const hf_option options[] = {HF_SHOW_STRINGS_OPTION, {0}};
+static const hf_option options[] = {
+    HF_SHOW_STRINGS_OPTION,
+    {"probes", HF_OPTION_FLAG, NULL, "Also list what to trace in the running program"},
+    {0},
+};
 
 const hf_command hf_leaks_command = {
     .name = "leaks",

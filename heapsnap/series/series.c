@@ -2,6 +2,7 @@
 
 #include "base/phase.h"
 #include "heapsnap/compare/survival.h"
+#include "heapsnap/leaks/per_call.h"
 
 static void take_snapshots(hf_series *series, hf_sequence *sequence)
 {
@@ -42,12 +43,15 @@ hf_status hf_series_judge(hf_series *out, hf_sequence *sequence, const hf_judge_
     if (out->last_ids)
         hf_history_add_survival(&out->history, out->newest, out->last_ids);
     hf_leak_options leak_options = {.floor_bytes = out->floor_bytes, .ignore = options->ignore};
-    out->growth = hf_find_leaks(&out->history, leak_options);
+    out->calls = options->calls;
+    out->growth = hf_find_leaks_per_call(&out->history, leak_options, out->calls);
     out->findings =
         hf_explain_leaks(&out->growth, &out->history, out->newest,
                          (hf_explain_options){.ignore = options->ignore,
                                               .shows_strings = options->shows_strings,
                                               .ignored_holders = &out->ignored_holders});
+    for (size_t i = 0; i < out->findings.count; i++)
+        out->findings.items[i].calls = out->calls;
     out->dismissed = hf_find_dismissed(&out->history, &out->growth, leak_options);
     hf_phase_end(phase);
     return HF_OK;

@@ -13,6 +13,7 @@ typedef struct {
     hf_heap_reader reader;
     const hf_pattern *ignore; /* may be NULL */
     int64_t floor_bytes;      /* negative for the usual one */
+    int64_t calls;            /* of the work in each interval; 0 if that is unknown */
     bool shows_strings;
 } hf_judge_options;
 
@@ -26,7 +27,7 @@ typedef struct {
 
     hf_heap *newest; /* NULL once it has been dropped */
     bool same_process, reordered;
-    int64_t floor_bytes;
+    int64_t floor_bytes, calls;
     hf_history history;
     hf_growth growth;     /* the leaks, worst first */
     hf_findings findings; /* per leak */

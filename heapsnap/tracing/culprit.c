@@ -111,8 +111,10 @@ static void accuse(hf_finding *finding, hf_locator *locator, suspect culprit, hf
         if (!is_wanted || line_of(locator, frame).kind == HF_KIND_RUNTIME_CODE)
             continue;
         hf_call call = hf_describe_call(locator, locator->catches->frames.items[frame]);
-        if (frame == culprit.storing && kind != HF_PROBE_CONSTRUCTOR)
+        if (frame == culprit.storing && kind != HF_PROBE_CONSTRUCTOR) {
             replace_place(&finding->grows_at, call.place);
+            hf_finding_set_package(finding, line_of(locator, frame).path);
+        }
         if (frame == culprit.app)
             replace_place(&finding->app_code, call.place);
         HF_PUSH(&finding->stack, call);

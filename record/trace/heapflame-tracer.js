@@ -1,4 +1,4 @@
-// Catches a leak being filled: it installs the probes that `heapflame leaks --plan` chose, lets the
+// Catches a leak being filled: it installs the probes that `heapflame leaks --probes` chose, lets the
 // program run, and undoes them. It needs nothing but the DevTools protocol, so it serves a Node
 // process, a test's own thread and a page alike. heapsnap/tracing/ reads the result.
 'use strict';

@@ -1,0 +1,96 @@
+#include "answers/series/tracing.h"
+
+#include "answers/load/input.h"
+#include "heapsnap/tracing/culprit.h"
+#include "render/document.h"
+#include "sourcemap/files.h"
+
+static hf_probes plan_of(const hf_series *series)
+{
+    if (!series->last_ids || !series->findings.count)
+        return (hf_probes){0};
+    hf_traced_series traced = {&series->history, series->newest, series->last_ids[0],
+                               series->last_ids[series->count - 2]};
+    return hf_plan_probes(&traced, &series->findings);
+}
+
+hf_table *hf_probe_table(const hf_series *series)
+{
+    static const hf_column columns[] = {
+        {"kind", "Kind", HF_COLUMN_TEXT},
+        {"finding", "Finding", HF_COLUMN_COUNT},
+        {"object", "Object", HF_COLUMN_ID},
+        {"name", "Name", HF_COLUMN_TEXT},
+    };
+    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
+    hf_probes plan = plan_of(series);
+    for (size_t i = 0; i < plan.count; i++) {
+        hf_probe probe = plan.items[i];
+        hf_table_add(table,
+                     (hf_cell[]){hf_cell_string(hf_probe_code(probe.kind)),
+                                 hf_cell_integer(probe.finding + 1),
+                                 hf_cell_integer((int64_t)probe.object_id),
+                                 hf_cell_text(probe.name.length ? probe.name : hf_text_of(""))});
+    }
+    hf_free(plan.items);
+    return table;
+}
+
+void hf_write_probes(hf_sink *out, const hf_series *series)
+{
+    hf_table *table = hf_probe_table(series);
+    hf_sink lines = {0};
+    hf_json_writer json = {.sink = &lines};
+    hf_put_object(&json, NULL, HF_JSON_TIGHT);
+    hf_put_table(&json, "probes", table);
+    hf_put_end(&json);
+    for (hf_text rest = hf_sink_contents(&lines); rest.length;)
+        hf_sink_write(out, hf_text_split(&rest, '\n'));
+    hf_sink_free(&lines);
+    hf_table_free(table);
+}
+
+static hf_status name_culprits(hf_series *series, const hf_request *request,
+                               const hf_catches *catches, hf_error *err)
+{
+    hf_map_finder finder;
+    hf_status status = hf_open_map_finder(&finder, request, err);
+    if (status == HF_OK) {
+        hf_probes plan = plan_of(series);
+        hf_locator locator = hf_locator_new(catches, &series->newest->files, &finder);
+        hf_name_culprits(&series->findings, &plan, &locator);
+        hf_locator_clear(&locator);
+        hf_free(plan.items);
+    }
+    hf_map_finder_close(&finder);
+    return status;
+}
+
+/* NULL if there is no such file, or it is another tool's. */
+static hf_source *open_trace(const char *path)
+{
+    enum { HEAD_BYTES = 64 };
+    uint64_t size = 0;
+    int descriptor = hf_open_regular(&size, path);
+    hf_source *in = descriptor < 0 ? NULL : hf_source_from_descriptor(descriptor);
+    if (!in || hf_catches_sniff(hf_source_peek(in, HEAD_BYTES)))
+        return in;
+    hf_source_close(in);
+    return NULL;
+}
+
+void hf_apply_trace(hf_series *series, const hf_request *request)
+{
+    hf_text newest = hf_text_of(series->paths[series->count - 1]);
+    hf_text folder = hf_text_take(newest, newest.length - hf_base_name(newest).length);
+    char *path = hf_format("%.*s" HF_TRACE_FILE, HF_TEXT_ARGS(folder));
+    hf_source *in = series->findings.count ? open_trace(path) : NULL;
+    hf_catches catches = {0};
+    hf_error err = {0};
+    if (in && (hf_catches_read(&catches, in, &err) != HF_OK ||
+               name_culprits(series, request, &catches, &err) != HF_OK))
+        hf_warn(request->warnings, "%s is left out: %s", path, err.message);
+    hf_catches_clear(&catches);
+    hf_source_close(in);
+    hf_free(path);
+}
