@@ -5,6 +5,7 @@ option(HF_WERROR "Treat compiler warnings as errors" OFF)
 option(HF_TESTS "Build the unit tests, which need cmocka" OFF)
 option(HF_STATIC "Link heapflame statically, which needs glibc 2.34 or later" OFF)
 set(HF_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+set(HF_VIEWER "" CACHE FILEPATH "A heapflame-viewer.html to install, from ./dev wasm")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

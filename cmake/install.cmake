@@ -1,6 +1,9 @@
 # What is installed, and how CPack makes a Debian package of it.
 install(TARGETS heapflame)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+if(HF_VIEWER)
+  install(FILES ${HF_VIEWER} DESTINATION ${CMAKE_INSTALL_DATADIR}/heapflame)
+endif()
 
 file(GLOB manual_sources CONFIGURE_DEPENDS packaging/manual/*.c)
 add_executable(heapflame-manual ${manual_sources})

@@ -30,6 +30,15 @@ install_node_modules() {
   mv "$lists/node_modules" "$modules"
 }
 
+# package_notices PACKAGE...: from the very packages that are linked, so that they cannot go stale.
+package_notices() {
+  local package
+  for package in "$@"; do
+    dpkg-query -W -f '\n======== ${Package} ${Version}\n\n' "$package"
+    cat "/usr/share/doc/${package%:*}/copyright"
+  done
+}
+
 # quietly COMMAND...: shows its output only if it fails.
 quietly() {
   local log

@@ -14,7 +14,7 @@ build "$name" -DHF_TESTS=ON -DHF_WERROR=ON -DHF_SANITIZE="$sanitizers"
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 TSAN_OPTIONS=exitcode=99
 export HEAPFLAME=$root/build/$name/heapflame HEAPFLAME_SANITIZER=$sanitizers
 
-(($#)) || set -- "$root"/tests/unit/*.c "$root"/tests/*/*.test.mjs
+(($#)) || set -- "$root"/tests/unit/*.c "$root"/tests/{cli,browser}/*.test.mjs
 unit_tests='' node_tests=()
 for file in "$@"; do
   case $file in

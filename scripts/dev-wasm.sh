@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154
-# wasm [CMAKE_OPTION...]      build build/wasm/heapflame.wasm
+# wasm [CMAKE_OPTION...]      build heapflame.wasm and heapflame-viewer.html in build/wasm
 install_packages wasm
+command -v node >/dev/null || install_packages node
 toolchain=(-DCMAKE_TOOLCHAIN_FILE="$root/cmake/wasm32.cmake")
 if command -v ccache >/dev/null; then toolchain+=(-DCMAKE_C_COMPILER_LAUNCHER=ccache); fi
 
@@ -53,4 +54,6 @@ mkdir -p "${libraries%/*}"
 
 grep -qsF "=$libraries" "$root/build/wasm/CMakeCache.txt" || rm -rf "$root/build/wasm"
 build wasm "${toolchain[@]}" -DCMAKE_FIND_ROOT_PATH="$libraries" "$@"
-cp "$libraries/NOTICES" "$root/build/wasm"
+cd "$root/build/wasm" || exit
+{ cat "$libraries/NOTICES" && package_notices wasi-libc "libclang-rt-$(clang -dumpversion | cut -d. -f1)-dev-wasm32"; } >NOTICES
+node "$root/viewer/build.js" heapflame.wasm heapflame-viewer.html NOTICES

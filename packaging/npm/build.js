@@ -14,7 +14,7 @@ const folder = join(root, 'build/npm');
  */
 function fail(reason) {
   console.error(`heapflame cannot be built from source here.\n\n${reason.trim()}\n`);
-  console.error('The package heapflame-VERSION.tgz holds a Linux binary, and needs no compiler.');
+  console.error('The package heapflame-VERSION.tgz runs on every system, and needs no compiler.');
   process.exit(1);
 }
 
@@ -52,7 +52,7 @@ function cmake(args, step) {
   if (status !== 0) fail(step === 'build' ? stdout + stderr : stderr); // Ninja reports on stdout
 }
 
-if (process.platform === 'win32') fail('It needs a POSIX system. On Windows, use WSL.');
+if (process.platform === 'win32') fail('The native engine needs a POSIX system.');
 checkGlobalInstall();
 checkTools();
 if (isInstalled('ninja')) process.env.CMAKE_GENERATOR ??= 'Ninja';

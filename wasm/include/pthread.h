@@ -16,7 +16,13 @@ static inline int hf_no_thread(const void *unused, int result)
     return result;
 }
 
-#define pthread_create(thread, attributes, run, argument) hf_no_thread(thread, EAGAIN)
+static inline int pthread_create(pthread_t *thread, const void *attributes, void *(*run)(void *),
+                                 void *argument)
+{
+    (void)attributes, (void)run, (void)argument;
+    return hf_no_thread(thread, EAGAIN);
+}
+
 #define pthread_join(thread, result) hf_no_thread(&(thread), ESRCH)
 #define pthread_mutex_init(lock, attributes) hf_no_thread(lock, 0)
 #define pthread_mutex_destroy(lock) hf_no_thread(lock, 0)

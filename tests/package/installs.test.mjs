@@ -1,25 +1,16 @@
 // Installs what ./dev package wrote, and the last commit through npm, outside the checkout.
 import assert from 'node:assert/strict';
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { root, scratch } from './support/heapflame.mjs';
+import { root } from '../support/heapflame.mjs';
+import { assertDraws, call, dist, installTarball, newFolder, npmInstall, onEngine } from '../support/packages.mjs';
 
-const outside = scratch();
-const newFolder = () => mkdtempSync(join(outside, 'folder-'));
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-const dist = (pattern) => join(root, 'dist', readdirSync(join(root, 'dist')).find((name) => pattern.test(name)));
 const withoutRoot = process.getuid() !== 0 && 'this needs root';
-
-// Returns both output streams, after checking the exit status.
-function call(program, args, { status = 0, ...options } = {}) {
-  const done = spawnSync(program, args, { encoding: 'utf8', maxBuffer: 1 << 30, ...options });
-  assert.equal(done.status, status, `${program} ${args.join(' ')}\n${done.error ?? done.stderr}`);
-  return done.stdout + done.stderr;
-}
 
 const demo = newFolder();
 const snapshot = join(demo, 'app.heapsnapshot');
@@ -31,34 +22,27 @@ writeFileSync(
 );
 call(process.execPath, ['app.js', snapshot], { cwd: demo, env: {} });
 
-const assertDraws = (svg, frame) => assert.ok(svg.includes(`data-name="${frame}`), `there is no frame ${frame}`);
-
-function assertDoesTheMainJob(heapflame) {
+function assertDoesTheMainJob(heapflame, env) {
   const cwd = newFolder();
-  assert.equal(call(heapflame, ['--version']), `heapflame ${version}\n`);
-  call(heapflame, ['flame', snapshot, '-o', 'heap.svg'], { cwd });
+  assert.equal(call(heapflame, ['--version'], { env }), `heapflame ${version}\n`);
+  call(heapflame, ['flame', snapshot, '-o', 'heap.svg'], { cwd, env });
   assertDraws(readFileSync(join(cwd, 'heap.svg'), 'utf8'), '.sessions: Array');
-  call(heapflame, ['record', '-o', 'run.svg', '--', process.execPath, join(demo, 'app.js')], { cwd });
+  call(heapflame, ['record', '-o', 'run.svg', '--', process.execPath, join(demo, 'app.js')], { cwd, env });
   assertDraws(readFileSync(join(cwd, 'run.svg'), 'utf8'), 'signIn');
 }
 
-async function assertPassesThrough(heapflame) {
-  assert.match(call(heapflame, ['flame', '-', '--format', 'folded'], { input: 'a;b 7\n' }), /^a;b 7$/m);
-  assert.match(call(heapflame, ['absent'], { status: 2, stdio: ['ignore', 'ignore', 'pipe'] }), /absent/);
+async function assertPassesThrough(heapflame, env) {
+  assert.match(call(heapflame, ['flame', '-', '--format', 'folded'], { env, input: 'a;b 7\n' }), /^a;b 7$/m);
+  assert.match(call(heapflame, ['absent'], { env, status: 2, stdio: ['ignore', 'ignore', 'pipe'] }), /absent/);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    const child = spawn(heapflame, ['flame', '-']);
+    const child = spawn(heapflame, ['flame', '-'], { env });
     // This is more than a pipe holds, so heapflame is reading by the time that it is written.
     await new Promise((written) => child.stdin.write('a;b 7\n'.repeat(200000), written));
     child.kill(signal);
     assert.deepEqual(await once(child, 'close'), [null, signal]);
   }
-}
-
-function npmInstall(args, options) {
-  const cwd = newFolder();
-  writeFileSync(join(cwd, 'package.json'), '{}');
-  const said = call('npm', ['install', '--no-audit', '--no-fund', ...args], { cwd, ...options });
-  return { said, heapflame: join(cwd, 'node_modules/.bin/heapflame'), folder: join(cwd, 'node_modules/heapflame') };
+  const pipeline = `"$0" objects <(cat "$1") --limit 0 | head -c 1 >/dev/null; echo "\${PIPESTATUS[0]}"`;
+  assert.equal(call('bash', ['-c', pipeline, heapflame, snapshot], { env }), '0\n');
 }
 
 test('the Debian package depends on the libraries that it links', () => {
@@ -76,6 +60,7 @@ test('the Debian package installs, with its man page and completions', { skip: w
   for (const file of [
     'man/man1/heapflame.1.gz',
     'doc/heapflame/copyright',
+    'heapflame/heapflame-viewer.html',
     'bash-completion/completions/heapflame',
     'zsh/vendor-completions/_heapflame',
     'fish/vendor_completions.d/heapflame.fish',
@@ -106,9 +91,13 @@ test('the static binary needs no other file, even to look up a host', { skip: wi
 });
 
 test('the npm tarball needs no script and no network, and carries the notices', async () => {
-  const { heapflame, folder } = npmInstall(['--ignore-scripts', '--offline', dist(/\.tgz$/)]);
-  assertDoesTheMainJob(heapflame);
-  await assertPassesThrough(heapflame);
+  const { heapflame, folder } = installTarball();
+  for (const engine of ['native', 'wasm']) {
+    assertDoesTheMainJob(heapflame, onEngine(engine));
+    await assertPassesThrough(heapflame, onEngine(engine));
+  }
+  assert.ok(readFileSync(join(folder, 'heapflame-viewer.html')).equals(readFileSync(dist(/viewer/))));
+  assert.match(readFileSync(join(folder, 'NOTICES'), 'utf8'), /= wasi-libc \d/);
   assert.match(readFileSync(join(folder, 'LICENSE'), 'utf8'), /The heapflame authors/);
   assert.match(readFileSync(join(folder, 'NOTICES'), 'utf8'), /= libjemalloc-dev \d[^]*GNU LESSER GENERAL PUBLIC LICENSE/);
 });
@@ -119,6 +108,7 @@ test('npm builds the checkout from source, and fetches nothing', async () => {
   const { heapflame } = npmInstall(['--offline', '--cache', newFolder(), checkout]);
   assertDoesTheMainJob(heapflame);
   await assertPassesThrough(heapflame);
+  assert.match(call(heapflame, ['--version'], { env: onEngine('wasm'), status: 2 }), /from source has no WebAssembly engine/);
 });
 
 test('a global install, which npm would leave as a dead link, says what to add', () => {

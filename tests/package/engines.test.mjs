@@ -1,0 +1,170 @@
+// The npm package's WebAssembly engine, against its native one.
+import assert from 'node:assert/strict';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, readdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
+import { corpus, root } from '../support/heapflame.mjs';
+import { FAILING_ASSERTION, LEAKING_PROGRAM, call, installTarball, newFolder, onEngine } from '../support/packages.mjs';
+import { corpusHeaps, snapshot, timeline } from '../support/snapshots.mjs';
+
+const { heapflame, folder, project } = installTarball();
+const env = onEngine('wasm');
+const [first, , last] = [1, 2, 3].map((number) => corpus(`demo/${number}.heapsnapshot.gz`));
+const plain = gunzipSync(readFileSync(last));
+
+// All that a command leaves: its status, its streams and the files that it writes.
+function outcome(engine, args, input) {
+  const cwd = join(project, 'work');
+  rmSync(cwd, { recursive: true, force: true });
+  mkdirSync(cwd);
+  const { status, stdout, stderr } = spawnSync(heapflame, args, { cwd, input, env: onEngine(engine), encoding: 'latin1', maxBuffer: 1 << 30 });
+  const contents = (name) => (name.endsWith('.db') ? call('sqlite3', [name, '.sha3sum --schema'], { cwd }) : readFileSync(join(cwd, name), 'latin1'));
+  return { status, stderr, stdout, ...Object.fromEntries(readdirSync(cwd).map((name) => [name, contents(name)])) };
+}
+
+function assertAgree(args, { status = 0, input } = {}) {
+  const [native, wasm] = ['native', 'wasm'].map((engine) => outcome(engine, args, input));
+  const command = `heapflame ${args.join(' ')}`;
+  assert.equal(native.status, status, `${command}\n${native.stderr}`);
+  assert.equal(wasm.stderr, native.stderr, command);
+  assert.deepEqual(Object.keys(wasm), Object.keys(native), command);
+  for (const part in native) assert.ok(wasm[part] === native[part], `${command} differs in ${part}`);
+}
+
+const everything = ['--format', 'json', '--limit', '0'];
+const questions = {
+  overview: [[last], [corpus('profiles/node26.heapprofile.gz')]],
+  flame: [
+    [last, '-o', 'heap.svg'],
+    [last, '--base', first, '--format', 'speedscope'],
+    [timeline, '--view', 'allocations', '--hide', '^\\(', '-o', 'heap.pb.gz'],
+  ],
+  report: [[corpus('demo'), '-o', 'leak.html']],
+  leaks: [[corpus('demo'), '--format', 'json']],
+  why: [[last, 'ServerResponse'], [snapshot('chromium-2'), 'Detached', '--format', 'markdown']],
+  tree: [[last, '--depth', '3', '--format', 'json']],
+  summary: [[last, '--format', 'csv', '--limit', '0']],
+  objects: [[last, '--name', '(?i)^incoming\\w+', ...everything]],
+  show: [[last, 'inflight']],
+  strings: [[last, ...everything]],
+  diff: [[first, last, ...everything]],
+  baseline: [[first, last]],
+  check: [[last, '--baseline', first, '--max-growth', '1%', '--format', 'junit']],
+  export: [[snapshot('node12'), '-o', 'heap.db']],
+};
+const FINDS_SOMETHING = ['leaks', 'check'];
+const TESTED_APART = ['record', 'diagnose', 'mcp', 'redact'];
+
+test('no command is left out here', () => {
+  const commands = readdirSync(join(root, 'cli/commands')).flatMap((name) => /(.*)\.c$/.exec(name)?.[1] ?? []);
+  assert.deepEqual([...Object.keys(questions), ...TESTED_APART].sort(), commands.sort());
+});
+
+for (const [command, cases] of Object.entries(questions))
+  test(`${command} is the same to the byte`, () => {
+    for (const args of cases) assertAgree([command, ...args], { status: Number(FINDS_SOMETHING.includes(command)) });
+  });
+
+test('every snapshot of the corpus has the same owners', () => {
+  for (const path of corpusHeaps.filter((path) => !/julia-cut|huge-buffers/.test(path))) assertAgree(['flame', path, '--format', 'folded']);
+});
+
+test('sizes past 32 bits, and a salvage, are the same', () => {
+  assertAgree(['summary', snapshot('node22-huge-buffers'), ...everything]);
+  assertAgree([snapshot('node22-huge-buffers')]);
+  assertAgree(['summary', '-'], { input: plain.subarray(0, -1000) });
+});
+
+test("other profilers' files are the same", () => {
+  for (const name of readdirSync(corpus('stacks')).filter((name) => name.endsWith('.gz') && !name.includes('.map')))
+    assertAgree(['summary', corpus(`stacks/${name}`), ...everything]);
+});
+
+test('zstd and UTF-16 are read from a pipe', () => {
+  assertAgree(['summary', '-'], { input: spawnSync('zstd', { input: plain, maxBuffer: 1 << 30 }).stdout });
+  assertAgree(['summary', '-'], { input: Buffer.from(`\ufeff${plain}`, 'utf16le') });
+});
+
+test('errors are the same', () => {
+  for (const args of [['summary', 'absent'], ['summary', '.'], ['flame', last, '-o', 'no/such/folder.svg'], ['why', last, 'inflihgt']])
+    assertAgree(args, { status: 2 });
+  assertAgree(['summary', '-'], { status: 2, input: plain.subarray(0, 50000) });
+});
+
+test('a heap too large for 32 bits is refused at its header, with advice', () => {
+  const path = join(newFolder(), 'vast.heapsnapshot');
+  const header = plain.toString('latin1', 0, 5000).replace(/"node_count":\d+,"edge_count":\d+/, '"node_count":70000000,"edge_count":250000000');
+  writeFileSync(path, header);
+  truncateSync(path, 7e9); // the rest is a hole
+  assert.match(call(heapflame, ['summary', path], { env, status: 2 }), /70,000,000 objects need over .* WebAssembly has only 4 GiB\n.*Linux/);
+});
+
+test('a system without a native binary gets WebAssembly unasked', () => {
+  const other = installTarball();
+  rmSync(join(other.folder, `bin/${process.platform}-${process.arch}`), { recursive: true });
+  assert.match(call(other.heapflame, [last], { env: onEngine(undefined) }), /inflight/);
+  assert.match(call(other.heapflame, [last], { env: onEngine('native'), status: 2 }), /no native binary/);
+});
+
+test('the module makes no call that its host leaves unanswered', () => {
+  const host = readdirSync(join(folder, 'wasm/host')).map((name) => readFileSync(join(folder, 'wasm/host', name), 'utf8')).join('');
+  const imports = WebAssembly.Module.imports(new WebAssembly.Module(readFileSync(join(folder, 'bin/heapflame.wasm'))));
+  assert.deepEqual(imports.map(({ name }) => name).filter((name) => !new RegExp(`^ +${name}[:(]`, 'm').test(host)), []);
+});
+
+test('the MCP server gives the same answers', () => {
+  const calls = [
+    { method: 'initialize', params: { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } } },
+    { method: 'tools/list' },
+    { method: 'tools/call', params: { name: 'tree', arguments: { file: last } } },
+    { method: 'tools/call', params: { name: 'why', arguments: { file: last, target: 'inflight' } } },
+  ];
+  const input = calls.map((message, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...message })}\n`).join('');
+  assertAgree(['mcp'], { input });
+  assert.match(outcome('wasm', ['mcp'], input).stdout, /"id":3.*inflight/);
+});
+
+test('a redacted snapshot has the same sizes', () => {
+  const cwd = newFolder();
+  const [native, wasm] = ['native', 'wasm'].map((engine) => {
+    call(heapflame, ['redact', last, '-o', `${engine}.heapsnapshot`], { cwd, env: onEngine(engine) });
+    return call(heapflame, ['summary', `${engine}.heapsnapshot`, '--format', 'csv'], { cwd });
+  });
+  assert.equal(wasm, native);
+});
+
+writeFileSync(join(project, 'server.js'), LEAKING_PROGRAM);
+const diagnose = (args) => JSON.parse(outcome('wasm', ['diagnose', '--format', 'json', ...args]).stdout).leaks[0];
+
+test('diagnose finds the line in a program that it starts', () => {
+  const { grows_at: place, evidence } = diagnose(['--', process.execPath, '../server.js']);
+  assert.deepEqual([place.function, place.line, evidence], ['greet', 3, 'traced']);
+});
+
+test('diagnose finds the line through --inspect', async (t) => {
+  const server = spawn(process.execPath, ['--inspect=127.0.0.1:0', 'server.js'], { cwd: project });
+  t.after(() => server.kill());
+  const [address] = /127\.0\.0\.1:\d+/.exec((await once(server.stderr, 'data'))[0]);
+  const { grows_at: place, evidence } = diagnose(['--inspect', address]);
+  assert.deepEqual([place.function, place.line, evidence], ['greet', 3, 'traced']);
+  assert.match(call(heapflame, ['diagnose', '--pid', String(server.pid)], { env, status: 2 }), /--pid needs the native engine.*\n.*--inspect/);
+});
+
+test("record passes on a signal, and the program's streams and status", async () => {
+  const program = `process.on('SIGTERM', () => process.exit(7)); globalThis.kept = Array(1e5).fill(0); process.stdin.pipe(process.stdout);`;
+  const cwd = newFolder();
+  const recorder = spawn(heapflame, ['record', '--', process.execPath, '-e', program], { cwd, env });
+  recorder.stdin.write('echo');
+  assert.equal(String(await once(recorder.stdout, 'data')), 'echo');
+  recorder.kill('SIGTERM');
+  assert.deepEqual(await once(recorder, 'exit'), [7, null]);
+  assert.ok(readdirSync(cwd).includes('memory.html'));
+});
+
+test('the JavaScript API names a leak', () => {
+  writeFileSync(join(project, 'check.js'), FAILING_ASSERTION);
+  assert.match(call(process.execPath, ['check.js'], { cwd: project, env }), /carts \(Map\)[^]*check\.js:3/);
+});
