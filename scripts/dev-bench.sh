@@ -3,5 +3,6 @@
 install_packages build bench
 command -v npm >/dev/null || install_packages node
 build release
+"$root/dev" wasm
 "$root/scripts/peers/install.sh" --all
 exec node "$root/tests/bench/bench.mjs" "$@"

@@ -54,6 +54,7 @@ function mainCommands(path) {
     rust: [rust, 'summary', path],
     summary: [binary, 'summary', path],
     flame: [binary, 'flame', path, '-o', inData('flame.svg')],
+    wasm: ['env', 'HEAPFLAME_ENGINE=wasm', process.execPath, join(root, 'npm/heapflame.js'), 'summary', path],
     ...(options.devtools && { devtools: ['node', join(options.peers, 'devtools.mjs'), 'classes', path] }),
   };
 }
@@ -63,9 +64,9 @@ function printAgainstPeers(path, result) {
   console.log(`\n${path.split('/').pop()}, ${(statSync(path).size / 1e6).toFixed(0)} MB`);
   console.log(`  Rust analyzer  ${cost('rust')}`);
   if (options.devtools) console.log(`  DevTools       ${cost('devtools')}: summary is ${result.ratio('devtools', 'summary')} times as fast`);
-  for (const name of ['summary', 'flame']) {
+  for (const [name, label = name] of [['summary'], ['wasm', 'summary, wasm'], ['flame']]) {
     const memory = result.ratio(name, 'rust', 'megabytes');
-    console.log(`  ${name.padEnd(15)}${cost(name)}: ${result.ratio('rust', name)} times the Rust analyzer's speed, ${memory} of its memory`);
+    console.log(`  ${label.padEnd(15)}${cost(name)}: ${result.ratio('rust', name)} times the Rust analyzer's speed, ${memory} of its memory`);
   }
 }
 
