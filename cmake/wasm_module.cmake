@@ -1,16 +1,14 @@
 # Makes heapflame.wasm of the same sources, with wasm/ in place of those that need a POSIX system.
 get_target_property(sources hf SOURCES)
-list(FILTER sources EXCLUDE REGEX "/(base/(machine|spawn)\\.c|record/.*\\.c|cli/commands/record\\.c)$")
+list(FILTER sources EXCLUDE REGEX "/(base/(machine|spawn)|record/system/.*)\\.c$")
 set_property(TARGET hf PROPERTY SOURCES ${sources})
-file(READ ${PROJECT_BINARY_DIR}/generated/commands.inc commands)
-string(REPLACE "HF_COMMAND(record)\n" "" commands "${commands}")
-file(WRITE ${PROJECT_BINARY_DIR}/generated/commands.inc "${commands}")
 
 # They are not in the library, so that they win over the C library's functions of the same names.
 file(GLOB replacements CONFIGURE_DEPENDS wasm/*.c viewer/*.c)
 target_sources(heapflame PRIVATE ${replacements})
 target_include_directories(hf PUBLIC wasm/include)
 target_compile_options(hf PUBLIC -include posix.h)
+target_link_libraries(hf PUBLIC wasi-emulated-signal) # for strsignal
 
 # A reactor stays alive between calls. With the stack first, its overflow traps and overwrites nothing.
 set_target_properties(heapflame PROPERTIES SUFFIX .wasm)

@@ -2,6 +2,7 @@
 // The package's command. It hands its arguments, streams and signals to an engine, and ends as that does.
 'use strict';
 const { chooseEngine } = require('./engine');
+const { STOPPING_SIGNALS, dieOf, watchGroup } = require('./signals');
 
 /**
  * @param {string} reason
@@ -28,12 +29,12 @@ function runNative(binary, args) {
 
   /** @type {(number | 'ignore')[]} */
   const stdio = Array.from({ length: Math.max(2, ...inherited) + 1 }, (_, i) => (i < 3 || inherited.includes(i) ? i : 'ignore'));
-  for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT']))
-    process.on(signal, () => child.kill(signal));
+  for (const signal of STOPPING_SIGNALS) process.on(signal, async () => (await reachedGroup(signal)) || child.kill(signal));
   const child = require('node:child_process').spawn(binary, args, { stdio });
+  const reachedGroup = watchGroup();
   child.on('error', (error) => fail(`${error.message}\n  HEAPFLAME_ENGINE=wasm runs heapflame without that binary.`));
   child.on('exit', (status, signal) => {
-    if (signal) process.removeAllListeners(signal).kill(process.pid, signal);
+    if (signal) dieOf(signal);
     process.exit(status ?? 2);
   });
 }

@@ -117,6 +117,13 @@ int rmdir(const char *path)
     return hf_host_result(host_rmdir(path));
 }
 
+/* Only a path that is not UTF-8 would need one, and the host has no such paths. */
+int symlink(const char *target, const char *path)
+{
+    (void)target, (void)path;
+    return hf_host_result(-ENOSYS);
+}
+
 /* Moves a string from the host into the caller's buffer, if there is one. */
 static char *deliver(char *buffer, size_t capacity, char *string)
 {

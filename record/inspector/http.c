@@ -82,7 +82,8 @@ static hf_status read_bytes(hf_sink *body, hf_connection *connection, uint64_t l
 {
     hf_status status = HF_OK;
     while (status == HF_OK && length) {
-        hf_text part = hf_text_take(hf_connection_unread(connection), HF_MIN(length, SIZE_MAX));
+        hf_text part =
+            hf_text_take(hf_connection_unread(connection), (size_t)HF_MIN(length, SIZE_MAX));
         hf_sink_write(body, part);
         connection->consumed += part.length;
         length -= part.length;

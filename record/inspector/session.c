@@ -110,12 +110,13 @@ static void read_result(message *m, const char *member)
         hf_json_type type = hf_json_peek(m->json);
         if (type == HF_JSON_NUMBER) {
             size_t length = hf_json_number_text(m->json).length;
-            m->member = hf_text_take(m->bytes, hf_json_offset(m->json));
+            m->member = hf_text_take(m->bytes, (size_t)hf_json_offset(m->json));
             m->member = hf_text_drop(m->member, m->member.length - length);
         } else if (type == HF_JSON_OBJECT) {
-            uint64_t start = hf_json_offset(m->json) - 1;
+            size_t start = (size_t)hf_json_offset(m->json) - 1;
             hf_json_skip(m->json);
-            m->member = hf_text_drop(hf_text_take(m->bytes, hf_json_offset(m->json)), start);
+            m->member =
+                hf_text_drop(hf_text_take(m->bytes, (size_t)hf_json_offset(m->json)), start);
         } else {
             hf_json_skip(m->json);
         }

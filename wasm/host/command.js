@@ -6,26 +6,28 @@ const { constants } = require('node:os');
 const { join } = require('node:path');
 const { isatty } = require('node:tty');
 const { MessageChannel, Worker } = require('node:worker_threads');
-
-const STOPPING_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT']);
+const { STOPPING_SIGNALS, dieOf, watchGroup } = require('../../npm/signals');
 
 /** @type {string[]} */
 const temporaryFiles = [];
-const interrupts = { areCaught: false, count: 0, number: 0 };
+
+/** @type {ReturnType<typeof watchGroup> | undefined} set while the module catches interrupts */
+let reachedGroup;
+let interrupts = Promise.resolve({ count: 0, number: 0, reachedGroup: false });
 
 function removeTemporaryFiles() {
   for (const path of temporaryFiles) rmSync(path, { force: true });
 }
 
-/** @param {(typeof STOPPING_SIGNALS)[number]} signal */
+/** @param {NodeJS.Signals} signal */
 function onSignal(signal) {
-  if (interrupts.areCaught && signal !== 'SIGQUIT') {
-    Object.assign(interrupts, { count: interrupts.count + 1, number: constants.signals[signal] });
-    return;
+  if (!reachedGroup || signal === 'SIGQUIT') {
+    removeTemporaryFiles();
+    return dieOf(signal);
   }
-  removeTemporaryFiles();
-  // Dying of the same signal is how a shell knows to stop its loop.
-  process.removeAllListeners(signal).kill(process.pid, process.platform === 'win32' ? 'SIGTERM' : signal);
+  interrupts = Promise.all([interrupts, reachedGroup(signal)]).then(([{ count }, reachedGroup]) => {
+    return { count: count + 1, number: constants.signals[signal], reachedGroup };
+  });
 }
 
 /** @param {number} descriptor */
@@ -36,7 +38,7 @@ const services = {
   columns: (/** @type {number} */ descriptor) => terminalOf(descriptor).columns ?? 0,
   /** @type {(descriptor: number, bytes: Uint8Array) => Promise<unknown>} */
   writeToTerminal: (descriptor, bytes) => new Promise((written) => terminalOf(descriptor).write(bytes, written)),
-  catchInterrupts: (/** @type {boolean} */ areCaught) => void Object.assign(interrupts, { areCaught }, areCaught && { count: 0 }),
+  catchInterrupts: (/** @type {boolean} */ areCaught) => void (reachedGroup = areCaught ? watchGroup() : undefined),
   interrupts: () => interrupts,
 };
 

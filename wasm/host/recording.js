@@ -15,9 +15,10 @@ function recordingCalls(memory, ask) {
   const give = (out, text) => memory.setWord(out, memory.newString(text));
   return {
     catch_interrupts: (areCaught) => ask('catchInterrupts', Boolean(areCaught)),
-    count_interrupts(lastNumber) {
-      const { count, number } = ask('interrupts');
-      memory.setWord(lastNumber, number);
+    count_interrupts(numberOut, reachedGroupOut) {
+      const { count, number, reachedGroup } = ask('interrupts');
+      memory.setWord(numberOut, number);
+      memory.setWord(reachedGroupOut, Number(reachedGroup));
       return count;
     },
     start(words, line, nodeOptions, streams) {
