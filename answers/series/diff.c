@@ -4,8 +4,8 @@
 #include "answers/output.h"
 #include "answers/profiles/answers.h"
 #include "heapsnap/compare/class_diff.h"
-#include "heapsnap/compare/holder_diff.h"
 #include "heapsnap/compare/identity.h"
+#include "heapsnap/series/holder_diff.h"
 
 enum { OLD, NEW, SCREENFUL = 10 };
 

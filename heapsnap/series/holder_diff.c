@@ -1,4 +1,4 @@
-#include "heapsnap/compare/holder_diff.h"
+#include "heapsnap/series/holder_diff.h"
 
 #include "base/sort.h"
 #include "heapsnap/leaks/leaks.h"

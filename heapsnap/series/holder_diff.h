@@ -1,6 +1,6 @@
 /* What each holder gained or lost between two snapshots. */
-#ifndef HF_HEAPSNAP_COMPARE_HOLDER_DIFF_H
-#define HF_HEAPSNAP_COMPARE_HOLDER_DIFF_H
+#ifndef HF_HEAPSNAP_SERIES_HOLDER_DIFF_H
+#define HF_HEAPSNAP_SERIES_HOLDER_DIFF_H
 
 #include "base/table.h"
 #include "heapsnap/compare/history.h"
