@@ -4,7 +4,7 @@
  *     Orders                          What a script says
  *     snapshot NUMBER THREAD...       hello PROCESS SCRIPT, first
  *     trace THREAD MILLISECONDS PLAN  done, for each order that it has carried out
- *     stop-tracing                    heap THREAD USED TOTAL; gone THREAD
+ *     stop-tracing                    heap THREAD USED TOTAL STARVED_MS; gone THREAD
  *     signal NUMBER                   memory ROW, of the memory log
  *     finish                          traced JSON; problem TEXT
  *                                     childless, if it ends and has started no process

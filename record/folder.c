@@ -74,6 +74,15 @@ hf_status hf_write_private_file(const char *path, hf_text contents, hf_error *er
     return status;
 }
 
+hf_status hf_write_private_file_in(const char *folder, const char *name, hf_text contents,
+                                   hf_error *err)
+{
+    char *path = hf_format("%s/%s", folder, name);
+    hf_status status = hf_write_private_file(path, contents, err);
+    hf_free(path);
+    return status;
+}
+
 hf_status hf_move_file(const char *from, const char *to, hf_error *err)
 {
     /* Claiming the name first makes the rename safe, also where there are no hard links. */

@@ -4,8 +4,6 @@
 
 #include "base/error.h"
 
-#define HF_MEMORY_LOG_ENDING ".memory.csv"
-
 /* The names in a folder, in no order; none if it cannot be read. The caller clears them. */
 hf_names hf_folder_list(const char *folder);
 
@@ -21,8 +19,10 @@ bool hf_node_can_name(const char *path);
 /* Opens a new file with mode 0600. Returns its descriptor, or -1 with errno set. */
 int hf_create_private_file(const char *path);
 
-/* Neither replaces a file, and both leave one that only its user can read. */
+/* None replaces a file, and all leave one that only its user can read. */
 hf_status hf_write_private_file(const char *path, hf_text contents, hf_error *err);
+hf_status hf_write_private_file_in(const char *folder, const char *name, hf_text contents,
+                                   hf_error *err);
 hf_status hf_move_file(const char *from, const char *to, hf_error *err);
 
 #endif

@@ -2,6 +2,7 @@
 // long loop sees no timer or signal, but the inspector interrupts it. It takes orders from
 // heapflame (control.h) and requests from heapflame-preload.js, one at a time.
 'use strict';
+const { readFileSync } = require('node:fs');
 const { Session } = require('node:inspector');
 const { constants } = require('node:os');
 const { BroadcastChannel, parentPort, workerData } = require('node:worker_threads');
@@ -100,6 +101,9 @@ async function inEveryThread(action) {
 
 // Readings of memory
 
+/** @type {number | undefined} */
+let earlierWaitMs;
+
 /** @param {string} event @param {Partial<NodeJS.MemoryUsage>} [usage] The main thread's. */
 function logMemory(event, { heapTotal, heapUsed, external } = {}) {
   const time = Math.round(process.uptime() * 1000);
@@ -112,6 +116,16 @@ async function logWholeMemory(event) {
   logMemory(event, reply?.result.value);
 }
 
+/** How long the main thread has waited for a CPU since we came. Only Linux tells. */
+function starvedMs() {
+  try {
+    const waitedMs = Math.round(Number(readFileSync('/proc/self/schedstat', 'utf8').split(' ')[1]) / 1e6);
+    return waitedMs - (earlierWaitMs ??= waitedMs);
+  } catch {
+    return 0;
+  }
+}
+
 /** These readings run no JavaScript in the program, so they show whether it runs any. */
 async function readMemoryRegularly() {
   const awaited = new Set();
@@ -121,7 +135,7 @@ async function readMemoryRegularly() {
     const heap = await call(threadId, 'Runtime.getHeapUsage');
     awaited.delete(threadId);
     if (!heap) return;
-    control.say(`heap ${threadId} ${heap.usedSize} ${heap.totalSize}`);
+    control.say(`heap ${threadId} ${heap.usedSize} ${heap.totalSize} ${starvedMs()}`);
     if (threadId === MAIN) logMemory('sample', { heapTotal: heap.totalSize, heapUsed: heap.usedSize });
   }
   for (; !finishing; await sleep(READING_MS)) {

@@ -3,6 +3,7 @@
 #include "alloc/import.h"
 #include "base/phase.h"
 #include "base/units.h"
+#include "heapsnap/series/memory_log.h"
 
 #include <inttypes.h>
 #include <stdio.h>

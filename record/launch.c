@@ -12,9 +12,6 @@ enum { INTERRUPTS_BEFORE_KILLING = 3, SIGNAL_STATUS_BASE = 128 };
 /* How long a program has to shut down, once it is recorded and we have told it to. */
 static const double grace_seconds = 5;
 
-/* Longer than most garbage collections. */
-static const double blocked_after_seconds = 3;
-
 typedef struct {
     hf_subject *subject;
     hf_control control;
@@ -42,6 +39,7 @@ static void hear_of_heap(hf_subject *subject, const hf_thread *main, hf_text wor
         thread = hf_subject_add(subject, main->process, id, hf_text_of(main->script));
     int64_t used_bytes = (int64_t)take_number(&words);
     hf_thread_note_heap(thread, used_bytes, (int64_t)take_number(&words));
+    thread->starved_seconds = (double)take_number(&words) / 1000;
 }
 
 static void hear(void *context, const hf_peer *peer, hf_text verb, hf_text rest)
@@ -139,18 +137,6 @@ static void await_orders(supervisor *s)
 
 /* Snapshots */
 
-/* As in execSync('node server.js'): it fell silent just before another process started. */
-static bool waits_for_other_process(const hf_subject *subject, const hf_thread *thread)
-{
-    for (size_t i = 0; i < subject->threads.count; i++) {
-        const hf_thread *other = &subject->threads.items[i];
-        if (other->process != thread->process && other->id == 0 && !other->has_ended &&
-            other->started_seconds >= thread->heard_seconds)
-            return true;
-    }
-    return false;
-}
-
 /* A wanted thread that has not answered since then, and is worth waiting for; or NULL. */
 static hf_thread *awaited_thread(hf_subject *subject, double since_seconds)
 {
@@ -158,8 +144,7 @@ static hf_thread *awaited_thread(hf_subject *subject, double since_seconds)
         hf_thread *thread = &subject->threads.items[i];
         if (!thread->is_wanted || thread->has_ended || thread->heard_seconds >= since_seconds)
             continue;
-        if (hf_now_seconds() - thread->heard_seconds >= blocked_after_seconds &&
-            waits_for_other_process(subject, thread))
+        if (hf_thread_is_blocked(thread) && hf_thread_awaits_process(subject, thread))
             thread->is_wanted = false;
         else if (!thread->is_silent)
             return thread;
@@ -177,7 +162,7 @@ static void await_blocked_threads(supervisor *s)
          take_step(s)) {
         double waited_seconds = hf_now_seconds() - since_seconds;
         thread->is_silent = waited_seconds >= s->subject->plan->timeout_seconds;
-        if (has_said || waited_seconds < blocked_after_seconds)
+        if (has_said || waited_seconds < 1 || !hf_thread_is_blocked(thread))
             continue;
         char *name = hf_thread_describe(thread);
         hf_note("waiting for %s, which is blocked in native code", name);

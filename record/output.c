@@ -1,6 +1,8 @@
 #include "record/output.h"
 
 #include "base/outfile.h"
+#include "base/path.h"
+#include "heapsnap/series/memory_log.h"
 #include "record/folder.h"
 
 #include <errno.h>
@@ -32,13 +34,11 @@ static bool uses_stem(hf_text name, hf_text stem, bool counts_page)
 
 static bool is_taken(const hf_record_output *output, const char *stem)
 {
-    hf_text name = hf_text_of(stem);
-    const char *slash = strrchr(stem, '/');
+    hf_text name = hf_base_name(hf_text_of(stem));
     hf_names names = hf_folder_list(output->folder);
     bool taken = false;
     for (size_t i = 0; i < names.count && !taken; i++)
-        taken = uses_stem(hf_text_of(names.items[i]), slash ? hf_text_of(slash + 1) : name,
-                          output->is_unnamed_page);
+        taken = uses_stem(hf_text_of(names.items[i]), name, output->is_unnamed_page);
     hf_names_clear(&names);
     return taken;
 }
@@ -92,8 +92,7 @@ static bool is_file(const char *path)
 
 char *hf_folder_of_output(const char *path)
 {
-    const char *slash = is_file(path) ? strrchr(path, '/') : NULL;
-    return hf_format("%.*s", slash ? (int)(slash + 1 - path) : 0, slash ? path : "");
+    return hf_text_copy(hf_folder_part(hf_text_of(is_file(path) ? path : "")));
 }
 
 /* A recording cannot be made again, so whatever would lose it is refused now. */

@@ -1,6 +1,9 @@
 #include "record/present.h"
 
 #include "answers/answers.h"
+#include "answers/output.h"
+#include "answers/overwrite.h"
+#include "answers/pictures/page.h"
 #include "base/phase.h"
 #include "record/browser.h"
 
@@ -90,4 +93,25 @@ hf_status hf_present(bool *is_finding, const hf_request *request, const hf_recor
         return status;
     /* The verdict, or what filled the heap, is said even beside a picture. */
     return ask(is_finding, request, tables_of(kept, is_series), (hf_output_request){0}, err);
+}
+
+hf_status hf_check_presentable(const hf_request *request, hf_error *err)
+{
+    hf_status status = hf_check_ending(request, err);
+    if (status == HF_OK)
+        status = hf_check_overwriting(request, err);
+    return status == HF_OK ? hf_check_page_options(request, err) : status;
+}
+
+hf_status hf_present_diagnosis(bool *is_finding, const hf_request *request, const hf_kept *kept,
+                               const char *report_path, hf_error *err)
+{
+    bool unused = false;
+    hf_request whole = *request;
+    whole.limit = (hf_given_integer){0};
+    hf_output_request page = {.path = report_path, .format = HF_FORMAT_HTML};
+    hf_error why;
+    if (ask(&unused, &whole, rendering_of(HF_RENDER_PAGE, kept, true), page, &why) != HF_OK)
+        hf_warn(request->warnings, "there is no report: %s", why.message);
+    return ask(is_finding, request, tables_of(kept, true), request->output, err);
 }

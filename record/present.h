@@ -12,4 +12,11 @@
 hf_status hf_present(bool *is_finding, const hf_request *request, const hf_record_output *output,
                      const hf_kept *kept, bool lacks_evidence, hf_error *err);
 
+/* Refuses, before anything is recorded, what the verdict or the report would refuse afterwards. */
+hf_status hf_check_presentable(const hf_request *request, hf_error *err);
+
+/* Writes the report on a series, and gives its verdict as the request asks. */
+hf_status hf_present_diagnosis(bool *is_finding, const hf_request *request, const hf_kept *kept,
+                               const char *report_path, hf_error *err);
+
 #endif

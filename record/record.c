@@ -58,10 +58,7 @@ static hf_status keep(hf_kept *out, hf_subject *subject, const hf_record_output 
     *out = (hf_kept){.stem = hf_claim_stem(output)};
     hf_status status = hf_keep_recordings(out, subject, err);
     hf_release_stem(out->stem);
-    if (status == HF_OK)
-        hf_staging_remove(subject->staging, subject->warnings);
-    else
-        hf_warn(subject->warnings, "the recordings are still in %s", subject->staging);
+    hf_staging_finish(subject->staging, status, subject->warnings);
     return status;
 }
 

@@ -5,15 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-static hf_status snapshot_every_thread(hf_subject *subject, hf_error *err)
-{
-    hf_note("snapshot %" PRIu32 " of %" PRIu32, subject->snapshot_rounds + 1,
-            subject->plan->snapshot_count);
-    for (size_t i = 0; i < subject->threads.count; i++)
-        subject->threads.items[i].is_wanted = !subject->threads.items[i].has_ended;
-    return hf_subject_snapshot(subject, err);
-}
-
 hf_status hf_follow_schedule(hf_subject *subject, hf_error *err)
 {
     const hf_record_plan *plan = subject->plan;
@@ -27,7 +18,9 @@ hf_status hf_follow_schedule(hf_subject *subject, hf_error *err)
         double now_seconds = hf_now_seconds();
         bool is_due = now_seconds >= next_seconds;
         if (is_due && hf_subject_has_threads(subject)) {
-            status = snapshot_every_thread(subject, err);
+            hf_note("snapshot %" PRIu32 " of %" PRIu32, subject->snapshot_rounds + 1,
+                    plan->snapshot_count);
+            status = hf_subject_snapshot(subject, err);
             if (subject->snapshot_rounds == plan->snapshot_count)
                 break;
             end_seconds += hf_now_seconds() - now_seconds; /* the program was paused */

@@ -33,20 +33,12 @@ static const struct {
     {"heapflame-scripts.js", &hf_embedded_heapflame_scripts_js, false},
 };
 
-static hf_status write_in(const hf_control *control, const char *name, hf_text contents,
-                          hf_error *err)
-{
-    char *path = hf_format("%s/%s", control->folder, name);
-    hf_status status = hf_write_private_file(path, contents, err);
-    hf_free(path);
-    return status;
-}
-
 hf_status hf_scripts_write(const hf_control *control, hf_error *err)
 {
     hf_status status = HF_OK;
     for (size_t i = 0; status == HF_OK && i < HF_COUNT(scripts); i++)
-        status = write_in(control, scripts[i].name, *scripts[i].contents, err);
+        status =
+            hf_write_private_file_in(control->folder, scripts[i].name, *scripts[i].contents, err);
     return status;
 }
 
@@ -100,7 +92,8 @@ hf_status hf_scripts_plan(char **node_options, const hf_control *control,
                           "");
     hf_sink json = {0};
     write_plan(&json, control, plan, staging, hf_sink_contents(&options));
-    hf_status status = write_in(control, PLAN_FILE, hf_sink_contents(&json), err);
+    hf_status status =
+        hf_write_private_file_in(control->folder, PLAN_FILE, hf_sink_contents(&json), err);
 
     const char *theirs = getenv("NODE_OPTIONS");
     if (theirs && theirs[0])

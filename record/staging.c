@@ -92,8 +92,12 @@ static bool belongs_to_program(hf_text name)
            !(hf_text_starts(name, "Heap.") && hf_text_ends(name, ".heapsnapshot"));
 }
 
-void hf_staging_remove(const char *folder, hf_warnings *warnings)
+void hf_staging_finish(const char *folder, hf_status keeping, hf_warnings *warnings)
 {
+    if (keeping != HF_OK) {
+        hf_warn(warnings, "the recordings are still in %s", folder);
+        return;
+    }
     bool all_moved = true;
     hf_names names = hf_folder_list(folder);
     for (size_t i = 0; i < names.count; i++) {

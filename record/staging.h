@@ -39,10 +39,11 @@ hf_staged_list hf_staging_list(const char *folder);
 void hf_staged_list_clear(hf_staged_list *list);
 
 /*
- * Removes the folder. --diagnostic-dir also sends the program's own profiles and reports there, so
- * these first go to the current folder, where Node would have put them.
+ * Removes the folder, unless keeping its recordings failed. --diagnostic-dir also sends the
+ * program's own profiles and reports there, so these first go to the current folder, where Node
+ * would have put them.
  */
-void hf_staging_remove(const char *folder, hf_warnings *warnings);
+void hf_staging_finish(const char *folder, hf_status keeping, hf_warnings *warnings);
 
 /* A file that heapflame itself is staging. */
 typedef struct {

@@ -16,6 +16,9 @@
 enum { SAMPLES_PER_DOUBLING = 1000 };
 enum { RSS_STEP_BYTES = 4000000 };
 
+/* Longer than most garbage collections. */
+static const double blocked_after_seconds = 3;
+
 hf_status hf_subject_open(hf_subject *out, const hf_whereabouts *whereabouts,
                           const hf_record_plan *plan, const char *staging, hf_warnings *warnings,
                           hf_error *err)
@@ -101,13 +104,41 @@ bool hf_subject_has_threads(const hf_subject *subject)
     return false;
 }
 
+bool hf_subject_is_blocked(const hf_subject *subject)
+{
+    for (size_t i = 0; i < subject->threads.count; i++)
+        if (!subject->threads.items[i].has_ended &&
+            hf_thread_is_blocked(&subject->threads.items[i]) &&
+            !hf_thread_awaits_process(subject, &subject->threads.items[i]))
+            return true;
+    return false;
+}
+
+char *hf_subject_snapshot_path(const hf_subject *subject, const hf_thread *thread, uint32_t round)
+{
+    hf_staged_name name = {thread->process, thread->id, round, HF_STAGED_SNAPSHOT};
+    return hf_staged_path(subject->staging, name);
+}
+
+bool hf_subject_has_snapshot(const hf_subject *subject, const hf_thread *thread, uint32_t round)
+{
+    char *path = hf_subject_snapshot_path(subject, thread, round);
+    bool is_there = access(path, F_OK) == 0;
+    hf_free(path);
+    return is_there;
+}
+
+void hf_subject_discard(const hf_subject *subject, hf_thread *thread, uint32_t round)
+{
+    char *path = hf_subject_snapshot_path(subject, thread, round);
+    if (unlink(path) == 0 && thread->snapshot_count)
+        thread->snapshot_count--;
+    hf_free(path);
+}
+
 static void check_snapshot(hf_subject *subject, hf_thread *thread)
 {
-    hf_staged_name name = {thread->process, thread->id, subject->snapshot_rounds,
-                           HF_STAGED_SNAPSHOT};
-    char *path = hf_staged_path(subject->staging, name);
-    thread->is_wanted = access(path, F_OK) == 0;
-    hf_free(path);
+    thread->is_wanted = hf_subject_has_snapshot(subject, thread, subject->snapshot_rounds);
     if (thread->is_wanted) {
         thread->snapshot_count++;
         thread->used_bytes = -1;
@@ -121,6 +152,8 @@ static void check_snapshot(hf_subject *subject, hf_thread *thread)
 
 hf_status hf_subject_snapshot(hf_subject *subject, hf_error *err)
 {
+    for (size_t i = 0; i < subject->threads.count; i++)
+        subject->threads.items[i].is_wanted = !subject->threads.items[i].has_ended;
     hf_status status = subject->methods->snapshot(subject, ++subject->snapshot_rounds, err);
     for (size_t i = 0; status == HF_OK && i < subject->threads.count; i++)
         if (subject->threads.items[i].is_wanted)
@@ -137,6 +170,22 @@ char *hf_thread_describe(const hf_thread *thread)
     if (thread->process)
         hf_sink_printf(&name, ", process %" PRIu64, thread->process);
     return hf_sink_take(&name);
+}
+
+bool hf_thread_is_blocked(const hf_thread *thread)
+{
+    return hf_now_seconds() - thread->heard_seconds >= blocked_after_seconds;
+}
+
+bool hf_thread_awaits_process(const hf_subject *subject, const hf_thread *thread)
+{
+    for (size_t i = 0; i < subject->threads.count; i++) {
+        const hf_thread *other = &subject->threads.items[i];
+        if (other->process != thread->process && other->id == 0 && !other->has_ended &&
+            other->started_seconds >= thread->heard_seconds)
+            return true;
+    }
+    return false;
 }
 
 hf_thread *hf_subject_find(const hf_subject *subject, uint64_t process, uint64_t id)

@@ -23,8 +23,12 @@ typedef struct {
     uint64_t next_sample_ms;
     uint64_t highest_rss_bytes; /* since its last snapshot */
 
+    double starved_seconds; /* that its process has waited for a CPU, where the system tells */
+    double stirred_at;      /* when it had last allocated much, less that waiting */
+    int64_t stirred_bytes;  /* its allocated bytes then */
+
     uint32_t snapshot_count;
-    bool is_wanted; /* for the next snapshot */
+    bool is_wanted; /* for the snapshot under way */
     bool is_silent; /* it is blocked, and no longer waited for */
     bool missed_snapshot;
 } hf_thread;
@@ -87,11 +91,24 @@ void hf_subject_note_problem(hf_subject *subject, hf_text problem);
 bool hf_subject_goes_on(const hf_subject *subject);
 bool hf_subject_has_threads(const hf_subject *subject); /* that have not ended */
 
-/* Takes a snapshot of each wanted thread. Those that got one stay marked. */
+/* A thread is inside a native call, and so seems idle when it is not. */
+bool hf_subject_is_blocked(const hf_subject *subject);
+
+/* Takes the next round of snapshots, of every thread. Those that got one are left as wanted. */
 hf_status hf_subject_snapshot(hf_subject *subject, hf_error *err);
+
+/* Of a thread's staged snapshot. The caller frees the path. */
+char *hf_subject_snapshot_path(const hf_subject *subject, const hf_thread *thread, uint32_t round);
+bool hf_subject_has_snapshot(const hf_subject *subject, const hf_thread *thread, uint32_t round);
+void hf_subject_discard(const hf_subject *subject, hf_thread *thread, uint32_t round);
 
 /* As in "worker 2 of server.js, process 4711". The caller frees it. */
 char *hf_thread_describe(const hf_thread *thread);
+
+bool hf_thread_is_blocked(const hf_thread *thread);
+
+/* As in execSync('node server.js'): it fell silent just before another process started. */
+bool hf_thread_awaits_process(const hf_subject *subject, const hf_thread *thread);
 
 /* The thread, even if it has ended, or NULL. Valid until the next is added. */
 hf_thread *hf_subject_find(const hf_subject *subject, uint64_t process, uint64_t id);
