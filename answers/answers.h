@@ -22,6 +22,7 @@ hf_answerer hf_answer_overview, hf_answer_summary, hf_answer_why, hf_answer_show
 hf_answerer hf_answer_flame, hf_answer_report;
 hf_answerer hf_answer_leaks, hf_answer_diff;
 hf_answerer hf_answer_baseline, hf_answer_check;
+hf_answerer hf_answer_redact;
 
 /* Answers, and keeps the rows that the request's offset asks for. The caller clears *out. */
 hf_status hf_answer_with(hf_answer *out, hf_answerer *answerer, const hf_request *request,

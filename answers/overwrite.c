@@ -1,6 +1,7 @@
 #include "answers/overwrite.h"
 
 #include "answers/load/input.h"
+#include "redact/redactor.h"
 
 #include <strings.h>
 #include <sys/stat.h>
@@ -58,6 +59,18 @@ static bool is_first_of_a_wildcard(const hf_request *request)
            (strcmp(path, next) < 0 || strcasecmp(path, next) < 0);
 }
 
+static bool is_redacted_copy(const char *path)
+{
+    enum { HEADER_BYTES = 2000 };
+    hf_source *in = NULL;
+    hf_error unreadable;
+    bool is_copy = hf_source_open(&in, path, &unreadable) == HF_OK &&
+                   hf_text_contains(hf_text_take(hf_source_peek(in, HEADER_BYTES), HEADER_BYTES),
+                                    HF_REDACTED_MARK);
+    hf_source_close(in);
+    return is_copy;
+}
+
 hf_status hf_check_overwriting(const hf_request *request, hf_error *err)
 {
     struct stat output;
@@ -66,7 +79,8 @@ hf_status hf_check_overwriting(const hf_request *request, hf_error *err)
         return status;
     const char *path = request->output.path;
     const char *format = hf_input_format_of(path);
-    bool could_be_ours = !format || hf_format_named(format);
+    bool could_be_ours = !format || hf_format_named(format) ||
+                         (strcmp(request->command, "redact") == 0 && is_redacted_copy(path));
     if (could_be_ours && !(format && is_first_of_a_wildcard(request)))
         return HF_OK;
     return hf_fail(err, HF_USAGE, HF_NO_OFFSET,

@@ -86,6 +86,11 @@ typedef struct {
 } hf_objects_request;
 
 typedef struct {
+    hf_regexes keep;
+    bool is_strict;
+} hf_redact_request;
+
+typedef struct {
     const char *path;         /* NULL for standard output */
     hf_output_format format;  /* if unset, the path's ending decides */
     unsigned offered_formats; /* the set to choose from; if empty, any ending will do */
@@ -115,6 +120,7 @@ typedef struct {
     hf_page_request page;
     hf_series_request series;
     hf_gate_request gate;
+    hf_redact_request redact;
 } hf_request;
 
 #endif

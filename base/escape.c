@@ -5,9 +5,25 @@
 /* Writes a character's escape and returns true, or returns false if it needs none. */
 typedef bool escaper(hf_sink *sink, uint32_t character);
 
+/* No format escapes these. */
+static size_t count_letters_and_digits(hf_text text)
+{
+    size_t count = 0;
+    while (count < text.length && (hf_is_digit(text.data[count]) ||
+                                   (unsigned char)((text.data[count] | ' ') - 'a') <= 'z' - 'a'))
+        count++;
+    return count;
+}
+
 static void write_escaped(hf_sink *sink, hf_text text, escaper *escape)
 {
     while (text.length) {
+        size_t plain = count_letters_and_digits(text);
+        if (plain) {
+            hf_sink_write(sink, hf_text_take(text, plain));
+            text = hf_text_drop(text, plain);
+            continue;
+        }
         hf_text before = text;
         uint32_t character = hf_utf8_next(&text);
         if (character == HF_INVALID_CHARACTER)

@@ -107,6 +107,7 @@ hf_request hf_request_of(hf_invocation *run)
         .series = {regexes(run, "ignore"), integer(run, "noise-floor"), integer(run, "iterations"),
                    hf_arg_given(run, "probes")},
         .gate = gate(run),
+        .redact = {regexes(run, "keep"), hf_arg_given(run, "strict")},
     };
     for (size_t i = 0; !run->command->runs_program && i < run->operands.count; i++) {
         if (i == 1 && run->command->takes_target)
@@ -126,7 +127,8 @@ void hf_request_clear(hf_request *request)
         hf_names_clear(lists[i]);
     hf_regexes *patterns[] = {&request->avoid,        &request->match,
                               &request->objects.name, &request->drawing.focus,
-                              &request->drawing.hide, &request->series.ignore};
+                              &request->drawing.hide, &request->series.ignore,
+                              &request->redact.keep};
     for (size_t i = 0; i < HF_COUNT(patterns); i++) {
         hf_names_clear(&patterns[i]->sources);
         hf_pattern_free(patterns[i]->pattern);

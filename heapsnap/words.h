@@ -126,6 +126,11 @@ typedef enum {
 #undef HF_WORD
 } hf_word;
 
+static inline bool hf_word_is_exact(hf_word word)
+{
+    return word >= HF_WORD_EMPTY && word < HF_WORD_NAMED_REALM;
+}
+
 /* Each string's hf_word. The caller frees it. */
 uint8_t *hf_find_words(const hf_strings *strings);
 

@@ -151,19 +151,25 @@ hf_status hf_refuse_profile(hf_input *input, const hf_request *request, const ch
     return HF_USAGE;
 }
 
+hf_status hf_input_recognize(const char **format, hf_source *in, hf_error *err)
+{
+    hf_text head = head_after_log_lines(in);
+    const hf_importer *importer = hf_importer_for(hf_text_take(head, HF_IMPORT_HEAD_BYTES));
+    *format = importer ? importer->name : NULL;
+    if (hf_snapshot_sniff(head))
+        *format = "heapsnapshot";
+    else if (hf_text_starts(head, HF_PERF_DATA_MAGIC))
+        *format = "perf";
+    return refuse_lookalikes(in, head, err);
+}
+
 const char *hf_input_format_of(const char *path)
 {
     hf_source *in = NULL;
     hf_error unreadable;
-    if (hf_source_open(&in, path, &unreadable) != HF_OK)
-        return NULL;
-    hf_text head = head_after_log_lines(in);
-    const hf_importer *importer = hf_importer_for(hf_text_take(head, HF_IMPORT_HEAD_BYTES));
-    const char *format = importer ? importer->name : NULL;
-    if (hf_snapshot_sniff(head))
-        format = "heapsnapshot";
-    else if (hf_text_starts(head, HF_PERF_DATA_MAGIC))
-        format = "perf";
+    const char *format = NULL;
+    if (hf_source_open(&in, path, &unreadable) == HF_OK)
+        (void)hf_input_recognize(&format, in, &unreadable);
     hf_source_close(in);
     return format;
 }

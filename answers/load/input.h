@@ -36,6 +36,9 @@ hf_status hf_refuse_profile(hf_input *input, const hf_request *request, const ch
 /* As --input-format would name it, by the file's start alone; NULL if it is none that we read. */
 const char *hf_input_format_of(const char *path);
 
+/* The same for an open file, which is then at its content's start. Fails for an empty one. */
+hf_status hf_input_recognize(const char **format, hf_source *in, hf_error *err);
+
 /* Looks for source maps where the request says. The caller closes *out in any case. */
 hf_status hf_open_map_finder(hf_map_finder *out, const hf_request *request, hf_error *err);
 

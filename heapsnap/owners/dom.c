@@ -75,9 +75,9 @@ static bool is_chosen_id(hf_text id)
            !hf_name_is_data(id);
 }
 
-hf_text hf_element_id(const hf_graph *graph, uint32_t node)
+hf_text hf_chosen_id_in(hf_text element_name)
 {
-    hf_text rest = hf_node_text(graph, node);
+    hf_text rest = element_name;
     while (rest.length) {
         bool is_id = hf_text_ends(hf_text_split(&rest, '"'), " id=");
         hf_text value = hf_text_split(&rest, '"');

@@ -16,7 +16,12 @@ typedef HF_ARRAY(hf_dom_node) hf_dom_tree;
 hf_dom_tree hf_find_dom_tree(const hf_graph *graph, const uint8_t *roles, uint32_t document);
 
 /* An element's id, if a programmer would have chosen it; else empty. */
-hf_text hf_element_id(const hf_graph *graph, uint32_t node);
+hf_text hf_chosen_id_in(hf_text element_name);
+
+static inline hf_text hf_element_id(const hf_graph *graph, uint32_t node)
+{
+    return hf_chosen_id_in(hf_node_text(graph, node));
+}
 
 /* Writes "ul#audit-log" for an element that has such an id. */
 void hf_write_element(hf_sink *out, const hf_graph *graph, uint32_t node);

@@ -56,10 +56,20 @@ static bool judge_dictionary(const hf_graph *graph, uint32_t node)
            (type == HF_NODE_OBJECT || type == HF_NODE_STRING);
 }
 
+static bool could_be_dictionary(const hf_graph *graph, uint32_t node)
+{
+    return graph->first_edge[node + 1] - graph->first_edge[node] >= FEWEST_KEYS &&
+           graph->site[node] == HF_NONE; /* else it is an instance of a class */
+}
+
+bool hf_is_dictionary(const hf_graph *graph, uint32_t node)
+{
+    return could_be_dictionary(graph, node) && judge_dictionary(graph, node);
+}
+
 static bool is_dictionary(hf_slot_cache *cache, const hf_graph *graph, uint32_t node)
 {
-    if (graph->first_edge[node + 1] - graph->first_edge[node] < FEWEST_KEYS ||
-        graph->site[node] != HF_NONE) /* an instance of a class */
+    if (!could_be_dictionary(graph, node))
         return false;
     uint64_t *verdict = hf_map_slot(&cache->dictionaries, node);
     if (*verdict == HF_MAP_ABSENT)

@@ -17,6 +17,9 @@ typedef struct {
 
 void hf_slot_cache_clear(hf_slot_cache *cache);
 
+/* Whether all of an object's keys are data, however they read. */
+bool hf_is_dictionary(const hf_graph *graph, uint32_t node);
+
 /* The slot of a step's node, looking back through the stores and cells on the way. */
 hf_slot hf_slot_of(hf_slot_cache *cache, const hf_reach *reach, uint32_t step);
 

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
-import { json, root, scratch } from '../support/heapflame.mjs';
+import { json, root, run, scratch } from '../support/heapflame.mjs';
 import { grow, seeded, snapshotText } from '../support/random-heap.mjs';
 import { corpusHeaps, snapshot } from '../support/snapshots.mjs';
 
@@ -67,6 +67,15 @@ for (const path of corpusHeaps.filter(suitsDevTools)) {
 test("the diff of a real process is DevTools' Comparison", async () => {
   const paths = [snapshot('node20-1'), snapshot('node20-2')];
   compareDiff(paths, await Promise.all(paths.map(load)));
+});
+
+test('DevTools finds the same sizes in a redacted copy', async () => {
+  for (const original of [snapshot('node20-2'), snapshot('chromium-2')]) {
+    const copy = join(scratch(), 'copy.heapsnapshot');
+    run(['redact', original, '-o', copy]);
+    const sizes = async (path) => [...views.objects(await load(path))].map((o) => [o.id, o.shallow, o.retained, o.dominator]);
+    assertSameRows(await sizes(copy), await sizes(original), original);
+  }
 });
 
 test("random heaps and their diffs are DevTools'", async () => {

@@ -45,6 +45,8 @@ static const char *const command_lines[] = {
     "check $0 --baseline $1 --max-growth 1% --format junit",
     "check $0 --max-total 1 --include-engine",
     "report $2 $1 $0",
+    "redact $0",
+    "redact $0 --strict --keep a",
 };
 
 typedef struct {
