@@ -18,7 +18,7 @@ typedef struct {
 typedef hf_status hf_answerer(hf_answer *out, const hf_request *request, hf_error *err);
 
 hf_answerer hf_answer_overview, hf_answer_summary, hf_answer_why, hf_answer_show, hf_answer_objects,
-    hf_answer_strings, hf_answer_export;
+    hf_answer_tree, hf_answer_strings, hf_answer_export;
 hf_answerer hf_answer_flame, hf_answer_report;
 hf_answerer hf_answer_leaks, hf_answer_diff;
 hf_answerer hf_answer_baseline, hf_answer_check;

@@ -32,11 +32,16 @@ hf_output_format hf_chosen_format(const hf_request *request, unsigned formats)
     return hf_format_of_path(request->output.path, formats).format;
 }
 
-size_t hf_row_limit(const hf_request *request, size_t screenful)
+bool hf_is_for_machines(const hf_request *request)
 {
     hf_output_format format = hf_chosen_format(request, HF_DOCUMENT_FORMATS);
-    bool for_machines = format == HF_FORMAT_JSON || format == HF_FORMAT_CSV;
-    size_t limit = (size_t)HF_GIVEN_OR(request->limit, for_machines ? 0 : (int64_t)screenful);
+    return format == HF_FORMAT_JSON || format == HF_FORMAT_CSV;
+}
+
+size_t hf_row_limit(const hf_request *request, size_t screenful)
+{
+    int64_t usual = hf_is_for_machines(request) ? 0 : (int64_t)screenful;
+    size_t limit = (size_t)HF_GIVEN_OR(request->limit, usual);
     return limit ? limit + (size_t)request->offset.value : SIZE_MAX;
 }
 

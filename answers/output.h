@@ -12,6 +12,9 @@ hf_status hf_check_ending(const hf_request *request, hf_error *err);
 /* The format that was asked for, or the one of a set that the path ends in. It may be unset. */
 hf_output_format hf_chosen_format(const hf_request *request, unsigned formats);
 
+/* Whether the answer is JSON or CSV. */
+bool hf_is_for_machines(const hf_request *request);
+
 /*
  * How many rows to make: --limit, or else `screenful` for people and SIZE_MAX for machines. Those
  * that an offset will skip come on top.

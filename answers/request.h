@@ -35,6 +35,8 @@ typedef struct {
     hf_names map_folders, perf_maps, binaries;
     bool ignores_map_comments;
     bool show_strings;
+    bool hides_values;    /* even from `show`, `objects` and `strings`, which are asked for them */
+    bool runs_no_program; /* such as perf, to read its own format */
     bool is_strict; /* for a verdict: see hf_import_options */
     const char *metric;
 } hf_reading;
@@ -83,6 +85,7 @@ typedef struct {
     const char *class_name;
     hf_regexes name;
     bool only_detached;
+    hf_names fields;
 } hf_objects_request;
 
 typedef struct {
@@ -111,6 +114,8 @@ typedef struct {
     hf_given_integer limit;  /* of rows; 0 for all */
     hf_given_integer offset; /* rows to skip, for a front end that turns pages */
 
+    hf_given_integer depth; /* of `tree` */
+    const char *under;      /* of `summary` and `objects`: a target */
     bool internals;   /* of `why` and `show` */
     hf_regexes avoid; /* of `why` */
     hf_regexes match; /* of `strings` */

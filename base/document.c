@@ -2,6 +2,14 @@
 
 #include "base/sink.h"
 
+void hf_suggested_options_clear(hf_suggested_options *options)
+{
+    for (size_t i = 0; i < options->count; i++)
+        hf_free(options->items[i].value);
+    hf_free(options->items);
+    *options = (hf_suggested_options){0};
+}
+
 static void free_suggestion(hf_suggestion *suggestion)
 {
     if (!suggestion)
@@ -9,6 +17,7 @@ static void free_suggestion(hf_suggestion *suggestion)
     hf_free(suggestion->file);
     hf_free(suggestion->target);
     hf_free(suggestion->line);
+    hf_suggested_options_clear(&suggestion->options);
     hf_free(suggestion);
 }
 

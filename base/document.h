@@ -18,12 +18,22 @@ typedef enum {
     HF_PART_TABLE,
 } hf_part_kind;
 
+typedef struct {
+    const char *name;
+    char *value; /* NULL for a flag */
+} hf_suggested_option;
+
+typedef HF_ARRAY(hf_suggested_option) hf_suggested_options;
+
+void hf_suggested_options_clear(hf_suggested_options *options);
+
 /* The question to ask next. Each front end offers it in its own way. */
 typedef struct {
     const char *command;
     char *file;
     char *target; /* may be NULL */
-    char *line;   /* all of it, with the options that it needs, for the user's shell */
+    char *line;   /* all of it, for the user's shell */
+    hf_suggested_options options; /* those that it needs to know the target */
 } hf_suggestion;
 
 typedef struct {

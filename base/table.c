@@ -87,6 +87,7 @@ void hf_table_limit(hf_table *table, size_t limit)
         return;
     table->omitted_count += table->row_count - limit;
     table->row_count = limit;
+    table->shows_gap = false;
 }
 
 void hf_table_skip(hf_table *table, size_t count)

@@ -56,6 +56,7 @@ struct hf_table {
     const hf_column *columns;
     size_t column_count, row_count;
     size_t omitted_count; /* rows that a limit cut off */
+    bool shows_gap;       /* one of its rows says so, in the place where they were */
     size_t first_row;     /* how many were skipped at the start */
     hf_unit unit;
     HF_ARRAY(hf_cell) cells;

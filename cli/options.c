@@ -33,6 +33,13 @@ const hf_option hf_view_options[] = {
     {0},
 };
 
+const hf_option hf_under_options[] = {
+    {"under", HF_OPTION_TEXT, "TARGET", "Only what is inside this holder, as `tree` counts it"},
+    {"view", HF_OPTION_CHOICE, "owners|dominators", "The tree that paths are in (default: owners)"},
+    HF_SHOWN_PATHS_OPTION,
+    {0},
+};
+
 const hf_option hf_series_options[] = {
     {"ignore", HF_OPTION_REGEX, "REGEX", "Leave out the holders that match; may be repeated"},
     {"noise-floor", HF_OPTION_BYTES, "SIZE", "Less growth is noise (default: 50kB, or 0.05%)"},

@@ -15,10 +15,14 @@
             "Look here for source maps, to show original names"                                    \
     }
 
+/* The same option, where it changes only how holders are spelt. */
+#define HF_SHOWN_PATHS_OPTION {"show-strings", HF_OPTION_FLAG, NULL, "Let paths have strings and keys in them"}
+
 extern const hf_option hf_document_options[]; /* --output, --format and --limit */
 extern const hf_option hf_input_options[];    /* how a file is read */
 extern const hf_option hf_metric_options[];
 extern const hf_option hf_view_options[];
+extern const hf_option hf_under_options[]; /* which part of a snapshot */
 extern const hf_option hf_series_options[];
 extern const hf_option hf_page_options[];
 

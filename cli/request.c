@@ -99,7 +99,9 @@ hf_request hf_request_of(hf_invocation *run)
         .internals = hf_arg_given(run, "internals"),
         .avoid = regexes(run, "avoid"),
         .match = regexes(run, "match"),
-        .objects = {hf_arg_text(run, "class"), regexes(run, "name"), hf_arg_given(run, "detached")},
+        .objects = {hf_arg_text(run, "class"), regexes(run, "name"), hf_arg_given(run, "detached"), list(run, "field")},
+        .depth = integer(run, "depth"),
+        .under = hf_arg_text(run, "under"),
         .view = {view_kind(run), number(run, "from"), number(run, "to")},
         .drawing = drawing(run),
         .page = {hf_arg_text(run, "source-url"), hf_arg_text(run, "source-root"),
@@ -122,7 +124,7 @@ void hf_request_clear(hf_request *request)
 {
     hf_names *lists[] = {&request->files, &request->reading.map_folders,
                          &request->reading.perf_maps, &request->reading.binaries,
-                         &request->drawing.bases};
+                         &request->drawing.bases, &request->objects.fields};
     for (size_t i = 0; i < HF_COUNT(lists); i++)
         hf_names_clear(lists[i]);
     hf_regexes *patterns[] = {&request->avoid,        &request->match,

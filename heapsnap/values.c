@@ -127,6 +127,29 @@ static bool is_constant(hf_text name)
            hf_text_is(name, "undefined");
 }
 
+/* A file's or a URL's. Only one that starts as such may have spaces. */
+static bool is_path(hf_text text)
+{
+    bool is_rooted = (hf_text_starts(text, "/") && !hf_text_starts(text, "/*") && !hf_text_starts(text, "//")) ||
+                     hf_text_starts(hf_text_drop(text, 1), ":\\") || hf_text_starts(text, "./");
+    return (hf_text_contains(text, "/") || hf_text_contains(text, "\\")) &&
+           !hf_text_contains(text, "\n") && (is_rooted || !hf_text_contains(text, " "));
+}
+
+void hf_write_shortened(hf_sink *out, hf_text text, bool is_whole_text, size_t most_bytes)
+{
+    if (is_whole_text && text.length <= most_bytes) {
+        hf_sink_write(out, text);
+        return;
+    }
+    bool keeps_end = is_whole_text && is_path(text);
+    hf_text head = hf_text_clip(text, keeps_end ? most_bytes / 5 : most_bytes);
+    hf_sink_write(out, head);
+    hf_sink_puts(out, "…");
+    if (keeps_end)
+        hf_sink_write(out, hf_text_drop(text, hf_text_clip(text, text.length - (most_bytes - head.length)).length));
+}
+
 void hf_write_preview(hf_sink *out, const hf_graph *graph, uint32_t node)
 {
     enum { PREVIEW_BYTES = 60 };
@@ -137,10 +160,10 @@ void hf_write_preview(hf_sink *out, const hf_graph *graph, uint32_t node)
         hf_sink_write(out, hf_node_text(graph, number));
     } else if (type == HF_NODE_STRING || type == HF_NODE_ROPE) {
         hf_sink text = {0};
-        bool whole = hf_write_string_value(&text, graph, node, PREVIEW_BYTES + 1);
+        bool whole = hf_write_string_value(&text, graph, node, HF_CUT_STRING_UNITS);
         hf_sink_putc(out, '"');
-        hf_sink_write(out, hf_text_clip(hf_sink_contents(&text), PREVIEW_BYTES));
-        hf_sink_puts(out, whole && text.length <= PREVIEW_BYTES ? "\"" : "…\"");
+        hf_write_shortened(out, hf_sink_contents(&text), whole, PREVIEW_BYTES);
+        hf_sink_putc(out, '"');
         hf_sink_free(&text);
     } else if (type == HF_NODE_REGEXP || type == HF_NODE_SLICE ||
                (type != HF_NODE_CLOSURE && is_constant(name))) {

@@ -27,6 +27,9 @@ void hf_write_public_class(hf_sink *out, hf_text name, bool is_programs);
 void hf_write_public_node_name(hf_sink *out, const hf_graph *graph, uint32_t node);
 hf_text hf_public_edge_name(const hf_graph *graph, uint32_t edge);
 
+/* The start of a long text; of a path, mostly its end, which says more. */
+void hf_write_shortened(hf_sink *out, hf_text text, bool is_whole_text, size_t most_bytes);
+
 /* A short preview of a string, number or constant; nothing for an object. */
 void hf_write_preview(hf_sink *out, const hf_graph *graph, uint32_t node);
 

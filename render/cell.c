@@ -94,7 +94,7 @@ bool hf_column_is_shown(const hf_table *table, size_t column)
 
 void hf_write_omitted(hf_sink *sink, const hf_table *table)
 {
-    if (table->omitted_count)
+    if (table->omitted_count && !table->shows_gap)
         hf_sink_printf(sink, "and %s more (--limit 0 shows all)\n",
                        hf_count_text((int64_t)table->omitted_count).text);
 }

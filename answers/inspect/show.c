@@ -3,6 +3,7 @@
 #include "answers/load/session.h"
 #include "answers/output.h"
 #include "base/sort.h"
+#include "heapsnap/queries/describe.h"
 #include "heapsnap/queries/inspect.h"
 #include "heapsnap/queries/objects.h"
 #include "heapsnap/retainers/path.h"
@@ -33,7 +34,7 @@ static void introduce(hf_document *out, hf_inspection subject)
     hf_text class_name = hf_node_class(heap, subject.node);
     hf_sink name = {0};
     hf_sink location = {0};
-    hf_write_node_name(&name, graph, subject.node);
+    hf_write_object_name(&name, heap, subject.node);
     hf_write_site(&location, &heap->files, graph, graph->site[subject.node]);
     hf_path_writer writer = {.heap = heap, .internals = subject.internals, .exact = true};
     hf_path path = hf_path_to(&writer, &heap->reach, hf_step_of(&heap->reach, subject.node));

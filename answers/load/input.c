@@ -101,8 +101,10 @@ static hf_status read_contents(hf_input *out, const hf_request *request, hf_sour
         apply_source_maps(graph, &out->profile, request, &finder);
     hf_map_finder_close(&finder);
     out->heap = graph ? hf_heap_new(graph) : NULL;
-    if (out->heap)
+    if (out->heap) {
         out->heap->show_strings = request->reading.show_strings;
+        out->heap->hides_values = request->reading.hides_values;
+    }
     return status;
 }
 

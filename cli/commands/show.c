@@ -3,6 +3,7 @@
 
 static const hf_option options[] = {
     {"internals", HF_OPTION_FLAG, NULL, "Show the engine's own objects and edges too"},
+    HF_SHOWN_PATHS_OPTION,
     {0},
 };
 

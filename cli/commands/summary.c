@@ -14,7 +14,8 @@ const hf_command hf_summary_command = {
         "them; those sizes overlap, and do not add up to the total.\n"
         "For a profile, lists each function with its own weight and its callees'.",
     .examples = "heapflame summary app.heapsnapshot\n"
+                "heapflame summary app.heapsnapshot --under sessions\n"
                 "heapflame summary app.heapsnapshot -o classes.csv",
-    .options = {hf_document_options, hf_metric_options, hf_input_options},
+    .options = {hf_under_options, hf_document_options, hf_metric_options, hf_input_options},
     .answer = hf_answer_summary,
 };

@@ -16,7 +16,8 @@ typedef struct {
     const hf_class_total *totals;
 } ranking;
 
-hf_class_total *hf_class_totals(hf_heap *heap)
+/* `members` may be NULL, for all objects. */
+static hf_class_total *totals_of(hf_heap *heap, const hf_bits *members)
 {
     enum { AHEAD = 16 };
     hf_heap_need(heap, HF_NEED_CLASSES | HF_NEED_SIZES);
@@ -28,6 +29,8 @@ hf_class_total *hf_class_totals(hf_heap *heap)
             __builtin_prefetch(&heap->classes->class_of[tree->node_at[rank + AHEAD]]);
             __builtin_prefetch(&heap->sizes.narrow[tree->node_at[rank + AHEAD]]);
         }
+        if (members && !hf_bits_has(members, node))
+            continue;
         hf_class_total *total = &totals[heap->classes->class_of[node]];
         int64_t size = (int64_t)hf_shallow(heap, node);
         total->count += size > 0;
@@ -38,6 +41,11 @@ hf_class_total *hf_class_totals(hf_heap *heap)
     return totals;
 }
 
+hf_class_total *hf_class_totals(hf_heap *heap)
+{
+    return totals_of(heap, NULL);
+}
+
 static int by_retained_size(const void *context, uint32_t a, uint32_t b)
 {
     const ranking *r = context;
@@ -46,12 +54,12 @@ static int by_retained_size(const void *context, uint32_t a, uint32_t b)
                  : hf_text_compare(hf_class_name(r->classes, a), hf_class_name(r->classes, b));
 }
 
-hf_table *hf_class_table_with_rows(hf_indexes *rows, hf_heap *heap, size_t limit)
+static hf_table *table_of(hf_indexes *rows, hf_heap *heap, const hf_bits *members, size_t limit)
 {
     hf_heap_need(heap, HF_NEED_CLASSES | HF_NEED_DOMINATORS);
     hf_phase phase = hf_phase_begin("class table");
     const hf_classes *classes = heap->classes;
-    hf_class_total *totals = hf_class_totals(heap);
+    hf_class_total *totals = totals_of(heap, members);
     hf_indexes shown = {0};
     for (uint32_t i = 0; i < classes->classes.count; i++)
         if (totals[i].count)
@@ -78,10 +86,15 @@ hf_table *hf_class_table_with_rows(hf_indexes *rows, hf_heap *heap, size_t limit
     return table;
 }
 
-hf_table *hf_class_table(hf_heap *heap, size_t limit)
+hf_table *hf_class_table_with_rows(hf_indexes *rows, hf_heap *heap, size_t limit)
+{
+    return table_of(rows, heap, NULL, limit);
+}
+
+hf_table *hf_class_table(hf_heap *heap, const hf_bits *members, size_t limit)
 {
     hf_indexes rows;
-    hf_table *table = hf_class_table_with_rows(&rows, heap, limit);
+    hf_table *table = table_of(&rows, heap, members, limit);
     hf_free(rows.items);
     return table;
 }

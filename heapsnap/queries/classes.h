@@ -12,10 +12,13 @@ typedef struct {
 /* Per class. As in DevTools, objects of size 0 are left out. The caller frees it. */
 hf_class_total *hf_class_totals(hf_heap *heap);
 
-/* At most `limit` rows: name, location, count, shallow_bytes, retained_bytes. */
-hf_table *hf_class_table(hf_heap *heap, size_t limit);
+/*
+ * At most `limit` rows: name, location, count, shallow_bytes, retained_bytes. It counts the members,
+ * or all objects if that is NULL.
+ */
+hf_table *hf_class_table(hf_heap *heap, const hf_bits *members, size_t limit);
 
-/* The same, and the class of each row. The caller frees the items. */
+/* The same for all objects, and the class of each row. The caller frees the items. */
 hf_table *hf_class_table_with_rows(hf_indexes *rows, hf_heap *heap, size_t limit);
 
 #endif

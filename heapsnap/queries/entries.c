@@ -2,6 +2,7 @@
 #include "base/sort.h"
 #include "heapsnap/hash_table.h"
 #include "heapsnap/pairs.h"
+#include "heapsnap/queries/describe.h"
 #include "heapsnap/queries/inspect.h"
 
 static const hf_column columns[] = {

@@ -2,9 +2,7 @@
 
 #include "base/sort.h"
 #include "heapsnap/queries/allocations.h"
-#include "heapsnap/values.h"
-
-#include <inttypes.h>
+#include "heapsnap/queries/describe.h"
 
 static const hf_column edge_columns[] = {
     {"name", "Name", HF_COLUMN_TEXT},
@@ -16,65 +14,14 @@ static const hf_column edge_columns[] = {
     {"preview", "What", HF_COLUMN_TEXT},
 };
 
-void hf_write_brief(hf_sink *out, const hf_heap *heap, uint32_t node)
-{
-    const hf_graph *graph = heap->graph;
-    size_t start = out->length;
-    hf_write_preview(out, graph, node);
-    if (out->length > start)
-        return;
-    hf_text name = hf_text_clip(hf_node_text(graph, node), 100);
-    uint32_t closure =
-        heap->program->roles[node] == HF_ROLE_SCOPE ? heap->program->scopes.closure[node] : HF_NONE;
-    for (size_t i = 0; closure != HF_NONE && i < heap->program->anchors.count; i++) {
-        hf_anchor anchor = heap->program->anchors.items[i];
-        if (anchor.node == node && anchor.file != HF_NONE) {
-            hf_sink_puts(out, "the top level of ");
-            hf_sink_write(out, hf_describe_file(&heap->files, anchor.file).name);
-            return;
-        }
-    }
-    if (closure != HF_NONE) {
-        hf_sink_puts(out, "the scope of ");
-        node = closure;
-        name = hf_text_clip(hf_node_text(graph, node), 100);
-    }
-    if (graph->type[node] == HF_NODE_CLOSURE) {
-        hf_sink_printf(out, "%.*s()%s", HF_TEXT_ARGS(name.length ? name : hf_text_of("anonymous")),
-                       graph->site[node] == HF_NONE ? "" : " at ");
-        hf_write_site(out, &heap->files, graph, graph->site[node]);
-    } else {
-        bool has_class = graph->type[node] == HF_NODE_OBJECT || graph->type[node] == HF_NODE_NATIVE;
-        hf_sink_write(out, has_class || !name.length ? hf_node_class(heap, node) : name);
-    }
-}
-
-static void write_edge_name(hf_sink *out, const hf_graph *graph, uint32_t edge)
-{
-    hf_edge_type type = hf_edge_type_of(graph, edge);
-    if (type == HF_EDGE_PAIR_KEY || type == HF_EDGE_PAIR_TABLE)
-        hf_sink_puts(out, type == HF_EDGE_PAIR_KEY ? "(as a WeakMap's key)" : "(WeakMap value)");
-    else if (hf_edge_has_index(graph, edge))
-        hf_sink_printf(out, "[%" PRIu32 "]", graph->edge_name[edge]);
-    else
-        hf_sink_write(out, hf_edge_text(graph, edge));
-    hf_sink_puts(out, type == HF_EDGE_WEAK ? " (weak)" : "");
-}
-
 /* `edge` may be HF_NONE. */
-static void add_row(hf_table *table, const hf_heap *heap, uint32_t edge, uint32_t node,
-                    const char *name_instead)
+static void add_row(hf_table *table, const hf_heap *heap, uint32_t edge, hf_text name, uint32_t node)
 {
     const hf_graph *graph = heap->graph;
-    hf_sink name = {0};
     hf_sink brief = {0};
-    if (name_instead)
-        hf_sink_puts(&name, name_instead);
-    else if (edge != HF_NONE)
-        write_edge_name(&name, graph, edge);
     hf_write_brief(&brief, heap, node);
     hf_table_add(table,
-                 (hf_cell[]){edge == HF_NONE ? HF_CELL_NULL : hf_cell_text(hf_sink_contents(&name)),
+                 (hf_cell[]){edge == HF_NONE ? HF_CELL_NULL : hf_cell_text(name),
                              edge == HF_NONE
                                  ? HF_CELL_NULL
                                  : hf_cell_text(hf_strings_get(&graph->edge_type_names,
@@ -84,7 +31,6 @@ static void add_row(hf_table *table, const hf_heap *heap, uint32_t edge, uint32_
                              hf_cell_integer((int64_t)hf_shallow(heap, node)),
                              hf_cell_integer((int64_t)hf_retained(heap->dominators, node)),
                              hf_cell_text(hf_sink_contents(&brief))});
-    hf_sink_free(&name);
     hf_sink_free(&brief);
 }
 
@@ -124,8 +70,15 @@ hf_table *hf_field_table(hf_inspection subject)
     hf_table *table = hf_table_new(edge_columns, HF_COUNT(edge_columns));
     table->omitted_count = edges.count - HF_MIN(edges.count, subject.limit);
     hf_sort_top(&edges, subject.limit, by_target_size, heap);
-    for (size_t i = 0; i < edges.count; i++)
-        add_row(table, heap, edges.items[i], hf_edge_target(graph, edges.items[i]), NULL);
+    hf_slot_cache slots = {0};
+    hf_sink name = {0};
+    for (size_t i = 0; i < edges.count; i++) {
+        uint32_t edge = edges.items[i];
+        hf_write_edge_name(hf_sink_reset(&name), &slots, heap, subject.node, edge);
+        add_row(table, heap, edge, hf_sink_contents(&name), hf_edge_target(graph, edge));
+    }
+    hf_sink_free(&name);
+    hf_slot_cache_clear(&slots);
     hf_free(edges.items);
     return table;
 }
@@ -140,6 +93,20 @@ static uint32_t owner_of_store(const hf_heap *heap, hf_step step)
     return step.node;
 }
 
+/* The caller frees the set. */
+static hf_bits *holders_of(const hf_graph *graph, uint32_t target)
+{
+    hf_bits *holders = hf_bits_new(graph->node_count);
+    for (uint32_t edge = 0, node = 0; edge < graph->edge_count; edge++) {
+        if (hf_edge_target(graph, edge) != target)
+            continue;
+        while (graph->first_edge[node + 1] <= edge)
+            node++;
+        hf_bits_add(holders, node);
+    }
+    return holders;
+}
+
 /* A store's edge is shown as its owner's, unless the owner has an edge of its own too. */
 hf_table *hf_retainer_table(hf_inspection subject)
 {
@@ -148,8 +115,13 @@ hf_table *hf_retainer_table(hf_inspection subject)
     const hf_step *steps = heap->reach.steps;
     hf_table *table = hf_table_new(edge_columns, HF_COUNT(edge_columns));
     hf_bits *listed = hf_bits_new(graph->node_count);
+    hf_bits *holders = holders_of(graph, subject.node);
+    hf_slot_cache slots = {0};
+    hf_sink name = {0};
     for (uint32_t i = 0; i < heap->reach.count; i++) {
         hf_step holder = steps[i];
+        if (!hf_bits_has(holders, holder.node))
+            continue;
         HF_FOR_EDGES (edge, graph, holder.node) {
             hf_edge_type type = hf_edge_type_of(graph, edge);
             if (hf_edge_target(graph, edge) != subject.node ||
@@ -159,13 +131,20 @@ hf_table *hf_retainer_table(hf_inspection subject)
             bool is_store = shown != holder.node;
             if (!hf_bits_claim(listed, shown) && is_store)
                 continue;
-            if (table->row_count == subject.limit)
+            if (table->row_count == subject.limit) {
                 table->omitted_count++;
+                continue;
+            }
+            if (is_store && type != HF_EDGE_PAIR_TABLE)
+                hf_sink_puts(hf_sink_reset(&name), "(an entry)");
             else
-                add_row(table, heap, edge, shown,
-                        is_store && type != HF_EDGE_PAIR_TABLE ? "(an entry)" : NULL);
+                hf_write_edge_name(hf_sink_reset(&name), &slots, heap, holder.node, edge);
+            add_row(table, heap, edge, hf_sink_contents(&name), shown);
         }
     }
+    hf_sink_free(&name);
+    hf_slot_cache_clear(&slots);
+    hf_free(holders);
     hf_free(listed);
     return table;
 }
@@ -191,8 +170,10 @@ hf_table *hf_dominator_table(hf_inspection subject)
             hf_free(gap);
         }
         if (i < head || i >= head + skipped)
-            add_row(table, heap, HF_NONE, chain.items[i], NULL);
+            add_row(table, heap, HF_NONE, (hf_text){0}, chain.items[i]);
     }
+    table->omitted_count = skipped;
+    table->shows_gap = true;
     hf_free(chain.items);
     return table;
 }

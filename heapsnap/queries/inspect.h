@@ -26,7 +26,4 @@ hf_table *hf_stack_table(hf_inspection subject);
 /* The keys and values of a Map, Set or WeakMap; empty for anything else. */
 hf_table *hf_entry_table(hf_inspection subject);
 
-/* A value's preview, a function's name, or else the class. */
-void hf_write_brief(hf_sink *out, const hf_heap *heap, uint32_t node);
-
 #endif

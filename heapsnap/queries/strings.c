@@ -79,7 +79,8 @@ static hf_string_report finish(census *c, hf_table *table, size_t limit,
     hf_sort_top(&shown, limit, by_rank_bytes, c->groups.items);
     for (size_t i = 0; i < shown.count; i++) {
         const group *g = &c->groups.items[shown.items[i]];
-        hf_write_preview(hf_sink_reset(&c->preview), c->heap->graph, g->largest);
+        if (!c->heap->hides_values)
+            hf_write_preview(hf_sink_reset(&c->preview), c->heap->graph, g->largest);
         hf_write_holder_path(hf_sink_reset(&c->holder), c->heap->owners.profile, g->frame);
         add_row(c, table, g);
     }
@@ -95,12 +96,13 @@ static hf_string_report finish(census *c, hf_table *table, size_t limit,
 static void add_duplicate(census *c, hf_table *table, const group *g)
 {
     hf_write_node_name(hf_sink_reset(&c->text), c->heap->graph, g->largest);
+    hf_cell text = c->heap->hides_values ? HF_CELL_NULL : hf_cell_text(hf_sink_contents(&c->text));
     hf_table_add(table,
                  (hf_cell[]){hf_cell_integer(g->bytes - g->largest_bytes),
                              hf_cell_integer(g->count), hf_cell_integer(g->bytes),
                              hf_cell_integer((int64_t)hf_node_id(c->heap->graph, g->largest)),
-                             hf_cell_integer(g->proven), hf_cell_text(hf_sink_contents(&c->text)),
-                             hf_cell_text(hf_sink_contents(&c->preview)),
+                             hf_cell_integer(g->proven), text,
+                             hf_cell_optional(hf_sink_contents(&c->preview)),
                              hf_cell_string(g->proven || g->count == 1 ? NULL : "unproven"),
                              hf_cell_text(hf_sink_contents(&c->holder))});
 }
@@ -160,7 +162,7 @@ static void add_pinned(census *c, hf_table *table, const group *g)
     hf_table_add(table,
                  (hf_cell[]){hf_cell_integer(g->bytes), hf_cell_integer(g->count),
                              hf_cell_integer((int64_t)hf_node_id(c->heap->graph, g->largest)),
-                             hf_cell_text(hf_sink_contents(&c->preview)),
+                             hf_cell_optional(hf_sink_contents(&c->preview)),
                              hf_cell_text(hf_sink_contents(&c->holder))});
 }
 

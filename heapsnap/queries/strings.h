@@ -1,4 +1,4 @@
-/* Strings that waste memory. The tables show their contents. */
+/* Strings that waste memory. The tables show their contents, unless the heap hides them. */
 #ifndef HF_HEAPSNAP_QUERIES_STRINGS_H
 #define HF_HEAPSNAP_QUERIES_STRINGS_H
 

@@ -22,12 +22,19 @@ static uint32_t number_among_namesakes(const hf_profile *tree, uint32_t node)
 
 void hf_write_target(hf_sink *out, const hf_profile *tree, uint32_t node)
 {
+    hf_write_numbered_target(out, tree, node, NULL);
+}
+
+void hf_write_numbered_target(hf_sink *out, const hf_profile *tree, uint32_t node,
+                              const uint32_t *namesakes)
+{
     hf_indexes path = hf_holder_path(tree, node);
     if (node == HF_ROOT)
         hf_sink_write(out, hf_profile_node_frame(tree, HF_ROOT).name);
     for (size_t i = path.count; i-- > 0;) {
         hf_sink_write(out, hf_profile_node_frame(tree, path.items[i]).name);
-        uint32_t number = number_among_namesakes(tree, path.items[i]);
+        uint32_t number =
+            namesakes ? namesakes[path.items[i]] : number_among_namesakes(tree, path.items[i]);
         if (number)
             hf_sink_printf(out, HF_NAMESAKE_MARK "%u", number);
         hf_sink_puts(out, i ? HF_PATH_SEPARATOR : "");

@@ -15,6 +15,10 @@
  */
 void hf_write_target(hf_sink *out, const hf_profile *tree, uint32_t node);
 
+/* The same, and fast enough for many frames, given what hf_namesake_numbers returns. */
+void hf_write_numbered_target(hf_sink *out, const hf_profile *tree, uint32_t node,
+                              const uint32_t *namesakes);
+
 /* The frames with this whole path, or whose paths end in it. The caller frees the items. */
 hf_indexes hf_frames_at_path(const hf_profile *tree, hf_text path);
 hf_indexes hf_frames_at_path_end(const hf_profile *tree, hf_text path);
