@@ -32,7 +32,7 @@ include(cmake/libraries.cmake)
 include(cmake/generate.cmake)
 
 # All but main() is one library. scripts/check-includes.sh says which folder may use which.
-set(folders base alloc sourcemap heapsnap gate redact render answers record cli)
+set(folders base alloc sourcemap heapsnap gate redact render answers record mcp cli)
 list(TRANSFORM folders APPEND /*.c)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
 list(FILTER sources EXCLUDE REGEX /main\\.c$)

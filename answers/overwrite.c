@@ -2,6 +2,7 @@
 
 #include "answers/load/input.h"
 #include "redact/redactor.h"
+#include "answers/load/named.h"
 
 #include <strings.h>
 #include <sys/stat.h>
@@ -28,20 +29,6 @@ hf_status hf_check_not_output(const hf_request *request, const char *input_path,
     return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                    "%s is also an input, and would be overwritten\nChoose another name for -o.",
                    request->output.path);
-}
-
-static hf_status check_named_inputs(const hf_request *request, hf_error *err)
-{
-    const hf_names *lists[] = {&request->files, &request->drawing.bases,
-                               &request->reading.perf_maps, &request->reading.binaries};
-    const char *singles[] = {request->gate.baseline, request->gate.budgets};
-    hf_status status = HF_OK;
-    for (size_t i = 0; i < HF_COUNT(lists); i++)
-        for (size_t j = 0; status == HF_OK && j < lists[i]->count; j++)
-            status = hf_check_not_output(request, lists[i]->items[j], err);
-    for (size_t i = 0; status == HF_OK && i < HF_COUNT(singles); i++)
-        status = singles[i] ? hf_check_not_output(request, singles[i], err) : HF_OK;
-    return status;
 }
 
 static hf_text ending_of(const char *path)
@@ -74,7 +61,7 @@ static bool is_redacted_copy(const char *path)
 hf_status hf_check_overwriting(const hf_request *request, hf_error *err)
 {
     struct stat output;
-    hf_status status = check_named_inputs(request, err);
+    hf_status status = hf_check_each_input(request, hf_check_not_output, err);
     if (status != HF_OK || !would_replace_a_file(&output, request) || output.st_size == 0)
         return status;
     const char *path = request->output.path;

@@ -37,7 +37,7 @@ typedef struct {
     bool show_strings;
     bool hides_values;    /* even from `show`, `objects` and `strings`, which are asked for them */
     bool runs_no_program; /* such as perf, to read its own format */
-    bool is_strict; /* for a verdict: see hf_import_options */
+    bool is_strict;       /* for a verdict: see hf_import_options */
     const char *metric;
 } hf_reading;
 
@@ -116,9 +116,9 @@ typedef struct {
 
     hf_given_integer depth; /* of `tree` */
     const char *under;      /* of `summary` and `objects`: a target */
-    bool internals;   /* of `why` and `show` */
-    hf_regexes avoid; /* of `why` */
-    hf_regexes match; /* of `strings` */
+    bool internals;         /* of `why` and `show` */
+    hf_regexes avoid;       /* of `why` */
+    hf_regexes match;       /* of `strings` */
     hf_objects_request objects;
     hf_view_request view;
     hf_drawing_request drawing;

@@ -86,9 +86,9 @@ void hf_suggest(hf_document *document, const hf_request *request, const char *co
         hf_write_word(&words, target);
     }
     hf_suggestion *suggestion = HF_NEW(hf_suggestion, 1);
-    *suggestion =
-        (hf_suggestion){command, hf_text_copy(hf_text_of(path)),
-                        target.length ? hf_text_copy(target) : NULL, hf_sink_take(&words), options_for(request, command)};
+    *suggestion = (hf_suggestion){command, hf_text_copy(hf_text_of(path)),
+                                  target.length ? hf_text_copy(target) : NULL, hf_sink_take(&words),
+                                  options_for(request, command)};
     hf_document_say(document, HF_PART_COMMAND, "next: %s", suggestion->line);
     HF_LAST(&document->parts).suggestion = suggestion;
 }

@@ -31,8 +31,8 @@ void hf_suggested_options_clear(hf_suggested_options *options);
 typedef struct {
     const char *command;
     char *file;
-    char *target; /* may be NULL */
-    char *line;   /* all of it, for the user's shell */
+    char *target;                 /* may be NULL */
+    char *line;                   /* all of it, for the user's shell */
     hf_suggested_options options; /* those that it needs to know the target */
 } hf_suggestion;
 

@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/units.h"
+
 #include <errno.h>
 #include <stdio.h>
 
@@ -32,6 +34,15 @@ hf_status hf_fail_on_file(hf_error *err, const char *verb, const char *path)
     hf_error_set(err, HF_IO, HF_NO_OFFSET, "cannot %s: %s", verb, strerror(errno));
     hf_error_in(err, path);
     return HF_IO;
+}
+
+hf_status hf_fail_on_overdraft(hf_error *err)
+{
+    return hf_fail(err, HF_LIMIT, HF_NO_OFFSET,
+                   "out of memory: this needs more than the %s that the server may use\n"
+                   "A snapshot takes about its uncompressed size. Start the server with a larger "
+                   "--max-memory, or on a larger machine.",
+                   hf_bytes_text((int64_t)hf_memory_limit()).text);
 }
 
 void hf_warn(hf_warnings *warnings, const char *format, ...)

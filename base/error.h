@@ -38,6 +38,9 @@ void hf_error_in(hf_error *err, const char *path);
 /* Fails with errno's message, as "PATH: cannot VERB: ...". */
 hf_status hf_fail_on_file(hf_error *err, const char *verb, const char *path);
 
+/* Fails because hf_memory_is_overdrawn. */
+hf_status hf_fail_on_overdraft(hf_error *err);
+
 typedef hf_names hf_warnings;
 
 /* Adds a warning, unless the same one is there. `warnings` may be NULL. */

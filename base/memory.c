@@ -16,6 +16,9 @@
 
 static hf_memory_policy policy;
 static atomic_size_t bytes_in_use;
+static bool (*room_maker)(void *context);
+static void *room_context;
+static atomic_bool is_overdrawn;
 static uint64_t failing_allocation;
 static atomic_uint_fast64_t allocation_count;
 
@@ -35,6 +38,48 @@ size_t hf_memory_in_use(void)
     return bytes_in_use;
 }
 
+size_t hf_memory_limit(void)
+{
+    return policy.limit_bytes;
+}
+
+void hf_memory_allow_overdraft(bool (*make_room)(void *context), void *context)
+{
+    room_maker = make_room;
+    room_context = context;
+    is_overdrawn = false;
+}
+
+bool hf_memory_is_overdrawn(void)
+{
+    return is_overdrawn;
+}
+
+void hf_memory_forgive_overdraft(void)
+{
+    is_overdrawn = false;
+}
+
+static bool fits(uint64_t bytes, size_t released_bytes)
+{
+    return !policy.limit_bytes ||
+           (uint64_t)(bytes_in_use - released_bytes) + bytes <= policy.limit_bytes;
+}
+
+static void make_room_or_overdraw(uint64_t bytes, size_t released_bytes)
+{
+    while (!fits(bytes, released_bytes) && room_maker(room_context))
+        continue;
+    if (!fits(bytes, released_bytes))
+        is_overdrawn = true;
+}
+
+void hf_memory_expect(uint64_t bytes)
+{
+    if (room_maker)
+        make_room_or_overdraw(bytes, 0);
+}
+
 static _Noreturn void exhausted(size_t wanted_bytes, bool at_limit)
 {
     if (policy.on_exhausted)
@@ -48,8 +93,9 @@ static size_t admit(size_t count, size_t size, size_t released_bytes)
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
         exhausted(SIZE_MAX, false);
-    uint64_t total_bytes = (uint64_t)(bytes_in_use - released_bytes) + bytes;
-    if (policy.limit_bytes && total_bytes > policy.limit_bytes)
+    if (room_maker)
+        make_room_or_overdraw(bytes, released_bytes);
+    else if (!fits(bytes, released_bytes))
         exhausted(bytes, true);
     if (failing_allocation && ++allocation_count == failing_allocation)
         exhausted(bytes, false);

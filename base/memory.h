@@ -68,6 +68,20 @@ typedef struct {
 /* Call before any thread starts. Without a handler, exhaustion aborts. */
 void hf_memory_set_policy(hf_memory_policy policy);
 
+/*
+ * For a server, which must outlive a question that is too big. At the limit, `make_room` is called,
+ * on any thread, until it has nothing left to free. Then the allocation is granted all the same, as
+ * an overdraft, and no file can be read until that is forgiven. NULL makes the limit fatal again.
+ */
+void hf_memory_allow_overdraft(bool (*make_room)(void *context), void *context);
+bool hf_memory_is_overdrawn(void);
+void hf_memory_forgive_overdraft(void);
+
+/* Where overdrafts are allowed, makes room now for work that cannot stop, or else counts as one. */
+void hf_memory_expect(uint64_t bytes);
+
+size_t hf_memory_limit(void); /* 0 for none */
+
 /* For tests: the allocation with this number, counted from 1 and from now, fails. */
 void hf_memory_fail_allocation(uint64_t number);
 

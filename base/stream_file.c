@@ -17,6 +17,10 @@ typedef struct {
 static size_t read_file(hf_stream *stream, char *out, size_t capacity, hf_error *err)
 {
     file_stream *file = (file_stream *)stream;
+    if (hf_memory_is_overdrawn()) {
+        (void)hf_fail_on_overdraft(err);
+        return 0;
+    }
     ssize_t got = 0;
     while ((got = read(file->descriptor, out, capacity)) < 0 && (errno == EINTR || errno == EAGAIN))
         (void)poll(&(struct pollfd){.fd = file->descriptor, .events = POLLIN}, 1, -1);

@@ -10,6 +10,7 @@
 typedef enum {
     HF_OPTION_FLAG,
     HF_OPTION_TEXT,
+    HF_OPTION_TEXTS, /* meant to be repeated */
     HF_OPTION_FILE,
     HF_OPTION_FOLDER,
     HF_OPTION_CHOICE, /* one of `value`, written as "a|b|c" */

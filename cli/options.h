@@ -16,7 +16,10 @@
     }
 
 /* The same option, where it changes only how holders are spelt. */
-#define HF_SHOWN_PATHS_OPTION {"show-strings", HF_OPTION_FLAG, NULL, "Let paths have strings and keys in them"}
+#define HF_SHOWN_PATHS_OPTION                                                                      \
+    {                                                                                              \
+        "show-strings", HF_OPTION_FLAG, NULL, "Let paths have strings and keys in them"            \
+    }
 
 extern const hf_option hf_document_options[]; /* --output, --format and --limit */
 extern const hf_option hf_input_options[];    /* how a file is read */

@@ -99,7 +99,8 @@ hf_request hf_request_of(hf_invocation *run)
         .internals = hf_arg_given(run, "internals"),
         .avoid = regexes(run, "avoid"),
         .match = regexes(run, "match"),
-        .objects = {hf_arg_text(run, "class"), regexes(run, "name"), hf_arg_given(run, "detached"), list(run, "field")},
+        .objects = {hf_arg_text(run, "class"), regexes(run, "name"), hf_arg_given(run, "detached"),
+                    list(run, "field")},
         .depth = integer(run, "depth"),
         .under = hf_arg_text(run, "under"),
         .view = {view_kind(run), number(run, "from"), number(run, "to")},
@@ -122,9 +123,12 @@ hf_request hf_request_of(hf_invocation *run)
 
 void hf_request_clear(hf_request *request)
 {
-    hf_names *lists[] = {&request->files, &request->reading.map_folders,
-                         &request->reading.perf_maps, &request->reading.binaries,
-                         &request->drawing.bases, &request->objects.fields};
+    hf_names *lists[] = {&request->files,
+                         &request->reading.map_folders,
+                         &request->reading.perf_maps,
+                         &request->reading.binaries,
+                         &request->drawing.bases,
+                         &request->objects.fields};
     for (size_t i = 0; i < HF_COUNT(lists); i++)
         hf_names_clear(lists[i]);
     hf_regexes *patterns[] = {&request->avoid,        &request->match,

@@ -130,8 +130,9 @@ static bool is_constant(hf_text name)
 /* A file's or a URL's. Only one that starts as such may have spaces. */
 static bool is_path(hf_text text)
 {
-    bool is_rooted = (hf_text_starts(text, "/") && !hf_text_starts(text, "/*") && !hf_text_starts(text, "//")) ||
-                     hf_text_starts(hf_text_drop(text, 1), ":\\") || hf_text_starts(text, "./");
+    bool is_rooted =
+        (hf_text_starts(text, "/") && !hf_text_starts(text, "/*") && !hf_text_starts(text, "//")) ||
+        hf_text_starts(hf_text_drop(text, 1), ":\\") || hf_text_starts(text, "./");
     return (hf_text_contains(text, "/") || hf_text_contains(text, "\\")) &&
            !hf_text_contains(text, "\n") && (is_rooted || !hf_text_contains(text, " "));
 }
@@ -147,7 +148,9 @@ void hf_write_shortened(hf_sink *out, hf_text text, bool is_whole_text, size_t m
     hf_sink_write(out, head);
     hf_sink_puts(out, "…");
     if (keeps_end)
-        hf_sink_write(out, hf_text_drop(text, hf_text_clip(text, text.length - (most_bytes - head.length)).length));
+        hf_sink_write(
+            out, hf_text_drop(text,
+                              hf_text_clip(text, text.length - (most_bytes - head.length)).length));
 }
 
 void hf_write_preview(hf_sink *out, const hf_graph *graph, uint32_t node)

@@ -10,6 +10,7 @@ typedef struct {
     bool colour;
     unsigned terminal_columns; /* text narrows its tables to this; 0 for no limit */
     bool lists_suggestions;    /* JSON gets `next`, for a page to offer */
+    bool is_for_agent; /* text cuts no cell, and leaves it to the caller to say what is left out */
 } hf_document_style;
 
 typedef void hf_document_writer(hf_sink *sink, const hf_document *document,

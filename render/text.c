@@ -101,7 +101,7 @@ static void write_row(writer *w, const hf_table *table, const size_t *widths, co
             hf_sink_repeat(w->sink, ' ', padding);
             padding = 0;
         }
-        if (width > widths[i])
+        if (width > widths[i] && !w->style->is_for_agent)
             write_cut(w->sink, text, width, widths[i]);
         else
             hf_sink_write(w->sink, text);
@@ -138,7 +138,8 @@ static void write_table(writer *w, const hf_table *table)
         write_row(w, table, widths, hf_table_row(table, row));
         hf_sink_putc(w->sink, '\n');
     }
-    hf_write_omitted(w->sink, table);
+    if (!w->style->is_for_agent)
+        hf_write_omitted(w->sink, table);
     hf_free(widths);
 }
 
@@ -157,7 +158,8 @@ void hf_write_text(hf_sink *sink, const hf_document *document, const hf_document
     bool started = false;
     for (size_t i = 0; i < document->parts.count; i++) {
         const hf_part *part = &document->parts.items[i];
-        if (!part->text || (part->table && !part->table->row_count))
+        if (!part->text || (part->table && !part->table->row_count) ||
+            (part->kind == HF_PART_OMISSION && style->is_for_agent))
             continue;
         if (started && looks[part->kind].starts_paragraph)
             hf_sink_putc(sink, '\n');

@@ -36,22 +36,26 @@ static void warn_of_empty_fields(const hf_request *request, const hf_table *obje
     }
 }
 
-static void describe(hf_document *out, const hf_request *request, hf_heap *heap, const hf_bits *among)
+static void describe(hf_document *out, const hf_request *request, hf_heap *heap,
+                     const hf_bits *among)
 {
     const char *path = request->files.items[0];
     const hf_objects_request *wanted = &request->objects;
-    hf_object_filter filter = {wanted->class_name, wanted->name.pattern, wanted->only_detached, among};
-    hf_table *objects = hf_object_table(heap, filter, &wanted->fields, hf_row_limit(request, SCREENFUL));
+    hf_object_filter filter = {wanted->class_name, wanted->name.pattern, wanted->only_detached,
+                               among};
+    hf_table *objects =
+        hf_object_table(heap, filter, &wanted->fields, hf_row_limit(request, SCREENFUL));
     warn_of_empty_fields(request, objects);
     hf_document_table(out, "objects", "", objects);
     if (objects->row_count == 0) {
         hf_document_say(out, HF_PART_PARAGRAPH, "No object matches.");
     } else if (filter.detached) {
-        hf_document_say(out, HF_PART_PARAGRAPH,
-                        "To see the JavaScript that holds them:");
+        hf_document_say(out, HF_PART_PARAGRAPH, "To see the JavaScript that holds them:");
         hf_suggest(out, request, "why", path, hf_text_of("Detached"));
     } else if (among || filter.class_name) {
-        char *id = hf_format("@%" PRIu64, (uint64_t)hf_table_row(objects, 0)[hf_table_column(objects, "id")].integer);
+        char *id =
+            hf_format("@%" PRIu64,
+                      (uint64_t)hf_table_row(objects, 0)[hf_table_column(objects, "id")].integer);
         hf_document_say(out, HF_PART_PARAGRAPH, "To look inside the largest:");
         hf_suggest(out, request, "show", path, hf_text_of(id));
         hf_free(id);

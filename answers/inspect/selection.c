@@ -37,11 +37,22 @@ static hf_indexes add_frames_below(hf_bits *frames, const hf_profile *tree)
     return tops;
 }
 
+/* None for a class's name, which means all of its objects, as it does to `why`. */
+static hf_indexes frames_named(const hf_owners *view, hf_heap *heap, hf_text target)
+{
+    hf_indexes frames = hf_frames_at_path(view->profile, target);
+    if (frames.count)
+        return frames;
+    hf_heap_need(heap, HF_NEED_CLASSES);
+    bool is_class = hf_strings_find(&heap->classes->names, target) != HF_NONE;
+    return is_class ? frames : hf_select_frames(view->profile, target);
+}
+
 hf_status hf_find_holders(hf_indexes *out, const hf_request *request, hf_heap *heap,
                           const char *target, hf_error *err)
 {
     const hf_owners *view = hf_chosen_owners(request, heap);
-    *out = hf_select_frames(view->profile, hf_text_of(target));
+    *out = frames_named(view, heap, hf_text_of(target));
     if (out->count)
         return HF_OK;
     hf_indexes nodes;
@@ -79,7 +90,8 @@ static hf_bits *under_objects(const hf_request *request, const hf_heap *heap,
         if (is_by_dominators(request)) {
             if (hf_bits_has(objects, tree->node_at[tree->parent[i]]))
                 hf_bits_add(objects, tree->node_at[i]);
-        } else if (steps[i].parent != HF_NONE && hf_bits_has(objects, steps[steps[i].parent].node)) {
+        } else if (steps[i].parent != HF_NONE &&
+                   hf_bits_has(objects, steps[steps[i].parent].node)) {
             hf_bits_add(objects, steps[i].node);
         }
     }
@@ -90,7 +102,7 @@ static hf_status select_under(hf_bits **out, const hf_request *request, hf_heap 
                               hf_error *err)
 {
     const hf_owners *view = hf_chosen_owners(request, heap);
-    hf_indexes tops = hf_select_frames(view->profile, hf_text_of(request->under));
+    hf_indexes tops = frames_named(view, heap, hf_text_of(request->under));
     hf_status status = HF_OK;
     if (tops.count)
         *out = under_frames(view, &tops);
@@ -120,7 +132,8 @@ static hf_status keep_target(hf_bits **objects, const hf_request *request, hf_he
                              hf_error *err)
 {
     hf_text target = hf_text_of(request->target);
-    hf_indexes nodes = is_by_dominators(request) ? at_dominator_path(heap, target) : (hf_indexes){0};
+    hf_indexes nodes =
+        is_by_dominators(request) ? at_dominator_path(heap, target) : (hf_indexes){0};
     hf_status status = HF_OK;
     if (!nodes.count) {
         hf_free(nodes.items);

@@ -20,7 +20,9 @@ static bool has_unproven_row(const hf_table *table)
 hf_status hf_answer_strings(hf_answer *out, const hf_request *request, hf_error *err)
 {
     if (request->match.pattern && request->reading.hides_values) /* it would spell them out */
-        return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "strings are hidden, so they cannot be searched");
+        return hf_fail(
+            err, HF_USAGE, HF_NO_OFFSET,
+            "strings are hidden, so they cannot be searched\nThe user can start the server with --show-strings.");
     hf_status status = hf_input_borrow_heap(&out->input, request, request->files.items[0], err);
     if (status != HF_OK)
         return status;

@@ -21,18 +21,20 @@ static void add_holders_totals(hf_document *out, const char *holder, const hf_he
     int64_t bytes = 0;
     int64_t count = 0;
     for (uint32_t node = 0; node < heap->graph->node_count; node++) {
-        int64_t size = hf_bits_has(members, node) ? (int64_t)hf_shallow(heap, node) : 0;
-        bytes += size;
-        count += size > 0;
+        bool is_member = hf_bits_has(members, node);
+        bytes += is_member ? (int64_t)hf_shallow(heap, node) : 0;
+        count += is_member;
     }
     hf_document_say(out, HF_PART_HEADLINE, "%s in %s %s under %s", hf_bytes_text(bytes).text,
                     hf_count_text(count).text, count == 1 ? "object" : "objects", holder);
-    hf_document_fields(out, NULL, holder_columns, HF_COUNT(holder_columns),
-                       (hf_cell[]){hf_cell_string(holder), hf_cell_integer(bytes), hf_cell_integer(count)},
-                       HF_UNIT_BYTES);
+    hf_document_fields(
+        out, NULL, holder_columns, HF_COUNT(holder_columns),
+        (hf_cell[]){hf_cell_string(holder), hf_cell_integer(bytes), hf_cell_integer(count)},
+        HF_UNIT_BYTES);
 }
 
-static hf_status describe_heap(hf_document *out, const hf_request *request, hf_heap *heap, hf_error *err)
+static hf_status describe_heap(hf_document *out, const hf_request *request, hf_heap *heap,
+                               hf_error *err)
 {
     hf_heap_need(heap, HF_NEED_DOMINATORS | HF_NEED_CLASSES |
                            (request->under ? HF_NEED_OWNERS : HF_NEED_CATEGORIES));
@@ -44,7 +46,8 @@ static hf_status describe_heap(hf_document *out, const hf_request *request, hf_h
         add_holders_totals(out, request->under, heap, members);
     else
         hf_add_totals(out, heap);
-    hf_document_table(out, "classes", "", hf_class_table(heap, members, hf_row_limit(request, SCREENFUL)));
+    hf_document_table(out, "classes", "",
+                      hf_class_table(heap, members, hf_row_limit(request, SCREENFUL)));
     hf_free(members);
     return HF_OK;
 }

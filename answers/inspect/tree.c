@@ -1,6 +1,6 @@
 /* `tree`: the flamegraph as a table, from one frame down. */
 #include "alloc/tree.h"
-#include "alloc/outline.h"
+#include "alloc/levels.h"
 #include "answers/answers.h"
 #include "answers/inspect/selection.h"
 #include "answers/load/session.h"
@@ -21,11 +21,11 @@ static const hf_column total_columns[] = {
 };
 
 static const hf_column row_columns[] = {
-    {"label", NULL, HF_COLUMN_TEXT},     {"target", NULL, HF_COLUMN_TEXT},
-    {"bytes", "Size", HF_COLUMN_WEIGHT}, {NULL, "Share", HF_COLUMN_PERCENT},
+    {"label", NULL, HF_COLUMN_TEXT},       {"target", NULL, HF_COLUMN_TEXT},
+    {"bytes", "Size", HF_COLUMN_WEIGHT},   {NULL, "Share", HF_COLUMN_PERCENT},
     {"own_bytes", NULL, HF_COLUMN_WEIGHT}, {"retained_bytes", "Retained", HF_COLUMN_BYTES},
-    {"count", "Count", HF_COLUMN_COUNT}, {"depth", NULL, HF_COLUMN_COUNT},
-    {NULL, "Inside", HF_COLUMN_TEXT},    {"location", "Location", HF_COLUMN_TEXT},
+    {"count", "Count", HF_COLUMN_COUNT},   {"depth", NULL, HF_COLUMN_COUNT},
+    {NULL, "Inside", HF_COLUMN_TEXT},      {"location", "Location", HF_COLUMN_TEXT},
 };
 
 typedef struct {
@@ -37,16 +37,16 @@ typedef struct {
     hf_indexes found; /* the target's frames; if there are several, they are the first level */
     int64_t total, width;
     hf_sink path; /* their target */
-} level;
+} subject;
 
-static uint32_t only_frame(const level *l)
+static uint32_t only_frame(const subject *s)
 {
-    return l->found.count == 1 ? l->found.items[0] : HF_NONE;
+    return s->found.count == 1 ? s->found.items[0] : HF_NONE;
 }
 
-static hf_heap_note note_of(const level *l, uint32_t node)
+static hf_heap_note note_of(const subject *s, uint32_t node)
 {
-    return l->profile->notes && node != HF_NONE ? l->profile->notes[node] : (hf_heap_note){0};
+    return s->profile->notes && node != HF_NONE ? s->profile->notes[node] : (hf_heap_note){0};
 }
 
 /* A file, a package or a call is no object, so it retains nothing. */
@@ -60,27 +60,27 @@ static hf_cell count_cell(hf_heap_note note)
     return note.object_count ? hf_cell_integer(note.object_count) : HF_CELL_NULL;
 }
 
-static void add_row(hf_table *table, const level *l, hf_outline_row row)
+static void add_row(hf_table *table, const subject *s, hf_level_row row)
 {
-    hf_frame frame = hf_profile_node_frame(l->profile, row.node);
-    hf_heap_note note = note_of(l, row.node);
+    hf_frame frame = hf_profile_node_frame(s->profile, row.node);
+    hf_heap_note note = note_of(s, row.node);
     hf_sink target = {0};
     hf_sink step = {0};
     hf_sink location = {0};
-    hf_write_numbered_target(&target, l->profile, row.node, l->namesakes);
+    hf_write_numbered_target(&target, s->profile, row.node, s->namesakes);
     hf_sink_repeat(&step, ' ', 2 * (size_t)(row.level - 1));
-    bool is_match = row.level == 1 && only_frame(l) == HF_NONE;
+    bool is_match = row.level == 1 && only_frame(s) == HF_NONE;
     hf_sink_write(&step, is_match ? hf_sink_contents(&target) : frame.name);
-    if (!is_match && l->namesakes[row.node])
-        hf_sink_printf(&step, HF_NAMESAKE_MARK "%u", l->namesakes[row.node]);
+    if (!is_match && s->namesakes[row.node])
+        hf_sink_printf(&step, HF_NAMESAKE_MARK "%u", s->namesakes[row.node]);
     frame.file = hf_short_path(frame.file);
     if (frame.kind != HF_KIND_GROUP)
         hf_frame_write_location(&location, frame);
     hf_table_add(table,
                  (hf_cell[]){hf_cell_text(frame.name), hf_cell_text(hf_sink_contents(&target)),
-                             hf_cell_integer(l->totals[row.node]),
-                             hf_cell_percent(l->widths[row.node], l->width),
-                             hf_cell_integer(l->metric->self[row.node]), retained_cell(note),
+                             hf_cell_integer(s->totals[row.node]),
+                             hf_cell_percent(s->widths[row.node], s->width),
+                             hf_cell_integer(s->metric->self[row.node]), retained_cell(note),
                              count_cell(note), hf_cell_integer(row.level),
                              hf_cell_text(hf_sink_contents(&step)),
                              hf_cell_optional(hf_sink_contents(&location))});
@@ -89,38 +89,39 @@ static void add_row(hf_table *table, const level *l, hf_outline_row row)
     hf_sink_free(&location);
 }
 
-static hf_table *table_of(const level *l, const hf_outline *outline, uint32_t levels)
+static hf_table *table_of(const subject *s, const hf_levels *listed, uint32_t levels)
 {
-    size_t limit = hf_row_limit(l->request, levels > 1 ? DEEP_SCREENFUL : SCREENFUL);
+    size_t limit = hf_row_limit(s->request, levels > 1 ? DEEP_SCREENFUL : SCREENFUL);
     hf_table *table = hf_table_new(row_columns, HF_COUNT(row_columns));
-    table->unit = l->metric->unit;
-    for (size_t i = 0; i < outline->rows.count; i++) {
-        if (outline->rows.items[i].level > levels)
+    table->unit = s->metric->unit;
+    for (size_t i = 0; i < listed->rows.count; i++) {
+        if (listed->rows.items[i].level > levels)
             continue;
         if (table->row_count < limit)
-            add_row(table, l, outline->rows.items[i]);
+            add_row(table, s, listed->rows.items[i]);
         else
             table->omitted_count++;
     }
     return table;
 }
 
-static void say_total(hf_document *out, const level *l)
+static void say_total(hf_document *out, const subject *s)
 {
-    uint32_t node = only_frame(l);
-    hf_unit unit = l->metric->unit;
-    hf_text path = hf_sink_contents(&l->path);
-    hf_heap_note note = note_of(l, node);
-    int64_t own = node == HF_NONE ? 0 : l->metric->self[node];
+    uint32_t node = only_frame(s);
+    hf_unit unit = s->metric->unit;
+    hf_text path = hf_sink_contents(&s->path);
+    hf_heap_note note = note_of(s, node);
+    int64_t own = node == HF_NONE ? 0 : s->metric->self[node];
     hf_sink words = {0};
-    hf_sink_printf(&words, "%s in ", hf_weight_text(l->total, unit).text);
+    hf_sink_printf(&words, "%s in ", hf_weight_text(s->total, unit).text);
     if (node == HF_NONE)
-        hf_sink_printf(&words, "%s frames that match ", hf_count_text((int64_t)l->found.count).text);
+        hf_sink_printf(&words, "%s frames that match ",
+                       hf_count_text((int64_t)s->found.count).text);
     hf_document_say(out, HF_PART_HEADLINE, "%.*s%.*s", HF_TEXT_ARGS(hf_sink_contents(&words)),
                     HF_TEXT_ARGS(path));
 
     hf_sink_printf(hf_sink_reset(&words), "%s of all",
-                   hf_percent_text(l->width, l->widths[HF_ROOT]).text);
+                   hf_percent_text(s->width, s->widths[HF_ROOT]).text);
     if (own)
         hf_sink_printf(&words, "; %s is its own", hf_weight_text(own, unit).text);
     if (note.object_count)
@@ -129,120 +130,123 @@ static void say_total(hf_document *out, const level *l)
                        hf_bytes_text(note.retained_bytes).text);
     if (node != HF_ROOT)
         hf_document_say(out, HF_PART_LINE, "%.*s", HF_TEXT_ARGS(hf_sink_contents(&words)));
-    if (l->profile->caveat)
-        hf_document_say(out, HF_PART_LINE, "%s", l->profile->caveat);
+    if (s->profile->caveat && (node == HF_ROOT || !s->profile->notes))
+        hf_document_say(out, HF_PART_LINE, "%s", s->profile->caveat);
     hf_sink_free(&words);
     hf_document_fields(out, NULL, total_columns, HF_COUNT(total_columns),
-                       (hf_cell[]){hf_cell_text(path), hf_cell_integer(l->total),
+                       (hf_cell[]){hf_cell_text(path), hf_cell_integer(s->total),
                                    hf_cell_integer(own), retained_cell(note), count_cell(note),
-                                   hf_cell_string(l->metric->name), hf_cell_string(unit.name),
-                                   hf_cell_string(l->profile->caveat)},
+                                   hf_cell_string(s->metric->name), hf_cell_string(unit.name),
+                                   hf_cell_string(s->profile->caveat)},
                        unit);
 }
 
-static bool is_worth_opening(const level *l, uint32_t node)
+static bool is_worth_opening(const subject *s, uint32_t node)
 {
-    hf_frame frame = hf_profile_node_frame(l->profile, node);
-    return l->totals[node] != l->metric->self[node] && frame.kind != HF_KIND_ENGINE &&
+    hf_frame frame = hf_profile_node_frame(s->profile, node);
+    return s->totals[node] != s->metric->self[node] && frame.kind != HF_KIND_ENGINE &&
            frame.type != HF_FRAME_ENGINE && frame.type != HF_FRAME_UNREACHABLE;
 }
 
 /* The end of the widest branch that is shown, or else the objects themselves. */
-static void suggest_next(hf_document *out, const level *l, const hf_outline *outline)
+static void suggest_next(hf_document *out, const subject *s, const hf_levels *listed)
 {
-    const hf_request *request = l->request;
+    const hf_request *request = s->request;
     uint32_t next = HF_NONE;
-    for (size_t i = 0; i < outline->rows.count; i++) {
-        uint32_t node = outline->rows.items[i].node;
-        if ((next == HF_NONE ? outline->rows.items[i].level == 1 : l->profile->parent[node] == next) &&
-            is_worth_opening(l, node))
+    for (size_t i = 0; i < listed->rows.count; i++) {
+        uint32_t node = listed->rows.items[i].node;
+        if ((next == HF_NONE ? listed->rows.items[i].level == 1
+                             : s->profile->parent[node] == next) &&
+            is_worth_opening(s, node))
             next = node;
     }
     hf_sink target = {0};
     if (next != HF_NONE) {
-        hf_write_numbered_target(&target, l->profile, next, l->namesakes);
+        hf_write_numbered_target(&target, s->profile, next, s->namesakes);
         hf_document_say(out, HF_PART_PARAGRAPH, "To go down, add \" > \" and a row's name:");
         hf_suggest(out, request, "tree", request->files.items[0], hf_sink_contents(&target));
-    } else if (note_of(l, only_frame(l)).object_count) {
+    } else if (note_of(s, only_frame(s)).object_count) {
         hf_document_say(out, HF_PART_PARAGRAPH, "To list the objects:");
-        hf_suggest(out, request, "objects", request->files.items[0], hf_sink_contents(&l->path));
+        hf_suggest(out, request, "objects", request->files.items[0], hf_sink_contents(&s->path));
     }
     hf_sink_free(&target);
 }
 
-static hf_outline outline_of(const level *l, uint32_t levels, double least_percent)
+static hf_levels list_frames(const subject *s, uint32_t levels, double least_percent)
 {
     hf_indexes children = {0};
-    for (uint32_t node = 1; node < l->profile->node_count; node++)
-        if (l->profile->parent[node] == only_frame(l))
+    for (uint32_t node = 1; node < s->profile->node_count; node++)
+        if (s->profile->parent[node] == only_frame(s))
             HF_PUSH(&children, node);
-    int64_t least = least_percent >= 100 ? l->width : (int64_t)((double)l->width * least_percent / 100);
-    hf_outline outline = hf_outline_of(l->profile, only_frame(l) == HF_NONE ? &l->found : &children,
-                                       (hf_outline_options){l->widths, levels, least});
+    int64_t least =
+        least_percent >= 100 ? s->width : (int64_t)((double)s->width * least_percent / 100);
+    hf_levels listed = hf_list_levels(s->profile, only_frame(s) == HF_NONE ? &s->found : &children,
+                                      (hf_level_options){s->widths, levels, least});
     hf_free(children.items);
-    return outline;
+    return listed;
 }
 
-static void describe(hf_document *out, level *l)
+static void describe(hf_document *out, subject *s)
 {
-    const hf_request *request = l->request;
-    for (size_t i = 0; i < l->found.count; i++) {
-        l->total += l->totals[l->found.items[i]];
-        l->width += l->widths[l->found.items[i]];
+    const hf_request *request = s->request;
+    for (size_t i = 0; i < s->found.count; i++) {
+        s->total += s->totals[s->found.items[i]];
+        s->width += s->widths[s->found.items[i]];
     }
-    if (only_frame(l) == HF_NONE)
-        hf_sink_puts(&l->path, request->target);
+    if (only_frame(s) == HF_NONE)
+        hf_sink_puts(&s->path, request->target);
     else
-        hf_write_numbered_target(&l->path, l->profile, only_frame(l), l->namesakes);
-    say_total(out, l);
+        hf_write_numbered_target(&s->path, s->profile, only_frame(s), s->namesakes);
+    say_total(out, s);
 
     uint32_t levels = (uint32_t)HF_GIVEN_OR(request->depth, 1);
     bool wants_all = hf_is_for_machines(request) || (request->limit.given && !request->limit.value);
     double least_percent = HF_GIVEN_OR(request->drawing.min_percent, wants_all ? 0 : LEAST_PERCENT);
-    hf_outline outline = outline_of(l, levels, least_percent);
+    hf_levels listed = list_frames(s, levels, least_percent);
     if (levels > 1)
-        hf_document_table(out, "descendants", "", table_of(l, &outline, levels));
+        hf_document_table(out, "descendants", "", table_of(s, &listed, levels));
     if (levels == 1 || hf_is_for_machines(request))
-        hf_document_table(out, "children", "", table_of(l, &outline, 1));
-    if (outline.hides_narrow)
+        hf_document_table(out, "children", "", table_of(s, &listed, 1));
+    if (listed.hides_narrow)
         hf_document_say(out, HF_PART_LINE,
                         "Inner frames under %g%% are left out (--min-percent 0 shows them).",
                         least_percent);
-    suggest_next(out, l, &outline);
-    hf_free(outline.rows.items);
+    suggest_next(out, s, &listed);
+    hf_free(listed.rows.items);
 }
 
 /* `heap` is NULL if the profile is of stacks. */
 static hf_status answer_for(hf_document *out, const hf_request *request, const hf_profile *profile,
                             hf_heap *heap, hf_error *err)
 {
-    level l = {.request = request, .profile = profile};
+    subject s = {.request = request, .profile = profile};
     uint32_t metric = 0;
     hf_status status = hf_choose_metric(&metric, request, profile, err);
     if (status == HF_OK && !request->target)
-        HF_PUSH(&l.found, HF_ROOT);
+        HF_PUSH(&s.found, HF_ROOT);
     else if (status == HF_OK)
-        status = heap ? hf_find_holders(&l.found, request, heap, request->target, err)
-                      : hf_find_frames(&l.found, profile, hf_text_of(request->target), err);
+        status = heap ? hf_find_holders(&s.found, request, heap, request->target, err)
+                      : hf_find_frames(&s.found, profile, hf_text_of(request->target), err);
     if (status == HF_OK) {
-        l.metric = &profile->metrics.items[metric];
-        l.totals = hf_profile_totals(profile, metric);
-        l.widths = hf_profile_widths(profile, (hf_measure){metric, HF_NONE});
-        l.namesakes = hf_namesake_numbers(profile);
-        describe(out, &l);
+        s.metric = &profile->metrics.items[metric];
+        s.totals = hf_profile_totals(profile, metric);
+        s.widths = hf_profile_widths(profile, (hf_measure){metric, HF_NONE});
+        s.namesakes = hf_namesake_numbers(profile);
+        describe(out, &s);
     }
-    hf_free(l.found.items);
-    hf_free(l.totals);
-    hf_free(l.widths);
-    hf_free(l.namesakes);
-    hf_sink_free(&l.path);
+    hf_free(s.found.items);
+    hf_free(s.totals);
+    hf_free(s.widths);
+    hf_free(s.namesakes);
+    hf_sink_free(&s.path);
     return status;
 }
 
 hf_status hf_answer_tree(hf_answer *out, const hf_request *request, hf_error *err)
 {
     if (request->depth.given && (request->depth.value < 1 || request->depth.value > MOST_LEVELS))
-        return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "--depth takes a number from 1 to %d", MOST_LEVELS);
+        return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "--depth takes a number from 1 to %d",
+                       MOST_LEVELS);
     hf_view_kind view = HF_VIEW_USUAL;
     hf_status status = hf_input_borrow(&out->input, request, request->files.items[0], err);
     if (status == HF_OK)
@@ -253,7 +257,8 @@ hf_status hf_answer_tree(hf_answer *out, const hf_request *request, hf_error *er
     if (!heap)
         return answer_for(&out->document, request, out->input.profile, NULL, err);
     if (view != HF_VIEW_ALLOCATIONS)
-        return answer_for(&out->document, request, hf_chosen_owners(request, heap)->profile, heap, err);
+        return answer_for(&out->document, request, hf_chosen_owners(request, heap)->profile, heap,
+                          err);
     hf_profile *stacks = NULL;
     status = hf_view_allocations(&stacks, request, heap, err);
     if (status == HF_OK)

@@ -10,6 +10,7 @@
 #include "sourcemap/frames.h"
 
 enum { HEAD_BYTES = 1 << 17 };
+enum { ANALYSIS_BYTES_A_NODE = 64 }; /* for dominators, owners and classes together */
 
 static hf_status refuse_lookalikes(hf_source *in, hf_text head, hf_error *err)
 {
@@ -85,7 +86,14 @@ static hf_status read_graph(hf_graph **out, const hf_request *request, hf_source
     for (size_t i = 0; i < warnings.count; i++)
         hf_warn(request->warnings, "%s: %s", path, warnings.items[i]);
     hf_names_clear(&warnings);
-    return status;
+    if (status != HF_OK)
+        return status;
+    hf_memory_expect((uint64_t)(*out)->node_count * ANALYSIS_BYTES_A_NODE);
+    if (!hf_memory_is_overdrawn())
+        return HF_OK;
+    hf_graph_free(*out);
+    *out = NULL;
+    return hf_fail_on_overdraft(err);
 }
 
 static hf_status read_contents(hf_input *out, const hf_request *request, hf_source *in,

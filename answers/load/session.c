@@ -73,6 +73,7 @@ static char *spell_reading(const hf_reading *reading, const char *path)
     spell(&out, path);
     spell(&out, reading->format);
     hf_sink_putc(&out, reading->ignores_map_comments ? '-' : '+');
+    hf_sink_putc(&out, reading->is_strict ? '!' : '.');
     const hf_names *lists[] = {&reading->map_folders, &reading->perf_maps, &reading->binaries};
     for (size_t i = 0; i < HF_COUNT(lists); i++) {
         for (size_t j = 0; j < lists[i]->count; j++)
@@ -80,6 +81,17 @@ static char *spell_reading(const hf_reading *reading, const char *path)
         hf_sink_putc(&out, ';');
     }
     return hf_sink_take(&out);
+}
+
+/* The limit on memory may be the whole machine's, and others have a use for that too. */
+static void make_room_for_a_file(hf_session *session)
+{
+    enum { MOST_FILES = 4 };
+    size_t count = 0;
+    for (const kept *file = session->newest; file; file = file->older)
+        count++;
+    if (count >= MOST_FILES)
+        (void)hf_session_drop_oldest(session);
 }
 
 static bool is_same_time(struct timespec a, struct timespec b)
@@ -124,6 +136,7 @@ hf_status hf_input_borrow(hf_input *out, const hf_request *request, const char *
     if (file) {
         hf_free(reading);
     } else {
+        make_room_for_a_file(session);
         file = HF_NEW(kept, 1);
         *file = (kept){.reading = reading,
                        .device = now.st_dev,

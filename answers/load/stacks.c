@@ -42,9 +42,13 @@ static bool is_plain_file(const char *path, const hf_source *in)
            (uint64_t)info.st_size == hf_source_size_bound(in);
 }
 
-static hf_status read_perf_data(hf_profile **out, hf_source *in, const hf_import_options *options,
-                                hf_error *err)
+static hf_status read_perf_data(hf_profile **out, const hf_request *request, hf_source *in,
+                                const hf_import_options *options, hf_error *err)
 {
+    if (request->reading.runs_no_program)
+        return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                       "this is raw perf data, which only perf can read\n"
+                       "Run `perf script > perf.txt`, and give that file.");
     bool is_plain = is_plain_file(options->path, in);
     const char *words[] = {"perf", "script", "-i", is_plain ? options->path : "/dev/stdin", NULL};
     hf_child *perf = NULL;
@@ -81,15 +85,16 @@ static hf_status read_perf_maps(hf_perf_map *map, const hf_request *request, hf_
     return status;
 }
 
-static hf_status import(hf_profile **out, const char *format, hf_source *in,
+static hf_status import(hf_profile **out, const hf_request *request, hf_source *in,
                         const hf_import_options *options, hf_error *err)
 {
+    const char *format = request->reading.format;
     hf_text head = hf_text_take(hf_source_peek(in, HF_IMPORT_HEAD_BYTES), HF_IMPORT_HEAD_BYTES);
     const hf_importer *importer = format ? hf_importer_named(format) : hf_importer_for(head);
     if (format && !importer)
         return refuse_format(HF_USAGE, "there is no input format named ", format, err);
     if (hf_text_starts(head, HF_PERF_DATA_MAGIC) && (!format || strcmp(format, "perf") == 0))
-        return read_perf_data(out, in, options, err);
+        return read_perf_data(out, request, in, options, err);
     if (importer)
         return hf_import(out, importer, in, options, err);
     hf_status status = hf_source_status(in, err);
@@ -111,7 +116,7 @@ hf_status hf_stacks_read(hf_profile **out, const hf_request *request, hf_source 
 
     hf_status status = read_perf_maps(&perf_map, request, err);
     if (status == HF_OK)
-        status = import(out, request->reading.format, in, &options, err);
+        status = import(out, request, in, &options, err);
     hf_perf_map_clear(&perf_map);
     hf_phase_end(phase);
     return status;

@@ -5,7 +5,8 @@ static const hf_option options[] = {
     {"class", HF_OPTION_TEXT, "NAME", "Only objects of this class, as `summary` names it"},
     {"name", HF_OPTION_REGEX, "REGEX", "Only objects whose name or text matches"},
     {"detached", HF_OPTION_FLAG, NULL, "Only DOM nodes that are out of their document"},
-    {"field", HF_OPTION_TEXT, "PATH", "Add a column, such as .url or .req.headers; may be repeated"},
+    {"field", HF_OPTION_TEXTS, "PATH",
+     "Add a column, such as .url or .req.headers; may be repeated"},
     {0},
 };
 
@@ -18,10 +19,11 @@ const hf_command hf_objects_command = {
     .takes_target = true,
     .summary = "Single objects, by retained size",
     .description = "Lists a snapshot's objects, with the same ids, sizes and distances as Chrome\n"
-                   "DevTools: all of them, or those that a TARGET of `why` names. The output\n"
-"includes the contents of strings.",
+                   "DevTools: all of them, or those that a TARGET of `why` names.\n"
+                   "\n"
+                   "The output includes the contents of strings.",
     .examples = "heapflame objects app.heapsnapshot --class Session\n"
-"heapflame objects app.heapsnapshot Request --under inflight --field .url\n"
+                "heapflame objects app.heapsnapshot Request --under inflight --field .url\n"
                 "heapflame objects page.heapsnapshot --detached",
     .options = {options, hf_under_options, hf_document_options, hf_input_options},
     .answer = hf_answer_objects,

@@ -18,7 +18,9 @@ const hf_command hf_show_command = {
     .description =
         "Shows one object's fields or entries with their sizes, what refers to it, its\n"
         "dominators, and its allocation stack if one was recorded. In place of an id it\n"
-        "takes any TARGET of `why`. The output includes the contents of strings.",
+        "takes any TARGET of `why`.\n"
+        "\n"
+        "The output includes the contents of strings.",
     .examples = "heapflame show app.heapsnapshot @40213\n"
                 "heapflame show app.heapsnapshot sessions",
     .options = {options, hf_document_options, hf_input_options},

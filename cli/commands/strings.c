@@ -15,7 +15,9 @@ const hf_command hf_strings_command = {
     .summary = "Duplicate strings, and slices that keep large strings alive",
     .description = "Lists equal strings by the memory that their copies waste, and large strings\n"
                    "that only a slice keeps alive, each with its holder. V8 writes only the first\n"
-                   "1,024 characters of a string. The output includes the contents of strings.",
+                   "1,024 characters of a string.\n"
+                   "\n"
+                   "The output includes the contents of strings.",
     .examples = "heapflame strings app.heapsnapshot\n"
                 "heapflame strings app.heapsnapshot --match '^Bearer '",
     .options = {options, hf_document_options, hf_input_options},

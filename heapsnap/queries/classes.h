@@ -13,8 +13,8 @@ typedef struct {
 hf_class_total *hf_class_totals(hf_heap *heap);
 
 /*
- * At most `limit` rows: name, location, count, shallow_bytes, retained_bytes. It counts the members,
- * or all objects if that is NULL.
+ * At most `limit` rows: name, location, count, shallow_bytes, retained_bytes. It counts the
+ * members, or all objects if that is NULL.
  */
 hf_table *hf_class_table(hf_heap *heap, const hf_bits *members, size_t limit);
 

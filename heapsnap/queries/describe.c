@@ -73,7 +73,8 @@ void hf_write_brief(hf_sink *out, const hf_heap *heap, uint32_t node)
 /* All the keys of a dictionary are data, however they read. */
 static bool is_hidden_key(hf_slot_cache *slots, const hf_heap *heap, uint32_t holder, uint32_t edge)
 {
-    return heap->hides_values && hf_slot_of_edge(slots, heap->program, holder, edge).kind == HF_SLOT_KEY;
+    return heap->hides_values &&
+           hf_slot_of_edge(slots, heap->program, holder, edge).kind == HF_SLOT_KEY;
 }
 
 void hf_write_edge_name(hf_sink *out, hf_slot_cache *slots, const hf_heap *heap, uint32_t holder,
@@ -88,6 +89,7 @@ void hf_write_edge_name(hf_sink *out, hf_slot_cache *slots, const hf_heap *heap,
     else if (is_hidden_key(slots, heap, holder, edge))
         hf_sink_puts(out, HF_HIDDEN_NAME);
     else
-        hf_sink_write(out, heap->hides_values ? hf_public_edge_name(graph, edge) : hf_edge_text(graph, edge));
+        hf_sink_write(out, heap->hides_values ? hf_public_edge_name(graph, edge)
+                                              : hf_edge_text(graph, edge));
     hf_sink_puts(out, type == HF_EDGE_WEAK ? " (weak)" : "");
 }

@@ -15,7 +15,8 @@ static const hf_column edge_columns[] = {
 };
 
 /* `edge` may be HF_NONE. */
-static void add_row(hf_table *table, const hf_heap *heap, uint32_t edge, hf_text name, uint32_t node)
+static void add_row(hf_table *table, const hf_heap *heap, uint32_t edge, hf_text name,
+                    uint32_t node)
 {
     const hf_graph *graph = heap->graph;
     hf_sink brief = {0};

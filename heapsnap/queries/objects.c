@@ -120,7 +120,8 @@ static void add_field(listing *l, const char *typed)
     HF_PUSH(&l->columns, (hf_column){NULL, path, HF_COLUMN_TEXT});
 }
 
-hf_table *hf_object_table(hf_heap *heap, hf_object_filter filter, const hf_names *fields, size_t limit)
+hf_table *hf_object_table(hf_heap *heap, hf_object_filter filter, const hf_names *fields,
+                          size_t limit)
 {
     hf_heap_need(heap, HF_NEED_DOMINATORS | HF_NEED_CLASSES | HF_NEED_DISTANCES |
                            (filter.detached || fields->count ? HF_NEED_PROGRAM : 0));
