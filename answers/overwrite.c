@@ -1,8 +1,8 @@
 #include "answers/overwrite.h"
 
 #include "answers/load/input.h"
-#include "redact/redactor.h"
 #include "answers/load/named.h"
+#include "redact/redactor.h"
 
 #include <strings.h>
 #include <sys/stat.h>

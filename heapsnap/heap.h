@@ -71,4 +71,13 @@ static inline hf_text hf_node_class(const hf_heap *heap, uint32_t node)
     return hf_class_name(heap->classes, heap->classes->class_of[node]);
 }
 
+/* Node marks some of its own natives as detached, which is of no interest. */
+static inline bool hf_is_detached_dom(const hf_heap *heap, uint32_t node)
+{
+    return hf_bits_has(heap->detached, node) &&
+           hf_node_word(heap->graph, node) != HF_WORD_NODE_NATIVE &&
+           heap->program->roles[node] != HF_ROLE_BROWSER &&
+           heap->program->roles[node] != HF_ROLE_STORE;
+}
+
 #endif

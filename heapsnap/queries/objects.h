@@ -24,13 +24,4 @@ hf_table *hf_object_table(hf_heap *heap, hf_object_filter filter, const hf_names
 /* For hf_sort, with the heap as context: nodes by retained size, then id. */
 int hf_by_retained_size(const void *heap, uint32_t a, uint32_t b);
 
-/* Node marks some of its own natives as detached, which is of no interest. */
-static inline bool hf_is_detached_dom(const hf_heap *heap, uint32_t node)
-{
-    return hf_bits_has(heap->detached, node) &&
-           hf_node_word(heap->graph, node) != HF_WORD_NODE_NATIVE &&
-           heap->program->roles[node] != HF_ROLE_BROWSER &&
-           heap->program->roles[node] != HF_ROLE_STORE;
-}
-
 #endif

@@ -1,6 +1,5 @@
 #include "heapsnap/select/target.h"
 
-#include "heapsnap/queries/objects.h"
 #include "heapsnap/select/frames.h"
 #include "heapsnap/select/near.h"
 #include "heapsnap/select/walk.h"
