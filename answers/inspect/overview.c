@@ -1,5 +1,6 @@
 /* `overview`: what is in a file, on one screen. */
 #include "answers/answers.h"
+#include "answers/inspect/suspects.h"
 #include "answers/inspect/totals.h"
 #include "answers/load/session.h"
 #include "answers/output.h"
@@ -14,6 +15,7 @@ static void describe_heap(hf_document *out, const hf_request *request, hf_heap *
     const char *path = request->files.items[0];
     hf_heap_need(heap, HF_NEED_OWNERS | HF_NEED_DOMINATORS | HF_NEED_CATEGORIES);
     hf_add_totals(out, heap);
+    hf_add_suspects(out, request, heap, path);
     hf_table *holders = hf_holder_table(heap->owners.profile, hf_row_limit(request, SCREENFUL));
     hf_document_table(out, "holders", "Biggest holders", holders);
     if (holders->row_count) {
