@@ -277,4 +277,6 @@ void hf_tell_notes(hf_names *out, const hf_finding *finding)
                 f->stale_file));
     if (f->allocated_at)
         HF_PUSH(out, hf_format("allocated in %s", f->allocated_at));
+    for (size_t i = 0; i < f->advice.count; i++)
+        HF_PUSH(out, hf_format("%s", f->advice.items[i]));
 }

@@ -10,6 +10,21 @@ static char *class_of(const hf_series *series, hf_wrapper wrapper)
     return hf_sink_take(&name);
 }
 
+static hf_names advise(const hf_series *series)
+{
+    hf_names lines = {0};
+    for (size_t i = 0; i < series->wrappers.count; i++) {
+        hf_wrapper wrapper = series->wrappers.items[i];
+        char *name = class_of(series, wrapper);
+        HF_PUSH(&lines, hf_format("%s objects went from %s to %s, and each may own native memory", name,
+                        hf_count_text(wrapper.before).text, hf_count_text(wrapper.after).text));
+        hf_free(name);
+    }
+    HF_PUSH(&lines, hf_format("look for what an addon, a database driver or zlib opens and nothing closes"));
+    HF_PUSH(&lines, hf_format("to find the call, run `leaks` on jemalloc or gperftools profiles: see docs/native-memory.md"));
+    return lines;
+}
+
 void hf_add_native_finding(hf_document *out, hf_table *table, const hf_request *request,
                            const hf_series *series, uint32_t series_index)
 {
@@ -24,20 +39,9 @@ void hf_add_native_finding(hf_document *out, hf_table *table, const hf_request *
                           .snapshot_count = native->rss_bytes.count,
                           .bytes = native->rss_bytes.items,
                           .keeper = {HF_CAUSE_NATIVE, .each_bytes = native->unexplained_bytes}};
+    finding.advice = advise(series);
     hf_add_finding(out, table, request, &finding, series->paths[series->count - 1]);
-    for (size_t i = 0; i < series->wrappers.count; i++) {
-        hf_wrapper wrapper = series->wrappers.items[i];
-        char *name = class_of(series, wrapper);
-        hf_document_say(out, HF_PART_DETAIL,
-                        "%s objects went from %s to %s, and each may own native memory", name,
-                        hf_count_text(wrapper.before).text, hf_count_text(wrapper.after).text);
-        hf_free(name);
-    }
-    hf_document_say(out, HF_PART_DETAIL,
-                    "look for what an addon, a database driver or zlib opens and nothing closes");
-    hf_document_say(
-        out, HF_PART_DETAIL,
-        "next: profile it with jemalloc or gperftools, and give those files to `leaks` (docs/native-memory.md)");
+    hf_names_clear(&finding.advice);
 }
 
 static hf_table *wrapper_table(const hf_series *series)

@@ -149,6 +149,7 @@ typedef struct {
     hf_package package;
     char *stale_file;   /* has changed since it ran, or was compiled, so its lines are left out */
     char *allocated_at; /* from the snapshot's own allocation stacks */
+    hf_names advice;    /* lines that only the answer on a whole series can add */
 } hf_finding;
 
 typedef HF_ARRAY(hf_finding) hf_findings;

@@ -5,6 +5,7 @@
 #include "heapsnap/queries/suspects.h"
 
 #include "base/sort.h"
+#include "heapsnap/blame/blame.h"
 #include "heapsnap/owners/labels.h"
 #include "heapsnap/select/frames.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     const hf_profile *tree;
     int64_t *totals;
     int64_t least_bytes;
+    hf_ledger ledger;
     /* Per frame: */
     int64_t *entry_counts;
     uint32_t *entries; /* the widest frame of its entries, itself for a list, or HF_NONE */
@@ -34,20 +36,42 @@ static bool is_entry(hf_frame frame)
            frame.type == HF_FRAME_REACTION;
 }
 
+static bool is_many(const hf_profile *tree, uint32_t node)
+{
+    return tree->notes[node].object_count / FEWEST_ENTRIES >=
+           HF_MAX(tree->notes[tree->parent[node]].object_count, 1);
+}
+
+/* With those of its class in the frames beside it. */
+static int64_t count_with_siblings(const finder *f, uint32_t node)
+{
+    uint64_t class = hf_frame_class_hash(hf_profile_node_frame(f->tree, node));
+    const hf_children *children = &f->ledger.children;
+    uint32_t parent = f->tree->parent[node];
+    int64_t count = 0;
+    for (uint32_t at = children->first[parent]; at < children->first[parent + 1]; at++)
+        if (hf_frame_class_hash(hf_profile_node_frame(f->tree, children->nodes[at])) == class)
+            count += f->tree->notes[children->nodes[at]].object_count;
+    return count;
+}
+
+/* A doubly linked list is reached from both ends, and each gets half of its links. */
+static bool is_half_of_list(const finder *f, uint32_t node)
+{
+    return f->tree->notes[node].recursive && f->totals[node] >= f->least_bytes / 4 &&
+           hf_profile_node_frame(f->tree, node).slot == HF_SLOT_PROPERTY &&
+           count_with_siblings(f, node) > (int64_t)f->tree->notes[node].object_count / 2 * 3;
+}
+
+/* A list's links, and what closures or native code hold, have no container but their own frame. */
 static void count_entries(finder *f)
 {
     for (uint32_t node = 1; node < f->tree->node_count; node++) {
-        hf_heap_note note = f->tree->notes[node];
-        uint32_t parent = f->tree->parent[node];
-        bool is_many =
-            note.object_count / FEWEST_ENTRIES >= HF_MAX(f->tree->notes[parent].object_count, 1);
-        bool is_contents = is_entry(hf_profile_node_frame(f->tree, node));
-        /* The links of a list, or what a file's many closures or native code hold, have no
-         * container. */
-        uint32_t holder = is_contents ? parent : node;
-        if (!is_contents && !is_many)
+        bool is_contents = is_entry(hf_profile_node_frame(f->tree, node)) || is_half_of_list(f, node);
+        if (!is_contents && !is_many(f->tree, node))
             continue;
-        f->entry_counts[holder] += note.object_count;
+        uint32_t holder = is_contents ? f->tree->parent[node] : node;
+        f->entry_counts[holder] += f->tree->notes[node].object_count;
         if (f->entries[holder] == HF_NONE || f->totals[node] > f->totals[f->entries[holder]])
             f->entries[holder] = node;
     }
@@ -203,6 +227,21 @@ static void write_path(hf_sink *path, hf_sink *location, const hf_heap *heap, ui
     hf_free(frames.items);
 }
 
+/* Where none of the app's code leads to the pile, the function that its entries keep is the clue. */
+static void add_callback(hf_sink *path, hf_sink *location, const finder *f, uint32_t pile)
+{
+    hf_culprit culprit = hf_culprit_with(&f->ledger, pile, f->entries[pile]);
+    if (culprit.callback == HF_NONE || location->length)
+        return;
+    hf_frame callback = hf_profile_node_frame(f->tree, culprit.callback);
+    hf_write_location(location, &f->heap->files, callback.file, callback.line);
+    hf_indexes frames = hf_holder_path(f->tree, pile);
+    hf_frame_type top = hf_profile_node_frame(f->tree, HF_LAST(&frames)).type;
+    if (top != HF_FRAME_FILE && top != HF_FRAME_GLOBAL)
+        hf_write_culprit_name(hf_sink_reset(path), f->tree, culprit);
+    hf_free(frames.items);
+}
+
 static void add_row(hf_table *table, const finder *f, uint32_t pile)
 {
     hf_sink path = {0};
@@ -212,8 +251,10 @@ static void add_row(hf_table *table, const finder *f, uint32_t pile)
     write_path(&path, &location, f->heap, pile);
     hf_write_target(&target, f->tree, pile);
     bool has_entries = fan_out(f, pile) >= FEWEST_ENTRIES;
+    if (has_entries)
+        add_callback(&path, &location, f, pile);
     uint32_t counted = has_entries ? f->entries[pile] : pile;
-    int64_t count = f->tree->notes[counted].object_count;
+    int64_t count = counted == pile ? f->tree->notes[pile].object_count : count_with_siblings(f, counted);
     hf_sink_printf(&contents, "%s × ", hf_count_text(count).text);
     hf_frame_write_class(&contents, hf_profile_node_frame(f->tree, counted));
     hf_table_add(table,
@@ -238,12 +279,18 @@ hf_table *hf_suspect_table(const hf_heap *heap)
                 .entry_counts = HF_NEW_ZEROED(int64_t, tree->node_count),
                 .entries = hf_new_indexes(tree->node_count)};
     f.least_bytes = HF_MAX(LEAST_BYTES, f.totals[HF_ROOT] / HEAVY_ONE_IN);
+    int64_t *objects = HF_NEW(int64_t, tree->node_count);
+    for (uint32_t node = 0; node < tree->node_count; node++)
+        objects[node] = tree->notes[node].object_count;
+    f.ledger = hf_ledger_new(tree, 1, f.totals, objects);
     count_entries(&f);
     hf_indexes piles = find_piles(&f);
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
     for (size_t i = 0; i < piles.count; i++)
         add_row(table, &f, piles.items[i]);
     hf_free(piles.items);
+    hf_ledger_clear(&f.ledger);
+    hf_free(objects);
     hf_free(f.entries);
     hf_free(f.entry_counts);
     hf_free(f.totals);

@@ -1,6 +1,8 @@
 #include "heapsnap/series/survey.h"
 
+#include "base/machine.h"
 #include "base/name_order.h"
+#include "base/parallel.h"
 
 #include <sys/stat.h>
 
@@ -75,35 +77,75 @@ static void add_snapshot(hf_survey *survey, hf_digest digest, bool is_last, unsi
     insert_by_age(sequence, digest);
 }
 
-static hf_status add_file(hf_survey *survey, const hf_names *paths, size_t position,
-                          hf_heap_reader reader, hf_error *err)
+/* One file on its way into the survey. */
+typedef struct {
+    hf_survey *survey;
+    hf_heap_reader reader;
+    const char *path;
+    bool is_last;
+    hf_heap *heap;
+    hf_status status;
+    hf_error failure;
+} arrival;
+
+static void read_file(void *context)
 {
-    hf_digest digest = {.path = paths->items[position]};
-    hf_error failure = {0};
-    hf_status status = reader.read(&digest.heap, reader.context, digest.path, &failure);
-    if (status == HF_MALFORMED || status == HF_TRUNCATED) {
+    arrival *file = context;
+    file->status = file->reader.read(&file->heap, file->reader.context, file->path, &file->failure);
+}
+
+static void digest_file(void *context)
+{
+    arrival *file = context;
+    add_snapshot(file->survey, (hf_digest){.path = file->path, .heap = file->heap}, file->is_last, file->reader.needs);
+    file->heap = NULL;
+}
+
+/* Leaves the file its heap only if that is to be digested. */
+static hf_status admit(arrival *file, hf_error *err)
+{
+    hf_survey *survey = file->survey;
+    if (file->status == HF_MALFORMED || file->status == HF_TRUNCATED) {
         hf_error *kept = HF_NEW(hf_error, 1);
-        *kept = failure;
-        HF_PUSH(&survey->left_out, (hf_left_out){digest.path, HF_LEFT_OUT_UNREADABLE, kept});
-    } else if (status != HF_OK) {
-        *err = failure;
-        return status;
-    } else if (!digest.heap && survey->sequences.count) {
+        *kept = file->failure;
+        HF_PUSH(&survey->left_out, (hf_left_out){file->path, HF_LEFT_OUT_UNREADABLE, kept});
+    } else if (file->status != HF_OK) {
+        *err = file->failure;
+        return file->status;
+    } else if (!file->heap && survey->sequences.count) {
         hf_error_set(err, HF_USAGE, HF_NO_OFFSET,
                      "this is a profile, but an earlier file is a snapshot\n"
                      "Give only snapshots, or only profiles.");
-        hf_error_in(err, digest.path);
+        hf_error_in(err, file->path);
         return HF_USAGE;
-    } else if (!digest.heap) {
+    } else if (!file->heap) {
         survey->has_profiles = true;
-    } else if (digest.heap->graph->salvaged) {
-        HF_PUSH(&survey->left_out,
-                (hf_left_out){.path = digest.path, .reason = HF_LEFT_OUT_NAMES_LOST});
-        hf_heap_free(digest.heap);
-    } else {
-        add_snapshot(survey, digest, position + 1 == paths->count, reader.needs);
+    } else if (file->heap->graph->salvaged) {
+        HF_PUSH(&survey->left_out, (hf_left_out){.path = file->path, .reason = HF_LEFT_OUT_NAMES_LOST});
+        hf_heap_free(file->heap);
+        file->heap = NULL;
     }
     return HF_OK;
+}
+
+/* Whether another graph, even a much larger one, surely fits in memory beside this one. */
+static bool leaves_room(const hf_graph *graph)
+{
+    enum { NODE_BYTES = 64, EDGE_BYTES = 8, ONE_IN = 6 };
+    return (uint64_t)graph->node_count * NODE_BYTES + (uint64_t)graph->edge_count * EDGE_BYTES <
+           hf_machine_memory().bytes / ONE_IN;
+}
+
+/* Finding owners keeps one thread busy, so the others read the next file meanwhile. */
+static void digest_and_read(arrival *previous, arrival *next)
+{
+    if (previous->heap && leaves_room(previous->heap->graph)) {
+        hf_run_both((hf_job){digest_file, previous}, (hf_job){read_file, next});
+        return;
+    }
+    if (previous->heap)
+        digest_file(previous);
+    read_file(next);
 }
 
 /*
@@ -171,8 +213,15 @@ hf_status hf_survey_files(hf_survey *out, const hf_names *paths, hf_heap_reader 
 {
     *out = (hf_survey){0};
     hf_status status = HF_OK;
-    for (size_t i = 0; i < paths->count && status == HF_OK && !out->has_profiles; i++)
-        status = add_file(out, paths, i, reader, err);
+    arrival previous = {0};
+    for (size_t i = 0; i < paths->count && status == HF_OK && !out->has_profiles; i++) {
+        arrival next = {out, reader, paths->items[i], .is_last = i + 1 == paths->count};
+        digest_and_read(&previous, &next);
+        status = admit(&next, err);
+        previous = next;
+    }
+    if (previous.heap)
+        digest_file(&previous);
     gather_singles(out);
     for (size_t i = 0; i < out->sequences.count; i++)
         settle_order(&out->sequences.items[i]);
