@@ -260,6 +260,22 @@ void hf_tell_where(hf_names *out, const hf_finding *finding)
     }
 }
 
+static void tell_native(hf_names *out, const hf_finding *f)
+{
+    for (size_t i = 0; i < f->wrappers.count; i++) {
+        hf_wrapper wrapper = f->wrappers.items[i];
+        HF_PUSH(out, hf_format("%s objects went from %s to %s, and each may own native memory",
+                               wrapper.class_name, hf_count_text(wrapper.first_count).text,
+                               hf_count_text(wrapper.last_count).text));
+    }
+    HF_PUSH(out, hf_format(
+                     "look for what an addon, a database driver or zlib opens and nothing closes"));
+    HF_PUSH(
+        out,
+        hf_format(
+            "to find the call, run `leaks` on jemalloc or gperftools profiles: see docs/native-memory.md"));
+}
+
 void hf_tell_notes(hf_names *out, const hf_finding *finding)
 {
     const hf_finding *f = finding;
@@ -277,6 +293,6 @@ void hf_tell_notes(hf_names *out, const hf_finding *finding)
                 f->stale_file));
     if (f->allocated_at)
         HF_PUSH(out, hf_format("allocated in %s", f->allocated_at));
-    for (size_t i = 0; i < f->advice.count; i++)
-        HF_PUSH(out, hf_format("%s", f->advice.items[i]));
+    if (f->cause == HF_CAUSE_NATIVE)
+        tell_native(out, f);
 }

@@ -89,6 +89,14 @@ static void say_verdict(hf_document *out, const hf_series *worst, outcome sum)
             sum.leak_count, plural);
 }
 
+static void add_finding(hf_document *out, hf_table *table, const hf_request *request,
+                        const hf_judgement *judgement, uint32_t index, hf_finding finding)
+{
+    const hf_series *series = &judgement->series.items[index];
+    finding.series = index;
+    hf_add_finding(out, table, request, &finding, series->paths[series->count - 1]);
+}
+
 static hf_table *say_findings(hf_document *out, const hf_request *request,
                               const hf_judgement *judgement, size_t series_count, size_t limit)
 {
@@ -98,14 +106,11 @@ static hf_table *say_findings(hf_document *out, const hf_request *request,
         size_t shown_count = HF_MIN(series->growth.leaks.count, limit);
         if (series_count > 1 && hf_series_verdict_of(series) != HF_SERIES_CLEAN)
             hf_say_series_name(out, series);
-        for (size_t j = 0; j < shown_count; j++) {
-            hf_finding finding = series->findings.items[j];
-            finding.series = i;
-            hf_add_finding(out, table, request, &finding, series->paths[series->count - 1]);
-        }
+        for (size_t j = 0; j < shown_count; j++)
+            add_finding(out, table, request, judgement, i, series->findings.items[j]);
         table->omitted_count += series->growth.leaks.count - shown_count;
         if (series->native.trend == HF_NATIVE_GROWING)
-            hf_add_native_finding(out, table, request, series, i);
+            add_finding(out, table, request, judgement, i, series->native_finding);
     }
     if (table->omitted_count)
         hf_document_say(out, HF_PART_PARAGRAPH, "and %zu more (--limit 0 shows all)",

@@ -32,7 +32,7 @@ async function record(cwd) {
   const command = ['record', '--snapshots', '3', '--every', '3s', '--', process.execPath, server, 'port'];
   const child = spawn(resolve(heapflame), command, { cwd, stdio: 'ignore' });
   const exited = once(child, 'exit');
-  const isOver = () => child.exitCode !== null;
+  const isOver = () => child.exitCode !== null || child.signalCode !== null;
   while (!existsSync(join(cwd, 'port')) && !isOver()) await sleep(50);
   await sleep(50);
   await load(Number(readFileSync(join(cwd, 'port'), 'utf8')), isOver);

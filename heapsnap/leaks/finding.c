@@ -69,6 +69,9 @@ void hf_finding_clear(hf_finding *finding)
         hf_free(f->parts.items[i].name);
         hf_free(f->parts.items[i].class_name);
     }
+    for (size_t i = 0; i < f->wrappers.count; i++)
+        hf_free(f->wrappers.items[i].class_name);
+    hf_free(f->wrappers.items);
     void *blocks[] = {f->holder,        f->holder_class, f->path,           f->target,
                       f->bytes,         f->entry_counts, f->keeper.subject, f->burden.subject,
                       f->callback.name, f->entry_class,  f->key_class,      f->parts.items,

@@ -108,6 +108,14 @@ typedef struct {
     char *class_name;
 } hf_entry_part;
 
+/* Objects of one class, wherever they are held. A small one can stand for much native memory. */
+typedef struct {
+    char *class_name;
+    int64_t first_count, last_count;
+} hf_wrapper;
+
+typedef HF_ARRAY(hf_wrapper) hf_wrappers;
+
 /* It owns all that it points to. Texts are NULL, and lists empty, where nothing is known. */
 typedef struct {
     hf_cause cause;         /* the keeper's, or the burden's where that says more */
@@ -147,9 +155,9 @@ typedef struct {
     hf_evidence evidence;
     HF_ARRAY(hf_call) stack; /* that was traced, innermost first, without the runtime's frames */
     hf_package package;
-    char *stale_file;   /* has changed since it ran, or was compiled, so its lines are left out */
-    char *allocated_at; /* from the snapshot's own allocation stacks */
-    hf_names advice;    /* lines that only the answer on a whole series can add */
+    char *stale_file;     /* has changed since it ran, or was compiled, so its lines are left out */
+    char *allocated_at;   /* from the snapshot's own allocation stacks */
+    hf_wrappers wrappers; /* that grew along with memory outside the heap */
 } hf_finding;
 
 typedef HF_ARRAY(hf_finding) hf_findings;

@@ -67,7 +67,8 @@ static bool is_half_of_list(const finder *f, uint32_t node)
 static void count_entries(finder *f)
 {
     for (uint32_t node = 1; node < f->tree->node_count; node++) {
-        bool is_contents = is_entry(hf_profile_node_frame(f->tree, node)) || is_half_of_list(f, node);
+        bool is_contents =
+            is_entry(hf_profile_node_frame(f->tree, node)) || is_half_of_list(f, node);
         if (!is_contents && !is_many(f->tree, node))
             continue;
         uint32_t holder = is_contents ? f->tree->parent[node] : node;
@@ -227,7 +228,8 @@ static void write_path(hf_sink *path, hf_sink *location, const hf_heap *heap, ui
     hf_free(frames.items);
 }
 
-/* Where none of the app's code leads to the pile, the function that its entries keep is the clue. */
+/* Where none of the app's code leads to the pile, the function that its entries keep is the clue.
+ */
 static void add_callback(hf_sink *path, hf_sink *location, const finder *f, uint32_t pile)
 {
     hf_culprit culprit = hf_culprit_with(&f->ledger, pile, f->entries[pile]);
@@ -254,7 +256,8 @@ static void add_row(hf_table *table, const finder *f, uint32_t pile)
     if (has_entries)
         add_callback(&path, &location, f, pile);
     uint32_t counted = has_entries ? f->entries[pile] : pile;
-    int64_t count = counted == pile ? f->tree->notes[pile].object_count : count_with_siblings(f, counted);
+    int64_t count =
+        counted == pile ? f->tree->notes[pile].object_count : count_with_siblings(f, counted);
     hf_sink_printf(&contents, "%s × ", hf_count_text(count).text);
     hf_frame_write_class(&contents, hf_profile_node_frame(f->tree, counted));
     hf_table_add(table,

@@ -57,7 +57,7 @@ static void judge_process(hf_judgement *judgement, char *const *logs, size_t ind
     if (hf_pattern_matches(options->ignore, hf_text_of(HF_NATIVE_HOLDER)))
         series->native.trend = HF_NATIVE_IGNORED;
     else
-        series->wrappers = hf_find_growing_wrappers(&series->history);
+        series->native_finding = hf_explain_native(&series->native, &series->history);
 }
 
 static void judge_processes(hf_judgement *judgement, const hf_judge_options *options,

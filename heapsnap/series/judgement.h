@@ -4,9 +4,6 @@
 
 #include "heapsnap/series/series.h"
 
-/* The holder of a finding that is in no snapshot. */
-#define HF_NATIVE_HOLDER "(outside the heap)"
-
 typedef struct {
     HF_ARRAY(hf_series) series; /* worst first; only that one keeps its newest heap */
     hf_survey survey;           /* for what it left out, and whether the files are profiles */

@@ -105,13 +105,8 @@ hf_native_growth hf_judge_native(const hf_memory_log *log, int64_t heap_gain_byt
     return out;
 }
 
-static int by_gain(const void *context, uint32_t a, uint32_t b)
-{
-    const hf_wrapper *all = context;
-    return HF_ORDER(all[b].after - all[b].before, all[a].after - all[a].before);
-}
-
-hf_wrappers hf_find_growing_wrappers(const hf_history *history)
+/* The language's own classes own no native memory that a snapshot leaves out. */
+static hf_wrappers find_growing_wrappers(const hf_history *history)
 {
     enum { FEWEST_IN_EACH_HALF = 3, MOST_CLASSES = 3 };
     size_t count = history->count;
@@ -126,15 +121,39 @@ hf_wrappers hf_find_growing_wrappers(const hf_history *history)
         for (size_t i = 0; i < count; i++)
             sums[*first * count + i] += history->objects[node * count + i];
     }
-    hf_wrappers found = {0};
+    hf_indexes growing = {0};
+    int64_t *gains = HF_NEW(int64_t, history->tree->node_count);
     for (uint32_t node = 1; node < history->tree->node_count; node++) {
-        const int64_t *objects = sums + node * count;
-        if (hf_trend_of(objects, count, FEWEST_IN_EACH_HALF) == HF_TREND_STEADY)
-            HF_PUSH(&found, (hf_wrapper){node, objects[0], objects[count - 1]});
+        gains[node] = hf_gain(sums + node * count, count);
+        if (hf_trend_of(sums + node * count, count, FEWEST_IN_EACH_HALF) == HF_TREND_STEADY)
+            HF_PUSH(&growing, node);
     }
-    HF_SORT_ARRAY(&found, by_gain, found.items);
-    found.count = HF_MIN(found.count, MOST_CLASSES);
+    hf_sort(growing.items, growing.count, hf_largest_first, gains);
+    hf_wrappers found = {0};
+    for (size_t i = 0; i < growing.count && i < MOST_CLASSES; i++) {
+        const int64_t *objects = sums + growing.items[i] * count;
+        hf_text name = hf_profile_node_frame(history->tree, growing.items[i]).class_name;
+        HF_PUSH(&found, (hf_wrapper){hf_text_copy(name), objects[0], objects[count - 1]});
+    }
+    hf_free(gains);
+    hf_free(growing.items);
     hf_free(sums);
     hf_map_clear(&first_frames);
     return found;
+}
+
+hf_finding hf_explain_native(const hf_native_growth *native, const hf_history *history)
+{
+    size_t count = native->rss_bytes.count;
+    hf_finding finding = {.cause = HF_CAUSE_NATIVE,
+                          .site = HF_NONE,
+                          .entries = HF_NONE,
+                          .holder = hf_format(HF_NATIVE_HOLDER),
+                          .path = hf_format(HF_NATIVE_HOLDER),
+                          .snapshot_count = count,
+                          .bytes = HF_NEW(int64_t, count),
+                          .keeper = {HF_CAUSE_NATIVE, .each_bytes = native->unexplained_bytes},
+                          .wrappers = find_growing_wrappers(history)};
+    memcpy(finding.bytes, native->rss_bytes.items, count * sizeof *finding.bytes);
+    return finding;
 }

@@ -3,7 +3,11 @@
 #define HF_HEAPSNAP_SERIES_NATIVE_H
 
 #include "heapsnap/compare/history.h"
+#include "heapsnap/leaks/finding.h"
 #include "heapsnap/series/memory_log.h"
+
+/* The holder of a finding that is in no snapshot. */
+#define HF_NATIVE_HOLDER "(outside the heap)"
 
 typedef enum {
     HF_NATIVE_UNKNOWN, /* the log has fewer than two snapshots */
@@ -28,18 +32,10 @@ typedef struct {
 hf_native_growth hf_judge_native(const hf_memory_log *log, int64_t heap_gain_bytes,
                                  int64_t least_floor_bytes);
 
-/* Objects of one class, wherever they are held. */
-typedef struct {
-    uint32_t frame; /* of the history: one that has such objects */
-    int64_t before, after;
-} hf_wrapper;
-
-typedef HF_ARRAY(hf_wrapper) hf_wrappers;
-
 /*
- * The few classes whose objects grew most in number, apart from the language's own. A small object
- * can stand for much native memory. The caller frees `items`.
+ * The finding for a process whose RSS keeps growing, with the few classes of `history` whose
+ * objects grew most in number. The caller clears it.
  */
-hf_wrappers hf_find_growing_wrappers(const hf_history *history);
+hf_finding hf_explain_native(const hf_native_growth *native, const hf_history *history);
 
 #endif

@@ -37,7 +37,7 @@ typedef struct {
     /* Of the whole process, if this is its main thread and `record` kept a log. */
     hf_memory_log memory;
     hf_native_growth native;
-    hf_wrappers wrappers;
+    hf_finding native_finding; /* if that is growing */
 } hf_series;
 
 /* Takes over the sequence's trees and heap. The caller clears *out, which is empty on failure. */

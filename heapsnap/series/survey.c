@@ -97,7 +97,8 @@ static void read_file(void *context)
 static void digest_file(void *context)
 {
     arrival *file = context;
-    add_snapshot(file->survey, (hf_digest){.path = file->path, .heap = file->heap}, file->is_last, file->reader.needs);
+    add_snapshot(file->survey, (hf_digest){.path = file->path, .heap = file->heap}, file->is_last,
+                 file->reader.needs);
     file->heap = NULL;
 }
 
@@ -121,7 +122,8 @@ static hf_status admit(arrival *file, hf_error *err)
     } else if (!file->heap) {
         survey->has_profiles = true;
     } else if (file->heap->graph->salvaged) {
-        HF_PUSH(&survey->left_out, (hf_left_out){.path = file->path, .reason = HF_LEFT_OUT_NAMES_LOST});
+        HF_PUSH(&survey->left_out,
+                (hf_left_out){.path = file->path, .reason = HF_LEFT_OUT_NAMES_LOST});
         hf_heap_free(file->heap);
         file->heap = NULL;
     }
