@@ -11,6 +11,7 @@ const threads = require('node:worker_threads');
  * @property {'profile' | 'timeline' | 'series' | 'diagnosis'} mode
  * @property {boolean} stacks
  * @property {object} sampling
+ * @property {number} timeoutMs The longest wait for a thread that is blocked.
  * @property {string} folder Where recordings are staged.
  * @property {string} control The address of heapflame's socket.
  * @property {string} options What heapflame added to NODE_OPTIONS.

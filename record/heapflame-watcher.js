@@ -82,10 +82,19 @@ const run = (threadId, code) =>
   call(threadId, 'Runtime.evaluate', { expression: `void process[Symbol.for('${NAME}')]?.${code}`, silent: true });
 
 /**
- * Nothing interrupts a thread that is inside a native call, such as execSync.
+ * Nothing interrupts a thread that is inside a native call, such as execSync. One that only waits
+ * for a CPU is given that time back.
  * @param {number} threadId
  */
-const answers = (threadId) => Promise.race([call(threadId, 'Runtime.getHeapUsage'), sleep(BLOCKED_AFTER_MS)]);
+async function answers(threadId, patienceMs = BLOCKED_AFTER_MS) {
+  const reply = call(threadId, 'Runtime.getHeapUsage').then(Boolean);
+  const clock = () => performance.now() - starvedMs();
+  for (const end = clock() + patienceMs; clock() < end; ) {
+    const hasAnswered = await Promise.race([reply, sleep(BUSY_AFTER_MS)]);
+    if (hasAnswered !== undefined) return hasAnswered;
+  }
+  return false;
+}
 
 /**
  * Says whether the main thread, through which all calls pass, could be reached.
@@ -185,10 +194,12 @@ async function snapshotBetweenTasks(number) {
 
 /** @param {number} number @param {number[]} threadIds */
 async function snapshot(number, threadIds) {
-  if (finishing || !(await answers(MAIN))) return;
+  if (finishing || !(await answers(MAIN, plan.timeoutMs))) return;
   await logWholeMemory('snapshot-start');
-  for (const threadId of threadIds)
-    if (threadId !== MAIN || !(await snapshotBetweenTasks(number))) await run(threadId, `snapshot(${number})`);
+  for (const threadId of threadIds) {
+    const isTaken = threadId === MAIN && (await snapshotBetweenTasks(number));
+    if (!isTaken && (await answers(threadId, plan.timeoutMs))) await run(threadId, `snapshot(${number})`);
+  }
   await logWholeMemory('snapshot-end');
 }
 
@@ -202,10 +213,11 @@ async function trace(order) {
   if (connection && !finishing) control.say(await traceByOrder(connection, rest, stopTracing.signal));
 }
 
-/** @param {string} signal */
-async function die(signal) {
+/** @param {string} signal @param {() => boolean} [isInHand] The main thread has seen the signal by now. */
+async function die(signal, isInHand) {
   finishing = true;
   const reachable = await inEveryThread((threadId) => run(threadId, 'finish()'));
+  if (isInHand?.()) return; // it may be halfway through saving, and asks for this itself afterwards
   if (reachable) await run(MAIN, 'stopCatchingSignals()');
   for (const handle of signalHandles) handle.close();
   process.kill(process.pid, reachable ? signal : 'SIGKILL');
@@ -243,8 +255,8 @@ async function onSignal(signal) {
   stopTracing.abort();
   await sleep(BUSY_AFTER_MS);
   const hasListener = Atomics.load(signalState, CAUGHT_SIGNALS.indexOf(signal)) === 1;
-  if (Atomics.load(signalState, CAUGHT_SIGNALS.length) >= count) return; // the main thread saw it
-  await enqueue(hasListener ? checkpoint : () => die(signal));
+  const isInHand = () => Atomics.load(signalState, CAUGHT_SIGNALS.length) >= count;
+  if (!isInHand()) await enqueue(hasListener ? checkpoint : () => die(signal, isInHand));
 }
 
 /**

@@ -9,7 +9,6 @@ enum {
     SOARING_BYTES = 150000000, /* more than V8 adds to its young generation */
     STARTING_TURNOVER = 4,     /* starting up allocates less than this many times what it keeps */
     UNEVENNESS = 3,            /* by which a stretch may differ from its model */
-    RUNNING_TO_PAUSED = 2,
 };
 
 static const double quiet_seconds = 1;
@@ -111,7 +110,7 @@ static hf_status run_until(hf_pacer *pacer, goal wanted, hf_error *err)
 
 hf_status hf_run_enough(hf_pacer *pacer, double pause_seconds, double most_seconds, hf_error *err)
 {
-    double seconds = HF_MAX(least_stretch_seconds, RUNNING_TO_PAUSED * pause_seconds);
+    double seconds = HF_MAX(least_stretch_seconds, pause_seconds);
     goal wanted = {{seconds, AMPLE_BYTES, .runs = pacer->work.command != NULL},
                    .ample_seconds = HF_MAX(seconds, usual_stretch_seconds),
                    .most_seconds = most_seconds};

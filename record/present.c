@@ -106,6 +106,9 @@ hf_status hf_check_presentable(const hf_request *request, hf_error *err)
 hf_status hf_present_diagnosis(bool *is_finding, const hf_request *request, const hf_kept *kept,
                                const char *report_path, hf_error *err)
 {
+    hf_status status = ask(is_finding, request, tables_of(kept, true), request->output, err);
+    if (status != HF_OK && status != HF_CLOSED_PIPE)
+        return status;
     bool unused = false;
     hf_request whole = *request;
     whole.limit = (hf_given_integer){0};
@@ -113,5 +116,5 @@ hf_status hf_present_diagnosis(bool *is_finding, const hf_request *request, cons
     hf_error why;
     if (ask(&unused, &whole, rendering_of(HF_RENDER_PAGE, kept, true), page, &why) != HF_OK)
         hf_warn(request->warnings, "there is no report: %s", why.message);
-    return ask(is_finding, request, tables_of(kept, true), request->output, err);
+    return status;
 }

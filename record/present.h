@@ -15,7 +15,7 @@ hf_status hf_present(bool *is_finding, const hf_request *request, const hf_recor
 /* Refuses, before anything is recorded, what the verdict or the report would refuse afterwards. */
 hf_status hf_check_presentable(const hf_request *request, hf_error *err);
 
-/* Writes the report on a series, and gives its verdict as the request asks. */
+/* Gives the verdict on a series as the request asks, and then writes its report. */
 hf_status hf_present_diagnosis(bool *is_finding, const hf_request *request, const hf_kept *kept,
                                const char *report_path, hf_error *err);
 

@@ -70,6 +70,7 @@ static void write_plan(hf_sink *out, const hf_control *control, const hf_record_
     hf_put_string(&json, "mode", modes[plan->mode]);
     hf_put_boolean(&json, "stacks", plan->stacks);
     hf_sink_puts(hf_put_value(&json, "sampling"), sampling);
+    hf_put_integer(&json, "timeoutMs", (int64_t)HF_MIN(plan->timeout_seconds * 1000, INT32_MAX));
     hf_put_string(&json, "folder", staging);
     hf_put_string(&json, "control", control->address);
     hf_put_text(&json, "options", options);

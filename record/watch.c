@@ -137,10 +137,10 @@ static move choose_move(const hf_watch *watch, const history *past)
         return other;
     if (found->verdict == HF_SERIES_SUSPECT)
         return past->agreeing >= WINDOWS_FOR_SUSPECT ? STOP : other;
+    /* The first window may lie in the warm-up, however long it took on a busy machine. */
+    bool is_convincing = past->last_move != STOP && interval_seconds >= convincing_interval_seconds;
     if (found->verdict == HF_SERIES_LEAK)
-        return past->agreeing >= WINDOWS_FOR_LEAK || interval_seconds >= convincing_interval_seconds
-                   ? STOP
-                   : SLIDE;
+        return past->agreeing >= WINDOWS_FOR_LEAK || is_convincing ? STOP : SLIDE;
     if (has_latecomer(watch->pacer.subject))
         return SLIDE;
     return interval_seconds >= clean_interval_seconds ? STOP : WIDEN;
