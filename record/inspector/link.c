@@ -5,6 +5,7 @@
 #include "base/phase.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 enum { USUAL_PORT = 9229 };
 
@@ -14,8 +15,18 @@ static const double probing_seconds = 2;
 static const double opening_seconds = 5;
 static const double closing_seconds = 5;
 
-/* It waits until we have disconnected. This is what inspector.close() calls. */
-#define CLOSE_EXPRESSION "void setTimeout(process._debugEnd, 100).unref()"
+/* _debugEnd is what inspector.close() calls. It waits until we have disconnected. */
+#define GUARD "process[Symbol.for('heapflame-guard')]"
+#define CLOSE_EXPRESSION                                                                           \
+    "clearInterval(" GUARD "), delete " GUARD ", void setTimeout(process._debugEnd, 100).unref()"
+
+/* Closes the inspector if heapflame is killed. In another pid namespace, it could not see that. */
+#define GUARD_EXPRESSION                                                                           \
+    "process.pid === %d && void Object.defineProperty(process, Symbol.for('heapflame-guard'), {"   \
+    " configurable: true, value: setInterval(() => {"                                              \
+    "  try { process.kill(%d, 0) } catch ({ code }) { if (code === 'ESRCH') " CLOSE_EXPRESSION     \
+    " }"                                                                                           \
+    " }, 3000).unref() })"
 
 static hf_status find_debuggee(hf_link *link, const char *wanted, double timeout_seconds,
                                hf_error *err)
@@ -116,6 +127,16 @@ static hf_status find_by_process(hf_link *link, int process, hf_error *err)
     return status;
 }
 
+static hf_status guard_inspector(hf_link *link, hf_error *err)
+{
+    char *expression = hf_format(GUARD_EXPRESSION, link->opened_process, (int)getpid());
+    hf_sink nothing = {0};
+    hf_status status = hf_link_evaluate(&nothing, link, expression, err);
+    hf_sink_free(&nothing);
+    hf_free(expression);
+    return status;
+}
+
 hf_status hf_link_open(hf_link *out, const hf_whereabouts *whereabouts, double timeout_seconds,
                        hf_error *err)
 {
@@ -134,7 +155,7 @@ hf_status hf_link_open(hf_link *out, const hf_whereabouts *whereabouts, double t
     out->connection.timeout_seconds = timeout_seconds;
     out->is_tab = hf_text_starts(hf_text_of(out->debuggee.path), "/devtools/");
     out->inspector = hf_inspector_new(out->socket);
-    return HF_OK;
+    return out->opened_process ? guard_inspector(out, err) : HF_OK;
 }
 
 static bool still_listens(const hf_link *link)

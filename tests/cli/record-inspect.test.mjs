@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { root } from '../support/heapflame.mjs';
-import { IDLE, LEAK, READY, filesIn, holding, nodes, project, record, start, until, weightIn } from '../support/record.mjs';
+import { IDLE, LEAK, READY, diagnose, filesIn, holding, nodes, project, record, start, until, weightIn } from '../support/record.mjs';
 
 const MB = 1e6;
 const LISTENING = /listening on (ws:\/\/(127\.0\.0\.1:(\d+))\/\S+)\s/;
@@ -87,6 +87,13 @@ for (const node of nodes)
       assert.ok(JSON.parse(readFileSync(join(folder, 'm.heapsnapshot'), 'utf8')).snapshot.node_count > 8e4);
     });
 
+    test('an inspector that lists nothing is reached by its URL', async (t) => {
+      const { folder, address, url } = await listening(t, IDLE, '--inspect-publish-uid=stderr');
+      const attach = (where) => record(t, folder, ['--inspect', where, '--duration', '0', '-o', 'm.heapprofile']).ended;
+      assert.match((await attach(address)).stderr, /Give the whole ws:\/\/ URL/);
+      assert.equal((await attach(url)).status, 0);
+    });
+
     test('a program that dies halfway through a snapshot leaves the whole ones and no part', async (t) => {
       const { folder, program, port } = await listening(t, IDLE);
       // This relay kills the program once a part of the second snapshot has passed.
@@ -132,7 +139,7 @@ test('Deno is resumed, sampled to its end, and let go', async (t) => {
 
 test('Chromium', async (t) => {
   const folder = project({
-    'shop.html': `<title>Shop</title><script>${LEAK}</script>`,
+    'shop.html': `<title>Shop</title><script>window.process = { pid: 1, env: {} }; ${LEAK}</script>`,
     'news.html': '<title>News</title>',
   });
   const browser = start(t, process.env.CHROMIUM ?? 'chromium', [
@@ -140,7 +147,7 @@ test('Chromium', async (t) => {
     '--disable-component-update', '--disable-sync', '--disable-background-timer-throttling',
     ...(process.getuid() === 0 ? ['--no-sandbox'] : []),
     `--user-data-dir=${project()}`, '--remote-debugging-port=0', pathToFileURL(join(folder, 'news.html'))]);
-  const [, , address] = await browser.prints(LISTENING);
+  const [, browserUrl, address] = await browser.prints(LISTENING);
   const ask = (path, method) => fetch(`http://${address}/json/${path}`, { method }).then((reply) => reply.text());
   const { id } = JSON.parse(await ask(`new?${pathToFileURL(join(folder, 'shop.html'))}`, 'PUT'));
   await until(async () => /"Shop"[^]*"News"|"News"[^]*"Shop"/.test(await ask('list')));
@@ -151,6 +158,24 @@ test('Chromium', async (t) => {
     assert.equal(status, 2);
     assert.match(stderr, new RegExp(`--target[^]*${id} +Shop`));
     assert.match(stderr, /News/);
+  });
+
+  await t.test("so it does for the browser's own URL", async () => {
+    const { status, stderr } = await record(t, folder, ['--inspect', browserUrl]).ended;
+    assert.equal(status, 2);
+    assert.match(stderr, new RegExp(`--target[^]*${id} +Shop`));
+  });
+
+  await t.test('a page that defines `process` is not taken for Node', async () => {
+    const { status, stderr } = await attach('--target', id, '--near-heap-limit', '--duration', '300ms', '-o', 'near.folded').ended;
+    assert.equal(status, 0, stderr);
+  });
+
+  await t.test("diagnose traces the tab's leak", async () => {
+    const { status, stdout, stderr } = await diagnose(t, folder, ['--inspect', address, '--target', id, '--trace', '--format', 'json']).ended;
+    assert.equal(status, 1, stderr);
+    const [{ grows_at: place, evidence }] = JSON.parse(stdout).leaks;
+    assert.deepEqual([evidence, place.file, place.line, place.function], ['traced', 'shop.html', 3, 'remember']);
   });
 
   await t.test('the tab that --target names is sampled', async () => {

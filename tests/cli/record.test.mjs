@@ -4,20 +4,13 @@ import { chmodSync, readFileSync, statSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { describe, test } from 'node:test';
 import { folded, run, weigh } from '../support/heapflame.mjs';
-import { IDLE, LEAK, filesIn, holding, nodes, project, record, weightIn } from '../support/record.mjs';
+import { IDLE, LEAK, filesIn, holding, nodes, project, record, recorded, weightIn } from '../support/record.mjs';
 
 const MB = 1e6;
 const HOARD = `
   globalThis.hoard = [];
   function hoardMore() { for (let i = 0; i < 1000; i++) hoard.push(new Array(100).fill(i)); }
   for (;;) { hoardMore(); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5); }`;
-
-async function recorded(t, files, args, { status = 0, env } = {}) {
-  const folder = project(files);
-  const done = await record(t, folder, args, env).ended;
-  assert.equal(done.status, status, done.stderr);
-  return { folder, ...done };
-}
 
 for (const node of nodes)
   describe(`with ${node}`, { concurrency: 2 }, () => {

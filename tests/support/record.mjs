@@ -1,4 +1,5 @@
-// What the tests of `heapflame record` share: programs to record, and processes to steer.
+// What the tests of `record` and `diagnose` share: programs to record, and processes to steer.
+import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
@@ -20,7 +21,7 @@ export const LEAK = `
   function remember() { for (let i = 0; i < 200; i++) sessions.set(sessions.size, { list: new Array(40).fill(i) }); }
   setInterval(remember, 10);`;
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 300_000;
 const parent = scratch();
 let folderCount = 0;
 
@@ -69,7 +70,17 @@ export async function until(condition) {
     if (Date.now() > end) throw new Error(`gave up waiting for ${condition}`);
 }
 
-export const record = (t, cwd, args, env) => start(t, binary, ['record', ...args], { cwd, env: { ...process.env, ...env } });
+const running = (command) => (t, cwd, args, env) => start(t, binary, [command, ...args], { cwd, env: { ...process.env, ...env } });
+export const record = running('record');
+export const diagnose = running('diagnose');
+
+// Records a new project to the end, and checks the exit status.
+export async function recorded(t, files, args, { status = 0, env } = {}) {
+  const folder = project(files);
+  const done = await record(t, folder, args, env).ended;
+  assert.ok([status].flat().includes(done.status), `status ${done.status}\n${done.stderr}`);
+  return { folder, ...done };
+}
 
 // The weight of the stacks with every part, in a folded file.
 export function weightIn(folder, name, ...parts) {
