@@ -37,7 +37,7 @@ list(TRANSFORM folders APPEND /*.c)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
 list(FILTER sources EXCLUDE REGEX /main\\.c$)
 add_library(hf STATIC ${sources})
-target_link_libraries(hf PUBLIC yajl z zstd xxhash sqlite3 pcre2-8 m)
+target_link_libraries(hf PUBLIC yajl z zstd xxhash pcre2-8 m)
 
 hf_list_commands(cli/commands)
 hf_embed(hf render/web/*)
@@ -55,8 +55,7 @@ if(NOT HF_SANITIZE) # jemalloc and the sanitizers each want to be the allocator
   target_link_libraries(heapflame PRIVATE jemalloc)
 endif()
 if(HF_STATIC)
-  # The linker warns of getaddrinfo, which this file makes safe, and of dlopen, which SQLite calls
-  # only to load an extension.
+  # The linker warns of getaddrinfo, which this file makes safe.
   target_sources(heapflame PRIVATE packaging/static_resolver.c)
   target_link_options(heapflame PRIVATE -static-pie)
 endif()

@@ -25,10 +25,9 @@ unpack_sources() {
 
 # build_libraries PREFIX. Their copyright files stay beside them, for the notices of a package.
 build_libraries() {
-  local work=${1%/*}/unfinished package packages=(yajl zlib libzstd xxhash sqlite3 pcre2)
+  local work=${1%/*}/unfinished package packages=(yajl zlib libzstd xxhash pcre2)
   rm -rf "$work"
   unpack_sources "$work" "${packages[@]}"
-  make -C "$work/sqlite3" -f Makefile.linux-gcc TOP="$work/sqlite3" OPTS= sqlite3.c
   cmake -S "$root/wasm/libraries" -B "$work/build" -G Ninja "${toolchain[@]}" -DSOURCES="$work"
   cmake --build "$work/build"
   cmake --install "$work/build" --prefix "$work/installed"

@@ -4,7 +4,7 @@
 #include "base/outfile.h"
 #include "base/phase.h"
 #include "heapsnap/queries/relations.h"
-#include "render/sqlite.h"
+#include "render/sqlite/database.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -25,24 +25,20 @@ static hf_status open_private(hf_outfile *file, const char *path, hf_error *err)
     return hf_outfile_close(file, status, err);
 }
 
-static hf_status write_database(const char *path, hf_heap *heap, hf_error *err)
+static void write_database(hf_sink *file, hf_heap *heap)
 {
     hf_relations relations = hf_heap_relations(heap);
     const hf_sql_table tables[] = {
-        {"totals", relations.totals, NULL, {0}},
-        {"objects",
-         relations.objects,
-         "node",
-         {"id", "class", "retained_bytes", "dominator", "holder"}},
-        {"edges", relations.edges, "from_node, position", {"to_node"}},
-        {"holders", relations.holders, "holder", {"parent"}},
+        {"totals", relations.totals, 0, {0}},
+        {"objects", relations.objects, 1, {"id", "class", "retained_bytes", "dominator", "holder"}},
+        {"edges", relations.edges, 2, {"to_node"}},
+        {"holders", relations.holders, 1, {"parent"}},
     };
     hf_phase phase = hf_phase_begin("writing");
-    hf_status status = hf_write_sqlite(path, tables, HF_COUNT(tables), err);
+    hf_write_sqlite(file, tables, HF_COUNT(tables));
     hf_phase_end(phase);
     for (size_t i = 0; i < HF_COUNT(tables); i++)
         hf_table_free(tables[i].table);
-    return status;
 }
 
 hf_status hf_answer_export(hf_answer *out, const hf_request *request, hf_error *err)
@@ -55,8 +51,8 @@ hf_status hf_answer_export(hf_answer *out, const hf_request *request, hf_error *
         return status;
     hf_heap *heap = NULL;
     status = hf_input_read_heap(&heap, request, request->files.items[0], err);
-    if (status == HF_OK && (status = write_database(file.temporary_path, heap, err)) != HF_OK)
-        hf_error_in(err, path);
+    if (status == HF_OK)
+        write_database(&file.sink, heap);
     hf_heap_free(heap);
     return hf_outfile_close(&file, status, err);
 }

@@ -96,6 +96,28 @@ test('huge and repeated ids survive, and text stays valid text', () => {
   assert.match(rows[1].name, /^61(EFBFBD)+$/);
 });
 
+test('texts of any length and ids of any sign are found through the indexes', () => {
+  const meta = {
+    node_fields: ['type', 'name', 'id', 'self_size', 'edge_count'],
+    node_types: [['synthetic', 'object']],
+    edge_fields: ['type', 'name_or_index', 'to_node'],
+    edge_types: [['property']],
+  };
+  // Around the sizes at which a record leaves its page, and enough of them for a tree of four levels.
+  const lengths = [4084, 16349, 2030 + 16380, 40000].flatMap((edge) => Array.from({ length: 60 }, (_, i) => edge - 45 + i));
+  const names = lengths.map((length) => 'Order'.repeat(length).slice(0, length));
+  const ids = names.map((_, i) => BigInt.asUintN(64, (-3n) ** BigInt(i % 40) * 2n - 1n));
+  const [input, output] = [join(folder, 'long.heapsnapshot'), join(folder, 'long.sqlite')];
+  writeFileSync(input, `{"snapshot":${JSON.stringify({ meta })},
+    "nodes":[0,0,0,0,${names.length},${names.map((_, i) => [1, i + 1, ids[i], 2 ** (i % 45), 0])}],
+    "edges":[${names.map((_, i) => [0, i + 1, (i + 1) * 5])}], "strings":${JSON.stringify(['', ...names])}}`);
+  run(['export', input, '-o', output]);
+  assert.deepEqual(query('PRAGMA integrity_check', output), [{ integrity_check: 'ok' }]);
+  const rows = query(`SELECT objects.name, edges.name AS edge, printf('%u', id) AS id, shallow_bytes
+                      FROM edges JOIN objects ON node = to_node ORDER BY node`, output);
+  assert.deepEqual(rows, names.map((name, i) => ({ name, edge: name, id: String(ids[i]), shallow_bytes: 2 ** (i % 45) })));
+});
+
 test('a failure leaves the old database, and nothing else', () => {
   const place = scratch();
   const output = join(place, 'heap.sqlite');

@@ -47,7 +47,7 @@ async function assertPassesThrough(heapflame, env) {
 
 test('the Debian package depends on the libraries that it links', () => {
   const depends = call('dpkg-deb', ['--field', dist(/\.deb$/), 'Depends']).replace(/ \(.*?\)|\n/g, '');
-  for (const library of ['libc6', 'libjemalloc2', 'libpcre2-8-0', 'libsqlite3-0', 'libyajl2', 'libzstd1', 'zlib1g'])
+  for (const library of ['libc6', 'libjemalloc2', 'libpcre2-8-0', 'libyajl2', 'libzstd1', 'zlib1g'])
     assert.ok(depends.split(', ').includes(library), `${library} is not in ${depends}`);
 });
 

@@ -17,11 +17,6 @@ function(library name level)
   install(FILES ${arg_HEADERS} DESTINATION include/${arg_INTO})
 endfunction()
 
-# First, since it takes longest. wasm/sqlite_files.c stands in for its system layer.
-library(sqlite3 -O1 SOURCES sqlite3/sqlite3.c HEADERS sqlite3/sqlite3.h
-        DEFINES SQLITE_OS_OTHER SQLITE_THREADSAFE=0 SQLITE_OMIT_LOAD_EXTENSION SQLITE_OMIT_WAL
-                SQLITE_OMIT_JSON SQLITE_OMIT_DEPRECATED SQLITE_OMIT_SHARED_CACHE SQLITE_UNTESTABLE)
-
 file(COPY ${SOURCES}/yajl/src/api/ DESTINATION yajl)
 library(yajl -O2 SOURCES yajl/src/yajl.c yajl/src/yajl_[abelp]*.c
         HEADERS yajl/src/api/yajl_common.h yajl/src/api/yajl_parse.h INTO yajl)
