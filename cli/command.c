@@ -16,7 +16,7 @@ static const hf_command *commands[] = {
 
 const hf_option hf_common_options[] = {
     {"max-memory", HF_OPTION_BYTES, "SIZE", "Stop rather than use more (default: what is there)"},
-    {"threads", HF_OPTION_COUNT, "N", "Use 1 or 2 threads; the output is the same"},
+    {"threads", HF_OPTION_COUNT, "N", "Use at most N threads; the output is the same"},
     {"timings", HF_OPTION_FLAG, NULL, "Print the time and memory of each phase"},
     {"help", HF_OPTION_FLAG, NULL, "Show this help"},
     {0},

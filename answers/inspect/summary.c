@@ -36,6 +36,8 @@ static void add_holders_totals(hf_document *out, const char *holder, const hf_he
 static hf_status describe_heap(hf_document *out, const hf_request *request, hf_heap *heap,
                                hf_error *err)
 {
+    if (!request->session && !request->under)
+        hf_heap_condense(heap);
     hf_heap_need(heap, HF_NEED_DOMINATORS | HF_NEED_CLASSES |
                            (request->under ? HF_NEED_OWNERS : HF_NEED_CATEGORIES));
     hf_bits *members = NULL;
