@@ -21,7 +21,9 @@ export interface LeakOptions extends Options {
 
 /** A place in the original source. */
 export interface Place {
+  /** Short, for people. */
   file: string;
+  path: string;
   line: number | null;
   function: string | null;
 }

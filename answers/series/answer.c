@@ -172,7 +172,8 @@ void hf_series_answer(hf_document *out, const hf_request *request, const hf_judg
                        HF_UNIT_BYTES);
     hf_table *leaks = say_findings(out, request, judgement, series_count, limit);
     hf_document_table(out, "leaks", NULL, leaks);
-    hf_document_table(out, "dismissed", leaks->row_count ? "Not counted" : "",
+    const char *beside_leaks = worst->calls ? NULL : "Not counted"; /* a test's failure is short */
+    hf_document_table(out, "dismissed", leaks->row_count ? beside_leaks : "",
                       hf_dismissed_table(judgement, series_count, limit));
     hf_add_native_fields(out, worst);
     say_caveats(out, worst);

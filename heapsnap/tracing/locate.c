@@ -75,6 +75,20 @@ static void write_function(hf_sink *out, hf_mapped_script *script, hf_position p
     hf_write_original_name(out, script, hf_token_position(outline, around.start), name);
 }
 
+/* V8 guesses the name of a nameless function, and calls the one in `f(() => {}, { a: 1 })` "f.a". */
+static bool is_wrong_guess(hf_text name, hf_text source)
+{
+    if (!hf_text_contains(name, ".") || !source.length)
+        return false;
+    hf_text member = hf_text_drop(name, hf_text_find_last(name, hf_text_of(".")));
+    char *spaced = hf_format("%.*s =", HF_TEXT_ARGS(member));
+    char *tight = hf_format("%.*s=", HF_TEXT_ARGS(member));
+    bool is_assigned = hf_text_contains(source, spaced) || hf_text_contains(source, tight);
+    hf_free(spaced);
+    hf_free(tight);
+    return !is_assigned;
+}
+
 hf_call hf_describe_call(hf_locator *locator, hf_caught_frame frame)
 {
     hf_original_line spot = hf_locate(locator, frame);
@@ -83,6 +97,8 @@ hf_call hf_describe_call(hf_locator *locator, hf_caught_frame frame)
     const hf_mapping *mapping =
         hf_kind_of_script(facts.url) == HF_KIND_APP_CODE ? mapping_of(locator, frame) : NULL;
     hf_text name = hf_strings_get(&locator->catches->texts, frame.function);
+    if (is_wrong_guess(name, facts.source))
+        name = hf_text_of("");
     hf_sink function = {0};
     hf_call call = {.is_app = spot.kind == HF_KIND_APP_CODE};
     if (mapping) {

@@ -43,6 +43,7 @@ class Check {
     this.subject = subject;
     this.folder = folder;
     this.options = options;
+    this.ignored = [options.ignore ?? []].flat().map((pattern) => (typeof pattern === 'string' ? pattern : pattern.source));
     this.start = now();
     this.snapshotCount = 0;
   }

@@ -4,6 +4,7 @@ const { rmSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { trace } = require('../../record/trace/heapflame-tracer.js');
 const { breathe, now } = require('./clock.js');
+const { runnersHolders } = require('./runners.js');
 
 /**
  * @typedef {import('./check.js').Check} Check
@@ -14,12 +15,17 @@ const TIME_LIMIT_MS = 30_000;
 const WARM_UP_MS = 400;
 const FEWEST_CALLS = 10;
 const MOST_CALLS = 2000;
-const LONGER = 3; // times as many calls in the next round
-const CONVINCING_CALLS = 100; // a smaller cache would still be filling
+const LONGER = 3; // times as many calls in the next intervals
+const LEAST_LONGER = 1.5;
+const MANY_CALLS = 1000;
+const ENOUGH_SLOW_CALLS = 90;
+const SLOW_INTERVAL_MS = 2000;
+const MOST_RETRIES = 2; // after three snapshots that settled nothing
 const MOST_GAIN_BYTES = 16e6; // in one interval, to keep the snapshots small
 const BREATH_MS = 10;
 const TRACED_CALLS = 50;
 const TRACING_MS = 4000;
+const MOST_TRACINGS = 4;
 
 /**
  * Calls the work `count` times, or until `isEnough`, and says how often that was.
@@ -57,24 +63,28 @@ async function warmUp(check, work) {
 }
 
 /** The arguments that `leaks` and `report` share. @param {Check} check @param {number} calls */
-const seriesArguments = ({ folder, options }, calls) => [
+const seriesArguments = ({ folder, ignored }, calls) => [
   folder,
   `--iterations=${calls}`,
-  ...[options.ignore ?? []].flat().map((pattern) => `--ignore=${typeof pattern === 'string' ? pattern : pattern.source}`),
+  ...ignored.map((pattern) => `--ignore=${pattern}`),
 ];
 
 /** @param {Check} check @param {number} calls @param {string[]} more @returns {Promise<Result>} */
 const judge = async (check, calls, ...more) =>
   JSON.parse((await check.ask('leaks', ...seriesArguments(check, calls), '--format=json', ...more)).stdout);
 
-/** The calls for a longer round, or 0 if this one's leak is to be believed. @param {Check} check @param {Result} result @param {{ calls: number, number: number, workMs: number, otherMs: number }} round */
-function callsForNextRound(check, result, { calls, number, workMs, otherMs }) {
+/** @typedef {{ calls: number, workMs: number, otherMs: number }} Interval */
+
+/** Whether it is so long that a small cache would have filled. @param {Interval} interval */
+const isConvincing = ({ calls, workMs }) => calls >= MANY_CALLS || (calls >= ENOUGH_SLOW_CALLS && workMs >= SLOW_INTERVAL_MS);
+
+/** The calls for two longer intervals, or 0 if time or memory is short. @param {Check} check @param {Result} result @param {Interval} last */
+function lengthen(check, result, { calls, workMs, otherMs }) {
   const { iterations, timeLimit = TIME_LIMIT_MS } = check.options;
-  if (iterations || (number > 1 && calls >= CONVINCING_CALLS && result.settled !== false)) return 0;
-  const gainBytes = Math.max(...result.leaks.map(({ bytes }) => (bytes[2] - bytes[0]) / 2), 1);
-  const affordable = (timeLimit - check.elapsedMs() - otherMs) / workMs;
+  const gainBytes = Math.max(...result.leaks.map(({ bytes }) => bytes[bytes.length - 1] - bytes[bytes.length - 2]), 1);
+  const affordable = ((timeLimit - check.elapsedMs()) / 2 - otherMs) / workMs;
   const factor = Math.min(LONGER, affordable, MOST_GAIN_BYTES / gainBytes);
-  return factor >= 1.5 ? Math.floor(calls * factor) : 0;
+  return !iterations && factor >= LEAST_LONGER ? Math.floor(calls * factor) : 0;
 }
 
 /** A failure of tracing leaves the finding as it is; one of the work is the test's. @param {Check} check @param {() => unknown} work @param {number} calls @param {any} plan */
@@ -89,42 +99,59 @@ async function traceLeaks(check, work, calls, plan) {
 }
 
 /**
- * A round is three snapshots, or two if nothing grows. A leak must show again in a longer round,
- * which a cache that was still filling does not.
+ * One interval in which nothing grows is a pass. Growth must show again in two longer ones, which
+ * that of a cache that was still filling does not.
  * @param {Check} check
  * @param {() => unknown} work
  */
 async function measure(check, work) {
   let calls = await warmUp(check, work);
+  let retries = MOST_RETRIES;
   const snapshots = [await check.snapshot()];
-  for (let number = 1; ; number++) {
+  /** @param {number} count */
+  const keepLast = (count) => snapshots.splice(0, snapshots.length - count).forEach((path) => rmSync(path));
+  for (let isFirst = true; ; isFirst = false) {
     const start = now();
-    let workMs = 0;
-    let result;
-    do {
-      const before = now();
-      await repeat(work, calls);
-      workMs += now() - before;
-      snapshots.push(await check.snapshot());
-      result = await judge(check, calls, '--probes');
-    } while (snapshots.length < 3 && result.verdict !== 'clean');
-    const next = result.verdict === 'clean' ? 0 : callsForNextRound(check, result, { calls, number, workMs, otherMs: now() - start - workMs });
-    if (!next) return { calls, result };
-    for (const path of snapshots.splice(0, 2)) rmSync(path);
-    calls = next;
+    await repeat(work, calls);
+    const workMs = now() - start;
+    snapshots.push(await check.snapshot());
+    const result = await judge(check, calls, '--probes');
+    if (result.verdict === 'clean') return { calls, result };
+
+    const interval = { calls, workMs, otherMs: now() - start - workMs };
+    const isWhole = snapshots.length === 3;
+    const isUnsure = isWhole ? !result.settled : isFirst || !isConvincing(interval);
+    if (isWhole && (!isUnsure || retries-- === 0)) return { calls, result };
+    const longer = isUnsure && lengthen(check, result, interval);
+    keepLast(longer ? 1 : 2);
+    calls = longer || calls;
   }
+}
+
+/**
+ * Traces the findings, and sets aside those that turn out to be the runner's. That may bring
+ * smaller ones to light, which are traced in their turn.
+ * @param {Check} check @param {() => unknown} work @param {number} calls @param {Result} result
+ */
+async function explain(check, work, calls, result) {
+  for (let round = 0; round < MOST_TRACINGS && result.verdict !== 'clean'; round++) {
+    await traceLeaks(check, work, calls, result);
+    result = await judge(check, calls);
+    const patterns = runnersHolders(result);
+    if (patterns.length === 0) break;
+    check.ignored.push(...patterns);
+    result = await judge(check, calls, '--probes');
+  }
+  delete result.probes;
+  return result;
 }
 
 /** Gives the JSON of `leaks`, and a way to have it as text. @param {Check} check @param {() => unknown} work */
 async function examine(check, work) {
-  const { calls, result } = await measure(check, work);
-  if (result.verdict !== 'clean') await traceLeaks(check, work, calls, result);
-  delete result.probes;
+  const { calls, result: untraced } = await measure(check, work);
+  const result = await explain(check, work, calls, untraced);
   await check.report(...seriesArguments(check, calls));
-  return {
-    result: result.verdict === 'clean' ? result : await judge(check, calls),
-    describe: () => check.describe('leaks', ...seriesArguments(check, calls)),
-  };
+  return { result, describe: () => check.describe('leaks', ...seriesArguments(check, calls)) };
 }
 
 module.exports = { examine };
