@@ -140,21 +140,25 @@ static bool is_named_as_code(hf_text path)
            hf_is_listed(hf_text_drop(path, dot + 1), " js jsx mjs cjs ts tsx mts cts ");
 }
 
+hf_text hf_whole_original(hf_sink *buffer, const hf_mapped_script *script, uint32_t source)
+{
+    hf_text contents = hf_strings_get(&script->map.contents, source);
+    char *path = hf_text_copy(hf_strings_get(&script->paths, source));
+    if (!contents.length && is_named_as_code(hf_text_of(path)) && hf_read_code_file(buffer, path))
+        contents = hf_sink_contents(buffer);
+    hf_free(path);
+    return contents;
+}
+
 hf_text hf_original_text(hf_mapped_script *script, const hf_mapping *mapping)
 {
     if (!mapping || mapping->source == HF_NONE)
         return hf_text_of("");
     hf_code *code = &script->originals[mapping->source];
     if (!code->units) {
-        hf_text contents = hf_strings_get(&script->map.contents, mapping->source);
-        char *path = hf_text_copy(hf_strings_get(&script->paths, mapping->source));
         hf_sink file = {0};
-        if (!contents.length && is_named_as_code(hf_text_of(path)) &&
-            hf_read_code_file(&file, path))
-            contents = hf_sink_contents(&file);
-        *code = hf_code_of(contents);
+        *code = hf_code_of(hf_whole_original(&file, script, mapping->source));
         hf_sink_free(&file);
-        hf_free(path);
     }
     return hf_code_from(code, mapping->original);
 }

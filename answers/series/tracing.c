@@ -3,7 +3,8 @@
 #include "answers/load/input.h"
 #include "heapsnap/tracing/culprit.h"
 #include "render/document.h"
-#include "sourcemap/files.h"
+
+#include <sys/stat.h>
 
 static hf_probes plan_of(const hf_series *series)
 {
@@ -70,10 +71,13 @@ static hf_status name_culprits(hf_series *series, const hf_request *request,
 static hf_source *open_trace(const char *path)
 {
     enum { HEAD_BYTES = 64 };
-    uint64_t size = 0;
-    int descriptor = hf_open_regular(&size, path);
-    hf_source *in = descriptor < 0 ? NULL : hf_source_from_descriptor(descriptor);
-    if (!in || hf_catches_sniff(hf_source_peek(in, HEAD_BYTES)))
+    struct stat info;
+    hf_source *in = NULL;
+    hf_error unused;
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode) ||
+        hf_source_open(&in, path, &unused) != HF_OK)
+        return NULL;
+    if (hf_catches_sniff(hf_source_peek(in, HEAD_BYTES)))
         return in;
     hf_source_close(in);
     return NULL;

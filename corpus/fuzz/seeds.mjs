@@ -133,3 +133,18 @@ write('sourcemap', {
   plain: `${JSON.stringify(map)}\0${script}//# sourceMappingURL=data:application/json;base64,e30=`,
   sections: `)]}'\n${JSON.stringify({ version: 3, sections: [0, 1].map((line) => ({ offset: { line, column: 0 }, map })) })}\0${script}`,
 });
+
+const traceMap = { version: 3, sources: ['a.ts'], sourcesContent: ['keep(x);'], names: [], mappings: 'AAAA' };
+const frames = [0, 1, 2].map((script) => ({ script, line: 1, column: 1, function: 'a.keep' }));
+write('trace', {
+  mapped: JSON.stringify({
+    heapflame_trace: 1,
+    scripts: [
+      { url: 'node:events', source: '' },
+      { url: '/app/node_modules/a/index.js', source: 'exports.keep = (x) => all.push(x);' },
+      { url: '/app/a.js', source: `keep(x);\n//# sourceMappingURL=data:application/json;base64,${btoa(JSON.stringify(traceMap))}` },
+    ],
+    probes: ['container', 'constructor'].map((kind) => (
+      { kind, object: 7, name: '', growth: 2, stacks: [{ added: 3, kept: 2, frames }, { added: 9, kept: 0, frames: frames.slice(1) }] })),
+  }),
+});

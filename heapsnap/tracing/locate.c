@@ -75,7 +75,8 @@ static void write_function(hf_sink *out, hf_mapped_script *script, hf_position p
     hf_write_original_name(out, script, hf_token_position(outline, around.start), name);
 }
 
-/* V8 guesses the name of a nameless function, and calls the one in `f(() => {}, { a: 1 })` "f.a". */
+/* V8 guesses the name of a nameless function, and calls the one in `f(() => {}, { a: 1 })` "f.a".
+ */
 static bool is_wrong_guess(hf_text name, hf_text source)
 {
     if (!hf_text_contains(name, ".") || !source.length)
@@ -104,7 +105,9 @@ hf_call hf_describe_call(hf_locator *locator, hf_caught_frame frame)
     if (mapping) {
         write_function(&function, script, frame.position, name);
         name = hf_sink_contents(&function);
-        call.source = copy_line(hf_strings_get(&script->map.contents, mapping->source), spot.line);
+        hf_sink file = {0};
+        call.source = copy_line(hf_whole_original(&file, script, mapping->source), spot.line);
+        hf_sink_free(&file);
     } else {
         call.source = copy_line(facts.source, spot.line);
     }

@@ -14,7 +14,7 @@ const { runnersHolders } = require('./runners.js');
 const TIME_LIMIT_MS = 30_000;
 const WARM_UP_MS = 400;
 const FEWEST_CALLS = 10;
-const MOST_CALLS = 2000;
+const MOST_CALLS = 64_000;
 const LONGER = 3; // times as many calls in the next intervals
 const LEAST_LONGER = 1.5;
 const MANY_CALLS = 1000;
@@ -22,6 +22,7 @@ const ENOUGH_SLOW_CALLS = 90;
 const SLOW_INTERVAL_MS = 2000;
 const MOST_RETRIES = 2; // after three snapshots that settled nothing
 const MOST_GAIN_BYTES = 16e6; // in one interval, to keep the snapshots small
+const PLAIN_GAIN_BYTES = 2e5; // more calls would show it no better
 const BREATH_MS = 10;
 const TRACED_CALLS = 50;
 const TRACING_MS = 4000;
@@ -46,20 +47,31 @@ async function repeat(work, count, isEnough) {
   return count;
 }
 
-/** Gives the number of calls that make an interval. @param {Check} check @param {() => unknown} work */
+/**
+ * Gives the number of calls that make an interval: as many as fit in a moment, unless they leave so
+ * much behind that the snapshots would be slow.
+ * @param {Check} check
+ * @param {() => unknown} work
+ */
 async function warmUp(check, work) {
   const { iterations, timeLimit = TIME_LIMIT_MS } = check.options;
   if (iterations) return repeat(work, iterations);
   await work(); // the first call loads and compiles
   const start = now();
   const base = await check.subject.usedBytes();
-  const gained = async () => (await check.subject.usedBytes()) - base;
-  return repeat(work, MOST_CALLS, async (done) => {
-    if (now() - start >= (done < FEWEST_CALLS ? timeLimit / 4 : Math.min(WARM_UP_MS, timeLimit / 4))) return true;
-    if ((await gained()) < 4 * MOST_GAIN_BYTES) return false;
-    await check.collect();
-    return (await gained()) > MOST_GAIN_BYTES;
-  });
+  /** @param {number} bytes */
+  const hasGained = async (bytes) => (await check.subject.usedBytes()) - base > bytes;
+  /** @param {number} bytes */
+  const hasKept = async (bytes) => (await hasGained(bytes)) && (await check.collect(), hasGained(bytes));
+
+  let calls = 0;
+  /** @param {number} more */
+  const isEnough = async (more) =>
+    now() - start >= (calls + more < FEWEST_CALLS ? timeLimit / 4 : Math.min(WARM_UP_MS, timeLimit / 4)) ||
+    ((await hasGained(4 * MOST_GAIN_BYTES)) && hasKept(MOST_GAIN_BYTES));
+  do calls += await repeat(work, Math.max(calls, MANY_CALLS), isEnough);
+  while (calls >= MANY_CALLS && calls < MOST_CALLS && !(await isEnough(0)) && !(await hasKept(PLAIN_GAIN_BYTES)));
+  return calls;
 }
 
 /** The arguments that `leaks` and `report` share. @param {Check} check @param {number} calls */
