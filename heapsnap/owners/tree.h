@@ -1,6 +1,6 @@
 /*
  * The owner tree: each object counted once, in a frame that says which variable holds it.
- * docs/flamegraph.md gives the rules and their reasons.
+ * docs/architecture.md gives the rules and their reasons.
  */
 #ifndef HF_HEAPSNAP_OWNERS_TREE_H
 #define HF_HEAPSNAP_OWNERS_TREE_H
