@@ -125,6 +125,19 @@ void hf_heap_condense(hf_heap *heap)
     hf_heap_need(heap, HF_NEED_DOMINATORS);
 }
 
+void hf_heap_drop_paths(hf_heap *heap)
+{
+    hf_free(heap->reach.steps);
+    heap->reach = (hf_reach){0};
+}
+
+void hf_heap_drop_classes(hf_heap *heap)
+{
+    hf_classes_free(heap->classes);
+    heap->classes = NULL;
+    heap->available &= ~(unsigned)HF_NEED_CLASSES;
+}
+
 hf_profile *hf_heap_take_owners(hf_heap *heap)
 {
     hf_heap_need(heap, HF_NEED_OWNERS);

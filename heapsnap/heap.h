@@ -49,6 +49,12 @@ void hf_heap_need(hf_heap *heap, unsigned needs);
  */
 void hf_heap_condense(hf_heap *heap);
 
+/* Frees `reach`, after which nothing that gives a path or finds a target may be asked. */
+void hf_heap_drop_paths(hf_heap *heap);
+
+/* Frees the classes, until they are needed again. */
+void hf_heap_drop_classes(hf_heap *heap);
+
 /* Hands over the owner tree's profile, after which the heap has no owners. */
 hf_profile *hf_heap_take_owners(hf_heap *heap);
 

@@ -96,6 +96,7 @@
     X(ES_MODULE, "system / SourceTextModule")                                                      \
     X(REACTION, "system / PromiseReaction")                                                        \
     X(CALL_SITE, "system / CallSiteInfo")                                                          \
+    X(ODDBALL, "system / Oddball")                                                                 \
     X(OLD_SHAPE, "system / Map")                                                                   \
     X(BUN_SCOPE, "JSLexicalEnvironment")                                                           \
     X(BUN_GLOBAL, "GlobalObject")                                                                  \

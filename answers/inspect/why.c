@@ -17,6 +17,7 @@ static const hf_column total_columns[] = {
     {"count", NULL, HF_COLUMN_COUNT},
     {"retained_bytes", NULL, HF_COLUMN_BYTES},
     {"unheld_count", NULL, HF_COLUMN_COUNT},
+    {"more_may_exist", NULL, HF_COLUMN_BOOLEAN},
 };
 
 static const hf_column path_columns[] = {
@@ -58,6 +59,12 @@ static void say_route(hf_document *out, const hf_heap *heap, const hf_route *rou
         hf_document_say(out, HF_PART_PARAGRAPH, "%s (%s) via %.*s",
                         hf_count_text(route->count).text, hf_bytes_text(route->retained_bytes).text,
                         HF_TEXT_ARGS(path));
+    if (route->forks)
+        hf_document_say(
+            out, HF_PART_DETAIL,
+            "at (…) their paths part; `why` with one object's @id gives all of its own");
+    if (route->has_twins)
+        hf_document_say(out, HF_PART_DETAIL, "several paths read like this one");
     if (route->key_path.length)
         hf_document_say(out, HF_PART_DETAIL,
                         "a WeakMap value lives as long as its key, which is %.*s",
@@ -84,6 +91,15 @@ static void say_headline(hf_document *out, const hf_heap *heap, const hf_indexes
                     retained.text);
 }
 
+/* Whether the one object has paths besides those that are listed, or may have. */
+static bool may_have_more(const hf_why *why)
+{
+    bool has_twins = false;
+    for (size_t i = 0; i < why->routes.count; i++)
+        has_twins |= why->routes.items[i].has_twins;
+    return why->more_may_exist || has_twins;
+}
+
 static void say_conclusion(hf_document *out, const hf_request *request, const hf_why *why,
                            bool single)
 {
@@ -101,7 +117,7 @@ static void say_conclusion(hf_document *out, const hf_request *request, const hf
         hf_document_say(
             out, HF_PART_PARAGRAPH,
             "There may be more paths (--limit N looks further). Each must be cut to free it.");
-    else if (single && why->routes.count > 1)
+    else if (single && (why->routes.count > 1 || may_have_more(why)))
         hf_document_say(
             out, HF_PART_PARAGRAPH,
             "Cutting one path frees nothing while another is left. --avoid NAME tries a cut.");
@@ -138,13 +154,15 @@ static void describe(hf_document *out, const hf_request *request, const hf_heap 
     if (single && !request->limit.given) /* each path takes a search of its own */
         limit = PATHS_TO_ONE_OBJECT + (size_t)request->offset.value;
     hf_why why = hf_ask_why(heap, nodes, (hf_why_options){avoid, request->internals, limit});
+    if (why.avoided_nothing)
+        hf_warn(request->warnings, "--avoid matches no name in this snapshot, so nothing was cut");
 
     say_headline(out, heap, nodes, &why);
-    hf_document_fields(out, NULL, total_columns, HF_COUNT(total_columns),
-                       (hf_cell[]){hf_cell_integer((int64_t)nodes->count),
-                                   hf_cell_integer(why.retained_bytes),
-                                   hf_cell_integer(why.unheld_count)},
-                       HF_UNIT_BYTES);
+    hf_document_fields(
+        out, NULL, total_columns, HF_COUNT(total_columns),
+        (hf_cell[]){hf_cell_integer((int64_t)nodes->count), hf_cell_integer(why.retained_bytes),
+                    hf_cell_integer(why.unheld_count), hf_cell_integer(may_have_more(&why))},
+        HF_UNIT_BYTES);
     hf_table *paths = hf_table_new(path_columns, HF_COUNT(path_columns));
     for (size_t i = 0; i < why.routes.count; i++) {
         hf_route *route = &why.routes.items[i];

@@ -148,7 +148,11 @@ static hf_status add_allocations(hf_page *page, const hf_request *request, const
 
 hf_status hf_report_heap(hf_page *page, const hf_request *request, hf_heap *heap, hf_error *err)
 {
-    hf_heap_need(heap, HF_REPORT_NEEDS);
+    /* The paths and the search for dominators take the most memory, so they take turns. */
+    hf_heap_need(heap, HF_REPORT_NEEDS & ~HF_NEED_DOMINATORS);
+    if (!request->session)
+        hf_heap_drop_paths(heap);
+    hf_heap_need(heap, HF_NEED_DOMINATORS);
     hf_indexes rows;
     hf_table *classes = hf_class_table_with_rows(&rows, heap, HF_PAGE_TABLE_ROWS);
     hf_page_view owners = {.key = "owners", .name = "Owners", .has_paths = true};
@@ -160,8 +164,10 @@ hf_status hf_report_heap(hf_page *page, const hf_request *request, hf_heap *heap
     hf_document_table(&page->facts, "biggest", NULL, biggest_table(&owners, heap->owners.profile));
     hf_document_table(&page->facts, "suspects", NULL, suspect_table(&owners, heap));
     add_heap_view(page, request, owners, heap->owners.profile, HF_PAGE_OWNER_NODES);
-    if (!request->session)
+    if (!request->session) {
         hf_profile_free(hf_heap_take_owners(heap));
+        hf_heap_drop_classes(heap);
+    }
 
     hf_profile *dominators = hf_heap_dominator_view(heap);
     add_heap_view(page, request, (hf_page_view){.key = "dominators", .name = "Dominators"},

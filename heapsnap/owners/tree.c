@@ -2,7 +2,7 @@
 
 #include "heapsnap/owners/kinds.h"
 
-enum { DEEPEST = 64 };
+enum { DEEPEST = 64, MOST_CHILDREN = 10000 };
 
 /* A slot and a kind together. */
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 /* What the builder knows of a node of the profile. */
 typedef struct {
     uint32_t label; /* HF_NONE for a group */
-    uint32_t depth;
+    uint32_t depth, child_count;
     uint64_t bytes;
     bool in_app;
 } place;
@@ -39,7 +39,9 @@ static uint32_t add_place(builder *b, uint32_t parent, uint32_t frame, uint32_t 
     uint32_t child = hf_profile_child(b->out.profile, parent, frame);
     if (child == b->places.count) {
         place above = b->places.items[parent];
-        HF_PUSH(&b->places, (place){label_number, above.depth + 1, 0, above.in_app});
+        b->places.items[parent].child_count++;
+        HF_PUSH(&b->places,
+                (place){.label = label_number, .depth = above.depth + 1, .in_app = above.in_app});
     }
     return child;
 }
@@ -79,9 +81,14 @@ static uint32_t source_text(builder *b, uint32_t holder)
     return group(b, holder, hf_fixed_frame(HF_FRAME_SOURCE));
 }
 
+static uint64_t label_key(hf_slot slot, uint32_t kind_number)
+{
+    return hf_pair(slot.name, kind_number << 4 | slot.kind);
+}
+
 static uint32_t label_for(builder *b, hf_slot slot, uint32_t kind_number)
 {
-    uint64_t key = hf_pair(slot.name, kind_number << 4 | slot.kind);
+    uint64_t key = label_key(slot, kind_number);
     uint32_t found = hf_map_index(&b->label_numbers, key);
     if (found != HF_NONE)
         return found;
@@ -131,9 +138,21 @@ static uint32_t repeated_ancestor(const builder *b, uint32_t holder, uint32_t la
     return b->places.items[holder].depth < DEEPEST ? HF_NONE : holder;
 }
 
+/* In `rows.push({[id]: row})` no object is a dictionary, but together they have as many names. */
+static bool is_one_name_too_many(const builder *b, uint32_t holder, hf_slot slot, uint32_t kind)
+{
+    if (slot.kind != HF_SLOT_PROPERTY || b->places.items[holder].child_count < MOST_CHILDREN)
+        return false;
+    uint32_t known = hf_map_index(&b->label_numbers, label_key(slot, kind));
+    return known == HF_NONE || !hf_map_has(&b->placements, hf_pair(holder, known));
+}
+
 static uint32_t place_under(builder *b, uint32_t holder, hf_slot slot, uint32_t node)
 {
-    uint32_t number = label_for(b, slot, hf_kind_of(&b->kinds, b->program, node));
+    uint32_t kind = hf_kind_of(&b->kinds, b->program, node);
+    if (is_one_name_too_many(b, holder, slot, kind))
+        slot = (hf_slot){HF_SLOT_KEY, HF_NONE};
+    uint32_t number = label_for(b, slot, kind);
     uint32_t found = hf_map_index(&b->placements, hf_pair(holder, number));
     if (found != HF_NONE)
         return found;

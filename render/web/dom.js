@@ -1,6 +1,6 @@
 // Builds the page's elements. Strings always become text, never markup.
 /* global report */
-/* exported inspector, byId, el, linkButton, tabs, swatch, factList, questionsAbout, whyCommand, locationLink, sourceLink, excerptAt, sourceBlock, BYTES */
+/* exported inspector, byId, el, linkButton, tabs, swatch, factList, pathText, questionsAbout, whyCommand, locationLink, sourceLink, excerptAt, sourceBlock, BYTES */
 'use strict';
 
 /** @typedef {Node | string | null | undefined | false} Child */
@@ -46,6 +46,9 @@ const linkButton = (text, onclick) => el('button', { className: 'link', onclick 
 
 /** Leaves out those that have no value. @param {[name: string, value: Child][]} facts */
 const factList = (facts) => el('dl', 'facts', ...facts.flatMap(([name, value]) => (value ? [el('dt', {}, name), el('dd', {}, value)] : [])));
+
+/** A path that is cut at its start where it does not fit. @param {string} path */
+const pathText = (path) => el('span', 'path quiet', el('bdi', { dir: 'ltr' }, path));
 
 /** @param {Swatch} of */
 function swatch(of) {

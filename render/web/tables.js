@@ -1,5 +1,5 @@
 // The tables of holders, classes and allocation sites.
-/* global report, inspector, byId, el, linkButton, tabs, locationLink, sourceLink, BYTES, countText, weightText, exactly, searchPattern */
+/* global report, inspector, byId, el, linkButton, pathText, tabs, locationLink, sourceLink, BYTES, countText, weightText, exactly, searchPattern */
 /* exported Tables */
 'use strict';
 
@@ -36,7 +36,7 @@ function holderTable(links) {
     { title: 'Own', value: (node) => tree.nodes.own[node], format: bytesText },
     { title: 'Retained', value: (node) => tree.note(node).retained, format: (bytes) => (bytes ? bytesText(bytes) : '') },
     { title: 'Objects', value: (node) => tree.note(node).count, format: countText },
-    { title: 'Held by', value: heldBy, show: (node) => el('span', 'path quiet', el('bdi', { dir: 'ltr' }, heldBy(node))) },
+    { title: 'Held by', value: heldBy, show: (node) => pathText(heldBy(node)) },
   ];
   return { rows, omitted: 0, columns, sort: 'Size' };
 }

@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { column, detail, launch, selected, visit } from '../support/browser.mjs';
-import { binary, folded, run, scratch, weigh } from '../support/heapflame.mjs';
+import { binary, folded, json, run, scratch, weigh } from '../support/heapflame.mjs';
 
 const folder = scratch();
 const at = (name) => join(folder, name);
@@ -16,6 +16,12 @@ class Session {
 const sessions = new Map();
 const token = ['SECRET', 'VALUE'].join('-').repeat(1e4);
 globalThis.serve = () => sessions.set(sessions.size, new Session()).size + token.charCodeAt(7);
+const small = (() => class Entry { body = new Array(100).fill(0.5) })();
+const large = (() => class Entry { body = new Array(9000).fill(0.5) })();
+globalThis.drafts = Array.from({ length: 50 }, () => new small());
+globalThis.archive = Array.from({ length: 20 }, () => new large());
+globalThis.pairs = Array.from({ length: 500 }, () => ({ req: [0.5], res: [0.5] }));
+globalThis.mixed = [10, 40000, 20].map((length) => new Array(length).fill(0.5));
 require('fs').mkdirSync('heaps');
 for (let round = 1; round <= 3; round++) {
   for (let i = 0; i < 400; i++) serve();
@@ -79,6 +85,47 @@ test('the tables of holders and classes lead to the graph', () =>
     assert.deepEqual([await column(page, 1), await column(page, 4)], [['Session'], ['1,200']]);
     await page.click('#table td button');
     assert.equal(await selected(page), '[]: Session');
+  }));
+
+test('a class leads to its own frames: a plain shape, and each of two classes with one name', () =>
+  explore(async (page) => {
+    await page.click('#table-tabs :text("Classes")');
+    for (const [filter, row, holder] of [['^{req, res}$', 0, 'pairs'], ['^Entry$', 0, 'archive'], ['^Entry$', 1, 'drafts']]) {
+      await page.fill('#filter', filter);
+      await page.locator('#table td:first-child button').nth(row).click();
+      assert.match(await detail(page, 'Path').textContent(), new RegExp(`${holder}: Array\\[\\]`));
+    }
+  }));
+
+test("a frame's first example is its largest object, and a count of objects says what it leaves out", () =>
+  explore(async (page) => {
+    await page.click('#views :text("Dominators")');
+    await page.fill('#search', '^\\.mixed');
+    await page.keyboard.press('Enter');
+    await page.press('#viewport', 'ArrowDown');
+    const id = await page.textContent('.ids button');
+    assert.ok(json(['show', heap, id]).retained_bytes > 320_000);
+    assert.ok((await page.textContent('#details .command code')).endsWith(id));
+    await page.selectOption('#metric', 'objects');
+    assert.match(await page.textContent('#about'), /The heap's total also has their parts/);
+  }));
+
+test('a path that is too long for "Held by" keeps its end', () =>
+  explore(async (page) => {
+    await page.fill('#filter', '^\\.cart');
+    const [cell, text] = await Promise.all(['.path', '.path bdi'].map((part) => page.locator(`#table ${part}`).first().boundingBox()));
+    assert.ok(text.x < cell.x && text.x + text.width <= cell.x + cell.width + 1);
+  }, { viewport: { width: 500, height: 900 } }));
+
+test('a top-level variable shows its declaration and its uses, and the metric outlasts a change of view and a reload', () =>
+  explore(async (page) => {
+    await page.click('#biggest li button');
+    assert.deepEqual((await detail(page, 'Declared').locator('.source > *').allTextContents()).map((line) => line.slice(0, 20)),
+      ['5 ▸ const sessions =', '⋮', '7   globalThis.serve']);
+    await page.selectOption('#metric', 'objects');
+    await page.click('#views :text("Dominators")');
+    await page.reload();
+    assert.equal(await page.inputValue('#metric'), 'objects');
   }));
 
 test('the picture labels a frame with its count, and its tooltip has the retained size', () => {

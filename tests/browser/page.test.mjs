@@ -1,7 +1,7 @@
 // The page's controls, on small profiles. heap-page.test.mjs has what only snapshots show.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readFileSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -202,6 +202,31 @@ test('--embed-source holds the lines around a frame, from source files only', as
   });
   assert.doesNotMatch(readFileSync(output, 'utf8'), /PASSWORD|step\(40\)/);
 });
+
+test('--embed-source shows the lines of a long function that make its wide calls, and says when a file is too large', async () => {
+  const [long, huge] = ['long.js', 'huge.js'].map((name) => join(folder, name));
+  const filler = '  count++;\n'.repeat(40);
+  writeFileSync(long, `function load(text) {\n${filler}  parse(text);\n${filler}}\n`);
+  writeFileSync(huge, '');
+  truncateSync(huge, 33 << 20);
+  const input = writeProfile(join(folder, 'long'), [[[['load', long, 1], ['parse', huge, 1]], 100]]);
+  assert.match(run(['report', input, '--embed-source']).stderr, /^[^\n]*left out \S*huge\.js, which is larger than 32 MiB\n$/);
+  await open(['report', input, '--embed-source'], async (page) => {
+    await clickGraph(page, 0.5, 1);
+    assert.deepEqual((await page.locator('.source > *').allTextContents()).slice(-2), [' ⋮', '42     parse(text);']);
+  });
+});
+
+test('flame --inverted opens with its box ticked, and Escape in the search box clears the search', () =>
+  open(['flame', profile, '--inverted'], async (page) => {
+    assert.equal(await page.isChecked('#inverted'), true);
+    await page.fill('#search', 'parse');
+    await press(page, 'Escape');
+    assert.deepEqual([await page.inputValue('#search'), await page.textContent('#matched')], ['', '']);
+    await page.uncheck('#inverted');
+    await clickGraph(page, 0.1, 1);
+    assert.equal(await selected(page), 'main');
+  }));
 
 test('several profiles are added together', () =>
   open(['report', profile, profile], async (page) => assert.equal(await page.textContent('.total'), '2.0 MB')));

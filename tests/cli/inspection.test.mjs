@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { json, run, scratch } from '../support/heapflame.mjs';
+import { corpus, json, run, scratch } from '../support/heapflame.mjs';
 
 const folder = scratch();
 const write = (name, contents) => (writeFileSync(join(folder, name), contents), join(folder, name));
@@ -54,6 +54,12 @@ test('a lasting holder comes before a shorter path through a passing request', (
 test('paths that read alike are given once, and not as the only one', () => {
   assert.deepEqual(paths('Config').filter(([path]) => path.includes('workers')), [['app.js > workers[].config: Config', 1]]);
   assert.doesNotMatch(run(['why', snapshot, 'Config']).stdout, /only path/);
+  assert.equal(json(['why', snapshot, 'Config']).more_may_exist, true);
+});
+
+test('an --avoid that cuts nothing says so', () => {
+  assert.match(run(['why', snapshot, 'Pool', '--avoid', '^nosuch$']).stderr, /--avoid matches no name/);
+  assert.equal(run(['why', snapshot, 'Pool', '--avoid', '^inFlight$']).stderr, '');
 });
 
 test("a WeakMap's entries are known however long their values are", () => {
@@ -70,6 +76,11 @@ test("a WeakMap's entries are known however long their values are", () => {
 
 test('a value that V8 leaves out is not taken for a number', () => {
   assert.match(json(['show', snapshot, 'flags']).entries.find(({ key }) => key === '"yes"').value, /boolean/);
+});
+
+test('null and true are spelt out where V8 calls them oddballs', () => {
+  const { fields } = json(['show', corpus('demo/3.heapsnapshot.gz'), 'inflight[].res', '--limit', 0]);
+  assert.deepEqual(['socket', 'finished'].map((name) => fields.find((field) => field.name === name).preview), ['null', 'true']);
 });
 
 test('strings that a raised limit has cut are not proven equal', () => {

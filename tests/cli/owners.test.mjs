@@ -55,6 +55,18 @@ test("a dictionary's keys merge, but an object of functions keeps its names", ()
   assert.ok(weigh(owners, 'api: Object;.callG') > 0);
 });
 
+test('objects that have countless names between them merge as a dictionary does, and lose no byte', () => {
+  const { at } = runProgram({ 'app.js': `
+    const word = (i) => [...String(i)].map((digit) => 'abcdefghij'[digit]).join('');
+    globalThis.rows = Array.from({ length: 12000 }, (_, i) => ({ ['field_' + word(i)]: new Date() }));
+    snapshot();` });
+  const stacks = bare(folded([at(1)]));
+  const named = stacks.filter(([stack]) => /;\.field_\w+: Date$/.test(stack));
+  assert.ok(named.length > 9000 && named.length <= 10_000, `${named.length} names`);
+  assert.ok(weigh(stacks, '.rows: Array;[]: Object;[key]: Date') >= 2000 * 90);
+  assert.equal(weigh(stacks), json(['summary', at(1)]).total_bytes);
+});
+
 test('a chain folds into one frame, and an alternating one into two', () => {
   assertHolds('(app);app.js;undo: Edit', 6000 * 32);
   assertHolds('(app);app.js;dialogue: Question;.answer: Answer', 500 * 32);

@@ -22,7 +22,7 @@ export async function visit(browser, path, use, { fragment = '', ...options } = 
   page.setDefaultTimeout(20_000);
   page.on('console', (message) => trouble.push(`console: ${message.text()}`));
   page.on('pageerror', (error) => trouble.push(`error: ${error.stack}`));
-  page.on('request', (request) => request.url().split('#')[0] === url || trouble.push(`request: ${request.url()}`));
+  page.on('request', (request) => request.url().split('#')[0] === url || request.url().startsWith('blob:') || trouble.push(`request: ${request.url()}`));
   try {
     await page.goto(url + fragment);
     assert.deepEqual(trouble, []);

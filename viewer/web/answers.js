@@ -16,6 +16,25 @@ const sizeText = (/** @type {number} */ bytes) => weightText(bytes, BYTES);
 const quietLine = (/** @type {Child[]} */ ...words) => el('p', 'quiet', ...words);
 const counted = (/** @type {number} */ count, /** @type {string} */ noun) => `${countText(count)} ${noun}${count === 1 ? '' : 's'}`;
 
+const isString = (/** @type {ObjectRow} */ row) => ['(string)', '(concatenated string)', '(sliced string)'].includes(row.class);
+const quoted = (/** @type {string} */ text) => JSON.stringify(text.slice(0, 200));
+
+/** `objects` gives a name, where `show` gives a preview. @param {ObjectRow} row */
+function previewOf(row) {
+  if (isString(row)) return quoted(row.name ?? '');
+  if (row.class === 'Function') return `${row.name || 'anonymous'}()`;
+  return row.name && row.name !== 'Object' ? row.name : row.class;
+}
+
+/** @param {{count: number, unheld_count: number, more_may_exist: boolean, paths: Route[]}} why @param {boolean} isAvoiding */
+function conclusionOf({ count, unheld_count: unheld, more_may_exist: mayBeMore, paths }, isAvoiding) {
+  const which = count === 1 ? 'it' : `${countText(unheld)} of them`;
+  if (unheld) return isAvoiding ? `Nothing else holds ${which}: that much would be freed.` : `Nothing holds ${which}: the next garbage collection can free that much.`;
+  if (count > 1) return '';
+  if (mayBeMore) return 'There may be more paths. It is freed only when all are cut.';
+  return paths.length > 1 ? 'Cutting one path frees nothing while another is left.' : 'That is the only path.';
+}
+
 class HeapAnswers {
   /** @param {HeapInspector} inspector @param {string} [file] The snapshot to ask, if not the report's own. */
   constructor(inspector, file) {
@@ -72,7 +91,7 @@ class HeapAnswers {
   /** @param {Inquiry} inquiry @returns {Promise<Child[]>} */
   async objects({ subject }) {
     const objects = this.source('objects', { target: subject?.target, view: subject?.view }, 'objects', (/** @type {ObjectRow} */ row) =>
-      this.objectRow(row, '', this.fieldSources(`@${row.id}`)));
+      this.objectRow({ ...row, preview: previewOf(row) }, '', this.fieldSources(`@${row.id}`)));
     const { rows, omitted } = await objects(FIRST_ROWS);
     return [quietLine(`${counted(rows.length + omitted, 'object')}, largest first.`), await rowTable(['Object', 'Shallow', 'Retained'], [objects], 'No object')];
   }
@@ -105,7 +124,7 @@ class HeapAnswers {
         ['Path', object.path],
         ['Allocated in', stack.length > 0 && el('div', {}, ...stack)],
       ]),
-      /string\)$/.test(object.class) && el('pre', 'source', object.name),
+      isString(object) && el('pre', 'source', object.name),
       await rowTable(['Field', 'Shallow', 'Retained'], this.fieldSources(target, internals), 'It refers to no other object'),
       quietLine('A snapshot leaves out most fields that hold a small integer.'),
     ];
@@ -141,18 +160,20 @@ class HeapAnswers {
     const paths = this.source('why', args, 'paths', (route) => this.routeRow(route, why.count === 1));
     const fewer = (/** @type {number} */ limit) => paths(Math.ceil((limit * FIRST_PATHS) / FIRST_ROWS));
     return [
-      el('p', 'lead', `${why.count === 1 ? 'It retains' : `${counted(why.count, 'object')} retain`} ${sizeText(why.retained_bytes)}.`, why.conclusion && ` ${why.conclusion}`),
-      await rowList([fewer], ''),
+      ...why.warnings.map((/** @type {string} */ warning) => quietLine(`Warning: ${warning}`)),
+      el('p', 'lead', `${why.count === 1 ? 'It retains' : `${counted(why.count, 'object')} retain`} ${sizeText(why.retained_bytes)}.`, ),
+      why.paths.length > 0 && (await rowList([fewer], '')),
+      el('p', {}, conclusionOf(why, Boolean(text))),
     ];
   }
 
   /** @param {Inquiry} inquiry @returns {Promise<Child[]>} */
   async strings({ text }) {
     const args = { match: text ? [text] : undefined };
-    const held = (/** @type {string | null} */ holder) => holder && el('div', 'path quiet', el('bdi', { dir: 'ltr' }, holder));
     /** @type {(bytes: string) => (row: any) => Row} */
     const stringRow = (bytes) => (row) => ({
-      what: [...this.objectLink(JSON.stringify(row.text.slice(0, 200)), row.id), row.proven === false && row.count > 1 && el('span', 'id', 'cut by V8, so may differ'), held(row.holder)],
+      what: [...this.objectLink(quoted(row.text), row.id), row.proven === false && row.count > 1 && el('span', 'id', 'cut by V8, so may differ')],
+      holder: row.holder,
       amounts: [countText(row.count), sizeText(row[bytes])],
     });
     const strings = this.source('strings', args, 'strings', stringRow(text ? 'bytes' : 'wasted_bytes'));

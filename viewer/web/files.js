@@ -14,6 +14,8 @@
 const LOOSE_MAPS = 'source-maps';
 const HEAP_FILE = /\.heap(snapshot|profile|timeline)(\.gz|\.zst)?$/i;
 const MAP_OR_SCRIPT = /\.(map|[cm]?js)$/i;
+/** What `record` and `diagnose` leave beside their snapshots. heapflame looks for the first two there. */
+const COMPANION = /(\.memory\.csv|^trace\.json|\.html)$/;
 const SKIPPED_FOLDERS = ['node_modules', '.git'];
 
 /** @param {FileSystemDirectoryEntry} folder */
@@ -56,12 +58,13 @@ function sortFiles(given) {
   const files = new Map();
   const inputs = new Set();
   const mapFolders = new Set();
+  const hasSnapshots = given.some(([path]) => HEAP_FILE.test(path));
   for (const [path, file] of given) {
     const steps = path.split('/');
     const isLoose = steps.length === 1;
     if (MAP_OR_SCRIPT.test(path)) mapFolders.add(isLoose ? LOOSE_MAPS : steps[0]);
-    else if (isLoose) inputs.add(path);
-    else if (HEAP_FILE.test(path)) inputs.add(steps.slice(0, -1).join('/'));
+    else if (isLoose && !(hasSnapshots && COMPANION.test(path))) inputs.add(path);
+    else if (!isLoose && HEAP_FILE.test(path)) inputs.add(steps.slice(0, -1).join('/'));
     files.set(isLoose && MAP_OR_SCRIPT.test(path) ? `${LOOSE_MAPS}/${path}` : path, file);
   }
   return { files, inputs: [...inputs].sort(new Intl.Collator('en', { numeric: true }).compare), mapFolders: [...mapFolders] };

@@ -14,7 +14,7 @@ const TOPICS = {
   inside: { name: 'Inside' },
   fields: { name: 'Fields', hasInternals: true },
   retainers: { name: 'Retainers', hasInternals: true },
-  why: { name: 'Why alive', box: 'Try without a name (regex, then Enter)', hasInternals: true },
+  why: { name: 'Why alive', box: 'What if a variable or field were cleared? Type its name, then Enter', hasInternals: true },
   strings: { name: 'Strings', box: 'Search every string (regex, then Enter)' },
 };
 const MOST_REMEMBERED = 50;

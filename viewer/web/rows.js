@@ -1,11 +1,12 @@
 // Lists whose rows come from the heap as they are wanted: more of them, or those under one.
-/* global el, linkButton, countText */
+/* global el, linkButton, pathText, countText */
 /* exported rowList, rowTable, whenReady, FIRST_ROWS */
 'use strict';
 
 /**
  * @typedef {object} Row
  * @property {Child[]} what
+ * @property {string | null} [holder] A path, for a second line.
  * @property {string[]} [amounts] Without them, `what` is shown as it is.
  * @property {RowSource[]} [under]
  *
@@ -28,11 +29,11 @@ function whenReady(result) {
 }
 
 /** @param {Row} row @param {number} depth */
-function rowElement({ what, amounts, under }, depth) {
+function rowElement({ what, holder, amounts, under }, depth) {
   if (!amounts) return el('div', {}, ...what);
   const twisty = under ? el('button', { className: 'twisty', ariaExpanded: 'false', ariaLabel: 'Expand' }) : el('span', 'twisty');
-  const words = el('span', 'what', ...what);
-  words.title = words.textContent ?? '';
+  const words = el('div', 'words', el('div', 'what', ...what), holder && pathText(holder));
+  words.title = [...words.children].map((line) => line.textContent).join('\n');
   const whole = el('div', {}, el('div', 'row', twisty, words, ...amounts.map((amount) => el('span', 'amount', amount))));
   /** @type {HTMLElement | undefined} */
   let inner;
@@ -69,6 +70,6 @@ async function rowList(sources, ifEmpty, depth = 0) {
 
 /** @param {string[]} titles Of the words, and then of the amounts. @param {RowSource[]} sources @param {string} ifEmpty */
 async function rowTable([what, ...amounts], sources, ifEmpty) {
-  const heading = el('div', 'row heading', el('span', 'what', what), ...amounts.map((title) => el('span', 'amount', title)));
+  const heading = el('div', 'row heading', el('span', 'words', what), ...amounts.map((title) => el('span', 'amount', title)));
   return el('section', {}, heading, await rowList(sources, ifEmpty));
 }

@@ -56,6 +56,7 @@ async function openChosen() {
   engine?.close();
   const own = (engine = new Engine(chosen.files, showProgress));
   const reading = chosen.mapFolders.length ? { 'source-maps': chosen.mapFolders } : {};
+  byId('message').hidden = true;
   showScreen('opening');
   showProgress({ file: chosen.inputs[0], share: 0 });
   try {
@@ -67,7 +68,7 @@ async function openChosen() {
     showScreen('report');
     const heap = new HeapInspector(own, data.snapshot, chosen.inputs, reading);
     inspector.current = heap;
-    byId('theme').before(el('span', 'viewer-buttons', heap.stringsButton(), ...viewerButtons(page)));
+    byId('maker').after(el('span', 'viewer-buttons', heap.stringsButton(), ...viewerButtons(page), byId('theme')));
     document.title = `${data.title} · heapflame`;
     showReport(data);
     // Judging a series keeps no heap, so its newest is loaded while the reader looks at the verdict.

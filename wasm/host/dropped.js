@@ -37,7 +37,7 @@ function droppedFiles(files, onOutput) {
   function list(path) {
     const prefix = normalize(path).replace(/.$/, '$&/');
     const inside = [...files.keys()].filter((name) => name.startsWith(prefix));
-    if (prefix && !inside.length) fail('ENOENT');
+    if (prefix && !inside.length) fail(files.has(normalize(path)) ? 'ENOTDIR' : 'ENOENT');
     return [...new Set(inside.map((name) => name.slice(prefix.length).split('/')[0]))];
   }
 

@@ -1,0 +1,199 @@
+// The viewer that $HEAPFLAME_VIEWER names, opened from file:// in Chromium and given real files.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { after, test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { clickGraph, detail, launch, selected, visit } from '../support/browser.mjs';
+import { esbuild, project, snapshotOf } from '../support/builds.mjs';
+import { corpus, json, root, run, scratch } from '../support/heapflame.mjs';
+import { MARKUP, app, writeProfile } from '../support/stacks.mjs';
+
+const viewer = process.env.HEAPFLAME_VIEWER ?? join(root, 'build/wasm/heapflame-viewer.html');
+const folder = scratch();
+const at = (name) => join(folder, name);
+writeFileSync(at('shop.js'), `
+class Session {
+  constructor(n) {
+    this.user = { name: ['customer', n].join('-') };
+    this.cart = new Array(n === 77 ? 50000 : 500).fill(0.5);
+  }
+}
+const sessions = new Map();
+for (let n = 0; n < 400; n++) sessions.set(['key', n].join('-'), new Session(n));
+globalThis.shop = { find: (key) => sessions.get(key), note: [...${JSON.stringify([...MARKUP])}].join('') };
+require('v8').writeHeapSnapshot('shop.heapsnapshot');`);
+execFileSync(process.execPath, ['shop.js'], { cwd: folder, env: {} });
+const heap = at('shop.heapsnapshot');
+
+const browser = await launch();
+after(() => browser.close());
+
+async function choose(page, files) {
+  await page.setInputFiles('#file-picker', files);
+  await page.locator('#explorer, #message:not([hidden])').waitFor();
+}
+
+const open = (files, use) => visit(browser, viewer, async (page) => (await choose(page, files), use(page)));
+
+// The inspector's rows, once it has its answer.
+async function rows(page) {
+  await page.locator('#inspector [aria-busy]').waitFor({ state: 'detached' });
+  assert.deepEqual(await page.locator('#inspector .failure').allTextContents(), []);
+  return page.locator('#inspector .rows .what, #inspector .route > b').allTextContents();
+}
+
+const row = (page, text) => page.locator('#inspector .rows .row', { hasText: text }).first();
+const ask = (page, topic) => page.click(`#inspector .tabs :text-is("${topic}")`);
+const heading = (page) => page.textContent('#inspector h3');
+
+test('the report that it shows and saves is the one that the command writes', () =>
+  open(heap, async (page) => {
+    assert.match(await page.textContent('#biggest li'), /sessions: Mapholds 400 × Session, in shop\.js$/);
+    const [download] = await Promise.all([page.waitForEvent('download'), page.click('#save')]);
+    assert.ok(readFileSync(await download.path(), 'utf8') === run(['report', basename(heap)], { cwd: folder }).stdout);
+  }));
+
+test('from a frame to its objects, their fields and retainers, and why one is alive; and Back retraces it', () =>
+  open(heap, async (page) => {
+    const { id } = json(['objects', heap, '--class', 'Session']).objects[0];
+    await page.click('#biggest li button');
+    await page.keyboard.press('ArrowDown');
+    await page.click('#details :text-is("Objects"):not(dt)');
+    assert.equal((await rows(page))[0], `Session@${id}`);
+    assert.match(await page.textContent('#inspector .body'), /^400 objects/);
+    await row(page, 'Session').locator('.link').click();
+    assert.deepEqual((await rows(page)).map((text) => text.split(':')[0]), ['cart', 'user']);
+    await row(page, 'user').locator('.twisty').click();
+    assert.match((await rows(page))[2], /^name: "customer-77"/);
+    await ask(page, 'Retainers');
+    assert.match((await rows(page))[0], /in Map/);
+    await ask(page, 'Why alive');
+    assert.match((await rows(page))[0], /^shop\.js > sessions/);
+    await page.fill('#inspector input[type=search]', '^sessions$');
+    await page.keyboard.press('Enter');
+    assert.deepEqual(await rows(page), []);
+    assert.match(await page.textContent('#inspector .body'), /Nothing else holds it/);
+
+    for (let i = 0; i < 3; i++) await page.goBack();
+    assert.equal(await heading(page), `Session @${id}`);
+    assert.equal((await rows(page)).length, 3, 'the field that was opened is still open');
+    await page.goBack();
+    assert.equal(await heading(page), '[]: Session');
+    await page.goBack();
+    assert.deepEqual([await page.isVisible('#inspector'), await selected(page)], [false, '[]: Session']);
+    await page.goForward();
+    assert.equal((await rows(page)).length, 30);
+  }));
+
+test("a class lists all its objects, page by page, and a Map its keys", () =>
+  open(heap, async (page) => {
+    await page.click('#table-tabs :text("Classes")');
+    await page.fill('#filter', '^Session$');
+    await page.click('#table td.amount button');
+    while ((await rows(page)) && (await page.locator('#inspector .more').count())) await page.click('#inspector .more button');
+    assert.equal(new Set(await rows(page)).size, 400);
+    await page.click('#biggest li button');
+    await page.click('#details .ids button');
+    assert.match((await rows(page))[0], /^"key-77" ⇒ Session/);
+  }));
+
+test('every frame can be opened, in either view, down to those that the report pruned', () =>
+  open(heap, async (page) => {
+    for (const view of ['Owners', 'Dominators']) {
+      await page.click(`#views :text("${view}")`);
+      await page.fill('#search', '^\\[\\]: Session');
+      await page.keyboard.press('Enter');
+      await page.click('#details :text-is("Inside")');
+      assert.deepEqual((await rows(page)).slice(0, 2), ['.cart: Array×400', '.user: Object×400']);
+      await ask(page, 'Objects');
+      assert.match((await rows(page))[0], /^Session@/);
+    }
+  }));
+
+test('strings are searched with a regular expression, stay text, and lead to their holder', () =>
+  open(heap, async (page) => {
+    await page.click('#strings');
+    await page.keyboard.type('^Odd<.*src=x>\\]\\]>&"\'$\n');
+    assert.ok((await rows(page))[0].startsWith(JSON.stringify(MARKUP)));
+    assert.equal(await page.locator('#injected').count(), 0);
+    await row(page, 'Odd').locator('.link').click();
+    await ask(page, 'Why alive');
+    assert.match((await rows(page))[0], /shop\.note/);
+    await page.click('#strings');
+    await page.keyboard.type('(unclosed\n');
+    assert.match(await page.textContent('#inspector .failure'), /\(unclosed/);
+  }));
+
+test("a dropped series, compressed and in any order, gives its verdict and the finding's objects", () =>
+  visit(browser, viewer, async (page) => {
+    const files = [3, 1, 2].map((n) => [`${n}.heapsnapshot.gz`, readFileSync(corpus(`demo/${n}.heapsnapshot.gz`)).toString('base64')]);
+    const dataTransfer = await page.evaluateHandle((files) => {
+      const transfer = new DataTransfer();
+      for (const [name, text] of files) transfer.items.add(new File([Uint8Array.from(atob(text), (c) => c.charCodeAt(0))], name));
+      return transfer;
+    }, files);
+    await page.dispatchEvent('body', 'drop', { dataTransfer });
+    assert.match(await page.textContent('.finding h3'), /^1\. inflight \(Map\)/);
+    await page.click('.finding :text-is("Objects")');
+    assert.match((await rows(page))[0], /^Map/);
+    await page.click('.finding dt:text-is("Example") + dd button');
+    assert.deepEqual((await rows(page)).map((text) => text.split(':')[0]).sort(), ['req', 'res']);
+  }));
+
+test('source maps that are added later give the names of the source', async () => {
+  const built = esbuild(project());
+  await open(snapshotOf(built), async (page) => {
+    assert.doesNotMatch(await page.textContent('#biggest'), /sessionCache/);
+    await page.setInputFiles('#folder-picker', join(built, 'dist'));
+    await page.click('#biggest button:text-is("sessionCache: Map")');
+    await page.click('#details :text-is("Why alive")');
+    assert.match((await rows(page))[0], /sessionCache/);
+  });
+});
+
+test('a profile opens, and its frames can be listed', () =>
+  open(writeProfile(at('app.heapprofile'), app), async (page) => {
+    await clickGraph(page, 0.1, 1);
+    await detail(page, 'Ask').getByText('Inside').click();
+    assert.deepEqual(await rows(page), ['load', 'render']);
+    assert.equal(await page.locator('#strings').count(), 0);
+  }));
+
+test("a bad file gets the command line's message, and a good one can follow", () =>
+  visit(browser, viewer, async (page) => {
+    writeFileSync(at('cut.heapsnapshot'), readFileSync(heap).subarray(0, 100_000));
+    writeFileSync(at('notes.txt'), '\0\x01 no heap');
+    writeFileSync(at('empty'), '');
+    for (const name of ['cut.heapsnapshot', 'notes.txt', 'empty']) {
+      await choose(page, at(name));
+      assert.equal(await page.textContent('#message'), run(['report', name], { cwd: folder, status: 2 }).stderr.trim());
+    }
+    await choose(page, heap);
+    assert.match(await page.textContent('#biggest li'), /sessions/);
+  }));
+
+test('it shows its progress, and the page answers while the worker reads', () =>
+  visit(browser, viewer, async (page) => {
+    await page.evaluate(() => {
+      globalThis.told = [];
+      const activity = document.getElementById('activity');
+      new MutationObserver(() => globalThis.told.push(activity.textContent)).observe(activity, { childList: true });
+    });
+    await choose(page, heap);
+    const told = await page.evaluate(() => globalThis.told);
+    assert.ok(told.some((text) => /^Reading shop\.heapsnapshot, [1-9]/.test(text)), told.join('\n'));
+    assert.equal(told.at(-1), 'Working out what holds what…');
+    assert.equal(page.workers().length, 1);
+  }));
+
+test('its policy forbids every request, in the page and in the worker', async () => {
+  const page = await browser.newPage();
+  await page.goto(pathToFileURL(viewer).href);
+  await choose(page, heap);
+  for (const place of [page, page.workers()[0]])
+    assert.equal(await place.evaluate(() => fetch('data:,x').then(() => 'fetched', () => 'refused')), 'refused');
+  assert.match(await page.getAttribute('meta[http-equiv]', 'content'), /^default-src 'none'; script-src 'sha256-\S+ 'wasm-unsafe-eval'; style-src 'sha256-\S+; worker-src blob:;/);
+  await page.close();
+});
