@@ -124,3 +124,29 @@ hf_frame_kind hf_kind_of_script(hf_text url)
             return HF_KIND_RUNTIME_CODE;
     return url.length ? HF_KIND_APP_CODE : HF_KIND_RUNTIME_CODE;
 }
+
+static size_t first_separator(hf_text path, size_t start)
+{
+    while (start < path.length && path.data[start] != '/' && path.data[start] != '\\')
+        start++;
+    return start;
+}
+
+hf_text hf_package_in_path(hf_text path)
+{
+    static const char folder[] = "node_modules";
+    if (hf_kind_of_script(path) != HF_KIND_PACKAGE_CODE)
+        return (hf_text){0};
+    hf_text inside =
+        hf_text_drop(path, hf_text_find_last(path, hf_text_of(folder)) + sizeof folder);
+    size_t length = first_separator(inside, 0);
+    if (hf_text_starts(inside, "@"))
+        length = first_separator(inside, length + 1);
+    return hf_text_take(inside, length);
+}
+
+hf_text hf_package_folder(hf_text path)
+{
+    hf_text name = hf_package_in_path(path);
+    return hf_text_take(path, name.length ? (size_t)(name.data - path.data) + name.length : 0);
+}

@@ -148,6 +148,10 @@ void hf_frame_write_location(hf_sink *sink, hf_frame frame);
 /* App, package or runtime code, by a script's path or URL. */
 hf_frame_kind hf_kind_of_script(hf_text url);
 
+/* The name of the package that a file is in, and its path up to there. Empty outside packages. */
+hf_text hf_package_in_path(hf_text path);
+hf_text hf_package_folder(hf_text path);
+
 /* The app's or a package's: code that the user can change or replace. */
 static inline bool hf_is_users_code(hf_frame frame)
 {

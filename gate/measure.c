@@ -161,7 +161,7 @@ hf_tally *hf_measure_heap(hf_heap *heap)
     return finish(tally);
 }
 
-/* Names a profile's files as a snapshot's are named. The caller clears `paths`. */
+/* Names a profile's files as a snapshot's are named. The caller clears them. */
 static hf_files files_of(const hf_profile *profile)
 {
     hf_files files = {0};
@@ -206,7 +206,7 @@ hf_tally *hf_measure_profile(const hf_profile *profile, uint32_t metric)
                 column.weights[site], 0);
     }
     tally->sample_bytes = hf_sample_weight(&sites);
-    hf_strings_clear(&files.paths);
+    hf_files_clear(&files);
     hf_sites_clear(&sites);
     return finish(tally);
 }

@@ -51,6 +51,9 @@ typedef struct {
     uint32_t id;
 } hf_script;
 
+/* The mark in the id of a script that stands for an original file, and never ran itself. */
+#define HF_ORIGINAL_SCRIPT (1U << 31)
+
 /* A place in the source. Lines and columns count from 1. */
 typedef struct {
     uint32_t script, line, column;
@@ -92,7 +95,10 @@ typedef struct {
     hf_strings node_type_names, edge_type_names;
     HF_ARRAY(hf_script) scripts;
     HF_ARRAY(hf_site) sites;
-    hf_map declarations;               /* sites of restored variables, by scope info and name */
+    hf_map declarations;               /* sites of mapped variables, by scope info and name */
+    hf_map exports;                    /* the original name and site of each mapped export */
+    hf_indexes top_levels;             /* the scopes that were the top level of an original file */
+    hf_map bundles;                    /* by script: the string that stands for a bundle's path */
     HF_ARRAY(hf_site) generated_sites; /* the first sites, before maps moved them; or empty */
     hf_map_shelf shelf;                /* where those maps were looked for */
     HF_ARRAY(hf_trace_function) trace_functions;

@@ -207,7 +207,7 @@ void hf_heap_free(hf_heap *heap)
     hf_dominators_free(heap->dominators);
     hf_wide_clear(&heap->sizes);
     hf_free(heap->detached);
-    hf_strings_clear(&heap->files.paths);
+    hf_files_clear(&heap->files);
     hf_graph_free(heap->graph);
     hf_free(heap);
 }

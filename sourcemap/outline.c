@@ -20,14 +20,7 @@ static hf_block *innermost(const walker *w)
     return &w->outline->blocks.items[HF_LAST(&w->open).block];
 }
 
-static uint32_t after(const hf_outline *outline, uint32_t token)
-{
-    bool opens = hf_token_has_kind(outline, token, HF_TOKEN_OPEN);
-    return (opens ? outline->tokens.items[token].partner : token) + 1;
-}
-
-/* Whether a line break before the token stands for a semicolon. */
-static bool starts_statement(const hf_outline *outline, uint32_t token)
+bool hf_starts_statement(const hf_outline *outline, uint32_t token)
 {
     return outline->tokens.items[token].starts_line &&
            hf_token_has_kind(outline, token, HF_TOKEN_WORD) &&
@@ -48,7 +41,7 @@ static bool ends_expression(walker *w, uint32_t token)
     if (hf_token_is(outline, token, ":"))
         return arrow->questions-- == 0;
     return hf_token_has_kind(outline, token, HF_TOKEN_CLOSE) || hf_token_is(outline, token, ",") ||
-           hf_token_is(outline, token, ";") || starts_statement(outline, token);
+           hf_token_is(outline, token, ";") || hf_starts_statement(outline, token);
 }
 
 static void end_blocks(walker *w, uint32_t token)
@@ -76,9 +69,9 @@ static void begin_class(walker *w, uint32_t token)
     if (!hf_token_has_kind(outline, body, HF_TOKEN_WORD) && !hf_token_is(outline, body, "{"))
         return;
     for (int steps = 0; steps < LONGEST_CLASS_HEAD && !hf_token_is(outline, body, "{"); steps++)
-        body = hf_token_has_kind(outline, body, HF_TOKEN_CLOSE) ? body : after(outline, body);
+        body = hf_token_has_kind(outline, body, HF_TOKEN_CLOSE) ? body : hf_token_after(outline, body);
     if (hf_token_is(outline, body, "{"))
-        begin_block(w, token, after(outline, body), body);
+        begin_block(w, token, hf_token_after(outline, body), body);
 }
 
 static bool is_parameter_list(const walker *w, uint32_t token, uint32_t next)
@@ -98,14 +91,14 @@ static void begin_blocks(walker *w, uint32_t token)
     hf_outline *outline = w->outline;
     if (!hf_token_is(outline, token, "(") && !hf_token_has_kind(outline, token, HF_TOKEN_WORD))
         return;
-    uint32_t next = after(outline, token);
+    uint32_t next = hf_token_after(outline, token);
     if (hf_token_is(outline, next, "=>")) {
         bool is_async = hf_token_is_keyword(outline, token - 1, " async ");
         bool has_braces = hf_token_is(outline, next + 1, "{");
-        begin_block(w, token - is_async, has_braces ? after(outline, next + 1) : HF_NONE, HF_NONE);
+        begin_block(w, token - is_async, has_braces ? hf_token_after(outline, next + 1) : HF_NONE, HF_NONE);
         outline->tokens.items[token - is_async].block = HF_LAST(&w->open).block;
     } else if (is_parameter_list(w, token, next)) {
-        begin_block(w, token, after(outline, next), HF_NONE);
+        begin_block(w, token, hf_token_after(outline, next), HF_NONE);
     } else if (hf_token_is(outline, token, "class") && !hf_token_is(outline, token - 1, ".")) {
         begin_class(w, token);
     }

@@ -80,6 +80,16 @@ static inline bool hf_token_has_kind(const hf_outline *outline, uint32_t token, 
     return token < outline->tokens.count && outline->tokens.items[token].kind == kind;
 }
 
+/* The next token, past all that is in the brackets if it opens a pair. */
+static inline uint32_t hf_token_after(const hf_outline *outline, uint32_t token)
+{
+    bool opens = hf_token_has_kind(outline, token, HF_TOKEN_OPEN);
+    return (opens ? outline->tokens.items[token].partner : token) + 1;
+}
+
+/* Whether a line break before the token stands for a semicolon. */
+bool hf_starts_statement(const hf_outline *outline, uint32_t token);
+
 /* Whether it is one of the words in a list like " if for ", and not a property of that name. */
 bool hf_token_is_keyword(const hf_outline *outline, uint32_t token, const char *keywords);
 

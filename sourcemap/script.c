@@ -1,6 +1,7 @@
 #include "sourcemap/script.h"
 
 #include "sourcemap/files.h"
+#include "sourcemap/paths.h"
 
 static uint32_t find_sole_source(const hf_sourcemap *map)
 {
@@ -21,7 +22,7 @@ hf_mapped_script *hf_mapped_script_new(hf_sourcemap map, hf_text map_url)
     script->sole_source = find_sole_source(&map);
     script->originals = HF_NEW_ZEROED(hf_code, hf_strings_count(&map.sources));
     for (uint32_t i = 0; i < hf_strings_count(&map.sources); i++) {
-        char *path = hf_resolve_url(map_url, hf_strings_get(&map.sources, i));
+        char *path = hf_path_of_source(map_url, hf_strings_get(&map.sources, i));
         hf_strings_append(&script->paths, hf_text_of(path));
         hf_free(path);
     }
@@ -39,9 +40,7 @@ void hf_mapped_script_free(hf_mapped_script *script)
     hf_sourcemap_clear(&script->map);
     hf_outline_clear(&script->outline);
     hf_strings_clear(&script->paths);
-    hf_strings_clear(&script->words);
-    hf_map_clear(&script->mentions);
-    hf_map_clear(&script->shared);
+    hf_bindings_clear(&script->bindings);
     hf_free(script->class_starts.items);
     hf_free(script);
 }

@@ -3,7 +3,7 @@
 #define HF_SOURCEMAP_SCRIPT_H
 
 #include "base/sink.h"
-#include "sourcemap/outline.h"
+#include "sourcemap/bindings.h"
 
 typedef struct {
     hf_sourcemap map;
@@ -15,8 +15,7 @@ typedef struct {
 
     /* Private, and filled in when needed. */
     hf_code *originals;
-    hf_strings words;
-    hf_map mentions, shared; /* by block and word */
+    hf_bindings bindings;
     hf_indexes class_starts;
     bool knows_classes;
 } hf_mapped_script;
@@ -55,20 +54,30 @@ hf_text hf_name_by_spacing(hf_mapped_script *script, hf_position position, hf_te
 typedef struct {
     hf_text name;
     hf_text original;   /* filled in; empty unless it is certain */
-    hf_original origin; /* filled in with it: where it is first mentioned */
+    hf_original origin; /* filled in: where it is declared; the line is 0 if only the file is known */
 } hf_variable;
 
-/* What is known of where a scope is. */
+typedef HF_ARRAY(hf_variable) hf_variables;
+
+/* What a heap knows of where a scope is. */
 typedef struct {
     hf_position first, last; /* of the functions inside it */
-    uint32_t outer_block;    /* one that is around its own, or HF_NONE */
+    uint32_t outer;          /* a scope of the script's that is around it, or HF_NONE */
+    bool is_outer_certain;   /* and that is the next on the heap, or there is none */
+    bool is_functions;       /* it is known to be a function's own */
 } hf_scope_clues;
 
-/* Restores the variables of one scope. Returns its block, or HF_NONE if that is uncertain. */
+/* Restores the variables of one scope. Returns its number in `bindings`, or HF_NONE if uncertain. */
 uint32_t hf_restore_variables(hf_variable *variables, size_t count, hf_mapped_script *script,
                               hf_scope_clues clues);
 
 /* One of its sources: from the map, or else from disk, by way of `buffer`. It may be empty. */
 hf_text hf_whole_original(hf_sink *buffer, const hf_mapped_script *script, uint32_t source);
+
+/* Whether such a scope was the top level of one or more sources, before a bundler wrapped them. */
+bool hf_is_top_level(const hf_mapped_script *script, uint32_t scope);
+
+/* The variables of `export { a as b }`, by their exported names. The caller frees the items. */
+hf_variables hf_restore_exports(hf_mapped_script *script);
 
 #endif

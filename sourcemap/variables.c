@@ -1,74 +1,72 @@
 /*
- * A heap has a scope's variables, and the functions that use it, but not where it is declared.
- * It is in one of the blocks around those functions, and that block mentions all its variables
- * outside any inner function. So where all such blocks agree on a name, the name is right.
+ * A heap has a scope's variables, and the functions that use it, but not where it is declared. It is
+ * one of the script's scopes around those functions: one that declares and shares all its variables.
  */
 #include "sourcemap/script.h"
 
-enum { DEEPEST = 256 };
+enum { LONGEST_NAME = 256 };
 
-/* A mention is kept as the mapping that first names the word in a block, or as this. */
-#define DISPUTED ((uint64_t)HF_NONE)
-
-static hf_text name_of(const hf_mapped_script *script, uint64_t mention)
+static const hf_bindings *bindings_of(hf_mapped_script *script)
 {
-    return hf_strings_get(&script->map.names, script->map.mappings.items[mention].name);
+    if (!script->bindings.scopes.count)
+        script->bindings = hf_find_bindings(&script->outline);
+    return &script->bindings;
 }
 
-/*
- * The first mention is as a rule the declaration. If it has no name, the variable has kept its
- * own or is a compiler's, whose uses are mapped to the names of what they stand for.
- */
-static void note_mention(hf_mapped_script *script, uint32_t token, const hf_mapping *mapping)
+/* The word at a mapping's original place, if a keyword declares it there. */
+static hf_text declared_word(hf_mapped_script *script, hf_mapping mapping)
 {
-    const hf_outline *outline = &script->outline;
-    uint32_t word = hf_strings_intern(&script->words, hf_token_text(outline, token));
-    uint64_t *known =
-        hf_map_slot(&script->mentions, hf_pair(outline->tokens.items[token].block, word));
-    uint64_t mention = mapping && mapping->name != HF_NONE
-                           ? (uint64_t)(mapping - script->map.mappings.items)
-                           : DISPUTED;
-    if (*known == HF_MAP_ABSENT)
-        *known = mention;
-    else if (*known != DISPUTED && mapping &&
-             (mention == DISPUTED ||
-              !hf_text_equal(name_of(script, *known), name_of(script, mention))))
-        *known = DISPUTED;
+    static const char *const keywords[] = {"const ", "let ", "var ", "function ", "class "};
+    uint32_t column = mapping.original.column;
+    mapping.original.column = 0;
+    hf_text line = hf_original_text(script, &mapping);
+    hf_text word = hf_leading_word(hf_text_take(hf_text_drop(line, column), LONGEST_NAME));
+    if (!word.length || memchr(word.data, HF_FOREIGN_LETTER, word.length))
+        return (hf_text){0};
+    for (size_t i = 0; i < HF_COUNT(keywords); i++)
+        if (hf_text_ends(hf_text_take(line, column), keywords[i]))
+            return word;
+    return (hf_text){0};
 }
 
-/* A word that an inner block may mean in the same way is shared with it. */
-static void note_sharing(hf_mapped_script *script, hf_map_entry inner)
+/* Some tools give no names, and Rollup's are those that it numbered, such as `cache$1`. */
+static hf_text name_in_map(hf_mapped_script *script, uint32_t token)
 {
-    const hf_block *blocks = script->outline.blocks.items;
-    uint32_t block = blocks[inner.key >> 32].parent;
-    for (int depth = 0; block != HF_NONE && depth < DEEPEST;
-         depth++, block = blocks[block].parent) {
-        uint64_t key = hf_pair(block, (uint32_t)inner.key);
-        uint64_t outer = hf_map_get(&script->mentions, key);
-        if (outer != HF_MAP_ABSENT &&
-            (outer == DISPUTED || inner.value == DISPUTED ||
-             hf_text_equal(name_of(script, outer), name_of(script, inner.value))))
-            hf_map_put(&script->shared, key, 1);
-    }
+    hf_position position = hf_token_position(&script->outline, token);
+    const hf_mapping *mapping = hf_mapping_at(&script->map, position);
+    hf_text name = hf_name_at(script, position);
+    bool is_doubtful = name.length ? hf_text_contains(name, "$")
+                                   : hf_token_text(&script->outline, token).length <= 3;
+    hf_text word = mapping && is_doubtful ? declared_word(script, *mapping) : (hf_text){0};
+    return word.length ? word : name;
 }
 
-static bool is_property(const hf_outline *outline, uint32_t token)
+/* Without a mapping of its own, only its file is known, and only if its neighbours agree. */
+static hf_original origin_of(const hf_mapped_script *script, uint32_t token)
 {
-    return hf_token_is(outline, token - 1, ".") ||
-           (hf_token_is(outline, token + 1, ":") &&
-            (hf_token_is(outline, token - 1, "{") || hf_token_is(outline, token - 1, ",")));
+    hf_position position = hf_token_position(&script->outline, token);
+    const hf_mapping *own = hf_mapping_at(&script->map, position);
+    if (own)
+        return (hf_original){own->source, own->original.line + 1, own->original.column + 1};
+    const hf_mapping *all = script->map.mappings.items;
+    size_t next = hf_mappings_up_to(&script->map, position);
+    bool is_inside =
+        next && next < script->map.mappings.count && all[next - 1].source == all[next].source;
+    return (hf_original){.source = is_inside ? all[next].source : HF_NONE};
 }
 
-static void find_mentions(hf_mapped_script *script)
+static hf_variable describe(hf_mapped_script *script, uint32_t scope, hf_text name)
 {
-    const hf_outline *outline = &script->outline;
-    for (uint32_t token = 0; token < outline->tokens.count; token++)
-        if (hf_token_has_kind(outline, token, HF_TOKEN_WORD) && !is_property(outline, token))
-            note_mention(script, token,
-                         hf_mapping_at(&script->map, hf_token_position(outline, token)));
-    for (size_t i = 0; i < script->mentions.capacity; i++)
-        if (script->mentions.entries[i].key != HF_MAP_ABSENT)
-            note_sharing(script, script->mentions.entries[i]);
+    hf_variable variable = {.name = name, .origin.source = HF_NONE};
+    const hf_binding *binding = hf_binding_in(&script->bindings, scope, name);
+    if (!binding)
+        return variable;
+    variable.origin = origin_of(script, binding->token);
+    hf_text original = name_in_map(script, binding->token);
+    if (binding->again == binding->token ||
+        hf_text_equal(original, name_in_map(script, binding->again)))
+        variable.original = original;
+    return variable;
 }
 
 /* V8 and Node add variables that no text declares. */
@@ -78,78 +76,149 @@ static bool is_declared(hf_text name)
            !hf_is_listed(name, " this arguments require module exports __filename __dirname ");
 }
 
-static uint64_t look_up(const hf_map *words, const hf_mapped_script *script, uint32_t block,
-                        hf_text name)
-{
-    uint32_t word = hf_strings_find(&script->words, name);
-    return word == HF_NONE ? HF_MAP_ABSENT : hf_map_get(words, hf_pair(block, word));
-}
-
-/* V8 keeps only the variables that are shared, but for the top level and a user of `arguments`. */
-static bool could_own(const hf_mapped_script *script, uint32_t block, const hf_variable *variables,
+/* Among many, a few may be missed, as is a sloppy function that a block declares. */
+static bool could_own(const hf_bindings *bindings, uint32_t scope, const hf_variable *variables,
                       size_t count)
 {
-    bool keeps_all = block == 0 || look_up(&script->mentions, script, block,
-                                           hf_text_of("arguments")) != HF_MAP_ABSENT;
-    const hf_map *kept = keeps_all ? &script->mentions : &script->shared;
-    for (size_t i = 0; i < count; i++)
-        if (is_declared(variables[i].name) &&
-            look_up(kept, script, block, variables[i].name) == HF_MAP_ABSENT)
-            return false;
-    return true;
-}
-
-/* Blocks are heard from the inside out, so the origin ends up at the outermost mention. */
-static void hear_block(hf_variable *variable, const hf_mapped_script *script, uint32_t block,
-                       bool is_first)
-{
-    uint64_t mention = is_declared(variable->name)
-                           ? look_up(&script->mentions, script, block, variable->name)
-                           : DISPUTED;
-    hf_text name = mention == DISPUTED ? (hf_text){0} : name_of(script, mention);
-    variable->original = is_first || hf_text_equal(name, variable->original) ? name : (hf_text){0};
-    if (variable->original.length) {
-        const hf_mapping *mapping = &script->map.mappings.items[mention];
-        variable->origin = (hf_original){mapping->source, mapping->original.line + 1,
-                                         mapping->original.column + 1};
+    enum { VARIABLES_PER_MISS = 16 };
+    size_t found = 0;
+    size_t missed = 0;
+    for (size_t i = 0; i < count && missed <= count / VARIABLES_PER_MISS; i++) {
+        const hf_binding *binding = hf_binding_in(bindings, scope, variables[i].name);
+        if (binding && (binding->is_captured || bindings->scopes.items[scope].keeps_all))
+            found++;
+        else
+            missed += is_declared(variables[i].name);
     }
+    return found && missed <= count / VARIABLES_PER_MISS;
 }
 
-static uint32_t block_around(const hf_outline *outline, hf_position position)
+static uint32_t scope_around(const hf_mapped_script *script, hf_position position)
 {
-    uint32_t own = hf_block_at(outline, position);
-    uint32_t token = hf_token_near(outline, position);
-    if (own != HF_NONE)
-        return outline->blocks.items[own].parent;
-    return token == HF_NONE ? HF_NONE : outline->tokens.items[token].block;
+    uint32_t token = hf_token_near(&script->outline, position);
+    if (token == HF_NONE)
+        return HF_NONE;
+    uint32_t scope = script->bindings.scope_of[token];
+    bool is_own = hf_block_at(&script->outline, position) != HF_NONE &&
+                  !hf_token_is(&script->outline, token, "class");
+    return is_own ? script->bindings.scopes.items[scope].parent : scope;
+}
+
+typedef struct {
+    uint32_t scopes[HF_DEEPEST_SCOPE];
+    size_t count;
+} candidates;
+
+/*
+ * From the inside out. Each scope that shares a variable has a context, so if the outer context's
+ * scope is certain, the next such scope inwards is this one's.
+ */
+static void find_candidates(candidates *out, const hf_mapped_script *script,
+                            const hf_variable *variables, size_t count, hf_scope_clues clues)
+{
+    const hf_lexical_scope *scopes = script->bindings.scopes.items;
+    uint32_t last_token = hf_token_near(&script->outline, clues.last);
+    uint32_t outermost_sharing = HF_NONE;
+    uint32_t at = scope_around(script, clues.first);
+    out->count = 0;
+    for (int depth = 0; at != HF_NONE && at != clues.outer; at = scopes[at].parent) {
+        if (++depth > HF_DEEPEST_SCOPE) {
+            out->count = 0;
+            return;
+        }
+        bool fits = last_token < scopes[at].end &&
+                    (!clues.is_functions || scopes[at].outermost == at) &&
+                    could_own(&script->bindings, at, variables, count);
+        if (fits)
+            out->scopes[out->count++] = at;
+        if (fits || scopes[at].has_captured)
+            outermost_sharing = at;
+    }
+    /* Parameters with default values have a context apart from their function's variables. */
+    if (at != HF_NONE && !clues.is_functions && scopes[at].outermost == at && at != 0 &&
+        out->count < HF_DEEPEST_SCOPE && could_own(&script->bindings, at, variables, count) &&
+        !hf_token_is(&script->outline, scopes[at].start, "class"))
+        out->scopes[out->count++] = at;
+    else if (clues.is_outer_certain && at == clues.outer && out->count &&
+             out->scopes[out->count - 1] == outermost_sharing &&
+             scopes[outermost_sharing].has_captured)
+        *out = (candidates){{outermost_sharing}, 1};
 }
 
 uint32_t hf_restore_variables(hf_variable *variables, size_t count, hf_mapped_script *script,
                               hf_scope_clues clues)
 {
-    const hf_outline *outline = &script->outline;
-    if (!outline->blocks.count || !hf_strings_count(&script->map.names))
-        return HF_NONE;
-    if (!script->mentions.count)
-        find_mentions(script);
-    uint32_t last_token = hf_token_near(outline, clues.last);
-    uint32_t found = HF_NONE;
-    size_t found_count = 0;
-    uint32_t block = block_around(outline, clues.first);
-    for (int depth = 0; block != HF_NONE && block != clues.outer_block;
-         block = outline->blocks.items[block].parent) {
-        if (++depth > DEEPEST) { /* not every block can be heard */
-            for (size_t i = 0; i < count; i++)
+    candidates found = {.count = 0};
+    if (script->outline.blocks.count && bindings_of(script))
+        find_candidates(&found, script, variables, count, clues);
+    for (size_t i = 0; i < count; i++) {
+        hf_text name = variables[i].name;
+        variables[i] = describe(script, found.count ? found.scopes[0] : HF_NONE, name);
+        for (size_t other = 1; other < found.count; other++) {
+            variables[i].origin.source = HF_NONE;
+            if (!hf_text_equal(describe(script, found.scopes[other], name).original,
+                               variables[i].original))
                 variables[i].original = (hf_text){0};
-            return HF_NONE;
         }
-        if (last_token >= outline->blocks.items[block].end ||
-            !could_own(script, block, variables, count))
-            continue;
-        for (size_t i = 0; i < count; i++)
-            hear_block(&variables[i], script, block, found_count == 0);
-        found = block;
-        found_count++;
     }
-    return found_count == 1 ? found : HF_NONE;
+    return found.count == 1 ? found.scopes[0] : HF_NONE;
+}
+
+static bool is_start_of_source(hf_mapping mapping)
+{
+    return mapping.source != HF_NONE && hf_position_key(mapping.original) == 0;
+}
+
+/*
+ * A function of the source has its head in the same file as its body. What a bundler puts around a
+ * module comes after another's code, and is mapped to nothing, or to the module's very start.
+ */
+static bool is_wrapper(const hf_mapped_script *script, uint32_t scope)
+{
+    enum { LONGEST_HEAD = 8 };
+    const hf_mapping *all = script->map.mappings.items;
+    size_t next = hf_mappings_up_to(
+        &script->map, hf_token_position(&script->outline, script->bindings.scopes.items[scope].start));
+    size_t before = next;
+    while (before && next - before < LONGEST_HEAD && is_start_of_source(all[before - 1]))
+        before--;
+    return !before || next == script->map.mappings.count || all[before - 1].source == HF_NONE ||
+           all[before - 1].source != all[next].source;
+}
+
+bool hf_is_top_level(const hf_mapped_script *script, uint32_t scope)
+{
+    for (int depth = 0; scope != 0 && depth < HF_DEEPEST_SCOPE && is_wrapper(script, scope); depth++)
+        scope = script->bindings.scopes.items[scope].parent;
+    return scope == 0;
+}
+
+static void add_exports(hf_variables *out, hf_mapped_script *script, uint32_t brace)
+{
+    const hf_outline *outline = &script->outline;
+    uint32_t end = outline->tokens.items[brace].partner;
+    if (hf_token_is(outline, end + 1, "from"))
+        return;
+    for (uint32_t local = brace + 1; local < end; local += 2) {
+        hf_variable variable = describe(script, 0, hf_token_text(outline, local));
+        if (!variable.original.length)
+            variable.original = variable.name;
+        local += hf_token_is(outline, local + 1, "as") ? 2 : 0;
+        variable.name = hf_token_text(outline, local);
+        HF_PUSH(out, variable);
+    }
+}
+
+hf_variables hf_restore_exports(hf_mapped_script *script)
+{
+    const hf_outline *outline = &script->outline;
+    hf_variables found = {0};
+    for (uint32_t token = 0; token < outline->tokens.count; token++) {
+        if (hf_token_has_kind(outline, token, HF_TOKEN_OPEN))
+            token = outline->tokens.items[token].partner;
+        else if (hf_token_is(outline, token, "export") && hf_token_is(outline, token + 1, "{") &&
+                 bindings_of(script))
+            add_exports(&found, script, token + 1);
+    }
+    return found;
 }

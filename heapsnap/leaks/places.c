@@ -1,6 +1,6 @@
 /* Where a leak's holder is declared, which line adds to it, and whose code that is. */
 #include "heapsnap/leaks/inquiry.h"
-#include "heapsnap/remap/remap.h"
+#include "heapsnap/owners/bundles.h"
 #include "heapsnap/source/writers.h"
 
 enum { HIGHEST_HOLDER = 200, MOST_WRITES = 3 };
@@ -60,6 +60,7 @@ static void define(hf_definition *out, const hf_inquiry *q, uint32_t node)
 /* A variable, as far as it is known: by a function that sees it, and by its declaration. */
 typedef struct {
     uint32_t scope, closure;
+    uint32_t site; /* of its declaration, if a map has told */
     hf_text name, path;
 } variable;
 
@@ -79,17 +80,18 @@ static uint32_t closure_of_file(const hf_inquiry *q, uint32_t file)
 static variable variable_at(const hf_inquiry *q, uint32_t step)
 {
     const hf_heap *heap = q->scene->heap;
-    variable v = {HF_NONE, HF_NONE, hf_graph_string(q->graph, hf_slot_at(q, step).name), {0}};
+    variable v = {HF_NONE, HF_NONE, HF_NONE, hf_graph_string(q->graph, hf_slot_at(q, step).name), {0}};
     uint32_t holder = hf_holder_step(q, step);
     hf_step at = q->steps[holder == HF_NONE ? step : holder];
     if (heap->program->roles[at.node] == HF_ROLE_SCOPE) {
         v.scope = at.node;
         v.closure = heap->program->scopes.closure[at.node];
+        v.site = hf_declaration_site(q->graph, at.node, hf_slot_at(q, step).name);
     } else if (at.parent == HF_NONE && hf_step_anchor(&heap->reach, at).file != HF_NONE) {
         v.closure = closure_of_file(q, hf_step_anchor(&heap->reach, at).file);
         v.path = hf_describe_file(&heap->files, hf_step_anchor(&heap->reach, at).file).path;
     }
-    uint32_t site = v.scope == HF_NONE ? HF_NONE : hf_declaration_site(q->graph, v.scope, v.name);
+    uint32_t site = v.site;
     if (site == HF_NONE && v.closure != HF_NONE)
         site = q->graph->site[v.closure];
     if (site != HF_NONE)
@@ -106,8 +108,7 @@ static hf_spot declaration_of(const hf_inquiry *q, variable v)
 static void declare_variable(const hf_inquiry *q, variable v)
 {
     hf_spot spot = declaration_of(q, v);
-    uint32_t site = v.scope == HF_NONE ? HF_NONE : hf_declaration_site(q->graph, v.scope, v.name);
-    hf_line line = {v.path, site == HF_NONE ? 0 : q->graph->sites.items[site].line, false};
+    hf_line line = {v.path, v.site == HF_NONE ? 0 : q->graph->sites.items[v.site].line, false};
     if (spot.token != HF_NONE)
         line = hf_line_of_spot(q->scene->sources, spot);
     else if (v.closure != HF_NONE)

@@ -80,12 +80,14 @@ static void add_aliases(hf_files *files, const hf_graph *graph)
 
 hf_files hf_find_files(const hf_graph *graph)
 {
-    hf_files files = {0};
+    hf_files files = {.graph = graph};
     add_aliases(&files, graph);
     for (size_t i = 0; i < graph->scripts.count; i++) {
         hf_text path = hf_path_of_url(hf_graph_string(graph, graph->scripts.items[i].name));
-        if (path.length)
-            hf_strings_intern(&files.paths, path);
+        uint32_t file = path.length ? hf_strings_intern(&files.paths, path) : HF_NONE;
+        if (file != HF_NONE && hf_map_has(&graph->bundles, i))
+            hf_map_put(&files.bundles, hf_file_of_script(&files, graph, graph->scripts.items[i].node),
+                       hf_map_get(&graph->bundles, i));
     }
     for (uint32_t node = 0; node < graph->node_count; node++) {
         /* A file of plain data has a script, or a module, but no function with a location. */
@@ -96,6 +98,12 @@ hf_files hf_find_files(const hf_graph *graph)
     }
     hf_find_roots(&files);
     return files;
+}
+
+void hf_files_clear(hf_files *files)
+{
+    hf_strings_clear(&files->paths);
+    hf_map_clear(&files->bundles);
 }
 
 uint32_t hf_file_at(const hf_files *files, hf_text url)
@@ -114,24 +122,13 @@ uint32_t hf_file_of_closure(const hf_files *files, const hf_graph *graph, uint32
     return hf_file_of_script(files, graph, script);
 }
 
-static size_t first_separator(hf_text path, size_t start)
+uint32_t hf_source_file_of_closure(const hf_files *files, const hf_graph *graph, uint32_t closure)
 {
-    while (start < path.length && !is_separator(path.data[start]))
-        start++;
-    return start;
-}
-
-hf_text hf_package_in_path(hf_text path)
-{
-    static const char folder[] = "node_modules";
-    if (hf_kind_of_script(path) != HF_KIND_PACKAGE_CODE)
-        return (hf_text){0};
-    hf_text inside =
-        hf_text_drop(path, hf_text_find_last(path, hf_text_of(folder)) + sizeof folder);
-    size_t length = first_separator(inside, 0);
-    if (hf_text_starts(inside, "@"))
-        length = first_separator(inside, length + 1);
-    return hf_text_take(inside, length);
+    uint32_t site = graph->site[closure];
+    bool is_original = site != HF_NONE && !files->has_version_1_names &&
+                       graph->scripts.items[graph->sites.items[site].script].id & HF_ORIGINAL_SCRIPT;
+    return is_original ? hf_file_at(files, hf_site_path(graph, site))
+                       : hf_file_of_closure(files, graph, closure);
 }
 
 static hf_file describe_path(const hf_files *files, hf_text path)
@@ -158,7 +155,9 @@ static hf_file describe_path(const hf_files *files, hf_text path)
 
 hf_file hf_describe_file(const hf_files *files, uint32_t file)
 {
-    return describe_path(files, shown_path(files, file));
+    uint32_t stand_in = files->has_version_1_names ? HF_NONE : hf_map_index(&files->bundles, file);
+    return describe_path(files, stand_in == HF_NONE ? shown_path(files, file)
+                                                    : hf_graph_string(files->graph, stand_in));
 }
 
 hf_text hf_site_path(const hf_graph *graph, uint32_t site)

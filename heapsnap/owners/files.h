@@ -12,7 +12,9 @@ typedef struct {
     hf_strings paths;
     uint32_t alias_end; /* up to here, paths are pairs: one that ran, then the one to show */
     hf_text local_root, remote_root; /* what the app's paths have in common */
-    /* As version 1 baselines have it: bundles whole, elements by tag, and no components. */
+    const hf_graph *graph;           /* NULL for a profile's files */
+    hf_map bundles;                  /* by file: the graph's string that stands for its path */
+    /* As version 1 baselines have it: bundles whole, elements by tag, no components, more keys. */
     bool has_version_1_names;
 } hf_files;
 
@@ -23,8 +25,9 @@ typedef struct {
     hf_text path;
 } hf_file;
 
-/* Lists the files of the graph's scripts. The caller clears `paths`. */
+/* Lists the files of the graph's scripts. The graph must outlive them. */
 hf_files hf_find_files(const hf_graph *graph);
+void hf_files_clear(hf_files *files);
 
 /* Sets the two roots, once all the paths are there. */
 void hf_find_roots(hf_files *files);
@@ -34,12 +37,15 @@ uint32_t hf_file_at(const hf_files *files, hf_text url);
 
 /* The file of a script's node, or HF_NONE. */
 uint32_t hf_file_of_script(const hf_files *files, const hf_graph *graph, uint32_t script);
+
+/* The file that ran a function, and the one that it was written in, which differ in a bundle. */
 uint32_t hf_file_of_closure(const hf_files *files, const hf_graph *graph, uint32_t closure);
+uint32_t hf_source_file_of_closure(const hf_files *files, const hf_graph *graph, uint32_t closure);
+
+/* A mapped bundle has a new name with each build, so all that is left in them goes under this one. */
+#define HF_BUNDLES_FILE "(bundles)"
 
 hf_file hf_describe_file(const hf_files *files, uint32_t file);
-
-/* The name of the package that a file is in, as a part of its path; empty outside packages. */
-hf_text hf_package_in_path(hf_text path);
 
 /* A URL as a path: without "file://", and without a query, which may be a secret or a counter. */
 hf_text hf_path_of_url(hf_text url);

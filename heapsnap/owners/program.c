@@ -5,6 +5,7 @@
 #include "heapsnap/owners/program.h"
 
 #include "base/sort.h"
+#include "heapsnap/owners/bundles.h"
 #include "heapsnap/owners/modules.h"
 
 typedef struct {
@@ -57,6 +58,21 @@ static uint32_t file_of_module(const finder *f, uint32_t module)
     return hf_file_at(f->program->files, hf_module_url(f->graph, module));
 }
 
+static void anchor_export(finder *f, uint32_t file, hf_export export)
+{
+    const hf_files *files = f->program->files;
+    hf_anchor anchor = {HF_ANCHOR_EXPORT, export.cell, file, export.name};
+    uint64_t original =
+        hf_map_get(&f->graph->exports, hf_export_key(hf_strings_get(&files->paths, file),
+                                                     hf_graph_string(f->graph, export.name)));
+    if (original != HF_MAP_ABSENT && !files->has_version_1_names) {
+        anchor.name = (uint32_t)(original >> 32);
+        anchor.file = hf_file_at(files, hf_site_path(f->graph, (uint32_t)original));
+    }
+    if (anchor.file != HF_NONE)
+        HF_PUSH(&f->program->anchors, anchor);
+}
+
 static void anchor_modules(finder *f)
 {
     hf_exports exports = {0};
@@ -73,8 +89,7 @@ static void anchor_modules(finder *f)
         }
         hf_find_exports(&exports, f->graph, module);
         for (size_t j = 0; j < exports.count; j++)
-            HF_PUSH(&f->program->anchors, (hf_anchor){HF_ANCHOR_EXPORT, exports.items[j].cell, file,
-                                                      exports.items[j].name});
+            anchor_export(f, file, exports.items[j]);
     }
     hf_free(exports.items);
 }
@@ -92,36 +107,66 @@ static void anchor_builtin_module(finder *f, uint32_t module)
     hf_free(url);
 }
 
-/* Reloading recompiles a file, so copies of its scope are told by their variables. */
-static uint64_t layout_key(const hf_graph *graph, uint32_t scope, uint32_t file)
-{
-    uint64_t key = file;
-    HF_FOR_EDGES (edge, graph, scope)
-        if (hf_edge_type_of(graph, edge) == HF_EDGE_VARIABLE)
-            key = hf_mix(key) + graph->edge_name[edge];
-    return hf_mix(key) >> 2 | (uint64_t)1 << 62;
-}
-
 static uint32_t file_of_scope(const finder *f, uint32_t scope)
 {
     return hf_file_of_closure(f->program->files, f->graph, f->program->scopes.closure[scope]);
 }
 
+/* Reloading recompiles a file, so copies of its scope are told by their variables. */
+static uint64_t layout_key(const finder *f, uint32_t scope)
+{
+    const hf_graph *graph = f->graph;
+    uint64_t key = file_of_scope(f, scope);
+    uint32_t site = HF_NONE;
+    HF_FOR_EDGES (edge, graph, scope) {
+        if (hf_edge_type_of(graph, edge) != HF_EDGE_VARIABLE)
+            continue;
+        key = hf_mix(key) + hf_text_hash(hf_edge_text(graph, edge));
+        if (site == HF_NONE && graph->declarations.count)
+            site = hf_declaration_site(graph, scope, graph->edge_name[edge]);
+    }
+    if (site != HF_NONE) /* two modules of a bundle may have the same variables */
+        key = hf_mix(key) + graph->sites.items[site].script;
+    return hf_mix(key) >> 2 | (uint64_t)1 << 62;
+}
+
+/* Each file's own, and in a bundle each module's, if it has no other instance. */
+static hf_indexes single_top_levels(const finder *f)
+{
+    const hf_graph *graph = f->graph;
+    const hf_scopes *scopes = &f->program->scopes;
+    hf_indexes found = {0};
+    for (size_t i = 0; i < scopes->outermost.count; i++)
+        if (hf_scope_is_single(scopes, graph, scopes->outermost.items[i]))
+            HF_PUSH(&found, scopes->outermost.items[i]);
+    for (size_t i = 0; !f->program->files->has_version_1_names && i < graph->top_levels.count; i++) {
+        uint32_t scope = graph->top_levels.items[i];
+        uint32_t outer = hf_field(graph, scope, HF_WORD_PREVIOUS);
+        if (hf_scope_is_single(scopes, graph, scope) && outer != HF_NONE &&
+            f->program->roles[outer] == HF_ROLE_SCOPE)
+            HF_PUSH(&found, scope);
+    }
+    return found;
+}
+
 static void anchor_scopes(finder *f)
 {
-    const hf_scopes *scopes = &f->program->scopes;
-    for (size_t i = 0; i < scopes->outermost.count; i++) {
-        uint32_t scope = scopes->outermost.items[i];
-        if (hf_scope_is_single(scopes, f->graph, scope))
-            hf_map_add(&f->copies, layout_key(f->graph, scope, file_of_scope(f, scope)), 1);
+    hf_program *program = f->program;
+    hf_indexes scopes = single_top_levels(f);
+    for (size_t i = 0; i < scopes.count; i++)
+        hf_map_add(&f->copies, layout_key(f, scopes.items[i]), 1);
+    for (size_t i = 0; i < scopes.count; i++) {
+        uint32_t scope = scopes.items[i];
+        uint32_t file = file_of_scope(f, scope);
+        if (file == HF_NONE || hf_map_get(&f->copies, layout_key(f, scope)) > 1)
+            continue;
+        uint32_t original =
+            f->graph->declarations.count && !program->files->has_version_1_names
+                ? hf_find_variable_files(&program->variable_files, program->files, f->graph, scope)
+                : HF_NONE;
+        add(f, HF_ANCHOR_SCOPE, scope, original == HF_NONE ? file : original);
     }
-    for (size_t i = 0; i < scopes->outermost.count; i++) {
-        uint32_t scope = scopes->outermost.items[i];
-        uint32_t file =
-            hf_scope_is_single(scopes, f->graph, scope) ? file_of_scope(f, scope) : HF_NONE;
-        if (file != HF_NONE && hf_map_get(&f->copies, layout_key(f->graph, scope, file)) == 1)
-            add(f, HF_ANCHOR_SCOPE, scope, file);
-    }
+    hf_free(scopes.items);
 }
 
 static void anchor_sources(finder *f)
@@ -277,6 +322,7 @@ void hf_program_free(hf_program *program)
     hf_free(program->dom.items);
     hf_components_clear(&program->components);
     hf_scopes_clear(&program->scopes);
+    hf_map_clear(&program->variable_files);
     hf_free(program->anchors.items);
     hf_free(program);
 }

@@ -38,12 +38,20 @@ typedef struct {
     hf_scopes scopes;
     hf_dom_tree dom;
     hf_components components;
+    hf_map variable_files; /* by edge from an anchored scope of a bundle: the declaring file */
     HF_ARRAY(hf_anchor) anchors; /* the app's first, then packages', then the runtime's */
 } hf_program;
 
 /* The arguments must outlive the result. */
 hf_program *hf_program_new(const hf_graph *graph, const hf_files *files, const hf_bits *detached);
 void hf_program_free(hf_program *program);
+
+/* The file of what an anchor's edge leads to. In a bundle, that differs from one to the next. */
+static inline uint32_t hf_file_of_edge(const hf_program *program, hf_anchor anchor, uint32_t edge)
+{
+    uint32_t file = anchor.kind == HF_ANCHOR_SCOPE ? hf_map_index(&program->variable_files, edge) : HF_NONE;
+    return file == HF_NONE ? anchor.file : file;
+}
 
 /* Whose code the script at this path is. */
 hf_origin hf_origin_of_path(const hf_program *program, hf_text path);

@@ -220,7 +220,7 @@ static uint32_t place_scope(builder *b, uint32_t holder, uint32_t scope)
     uint32_t file = HF_NONE;
     if ((shared || !b->places.items[holder].in_app) &&
         hf_scope_is_single(&program->scopes, program->graph, scope))
-        file = hf_file_of_closure(program->files, program->graph, closure);
+        file = hf_source_file_of_closure(program->files, program->graph, closure);
     if (file != HF_NONE && hf_describe_file(program->files, file).kind == HF_KIND_APP_CODE)
         holder = place_of_file(b, file);
     else if (!shared)
@@ -315,12 +315,22 @@ static uint32_t place_value(builder *b, uint32_t holder, uint32_t index)
     return name(b, place_under(b, holder, slot, step.node), step.node);
 }
 
+/* A bundle's variables share a scope, but each goes under its own file. */
+static uint32_t place_of_holder(builder *b, hf_step step)
+{
+    uint32_t file = b->program->variable_files.count && !b->as_dominators &&
+                            b->reach->steps[step.parent].parent == HF_NONE
+                        ? hf_map_index(&b->program->variable_files, step.edge)
+                        : HF_NONE;
+    return file == HF_NONE ? b->place_of[step.parent] : place_of_file(b, file);
+}
+
 static uint32_t place_step(builder *b, uint32_t index)
 {
     hf_step step = b->reach->steps[index];
     uint32_t holder = HF_ROOT;
     if (step.parent != HF_NONE) {
-        holder = b->place_of[step.parent];
+        holder = place_of_holder(b, step);
     } else {
         hf_anchor anchor = hf_step_anchor(b->reach, step);
         holder = place_anchor(b, anchor);

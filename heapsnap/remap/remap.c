@@ -162,7 +162,7 @@ static uint32_t script_named(hf_remapper *r, uint32_t name, uint32_t id)
 hf_site hf_site_of_origin(hf_remapper *r, hf_original origin)
 {
     uint32_t id =
-        (uint32_t)hf_text_hash(hf_strings_get(&r->script->paths, origin.source)) | 1U << 31;
+        (uint32_t)hf_text_hash(hf_strings_get(&r->script->paths, origin.source)) | HF_ORIGINAL_SCRIPT;
     return (hf_site){script_named(r, source_name(r, origin.source), id), origin.line,
                      origin.column};
 }
@@ -207,6 +207,40 @@ static void rename_scripts(hf_remapper *r, const hf_indexes *scripts)
         r->graph->scripts.items[scripts->items[i]].name = name;
 }
 
+/* The folder of the package with the most code in the script; empty if the app has any there. */
+static hf_text main_package(const hf_mapped_script *script)
+{
+    uint32_t source_count = hf_strings_count(&script->paths);
+    uint64_t *weights = HF_NEW_ZEROED(uint64_t, source_count);
+    for (size_t i = 0; i < script->map.mappings.count; i++)
+        if (script->map.mappings.items[i].source != HF_NONE)
+            weights[script->map.mappings.items[i].source]++;
+    hf_map by_package = {0};
+    hf_text best = {0};
+    uint64_t most = 0;
+    for (uint32_t i = 0; i < source_count; i++) {
+        hf_text folder = hf_package_folder(hf_strings_get(&script->paths, i));
+        uint64_t weight = !folder.length && weights[i]
+                              ? UINT64_MAX
+                              : hf_map_add(&by_package, hf_text_hash(folder) >> 1, weights[i]);
+        best = weight > most ? folder : best;
+        most = HF_MAX(most, weight);
+    }
+    hf_map_clear(&by_package);
+    hf_free(weights);
+    return best;
+}
+
+static void note_bundle(hf_remapper *r, const hf_indexes *scripts)
+{
+    hf_text package = main_package(r->script);
+    hf_sink_printf(hf_sink_reset(&r->text), "%.*s%s" HF_BUNDLES_FILE, HF_TEXT_ARGS(package),
+                   package.length ? "/" : "");
+    for (size_t i = 0; i < scripts->count; i++)
+        hf_map_put(&r->graph->bundles, scripts->items[i],
+                   hf_remap_string(r, hf_sink_contents(&r->text)));
+}
+
 static void remap_file(hf_remapper *r, hf_map_finder *finder, uint32_t number)
 {
     hf_script_facts facts = facts_of(r, number);
@@ -223,10 +257,14 @@ static void remap_file(hf_remapper *r, hf_map_finder *finder, uint32_t number)
     r->graph->mapped |= hf_kind_of_script(facts.url) == HF_KIND_APP_CODE;
     const hf_generated_file *file = &r->files.items[number];
     rename_nodes(r, &file->nodes);
-    if (hf_strings_count(&r->script->map.names))
+    if (hf_strings_count(&r->script->map.names) || r->script->sole_source == HF_NONE) {
         hf_restore_scopes(r, &file->nodes);
+        hf_restore_module_exports(r, facts.url);
+    }
     move_places(r, file);
     rename_scripts(r, &file->scripts);
+    if (r->script->sole_source == HF_NONE && hf_kind_of_script(facts.url) == HF_KIND_APP_CODE)
+        note_bundle(r, &file->scripts);
     hf_mapped_script_free(r->script);
 }
 

@@ -30,7 +30,4 @@ static inline hf_site hf_generated_site(const hf_graph *graph, uint32_t site)
     return (graph->generated_sites.count ? graph->generated_sites.items : graph->sites.items)[site];
 }
 
-/* The site where a variable of this scope is declared, if a map has told; else HF_NONE. */
-uint32_t hf_declaration_site(const hf_graph *graph, uint32_t scope, hf_text name);
-
 #endif

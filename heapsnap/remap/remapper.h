@@ -14,8 +14,9 @@ typedef struct {
     uint32_t key;            /* their scope info; or, where V8 gives none, the only instance */
     hf_position first, last; /* of the functions that use them */
     hf_indexes names;
-    uint32_t outer_node;
-    uint32_t block; /* the innermost that is sure to be its own or around it, or HF_NONE */
+    uint32_t node, outer_node; /* the first instance, and the scope around that */
+    uint32_t lexical; /* the script's innermost scope that is sure to be it or around it */
+    bool is_certain;  /* that this is the very one */
     bool is_done;
 } hf_source_scope;
 
@@ -62,6 +63,9 @@ void hf_rename_shared(hf_remapper *r, uint32_t shared, hf_position position);
 
 /* Finds the original variables of the scopes that the closures among these nodes use. */
 void hf_restore_scopes(hf_remapper *r, const hf_indexes *nodes);
+
+/* The same for what the script at this path exports, if it is an ES module. */
+void hf_restore_module_exports(hf_remapper *r, hf_text path);
 
 /* Puts all that were found on the edges, once the new strings are in the graph. */
 void hf_rename_variables(hf_remapper *r);

@@ -180,12 +180,35 @@ static void walk(walker *w)
     }
 }
 
-static void start_at_anchor(walker *w, hf_anchor anchor)
+static void write_file(walker *w, uint32_t file)
 {
     const hf_files *files = w->program->files;
+    hf_write_location(hf_sink_reset(&w->text), files, hf_describe_file(files, file).path, 0);
+}
+
+/* In a bundle, each variable of a scope has a file of its own. */
+static void start_at_variables(walker *w, hf_anchor anchor)
+{
+    HF_FOR_EDGES (edge, w->program->graph, anchor.node) {
+        uint32_t file = hf_file_of_edge(w->program, anchor, edge);
+        hf_text rest = w->path;
+        if (file == anchor.file)
+            continue;
+        write_file(w, file);
+        if (!consume_name(&rest, hf_sink_contents(&w->text)))
+            continue;
+        (void)hf_text_consume(&rest, " (");
+        follow(w, (position){anchor.node, rest, false}, edge);
+    }
+}
+
+static void start_at_anchor(walker *w, hf_anchor anchor)
+{
+    if (anchor.kind == HF_ANCHOR_SCOPE)
+        start_at_variables(w, anchor);
     hf_sink_reset(&w->text);
     if (anchor.file != HF_NONE)
-        hf_write_location(&w->text, files, hf_describe_file(files, anchor.file).path, 0);
+        write_file(w, anchor.file);
     else if (anchor.kind == HF_ANCHOR_PROCESS)
         hf_sink_puts(&w->text, "process");
     else

@@ -159,7 +159,7 @@ static void assert_variable(const char *code, const char *mappings, uint32_t use
     assert_true(hf_outline_read(&script->outline, hf_text_of(code)));
     hf_variable variable = {.name = hf_text_of("e")};
     hf_position user = {0, user_column};
-    (void)hf_restore_variables(&variable, 1, script, (hf_scope_clues){user, user, HF_NONE});
+    (void)hf_restore_variables(&variable, 1, script, (hf_scope_clues){user, user, HF_NONE, false, false});
     assert_text(variable.original, wanted);
     hf_mapped_script_free(script);
     hf_free(json);

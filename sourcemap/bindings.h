@@ -1,0 +1,43 @@
+/* A script's scopes and the variables that each declares, found in two passes over its tokens. */
+#ifndef HF_SOURCEMAP_BINDINGS_H
+#define HF_SOURCEMAP_BINDINGS_H
+
+#include "base/map.h"
+#include "base/strings.h"
+#include "sourcemap/outline.h"
+
+/* No walk goes up through more scopes than this. */
+enum { HF_DEEPEST_SCOPE = 256 };
+
+/* The script, a function, a class, a pair of braces, or a `for` or `catch` with its body. */
+typedef struct {
+    uint32_t start, end; /* tokens */
+    uint32_t parent;     /* HF_NONE for the script, which is first */
+    uint32_t block;      /* of the outline: the one that it is, or is in */
+    uint32_t outermost;  /* the scope that is that block */
+    bool has_captured;   /* V8 then puts a context on the heap for it */
+    bool keeps_all;      /* even the variables that no inner function uses may be in that context */
+} hf_lexical_scope;
+
+typedef struct {
+    uint32_t token;   /* that declares it */
+    uint32_t again;   /* the last that does, since `var` may be repeated */
+    bool is_captured; /* by an inner function */
+} hf_binding;
+
+/* Zeroed, it is empty. */
+typedef struct {
+    HF_ARRAY(hf_lexical_scope) scopes;
+    uint32_t *scope_of; /* per token */
+    HF_ARRAY(hf_binding) all;
+    hf_strings names;
+    hf_map by_name; /* by scope and name */
+} hf_bindings;
+
+hf_bindings hf_find_bindings(const hf_outline *outline);
+void hf_bindings_clear(hf_bindings *bindings);
+
+/* NULL unless this very scope declares the name. */
+const hf_binding *hf_binding_in(const hf_bindings *bindings, uint32_t scope, hf_text name);
+
+#endif
