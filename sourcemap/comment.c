@@ -6,7 +6,8 @@
 
 #include <unistd.h>
 
-enum { TAIL_BYTES = 1024 };
+/* Room for a licence after the comment. */
+enum { TAIL_BYTES = 1 << 14 };
 
 /* The URL of the comment that ends a line. With a quote, the line may be the end of a string. */
 static hf_text url_of_line(hf_text line)
@@ -18,10 +19,11 @@ static hf_text url_of_line(hf_text line)
     hf_text before = hf_text_trim_end(hf_text_take(line, at));
     hf_text url = hf_text_drop(line, at + strlen(key));
     if (hf_text_ends(before, "/*#") && hf_text_ends(url, "*/"))
-        url.length -= 2;
+        url = hf_text_take(url, hf_text_find(url, hf_text_of("*/")));
     else if (!hf_text_ends(before, "//#") && !hf_text_ends(before, "//@"))
         return (hf_text){0};
-    url = hf_text_trim_end(url);
+    url = hf_text_trim_end(hf_text_take(url, HF_MIN(hf_text_find(url, hf_text_of(" //")),
+                                                    hf_text_find(url, hf_text_of(" /*")))));
     for (size_t i = 0; i < url.length; i++)
         if (url.data[i] == '"' || url.data[i] == '\'' || url.data[i] == '`')
             return (hf_text){0};
@@ -38,9 +40,12 @@ static hf_text search(hf_text *last, hf_text text)
             start--;
         *last = hf_text_drop(text, start);
         hf_text url = url_of_line(*last);
-        if (url.length || !start || !hf_text_starts(hf_text_trim(*last), "//"))
+        size_t comment = hf_text_starts(hf_text_trim(*last), "//") ? start : HF_NOT_FOUND;
+        if (comment == HF_NOT_FOUND && hf_text_ends(text, "*/"))
+            comment = hf_text_find_last(text, hf_text_of("/*"));
+        if (url.length || !start || comment == HF_NOT_FOUND)
             return url;
-        text.length = start;
+        text.length = comment;
     }
 }
 
@@ -65,18 +70,18 @@ hf_text hf_map_url_in(hf_text script)
 
 hf_text hf_map_url_of_file(hf_sink *buffer, const char *path)
 {
-    char bytes[TAIL_BYTES];
     uint64_t size = 0;
     int descriptor = hf_open_regular(&size, path);
     if (descriptor < 0)
         return (hf_text){0};
-    ssize_t got =
-        pread(descriptor, bytes, sizeof bytes, (off_t)(size - HF_MIN(size, sizeof bytes)));
+    char *bytes = HF_NEW(char, TAIL_BYTES);
+    ssize_t got = pread(descriptor, bytes, TAIL_BYTES, (off_t)(size - HF_MIN(size, TAIL_BYTES)));
     close(descriptor);
     hf_sink_write(hf_sink_reset(buffer), (hf_text){bytes, got > 0 ? (size_t)got : 0});
+    hf_free(bytes);
     hf_text last;
     hf_text url = search(&last, hf_sink_contents(buffer));
-    if (url.length || size <= sizeof bytes || !needs_more(last, hf_sink_contents(buffer)))
+    if (url.length || size <= TAIL_BYTES || !needs_more(last, hf_sink_contents(buffer)))
         return url;
     (void)hf_read_code_file(buffer, path);
     return search(&last, hf_sink_contents(buffer));

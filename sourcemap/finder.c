@@ -1,6 +1,8 @@
 #include "sourcemap/finder.h"
 
 #include "alloc/profile.h"
+#include "base/escape.h"
+#include "base/path.h"
 #include "sourcemap/comment.h"
 #include "sourcemap/files.h"
 
@@ -12,6 +14,7 @@ typedef struct {
     hf_map_finder *finder;
     const hf_script_facts *facts;
     char *path;     /* of the script */
+    char *copy;     /* of a script of its name in the user's folders; or NULL */
     hf_error fault; /* why it has no map yet, if that is worth a warning */
 } search;
 
@@ -59,9 +62,9 @@ static bool find_text(search *s, hf_mapped_script *script, hf_text map_url)
     hf_sink *text = &s->finder->text;
     char *beside = hf_text_copy(hf_without_map_ending(map_url));
     bool is_script = strlen(beside) < map_url.length &&
-                     hf_text_equal(hf_base_name(hf_text_of(beside)), hf_base_name(s->facts->url));
-    bool has_file =
-        (is_script && hf_read_code_file(text, beside)) || hf_read_code_file(text, s->path);
+                     hf_text_equal(hf_base_name(hf_text_of(beside)), hf_base_name(hf_text_of(s->path)));
+    bool has_file = (is_script && hf_read_code_file(text, beside)) ||
+                    hf_read_code_file(text, s->copy ? s->copy : s->path);
     hf_free(beside);
     if (has_file && try_text(script, s->facts, hf_sink_contents(text)))
         return true;
@@ -115,12 +118,12 @@ static hf_mapped_script *load_file(search *s, const char *path)
     return NULL;
 }
 
-static hf_mapped_script *load_inline(search *s, hf_text url)
+static hf_mapped_script *load_inline(search *s, hf_text url, const char *script_path)
 {
     hf_sink contents = {0};
     hf_mapped_script *script = NULL;
     if (hf_write_data_url(&contents, url))
-        script = load(s, hf_source_from_memory(hf_sink_contents(&contents), 0), hf_text_of(s->path),
+        script = load(s, hf_source_from_memory(hf_sink_contents(&contents), 0), hf_text_of(script_path),
                       "inline");
     else
         hf_error_set(&s->fault, HF_MALFORMED, HF_NO_OFFSET,
@@ -129,14 +132,36 @@ static hf_mapped_script *load_inline(search *s, hf_text url)
     return script;
 }
 
+/* *named becomes the path of the map, if it is a file. The caller frees it. */
+static hf_mapped_script *follow_comment(search *s, char **named, hf_text url, const char *script_path)
+{
+    if (hf_text_starts(url, "data:"))
+        return load_inline(s, url, script_path);
+    if (!url.length || url.length > LONGEST_URL)
+        return NULL;
+    url = hf_text_split(&url, '#');
+    hf_free(*named);
+    *named = hf_resolve_url(hf_text_of(script_path), hf_text_split(&url, '?'));
+    return load_file(s, *named);
+}
+
+/* As when it ran in a container: it is shown as if it had run beside this file. */
+static hf_mapped_script *moved_beside(const search *s, hf_mapped_script *script, hf_text file)
+{
+    if (script && s->path[0] == '/')
+        script->local_path = hf_format("%.*s%.*s", HF_TEXT_ARGS(hf_folder_part(file)),
+                                       HF_TEXT_ARGS(hf_base_name(s->facts->url)));
+    return script;
+}
+
 /* `tried` is a path that has failed already. */
 static hf_mapped_script *load_from_shelf(search *s, const char *tried)
 {
     bool ambiguous = false;
-    const hf_map_shelf *shelf = &s->finder->shelf;
-    hf_text found = tried ? hf_shelf_find(&ambiguous, shelf, hf_text_of(tried)) : (hf_text){0};
+    const hf_shelved_files *maps = &s->finder->shelf.maps;
+    hf_text found = tried ? hf_shelf_find(&ambiguous, maps, hf_text_of(tried)) : (hf_text){0};
     if (!found.length)
-        found = hf_shelf_find(&ambiguous, shelf, hf_text_of(s->path));
+        found = hf_shelf_find(&ambiguous, maps, hf_text_of(s->path));
     if (!found.length && ambiguous)
         hf_error_set(
             &s->fault, HF_USAGE, HF_NO_OFFSET,
@@ -144,14 +169,21 @@ static hf_mapped_script *load_from_shelf(search *s, const char *tried)
     if (!found.length || (tried && hf_text_is(found, tried)))
         return NULL;
     char *path = hf_text_copy(found);
-    hf_mapped_script *script = load_file(s, path);
-    if (script && s->path[0] == '/') /* as when it ran in a container */
-        script->local_path =
-            hf_format("%.*s%.*s",
-                      HF_TEXT_ARGS(hf_text_take(found, found.length - hf_base_name(found).length)),
-                      HF_TEXT_ARGS(hf_base_name(s->facts->url)));
+    hf_mapped_script *script = moved_beside(s, load_file(s, path), found);
     hf_free(path);
     return script;
+}
+
+/* The map has a name of its own, or is inline, and only the user's copy of the script says so. */
+static hf_mapped_script *load_by_copy(search *s, char **named)
+{
+    bool ambiguous = false;
+    hf_text found = hf_shelf_find(&ambiguous, &s->finder->shelf.scripts, hf_text_of(s->path));
+    if (!found.length)
+        return NULL;
+    s->copy = hf_text_copy(found);
+    hf_text url = hf_map_url_of_file(&s->finder->comment, s->copy);
+    return moved_beside(s, follow_comment(s, named, url, s->copy), found);
 }
 
 static hf_text url_in_comment(const search *s)
@@ -164,31 +196,38 @@ static hf_text url_in_comment(const search *s)
 
 static hf_mapped_script *find(search *s)
 {
-    hf_text url = url_in_comment(s);
-    hf_mapped_script *script = NULL;
     char *named = NULL;
-    if (hf_text_starts(url, "data:")) {
-        script = load_inline(s, url);
-    } else if (url.length && url.length <= LONGEST_URL) {
-        named = hf_resolve_url(hf_text_of(s->path), hf_text_split(&url, '?'));
-        script = load_file(s, named);
-    }
-    if (!script && s->finder->shelf.owners.count)
+    hf_mapped_script *script = follow_comment(s, &named, url_in_comment(s), s->path);
+    if (!script)
         script = load_from_shelf(s, named);
+    if (!script)
+        script = load_by_copy(s, &named);
     hf_free(named);
     return script;
+}
+
+/* A URL has "%5Bid%5D.js" where its file has "[id].js". */
+static char *path_of_script(hf_text url)
+{
+    hf_sink path = {0};
+    if (hf_text_contains(url, "://"))
+        hf_sink_unescaped_url(&path, url);
+    else
+        hf_sink_write(&path, url);
+    return hf_sink_take(&path);
 }
 
 hf_mapped_script *hf_find_mapped_script(hf_map_finder *finder, const hf_script_facts *facts)
 {
     if (hf_kind_of_script(facts->url) == HF_KIND_RUNTIME_CODE || facts->url.length > LONGEST_URL)
         return NULL;
-    search s = {.finder = finder, .facts = facts, .path = hf_text_copy(facts->url)};
+    search s = {.finder = finder, .facts = facts, .path = path_of_script(facts->url)};
     hf_mapped_script *script = find(&s);
     finder->found_count += script != NULL;
     if (!script && s.fault.status != HF_OK && finder->trouble_count++ < MOST_WARNINGS)
         hf_warn(finder->warnings, "%s keeps its generated names: %s", s.path, s.fault.message);
     hf_free(s.path);
+    hf_free(s.copy);
     return script;
 }
 

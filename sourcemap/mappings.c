@@ -6,6 +6,8 @@
 
 enum { COLUMN, SOURCE, ORIGINAL_LINE, ORIGINAL_COLUMN, NAME, FIELD_COUNT };
 
+#define NUMBER_LIMIT ((int64_t)INT32_MAX + 1)
+
 typedef struct {
     hf_text rest;
     uint32_t line;
@@ -58,8 +60,8 @@ hf_status hf_decode_mappings(hf_sourcemap *map, hf_text encoded, uint32_t first_
                              uint32_t first_name, hf_error *err)
 {
     decoder d = {.rest = encoded,
-                 .limits = {INT32_MAX, hf_strings_count(&map->sources) - first_source, INT32_MAX,
-                            INT32_MAX, hf_strings_count(&map->names) - first_name}};
+                 .limits = {NUMBER_LIMIT, hf_strings_count(&map->sources) - first_source, NUMBER_LIMIT,
+                            NUMBER_LIMIT, hf_strings_count(&map->names) - first_name}};
     while (d.rest.length) {
         if (ends_segment(d.rest)) {
             if (d.rest.data[0] == ';') {

@@ -28,20 +28,20 @@ static hf_text longer_ending(hf_text path, size_t length)
     return hf_text_drop(path, end - hf_base_name(hf_text_take(path, end)).length);
 }
 
-static void add_map(hf_map_shelf *shelf, hf_text path)
+static void add_file(hf_shelved_files *shelf, hf_text path)
 {
-    uint32_t map = hf_strings_intern(&shelf->paths, path);
+    uint32_t file = hf_strings_intern(&shelf->paths, path);
     hf_text script = hf_without_map_ending(path);
     for (hf_text ending = {0}; (ending = longer_ending(script, ending.length)).length;) {
         uint32_t number = hf_strings_intern(&shelf->endings, ending);
         if (number == shelf->owners.count)
-            HF_PUSH(&shelf->owners, map);
+            HF_PUSH(&shelf->owners, file);
         uint32_t *owner = &shelf->owners.items[number];
         hf_text rival = *owner == HF_NONE ? (hf_text){0} : hf_strings_get(&shelf->paths, *owner);
         if (!hf_text_equal(hf_without_map_ending(rival), script))
             *owner = HF_NONE;
         else if (hf_text_compare(path, rival) < 0) /* the plain one before its compressed copies */
-            *owner = map;
+            *owner = file;
     }
 }
 
@@ -50,6 +50,11 @@ static bool is_folder(const struct dirent *entry, const char *path)
     struct stat info;
     return entry->d_type == DT_DIR ||
            (entry->d_type == DT_UNKNOWN && lstat(path, &info) == 0 && S_ISDIR(info.st_mode));
+}
+
+static bool is_script(hf_text path)
+{
+    return hf_text_ends(path, ".js") || hf_text_ends(path, ".mjs") || hf_text_ends(path, ".cjs");
 }
 
 /* Links to folders are not followed, so there is no cycle. */
@@ -64,7 +69,9 @@ static bool list_folder(hf_map_shelf *shelf, hf_strings *folders, uint32_t numbe
         if (is_folder(entry, path))
             hf_strings_append(folders, hf_text_of(path));
         else if (hf_without_map_ending(hf_text_of(path)).length < strlen(path))
-            add_map(shelf, hf_text_of(path));
+            add_file(&shelf->maps, hf_text_of(path));
+        else if (is_script(hf_text_of(path)))
+            add_file(&shelf->scripts, hf_text_of(path));
         hf_free(path);
     }
     bool opened = listing != NULL;
@@ -97,15 +104,21 @@ hf_status hf_shelf_add(hf_map_shelf *shelf, const char *folder, hf_warnings *war
     return status;
 }
 
-void hf_shelf_clear(hf_map_shelf *shelf)
+static void clear_files(hf_shelved_files *shelf)
 {
     hf_strings_clear(&shelf->paths);
     hf_strings_clear(&shelf->endings);
     hf_free(shelf->owners.items);
+}
+
+void hf_shelf_clear(hf_map_shelf *shelf)
+{
+    clear_files(&shelf->maps);
+    clear_files(&shelf->scripts);
     *shelf = (hf_map_shelf){0};
 }
 
-hf_text hf_shelf_find(bool *ambiguous, const hf_map_shelf *shelf, hf_text path)
+hf_text hf_shelf_find(bool *ambiguous, const hf_shelved_files *shelf, hf_text path)
 {
     char *copy = hf_text_copy(hf_without_map_ending(path));
     for (char *slash = copy; (slash = strchr(slash, '\\'));)
@@ -123,7 +136,7 @@ hf_text hf_shelf_find(bool *ambiguous, const hf_map_shelf *shelf, hf_text path)
         best = ending.length >= shortest ? number : HF_NONE;
     }
     hf_free(copy);
-    uint32_t map = best == HF_NONE ? HF_NONE : shelf->owners.items[best];
-    *ambiguous |= best != HF_NONE && map == HF_NONE;
-    return map == HF_NONE ? (hf_text){0} : hf_strings_get(&shelf->paths, map);
+    uint32_t file = best == HF_NONE ? HF_NONE : shelf->owners.items[best];
+    *ambiguous |= best != HF_NONE && file == HF_NONE;
+    return file == HF_NONE ? (hf_text){0} : hf_strings_get(&shelf->paths, file);
 }

@@ -4,7 +4,7 @@
  */
 #include "sourcemap/script.h"
 
-enum { LONGEST_NAME = 256 };
+enum { LONGEST_LINE = 256, LONGEST_MINIFIED = 3 };
 
 static const hf_bindings *bindings_of(hf_mapped_script *script)
 {
@@ -13,30 +13,53 @@ static const hf_bindings *bindings_of(hf_mapped_script *script)
     return &script->bindings;
 }
 
-/* The word at a mapping's original place, if a keyword declares it there. */
+static bool has_one_declarator(hf_text line)
+{
+    int depth = 0;
+    for (size_t i = 0; i < line.length && line.data[i] != '\n'; i++) {
+        depth += (line.data[i] && strchr("([{", line.data[i])) - (line.data[i] && strchr(")]}", line.data[i]));
+        if (depth == 0 && line.data[i] == ',')
+            return false;
+    }
+    return true;
+}
+
+/* The word that a keyword declares at a mapping's original place, which is the word's or its own. */
 static hf_text declared_word(hf_mapped_script *script, hf_mapping mapping)
 {
     static const char *const keywords[] = {"const ", "let ", "var ", "function ", "class "};
     uint32_t column = mapping.original.column;
     mapping.original.column = 0;
     hf_text line = hf_original_text(script, &mapping);
-    hf_text word = hf_leading_word(hf_text_take(hf_text_drop(line, column), LONGEST_NAME));
-    if (!word.length || memchr(word.data, HF_FOREIGN_LETTER, word.length))
-        return (hf_text){0};
-    for (size_t i = 0; i < HF_COUNT(keywords); i++)
-        if (hf_text_ends(hf_text_take(line, column), keywords[i]))
-            return word;
-    return (hf_text){0};
+    hf_text rest = hf_text_take(hf_text_drop(line, column), LONGEST_LINE);
+    (void)hf_text_consume(&rest, "export ");
+    bool is_declared = false;
+    for (size_t i = 0; i < HF_COUNT(keywords) && !is_declared; i++)
+        is_declared = hf_text_ends(hf_text_take(line, column), keywords[i]) ||
+                      (hf_text_consume(&rest, keywords[i]) && has_one_declarator(rest));
+    hf_text word = hf_leading_word(rest);
+    bool is_whole = word.length && word.length < rest.length &&
+                    !memchr(word.data, HF_FOREIGN_LETTER, word.length);
+    return is_declared && is_whole ? word : (hf_text){0};
+}
+
+/* A coarse map has a mapping only for the keyword before the name. */
+static const hf_mapping *mapping_of_declaration(const hf_mapped_script *script, uint32_t token)
+{
+    const hf_outline *outline = &script->outline;
+    const hf_mapping *own = hf_mapping_at(&script->map, hf_token_position(outline, token));
+    return own || !hf_token_is_keyword(outline, token - 1, " const let var function class ")
+               ? own
+               : hf_mapping_at(&script->map, hf_token_position(outline, token - 1));
 }
 
 /* Some tools give no names, and Rollup's are those that it numbered, such as `cache$1`. */
 static hf_text name_in_map(hf_mapped_script *script, uint32_t token)
 {
-    hf_position position = hf_token_position(&script->outline, token);
-    const hf_mapping *mapping = hf_mapping_at(&script->map, position);
-    hf_text name = hf_name_at(script, position);
+    const hf_mapping *mapping = mapping_of_declaration(script, token);
+    hf_text name = hf_name_at(script, hf_token_position(&script->outline, token));
     bool is_doubtful = name.length ? hf_text_contains(name, "$")
-                                   : hf_token_text(&script->outline, token).length <= 3;
+                                   : hf_token_text(&script->outline, token).length <= LONGEST_MINIFIED;
     hf_text word = mapping && is_doubtful ? declared_word(script, *mapping) : (hf_text){0};
     return word.length ? word : name;
 }
@@ -45,7 +68,7 @@ static hf_text name_in_map(hf_mapped_script *script, uint32_t token)
 static hf_original origin_of(const hf_mapped_script *script, uint32_t token)
 {
     hf_position position = hf_token_position(&script->outline, token);
-    const hf_mapping *own = hf_mapping_at(&script->map, position);
+    const hf_mapping *own = mapping_of_declaration(script, token);
     if (own)
         return (hf_original){own->source, own->original.line + 1, own->original.column + 1};
     const hf_mapping *all = script->map.mappings.items;
@@ -176,9 +199,12 @@ static bool is_start_of_source(hf_mapping mapping)
 static bool is_wrapper(const hf_mapped_script *script, uint32_t scope)
 {
     enum { LONGEST_HEAD = 8 };
+    const hf_outline *outline = &script->outline;
     const hf_mapping *all = script->map.mappings.items;
-    size_t next = hf_mappings_up_to(
-        &script->map, hf_token_position(&script->outline, script->bindings.scopes.items[scope].start));
+    uint32_t head = script->bindings.scopes.items[scope].start;
+    if (hf_token_is(outline, head, "(")) /* the parameters are a part of it */
+        head = outline->tokens.items[head].partner;
+    size_t next = hf_mappings_up_to(&script->map, hf_token_position(outline, head));
     size_t before = next;
     while (before && next - before < LONGEST_HEAD && is_start_of_source(all[before - 1]))
         before--;

@@ -257,10 +257,8 @@ static void remap_file(hf_remapper *r, hf_map_finder *finder, uint32_t number)
     r->graph->mapped |= hf_kind_of_script(facts.url) == HF_KIND_APP_CODE;
     const hf_generated_file *file = &r->files.items[number];
     rename_nodes(r, &file->nodes);
-    if (hf_strings_count(&r->script->map.names) || r->script->sole_source == HF_NONE) {
-        hf_restore_scopes(r, &file->nodes);
-        hf_restore_module_exports(r, facts.url);
-    }
+    hf_restore_scopes(r, &file->nodes);
+    hf_restore_module_exports(r, facts.url);
     move_places(r, file);
     rename_scripts(r, &file->scripts);
     if (r->script->sole_source == HF_NONE && hf_kind_of_script(facts.url) == HF_KIND_APP_CODE)
