@@ -168,21 +168,34 @@ bool hf_name_is_data(hf_text name)
     return name.length > LONGEST_NAME || reads_as_data(name);
 }
 
-static hf_text without_brackets(hf_text name)
+/* Removes the text up to the next separator, and that too. */
+static hf_text next_part(hf_text *rest, const char *separators)
 {
-    bool has_brackets = name.length > 1 && ((name.data[0] == '[' && hf_text_ends(name, "]")) ||
-                                            (name.data[0] == '<' && hf_text_ends(name, ">")));
-    return has_brackets ? hf_text_drop(hf_text_take(name, name.length - 1), 1) : name;
+    size_t length = 0;
+    while (length < rest->length && !(rest->data[length] && strchr(separators, rest->data[length])))
+        length++;
+    hf_text part = hf_text_take(*rest, length);
+    *rest = hf_text_drop(*rest, length + 1);
+    return part;
 }
 
-/* V8 makes names such as "[Symbol.iterator]", "<static_initializer>" and "exports.<computed>". */
+/*
+ * Tools make names too: V8 "[Symbol.iterator]" and "exports.<computed>", libraries "Connect(App)",
+ * and WebAssembly "std::vector<int>::at(unsigned long)". Such a name is judged word by word.
+ */
 hf_text hf_public_function_name(hf_text name)
 {
-    hf_text rest = without_brackets(without_prefixes(name));
+    hf_text rest = without_prefixes(name);
+    bool is_signature = (hf_text_contains(rest, "<") && hf_text_contains(rest, ">")) ||
+                        (hf_text_contains(rest, "(") && hf_text_contains(rest, ")")) ||
+                        hf_text_contains(rest, "::");
+    if (hf_text_starts(rest, "[") && hf_text_ends(rest, "]"))
+        rest = hf_text_drop(hf_text_take(rest, rest.length - 1), 1);
     bool is_data = starts_as_credential(rest) || ends_as_host(rest) ||
+                   hf_text_contains(rest, "://") ||
                    (rest.length && hf_is_digit(rest.data[0]) && reads_as_data(rest));
     while (rest.length && !is_data)
-        is_data = reads_as_data(without_brackets(hf_text_split(&rest, '.')));
+        is_data = reads_as_data(next_part(&rest, is_signature ? ".:<>()[]{},;*&~=!+|^/\"' " : "."));
     return is_data ? hf_text_of(HF_HIDDEN_NAME) : name;
 }
 

@@ -5,7 +5,7 @@
 #include "gate/tally.h"
 
 #define HF_BASELINE_KEY "heapflame_baseline"
-enum { HF_BASELINE_VERSION = 1 };
+enum { HF_BASELINE_VERSION = 2 };
 
 /* Whether the start of a file looks like a baseline's. */
 bool hf_baseline_sniff(hf_text head);

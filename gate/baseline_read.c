@@ -220,7 +220,8 @@ static void require_parents(hf_json *json, const reader *r)
     }
 }
 
-static void read_version_1(hf_json *json, void *context)
+/* Versions 1 and 2 differ only in what they call things. */
+static void read_contents(hf_json *json, void *context)
 {
     reader *r = context;
     hf_keys keys = {top_keys, HF_COUNT(top_keys), 0};
@@ -253,7 +254,8 @@ hf_status hf_baseline_parse(hf_tally **out, hf_text text, hf_error *err)
                        "this is no baseline: \"" HF_BASELINE_KEY "\" gives no version" WRITE_AGAIN);
 
     reader r = {.tally = hf_tally_new(false)};
-    status = hf_small_json_parse(text, read_version_1, &r, err);
+    r.tally->has_version_1_names = version == 1;
+    status = hf_small_json_parse(text, read_contents, &r, err);
     hf_map_clear(&r.listed);
     if (status == HF_OK)
         *out = r.tally;

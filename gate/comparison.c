@@ -1,5 +1,6 @@
 #include "gate/comparison.h"
 
+#include "base/privacy.h"
 #include "base/similar.h"
 #include "gate/match.h"
 #include "gate/merge.h"
@@ -176,7 +177,9 @@ static hf_text meant_name(const hf_tally *tally, const hf_rule *rule)
             continue;
         hf_frame frame = hf_item_frame(tally, at);
         hf_text name = rule->selector == HF_SELECT_HOLDER ? frame.slot_name : frame.name;
-        if (!hf_text_equal(pattern, name) && hf_is_similar(pattern, name)) {
+        if (!hf_text_equal(pattern, name) &&
+            (rule->selector != HF_SELECT_HOLDER || !hf_name_is_data(name)) &&
+            hf_is_similar(pattern, name)) {
             best = name;
             most = item.bytes.high;
         }

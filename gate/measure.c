@@ -150,15 +150,47 @@ static void find_v8_version(hf_tally *tally, const hf_graph *graph)
     }
 }
 
-hf_tally *hf_measure_heap(hf_heap *heap)
+static hf_tally *measure(hf_heap *heap, const hf_profile *owners)
 {
-    hf_heap_need(heap, HF_NEED_OWNERS | HF_NEED_CLASSES | HF_NEED_CATEGORIES);
     hf_tally *tally = hf_tally_new(false);
-    add_holders(tally, heap->owners.profile);
+    add_holders(tally, owners);
     add_classes(tally, heap);
     add_categories(tally, &heap->categories);
     find_v8_version(tally, heap->graph);
     return finish(tally);
+}
+
+hf_tally *hf_measure_heap(hf_heap *heap)
+{
+    hf_heap_need(heap, HF_NEED_OWNERS | HF_NEED_CLASSES | HF_NEED_CATEGORIES);
+    return measure(heap, heap->owners.profile);
+}
+
+static void find_bundles(hf_tally *tally, const hf_files *files)
+{
+    for (uint32_t file = 0; file < hf_strings_count(&files->paths); file++)
+        for (uint32_t item = 1; hf_map_has(&files->bundles, file) && item < tally->items.count;
+             item++)
+            if (hf_item_is_app_file(tally->items.items[item]) &&
+                hf_text_equal(hf_item_frame(tally, item).file, hf_describe_file(files, file).path))
+                HF_PUSH(&tally->bundles, item);
+}
+
+hf_tally *hf_measure_heap_as_version_1(hf_heap *heap)
+{
+    hf_heap_need(heap, HF_NEED_CLASSES | HF_NEED_CATEGORIES);
+    hf_files files = heap->files;
+    files.has_version_1_names = true;
+    hf_program *program = hf_program_new(heap->graph, &files, heap->detached);
+    hf_reach reach = hf_search(program, (hf_reach_options){0});
+    hf_owners owners = hf_owners_new(&reach, false);
+    hf_tally *tally = measure(heap, owners.profile);
+    tally->has_version_1_names = true;
+    find_bundles(tally, &files);
+    hf_owners_clear(&owners);
+    hf_free(reach.steps);
+    hf_program_free(program);
+    return tally;
 }
 
 /* Names a profile's files as a snapshot's are named. The caller clears them. */

@@ -20,6 +20,7 @@ void hf_tally_free(hf_tally *tally)
         return;
     hf_profile_free(tally->tree);
     hf_free(tally->items.items);
+    hf_free(tally->bundles.items);
     hf_strings_clear(&tally->names);
     hf_map_clear(&tally->children);
     hf_sink_free(&tally->text);

@@ -48,6 +48,8 @@ typedef struct {
 
 typedef struct {
     bool is_profile;
+    bool has_version_1_names; /* see gate/naming.h */
+    hf_indexes bundles; /* with those names: the files that have source maps and many sources */
     int64_t run_count;
     char v8_version[32];  /* empty if unknown */
     int64_t sample_bytes; /* what one sample of a profile weighs; 0 for a snapshot */

@@ -50,7 +50,11 @@ static int worst_first(const void *all, uint32_t a, uint32_t b)
 static void apply(judge *j, const hf_rule *rule, hf_limit_kind kind, hf_limit limit,
                   const hf_indexes *items)
 {
-    hf_result blank = {.rule = rule, .kind = kind, .item = HF_NONE, .allowed = limit.amount};
+    hf_result blank = {.comparison = j->comparison,
+                       .rule = rule,
+                       .kind = kind,
+                       .item = HF_NONE,
+                       .allowed = limit.amount};
     hf_result *all = HF_NEW(hf_result, items->count);
     for (size_t i = 0; i < items->count; i++) {
         hf_result result = blank;
@@ -130,4 +134,19 @@ hf_verdict hf_judge(const hf_comparison *comparison, const hf_budgets *budgets,
     hf_free(j.failures.items);
     hf_free(j.passes.items);
     return verdict;
+}
+
+static int failures_first(const void *all, uint32_t a, uint32_t b)
+{
+    return HF_ORDER(hf_result_passed((const hf_result *)all + a),
+                    hf_result_passed((const hf_result *)all + b));
+}
+
+void hf_join_verdicts(hf_verdict *verdict, hf_verdict other)
+{
+    for (size_t i = 0; i < other.results.count; i++)
+        HF_PUSH(&verdict->results, other.results.items[i]);
+    verdict->failure_count += other.failure_count;
+    HF_SORT_ARRAY(&verdict->results, failures_first, verdict->results.items);
+    hf_free(other.results.items);
 }

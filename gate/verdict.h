@@ -6,6 +6,7 @@
 
 /* One limit on one item. For a limit on growth, the figures are gains. */
 typedef struct {
+    const hf_comparison *comparison;
     const hf_rule *rule; /* NULL for the total */
     hf_limit_kind kind;
     uint32_t item; /* HF_NONE if the rule matches nothing */
@@ -38,5 +39,8 @@ bool hf_limits_growth(const hf_budgets *budgets);
  */
 hf_verdict hf_judge(const hf_comparison *comparison, const hf_budgets *budgets,
                     hf_warnings *warnings);
+
+/* Moves the results of `other` into the verdict. */
+void hf_join_verdicts(hf_verdict *verdict, hf_verdict other);
 
 #endif

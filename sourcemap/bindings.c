@@ -243,6 +243,7 @@ void hf_bindings_clear(hf_bindings *bindings)
 const hf_binding *hf_binding_in(const hf_bindings *bindings, uint32_t scope, hf_text name)
 {
     uint32_t word = hf_strings_find(&bindings->names, name);
-    uint32_t found = word == HF_NONE ? HF_NONE : hf_map_index(&bindings->by_name, hf_pair(scope, word));
+    uint32_t found =
+        word == HF_NONE ? HF_NONE : hf_map_index(&bindings->by_name, hf_pair(scope, word));
     return found == HF_NONE ? NULL : &bindings->all.items[found];
 }

@@ -22,8 +22,8 @@ static hf_text url_of_line(hf_text line)
         url = hf_text_take(url, hf_text_find(url, hf_text_of("*/")));
     else if (!hf_text_ends(before, "//#") && !hf_text_ends(before, "//@"))
         return (hf_text){0};
-    url = hf_text_trim_end(hf_text_take(url, HF_MIN(hf_text_find(url, hf_text_of(" //")),
-                                                    hf_text_find(url, hf_text_of(" /*")))));
+    url = hf_text_trim_end(hf_text_take(
+        url, HF_MIN(hf_text_find(url, hf_text_of(" //")), hf_text_find(url, hf_text_of(" /*")))));
     for (size_t i = 0; i < url.length; i++)
         if (url.data[i] == '"' || url.data[i] == '\'' || url.data[i] == '`')
             return (hf_text){0};

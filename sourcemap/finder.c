@@ -61,8 +61,9 @@ static bool find_text(search *s, hf_mapped_script *script, hf_text map_url)
 {
     hf_sink *text = &s->finder->text;
     char *beside = hf_text_copy(hf_without_map_ending(map_url));
-    bool is_script = strlen(beside) < map_url.length &&
-                     hf_text_equal(hf_base_name(hf_text_of(beside)), hf_base_name(hf_text_of(s->path)));
+    bool is_script =
+        strlen(beside) < map_url.length &&
+        hf_text_equal(hf_base_name(hf_text_of(beside)), hf_base_name(hf_text_of(s->path)));
     bool has_file = (is_script && hf_read_code_file(text, beside)) ||
                     hf_read_code_file(text, s->copy ? s->copy : s->path);
     hf_free(beside);
@@ -123,8 +124,8 @@ static hf_mapped_script *load_inline(search *s, hf_text url, const char *script_
     hf_sink contents = {0};
     hf_mapped_script *script = NULL;
     if (hf_write_data_url(&contents, url))
-        script = load(s, hf_source_from_memory(hf_sink_contents(&contents), 0), hf_text_of(script_path),
-                      "inline");
+        script = load(s, hf_source_from_memory(hf_sink_contents(&contents), 0),
+                      hf_text_of(script_path), "inline");
     else
         hf_error_set(&s->fault, HF_MALFORMED, HF_NO_OFFSET,
                      "its source map (inline) is broken: it is not base64");
@@ -133,7 +134,8 @@ static hf_mapped_script *load_inline(search *s, hf_text url, const char *script_
 }
 
 /* *named becomes the path of the map, if it is a file. The caller frees it. */
-static hf_mapped_script *follow_comment(search *s, char **named, hf_text url, const char *script_path)
+static hf_mapped_script *follow_comment(search *s, char **named, hf_text url,
+                                        const char *script_path)
 {
     if (hf_text_starts(url, "data:"))
         return load_inline(s, url, script_path);

@@ -60,8 +60,9 @@ hf_status hf_decode_mappings(hf_sourcemap *map, hf_text encoded, uint32_t first_
                              uint32_t first_name, hf_error *err)
 {
     decoder d = {.rest = encoded,
-                 .limits = {NUMBER_LIMIT, hf_strings_count(&map->sources) - first_source, NUMBER_LIMIT,
-                            NUMBER_LIMIT, hf_strings_count(&map->names) - first_name}};
+                 .limits = {NUMBER_LIMIT, hf_strings_count(&map->sources) - first_source,
+                            NUMBER_LIMIT, NUMBER_LIMIT,
+                            hf_strings_count(&map->names) - first_name}};
     while (d.rest.length) {
         if (ends_segment(d.rest)) {
             if (d.rest.data[0] == ';') {

@@ -69,7 +69,8 @@ static void begin_class(walker *w, uint32_t token)
     if (!hf_token_has_kind(outline, body, HF_TOKEN_WORD) && !hf_token_is(outline, body, "{"))
         return;
     for (int steps = 0; steps < LONGEST_CLASS_HEAD && !hf_token_is(outline, body, "{"); steps++)
-        body = hf_token_has_kind(outline, body, HF_TOKEN_CLOSE) ? body : hf_token_after(outline, body);
+        body =
+            hf_token_has_kind(outline, body, HF_TOKEN_CLOSE) ? body : hf_token_after(outline, body);
     if (hf_token_is(outline, body, "{"))
         begin_block(w, token, hf_token_after(outline, body), body);
 }
@@ -95,7 +96,8 @@ static void begin_blocks(walker *w, uint32_t token)
     if (hf_token_is(outline, next, "=>")) {
         bool is_async = hf_token_is_keyword(outline, token - 1, " async ");
         bool has_braces = hf_token_is(outline, next + 1, "{");
-        begin_block(w, token - is_async, has_braces ? hf_token_after(outline, next + 1) : HF_NONE, HF_NONE);
+        begin_block(w, token - is_async, has_braces ? hf_token_after(outline, next + 1) : HF_NONE,
+                    HF_NONE);
         outline->tokens.items[token - is_async].block = HF_LAST(&w->open).block;
     } else if (is_parameter_list(w, token, next)) {
         begin_block(w, token, hf_token_after(outline, next), HF_NONE);

@@ -53,8 +53,9 @@ hf_text hf_name_by_spacing(hf_mapped_script *script, hf_position position, hf_te
 
 typedef struct {
     hf_text name;
-    hf_text original;   /* filled in; empty unless it is certain */
-    hf_original origin; /* filled in: where it is declared; the line is 0 if only the file is known */
+    hf_text original; /* filled in; empty unless it is certain */
+    hf_original
+        origin; /* filled in: where it is declared; the line is 0 if only the file is known */
 } hf_variable;
 
 typedef HF_ARRAY(hf_variable) hf_variables;
@@ -67,7 +68,8 @@ typedef struct {
     bool is_functions;       /* it is known to be a function's own */
 } hf_scope_clues;
 
-/* Restores the variables of one scope. Returns its number in `bindings`, or HF_NONE if uncertain. */
+/* Restores the variables of one scope. Returns its number in `bindings`, or HF_NONE if uncertain.
+ */
 uint32_t hf_restore_variables(hf_variable *variables, size_t count, hf_mapped_script *script,
                               hf_scope_clues clues);
 

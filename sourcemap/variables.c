@@ -1,6 +1,7 @@
 /*
- * A heap has a scope's variables, and the functions that use it, but not where it is declared. It is
- * one of the script's scopes around those functions: one that declares and shares all its variables.
+ * A heap has a scope's variables, and the functions that use it, but not where it is declared. It
+ * is one of the script's scopes around those functions: one that declares and shares all its
+ * variables.
  */
 #include "sourcemap/script.h"
 
@@ -17,14 +18,16 @@ static bool has_one_declarator(hf_text line)
 {
     int depth = 0;
     for (size_t i = 0; i < line.length && line.data[i] != '\n'; i++) {
-        depth += (line.data[i] && strchr("([{", line.data[i])) - (line.data[i] && strchr(")]}", line.data[i]));
+        depth += (line.data[i] && strchr("([{", line.data[i])) -
+                 (line.data[i] && strchr(")]}", line.data[i]));
         if (depth == 0 && line.data[i] == ',')
             return false;
     }
     return true;
 }
 
-/* The word that a keyword declares at a mapping's original place, which is the word's or its own. */
+/* The word that a keyword declares at a mapping's original place, which is the word's or its own.
+ */
 static hf_text declared_word(hf_mapped_script *script, hf_mapping mapping)
 {
     static const char *const keywords[] = {"const ", "let ", "var ", "function ", "class "};
@@ -58,8 +61,9 @@ static hf_text name_in_map(hf_mapped_script *script, uint32_t token)
 {
     const hf_mapping *mapping = mapping_of_declaration(script, token);
     hf_text name = hf_name_at(script, hf_token_position(&script->outline, token));
-    bool is_doubtful = name.length ? hf_text_contains(name, "$")
-                                   : hf_token_text(&script->outline, token).length <= LONGEST_MINIFIED;
+    bool is_doubtful = name.length
+                           ? hf_text_contains(name, "$")
+                           : hf_token_text(&script->outline, token).length <= LONGEST_MINIFIED;
     hf_text word = mapping && is_doubtful ? declared_word(script, *mapping) : (hf_text){0};
     return word.length ? word : name;
 }
@@ -214,7 +218,8 @@ static bool is_wrapper(const hf_mapped_script *script, uint32_t scope)
 
 bool hf_is_top_level(const hf_mapped_script *script, uint32_t scope)
 {
-    for (int depth = 0; scope != 0 && depth < HF_DEEPEST_SCOPE && is_wrapper(script, scope); depth++)
+    for (int depth = 0; scope != 0 && depth < HF_DEEPEST_SCOPE && is_wrapper(script, scope);
+         depth++)
         scope = script->bindings.scopes.items[scope].parent;
     return scope == 0;
 }

@@ -93,14 +93,14 @@ static void add_how_to_accept(hf_document *document, const hf_outcome *o)
 
 static void add_failure(hf_document *document, const hf_outcome *o, const hf_result *result)
 {
-    const hf_tally *tally = o->comparison->tally;
+    const hf_tally *tally = result->comparison->tally;
     hf_sink words = {0};
-    hf_write_result_sentence(&words, o->comparison, result);
+    hf_write_result_sentence(&words, result->comparison, result);
     say(document, HF_PART_PARAGRAPH, &words);
     if (result->rule && result->rule->reason)
         hf_document_say(document, HF_PART_DETAIL, "reason for the limit: %s", result->rule->reason);
     for (size_t i = 0; i < result->blame.count; i++) {
-        hf_write_culprit(&words, o->comparison, &result->blame, i);
+        hf_write_culprit(&words, result->comparison, &result->blame, i);
         say(document, HF_PART_DETAIL, &words);
     }
     uint32_t worst = result->blame.count ? result->blame.charges[0].culprit.holder : HF_ROOT;
@@ -121,7 +121,7 @@ static hf_table *pass_table(const hf_outcome *o, size_t limit)
     for (size_t i = o->verdict->failure_count; i < o->verdict->results.count; i++) {
         const hf_result *result = &o->verdict->results.items[i];
         hf_sink_puts(hf_sink_reset(&name), result->kind == HF_LIMIT_GROWTH ? "growth of " : "");
-        hf_write_result_item(&name, o->comparison, result);
+        hf_write_result_item(&name, result->comparison, result);
         hf_sink_puts(hf_sink_reset(&allowed), hf_result_figure(result, result->allowed).text);
         if (result->noise)
             hf_sink_printf(&allowed, ", plus %s for noise", hf_bytes_text(result->noise).text);
@@ -165,7 +165,7 @@ static hf_table *result_table(const hf_outcome *o, size_t limit)
     hf_sink rule = {0};
     for (size_t i = 0; i < o->verdict->results.count && i < limit; i++) {
         const hf_result *result = &o->verdict->results.items[i];
-        hf_write_result_subject(hf_sink_reset(&subject), o->comparison, result);
+        hf_write_result_subject(hf_sink_reset(&subject), result->comparison, result);
         hf_write_result_rule(hf_sink_reset(&rule), result);
         hf_table_add(
             table,
@@ -173,7 +173,7 @@ static hf_table *result_table(const hf_outcome *o, size_t limit)
                         hf_cell_integer(hf_result_passed(result)), hf_cell_integer(result->actual),
                         hf_cell_integer(hf_result_limit(result)), hf_cell_integer(result->noise),
                         hf_cell_text(hf_sink_contents(&rule)),
-                        hf_cell_table(holder_table(o->comparison, &result->blame))});
+                        hf_cell_table(holder_table(result->comparison, &result->blame))});
     }
     table->omitted_count = o->verdict->results.count - table->row_count;
     hf_sink_free(&subject);
@@ -246,9 +246,9 @@ static void add_test_case(hf_junit *junit, const hf_outcome *o, const hf_result 
     if (!hf_result_passed(result)) {
         if (result->rule) {
             hf_sink_puts(&name, ": ");
-            hf_write_result_item(&name, o->comparison, result);
+            hf_write_result_item(&name, result->comparison, result);
         }
-        hf_write_result_sentence(&message, o->comparison, result);
+        hf_write_result_sentence(&message, result->comparison, result);
         hf_document document = {0};
         add_failure(&document, o, result);
         add_how_to_accept(&document, o);

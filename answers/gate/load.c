@@ -69,27 +69,38 @@ static hf_status measure_profile(hf_tally **out, const hf_request *request,
     return status;
 }
 
-/* Clears the input. */
-static hf_status measure_input(hf_tally **out, const hf_request *request, hf_input *input,
+static hf_status measure_input(hf_tally **out, const hf_request *request, const hf_input *input,
                                hf_error *err)
 {
-    hf_status status = input->heap ? measure_heap(out, input->heap, err)
-                                   : measure_profile(out, request, input->profile, err);
-    hf_input_clear(input);
-    return status;
+    return input->heap ? measure_heap(out, input->heap, err)
+                       : measure_profile(out, request, input->profile, err);
 }
 
-hf_status hf_load_recording(hf_tally **out, const hf_request *request, const char *path,
-                            hf_error *err)
+hf_status hf_load_run(hf_namings *out, const hf_request *request, const char *path,
+                      const hf_tally *baseline, const hf_budgets *budgets, hf_error *err)
 {
-    *out = NULL;
+    *out = (hf_namings){0};
     hf_request strict = *request;
     strict.reading.is_strict = true;
     hf_input input;
     hf_status status = hf_input_read(&input, &strict, path, err);
     if (status == HF_OK)
-        status = measure_input(out, request, &input, err);
+        status = measure_input(&out->today, request, &input, err);
+    if (status == HF_OK && input.heap &&
+        ((baseline && baseline->has_version_1_names) ||
+         hf_may_need_version_1(out->today, budgets, input.heap->files.bundles.count > 0)))
+        out->version_1 = hf_measure_heap_as_version_1(input.heap);
+    hf_input_clear(&input);
     return in_file(status, path, err);
+}
+
+hf_status hf_load_recording(hf_tally **out, const hf_request *request, const char *path,
+                            hf_error *err)
+{
+    hf_namings run;
+    hf_status status = hf_load_run(&run, request, path, NULL, &(hf_budgets){0}, err);
+    *out = run.today;
+    return status;
 }
 
 /* A damaged baseline should get a baseline's error, and not that of some other format. */
@@ -112,6 +123,7 @@ hf_status hf_load_baseline(hf_tally **out, bool *is_recording, const hf_request 
         hf_input input;
         if ((status = hf_input_read_source(&input, request, in, path, err)) == HF_OK)
             status = measure_input(out, request, &input, err);
+        hf_input_clear(&input);
     } else {
         hf_text text;
         if ((status = hf_small_json_load(&text, in, "baseline", err)) == HF_OK)

@@ -80,7 +80,8 @@ static uint32_t closure_of_file(const hf_inquiry *q, uint32_t file)
 static variable variable_at(const hf_inquiry *q, uint32_t step)
 {
     const hf_heap *heap = q->scene->heap;
-    variable v = {HF_NONE, HF_NONE, HF_NONE, hf_graph_string(q->graph, hf_slot_at(q, step).name), {0}};
+    variable v = {
+        HF_NONE, HF_NONE, HF_NONE, hf_graph_string(q->graph, hf_slot_at(q, step).name), {0}};
     uint32_t holder = hf_holder_step(q, step);
     hf_step at = q->steps[holder == HF_NONE ? step : holder];
     if (heap->program->roles[at.node] == HF_ROLE_SCOPE) {

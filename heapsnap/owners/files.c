@@ -86,7 +86,8 @@ hf_files hf_find_files(const hf_graph *graph)
         hf_text path = hf_path_of_url(hf_graph_string(graph, graph->scripts.items[i].name));
         uint32_t file = path.length ? hf_strings_intern(&files.paths, path) : HF_NONE;
         if (file != HF_NONE && hf_map_has(&graph->bundles, i))
-            hf_map_put(&files.bundles, hf_file_of_script(&files, graph, graph->scripts.items[i].node),
+            hf_map_put(&files.bundles,
+                       hf_file_of_script(&files, graph, graph->scripts.items[i].node),
                        hf_map_get(&graph->bundles, i));
     }
     for (uint32_t node = 0; node < graph->node_count; node++) {
@@ -125,8 +126,9 @@ uint32_t hf_file_of_closure(const hf_files *files, const hf_graph *graph, uint32
 uint32_t hf_source_file_of_closure(const hf_files *files, const hf_graph *graph, uint32_t closure)
 {
     uint32_t site = graph->site[closure];
-    bool is_original = site != HF_NONE && !files->has_version_1_names &&
-                       graph->scripts.items[graph->sites.items[site].script].id & HF_ORIGINAL_SCRIPT;
+    bool is_original =
+        site != HF_NONE && !files->has_version_1_names &&
+        graph->scripts.items[graph->sites.items[site].script].id & HF_ORIGINAL_SCRIPT;
     return is_original ? hf_file_at(files, hf_site_path(graph, site))
                        : hf_file_of_closure(files, graph, closure);
 }

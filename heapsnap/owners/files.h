@@ -42,7 +42,8 @@ uint32_t hf_file_of_script(const hf_files *files, const hf_graph *graph, uint32_
 uint32_t hf_file_of_closure(const hf_files *files, const hf_graph *graph, uint32_t closure);
 uint32_t hf_source_file_of_closure(const hf_files *files, const hf_graph *graph, uint32_t closure);
 
-/* A mapped bundle has a new name with each build, so all that is left in them goes under this one. */
+/* A mapped bundle has a new name with each build, so all that is left in them goes under this one.
+ */
 #define HF_BUNDLES_FILE "(bundles)"
 
 hf_file hf_describe_file(const hf_files *files, uint32_t file);

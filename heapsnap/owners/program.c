@@ -139,7 +139,8 @@ static hf_indexes single_top_levels(const finder *f)
     for (size_t i = 0; i < scopes->outermost.count; i++)
         if (hf_scope_is_single(scopes, graph, scopes->outermost.items[i]))
             HF_PUSH(&found, scopes->outermost.items[i]);
-    for (size_t i = 0; !f->program->files->has_version_1_names && i < graph->top_levels.count; i++) {
+    for (size_t i = 0; !f->program->files->has_version_1_names && i < graph->top_levels.count;
+         i++) {
         uint32_t scope = graph->top_levels.items[i];
         uint32_t outer = hf_field(graph, scope, HF_WORD_PREVIOUS);
         if (hf_scope_is_single(scopes, graph, scope) && outer != HF_NONE &&

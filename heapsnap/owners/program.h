@@ -49,7 +49,8 @@ void hf_program_free(hf_program *program);
 /* The file of what an anchor's edge leads to. In a bundle, that differs from one to the next. */
 static inline uint32_t hf_file_of_edge(const hf_program *program, hf_anchor anchor, uint32_t edge)
 {
-    uint32_t file = anchor.kind == HF_ANCHOR_SCOPE ? hf_map_index(&program->variable_files, edge) : HF_NONE;
+    uint32_t file =
+        anchor.kind == HF_ANCHOR_SCOPE ? hf_map_index(&program->variable_files, edge) : HF_NONE;
     return file == HF_NONE ? anchor.file : file;
 }
 

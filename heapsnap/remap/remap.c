@@ -161,8 +161,8 @@ static uint32_t script_named(hf_remapper *r, uint32_t name, uint32_t id)
 /* A source's id is the same in every snapshot, as V8's are within a process, and above them. */
 hf_site hf_site_of_origin(hf_remapper *r, hf_original origin)
 {
-    uint32_t id =
-        (uint32_t)hf_text_hash(hf_strings_get(&r->script->paths, origin.source)) | HF_ORIGINAL_SCRIPT;
+    uint32_t id = (uint32_t)hf_text_hash(hf_strings_get(&r->script->paths, origin.source)) |
+                  HF_ORIGINAL_SCRIPT;
     return (hf_site){script_named(r, source_name(r, origin.source), id), origin.line,
                      origin.column};
 }

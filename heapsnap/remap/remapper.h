@@ -15,8 +15,8 @@ typedef struct {
     hf_position first, last; /* of the functions that use them */
     hf_indexes names;
     uint32_t node, outer_node; /* the first instance, and the scope around that */
-    uint32_t lexical; /* the script's innermost scope that is sure to be it or around it */
-    bool is_certain;  /* that this is the very one */
+    uint32_t lexical;          /* the script's innermost scope that is sure to be it or around it */
+    bool is_certain;           /* that this is the very one */
     bool is_done;
 } hf_source_scope;
 

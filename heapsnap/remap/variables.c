@@ -19,8 +19,9 @@ static uint32_t add_instance(hf_remapper *r, uint32_t node, hf_position user)
     uint64_t *number = hf_map_slot(&r->scope_numbers, key);
     if (*number == HF_MAP_ABSENT) {
         *number = r->scopes.count;
-        HF_PUSH(&r->scopes, (hf_source_scope){key, user, user, .node = node,
-                                              .outer_node = hf_field(graph, node, HF_WORD_PREVIOUS)});
+        HF_PUSH(&r->scopes,
+                (hf_source_scope){key, user, user, .node = node,
+                                  .outer_node = hf_field(graph, node, HF_WORD_PREVIOUS)});
     }
     HF_FOR_EDGES (edge, graph, node) {
         uint32_t name = graph->edge_name[edge];
@@ -72,7 +73,8 @@ static void keep_variable(hf_remapper *r, uint32_t key, uint32_t name, hf_variab
         name = original;
     }
     if (variable.origin.source != HF_NONE)
-        hf_map_put(&r->graph->declarations, hf_pair(key, name), add_declaration(r, variable.origin));
+        hf_map_put(&r->graph->declarations, hf_pair(key, name),
+                   add_declaration(r, variable.origin));
 }
 
 static void restore_scope(hf_remapper *r, hf_source_scope *s, const hf_source_scope *outer)
@@ -95,8 +97,9 @@ static void restore_scope(hf_remapper *r, hf_source_scope *s, const hf_source_sc
     if (hf_is_top_level(r->script, lexical))
         HF_PUSH(&r->graph->top_levels, s->node);
     /* Its function may have no closure left. */
-    hf_rename_shared(r, creator, hf_token_position(&r->script->outline,
-                                                   r->script->bindings.scopes.items[lexical].start));
+    hf_rename_shared(
+        r, creator,
+        hf_token_position(&r->script->outline, r->script->bindings.scopes.items[lexical].start));
 }
 
 /* From the outside in, since an outer scope's place narrows that of an inner one. */

@@ -51,7 +51,8 @@ static void cut_matches(hf_cuts *cuts, const hf_heap *heap, const hf_pattern *av
         }
         HF_FOR_EDGES (edge, graph, anchor.node) {
             uint32_t file = hf_file_of_edge(program, anchor, edge);
-            if (file != anchor.file && hf_pattern_matches(avoid, hf_describe_file(&heap->files, file).name)) {
+            if (file != anchor.file &&
+                hf_pattern_matches(avoid, hf_describe_file(&heap->files, file).name)) {
                 hf_bits_add(cuts->edges, edge);
                 m.any_matched = true;
             }

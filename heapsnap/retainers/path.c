@@ -73,7 +73,8 @@ static void write_origin(hf_sink *out, const tracer *t, const hf_indexes *chain)
     const hf_program *program = t->reach->program;
     hf_anchor anchor = hf_step_anchor(t->reach, t->reach->steps[HF_LAST(chain)]);
     if (chain->count > 1)
-        anchor.file = hf_file_of_edge(program, anchor, t->reach->steps[chain->items[chain->count - 2]].edge);
+        anchor.file =
+            hf_file_of_edge(program, anchor, t->reach->steps[chain->items[chain->count - 2]].edge);
     if (anchor.file != HF_NONE) {
         hf_write_location(out, program->files, hf_describe_file(program->files, anchor.file).path,
                           0);

@@ -202,10 +202,25 @@ static void start_at_variables(walker *w, hf_anchor anchor)
     }
 }
 
+/* A version 1 baseline, and so a check against one, starts a path with the bundle's own name. */
+static void start_at_bundle(walker *w, uint32_t scope)
+{
+    const hf_program *program = w->program;
+    hf_files files = *program->files;
+    uint32_t file = hf_file_of_closure(&files, program->graph, program->scopes.closure[scope]);
+    files.has_version_1_names = true;
+    hf_text rest = w->path;
+    if (hf_map_has(&files.bundles, file) &&
+        consume_name(&rest, hf_describe_file(&files, file).name) && rest.length)
+        visit(w, scope, rest, false);
+}
+
 static void start_at_anchor(walker *w, hf_anchor anchor)
 {
-    if (anchor.kind == HF_ANCHOR_SCOPE)
+    if (anchor.kind == HF_ANCHOR_SCOPE) {
         start_at_variables(w, anchor);
+        start_at_bundle(w, anchor.node);
+    }
     hf_sink_reset(&w->text);
     if (anchor.file != HF_NONE)
         write_file(w, anchor.file);

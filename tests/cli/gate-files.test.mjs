@@ -52,7 +52,7 @@ test('ordinary variations of both files give the same answer', () => {
 
 test('a bad baseline is refused with its cause', () => {
   const cases = [
-    [file({ sites: [1, 2], heapflame_baseline: 2 }), /format version 2, .* up to version 1\n.*Upgrade/],
+    [file({ sites: [1, 2], heapflame_baseline: 3 }), /format version 3, .* up to version 2\n.*Upgrade/],
     [file(''), /baseline is empty/],
     [file(keptText.slice(0, 500)), /line \d+: .*truncated/],
     [file(gzipSync(keptText).subarray(0, 200)), /truncated/],

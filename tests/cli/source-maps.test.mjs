@@ -36,7 +36,7 @@ for (const [name, [options, how]] of Object.entries(builds))
     const path = snapshotOf(esbuild(project(), options), how);
     assertAllNames(open(path));
     const stacks = folded([path]);
-    assert.ok(weigh(stacks, `${options.bundle === false ? 'store.ts' : ''};sessionCache: Map;`, 'Session') > 400_000);
+    assert.ok(weigh(stacks, 'store.ts;sessionCache: Map;', 'Session') > 400_000);
     for (const variable of ['keptThings: Array', 'hitLog: Array', 'pendingJobs: Set']) assert.ok(weigh(stacks, variable), variable);
   });
 
@@ -62,7 +62,7 @@ test('--source-maps finds a build that has moved, and a map without its script',
   cpSync(join(bundle, 'dist'), join(copy, 'release/dist'), { recursive: true });
   replacing(script, null, () => {
     assertAllNames(open(snapshot, '--source-maps', copy));
-    assert.ok(weigh(folded([snapshot, '--source-maps', copy]), 'release/dist/main.js;sessionCache: Map'));
+    assert.ok(weigh(folded([snapshot, '--source-maps', copy]), 'store.ts;sessionCache: Map'));
     rmSync(join(copy, 'release/dist/main.js'));
     assertAllNames(open(snapshot, '--source-maps', copy), ['enqueue']);
   });

@@ -14,7 +14,8 @@ static void ask(hf_mapped_script *script, hf_position position, hf_text name, hf
     hf_write_original_name(out, script, position, name);
     hf_write_original_name(out, script, position, hf_text_of("get a.b"));
     hf_variable variable = {.name = name};
-    uint32_t scope = hf_restore_variables(&variable, 1, script, (hf_scope_clues){position, position, HF_NONE, true, false});
+    uint32_t scope = hf_restore_variables(
+        &variable, 1, script, (hf_scope_clues){position, position, HF_NONE, true, false});
     if (scope != HF_NONE && hf_is_top_level(script, scope))
         hf_free(hf_restore_exports(script).items);
     hf_sink_write(out, variable.original);

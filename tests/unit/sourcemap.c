@@ -1,6 +1,6 @@
 /* The source map reader, the lookup of comments and URLs, and the outline of a script. */
 #include "sourcemap/comment.h"
-#include "sourcemap/files.h"
+#include "sourcemap/paths.h"
 #include "sourcemap/script.h"
 #include "tests/support/check.h"
 
@@ -94,6 +94,9 @@ static void only_a_comment_after_all_code_names_the_map(void **state)
         {"f();//@ sourceMappingURL=old.map", "old.map"},
         {"f()\n/*# sourceMappingURL=a.map */", "a.map"},
         {"//# sourceMappingURL=a.map\n//# sourceMappingURL=b.map\n//# debugId=1", "b.map"},
+        {"f()\n//# sourceMappingURL=a.map\n/*!\n * Licence\n */\n/* more */", "a.map"},
+        {"f()\n//# sourceMappingURL=a.map // built at noon", "a.map"},
+        {"//# sourceMappingURL=a.map\nf() /* last */", ""},
         {"//# sourceMappingURL=a.map\nf()", ""},
         {"text = `\n//# sourceMappingURL=a.map`", ""},
         {"// see sourceMappingURL=a.map", ""},
@@ -109,12 +112,19 @@ static void urls_are_resolved_against_the_map(void **state)
         {"/app/a.js.map", "../../../a.ts", "/a.ts"},
         {"/app/a.js.map", "file:///code/a.ts", "/code/a.ts"},
         {"/app/a.js.map", "webpack://shop/./src/a.ts", "src/a.ts"},
+        {"/app/a.js.map", "webpack://@acme/shop/./src/App.vue?6a1b", "src/App.vue"},
+        {"/app/a.js.map", "webpack://shop/webpack/bootstrap", "node_modules/webpack/bootstrap"},
+        {"/app/a.js.map", "webpack://_N_E/../../src/a.ts", "node_modules/next/src/a.ts"},
+        {"/app/a.js.map", "webpack://shop/../../src/a.ts", "src/a.ts"},
+        {"/node_modules/ui/x/a.js.map", "webpack://ui/./src/a.ts", "/node_modules/ui/src/a.ts"},
+        {"/app/a.js.map", "turbopack:///[project]/app/%5Bid%5D/page.js", "app/[id]/page.js"},
+        {"/app/a.js.map", "turbopack:///[turbopack]/run.ts", "node_modules/turbopack/run.ts"},
         {"/app/a.js.map", "https://cdn.example/a.ts", "https://cdn.example/a.ts"},
         {"https://shop.example/js/a.js", "../../a.map", "https://shop.example/a.map"},
         {"https://shop.example/js/a.js", "/maps/a.map", "https://shop.example/maps/a.map"},
     };
     for (size_t i = 0; i < HF_COUNT(cases); i++) {
-        char *path = hf_resolve_url(hf_text_of(cases[i][0]), hf_text_of(cases[i][1]));
+        char *path = hf_path_of_source(hf_text_of(cases[i][0]), hf_text_of(cases[i][1]));
         assert_string_equal(path, cases[i][2]);
         hf_free(path);
     }
@@ -159,10 +169,53 @@ static void assert_variable(const char *code, const char *mappings, uint32_t use
     assert_true(hf_outline_read(&script->outline, hf_text_of(code)));
     hf_variable variable = {.name = hf_text_of("e")};
     hf_position user = {0, user_column};
-    (void)hf_restore_variables(&variable, 1, script, (hf_scope_clues){user, user, HF_NONE, false, false});
+    (void)hf_restore_variables(&variable, 1, script,
+                               (hf_scope_clues){user, user, HF_NONE, false, false});
     assert_text(variable.original, wanted);
     hf_mapped_script_free(script);
     hf_free(json);
+}
+
+/* Each scope's variables, with "!" after those that an inner function uses. */
+static void each_form_of_declaration_is_found_in_its_scope(void **state)
+{
+    static const char *const cases[][2] = {
+        {"let a=f(b,c),{d,e:[g,...h],[i]:j=k?l:m}=n;o,p", "0:a 0:d 0:g 0:h 0:j "},
+        {"function f(a,{b}={},...c){if(a){var d;let e}return()=>b+d}",
+         "0:f 1:a 1:b! 1:c 1:d! 3:e "},
+        {"for(const a of b)c(()=>a);try{}catch(e){e}", "1:a! 4:e "},
+        {"let a,b,c;x=async d=>({a:b,c(){}})", "0:a 0:b! 0:c 1:d "},
+        {"let a\nb,c", "0:a "},
+        {"let a;class B{a=1;m(){return B}}", "0:a 1:B! 0:B "},
+    };
+    for (size_t i = 0; i < HF_COUNT(cases); i++) {
+        hf_outline outline;
+        assert_true(hf_outline_read(&outline, hf_text_of(cases[i][0])));
+        hf_bindings bindings = hf_find_bindings(&outline);
+        hf_sink text = {0};
+        for (size_t j = 0; j < bindings.all.count; j++) {
+            const hf_binding *binding = &bindings.all.items[j];
+            hf_text name = hf_token_text(&outline, binding->token);
+            for (uint32_t scope = 0; scope < bindings.scopes.count; scope++)
+                if (hf_binding_in(&bindings, scope, name) == binding)
+                    hf_sink_printf(&text, "%u:%.*s%s ", scope, HF_TEXT_ARGS(name),
+                                   binding->is_captured ? "!" : "");
+        }
+        assert_text(hf_sink_contents(&text), cases[i][1]);
+        hf_sink_free(&text);
+        hf_bindings_clear(&bindings);
+        hf_outline_clear(&outline);
+    }
+}
+
+static void the_largest_numbers_are_read(void **state)
+{
+    hf_sourcemap map;
+    hf_error err = {0};
+    hf_text json = hf_text_of("{\"sources\": [\"a\"], \"mappings\": \"+/////DA+/////D+/////D\"}");
+    assert_ok(read_map(&map, json, 0, &err), &err);
+    assert_int_equal(map.mappings.items[0].original.line, INT32_MAX);
+    hf_sourcemap_clear(&map);
 }
 
 static void a_shadowed_variable_is_renamed_only_where_that_is_certain(void **state)
@@ -182,6 +235,8 @@ int main(void)
         cmocka_unit_test(only_a_comment_after_all_code_names_the_map),
         cmocka_unit_test(urls_are_resolved_against_the_map),
         cmocka_unit_test(blocks_are_found_past_literals_that_look_like_code),
+        cmocka_unit_test(each_form_of_declaration_is_found_in_its_scope),
+        cmocka_unit_test(the_largest_numbers_are_read),
         cmocka_unit_test(a_shadowed_variable_is_renamed_only_where_that_is_certain),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
