@@ -159,20 +159,24 @@ function wasiCalls(system, memory, positions) {
     memory.setWord(done, moved);
   }
 
+  /** @type {(descriptor: number, offset: bigint, whence: number, out: number) => void} */
+  function seek(descriptor, offset, whence, out) {
+    const current = positions.get(descriptor);
+    if (current === undefined) throw systemError('ESPIPE');
+    const position = [0, current, Number(system.fstat(descriptor).size)][whence] + Number(offset);
+    if (position < 0) throw systemError('EINVAL');
+    positions.set(descriptor, position);
+    memory.setLongs(out, [position]);
+  }
+
   const variables = Object.entries(system.environment).map(([name, value]) => new TextEncoder().encode(`${name}=${value}\0`));
   return {
     fd_read: (descriptor, buffers, count, done) => transfer('read', descriptor, buffers, count, null, done),
     fd_write: (descriptor, buffers, count, done) => transfer('write', descriptor, buffers, count, null, done),
     fd_pread: (descriptor, buffers, count, offset, done) => transfer('read', descriptor, buffers, count, offset, done),
     fd_pwrite: (descriptor, buffers, count, offset, done) => transfer('write', descriptor, buffers, count, offset, done),
-    fd_seek(descriptor, offset, whence, out) {
-      const current = positions.get(descriptor);
-      if (current === undefined) throw systemError('ESPIPE');
-      const position = [0, current, Number(system.fstat(descriptor).size)][whence] + Number(offset);
-      if (position < 0) throw systemError('EINVAL');
-      positions.set(descriptor, position);
-      memory.setLongs(out, [position]);
-    },
+    fd_seek: seek,
+    fd_tell: (descriptor, out) => seek(descriptor, 0n, 1, out),
     fd_close(descriptor) {
       if (descriptor < 0) throw systemError('EBADF');
       positions.delete(descriptor);
