@@ -143,6 +143,13 @@ char *realpath(const char *path, char *resolved)
     return deliver(resolved, PATH_MAX, string);
 }
 
+ssize_t readlink(const char *path, char *buffer, size_t capacity)
+{
+    char *string = NULL;
+    (void)hf_host_result(host_readlink(path, &string));
+    return deliver(buffer, capacity, string) ? (ssize_t)strlen(buffer) : -1;
+}
+
 char *getcwd(char *buffer, size_t capacity)
 {
     return deliver(buffer, capacity, realpath(".", NULL));

@@ -30,6 +30,7 @@ HF_IMPORT(unlink)(const char *path);
 HF_IMPORT(mkdir)(const char *path, unsigned mode);
 HF_IMPORT(rmdir)(const char *path);
 HF_IMPORT(realpath)(const char *path, char **out);
+HF_IMPORT(readlink)(const char *path, char **out);
 HF_IMPORT(umask)(void);
 
 /* The names in a folder, each followed by a slash. */
@@ -45,7 +46,6 @@ HF_IMPORT(open_scratch)(void);
 HF_IMPORT(columns)(int descriptor);
 
 HF_IMPORT(sleep)(int milliseconds);
-HF_IMPORT(is_windows)(void);
 
 /* Runs a program to its end, on three open files, and returns its exit status. */
 HF_IMPORT(run)(const char *const *words, int input, int output, int complaints);

@@ -1,11 +1,13 @@
-/* record/system.h over the host. wasm/host/recording.js answers these imports. */
+/* record/system.h over the host, but for system/pid.c. wasm/host/recording.js answers. */
 #include "base/phase.h"
 #include "record/system.h"
 #include "wasm/host.h"
 
 #include <errno.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 HF_IMPORT(catch_interrupts)(bool are_caught);
 HF_IMPORT(count_interrupts)(int *last_number, int *reached_group);
@@ -15,6 +17,7 @@ HF_IMPORT(start)(const char *const *words, const char *line, const char *node_op
 HF_IMPORT(has_ended)(int id, int *exit_status, int *signal);
 HF_IMPORT(signal)(int id, int number, bool is_apart);
 
+HF_IMPORT(process_id)(void);
 HF_IMPORT(node)(char **out);
 HF_IMPORT(opener)(char **out);
 HF_IMPORT(temporary_folder)(bool as_chosen, char **out);
@@ -65,6 +68,16 @@ bool hf_system_has_ended(hf_ending *out, hf_started process)
 void hf_system_signal(hf_started process, int number)
 {
     (void)host_signal(process.id, number, process.streams == HF_STREAMS_APART);
+}
+
+int kill(pid_t process, int number)
+{
+    return hf_host_result(host_signal(process, number, false));
+}
+
+pid_t getpid(void)
+{
+    return host_process_id();
 }
 
 const char *hf_system_node(void)
@@ -156,26 +169,4 @@ void hf_system_close(int socket)
 void hf_system_wait(const int *sockets, size_t count)
 {
     (void)host_wait(sockets, count);
-}
-
-/* Finding a process's inspector takes Linux's /proc. */
-hf_status hf_system_check_node(int process, hf_error *err)
-{
-    return hf_fail(
-        err, HF_USAGE, HF_NO_OFFSET,
-        "--pid needs the native engine, on Linux\nOpen the inspector with `%s%d%s`, and use "
-        "--inspect 9229.",
-        host_is_windows() ? "node -e \"process._debugProcess(" : "kill -USR1 ", process,
-        host_is_windows() ? ")\"" : "");
-}
-
-hf_local_ports hf_system_ports_of(int process)
-{
-    (void)process;
-    return (hf_local_ports){0};
-}
-
-hf_status hf_system_open_inspector(int process, hf_error *err)
-{
-    return hf_system_check_node(process, err);
 }

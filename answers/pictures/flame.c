@@ -53,7 +53,7 @@ static hf_status choose_format(hf_output_format *out, const hf_request *request,
     *out = HF_FORMAT_SVG;
     const char *path = request->output.path ? request->output.path : "-";
     const char *dot = strrchr(path, '.');
-    if (!dot || strchr(dot, '/'))
+    if (!dot || strpbrk(dot, "/\\"))
         return HF_OK;
     return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                    "no flamegraph format ends in %s\n"

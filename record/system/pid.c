@@ -58,8 +58,8 @@ static hf_status fail_to_look(int process, int reason, hf_error *err)
 {
     if (access("/proc/self/exe", F_OK) != 0)
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
-                       "--pid needs Linux\nOpen the inspector with `kill -USR1 %d`, and use "
-                       "--inspect 9229.",
+                       "--pid needs Linux\nOpen the inspector with `node -e "
+                       "\"process._debugProcess(%d)\"`, and use --inspect 9229.",
                        process);
     if (reason == ENOENT)
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "there is no process %d", process);

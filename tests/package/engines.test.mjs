@@ -156,13 +156,15 @@ test('diagnose finds the line in a program that it starts', () => {
   assert.deepEqual([place.function, place.line, evidence], ['greet', 3, 'traced']);
 });
 
-test('diagnose finds the line through --inspect', async (t) => {
+test('diagnose finds the line through --inspect, and record finds that inspector by --pid', async (t) => {
   const server = spawn(process.execPath, ['--inspect=127.0.0.1:0', 'server.js'], { cwd: project });
   t.after(() => server.kill());
   const [address] = /127\.0\.0\.1:\d+/.exec((await once(server.stderr, 'data'))[0]);
   const { grows_at: place, evidence } = diagnose(['--inspect', address, '--trace']);
   assert.deepEqual([place.function, place.line, evidence], ['greet', 3, 'traced']);
-  assert.match(call(heapflame, ['diagnose', '--pid', String(server.pid)], { env, status: 2 }), /--pid needs the native engine.*\n.*--inspect/);
+
+  call(heapflame, ['record', '--pid', String(server.pid), '--snapshots', '1', '-o', 'pid.folded'], { cwd: project, env });
+  assert.match(readFileSync(join(project, 'pid.folded'), 'utf8'), /visitors/);
 });
 
 test("record passes on a signal, and the program's streams and status", async () => {

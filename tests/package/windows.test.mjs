@@ -83,5 +83,5 @@ test('an assertion names the holder and the line', () => {
 });
 
 test('--pid says what to do instead', () => {
-  assert.match(heapflame(['record', '--pid', '4'], 2), /needs the native engine[^]*_debugProcess\(4\)/);
+  assert.match(heapflame(['record', '--pid', '4'], 2), /needs Linux[^]*_debugProcess\(4\)/);
 });

@@ -77,6 +77,7 @@ const files = {
   fstat: (descriptor) => fs.fstatSync(descriptor, { bigint: true }),
   list: (path) => fs.readdirSync(path),
   realpath,
+  readlink: (path) => fs.readlinkSync(path),
   randomize: (bytes) => bytes.set(randomBytes(bytes.length)),
   chmod: fs.chmodSync,
   fchmod: fs.fchmodSync,

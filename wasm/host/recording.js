@@ -33,6 +33,7 @@ function recordingCalls(memory, ask) {
       return 1;
     },
     signal: (id, number, isApart) => ask('signal', id, number, Boolean(isApart)),
+    process_id: () => process.pid,
     node: (out) => give(out, process.execPath),
     opener: (out) => give(out, opener),
     temporary_folder: (asChosen, out) => give(out, withSlashes(asChosen || isWindows ? tmpdir() : '/tmp')),

@@ -9,7 +9,6 @@
  * @typedef {object} System What lies under the module. Each call throws an error with a `code`, as Node's do, and
  * one that is left out fails with ENOSYS. A `position` is null in a pipe, a terminal or a standard stream.
  * @property {Record<string, string | undefined>} environment
- * @property {boolean} isWindows
  * @property {(path: string, flags: OpenFlags, mode: number) => number} open
  * @property {(descriptor: number) => void} close
  * @property {(descriptor: number, bytes: Uint8Array, position: number | null) => number} read
@@ -18,6 +17,7 @@
  * @property {(descriptor: number) => Status} fstat
  * @property {(path: string) => string[]} list
  * @property {(path: string) => string} realpath
+ * @property {(path: string) => string} readlink
  * @property {(bytes: Uint8Array) => void} randomize
  * @property {(path: string, mode: number) => void} chmod
  * @property {(descriptor: number, mode: number) => void} fchmod
@@ -232,9 +232,9 @@ function hostCalls(system, memory, positions) {
     mkdir: (path, mode) => system.mkdir(text(path), mode),
     rmdir: (path) => system.rmdir(text(path)),
     realpath: (path, out) => memory.setWord(out, memory.newString(system.realpath(text(path)))),
+    readlink: (path, out) => memory.setWord(out, memory.newString(system.readlink(text(path)))),
     list: (path, out) => memory.setWord(out, memory.newString([...system.list(text(path)), ''].join('/'))),
     umask: () => system.umask(),
-    is_windows: () => Number(system.isWindows === true),
     mark_temporary: (path) => system.markTemporary(text(path)),
     columns: (descriptor) => system.columns(descriptor),
     sleep: (milliseconds) => system.sleep(milliseconds),

@@ -25,7 +25,6 @@ function ask(name, ...args) {
 const system = {
   ...files,
   environment,
-  isWindows,
   umask: () => umask,
   markTemporary: (path) => ask('markTemporary', path),
   sleep: (milliseconds) => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds),

@@ -2,6 +2,8 @@
 #ifndef HF_WASM_POSIX_H
 #define HF_WASM_POSIX_H
 
+#define _WASI_EMULATED_GETPID /* or it would be deprecated */
+
 #include <sys/types.h>
 
 #define TIOCGWINSZ 3

@@ -2,7 +2,9 @@
 #ifndef HF_WASM_SIGNAL_H
 #define HF_WASM_SIGNAL_H
 
-enum { SIGHUP = 1, SIGINT, SIGQUIT, SIGKILL = 9, SIGPIPE = 13, SIGTERM = 15, SIGXFSZ = 25 };
+#include <sys/types.h>
+
+enum { SIGHUP = 1, SIGINT, SIGQUIT, SIGKILL = 9, SIGUSR1, SIGPIPE = 13, SIGTERM = 15, SIGXFSZ = 25 };
 enum { SA_RESTART = 1, SA_RESETHAND };
 
 #define SIG_IGN ((void (*)(int))0)
@@ -12,6 +14,7 @@ struct sigaction {
     int sa_flags;
 };
 
+int kill(pid_t process, int number);
 int raise(int number);
 int sigaction(int number, const struct sigaction *action, struct sigaction *earlier);
 
