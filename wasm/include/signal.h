@@ -4,7 +4,16 @@
 
 #include <sys/types.h>
 
-enum { SIGHUP = 1, SIGINT, SIGQUIT, SIGKILL = 9, SIGUSR1, SIGPIPE = 13, SIGTERM = 15, SIGXFSZ = 25 };
+enum {
+    SIGHUP = 1,
+    SIGINT,
+    SIGQUIT,
+    SIGKILL = 9,
+    SIGUSR1,
+    SIGPIPE = 13,
+    SIGTERM = 15,
+    SIGXFSZ = 25
+};
 enum { SA_RESTART = 1, SA_RESETHAND };
 
 #define SIG_IGN ((void (*)(int))0)
