@@ -30,6 +30,12 @@ static hf_text url_of_line(hf_text line)
     return url;
 }
 
+/* Vitest and Jest put a module, with its comment, inside a function. */
+static bool ends_wrapper(hf_text line)
+{
+    return hf_text_is(line, "}}") || hf_text_is(line, "}});");
+}
+
 /* Goes up through blank lines and comments. *last is the line at which it stopped. */
 static hf_text search(hf_text *last, hf_text text)
 {
@@ -40,7 +46,8 @@ static hf_text search(hf_text *last, hf_text text)
             start--;
         *last = hf_text_drop(text, start);
         hf_text url = url_of_line(*last);
-        size_t comment = hf_text_starts(hf_text_trim(*last), "//") ? start : HF_NOT_FOUND;
+        bool is_skipped = hf_text_starts(hf_text_trim(*last), "//") || ends_wrapper(*last);
+        size_t comment = is_skipped ? start : HF_NOT_FOUND;
         if (comment == HF_NOT_FOUND && hf_text_ends(text, "*/"))
             comment = hf_text_find_last(text, hf_text_of("/*"));
         if (url.length || !start || comment == HF_NOT_FOUND)

@@ -127,8 +127,8 @@ void hf_name_culprits(hf_findings *findings, const hf_probes *plan, hf_locator *
         hf_probe probe = plan->items[i];
         hf_finding *finding = &findings->items[probe.finding];
         const hf_catch *caught = finding->stack.count ? NULL : catch_of(locator->catches, probe);
-        if (!caught ||
-            (probe.kind == HF_PROBE_CONSTRUCTOR && finding->evidence == HF_EVIDENCE_SOURCE))
+        /* Where entries are made says less than the one statement that can have stored them. */
+        if (!caught || (probe.kind == HF_PROBE_CONSTRUCTOR && finding->grows_at.path))
             continue;
         suspect culprit = culprit_of(locator, caught);
         if (culprit.storing != HF_NONE)

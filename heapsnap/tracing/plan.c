@@ -269,13 +269,15 @@ static void consider_browser(planner *p, hf_cause cause, bool may_guess)
     uint64_t explained_bytes = 0;
     for (size_t i = 0; i < p->candidates.count; i++)
         explained_bytes += p->candidates.items[i].weight;
-    if (!is_page(p->program) || explained_bytes > p->total_bytes / MINOR_SHARE)
-        return;
+    bool is_unexplained = explained_bytes <= p->total_bytes / MINOR_SHARE;
     for (size_t i = 0; i < HF_COUNT(holders); i++)
         may_guess &= holders[i].cause != cause;
-    for (size_t i = 0; i < HF_COUNT(holders); i++)
+    /* Only listeners may just as well be in an emitter of the page's own. */
+    bool is_certain = !may_guess && cause != HF_CAUSE_LISTENERS;
+    for (size_t i = 0; i < HF_COUNT(holders) && (is_unexplained || is_certain); i++)
         if (may_guess || holders[i].cause == cause)
-            propose(p, HF_PROBE_BROWSER, HF_NONE, hf_text_of(holders[i].name), p->total_bytes);
+            propose(p, HF_PROBE_BROWSER, HF_NONE, hf_text_of(holders[i].name),
+                    p->total_bytes + explained_bytes + 1);
 }
 
 /* The new instance of a class that is nearest to the holder, or HF_NONE. */
@@ -313,7 +315,8 @@ static void plan_finding(hf_probes *out, planner *p, const hf_finding *finding, 
     p->links = find_links(p);
     p->candidates.count = 0;
     consider_old_objects(p);
-    consider_browser(p, finding->cause, number == 0);
+    if (is_page(p->program))
+        consider_browser(p, finding->cause, number == 0);
     HF_SORT_ARRAY(&p->candidates, heaviest_first, p->candidates.items);
 
     uint32_t instance = number == 0 ? find_instance(p) : HF_NONE;

@@ -20,9 +20,10 @@
  * @this {any}
  * @param {{ kind: string, name?: string }} probe
  * @param {number} expiresMs When the hook undoes itself; 0 for never.
+ * @param {string} [ownFolder] Stacks end at its code, which differs from one call of the work to the next.
  * @returns {Hook}
  */
-function hook(probe, expiresMs) {
+function hook(probe, expiresMs, ownFolder) {
   'use strict';
   const MOST_ENTRIES = 400;
   const MOST_CAPTURES = 5000; // each takes about 0.1 ms
@@ -84,7 +85,10 @@ function hook(probe, expiresMs) {
       /** @type {any} */
       const carrier = {};
       Error.captureStackTrace(carrier);
-      return carrier.stack.filter((/** @type {Frame} */ frame) => frame.line && !frame.url.startsWith('heapflame:'));
+      /** @type {Frame[]} */
+      const frames = carrier.stack.filter((/** @type {Frame} */ frame) => frame.line && !frame.url.startsWith('heapflame:'));
+      const end = ownFolder ? frames.findIndex(({ url }) => url.startsWith(ownFolder)) : -1;
+      return end < 0 ? frames : frames.slice(0, end);
     } finally {
       for (const restore of restores) restore();
     }

@@ -35,6 +35,7 @@ const { watchScripts } = require('./heapflame-scripts.js');
 
 const GROUP = 'heapflame-tracing';
 const ENOUGH_ENTRIES = 5;
+const FEWEST_STEPS = 3; // however slow the work is
 const POLL_MS = 100;
 const LEAST_RECORDING_MS = 1000;
 const LEAST_SETTLING_MS = 500; // for the entries of requests that are under way to leave
@@ -76,12 +77,12 @@ function remote({ send }) {
 }
 
 class Tracing {
-  /** @param {Connection} connection @param {number} expiresMs */
-  constructor(connection, expiresMs) {
+  /** @param {Connection} connection @param {number} expiresMs @param {string} [ownFolder] */
+  constructor(connection, expiresMs, ownFolder) {
     this.send = connection.send;
     this.remote = remote(connection);
     this.scripts = watchScripts(connection);
-    this.expiresMs = expiresMs;
+    this.hookArguments = [expiresMs, ownFolder];
     /** @type {Map<string, (pause: any) => void>} By breakpoint id, or by the URL of a hook. */
     this.onPause = new Map();
     this.pauses = 0;
@@ -109,7 +110,7 @@ class Tracing {
       this.hookPauses++;
       schedulers.push(this.scripts.schedulersOf(pause));
     });
-    const args = [{ value: probe }, { value: this.expiresMs }];
+    const args = [probe, ...this.hookArguments].map((value) => ({ value }));
     const source = `${hook}\n//# sourceURL=${url}\n`;
     const { objectId } = await this.remote.run(await this.remote.find(probe.object), source, { arguments: args });
     return {
@@ -221,9 +222,10 @@ async function watch(tracing, attempts, { work, limitMs, signal, now = Date.now 
   /** @param {number} leastMs @param {number} mostMs @param {() => Promise<boolean>} isDone */
   async function runUntil(leastMs, mostMs, isDone) {
     const start = now();
-    while (!signal?.aborted) {
+    for (let steps = 1; !signal?.aborted; steps++) {
       await step();
-      if (((await isDone()) && (work || now() - start >= leastMs)) || now() - start >= mostMs) return;
+      if ((await isDone()) && (work || now() - start >= leastMs)) return;
+      if (now() - start >= mostMs && steps >= FEWEST_STEPS) return;
     }
   }
   const firstIsAnswered = async () => !(await unanswered(attempts)).has(attempts[0].probe.finding);
@@ -253,7 +255,7 @@ async function watch(tracing, attempts, { work, limitMs, signal, now = Date.now 
 async function trace(connection, plan, { limitMs = 5000, inThread = false, ownFolder, ...options } = {}) {
   /** @type {Attempt[]} */
   const attempts = plan.probes.map((probe) => ({ probe }));
-  const tracing = new Tracing(connection, inThread ? 0 : limitMs + EXPIRY_MARGIN_MS);
+  const tracing = new Tracing(connection, inThread ? 0 : limitMs + EXPIRY_MARGIN_MS, ownFolder);
   try {
     await connection.send('Debugger.enable');
     await connection.send('Debugger.setAsyncCallStackDepth', { maxDepth: ASYNC_DEPTH });
