@@ -39,10 +39,11 @@ static void announce_snapshot(const hf_watch *watch)
 {
     const hf_subject *subject = watch->pacer.subject;
     hf_stretch done = hf_stretch_so_far(&watch->pacer);
-    hf_note("snapshot %" PRIu32 ", after %.0f s%s in which it allocated at least %s",
-            subject->snapshot_rounds + 1, ceil(done.seconds - 0.5),
-            subject->snapshot_rounds ? "" : " of warming up",
-            hf_bytes_text(done.allocated_bytes).text);
+    if (subject->snapshot_rounds == 0)
+        hf_note("snapshot 1");
+    else
+        hf_note("snapshot %" PRIu32 ", after %.1f s in which it allocated at least %s",
+                subject->snapshot_rounds + 1, done.seconds, hf_bytes_text(done.allocated_bytes).text);
 }
 
 /* Sets `end` instead if the program has done nothing. Says whether the window has gained one. */
@@ -156,6 +157,7 @@ static hf_stretch doubled(hf_stretch stretch)
 static hf_status fill_window(hf_watch *watch, hf_error *err)
 {
     hf_pacer *pacer = &watch->pacer;
+    hf_note("waiting for the program to warm up");
     hf_status status = hf_warm_up(pacer, err);
     bool is_taken = true;
     for (double pause_seconds = 0; status == HF_OK;) {

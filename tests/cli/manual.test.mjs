@@ -29,8 +29,8 @@ for (const { name, text } of pages) {
   }
 }
 
-test("the README's first command draws a flamegraph", () => {
-  const [, args] = pages[0].text.match(/^\.\/dev run (.*?) +#/m);
+test("the README's picture is drawn by its command", () => {
+  const [, args] = pages[0].text.match(/^\.\/dev run (flame .*?) +#/m);
   assert.equal(shell(`heapflame ${args}`).status, 0);
   assert.match(readFileSync(join(folder, 'heap.svg'), 'utf8'), /inflight: Map/);
 });
