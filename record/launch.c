@@ -7,7 +7,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { INTERRUPTS_BEFORE_KILLING = 3, SIGNAL_STATUS_BASE = 128 };
+enum { INTERRUPTS_BEFORE_KILLING = 3 };
 
 /* How long a program has to shut down, once it is recorded and we have told it to. */
 static const double grace_seconds = 5;
@@ -250,7 +250,7 @@ static void see_to_its_end(supervisor *s)
     if (stops_as_planned)
         *ending = (hf_ending){0};
     else if (s->interrupts_handled && ending->signal == SIGKILL) /* in the signal's stead */
-        ending->exit_status = SIGNAL_STATUS_BASE + hf_interrupts_so_far().number;
+        ending->exit_status = HF_SIGNAL_STATUS_BASE + hf_interrupts_so_far().number;
 }
 
 static hf_status finish(hf_subject *subject, hf_status status, hf_error *err)

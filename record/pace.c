@@ -86,19 +86,24 @@ static hf_status step(hf_pacer *pacer, const char *activity, hf_error *err)
     return status;
 }
 
+static void hint_if_idle(hf_pacer *pacer, hf_stretch done)
+{
+    if (pacer->has_hinted || pacer->work.command || !hf_stretch_is_idle(done) ||
+        done.seconds < usual_stretch_seconds)
+        return;
+    hf_note("the program is nearly idle: use it now, or give --work");
+    pacer->has_hinted = true;
+}
+
 /* The work is repeated whole, so that no snapshot falls in the middle of it. */
 static hf_status run_until(hf_pacer *pacer, goal wanted, hf_error *err)
 {
     hf_status status = hf_subject_step(pacer->subject, err); /* for what it did meanwhile */
-    bool has_hinted = pacer->work.command != NULL;
     while (status == HF_OK && hf_subject_goes_on(pacer->subject)) {
         hf_stretch done = hf_stretch_so_far(pacer);
         if (is_reached(pacer, done, wanted))
             break;
-        if (!has_hinted && hf_stretch_is_idle(done) && done.seconds >= usual_stretch_seconds) {
-            hf_note("the program is nearly idle: use it now, or give --work");
-            has_hinted = true;
-        }
+        hint_if_idle(pacer, done);
         if (!pacer->work.is_running)
             status = hf_work_start(&pacer->work, err);
         if (status == HF_OK)

@@ -22,6 +22,7 @@ typedef struct {
     double end_seconds;  /* by the clock; pauses put it off */
     double idle_seconds; /* the longest wait for the program to do anything */
     hf_stretch mark;     /* the totals when the present stretch began */
+    bool has_hinted;
 } hf_pacer;
 
 /* The program runs on during analysis, so a stretch begins as soon as a snapshot is there. */

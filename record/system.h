@@ -41,6 +41,8 @@ typedef struct {
     hf_streams streams;
 } hf_started;
 
+enum { HF_SIGNAL_STATUS_BASE = 128 };
+
 typedef struct {
     int exit_status; /* as a shell gives it */
     int signal;      /* that killed it, or 0 */

@@ -16,8 +16,6 @@ extern char **environ;
 #define OPENER "xdg-open"
 #endif
 
-enum { SIGNAL_STATUS_BASE = 128 };
-
 /* Node would leave raw mode as it died of a signal, but the preload replaces that handler. */
 static struct termios terminal_mode;
 static bool has_terminal_mode;
@@ -81,7 +79,7 @@ bool hf_system_has_ended(hf_ending *out, hf_started process)
     if (waitpid(process.id, &status, WNOHANG) == 0)
         return false;
     out->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    out->exit_status = out->signal ? SIGNAL_STATUS_BASE + out->signal : WEXITSTATUS(status);
+    out->exit_status = out->signal ? HF_SIGNAL_STATUS_BASE + out->signal : WEXITSTATUS(status);
     if (shares_terminal(process.streams) && has_terminal_mode &&
         tcgetpgrp(STDIN_FILENO) == getpgrp())
         (void)tcsetattr(STDIN_FILENO, TCSANOW, &terminal_mode);

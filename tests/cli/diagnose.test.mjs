@@ -27,6 +27,7 @@ function serve() {
 const state = () => (inflight.size === served && inflight.set === Map.prototype.set ? 'sound' : 'changed');
 `;
 const BUSY_SHOP = `${SHOP} setInterval(serve, 10);`;
+const TELLS = `setInterval(() => state() === 'changed' && console.log('hooked'), 10);`;
 const ANSWERS = `process.stdin.on('data', () => console.log(state(), require('inspector').url() ? 'open' : 'closed'));`;
 
 async function verdictOf(t, folder, args, status) {
@@ -99,6 +100,14 @@ describe('a program that it starts', { concurrency: 3 }, () => {
     assert.deepEqual([series.map(({ verdict }) => verdict), warnings], [['leak', 'clean'], []]);
   });
 
+  test('runs on unhooked if heapflame is killed during tracing', async (t) => {
+    const source = `${BUSY_SHOP + TELLS} const parent = process.ppid; setInterval(() => process.ppid !== parent && console.log(state()), 10);`;
+    const diagnosis = diagnose(t, project({ 'app.js': source }), ['--', node, 'app.js'], { TMPDIR: project() });
+    await diagnosis.prints(/hooked/);
+    diagnosis.child.kill('SIGKILL');
+    assert.ok(await diagnosis.prints(/^sound$/m));
+  });
+
   test('has no verdict if it ends or fails too soon, or is no Node program', async (t) => {
     assert.match(await failureOf(t, {}, ['--', node, '-e', '0']), /no verdict: the program ended too soon/);
     assert.match(await failureOf(t, {}, ['--', node, '-e', 'process.exit(7)']), /no verdict: the program failed, with status 7/);
@@ -141,8 +150,7 @@ describe('a program that it attaches to', { concurrency: 3 }, () => {
   });
 
   test('runs on, and closes its inspector, if heapflame is killed while the holder is hooked', async (t) => {
-    const tells = `setInterval(() => state() === 'changed' && console.log('hooked'), 10);`;
-    const { folder, program, pid, ask } = await running(t, { 'app.js': BUSY_SHOP + tells + ANSWERS + READY }, `--inspect-port=${ANY_PORT}`);
+    const { folder, program, pid, ask } = await running(t, { 'app.js': BUSY_SHOP + TELLS + ANSWERS + READY }, `--inspect-port=${ANY_PORT}`);
     const diagnosis = diagnose(t, folder, ['--pid', pid, '--trace'], { TMPDIR: project() });
     await program.prints(/hooked/);
     diagnosis.child.kill('SIGKILL');
