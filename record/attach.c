@@ -12,11 +12,14 @@ enum { MAIN = 0 };
 static const double watching_seconds = 0.1; /* between looks at a heap that may reach its limit */
 static const double reading_seconds = 0.25;
 static const double worker_patience_seconds = 3;
+static const double booting_seconds = 10;
 static const double near_limit_share = 0.75;
 static const double checkpoint_growth = 1.4;
 
 /* Progress is traffic, which keeps a long snapshot from timing out. */
 #define SNAPSHOT_PARAMS "{\"reportProgress\":true}"
+
+#define PROCESS_ID_EXPRESSION "globalThis.process?.execArgv ? process.pid : 'setTimeout' in globalThis && !globalThis.process ? 0 : -1"
 
 #define TAB_LIMIT_EXPRESSION "performance.memory.jsHeapSizeLimit"
 
@@ -277,6 +280,19 @@ static hf_status follow_lifetime(recorder *r, hf_error *err)
     return status;
 }
 
+/* The inspector answers before Node has set `process` up, so this also waits for that. */
+static hf_status read_process_id(recorder *r, hf_error *err)
+{
+    double id = 0;
+    double end_seconds = hf_now_seconds() + booting_seconds;
+    hf_status status = HF_OK;
+    while ((status = evaluate(&id, r, PROCESS_ID_EXPRESSION, err)) == HF_OK && id < 0 &&
+           hf_now_seconds() < end_seconds)
+        hf_system_wait(NULL, 0);
+    thread_at(r, MAIN)->process = id > 0 && id <= INT32_MAX ? (uint64_t)id : 0;
+    return status;
+}
+
 static hf_status read_heap_limit(recorder *r, hf_error *err)
 {
     const char *expression = r->link.is_tab ? TAB_LIMIT_EXPRESSION : NODE_LIMIT_EXPRESSION;
@@ -292,16 +308,14 @@ static hf_status start(recorder *r, hf_error *err)
     const char *title = r->link.debuggee.title[0] ? r->link.debuggee.title : "the target";
     hf_subject_add(r->subject, 0, 0,
                    r->link.is_tab ? hf_text_of(title) : hf_base_name(hf_text_of(title)));
-    double process = 0;
     hf_status status = follow_lifetime(r, err);
-    if (status == HF_OK && !r->link.is_tab)
-        status = evaluate(&process, r, "process.pid", err);
-    thread_at(r, MAIN)->process = process > 0 && process <= INT32_MAX ? (uint64_t)process : 0;
     if (status == HF_OK)
         status = start_thread(r, MAIN, err);
     r->subject->was_running = hf_inspector_state(r->link.inspector) != HF_PROGRAM_UNSTARTED;
     if (status == HF_OK)
         status = try_call(r, "Runtime.runIfWaitingForDebugger", NULL, NULL, err);
+    if (status == HF_OK && !r->link.is_tab)
+        status = read_process_id(r, err);
     if (status == HF_OK && r->subject->plan->near_heap_limit)
         status = read_heap_limit(r, err);
     if (status == HF_OK)

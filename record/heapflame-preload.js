@@ -75,8 +75,10 @@ function stage(threadId, number, kind, write) {
 function reportProblem(problem) {
   try {
     stage(threads.threadId, 0, 'problem', (path) => writeFileSync(path, String(problem)));
-  } catch {
-    tell({ task: 'report', problem: String(problem) }); // as on a full disk, or after setuid
+  } catch (error) {
+    const isRefused = /** @type {NodeJS.ErrnoException} */ (error).code === 'EACCES';
+    const cause = isRefused ? `the program now runs as user ${process.geteuid?.()}, who may not write here; use --pid` : String(problem);
+    tell({ task: 'report', problem: cause });
   }
 }
 

@@ -1,14 +1,12 @@
 // `heapflame record` leaves the program as it was, and gives the cause when it cannot record.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { binary, folded, json, weigh } from '../support/heapflame.mjs';
-import { IDLE, LEAK, filesIn, holding, nodes, project, record, recorded, start, until, weightIn } from '../support/record.mjs';
+import { IDLE, LEAK, filesIn, holding, knows, nodes, project, record, recorded, start, until, weightIn } from '../support/record.mjs';
 
 const MB = 1e6;
-const knows = (node, flag) => execFileSync(node, ['--help'], { encoding: 'utf8' }).includes(flag);
 
 for (const node of nodes)
   describe(`with ${node}`, { concurrency: 2 }, () => {

@@ -3,11 +3,12 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { readFileSync, statSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
+import { totalmem } from 'node:os';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { root } from '../support/heapflame.mjs';
-import { IDLE, LEAK, READY, diagnose, filesIn, holding, nodes, project, record, start, until, weightIn } from '../support/record.mjs';
+import { IDLE, LEAK, READY, diagnose, filesIn, holding, knows, nodes, project, record, start, until, weightIn } from '../support/record.mjs';
 
 const MB = 1e6;
 const LISTENING = /listening on (ws:\/\/(127\.0\.0\.1:(\d+))\/\S+)\s/;
@@ -85,6 +86,15 @@ for (const node of nodes)
       const { status, stderr } = await recording.ended;
       assert.equal(status, 0, stderr);
       assert.ok(JSON.parse(readFileSync(join(folder, 'm.heapsnapshot'), 'utf8')).snapshot.node_count > 8e4);
+    });
+
+    test('--near-heap-limit knows the limit of a program that has not started, also as a percentage', async (t) => {
+      const percentage = `--max-old-space-size-percentage=${(100 * 40 * 2 ** 20) / Math.min(totalmem(), process.constrainedMemory() || Infinity)}`;
+      const limit = knows(node, '--max-old-space-size-percentage') ? percentage : '--max-old-space-size=40';
+      const source = 'const kept = []; setInterval(() => kept.push(new Array(2e4).fill(0)), 10);';
+      const { folder, address } = await inspected(t, node, ['--inspect-brk=127.0.0.1:0', limit], source);
+      const { stderr } = await record(t, folder, ['--inspect', address, '--near-heap-limit', '-o', 'm.folded']).ended;
+      assert.ok(weightIn(folder, 'm.folded', 'kept') > 15 * MB, stderr);
     });
 
     test('an inspector that lists nothing is reached by its URL', async (t) => {

@@ -1,6 +1,6 @@
 // What the tests of `record` and `diagnose` share: programs to record, and processes to steer.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
@@ -8,6 +8,7 @@ import { binary, scratch, weigh } from './heapflame.mjs';
 
 // HEAPFLAME_TEST_NODES lists more Node executables, as PATH lists folders.
 export const nodes = [process.execPath, ...(process.env.HEAPFLAME_TEST_NODES ?? '').split(delimiter).filter(Boolean)];
+export const knows = (node, flag) => execFileSync(node, ['--help'], { encoding: 'utf8' }).includes(flag);
 
 // Source that holds about 8 MB for each 100,000 items, allocated by a function of this name.
 export const holding = (name, items = 1e5) => `
