@@ -19,7 +19,8 @@ static const double checkpoint_growth = 1.4;
 /* Progress is traffic, which keeps a long snapshot from timing out. */
 #define SNAPSHOT_PARAMS "{\"reportProgress\":true}"
 
-#define PROCESS_ID_EXPRESSION "globalThis.process?.execArgv ? process.pid : 'setTimeout' in globalThis && !globalThis.process ? 0 : -1"
+#define PROCESS_ID_EXPRESSION                                                                      \
+    "globalThis.process?.execArgv ? process.pid : 'setTimeout' in globalThis && !globalThis.process ? 0 : -1"
 
 #define TAB_LIMIT_EXPRESSION "performance.memory.jsHeapSizeLimit"
 

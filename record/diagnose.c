@@ -38,10 +38,11 @@ static hf_status fail_as_cut_short(const hf_subject *subject, hf_error *err)
                        "there is no verdict: it was interrupted too soon");
     bool was_killed = subject->ending.exit_status > HF_SIGNAL_STATUS_BASE;
     if (subject->ending.exit_status)
-        return hf_fail(err, HF_IO, HF_NO_OFFSET,
-                       "there is no verdict: the program failed, with status %d%s",
-                       subject->ending.exit_status,
-                       was_killed ? "\nIf it ran out of memory, try `heapflame record --near-heap-limit`." : "");
+        return hf_fail(
+            err, HF_IO, HF_NO_OFFSET, "there is no verdict: the program failed, with status %d%s",
+            subject->ending.exit_status,
+            was_killed ? "\nIf it ran out of memory, try `heapflame record --near-heap-limit`."
+                       : "");
     return hf_fail(err, HF_IO, HF_NO_OFFSET,
                    "there is no verdict: the program ended too soon\nIt must keep working for some "
                    "20 s. To see what a short run holds, use `heapflame record`.");

@@ -43,7 +43,8 @@ static void announce_snapshot(const hf_watch *watch)
         hf_note("snapshot 1");
     else
         hf_note("snapshot %" PRIu32 ", after %.1f s in which it allocated at least %s",
-                subject->snapshot_rounds + 1, done.seconds, hf_bytes_text(done.allocated_bytes).text);
+                subject->snapshot_rounds + 1, done.seconds,
+                hf_bytes_text(done.allocated_bytes).text);
 }
 
 /* Sets `end` instead if the program has done nothing. Says whether the window has gained one. */

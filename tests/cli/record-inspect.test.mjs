@@ -150,6 +150,8 @@ test('Deno is resumed, sampled to its end, and let go', async (t) => {
 test('Chromium', async (t) => {
   const folder = project({
     'shop.html': `<title>Shop</title><script>window.process = { pid: 1, env: {} }; ${LEAK}</script>`,
+    'mail.html': `<title>Mail</title><script>const drafts = [];
+      setInterval(function save() { drafts.push(new Array(1000).fill(0)); }, 20);</script>`,
     'news.html': '<title>News</title>',
   });
   const browser = start(t, process.env.CHROMIUM ?? 'chromium', [
@@ -181,13 +183,6 @@ test('Chromium', async (t) => {
     assert.equal(status, 0, stderr);
   });
 
-  await t.test("diagnose traces the tab's leak", async () => {
-    const { status, stdout, stderr } = await diagnose(t, folder, ['--inspect', address, '--target', id, '--trace', '--format', 'json']).ended;
-    assert.equal(status, 1, stderr);
-    const [{ grows_at: place, evidence }] = JSON.parse(stdout).leaks;
-    assert.deepEqual([evidence, place.file, place.line, place.function], ['traced', 'shop.html', 3, 'remember']);
-  });
-
   await t.test('the tab that --target names is sampled', async () => {
     const { status, stderr } = await attach('--target', 'shop.html', '--duration', '1s', '-o', 'm.folded').ended;
     assert.equal(status, 0, stderr);
@@ -207,5 +202,16 @@ test('Chromium', async (t) => {
     const { status, stderr } = await recording.ended;
     assert.equal(status, 2);
     assert.match(stderr, /went away/);
+  });
+
+  await t.test("diagnose traces a tab's leak", async () => {
+    await ask(`new?${pathToFileURL(join(folder, 'mail.html'))}`, 'PUT');
+    await ask(`close/${id}`);
+    await until(async () => /"Mail"/.test(await ask('list')));
+    const args = ['--inspect', address, '--target', 'Mail', '--trace', '--format', 'json'];
+    const { status, stdout, stderr } = await diagnose(t, folder, args).ended;
+    assert.equal(status, 1, stderr);
+    const [{ grows_at: place, evidence }] = JSON.parse(stdout).leaks;
+    assert.deepEqual([evidence, place.file, place.line, place.function], ['traced', 'mail.html', 2, 'save']);
   });
 });
