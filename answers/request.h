@@ -71,6 +71,7 @@ typedef struct {
     hf_regexes ignore;
     hf_given_integer noise_floor;
     hf_given_integer iterations; /* of the work, in each interval */
+    double seconds;              /* that the program ran, from the first snapshot to the last */
     bool lists_probes;
 } hf_series_request;
 

@@ -10,7 +10,8 @@
 enum { HF_WINDOW_SIZE = 3 };
 
 typedef struct {
-    uint32_t rounds[HF_WINDOW_SIZE]; /* the numbers of the snapshots, oldest first */
+    uint32_t rounds[HF_WINDOW_SIZE];    /* the numbers of the snapshots, oldest first */
+    double ran_seconds[HF_WINDOW_SIZE]; /* until each, without the pauses */
     size_t count;
 } hf_window;
 

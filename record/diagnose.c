@@ -160,7 +160,10 @@ static hf_status conclude(bool *is_finding, const hf_diagnosis *diagnosis, const
         return status;
     warn_of_doubts(watch);
     char *report = hf_format("%s/report.html", folder);
-    status = hf_present_diagnosis(is_finding, diagnosis->request, kept, report, err);
+    hf_request request = *diagnosis->request;
+    const hf_window *window = &watch->window;
+    request.series.seconds = window->ran_seconds[window->count - 1] - window->ran_seconds[0];
+    status = hf_present_diagnosis(is_finding, &request, kept, report, err);
     if (status == HF_OK)
         hf_note("the snapshots and a report are in %s", folder);
     if (status == HF_OK && diagnosis->opens)

@@ -60,6 +60,7 @@ static hf_status take_snapshot(bool *is_taken, double *pause_seconds, hf_watch *
         return HF_OK;
     }
     announce_snapshot(watch);
+    watch->ran_seconds += hf_stretch_so_far(&watch->pacer).seconds;
     double start_seconds = hf_now_seconds();
     hf_status status = hf_subject_snapshot(subject, err);
     *pause_seconds = hf_now_seconds() - start_seconds;
@@ -78,10 +79,13 @@ static void add_to_window(hf_watch *watch, move how)
         size_t dropped = how == WIDEN;
         for (size_t i = 0; i < subject->threads.count; i++)
             hf_subject_discard(subject, &subject->threads.items[i], window->rounds[dropped]);
-        for (size_t i = dropped + 1; i < HF_WINDOW_SIZE; i++)
+        for (size_t i = dropped + 1; i < HF_WINDOW_SIZE; i++) {
             window->rounds[i - 1] = window->rounds[i];
+            window->ran_seconds[i - 1] = window->ran_seconds[i];
+        }
         window->count--;
     }
+    window->ran_seconds[window->count] = watch->ran_seconds;
     window->rounds[window->count++] = subject->snapshot_rounds;
 }
 

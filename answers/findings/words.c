@@ -60,28 +60,32 @@ static const char *entry_noun(const hf_finding *f, bool is_one)
     return is_one ? "entry" : "entries";
 }
 
-/* "gains 1 listener and 2.1 kB a call", or "1 entry and 80 B every 10 calls". */
-static void write_rate_by_call(hf_sink *out, const hf_finding *f)
+/* "gains 1 listener and 2.1 kB a call", or "1 entry and 80 B every 10 seconds". */
+static void write_rate_by(hf_sink *out, const hf_finding *f, double units, const char *unit)
 {
-    double calls = (double)f->calls * (double)(f->snapshot_count - 1);
     double entries = (double)entries_added(f);
-    double step = entries > 0 ? HF_MAX(round(calls / entries), 1) : 1;
+    double step = entries > 0 ? HF_MAX(round(units / entries), 1) : 1;
     double bytes = (double)(f->bytes[f->snapshot_count - 1] - f->bytes[0]);
-    int64_t each = llround(entries * step / calls);
+    int64_t each = llround(entries * step / units);
     hf_sink_puts(out, "gains ");
     if (each > 0)
         hf_sink_printf(out, "%s %s and ", hf_count_text(each).text, entry_noun(f, each == 1));
-    hf_sink_puts(out, hf_bytes_text(HF_MAX(llround(bytes * step / calls), 1)).text);
+    hf_sink_puts(out, hf_bytes_text(HF_MAX(llround(bytes * step / units), 1)).text);
     if (step > 1)
-        hf_sink_printf(out, " every %s calls", hf_count_text((int64_t)step).text);
+        hf_sink_printf(out, " every %s %ss", hf_count_text((int64_t)step).text, unit);
     else
-        hf_sink_puts(out, " a call");
+        hf_sink_printf(out, " a %s", unit);
 }
 
 void hf_write_rate(hf_sink *out, const hf_finding *finding)
 {
     if (finding->calls) {
-        write_rate_by_call(out, finding);
+        write_rate_by(out, finding, (double)finding->calls * (double)(finding->snapshot_count - 1),
+                      "call");
+        return;
+    }
+    if (finding->seconds > 0) {
+        write_rate_by(out, finding, finding->seconds, "second");
         return;
     }
     int64_t intervals = (int64_t)finding->snapshot_count - 1;

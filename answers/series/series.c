@@ -109,6 +109,9 @@ hf_status hf_series_read(hf_judgement *out, const hf_request *request, const hf_
     hf_status status = hf_judge_files(out, paths, &options, request->warnings, err);
     if (status != HF_OK || out->survey.has_profiles)
         return status;
+    for (size_t i = 0; i < out->series.count; i++)
+        for (size_t j = 0; j < out->series.items[i].findings.count; j++)
+            out->series.items[i].findings.items[j].seconds = request->series.seconds;
     if (out->series.count) {
         warn_of_idle_patterns(out, request);
         hf_apply_trace(&out->series.items[0], request);

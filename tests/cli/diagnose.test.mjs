@@ -67,6 +67,7 @@ describe('a program that it starts', { concurrency: 3 }, () => {
     const folder = project({ 'app.js': source, 'heapflame-diagnosis/earlier': '' });
     const { leaks, stderr, warnings } = await verdictOf(t, folder, ['--', process.execPath, 'app.js'], 1);
     assertTraced(leaks);
+    assert.match(leaks[0].rate, /^gains \d+ entr\w+ and [\d.]+ kB a second$/);
     assert.match(stderr, /^sound$/m);
     assert.deepEqual(warnings, []);
 
