@@ -21,8 +21,11 @@ const inData = (name) => join(options.data, name);
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 function workload(name, script, ...args) {
-  const path = inData(`${name}.heapsnapshot`);
+  const isSeries = name.endsWith('-series');
+  const path = inData(isSeries ? name : `${name}.heapsnapshot`);
   if (!existsSync(path)) {
+    rmSync(`${path}.part`, { recursive: true, force: true });
+    if (isSeries) mkdirSync(`${path}.part`);
     const program = join(root, 'tests/bench', script);
     execFileSync(node, ['--max-old-space-size=12000', program, ...args.map(String), `${path}.part`], { env: {} });
     renameSync(`${path}.part`, path);
@@ -33,8 +36,8 @@ function workload(name, script, ...args) {
 function measure(command) {
   const start = performance.now();
   const done = spawnSync('time', ['-f', '%M', '-o', inData('peak'), ...command], { stdio: 'ignore' });
-  if (done.status !== 0) throw new Error(`${command.join(' ')} ended with ${done.status}`);
-  return { seconds: (performance.now() - start) / 1e3, megabytes: Number(readFileSync(inData('peak'), 'utf8')) / 976.5625 };
+  if (done.status !== (command[1] === 'leaks' ? 1 : 0)) throw new Error(`${command.join(' ')} ended with ${done.status}`);
+  return { seconds: (performance.now() - start) / 1e3, megabytes: Number(readFileSync(inData('peak'), 'utf8').trim().split('\n').pop()) / 976.5625 };
 }
 
 // Runs the commands in turn, round after round, so that a busy moment slows them all alike.
@@ -70,7 +73,7 @@ function printAgainstPeers(path, result) {
   }
 }
 
-function benchmarkOrdinary(path, className) {
+function benchmarkOrdinary(path, series, className) {
   if (!existsSync(`${path}.gz`)) execFileSync('gzip', ['-k', path]);
   const objects = execFileSync(binary, ['objects', path, '--class', className, '--limit', '1', '--format', 'json']);
   const result = race(
@@ -79,7 +82,10 @@ function benchmarkOrdinary(path, className) {
       whyClass: [binary, 'why', path, className],
       whyId: [binary, 'why', path, `@${JSON.parse(objects).objects[0].id}`],
       report: [binary, 'report', path, '-o', inData('report.html')],
-      leaks: [binary, 'leaks', path, path, path],
+      newest: [binary, 'flame', join(series, '3.heapsnapshot'), '-o', inData('flame.svg')],
+      leaks: [binary, 'leaks', series],
+      redact: [binary, 'redact', path, '-o', inData('redacted.heapsnapshot')],
+      export: [binary, 'export', path, '-o', inData('heap.sqlite')],
       gzipped: [binary, 'summary', `${path}.gz`],
       gunzip: ['gzip', '-dc', `${path}.gz`],
     },
@@ -88,7 +94,9 @@ function benchmarkOrdinary(path, className) {
   printAgainstPeers(path, result);
   console.log(`  why            ${result.ratio('whyClass', 'summary')} times summary for a class, ${result.ratio('whyId', 'summary')} for one object`);
   console.log(`  report         ${result.ratio('report', 'flame')} times flame`);
-  console.log(`  leaks of three ${result.ratio('leaks', 'flame')} times flame, in ${result.ratio('leaks', 'flame', 'megabytes')} of its memory`);
+  console.log(`  leaks of three ${result.ratio('leaks', 'newest')} times flame, in ${result.ratio('leaks', 'newest', 'megabytes')} of its memory`);
+  console.log(`  redact         ${result.ratio('redact', 'summary')} times summary`);
+  console.log(`  export         ${result.ratio('export', 'rust')} times the Rust analyzer's summary`);
   console.log(`  gzipped        ${(result.of('gzipped') / (result.of('gunzip') + result.of('summary'))).toFixed(2)} of gzip -dc plus summary`);
   return result;
 }
@@ -113,13 +121,13 @@ function checkHuge() {
 
 mkdirSync(options.data, { recursive: true });
 const workloads = [
-  { className: 'NodeObject', make: (scale) => workload(`compiler-${scale}`, 'compiler.js', options.peers, scale) },
-  { className: 'CachedResponse', make: (scale) => workload(`server-${scale}`, 'server.js', scale * 100_000) },
+  { className: 'NodeObject', make: (scale, name = scale) => workload(`compiler-${name}`, 'compiler.js', options.peers, scale) },
+  { className: 'CachedResponse', make: (scale, name = scale) => workload(`server-${name}`, 'server.js', scale * 100_000) },
 ];
 const small = workload('small', 'server.js', 1000);
 printAgainstPeers(small, race(mainCommands(small), 3 * Number(options.rounds)));
 for (const { className, make } of workloads) {
-  const ordinary = benchmarkOrdinary(make(1), className);
+  const ordinary = benchmarkOrdinary(make(1), make(1, 'series'), className);
   if (options.large) benchmarkLarge(make(10), ordinary);
 }
 if (options.huge) checkHuge();
