@@ -27,6 +27,7 @@ static const hf_column path_columns[] = {
     {"steps", NULL, HF_COLUMN_TABLE},
     {"key_path", NULL, HF_COLUMN_TEXT},
     {"allocated_at", NULL, HF_COLUMN_TEXT},
+    {"key_links", NULL, HF_COLUMN_COUNT},
 };
 
 static void say_places(hf_document *out, const hf_heap *heap, const hf_indexes *nodes)
@@ -65,7 +66,11 @@ static void say_route(hf_document *out, const hf_heap *heap, const hf_route *rou
             "at (…) their paths part; `why` with one object's @id gives all of its own");
     if (route->has_twins)
         hf_document_say(out, HF_PART_DETAIL, "several paths read like this one");
-    if (route->key_path.length)
+    if (route->key_links)
+        hf_document_say(out, HF_PART_DETAIL,
+                        "a WeakMap value lives as long as its key; this one's is a value too, and the chain of %s starts at %.*s",
+                        hf_count_text(route->key_links + 1).text, HF_TEXT_ARGS(hf_sink_contents(&route->key_path)));
+    else if (route->key_path.length)
         hf_document_say(out, HF_PART_DETAIL,
                         "a WeakMap value lives as long as its key, which is %.*s",
                         HF_TEXT_ARGS(hf_sink_contents(&route->key_path)));
@@ -173,7 +178,7 @@ static void describe(hf_document *out, const hf_request *request, const hf_heap 
                                         hf_cell_integer(route->retained_bytes),
                                         hf_cell_table(route->path.steps),
                                         hf_cell_optional(hf_sink_contents(&route->key_path)),
-                                        hf_cell_optional(hf_sink_contents(&route->allocation))});
+                                        hf_cell_optional(hf_sink_contents(&route->allocation)), hf_cell_integer(route->key_links)});
         route->path.steps = NULL;
     }
     out->row = 0;

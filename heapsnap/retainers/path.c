@@ -219,7 +219,9 @@ static void write_access(hf_sink *out, const tracer *t, hop h, bool repeated)
     } else if (h.slot.kind == HF_SLOT_WEAK_VALUE && key_of_step(&key, t->reach, step)) {
         bool from_table = hf_edge_type_of(t->graph, step.edge) == HF_EDGE_PAIR_TABLE;
         hf_sink_puts(out, from_table ? ".get(" : " > (its value in a WeakMap");
-        if (from_table)
+        if (from_table && !key.name.length)
+            hf_sink_puts(out, "key");
+        else if (from_table)
             hf_write_public_class(out, hf_text_clip(key.name, 60), true);
         hf_sink_putc(out, ')');
     } else {

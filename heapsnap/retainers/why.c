@@ -18,6 +18,31 @@ typedef struct {
     hf_why out;
 } inquiry;
 
+static bool is_weak_value(const hf_graph *graph, hf_step step)
+{
+    return step.parent != HF_NONE && step.edge != HF_NONE && hf_is_pair_edge(graph, step.edge);
+}
+
+/* In `next.set(last, last = {})`, each key is itself a value. Returns the step of the first key. */
+static uint32_t follow_keys(const inquiry *q, hf_route *route, uint32_t step)
+{
+    const hf_graph *graph = q->heap->graph;
+    const hf_step *steps = q->reach.steps;
+    hf_map key_steps = {0}; /* by value; of several, the key with the shortest path */
+    for (uint32_t i = is_weak_value(graph, steps[step]) ? q->reach.count : 0; i-- > 0;)
+        HF_FOR_EDGES (edge, graph, steps[i].node)
+            if (hf_edge_type_of(graph, edge) == HF_EDGE_PAIR_KEY)
+                hf_map_put(&key_steps, hf_edge_target(graph, edge), i);
+    uint32_t first = step;
+    size_t links = 0;
+    for (; links <= key_steps.count && is_weak_value(graph, steps[first]) && hf_map_has(&key_steps, steps[first].node); links++)
+        first = hf_map_index(&key_steps, steps[first].node);
+    bool is_cycle = links > key_steps.count;
+    hf_map_clear(&key_steps);
+    route->key_links = is_cycle ? 0 : (int64_t)links;
+    return is_cycle ? step : first;
+}
+
 static void trace_key(inquiry *q, const hf_reach *reach, hf_route *route)
 {
     const hf_graph *graph = q->heap->graph;
@@ -30,7 +55,7 @@ static void trace_key(inquiry *q, const hf_reach *reach, hf_route *route)
     uint32_t step = hf_step_of(&q->reach, hf_node_with_id(graph, key.id));
     if (step == HF_NONE)
         return;
-    hf_path path = hf_path_to(&q->writer, &q->reach, step);
+    hf_path path = hf_path_to(&q->writer, &q->reach, follow_keys(q, route, step));
     hf_sink_write(&route->key_path, hf_sink_contents(&path.text));
     hf_path_clear(&path);
 }

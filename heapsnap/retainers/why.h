@@ -18,6 +18,7 @@ typedef struct {
     int64_t count, retained_bytes;
     hf_sink allocation; /* where its objects were allocated, if that is known */
     hf_sink key_path;   /* for a path through a WeakMap, what holds the key */
+    int64_t key_links;  /* or else the first key, this many values earlier in a chain of them */
 } hf_route;
 
 typedef struct {

@@ -1,5 +1,5 @@
 // What the page opens on: the leaks or the suspects, the total, and who holds the most.
-/* global report, byId, el, linkButton, locationLink, questionsAbout, exactly, countText, percentText, sizeChart, leakCard, memoryCard */
+/* global report, byId, el, linkButton, factList, locationLink, questionsAbout, exactly, countText, percentText, sizeChart, leakCard, memoryCard */
 /* exported showAnswer */
 'use strict';
 
@@ -14,8 +14,11 @@ function shareBar(part, all) {
 function suspectCard(links, tree, suspects) {
   const items = suspects.map(({ path, target, bytes, contents, location }, i) =>
     el('li', 'suspect-row',
-      el('h3', {}, linkButton(path, () => links.showSet('owners', `suspects-${i}`)), ` holds ${tree.text(bytes)}, ${percentText(bytes, tree.total[0])} of the heap`),
-      el('p', {}, contents, location && (contents ? '; your code nearest to it: ' : 'Your code nearest to it: '), location && locationLink(location, tree.view)),
+      el('h3', {}, `${tree.text(bytes)}, ${percentText(bytes, tree.total[0])} of the heap`, contents && `, in ${contents}`),
+      factList([
+        ['Held by', linkButton(path, () => links.showSet('owners', `suspects-${i}`))],
+        ['Your code', location && locationLink(location, tree.view)],
+      ]),
       questionsAbout({ kind: 'holder', target, name: path })));
   return el('section', { className: 'card wide', id: 'suspects' },
     el('h2', {}, 'Where memory piles up'),

@@ -40,7 +40,7 @@ function ticksUpTo(most, count) {
 
 /** RSS, the heap and external memory, with a dotted line where each snapshot ended. @param {MemorySample[]} samples */
 function memoryChart(samples) {
-  const [width, left, right, top, floor, labelHeight] = [900, 56, 770, 10, 160, 13];
+  const [width, left, right, top, floor, labelHeight] = [1200, 56, 1080, 10, 150, 13];
   const lines = /** @type {const} */ ([['rss', 'RSS'], ['heap', 'Heap'], ['external', 'External']])
     .map(([key, name]) => ({ key, name, points: samples.flatMap((sample) => (sample[key] === null ? [] : [[sample.time_ms / 1000, sample[key]]])) }))
     .filter(({ points }) => points.length);
@@ -50,11 +50,11 @@ function memoryChart(samples) {
   const y = (/** @type {number} */ bytes) => floor - (bytes / peak) * (floor - top);
   const [timeUnit, timeName] = duration > 600 ? [60, 'min'] : [1, 's'];
   const axes = [
-    ...ticksUpTo(peak, 4).flatMap((bytes) => [
+    ...ticksUpTo(peak, 5).flatMap((bytes) => [
       shape('line', { x1: left, x2: right, y1: y(bytes), y2: y(bytes) }),
       shape('text', { class: 'tick size', x: left - 6, y: y(bytes) + 4 }, weightText(bytes, BYTES)),
     ]),
-    ...ticksUpTo(duration / timeUnit, 8).map((time) => shape('text', { class: 'tick', x: x(time * timeUnit), y: floor + 15 }, `${time} ${timeName}`)),
+    ...ticksUpTo(duration / timeUnit, 10).map((time) => shape('text', { class: 'tick', x: x(time * timeUnit), y: floor + 15 }, `${time} ${timeName}`)),
     ...samples.filter((sample) => sample.ends_snapshot).map(({ time_ms: ms }) => shape('line', { class: 'snapshot', x1: x(ms / 1000), x2: x(ms / 1000), y1: top, y2: floor })),
   ];
   const ends = (/** @type {(typeof lines)[0]} */ { points }) => [points[0][1], points[points.length - 1][1]];

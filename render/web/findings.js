@@ -40,7 +40,7 @@ function placeFacts(leak) {
     ['Added at', shown(leak.grows_at)],
     ['Added at one of', candidates.length > 0 && el('div', {}, ...candidates.map(shown))],
     ['Your code', shown(leak.app_code)],
-    ['Entries run', shown(leak.own_code)],
+    ['In each entry', shown(leak.own_code)],
     ['Declared', shown(leak.declared)],
   ];
 }
@@ -107,7 +107,7 @@ function memoryCard() {
   const { series = [], memory = [] } = report.facts;
   const charts = series.flatMap(({ name }, i) => {
     const samples = memory.filter((sample) => sample.series === i);
-    return samples.length > 1 ? [el('div', {}, series.length > 1 && el('h3', {}, name), memoryChart(samples))] : [];
+    return samples.length > 1 ? [el('div', 'scroller', series.length > 1 && el('h3', {}, name), memoryChart(samples))] : [];
   });
   return charts.length > 0 && el('section', { className: 'card wide', id: 'memory' },
     el('h2', {}, 'Memory over time'),

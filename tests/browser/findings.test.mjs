@@ -112,7 +112,7 @@ test('memory is charted over time, and growth outside the heap is a finding', ()
 test('one snapshot opens on where memory piles up', () =>
   open([at('busy/busy.3.heapsnapshot')], async (page) => {
     assert.equal(await page.getAttribute('#answer > :first-child', 'id'), 'suspects');
-    assert.match(await page.textContent('#suspects h3'), /index\.js > table: Array holds 8\.0 MB, \d+\.\d% of the heap$/);
-    await page.click('#suspects h3 button');
+    assert.match(await page.textContent('#suspects h3'), /^8\.0 MB, \d+\.\d% of the heap/);
+    await page.click('#suspects dd button');
     assert.equal(await selected(page), 'table: Array');
   }));

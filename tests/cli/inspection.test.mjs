@@ -15,6 +15,8 @@ const program = write('app.js', `
   const pages = [], html = new WeakMap(), inFlight = new Set(), workers = new Set(), rows = [];
   const app = { services: { database: { client: { pool: new Pool() } } } };
   const flags = new Map([['yes', true], ['seven', 7]]);
+  class Last {}
+  const origin = [0.5], wrappers = new WeakMap();
   let tree, list;
   const grow = (depth) => Object.assign(new Branch(), depth ? { left: grow(depth - 1), right: grow(depth - 1) } : {});
   (function fill() {
@@ -31,9 +33,10 @@ const program = write('app.js', `
     }
     rows[0].extra = new Row();
     tree = grow(6);
+    for (let i = 0, key = origin; i < 30; i++) wrappers.set(key, (key = i < 29 ? (() => () => i)() : new Last()));
     globalThis.long = [1, 2].map((i) => flat('p'.repeat(3000) + i));
   })();
-  globalThis.keep = () => [pages, html, inFlight, workers, rows, app, flags, tree, list];
+  globalThis.keep = () => [pages, html, inFlight, workers, rows, app, flags, tree, list, origin, wrappers];
   require('v8').writeHeapSnapshot('app.heapsnapshot');`);
 execFileSync(process.execPath, ['--heap-snapshot-string-limit=2048', program], { cwd: folder, env: {} });
 const snapshot = join(folder, 'app.heapsnapshot');
@@ -72,6 +75,12 @@ test("a WeakMap's entries are known however long their values are", () => {
     assert.match(first.key_path, /^app.js > pages\[\d\]: Page$/);
     for (const half of ['^pages$', '^html$', '^Page$']) assert.equal(json(['why', snapshot, `@${id}`, '--avoid', half]).unheld_count, 1, half);
   }
+});
+
+test('a chain of WeakMap values, each the key of the next, is followed to its first key', () => {
+  const [{ path, key_path: first, key_links: links }] = json(['why', snapshot, `@${json(['objects', snapshot, '--class', 'Last']).objects[0].id}`]).paths;
+  assert.deepEqual([first, links], ['app.js > origin: Array', 29]);
+  assert.doesNotMatch(path, /get\(\)/);
 });
 
 test('a value that V8 leaves out is not taken for a number', () => {

@@ -7,7 +7,7 @@
  * @typedef {{id: number | null, name?: string | null, class: string, preview: string, shallow_bytes: number, retained_bytes: number}} ObjectRow
  * @typedef {{key: string | null, key_id: number | null, id: number | null, value: string, retained_bytes: number}} EntryRow
  * @typedef {{edge: string | null, class: string, id: number, repeat: number, location: string | null}} PathStep
- * @typedef {{path: string, count: number, retained_bytes: number, steps: PathStep[], key_path: string | null, allocated_at: string | null}} Route
+ * @typedef {{path: string, count: number, retained_bytes: number, steps: PathStep[], key_path: string | null, key_links: number, allocated_at: string | null}} Route
  */
 
 const FIRST_PATHS = 5;
@@ -141,14 +141,14 @@ class HeapAnswers {
   }
 
   /** @param {Route} route @param {boolean} isOfOne @returns {Row} */
-  routeRow({ path, count, retained_bytes: retained, steps, key_path: key, allocated_at: allocation }, isOfOne) {
+  routeRow({ path, count, retained_bytes: retained, steps, key_path: key, key_links: links, allocated_at: allocation }, isOfOne) {
     const step = (/** @type {PathStep} */ { edge, class: name, id, repeat, location }) =>
       el('li', {}, el('span', 'slot', edge, repeat > 1 && ` ×${countText(repeat)}`), el('span', {}, ...this.objectLink(name, id), location && el('span', 'id', location)));
     const card = el('div', 'route',
       el('b', {}, path),
       !isOfOne && quietLine(`${counted(count, 'object')}, ${sizeText(retained)}. The path to one of them:`),
       el('ol', {}, ...steps.map(step)),
-      key && quietLine(`A WeakMap value lives as long as its key, which is ${key}`),
+      key && quietLine(`A WeakMap value lives as long as its key, which ${links ? `ends a chain of ${counted(links, 'value')} from` : 'is'} ${key}`),
       allocation && quietLine(`Allocated in ${allocation}`));
     return { what: [card] };
   }
