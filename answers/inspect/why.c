@@ -67,9 +67,11 @@ static void say_route(hf_document *out, const hf_heap *heap, const hf_route *rou
     if (route->has_twins)
         hf_document_say(out, HF_PART_DETAIL, "several paths read like this one");
     if (route->key_links)
-        hf_document_say(out, HF_PART_DETAIL,
-                        "a WeakMap value lives as long as its key; this one's is a value too, and the chain of %s starts at %.*s",
-                        hf_count_text(route->key_links + 1).text, HF_TEXT_ARGS(hf_sink_contents(&route->key_path)));
+        hf_document_say(
+            out, HF_PART_DETAIL,
+            "a WeakMap value lives as long as its key; this one's is a value too, and the chain of %s starts at %.*s",
+            hf_count_text(route->key_links + 1).text,
+            HF_TEXT_ARGS(hf_sink_contents(&route->key_path)));
     else if (route->key_path.length)
         hf_document_say(out, HF_PART_DETAIL,
                         "a WeakMap value lives as long as its key, which is %.*s",
@@ -178,7 +180,8 @@ static void describe(hf_document *out, const hf_request *request, const hf_heap 
                                         hf_cell_integer(route->retained_bytes),
                                         hf_cell_table(route->path.steps),
                                         hf_cell_optional(hf_sink_contents(&route->key_path)),
-                                        hf_cell_optional(hf_sink_contents(&route->allocation)), hf_cell_integer(route->key_links)});
+                                        hf_cell_optional(hf_sink_contents(&route->allocation)),
+                                        hf_cell_integer(route->key_links)});
         route->path.steps = NULL;
     }
     out->row = 0;

@@ -35,7 +35,9 @@ static uint32_t follow_keys(const inquiry *q, hf_route *route, uint32_t step)
                 hf_map_put(&key_steps, hf_edge_target(graph, edge), i);
     uint32_t first = step;
     size_t links = 0;
-    for (; links <= key_steps.count && is_weak_value(graph, steps[first]) && hf_map_has(&key_steps, steps[first].node); links++)
+    for (; links <= key_steps.count && is_weak_value(graph, steps[first]) &&
+           hf_map_has(&key_steps, steps[first].node);
+         links++)
         first = hf_map_index(&key_steps, steps[first].node);
     bool is_cycle = links > key_steps.count;
     hf_map_clear(&key_steps);

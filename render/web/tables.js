@@ -137,7 +137,8 @@ class Tables {
         format ? el('td', 'amount', show?.(row) ?? format(Number(value(row)))) : el('td', { title: String(value(row)) }, show?.(row));
       body.append(el('tr', {}, ...table.columns.map(cell)));
     }
-    const omitted = table.omitted ? ` ${countText(table.omitted)} smaller ones are not in this page: heapflame summary lists them all.` : '';
+    const rest = inspector.current && table.rows[0]?.set ? 'the box at the top finds any class' : 'heapflame summary lists them all';
+    const omitted = table.omitted ? ` ${countText(table.omitted)} smaller ones are not in this table: ${rest}.` : '';
     byId('row-count').textContent = (rows.length ? `${countText(body.children.length)} of ${countText(rows.length)} rows.` : 'No row matches.') + omitted;
     byId('more').hidden = body.children.length === rows.length;
     byId('more').onclick = () => this.addRows(body, table, rows, 5 * PAGE_ROWS);

@@ -99,6 +99,17 @@ test("a class lists all its objects, page by page, and a Map its keys", () =>
     assert.match((await rows(page))[0], /^"key-77" ⇒ Session/);
   }));
 
+test('the box at the top finds a variable or an id, and suggests a near name', () =>
+  open(heap, async (page) => {
+    const find = (target) => page.fill('#find', target).then(() => page.press('#find', 'Enter'));
+    await find('sessions');
+    const [, id] = /^Map(@\d+)$/.exec((await rows(page))[0]);
+    await find(id);
+    assert.match((await rows(page))[0], /^"key-77"/);
+    await find('sesions');
+    assert.match(await page.textContent('#inspector .failure'), /Did you mean.*sessions/);
+  }));
+
 test('every frame can be opened, in either view, down to those that the report pruned', () =>
   open(heap, async (page) => {
     for (const view of ['Owners', 'Dominators']) {

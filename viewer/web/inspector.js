@@ -79,8 +79,16 @@ class HeapInspector {
     return topics.length ? el('div', 'questions', ...topics.map(button)) : null;
   }
 
-  stringsButton() {
-    return this.hasHeap && el('button', { id: 'strings', onclick: () => this.open(null) }, 'Search strings');
+  /** The ways in that need no frame, for the page's header. */
+  entrances() {
+    if (!this.hasHeap) return [];
+    const box = el('input', { id: 'find', type: 'search', placeholder: 'Find a class, variable or @id', ariaLabel: 'Find a class, variable or @id', spellcheck: false });
+    box.onkeydown = ({ key }) => {
+      const target = box.value.trim();
+      const isId = /^@\d+$/.test(target);
+      if (key === 'Enter' && target) this.open({ kind: isId ? 'object' : 'holder', target, name: isId ? 'Object' : target });
+    };
+    return [box, el('button', { id: 'strings', onclick: () => this.open(null) }, 'Search strings')];
   }
 
   /** The URL is the user's to edit. @param {string} text @returns {Inquiry | null} */

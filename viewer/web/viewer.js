@@ -68,7 +68,7 @@ async function openChosen() {
     showScreen('report');
     const heap = new HeapInspector(own, data.snapshot, chosen.inputs, reading);
     inspector.current = heap;
-    byId('maker').after(el('span', 'viewer-buttons', heap.stringsButton(), ...viewerButtons(page), byId('theme')));
+    byId('maker').after(el('span', 'viewer-buttons', ...heap.entrances(), ...viewerButtons(page), byId('theme')));
     document.title = `${data.title} · heapflame`;
     showReport(data);
     // Judging a series keeps no heap, so its newest is loaded while the reader looks at the verdict.
