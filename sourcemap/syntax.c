@@ -26,6 +26,14 @@ bool hf_token_spells(hf_syntax code, uint32_t token, hf_text name)
            hf_text_equal(hf_name_at(code.mapped, hf_token_position(code.outline, token)), name);
 }
 
+hf_text hf_string_at(const hf_outline *outline, uint32_t token)
+{
+    hf_text literal = hf_token_text(outline, token);
+    bool is_string = hf_token_has_kind(outline, token, HF_TOKEN_LITERAL) && literal.length >= 2 &&
+                     memchr("'\"`", literal.data[0], 3);
+    return is_string ? hf_text_take(hf_text_drop(literal, 1), literal.length - 2) : hf_text_of("");
+}
+
 /* The token before this one, or the start of the brackets that end there. */
 static uint32_t step_back(const hf_outline *outline, uint32_t token)
 {

@@ -15,6 +15,9 @@ typedef struct {
 /* Whether the token is this word, in the script or in its original. */
 bool hf_token_spells(hf_syntax code, uint32_t token, hf_text name);
 
+/* What is between the quotes of a string literal; empty for any other token. */
+hf_text hf_string_at(const hf_outline *outline, uint32_t token);
+
 /* The innermost bracket around the token. */
 uint32_t hf_bracket_around(const hf_outline *outline, uint32_t token);
 
@@ -47,7 +50,7 @@ void hf_find_handovers(hf_indexes *out, const hf_outline *outline, uint32_t bloc
 typedef enum {
     HF_WRITE_MAP,        /* a.set(k, v) */
     HF_WRITE_SET,        /* a.add(v) */
-    HF_WRITE_ARRAY,      /* a.push(v), a[i] = v, a = a.concat(v) */
+    HF_WRITE_ARRAY,      /* a.push(v), a.splice(i, 0, v), a[i] = v, a = a.concat(v) */
     HF_WRITE_DICTIONARY, /* a[k] = v */
     HF_WRITE_VALUE,      /* a = { next: a }, a += text */
 } hf_write_kind;

@@ -57,15 +57,42 @@ static uint32_t past_default(const hf_outline *outline, uint32_t end)
     return hf_token_is(outline, open + 2, ")") ? open + 3 : end;
 }
 
+/* `a.splice(i, n)` only removes. */
+static bool splices_in(const hf_outline *outline, uint32_t method)
+{
+    unsigned commas = 0;
+    for (uint32_t at = method + 2; at + 2 < after_brackets(outline, method + 1); at++) {
+        commas += hf_token_is(outline, at, ",");
+        if (hf_token_has_kind(outline, at, HF_TOKEN_OPEN))
+            at = outline->tokens.items[at].partner;
+    }
+    return commas >= 2;
+}
+
+/* `if (!a) a = b` sets it up once. */
+static bool is_lazy_start(const hf_outline *outline, uint32_t name)
+{
+    uint32_t start = hf_member_start(outline, name);
+    uint32_t close = start - 1 - hf_token_is(outline, start - 1, "{");
+    if (!hf_token_is(outline, close, ")") ||
+        !hf_text_equal(hf_token_text(outline, close - 1), hf_token_text(outline, name)))
+        return false;
+    uint32_t open = outline->tokens.items[close].partner;
+    return hf_token_is(outline, open - 1, "if") && hf_token_is(outline, open + 1, "!") &&
+           close - open - 2 == name + 1 - start;
+}
+
 /* The token that writes to the expression before `end`, or HF_NONE. */
 static uint32_t write_before(const hf_outline *outline, uint32_t end, hf_write_kind kind)
 {
     static const char *const methods[] = {[HF_WRITE_MAP] = " set getOrInsert getOrInsertComputed ",
                                           [HF_WRITE_SET] = " add ",
-                                          [HF_WRITE_ARRAY] = " push unshift ",
+                                          [HF_WRITE_ARRAY] = " push unshift splice ",
                                           [HF_WRITE_DICTIONARY] = " ",
                                           [HF_WRITE_VALUE] = " "};
     uint32_t method = method_at(outline, past_default(outline, end), methods[kind]);
+    if (hf_token_is(outline, method, "splice") && !splices_in(outline, method))
+        return HF_NONE;
     if (method != HF_NONE || kind == HF_WRITE_MAP || kind == HF_WRITE_SET)
         return method;
     if (kind != HF_WRITE_VALUE && hf_token_is(outline, end, "[")) {
@@ -74,7 +101,8 @@ static uint32_t write_before(const hf_outline *outline, uint32_t end, hf_write_k
         return value == HF_NONE || empties ? HF_NONE : end - 1;
     }
     uint32_t value = assigned_value(outline, end);
-    if (value == HF_NONE || is_blank(outline, value) || hf_token_declares(outline, end - 1))
+    if (value == HF_NONE || is_blank(outline, value) || hf_token_declares(outline, end - 1) ||
+        is_lazy_start(outline, end - 1))
         return HF_NONE;
     return kind == HF_WRITE_VALUE || extends_itself(outline, end - 1, value) ? end - 1 : HF_NONE;
 }

@@ -289,6 +289,13 @@ void hf_tell_notes(hf_names *out, const hf_finding *finding)
         write_package(&line, f->package);
         end_line(out, &line);
     }
+    for (size_t i = 0; i < f->uses.count && !f->app_code.path; i++) {
+        if (i == 0)
+            hf_sink_printf(&line, "your code uses %s at ", f->used);
+        hf_sink_puts(&line, i ? ", and at " : "");
+        write_place_in_function(&line, f->uses.items[i]);
+    }
+    end_line(out, &line);
     if (f->stale_file)
         HF_PUSH(
             out,

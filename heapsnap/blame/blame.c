@@ -51,6 +51,16 @@ bool hf_is_dom_listener(hf_frame frame)
     return hf_frame_is_instance(frame, HF_ORIGIN_BROWSER, "EventListener") && !frame.detached;
 }
 
+bool hf_is_node_listener(hf_frame frame)
+{
+    return hf_frame_is_instance(frame, HF_ORIGIN_NODE, "Listener");
+}
+
+bool hf_is_event_map(hf_frame frame)
+{
+    return frame.slot == HF_SLOT_SYMBOL && hf_text_is(frame.slot_name, "kEvents");
+}
+
 static uint32_t callback_frame(const hf_ledger *ledger, uint32_t entries)
 {
     hf_indexes frames = hf_entry_frames(ledger, entries);
@@ -78,10 +88,23 @@ hf_culprit hf_culprit_at(const hf_ledger *ledger, uint32_t holder)
                            hf_piles_up(ledger, holder) ? holder : hf_entries_of(ledger, holder));
 }
 
+/* Node's EventTarget has its lists of listeners in `target[kEvents].get(name).next`. */
+static uint32_t event_target_above(const hf_profile *tree, uint32_t node)
+{
+    if (!hf_is_node_listener(hf_profile_node_frame(tree, node)))
+        return HF_NONE;
+    for (int up = 0; up < 4 && node != HF_ROOT; up++, node = tree->parent[node])
+        if (hf_is_event_map(hf_profile_node_frame(tree, node)))
+            return tree->parent[node];
+    return HF_NONE;
+}
+
 uint32_t hf_culprit_head(const hf_profile *tree, hf_culprit culprit)
 {
     if (culprit.entries != culprit.holder)
         return culprit.holder;
+    if (event_target_above(tree, culprit.holder) != HF_NONE)
+        return event_target_above(tree, culprit.holder);
     uint32_t parent = tree->parent[culprit.holder];
     hf_frame above = hf_profile_node_frame(tree, parent);
     hf_frame link = hf_profile_node_frame(tree, culprit.holder);
@@ -90,21 +113,33 @@ uint32_t hf_culprit_head(const hf_profile *tree, hf_culprit culprit)
     return continues ? parent : culprit.holder;
 }
 
-/* Whether the app has a name for the frame, or for something on the way to it. */
+/*
+ * Whether the app has a name for the frame, or for something on the way to it. Every element leads
+ * to its document and its window, and is no name for those.
+ */
 static bool is_named_by_app(const hf_profile *tree, uint32_t node)
 {
     for (; node != HF_ROOT; node = tree->parent[node]) {
+        hf_frame frame = hf_profile_node_frame(tree, node);
         hf_frame holder = hf_profile_node_frame(tree, tree->parent[node]);
-        if (hf_frame_is_named(hf_profile_node_frame(tree, node)) &&
-            (holder.origin == HF_ORIGIN_APP || holder.type == HF_FRAME_GLOBAL))
+        if (!hf_frame_is_named(frame) &&
+            hf_frame_is_instance(frame, HF_ORIGIN_BROWSER, "HTMLDocument"))
+            return false;
+        hf_frame group = hf_profile_node_frame(tree, tree->parent[tree->parent[node]]);
+        if (hf_frame_is_named(frame) && (holder.origin == HF_ORIGIN_APP ||
+                                         holder.type == HF_FRAME_GLOBAL || group.type == HF_FRAME_APP))
             return true;
     }
     return false;
 }
 
-/* The timer or observer that the entries are, or that each of them holds; else HF_NONE. */
-static uint32_t keeper_of(const hf_profile *tree, hf_culprit culprit)
+uint32_t hf_culprit_keeper(const hf_profile *tree, hf_culprit culprit)
 {
+    if (culprit.entries == HF_NONE || is_named_by_app(tree, hf_culprit_head(tree, culprit)))
+        return HF_NONE;
+    if (hf_is_dom_listener(hf_profile_node_frame(tree, culprit.entries)) &&
+        hf_profile_node_frame(tree, culprit.holder).type != HF_FRAME_DOM_NODE)
+        return culprit.entries;
     for (uint32_t at = culprit.callback == HF_NONE ? culprit.entries : culprit.callback;
          at != HF_NONE; at = at == culprit.entries ? HF_NONE : tree->parent[at]) {
         hf_frame frame = hf_profile_node_frame(tree, at);
@@ -118,15 +153,12 @@ void hf_write_culprit_name(hf_sink *out, const hf_profile *tree, hf_culprit culp
 {
     size_t start = out->length;
     uint32_t head = hf_culprit_head(tree, culprit);
-    hf_write_holder_name(out, tree, head);
-    if (culprit.entries == HF_NONE || is_named_by_app(tree, head))
-        return;
-    uint32_t keeper = keeper_of(tree, culprit);
-    if (keeper != HF_NONE) {
-        out->length = start;
+    uint32_t keeper = hf_culprit_keeper(tree, culprit);
+    if (keeper == HF_NONE)
+        hf_write_holder_name(out, tree, head);
+    else
         hf_sink_write(out, hf_profile_node_frame(tree, keeper).class_name);
-    }
-    if (culprit.callback == HF_NONE)
+    if (culprit.callback == HF_NONE || is_named_by_app(tree, head))
         return;
     hf_text name = hf_profile_node_frame(tree, culprit.callback).class_name;
     if (name.length && !hf_text_is(name, "anonymous") &&

@@ -28,6 +28,9 @@ hf_bits *hf_find_openable(const hf_ledger *ledger);
 /* The frame whose slot names the culprit: a list starts one frame above the link that repeats. */
 uint32_t hf_culprit_head(const hf_profile *tree, hf_culprit culprit);
 
+/* The timer, observer or listener that names a culprit that the app has no name for; or HF_NONE. */
+uint32_t hf_culprit_keeper(const hf_profile *tree, hf_culprit culprit);
+
 /* What to look for in the source: "bus._events.update", or "Timeout > sendHeartbeat". */
 void hf_write_culprit_name(hf_sink *out, const hf_profile *tree, hf_culprit culprit);
 
@@ -35,5 +38,9 @@ void hf_write_culprit_name(hf_sink *out, const hf_profile *tree, hf_culprit culp
 bool hf_is_timer(hf_frame frame);
 bool hf_is_observer(hf_frame frame);
 bool hf_is_dom_listener(hf_frame frame);
+bool hf_is_node_listener(hf_frame frame);
+
+/* The Map in which Node's EventTarget has its listeners. */
+bool hf_is_event_map(hf_frame frame);
 
 #endif

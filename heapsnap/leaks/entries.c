@@ -106,6 +106,18 @@ static void add_samples(const hf_inquiry *q)
         add_edge_samples(q, container, slot == HF_SLOT_KEY);
 }
 
+/* The runtime's timer or listener is of no interest beside what its function holds. */
+static bool is_wrapper_of_callback(const hf_inquiry *q, hf_frame entry)
+{
+    const hf_ledger *ledger = q->scene->ledger;
+    if (q->callback == HF_NONE ||
+        (entry.origin != HF_ORIGIN_NODE && entry.origin != HF_ORIGIN_BROWSER))
+        return false;
+    uint32_t callback = hf_frame_of_node(q->scene, q->callback);
+    return hf_objects_gained(ledger, callback) > 0 &&
+           hf_bytes_gained(ledger, callback) > hf_bytes_gained(ledger, q->leak->entries) / 2;
+}
+
 void hf_describe_entries(hf_inquiry *inquiry)
 {
     const hf_inquiry *q = inquiry;
@@ -123,9 +135,12 @@ void hf_describe_entries(hf_inquiry *inquiry)
     hf_frame frame = hf_describe_node(q, entry);
     f->entry_class = class_of(frame);
     f->entry_is_function = frame.type == HF_FRAME_FUNCTION;
-    f->entry_is_plain = frame.origin == HF_ORIGIN_LANGUAGE;
-    f->own_code.is_entry = entry == q->own_code;
-    f->callback.is_entry = entry == q->callback;
+    uint32_t bound = hf_field(q->graph, entry, HF_WORD_BOUND_FUNCTION);
+    uint32_t called = bound == HF_NONE ? entry : bound;
+    f->own_code.is_entry = entry == q->own_code || called == q->own_code;
+    f->callback.is_entry = entry == q->callback || called == q->callback;
+    f->entry_is_plain = frame.origin == HF_ORIGIN_LANGUAGE || frame.type == HF_FRAME_REACTION ||
+                        (f->entry_is_function && q->graph->site[called] == HF_NONE);
     /* A small value may come with a large key. */
     uint32_t larger = hf_frame_of_node(q->scene, entry);
     if (hf_bytes_gained(q->scene->ledger, larger) <
@@ -134,6 +149,10 @@ void hf_describe_entries(hf_inquiry *inquiry)
         larger = q->leak->entries;
     else if (!hf_node_is_string(q->graph, entry))
         f->example_id = hf_node_id(q->graph, entry);
+    if (is_wrapper_of_callback(q, frame)) {
+        f->entry_is_plain = true;
+        larger = hf_frame_of_node(q->scene, q->callback);
+    }
     if (hf_objects_gained(q->scene->ledger, larger) > 0)
         add_parts(q, larger);
     if (q->scene->shows_strings && !q->is_chain && q->container != HF_NONE)

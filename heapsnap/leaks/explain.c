@@ -8,26 +8,53 @@
 
 enum { MOST_OTHER_HOLDERS = 3, FEWEST_LIKE_HOLDERS = 3 };
 
+/* A leak as it is examined, which is as it was found unless its entries hang from a list. */
+typedef struct {
+    hf_leak view;
+    bool is_list;
+    hf_indexes entries; /* steps */
+} subject;
+
 /* One pass over the heap gives each frame's first step, and all steps of each leak's entries. */
-static hf_indexes *survey(hf_scene *scene, const hf_growth *growth)
+static void survey(hf_scene *scene, subject *subjects, size_t count)
 {
     const hf_heap *heap = scene->heap;
-    hf_indexes *entries = HF_NEW_ZEROED(hf_indexes, growth->leaks.count);
-    uint32_t *leak_of = hf_new_indexes(scene->ledger->tree->node_count);
-    for (uint32_t i = 0; i < growth->leaks.count; i++)
-        if (growth->leaks.items[i].entries != HF_NONE)
-            leak_of[growth->leaks.items[i].entries] = i;
+    uint32_t *subject_of = hf_new_indexes(scene->ledger->tree->node_count);
+    for (uint32_t i = 0; i < count; i++) {
+        subjects[i].entries.count = 0;
+        if (subjects[i].view.entries != HF_NONE)
+            subject_of[subjects[i].view.entries] = i;
+    }
     for (uint32_t step = 0; step < heap->reach.count; step++) {
         uint32_t node = heap->reach.steps[step].node;
         if (!hf_bits_has(heap->owners.named, node))
             continue;
         uint32_t frame = hf_frame_of_node(scene, node);
         scene->first_steps[frame] = HF_MIN(scene->first_steps[frame], step);
-        if (leak_of[frame] != HF_NONE)
-            HF_PUSH(&entries[leak_of[frame]], step);
+        if (subject_of[frame] != HF_NONE)
+            HF_PUSH(&subjects[subject_of[frame]].entries, step);
     }
-    hf_free(leak_of);
-    return entries;
+    hf_free(subject_of);
+}
+
+static subject *find_subjects(hf_scene *scene, const hf_growth *growth)
+{
+    size_t count = growth->leaks.count;
+    subject *subjects = HF_NEW_ZEROED(subject, count);
+    for (size_t i = 0; i < count; i++)
+        subjects[i].view = growth->leaks.items[i];
+    survey(scene, subjects, count);
+    bool has_lists = false;
+    for (subject *s = subjects; s < subjects + count; s++) {
+        uint32_t links = hf_find_list_above(scene, &s->view, s->entries);
+        s->is_list = links != HF_NONE;
+        if (s->is_list)
+            s->view.site = s->view.entries = links;
+        has_lists |= s->is_list;
+    }
+    if (has_lists)
+        survey(scene, subjects, count);
+    return subjects;
 }
 
 static char *name_of(const hf_ledger *ledger, hf_culprit culprit)
@@ -110,25 +137,41 @@ static char *target_of(const hf_scene *scene, uint32_t frame)
     return hf_sink_take(&target);
 }
 
-static void name_holder(const hf_inquiry *q)
+/* A list that is reached in its middle goes by its links: "Link.previous". */
+static char *name_of_list(const hf_inquiry *q, const hf_leak *leak)
+{
+    hf_sink name = {0};
+    if (hf_frame_is_named(hf_frame_at(q, leak->site))) {
+        hf_write_holder_name(&name, q->scene->ledger->tree, leak->site);
+        hf_sink_puts(&name, HF_PATH_SEPARATOR);
+    }
+    hf_frame links = hf_frame_at(q, q->leak->entries);
+    hf_frame_write_class(&name, links);
+    hf_frame_write_slot(&name, links);
+    return hf_sink_take(&name);
+}
+
+static void name_holder(hf_inquiry *q, const hf_leak *leak, bool is_list)
 {
     const hf_ledger *ledger = q->scene->ledger;
     hf_finding *f = q->out;
-    hf_culprit culprit = hf_culprit_with(ledger, q->leak->site, q->leak->entries);
+    hf_culprit culprit = hf_culprit_with(ledger, leak->site, leak->entries);
     uint32_t head = hf_culprit_head(ledger->tree, culprit);
-    f->holder = name_of(ledger, culprit);
-    if (name_inner_container(q))
+    f->holder = is_list ? name_of_list(q, leak) : name_of(ledger, culprit);
+    q->is_headless = is_list || hf_culprit_keeper(ledger->tree, culprit) != HF_NONE;
+    if (!q->is_headless && name_inner_container(q))
         head = hf_frame_of_node(q->scene, q->steps[q->container].node);
-    name_other_holders(f, ledger, q->leak);
+    name_other_holders(f, ledger, leak);
     hf_sink text = {0};
     hf_frame frame = hf_frame_at(q, head);
-    if (frame.slot_name.length && !hf_is_timer(frame) && frame.type == HF_FRAME_INSTANCE) {
+    if (frame.slot_name.length && !q->is_headless && frame.type == HF_FRAME_INSTANCE &&
+        !hf_is_timer(frame)) {
         hf_frame_write_class(&text, frame);
         f->holder_class = hf_sink_take(&text);
     }
-    hf_write_holder_path(&text, ledger->tree, q->leak->site);
+    hf_write_holder_path(&text, ledger->tree, leak->site);
     f->path = hf_sink_take(&text);
-    f->target = target_of(q->scene, q->leak->site);
+    f->target = target_of(q->scene, leak->site);
 }
 
 static char *allocation_sites(const hf_scene *scene, uint32_t site)
@@ -159,17 +202,18 @@ static int64_t *copy_of(const int64_t *values, size_t count)
 }
 
 /* Searching the source takes a while, and nobody reads that far down a long list. */
-static hf_finding explain(hf_scene *scene, const hf_leak *leak, hf_indexes entries, size_t rank)
+static hf_finding explain(hf_scene *scene, const hf_leak *leak, const subject *s, size_t rank)
 {
     enum { MOST_PLACED = 50 };
     size_t count = scene->ledger->count;
+    const int64_t *counts = s->is_list ? scene->ledger->objects + s->view.entries * count : leak->entry_counts;
     hf_finding finding = {.site = leak->site,
                           .entries = leak->entries,
                           .snapshot_count = count,
                           .bytes = copy_of(leak->bytes, count),
-                          .entry_counts = copy_of(leak->entry_counts, count)};
-    hf_inquiry inquiry = hf_inquiry_open(scene, leak, entries, &finding);
-    name_holder(&inquiry);
+                          .entry_counts = copy_of(counts, count)};
+    hf_inquiry inquiry = hf_inquiry_open(scene, &s->view, s->entries, &finding);
+    name_holder(&inquiry, leak, s->is_list);
     hf_describe_entries(&inquiry);
     hf_recognize_causes(&inquiry);
     if (rank < MOST_PLACED)
@@ -193,10 +237,10 @@ hf_findings hf_explain_leaks(hf_growth *growth, const hf_history *history, const
                       .first_steps = hf_new_indexes(history->tree->node_count),
                       .sources = hf_sources_new(newest),
                       .shows_strings = options.shows_strings};
-    hf_indexes *entries = survey(&scene, growth);
+    subject *subjects = find_subjects(&scene, growth);
     for (size_t i = 0; i < growth->leaks.count; i++) {
         hf_leak leak = growth->leaks.items[i];
-        hf_finding finding = explain(&scene, &leak, entries[i], findings.count);
+        hf_finding finding = explain(&scene, &leak, &subjects[i], findings.count);
         if (!hf_pattern_matches(options.ignore, hf_text_of(finding.holder))) {
             growth->leaks.items[findings.count] = leak;
             HF_PUSH(&findings, finding);
@@ -210,7 +254,7 @@ hf_findings hf_explain_leaks(hf_growth *growth, const hf_history *history, const
         hf_leak_clear(&leak);
     }
     growth->leaks.count = findings.count;
-    hf_free(entries);
+    hf_free(subjects);
     hf_free(scene.first_steps);
     hf_sources_free(scene.sources);
     hf_slot_cache_clear(&scene.slots);

@@ -75,7 +75,7 @@ void hf_finding_clear(hf_finding *finding)
     void *blocks[] = {f->holder,        f->holder_class, f->path,           f->target,
                       f->bytes,         f->entry_counts, f->keeper.subject, f->burden.subject,
                       f->callback.name, f->entry_class,  f->key_class,      f->parts.items,
-                      f->own_code.name, f->declarer,     f->stale_file,     f->allocated_at};
+                      f->own_code.name, f->declarer,     f->stale_file,     f->allocated_at, f->used};
     for (size_t i = 0; i < HF_COUNT(blocks); i++)
         hf_free(blocks[i]);
     hf_place *places[] = {&f->callback.place, &f->own_code.place, &f->declared, &f->grows_at,
@@ -83,6 +83,7 @@ void hf_finding_clear(hf_finding *finding)
     for (size_t i = 0; i < HF_COUNT(places); i++)
         hf_place_clear(places[i]);
     hf_places_clear(&f->writes);
+    hf_places_clear(&f->uses);
     hf_package_clear(&f->package);
     hf_names_clear(&f->other_holders);
     hf_names_clear(&f->samples);

@@ -118,6 +118,11 @@ static void pick_example(hf_inquiry *q, hf_indexes entries)
     int64_t half_interval =
         hf_gain(f->entry_counts, f->snapshot_count) / (int64_t)f->snapshot_count / 2;
     size_t wanted = (size_t)HF_MIN(HF_MAX(half_interval, FEWEST_KEPT), MOST_KEPT);
+    if (q->is_chain) {
+        const int64_t *last = f->entry_counts + f->snapshot_count - 1;
+        hf_sort_top(&entries, HF_MAX((size_t)HF_MAX(last[0] - last[-1], 0), wanted), newest_first, q);
+        q->least_new_id = hf_node_id(q->graph, q->steps[HF_LAST(&entries)].node);
+    }
     hf_sort_top(&entries, wanted, newest_first, q);
     q->newest = entries;
     if (entries.count)
@@ -225,6 +230,40 @@ static void find_functions(hf_inquiry *q)
     }
     hf_free(queue.items);
     hf_map_clear(&seen);
+}
+
+/* The link at which the path to the step has gone through one property several times in a row. */
+static uint32_t link_above(const hf_inquiry *q, uint32_t step)
+{
+    enum { FEWEST_LINKS = 4 };
+    uint32_t first = HF_NONE;
+    int repeats = 0;
+    for (int up = 0; step != HF_NONE && up < LONGEST_LINK; up++, step = hf_holder_step(q, step)) {
+        hf_slot slot = hf_slot_at(q, step);
+        if (slot.kind != HF_SLOT_PROPERTY || !repeats || slot.name != hf_slot_at(q, first).name) {
+            first = step;
+            repeats = slot.kind == HF_SLOT_PROPERTY;
+        } else if (++repeats == FEWEST_LINKS) {
+            return first;
+        }
+    }
+    return HF_NONE;
+}
+
+uint32_t hf_find_list_above(hf_scene *scene, const hf_leak *leak, hf_indexes entries)
+{
+    if (!entries.count)
+        return HF_NONE;
+    hf_inquiry q = {.scene = scene, .graph = scene->heap->graph, .steps = scene->heap->reach.steps};
+    uint32_t link = link_above(&q, entries.items[entries.count / 2]);
+    if (link == HF_NONE)
+        return HF_NONE;
+    uint32_t links = hf_frame_of_node(scene, q.steps[link].node);
+    hf_frame frame = hf_frame_at(&q, links);
+    bool is_other = hf_frame_class_hash(frame) != hf_frame_class_hash(hf_frame_at(&q, leak->entries));
+    bool keeps_pace = hf_objects_gained(scene->ledger, links) >
+                      hf_objects_gained(scene->ledger, leak->entries) / 4;
+    return is_other && keeps_pace && frame.origin != HF_ORIGIN_NODE ? links : HF_NONE;
 }
 
 hf_inquiry hf_inquiry_open(hf_scene *scene, const hf_leak *leak, hf_indexes entries,

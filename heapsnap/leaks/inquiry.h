@@ -36,12 +36,20 @@ typedef struct {
     uint32_t container; /* what gains the entries, or what grows without any; or HF_NONE */
     uint32_t link;      /* in a chain, the named reference from one entry towards the next */
     bool is_chain;
+    bool is_headless; /* the path to it is one of many, and its slots do not name it */
+    uint64_t least_new_id; /* of the entries that the last interval added, roughly */
 
     /* Nodes, or HF_NONE. */
     uint32_t key, value; /* of the example, in a Map */
     uint32_t callback;   /* the function nearest to the example, outside the runtime */
     uint32_t own_code;   /* the nearest function of the app's, or else object of its classes */
 } hf_inquiry;
+
+/*
+ * The frame of a growing list's links, if entries of another class hang from those; else HF_NONE.
+ * `entries` are the steps of the leak's entries.
+ */
+uint32_t hf_find_list_above(hf_scene *scene, const hf_leak *leak, hf_indexes entries);
 
 /* `entries` are the steps of the leak's entries, which this takes over. */
 hf_inquiry hf_inquiry_open(hf_scene *scene, const hf_leak *leak, hf_indexes entries,

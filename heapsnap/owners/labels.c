@@ -119,6 +119,10 @@ static void extend(expression *x, hf_frame frame, hf_frame holder)
         /* "Room.history" says more than "rooms[].history". */
         hf_frame_write_class(restart(x), holder);
         hf_frame_write_slot(x->out, frame);
+    } else if (frame.type == HF_FRAME_DOM_NODE && holder.type == HF_FRAME_DOM_NODE &&
+               !frame.detached && hf_text_contains(frame.class_name, "#")) {
+        hf_frame_write_class(restart(x), frame); /* an id needs none of the elements around it */
+        ends_in_name = true;
     } else if (is_empty && frame.kind != HF_KIND_SCOPE && frame.kind != HF_KIND_ENGINE) {
         hf_frame_write_class(x->out, frame);
         ends_in_name = true;

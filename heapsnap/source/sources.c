@@ -94,6 +94,14 @@ bool hf_script_has_map(const hf_sources *sources, uint32_t script)
     return sources->scripts.items[script].has_map;
 }
 
+hf_text hf_file_of_package(const hf_sources *sources, hf_text package)
+{
+    for (uint32_t site = 0; site < sources->graph->sites.count; site++)
+        if (hf_text_equal(hf_package_in_path(hf_site_path(sources->graph, site)), package))
+            return hf_site_path(sources->graph, site);
+    return (hf_text){0};
+}
+
 static bool read_file(hf_sources *s, uint32_t script)
 {
     char *path = hf_text_copy(hf_script_url(s, script));
@@ -197,18 +205,31 @@ static uint32_t closure_at(hf_sources *s, uint32_t site)
     return s->closure_of_site[site];
 }
 
-static bool is_uncompiled(const hf_graph *graph, uint32_t closure)
+static bool has_part(const hf_graph *graph, uint32_t node, hf_word part)
 {
-    uint32_t shared = hf_field(graph, closure, HF_WORD_SHARED);
-    if (shared == HF_NONE)
-        return false;
-    HF_FOR_EDGES (edge, graph, shared)
-        if (hf_node_word(graph, hf_edge_target(graph, edge)) == HF_WORD_UNCOMPILED)
+    HF_FOR_EDGES (edge, graph, node)
+        if (hf_node_word(graph, hf_edge_target(graph, edge)) == part)
             return true;
     return false;
 }
 
-bool hf_spot_is_idle(hf_sources *sources, hf_spot spot)
+/* V8 drops the bytecode of what has not run lately. */
+static bool is_uncompiled(const hf_graph *graph, uint32_t closure)
+{
+    uint32_t shared = hf_field(graph, closure, HF_WORD_SHARED);
+    return shared != HF_NONE && has_part(graph, shared, HF_WORD_UNCOMPILED);
+}
+
+/* V8 begins to collect feedback on a function after about eight calls. */
+static bool has_no_feedback(const hf_graph *graph, uint32_t closure)
+{
+    uint32_t cell = hf_field(graph, closure, HF_WORD_FEEDBACK_CELL);
+    return cell != HF_NONE && !has_part(graph, cell, HF_WORD_FEEDBACK);
+}
+
+/* Whether the function around the spot is in the heap, and passes the test. */
+static bool is_in_function(hf_sources *sources, hf_spot spot,
+                           bool test(const hf_graph *graph, uint32_t closure))
 {
     const hf_outline *outline = hf_script_syntax(sources, spot.script).outline;
     hf_block block = outline->blocks.items[outline->tokens.items[spot.token].block];
@@ -216,15 +237,32 @@ bool hf_spot_is_idle(hf_sources *sources, hf_spot spot)
         return false;
     uint64_t start = hf_position_key(hf_token_position(outline, block.start));
     const hf_indexes *sites = &sources->scripts.items[spot.script].sites;
-    bool is_idle = false;
+    bool passes = false;
     for (size_t i = 0; i < sites->count; i++) {
         if (hf_position_key(position_of(sources->graph, sites->items[i])) != start)
             continue;
-        if (!is_uncompiled(sources->graph, closure_at(sources, sites->items[i])))
+        uint32_t closure = closure_at(sources, sites->items[i]);
+        if (closure == HF_NONE || !test(sources->graph, closure))
             return false;
-        is_idle = true;
+        passes = true;
     }
-    return is_idle;
+    return passes;
+}
+
+bool hf_drop_idle(hf_spots *spots, hf_sources *sources)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < spots->count; i++)
+        if (!is_in_function(sources, spots->items[i], is_uncompiled))
+            spots->items[kept++] = spots->items[i];
+    spots->count = kept ? kept : spots->count;
+    return kept > 0;
+}
+
+bool hf_spot_is_cold(hf_sources *sources, hf_spot spot)
+{
+    return hf_script_syntax(sources, spot.script).outline->tokens.items[spot.token].block == 0 ||
+           is_in_function(sources, spot, has_no_feedback);
 }
 
 /* A package's original files are seldom installed, and editing them would change nothing. */

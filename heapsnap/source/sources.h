@@ -19,6 +19,9 @@ uint32_t hf_script_count(const hf_sources *sources);
 hf_text hf_script_url(const hf_sources *sources, uint32_t script);
 bool hf_script_has_map(const hf_sources *sources, uint32_t script);
 
+/* The path of any file of the package that has a function in the heap; or empty text. */
+hf_text hf_file_of_package(const hf_sources *sources, hf_text package);
+
 /* Whether the script may have the word. This is much cheaper than reading it. */
 bool hf_script_mentions(hf_sources *sources, uint32_t script, hf_text word);
 
@@ -29,6 +32,8 @@ typedef struct {
     uint32_t script, token;
 } hf_spot;
 
+typedef HF_ARRAY(hf_spot) hf_spots;
+
 #define HF_NO_SPOT ((hf_spot){HF_NONE, HF_NONE})
 
 /* The script of a node's function or class, or HF_NONE. */
@@ -37,8 +42,11 @@ uint32_t hf_script_of_node(const hf_sources *sources, uint32_t node);
 /* Where that function or class starts. The token is HF_NONE unless the text is at hand. */
 hf_spot hf_spot_of_node(hf_sources *sources, uint32_t node);
 
-/* Whether the function around the token is known not to have run lately: it has no bytecode. */
-bool hf_spot_is_idle(hf_sources *sources, hf_spot spot);
+/* Leaves out those whose function has not run lately, unless none is left. Returns whether any is. */
+bool hf_drop_idle(hf_spots *spots, hf_sources *sources);
+
+/* Whether the spot is in no function, or in one that is known to have run only a few times. */
+bool hf_spot_is_cold(hf_sources *sources, hf_spot spot);
 
 /* A line to open. The path is empty if there is no such file, and the line 0 if it is in doubt. */
 typedef struct {

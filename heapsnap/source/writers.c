@@ -3,11 +3,15 @@
 /* More candidates than this say nothing, and checking each takes a pass over its script. */
 enum { MOST_CANDIDATES = 64, LONGEST_PROTOTYPE_CHAIN = 12 };
 
-hf_spot hf_declaration_of(hf_sources *sources, uint32_t closure, hf_text name)
+hf_spot hf_declaration_of(hf_sources *sources, uint32_t closure, hf_text name, bool is_local)
 {
     hf_spot spot = hf_spot_of_node(sources, closure);
-    if (spot.token != HF_NONE)
-        spot.token = hf_find_variable(hf_script_syntax(sources, spot.script), spot.token, name);
+    if (spot.token == HF_NONE)
+        return spot;
+    hf_syntax code = hf_script_syntax(sources, spot.script);
+    if (is_local)
+        spot.token = code.outline->blocks.items[code.outline->tokens.items[spot.token].block].end - 1;
+    spot.token = hf_find_variable(code, spot.token, name);
     return spot;
 }
 
@@ -32,17 +36,6 @@ static void add_spots(hf_spots *out, uint32_t script, hf_indexes *tokens)
             HF_PUSH(out, (hf_spot){script, tokens->items[i]});
     }
     tokens->count = 0;
-}
-
-/* Returns whether any of them may have run. */
-static bool drop_idle(hf_spots *spots, hf_sources *sources)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < spots->count; i++)
-        if (!hf_spot_is_idle(sources, spots->items[i]))
-            spots->items[kept++] = spots->items[i];
-    spots->count = kept ? kept : spots->count;
-    return kept > 0;
 }
 
 static bool is_in_package(hf_text path, hf_text package)
@@ -129,7 +122,7 @@ void hf_find_variable_writers(hf_spots *out, hf_sources *sources, hf_spot declar
             add_importers_writes(out, sources, script, name, shape);
     if (tried > MOST_CANDIDATES)
         out->count = 0;
-    (void)drop_idle(out, sources);
+    (void)hf_drop_idle(out, sources);
 }
 
 typedef struct {
@@ -251,10 +244,8 @@ static hf_text symbol_variable(hf_sources *sources, hf_field_query field)
         const hf_outline *outline = hf_script_syntax(sources, script).outline;
         for (uint32_t at = 0; outline && at < outline->tokens.count; at++) {
             uint32_t call = at + (hf_token_is(outline, at + 2, "for") ? 3 : 1);
-            hf_text literal = hf_token_text(outline, call + 1);
-            if (hf_token_is(outline, at, "Symbol") && literal.length == field.name.length + 2 &&
-                hf_text_equal(hf_text_take(hf_text_drop(literal, 1), field.name.length),
-                              field.name))
+            if (hf_token_is(outline, at, "Symbol") &&
+                hf_text_equal(hf_string_at(outline, call + 1), field.name))
                 return hf_token_text(outline, at - 2);
         }
     }
@@ -277,42 +268,10 @@ void hf_find_field_writers(hf_spots *out, hf_sources *sources, const hf_heap *he
             search_script(&s, script);
     /* Another `x.name` may be any class's, so the owner's own methods come first. */
     const hf_spots *best =
-        drop_idle(&s.own, sources) || !drop_idle(&s.foreign, sources) ? &s.own : &s.foreign;
+        hf_drop_idle(&s.own, sources) || !hf_drop_idle(&s.foreign, sources) ? &s.own : &s.foreign;
     for (size_t i = 0; i < best->count; i++)
         HF_PUSH(out, best->items[i]);
     hf_free(s.own.items);
     hf_free(s.foreign.items);
     hf_map_clear(&s.own_blocks);
-}
-
-static bool is_call_of(const hf_outline *outline, uint32_t token, hf_text method)
-{
-    return hf_text_equal(hf_token_text(outline, token), method) &&
-           hf_token_is(outline, token - 1, ".") && hf_token_is(outline, token + 1, "(");
-}
-
-void hf_find_calls_through(hf_spots *out, hf_sources *sources, hf_spot declaration, hf_text method)
-{
-    const hf_outline *outline = hf_script_syntax(sources, declaration.script).outline;
-    hf_text name = hf_token_text(outline, declaration.token);
-    for (uint32_t at = 0; at < outline->tokens.count && out->count < MOST_CANDIDATES; at++) {
-        uint32_t start = is_call_of(outline, at, method) ? hf_member_start(outline, at) : HF_NONE;
-        if (start != HF_NONE && is_bare(outline, start, name) &&
-            hf_find_variable((hf_syntax){outline, NULL}, start, name) == declaration.token)
-            HF_PUSH(out, (hf_spot){declaration.script, at});
-    }
-    (void)drop_idle(out, sources);
-}
-
-void hf_find_calls(hf_spots *out, hf_sources *sources, hf_text method)
-{
-    for (uint32_t script = 0; script < hf_script_count(sources); script++) {
-        const hf_outline *outline = hf_script_mentions(sources, script, method)
-                                        ? hf_script_syntax(sources, script).outline
-                                        : NULL;
-        for (uint32_t at = 0; outline && at < outline->tokens.count; at++)
-            if (is_call_of(outline, at, method) && out->count < MOST_CANDIDATES)
-                HF_PUSH(out, (hf_spot){script, at});
-    }
-    (void)drop_idle(out, sources);
 }

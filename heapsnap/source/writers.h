@@ -4,10 +4,8 @@
 
 #include "heapsnap/source/sources.h"
 
-typedef HF_ARRAY(hf_spot) hf_spots;
-
-/* The declaration of a variable that this closure can see. The token may be HF_NONE. */
-hf_spot hf_declaration_of(hf_sources *sources, uint32_t closure, hf_text name);
+/* The declaration of a variable that this closure sees, or has as a local. Or its token is HF_NONE. */
+hf_spot hf_declaration_of(hf_sources *sources, uint32_t closure, hf_text name, bool is_local);
 
 /* Where an instance's class declares a field, or its constructor sets it. The same. */
 hf_spot hf_field_of(hf_sources *sources, uint32_t instance, hf_text name);
@@ -26,11 +24,5 @@ typedef struct {
 
 void hf_find_field_writers(hf_spots *out, hf_sources *sources, const hf_heap *heap,
                            hf_field_query field, hf_write_shape shape);
-
-/* Calls like `variable.a.b.method(…)`. */
-void hf_find_calls_through(hf_spots *out, hf_sources *sources, hf_spot declaration, hf_text method);
-
-/* Calls of a method of this name, on anything and anywhere. */
-void hf_find_calls(hf_spots *out, hf_sources *sources, hf_text method);
 
 #endif

@@ -85,13 +85,21 @@ bool hf_cause_empty_slots(hf_cause_facts *out, hf_inquiry *q)
     return true;
 }
 
-/* The outermost caller has the most to say. A module's own code is suspended for good. */
+static bool says_more(const hf_inquiry *q, uint32_t call, uint32_t other)
+{
+    bool is_app = hf_frame_at(q, call).origin == HF_ORIGIN_APP;
+    if (is_app != (hf_frame_at(q, other).origin == HF_ORIGIN_APP))
+        return is_app;
+    return hf_bytes_gained(q->scene->ledger, call) > hf_bytes_gained(q->scene->ledger, other);
+}
+
+/* Of several, the app's call that keeps the most. A module's own code is suspended for good. */
 bool hf_cause_waiting_calls(hf_cause_facts *out, hf_inquiry *q)
 {
     uint32_t found = HF_NONE;
     for (size_t i = 0; i < q->contents.count && q->out->keeper.cause != HF_CAUSE_MODULES; i++) {
         hf_frame frame = hf_frame_at(q, q->contents.items[i]);
-        if (frame.type == HF_FRAME_SUSPENDED && (found == HF_NONE || frame.origin == HF_ORIGIN_APP))
+        if (frame.type == HF_FRAME_SUSPENDED && (found == HF_NONE || says_more(q, q->contents.items[i], found)))
             found = q->contents.items[i];
     }
     if (!hf_settle_cause(out, q, HF_CAUSE_WAITING_CALLS, found))

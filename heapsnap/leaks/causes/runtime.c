@@ -44,16 +44,6 @@ bool hf_cause_emitter_listeners(hf_cause_facts *out, hf_inquiry *q)
     return true;
 }
 
-static bool is_event_map(hf_frame frame)
-{
-    return frame.slot == HF_SLOT_SYMBOL && hf_text_is(frame.slot_name, "kEvents");
-}
-
-static bool is_node_listener(hf_frame frame)
-{
-    return hf_frame_is_instance(frame, HF_ORIGIN_NODE, "Listener");
-}
-
 /* Node's EventTarget keeps a Map from each event's name to a linked list. */
 static char *event_of_list(const hf_inquiry *q, uint32_t head)
 {
@@ -75,8 +65,8 @@ static char *event_of_list(const hf_inquiry *q, uint32_t head)
 
 bool hf_cause_target_listeners(hf_cause_facts *out, hf_inquiry *q)
 {
-    uint32_t listeners = hf_first_entry_frame(q, is_node_listener);
-    if (hf_first_frame(q, &q->path, is_event_map) == HF_NONE ||
+    uint32_t listeners = hf_first_entry_frame(q, hf_is_node_listener);
+    if (hf_first_frame(q, &q->path, hf_is_event_map) == HF_NONE ||
         !hf_settle_cause(out, q, HF_CAUSE_LISTENERS, listeners))
         return false;
     out->subject = event_of_list(q, q->scene->first_steps[listeners]);
@@ -122,7 +112,7 @@ bool hf_cause_unread_stream(hf_cause_facts *out, hf_inquiry *q)
     for (size_t i = 1; i < q->path.count && i <= DEEPEST_QUEUE; i++) {
         hf_frame queue = hf_frame_at(q, q->path.items[i - 1]);
         if (is_stream_state(hf_frame_at(q, q->path.items[i])) &&
-            hf_is_listed(queue.slot_name, " buffer buffered bufferedRequest lastBufferedRequest "))
+            hf_is_listed(queue.slot_name, " buffer buffered bufferedRequest lastBufferedRequest kBufferedValue "))
             return hf_settle_cause(out, q, HF_CAUSE_UNREAD_STREAM, q->leak->entries);
     }
     return false;

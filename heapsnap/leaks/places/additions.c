@@ -1,0 +1,141 @@
+/* Which statement adds to a leak's holder. */
+#include "heapsnap/leaks/places/places.h"
+#include "heapsnap/source/uses.h"
+
+enum { MOST_WRITES = 3 };
+
+static hf_write_kind write_kind_of(const hf_inquiry *q, uint32_t node)
+{
+    hf_frame frame = hf_describe_node(q, node);
+    if (hf_field(q->graph, node, HF_WORD_TABLE) != HF_NONE)
+        return hf_text_ends(frame.class_name, "Set") ? HF_WRITE_SET : HF_WRITE_MAP;
+    if (frame.kind == HF_KIND_STRING || frame.kind == HF_KIND_BUFFER)
+        return HF_WRITE_VALUE;
+    return frame.kind == HF_KIND_COLLECTION ? HF_WRITE_ARRAY : HF_WRITE_DICTIONARY;
+}
+
+static void find_slot_writers(hf_spots *out, const hf_inquiry *q, uint32_t step,
+                              hf_write_shape shape)
+{
+    hf_slot slot = hf_slot_at(q, step);
+    if (slot.kind == HF_SLOT_VARIABLE) {
+        hf_spot declaration = hf_declaration_at(q, step);
+        if (declaration.token != HF_NONE)
+            hf_find_variable_writers(out, q->scene->sources, declaration, shape);
+        return;
+    }
+    uint32_t holder = hf_holder_step(q, step);
+    if (slot.name == HF_NONE || holder == HF_NONE)
+        return;
+    hf_field_query field = {q->steps[holder].node, hf_graph_string(q->graph, slot.name), false,
+                            hf_package_in_path(hf_nearest_file(q, step))};
+    field.is_symbol = hf_parse_symbol_key(&field.name, field.name);
+    hf_find_field_writers(out, q->scene->sources, q->scene->heap, field, shape);
+}
+
+/* A chain grows at its head if that is one of its newest links, and else at its far end. */
+static uint32_t growing_end(const hf_inquiry *q, uint32_t head)
+{
+    bool is_new = head != HF_NONE && hf_node_id(q->graph, q->steps[head].node) >= q->least_new_id;
+    return is_new ? head : q->link;
+}
+
+static void find_container_writers(hf_spots *out, const hf_inquiry *q, uint32_t head)
+{
+    enum { DEEPEST = 2 };
+    bool is_chain = q->is_chain && q->container == q->scene->first_steps[q->leak->entries];
+    if (is_chain && q->out->keeper.cause != HF_CAUSE_WEAK_VALUES) {
+        if (growing_end(q, head) != HF_NONE)
+            find_slot_writers(out, q, growing_end(q, head), (hf_write_shape){HF_WRITE_VALUE, 0});
+        return;
+    }
+    uint32_t step = q->container;
+    hf_write_shape shape = {write_kind_of(q, q->steps[step].node), 0};
+    for (; step != HF_NONE && hf_slot_at(q, step).name == HF_NONE; step = hf_holder_step(q, step))
+        if (shape.kind != HF_WRITE_VALUE && ++shape.depth > DEEPEST)
+            return;
+    if (step != HF_NONE)
+        find_slot_writers(out, q, step, shape);
+}
+
+void hf_find_function_handovers(hf_spots *out, const hf_inquiry *q, uint32_t function,
+                           const char *callees)
+{
+    hf_spot spot = function == HF_NONE
+                       ? HF_NO_SPOT
+                       : hf_spot_of_node(q->scene->sources, hf_function_behind(q->graph, function));
+    if (spot.token == HF_NONE)
+        return;
+    const hf_outline *outline = hf_script_syntax(q->scene->sources, spot.script).outline;
+    hf_indexes tokens = {0};
+    uint32_t block = outline->tokens.items[spot.token].block;
+    if (block)
+        hf_find_handovers(&tokens, outline, block, callees ? callees : " ");
+    for (size_t i = 0; i < tokens.count; i++)
+        if (!callees || hf_is_listed(hf_token_text(outline, tokens.items[i]), callees))
+            HF_PUSH(out, (hf_spot){spot.script, tokens.items[i]});
+    hf_free(tokens.items);
+}
+
+const char *hf_registrars(hf_cause cause)
+{
+    static const char *const lists[HF_CAUSE_COUNT] = {
+        [HF_CAUSE_LISTENERS] =
+            " on once addListener prependListener prependOnceListener addEventListener ",
+        [HF_CAUSE_TIMERS] = " setTimeout setInterval ",
+        [HF_CAUSE_OBSERVERS] =
+            " ResizeObserver MutationObserver IntersectionObserver PerformanceObserver ",
+        [HF_CAUSE_ANIMATION_FRAMES] = " requestAnimationFrame ",
+        [HF_CAUSE_REACTIONS] = " then catch finally ",
+        [HF_CAUSE_PROMISE_CHAIN] = " then catch finally ",
+    };
+    return lists[cause];
+}
+
+/* A browser's snapshot does not have the event's name, but `addEventListener('resize', f)` does. */
+static void read_event_name(const hf_inquiry *q, hf_spot call)
+{
+    const hf_outline *outline = hf_script_syntax(q->scene->sources, call.script).outline;
+    hf_text name = hf_string_at(outline, call.token + 2);
+    if (hf_is_event_name(name) && hf_token_is(outline, call.token + 3, ","))
+        q->out->keeper.subject = hf_text_copy(name);
+}
+
+static void find_registrations(hf_spots *out, const hf_inquiry *q)
+{
+    hf_cause_facts keeper = q->out->keeper;
+    hf_find_function_handovers(out, q, q->callback, hf_registrars(keeper.cause));
+    if (out->count || keeper.cause != HF_CAUSE_LISTENERS || !keeper.subject)
+        return;
+    /* In `this.listener = this.onTick.bind(this)`, the function goes on under another name. */
+    hf_sources *sources = q->scene->sources;
+    hf_find_subscriptions(out, sources, hf_script_of_node(sources, q->callback),
+                          hf_registrars(keeper.cause), hf_text_of(keeper.subject));
+}
+
+static void find_writers(hf_spots *out, const hf_inquiry *q, uint32_t head)
+{
+    hf_cause_facts *keeper = &q->out->keeper;
+    if (hf_registrars(keeper->cause))
+        find_registrations(out, q);
+    else if (keeper->cause == HF_CAUSE_CSS_RULES)
+        hf_find_calls(out, q->scene->sources, hf_text_of("insertRule"));
+    else if (keeper->cause != HF_CAUSE_ATTACHED_DOM && keeper->cause != HF_CAUSE_CONSOLE &&
+             keeper->cause != HF_CAUSE_HANDLES && q->container != HF_NONE)
+        find_container_writers(out, q, head);
+    if (keeper->cause == HF_CAUSE_LISTENERS && !keeper->subject && out->count == 1)
+        read_event_name(q, out->items[0]);
+}
+
+void hf_find_additions(const hf_inquiry *q, uint32_t head)
+{
+    hf_finding *f = q->out;
+    hf_spots spots = {0};
+    find_writers(&spots, q, head);
+    f->writes = hf_lines_of(q, &spots, MOST_WRITES);
+    hf_free(spots.items);
+    if (f->writes.count == 1) {
+        f->grows_at = f->writes.items[--f->writes.count];
+        f->evidence = HF_EVIDENCE_SOURCE;
+    }
+}

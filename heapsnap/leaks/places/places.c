@@ -1,0 +1,94 @@
+/* Turns what is known of a leak's code into lines to open. */
+#include "heapsnap/leaks/places/places.h"
+
+/* `outward` is whether to name the function around the one that the spot is in. */
+static hf_place place_in_function(const hf_inquiry *q, hf_line line, hf_spot spot, bool outward)
+{
+    if (!line.path.length)
+        return (hf_place){0};
+    hf_sink function = {0};
+    if (spot.token != HF_NONE) {
+        hf_syntax code = hf_script_syntax(q->scene->sources, spot.script);
+        uint32_t block = code.outline->tokens.items[spot.token].block;
+        hf_write_enclosing_name(&function, code,
+                                outward ? code.outline->blocks.items[block].parent : block);
+    }
+    hf_place place =
+        hf_place_new(&q->scene->heap->files, line.path, line.line, hf_sink_contents(&function));
+    if (line.is_stale && !q->out->stale_file)
+        q->out->stale_file = hf_format("%s", place.file);
+    hf_sink_free(&function);
+    return place;
+}
+
+hf_place hf_place_of_line(const hf_inquiry *q, hf_line line, hf_spot spot)
+{
+    return place_in_function(q, line, spot, false);
+}
+
+static bool is_same_line(hf_place a, hf_place b)
+{
+    return a.line == b.line && strcmp(a.path, b.path) == 0;
+}
+
+hf_places hf_lines_of(const hf_inquiry *q, hf_spots *spots, size_t most)
+{
+    hf_places places = {0};
+    bool is_useful = true;
+    for (size_t i = 0; i < spots->count && is_useful; i++) {
+        hf_place place = hf_place_of_line(q, hf_line_of_spot(q->scene->sources, spots->items[i]), spots->items[i]);
+        is_useful = place.line > 0;
+        if (!is_useful || (places.count && is_same_line(place, HF_LAST(&places))))
+            hf_place_clear(&place);
+        else
+            HF_PUSH(&places, place);
+        is_useful &= places.count <= most;
+    }
+    if (!is_useful)
+        hf_places_clear(&places);
+    spots->count = 0;
+    return places;
+}
+
+uint32_t hf_function_behind(const hf_graph *graph, uint32_t node)
+{
+    uint32_t function = hf_field(graph, node, HF_WORD_FUNCTION);
+    if (function == HF_NONE)
+        function = hf_field(graph, node, HF_WORD_BOUND_FUNCTION);
+    return function != HF_NONE && graph->site[function] != HF_NONE ? function : node;
+}
+
+static void define(hf_definition *out, const hf_inquiry *q, uint32_t node)
+{
+    if (node == HF_NONE)
+        return;
+    node = hf_function_behind(q->graph, node);
+    hf_spot spot = hf_spot_of_node(q->scene->sources, node);
+    out->is_class = q->graph->type[node] != HF_NODE_CLOSURE;
+    out->place = place_in_function(q, hf_line_of_node(q->scene->sources, node),
+                                   out->is_class ? HF_NO_SPOT : spot, true);
+    if (hf_node_word(q->graph, node) != HF_WORD_EMPTY)
+        out->name = hf_text_copy(hf_describe_node(q, node).class_name);
+}
+
+/* The step whose slot names the holder. Of the way to a list's middle, no slot does. */
+static uint32_t head_step(const hf_inquiry *q)
+{
+    if (q->is_headless)
+        return HF_NONE;
+    if (!q->is_chain)
+        return q->container;
+    hf_culprit culprit = {q->leak->site, q->leak->entries, HF_NONE};
+    return q->scene->first_steps[hf_culprit_head(q->scene->ledger->tree, culprit)];
+}
+
+void hf_find_places(hf_inquiry *inquiry)
+{
+    const hf_inquiry *q = inquiry;
+    define(&q->out->callback, q, q->callback);
+    define(&q->out->own_code, q, q->own_code);
+    uint32_t head = head_step(q);
+    hf_find_declaration(q, head);
+    hf_find_additions(q, head);
+    hf_find_authors(q, head);
+}

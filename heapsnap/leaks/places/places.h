@@ -1,0 +1,48 @@
+/* The parts of hf_find_places. A `head` is the step whose slot names the holder, or HF_NONE. */
+#ifndef HF_HEAPSNAP_LEAKS_PLACES_PLACES_H
+#define HF_HEAPSNAP_LEAKS_PLACES_PLACES_H
+
+#include "heapsnap/leaks/inquiry.h"
+#include "heapsnap/source/writers.h"
+
+/* places.c */
+
+/* Notes a stale file in the finding. The spot, which may be none, gives the function's name. */
+hf_place hf_place_of_line(const hf_inquiry *q, hf_line line, hf_spot spot);
+
+/* The spots' distinct lines; none if any is in doubt, or if they are over `most`. Empties spots. */
+hf_places hf_lines_of(const hf_inquiry *q, hf_spots *spots, size_t most);
+
+/* A suspended call has no place of its own, and nor has a bound function. */
+uint32_t hf_function_behind(const hf_graph *graph, uint32_t node);
+
+/* declaration.c */
+
+void hf_find_declaration(const hf_inquiry *q, uint32_t head);
+
+/* Where the variable is declared that the step's slot is. The token may be HF_NONE. */
+hf_spot hf_declaration_at(const hf_inquiry *q, uint32_t step);
+
+/* The nearest step, from this one up, whose slot is declared in code of this kind; or HF_NONE. */
+uint32_t hf_nearest_declared(const hf_inquiry *q, uint32_t step, hf_frame_kind kind);
+
+/* The file of the nearest code above the step that is the app's or a package's; or empty text. */
+hf_text hf_nearest_file(const hf_inquiry *q, uint32_t step);
+
+/* additions.c */
+
+void hf_find_additions(const hf_inquiry *q, uint32_t head);
+
+/* The calls that give the runtime a function to keep, or NULL if the cause is not of that kind. */
+const char *hf_registrars(hf_cause cause);
+
+/* The calls that are given the function; only those in a list like " on once ", unless it is NULL. */
+void hf_find_function_handovers(hf_spots *out, const hf_inquiry *q, uint32_t function,
+                                const char *callees);
+
+/* authors.c */
+
+/* Whose code leads there: the app's nearest line, the package, and where the app uses that. */
+void hf_find_authors(const hf_inquiry *q, uint32_t head);
+
+#endif

@@ -1,0 +1,30 @@
+/* Finds calls: of a method, through a variable, or into a package. Each adds to `out`. */
+#ifndef HF_HEAPSNAP_SOURCE_USES_H
+#define HF_HEAPSNAP_SOURCE_USES_H
+
+#include "heapsnap/source/sources.h"
+
+/* These leave out functions that have not run, unless no other is left. */
+
+/* Calls like `variable.a.b.method(…)`. */
+void hf_find_calls_through(hf_spots *out, hf_sources *sources, hf_spot declaration, hf_text method);
+
+/* Calls of a method of this name, on anything and anywhere. */
+void hf_find_calls(hf_spots *out, hf_sources *sources, hf_text method);
+
+/* Calls like `a.on('event', b)` in one script, with any of `methods` and no function written out. */
+void hf_find_subscriptions(hf_spots *out, hf_sources *sources, uint32_t script, const char *methods,
+                           hf_text event);
+
+/* These find only calls in functions that may run often, and none where there are many. */
+
+/* `variable(…)`, `variable.a.b(…)` and `new variable(…)`. */
+void hf_find_variable_uses(hf_spots *out, hf_sources *sources, hf_spot declaration);
+
+/* The same in the app's code, for every name that it has from the package. */
+void hf_find_package_uses(hf_spots *out, hf_sources *sources, hf_text package);
+
+/* The package that the `a` of a call `a.b.c(…)` comes from, given its `c`; or empty text. */
+hf_text hf_package_of_callee(hf_sources *sources, hf_spot callee);
+
+#endif
