@@ -225,11 +225,11 @@ static uint32_t callee_of(const hf_outline *outline, uint32_t first, uint32_t en
     return is_word(outline, callee) ? callee : HF_NONE;
 }
 
-static bool undoes(hf_text callee)
+bool hf_name_undoes(hf_text name)
 {
-    return hf_text_starts(callee, "remove") || hf_text_starts(callee, "clear") ||
-           hf_text_starts(callee, "cancel") ||
-           hf_is_listed(callee, " off delete unsubscribe has indexOf includes ");
+    return hf_text_starts(name, "remove") || hf_text_starts(name, "clear") ||
+           hf_text_starts(name, "cancel") ||
+           hf_is_listed(name, " off delete unsubscribe has indexOf includes ");
 }
 
 static void add_named_handovers(hf_indexes *out, const hf_outline *outline, uint32_t name)
@@ -243,7 +243,7 @@ static void add_named_handovers(hf_indexes *out, const hf_outline *outline, uint
             hf_token_is(outline, at - 1, ".") == is_variable)
             continue;
         uint32_t callee = callee_of(outline, hf_member_start(outline, at), at + 1);
-        if (callee != HF_NONE && !undoes(hf_token_text(outline, callee)) &&
+        if (callee != HF_NONE && !hf_name_undoes(hf_token_text(outline, callee)) &&
             (!is_variable || hf_find_variable((hf_syntax){outline, NULL}, at, text) == name))
             HF_PUSH(out, callee);
     }

@@ -39,6 +39,9 @@ uint32_t hf_block_name(const hf_outline *outline, uint32_t block);
 /* Writes the name of this block, or else of the nearest one around it that has a name. */
 void hf_write_enclosing_name(hf_sink *out, hf_syntax code, uint32_t block);
 
+/* Whether a function of this name removes or looks up, as against adding. */
+bool hf_name_undoes(hf_text name);
+
 /*
  * Adds the name of each call that the function is an argument of: `on` in `bus.on('x', f)`. If any
  * is among `callees`, a list like " on once ", only those are added.

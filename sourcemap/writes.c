@@ -29,6 +29,9 @@ static uint32_t assigned_value(const hf_outline *outline, uint32_t token)
 /* `null`, `0`, `''`, `[]`, `new Map()` and the like, which start a holder afresh. */
 static bool is_blank(const hf_outline *outline, uint32_t value)
 {
+    while (hf_token_is(outline, value + 1, ".") && hf_token_is(outline, value + 3, "=") &&
+           !hf_token_is(outline, value + 4, "="))
+        value += 4; /* `a.next = a.previous = null` */
     uint32_t open = hf_token_is(outline, value, "new") ? value + 2 : value;
     if (hf_token_has_kind(outline, open, HF_TOKEN_OPEN))
         return outline->tokens.items[open].partner == open + 1;

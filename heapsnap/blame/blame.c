@@ -137,7 +137,10 @@ uint32_t hf_culprit_keeper(const hf_profile *tree, hf_culprit culprit)
 {
     if (culprit.entries == HF_NONE || is_named_by_app(tree, hf_culprit_head(tree, culprit)))
         return HF_NONE;
-    if (hf_is_dom_listener(hf_profile_node_frame(tree, culprit.entries)) &&
+    hf_frame entries = hf_profile_node_frame(tree, culprit.entries);
+    if (entries.origin != HF_ORIGIN_NODE && entries.origin != HF_ORIGIN_BROWSER)
+        return HF_NONE; /* a package's own table says more than a timer that each entry has */
+    if (hf_is_dom_listener(entries) &&
         hf_profile_node_frame(tree, culprit.holder).type != HF_FRAME_DOM_NODE)
         return culprit.entries;
     for (uint32_t at = culprit.callback == HF_NONE ? culprit.entries : culprit.callback;

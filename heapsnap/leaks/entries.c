@@ -106,6 +106,19 @@ static void add_samples(const hf_inquiry *q)
         add_edge_samples(q, container, slot == HF_SLOT_KEY);
 }
 
+/* The frame that has what a function holds. A scope that it shares stands beside it in the tree. */
+static uint32_t frame_of_captives(const hf_inquiry *q, uint32_t function)
+{
+    const hf_ledger *ledger = q->scene->ledger;
+    uint32_t own = hf_frame_of_node(q->scene, function);
+    uint32_t scope = hf_field(q->graph, function, HF_WORD_CONTEXT);
+    uint32_t shared = scope == HF_NONE ? own : hf_frame_of_node(q->scene, scope);
+    bool is_in_scope = hf_frame_at(q, shared).type == HF_FRAME_SCOPE &&
+                       hf_objects_gained(ledger, shared) > 0 &&
+                       hf_bytes_gained(ledger, shared) > hf_bytes_gained(ledger, own);
+    return is_in_scope ? shared : own;
+}
+
 /* The runtime's timer or listener is of no interest beside what its function holds. */
 static bool is_wrapper_of_callback(const hf_inquiry *q, hf_frame entry)
 {
@@ -113,9 +126,9 @@ static bool is_wrapper_of_callback(const hf_inquiry *q, hf_frame entry)
     if (q->callback == HF_NONE ||
         (entry.origin != HF_ORIGIN_NODE && entry.origin != HF_ORIGIN_BROWSER))
         return false;
-    uint32_t callback = hf_frame_of_node(q->scene, q->callback);
-    return hf_objects_gained(ledger, callback) > 0 &&
-           hf_bytes_gained(ledger, callback) > hf_bytes_gained(ledger, q->leak->entries) / 2;
+    uint32_t captives = frame_of_captives(q, q->callback);
+    return hf_objects_gained(ledger, captives) > 0 &&
+           hf_bytes_gained(ledger, captives) > hf_bytes_gained(ledger, q->leak->entries) / 4;
 }
 
 void hf_describe_entries(hf_inquiry *inquiry)
@@ -151,7 +164,9 @@ void hf_describe_entries(hf_inquiry *inquiry)
         f->example_id = hf_node_id(q->graph, entry);
     if (is_wrapper_of_callback(q, frame)) {
         f->entry_is_plain = true;
-        larger = hf_frame_of_node(q->scene, q->callback);
+        larger = frame_of_captives(q, q->callback);
+    } else if (f->entry_is_function && larger == hf_frame_of_node(q->scene, entry)) {
+        larger = frame_of_captives(q, entry);
     }
     if (hf_objects_gained(q->scene->ledger, larger) > 0)
         add_parts(q, larger);

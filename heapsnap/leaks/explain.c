@@ -8,10 +8,10 @@
 
 enum { MOST_OTHER_HOLDERS = 3, FEWEST_LIKE_HOLDERS = 3 };
 
-/* A leak as it is examined, which is as it was found unless its entries hang from a list. */
+/* A leak as it is examined: see hf_find_true_entries. */
 typedef struct {
     hf_leak view;
-    bool is_list;
+    hf_hanging hanging;
     hf_indexes entries; /* steps */
 } subject;
 
@@ -44,15 +44,12 @@ static subject *find_subjects(hf_scene *scene, const hf_growth *growth)
     for (size_t i = 0; i < count; i++)
         subjects[i].view = growth->leaks.items[i];
     survey(scene, subjects, count);
-    bool has_lists = false;
+    bool has_changed = false;
     for (subject *s = subjects; s < subjects + count; s++) {
-        uint32_t links = hf_find_list_above(scene, &s->view, s->entries);
-        s->is_list = links != HF_NONE;
-        if (s->is_list)
-            s->view.site = s->view.entries = links;
-        has_lists |= s->is_list;
+        s->hanging = hf_find_true_entries(&s->view, scene, s->entries);
+        has_changed |= s->hanging != HF_HANGS_AS_FOUND;
     }
-    if (has_lists)
+    if (has_changed)
         survey(scene, subjects, count);
     return subjects;
 }
@@ -94,7 +91,8 @@ static void name_other_holders(hf_finding *f, const hf_ledger *ledger, const hf_
                                 hf_frame_class_hash(hf_ledger_frame(ledger, leak->site));
         bool is_event =
             hf_is_event_list(tree, other) && tree->parent[other] == tree->parent[leak->site];
-        if (!is_counted && !is_other_end && !is_event)
+        if (!is_counted && !is_other_end && !is_event &&
+ hf_ledger_frame(ledger, other).type != HF_FRAME_SCOPE)
             add_other_holder(f, name_of(ledger, hf_culprit_at(ledger, other)));
     }
     uint32_t field = hf_field_frame(tree, leak->site);
@@ -145,9 +143,9 @@ static char *name_of_list(const hf_inquiry *q, const hf_leak *leak)
         hf_write_holder_name(&name, q->scene->ledger->tree, leak->site);
         hf_sink_puts(&name, HF_PATH_SEPARATOR);
     }
-    hf_frame links = hf_frame_at(q, q->leak->entries);
-    hf_frame_write_class(&name, links);
-    hf_frame_write_slot(&name, links);
+    hf_frame_write_class(&name, hf_frame_at(q, q->leak->entries));
+    if (q->link != HF_NONE)
+        hf_write_slot(&name, q->graph, hf_slot_at(q, q->link));
     return hf_sink_take(&name);
 }
 
@@ -155,7 +153,7 @@ static void name_holder(hf_inquiry *q, const hf_leak *leak, bool is_list)
 {
     const hf_ledger *ledger = q->scene->ledger;
     hf_finding *f = q->out;
-    hf_culprit culprit = hf_culprit_with(ledger, leak->site, leak->entries);
+    hf_culprit culprit = hf_culprit_with(ledger, q->leak->site, q->leak->entries);
     uint32_t head = hf_culprit_head(ledger->tree, culprit);
     f->holder = is_list ? name_of_list(q, leak) : name_of(ledger, culprit);
     q->is_headless = is_list || hf_culprit_keeper(ledger->tree, culprit) != HF_NONE;
@@ -206,14 +204,14 @@ static hf_finding explain(hf_scene *scene, const hf_leak *leak, const subject *s
 {
     enum { MOST_PLACED = 50 };
     size_t count = scene->ledger->count;
-    const int64_t *counts = s->is_list ? scene->ledger->objects + s->view.entries * count : leak->entry_counts;
+    const int64_t *counts = s->hanging == HF_HANGS_AS_FOUND ? leak->entry_counts : scene->ledger->objects + s->view.entries * count;
     hf_finding finding = {.site = leak->site,
                           .entries = leak->entries,
                           .snapshot_count = count,
                           .bytes = copy_of(leak->bytes, count),
                           .entry_counts = copy_of(counts, count)};
     hf_inquiry inquiry = hf_inquiry_open(scene, &s->view, s->entries, &finding);
-    name_holder(&inquiry, leak, s->is_list);
+    name_holder(&inquiry, leak, s->hanging == HF_HANGS_FROM_LIST);
     hf_describe_entries(&inquiry);
     hf_recognize_causes(&inquiry);
     if (rank < MOST_PLACED)

@@ -6,8 +6,6 @@
 
 #include "heapsnap/hash_table.h"
 
-enum { LONGEST_LINK = 32 };
-
 hf_frame hf_describe_node(const hf_inquiry *inquiry, uint32_t node)
 {
     hf_scene *scene = inquiry->scene;
@@ -50,10 +48,9 @@ bool hf_is_event_name(hf_text text)
     return text.length && text.length <= LONGEST;
 }
 
-/* The entry that this one is reached through, or HF_NONE. */
-static uint32_t entry_before(const hf_inquiry *q, uint32_t step)
+uint32_t hf_entry_before(const hf_inquiry *q, uint32_t step)
 {
-    for (int hops = 0; hops < LONGEST_LINK && (step = q->steps[step].parent) != HF_NONE; hops++)
+    for (int hops = 0; hops < HF_LONGEST_LINK && (step = q->steps[step].parent) != HF_NONE; hops++)
         if (hf_is_entry(q, q->steps[step].node))
             return step;
     return HF_NONE;
@@ -74,7 +71,7 @@ static void sort_out_nesting(hf_inquiry *q, hf_indexes *entries)
     hf_indexes nested = {0};
     hf_map predecessors = {0};
     for (size_t i = 0; i < entries->count; i++) {
-        uint32_t before = entry_before(q, entries->items[i]);
+        uint32_t before = hf_entry_before(q, entries->items[i]);
         hf_indexes *list = before == HF_NONE ? &direct : &nested;
         HF_PUSH(list, entries->items[i]);
         if (before != HF_NONE)
@@ -95,7 +92,7 @@ static void sort_out_nesting(hf_inquiry *q, hf_indexes *entries)
 static uint32_t find_link(const hf_inquiry *q, uint32_t step)
 {
     uint32_t link = HF_NONE;
-    for (uint32_t before = entry_before(q, step); before != HF_NONE && step != before;
+    for (uint32_t before = hf_entry_before(q, step); before != HF_NONE && step != before;
          step = q->steps[step].parent) {
         if (hf_slot_at(q, step).name != HF_NONE &&
             (link == HF_NONE || hf_slot_at(q, link).kind != HF_SLOT_VARIABLE))
@@ -230,40 +227,6 @@ static void find_functions(hf_inquiry *q)
     }
     hf_free(queue.items);
     hf_map_clear(&seen);
-}
-
-/* The link at which the path to the step has gone through one property several times in a row. */
-static uint32_t link_above(const hf_inquiry *q, uint32_t step)
-{
-    enum { FEWEST_LINKS = 4 };
-    uint32_t first = HF_NONE;
-    int repeats = 0;
-    for (int up = 0; step != HF_NONE && up < LONGEST_LINK; up++, step = hf_holder_step(q, step)) {
-        hf_slot slot = hf_slot_at(q, step);
-        if (slot.kind != HF_SLOT_PROPERTY || !repeats || slot.name != hf_slot_at(q, first).name) {
-            first = step;
-            repeats = slot.kind == HF_SLOT_PROPERTY;
-        } else if (++repeats == FEWEST_LINKS) {
-            return first;
-        }
-    }
-    return HF_NONE;
-}
-
-uint32_t hf_find_list_above(hf_scene *scene, const hf_leak *leak, hf_indexes entries)
-{
-    if (!entries.count)
-        return HF_NONE;
-    hf_inquiry q = {.scene = scene, .graph = scene->heap->graph, .steps = scene->heap->reach.steps};
-    uint32_t link = link_above(&q, entries.items[entries.count / 2]);
-    if (link == HF_NONE)
-        return HF_NONE;
-    uint32_t links = hf_frame_of_node(scene, q.steps[link].node);
-    hf_frame frame = hf_frame_at(&q, links);
-    bool is_other = hf_frame_class_hash(frame) != hf_frame_class_hash(hf_frame_at(&q, leak->entries));
-    bool keeps_pace = hf_objects_gained(scene->ledger, links) >
-                      hf_objects_gained(scene->ledger, leak->entries) / 4;
-    return is_other && keeps_pace && frame.origin != HF_ORIGIN_NODE ? links : HF_NONE;
 }
 
 hf_inquiry hf_inquiry_open(hf_scene *scene, const hf_leak *leak, hf_indexes entries,

@@ -46,10 +46,11 @@ typedef struct {
 } hf_inquiry;
 
 /*
- * The frame of a growing list's links, if entries of another class hang from those; else HF_NONE.
- * `entries` are the steps of the leak's entries.
+ * The owner tree may take a part of each entry for the entry. This corrects the leak's site and
+ * entries, given the steps of those, and tells what it found them to hang from.
  */
-uint32_t hf_find_list_above(hf_scene *scene, const hf_leak *leak, hf_indexes entries);
+typedef enum { HF_HANGS_AS_FOUND, HF_HANGS_FROM_LIST, HF_HANGS_FROM_CONTAINER } hf_hanging;
+hf_hanging hf_find_true_entries(hf_leak *leak, hf_scene *scene, hf_indexes entries);
 
 /* `entries` are the steps of the leak's entries, which this takes over. */
 hf_inquiry hf_inquiry_open(hf_scene *scene, const hf_leak *leak, hf_indexes entries,
@@ -84,6 +85,10 @@ hf_frame hf_describe_node(const hf_inquiry *inquiry, uint32_t node);
 uint32_t hf_holder_step(const hf_inquiry *inquiry, uint32_t step);
 
 bool hf_is_entry(const hf_inquiry *q, uint32_t node);
+
+/* The step of the entry that this one is reached through, within so many steps; or HF_NONE. */
+enum { HF_LONGEST_LINK = 32 };
+uint32_t hf_entry_before(const hf_inquiry *q, uint32_t step);
 
 /* Whether the text may be shown as an event's name: a short one, with nothing like data in it. */
 bool hf_is_event_name(hf_text text);

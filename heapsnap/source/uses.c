@@ -49,13 +49,32 @@ void hf_find_calls_through(hf_spots *out, hf_sources *sources, hf_spot declarati
     (void)hf_drop_idle(out, sources);
 }
 
-void hf_find_calls(hf_spots *out, hf_sources *sources, hf_text method)
+/* NULL unless the script's text is at hand, and may have the word. */
+static const hf_outline *outline_with(hf_sources *sources, uint32_t script, const char *word)
+{
+    return hf_script_mentions(sources, script, hf_text_of(word)) ? outline_of(sources, script) : NULL;
+}
+
+void hf_find_calls(hf_spots *out, hf_sources *sources, const char *object, const char *method)
 {
     for (uint32_t script = 0; script < hf_script_count(sources); script++) {
-        const hf_outline *outline =
-            hf_script_mentions(sources, script, method) ? outline_of(sources, script) : NULL;
+        const hf_outline *outline = outline_with(sources, script, object ? object : method);
         for (uint32_t at = 0; outline && at < outline->tokens.count; at++)
-            if (is_call_of(outline, at, method) && out->count < MOST_CANDIDATES)
+            if (is_call_of(outline, at, hf_text_of(method)) && out->count < MOST_CANDIDATES &&
+                (!object || hf_token_is(outline, at - 2, object)))
+                HF_PUSH(out, (hf_spot){script, at});
+    }
+    (void)hf_drop_idle(out, sources);
+}
+
+void hf_find_computed_imports(hf_spots *out, hf_sources *sources)
+{
+    for (uint32_t script = 0; script < hf_script_count(sources); script++) {
+        const hf_outline *outline = outline_with(sources, script, "import(");
+        for (uint32_t at = 0; outline && at < outline->tokens.count; at++)
+            if (hf_token_is_keyword(outline, at, " import ") && hf_token_is(outline, at + 1, "(") &&
+                !(hf_string_at(outline, at + 2).length && hf_token_is(outline, at + 3, ")")) &&
+                out->count < MOST_CANDIDATES)
                 HF_PUSH(out, (hf_spot){script, at});
     }
     (void)hf_drop_idle(out, sources);

@@ -9,8 +9,11 @@
 /* Calls like `variable.a.b.method(…)`. */
 void hf_find_calls_through(hf_spots *out, hf_sources *sources, hf_spot declaration, hf_text method);
 
-/* Calls of a method of this name, on anything and anywhere. */
-void hf_find_calls(hf_spots *out, hf_sources *sources, hf_text method);
+/* Calls like `object.method(…)`, anywhere. A NULL `object` stands for any. */
+void hf_find_calls(hf_spots *out, hf_sources *sources, const char *object, const char *method);
+
+/* `import(…)` of more than a constant, anywhere. */
+void hf_find_computed_imports(hf_spots *out, hf_sources *sources);
 
 /* Calls like `a.on('event', b)` in one script, with any of `methods` and no function written out. */
 void hf_find_subscriptions(hf_spots *out, hf_sources *sources, uint32_t script, const char *methods,

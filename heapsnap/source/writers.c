@@ -10,7 +10,7 @@ hf_spot hf_declaration_of(hf_sources *sources, uint32_t closure, hf_text name, b
         return spot;
     hf_syntax code = hf_script_syntax(sources, spot.script);
     if (is_local)
-        spot.token = code.outline->blocks.items[code.outline->tokens.items[spot.token].block].end - 1;
+        spot.token = code.outline->blocks.items[code.outline->tokens.items[spot.token].block].end - 2;
     spot.token = hf_find_variable(code, spot.token, name);
     return spot;
 }

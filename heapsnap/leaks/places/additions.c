@@ -33,11 +33,44 @@ static void find_slot_writers(hf_spots *out, const hf_inquiry *q, uint32_t step,
     hf_find_field_writers(out, q->scene->sources, q->scene->heap, field, shape);
 }
 
+static bool is_new(const hf_inquiry *q, uint32_t step)
+{
+    return step != HF_NONE && hf_slot_at(q, step).name != HF_NONE &&
+           hf_node_id(q->graph, q->steps[step].node) >= q->least_new_id;
+}
+
 /* A chain grows at its head if that is one of its newest links, and else at its far end. */
 static uint32_t growing_end(const hf_inquiry *q, uint32_t head)
 {
-    bool is_new = head != HF_NONE && hf_node_id(q->graph, q->steps[head].node) >= q->least_new_id;
-    return is_new ? head : q->link;
+    if (!is_new(q, head))
+        return q->link;
+    /* In `view = { render() {…} }`, the link is the function, and what is assigned is `view`. */
+    uint32_t holder = hf_holder_step(q, head);
+    return hf_slot_at(q, head).kind == HF_SLOT_PROPERTY && is_new(q, holder) ? holder : head;
+}
+
+/* Taking a link out of a list assigns to its neighbours too. */
+static bool is_in_removal(hf_sources *sources, hf_spot spot)
+{
+    hf_syntax code = hf_script_syntax(sources, spot.script);
+    hf_sink function = {0};
+    hf_write_enclosing_name(&function, code, code.outline->tokens.items[spot.token].block);
+    bool removes = hf_name_undoes(hf_sink_contents(&function));
+    hf_sink_free(&function);
+    return removes;
+}
+
+/* What is replaced again and again was also set once, as the program or its object started. */
+static void find_assignments(hf_spots *out, const hf_inquiry *q, uint32_t step)
+{
+    hf_sources *sources = q->scene->sources;
+    if (step != HF_NONE)
+        find_slot_writers(out, q, step, (hf_write_shape){HF_WRITE_VALUE, 0});
+    size_t kept = 0;
+    for (size_t i = 0; i < out->count; i++)
+        if (!hf_spot_is_cold(sources, out->items[i]) && !is_in_removal(sources, out->items[i]))
+            out->items[kept++] = out->items[i];
+    out->count = kept ? kept : out->count;
 }
 
 static void find_container_writers(hf_spots *out, const hf_inquiry *q, uint32_t head)
@@ -45,8 +78,7 @@ static void find_container_writers(hf_spots *out, const hf_inquiry *q, uint32_t 
     enum { DEEPEST = 2 };
     bool is_chain = q->is_chain && q->container == q->scene->first_steps[q->leak->entries];
     if (is_chain && q->out->keeper.cause != HF_CAUSE_WEAK_VALUES) {
-        if (growing_end(q, head) != HF_NONE)
-            find_slot_writers(out, q, growing_end(q, head), (hf_write_shape){HF_WRITE_VALUE, 0});
+        find_assignments(out, q, growing_end(q, head));
         return;
     }
     uint32_t step = q->container;
@@ -54,7 +86,9 @@ static void find_container_writers(hf_spots *out, const hf_inquiry *q, uint32_t 
     for (; step != HF_NONE && hf_slot_at(q, step).name == HF_NONE; step = hf_holder_step(q, step))
         if (shape.kind != HF_WRITE_VALUE && ++shape.depth > DEEPEST)
             return;
-    if (step != HF_NONE)
+    if (shape.kind == HF_WRITE_VALUE)
+        find_assignments(out, q, step);
+    else if (step != HF_NONE)
         find_slot_writers(out, q, step, shape);
 }
 
@@ -113,13 +147,27 @@ static void find_registrations(hf_spots *out, const hf_inquiry *q)
                           hf_registrars(keeper.cause), hf_text_of(keeper.subject));
 }
 
+static void find_performance_calls(hf_spots *out, const hf_inquiry *q)
+{
+    const char *entries = q->out->entry_class ? q->out->entry_class : "";
+    if (strcmp(entries, "PerformanceMark") == 0)
+        hf_find_calls(out, q->scene->sources, "performance", "mark");
+    else if (strcmp(entries, "PerformanceMeasure") == 0)
+        hf_find_calls(out, q->scene->sources, "performance", "measure");
+}
+
 static void find_writers(hf_spots *out, const hf_inquiry *q, uint32_t head)
 {
-    hf_cause_facts *keeper = &q->out->keeper;
+    const hf_cause_facts *keeper = &q->out->keeper;
+    hf_sources *sources = q->scene->sources;
     if (hf_registrars(keeper->cause))
         find_registrations(out, q);
     else if (keeper->cause == HF_CAUSE_CSS_RULES)
-        hf_find_calls(out, q->scene->sources, hf_text_of("insertRule"));
+        hf_find_calls(out, sources, NULL, "insertRule");
+    else if (keeper->cause == HF_CAUSE_PERFORMANCE_ENTRIES)
+        find_performance_calls(out, q);
+    else if (keeper->cause == HF_CAUSE_MODULES && strcmp(keeper->subject, "import") == 0)
+        hf_find_computed_imports(out, sources);
     else if (keeper->cause != HF_CAUSE_ATTACHED_DOM && keeper->cause != HF_CAUSE_CONSOLE &&
              keeper->cause != HF_CAUSE_HANDLES && q->container != HF_NONE)
         find_container_writers(out, q, head);

@@ -82,13 +82,12 @@ static hf_text marking_file(const hf_inquiry *q, uint32_t node)
 /* Comments are a framework's placeholders, and it may mark only the element that it renders into. */
 static hf_text renderer_file(const hf_inquiry *q)
 {
-    enum { HIGHEST_ROOT = 64 };
+    hf_text path = marking_file(q, q->steps[q->example].node);
     bool is_comment = strcmp(q->out->entry_class, "Comment") == 0;
-    hf_text path = {0};
-    uint32_t step = q->example;
-    for (int up = 0; step != HF_NONE && !path.length && up < (is_comment ? HIGHEST_ROOT : 1); up++) {
-        path = marking_file(q, q->steps[step].node);
-        step = q->steps[step].parent;
+    for (size_t i = 0; is_comment && !path.length && i < q->path.count; i++) {
+        uint32_t step = q->scene->first_steps[q->path.items[i]];
+        if (step != HF_NONE)
+            path = marking_file(q, q->steps[step].node);
     }
     return path;
 }
