@@ -8,10 +8,10 @@
 
 enum { MOST_OTHER_HOLDERS = 3, FEWEST_LIKE_HOLDERS = 3 };
 
-/* A leak as it is examined: see hf_find_true_entries. */
+/* A leak as it is examined. If its entries hang from a list, the view is of that list's links. */
 typedef struct {
     hf_leak view;
-    hf_hanging hanging;
+    bool is_list;
     hf_indexes entries; /* steps */
 } subject;
 
@@ -37,7 +37,18 @@ static void survey(hf_scene *scene, subject *subjects, size_t count)
     hf_free(subject_of);
 }
 
-static subject *find_subjects(hf_scene *scene, const hf_growth *growth)
+static void move_leak(hf_leak *leak, const hf_leak *to, const hf_ledger *ledger)
+{
+    for (size_t i = 0; i < leak->others.count; i++)
+        if (leak->others.items[i] == to->site)
+            leak->others.items[i] = leak->site;
+    leak->site = to->site;
+    leak->entries = to->entries;
+    memcpy(leak->entry_counts, ledger->objects + to->entries * ledger->count,
+           ledger->count * sizeof *leak->entry_counts);
+}
+
+static subject *find_subjects(hf_scene *scene, hf_growth *growth)
 {
     size_t count = growth->leaks.count;
     subject *subjects = HF_NEW_ZEROED(subject, count);
@@ -46,8 +57,11 @@ static subject *find_subjects(hf_scene *scene, const hf_growth *growth)
     survey(scene, subjects, count);
     bool has_changed = false;
     for (subject *s = subjects; s < subjects + count; s++) {
-        s->hanging = hf_find_true_entries(&s->view, scene, s->entries);
-        has_changed |= s->hanging != HF_HANGS_AS_FOUND;
+        hf_hanging hanging = hf_find_true_entries(&s->view, scene, s->entries);
+        if (hanging == HF_HANGS_FROM_CONTAINER)
+            move_leak(&growth->leaks.items[s - subjects], &s->view, scene->ledger);
+        s->is_list = hanging == HF_HANGS_FROM_LIST;
+        has_changed |= hanging != HF_HANGS_AS_FOUND;
     }
     if (has_changed)
         survey(scene, subjects, count);
@@ -204,14 +218,14 @@ static hf_finding explain(hf_scene *scene, const hf_leak *leak, const subject *s
 {
     enum { MOST_PLACED = 50 };
     size_t count = scene->ledger->count;
-    const int64_t *counts = s->hanging == HF_HANGS_AS_FOUND ? leak->entry_counts : scene->ledger->objects + s->view.entries * count;
+    const int64_t *counts = s->is_list ? scene->ledger->objects + s->view.entries * count : leak->entry_counts;
     hf_finding finding = {.site = leak->site,
                           .entries = leak->entries,
                           .snapshot_count = count,
                           .bytes = copy_of(leak->bytes, count),
                           .entry_counts = copy_of(counts, count)};
     hf_inquiry inquiry = hf_inquiry_open(scene, &s->view, s->entries, &finding);
-    name_holder(&inquiry, leak, s->hanging == HF_HANGS_FROM_LIST);
+    name_holder(&inquiry, leak, s->is_list);
     hf_describe_entries(&inquiry);
     hf_recognize_causes(&inquiry);
     if (rank < MOST_PLACED)

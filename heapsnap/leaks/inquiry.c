@@ -229,6 +229,13 @@ static void find_functions(hf_inquiry *q)
     hf_map_clear(&seen);
 }
 
+static bool may_be_nested(const hf_heap *heap, uint32_t node)
+{
+    const hf_profile *owners = heap->owners.profile;
+    uint32_t frame = heap->owners.frame_of[node];
+    return owners->notes[frame].recursive || owners->notes[owners->parent[frame]].recursive;
+}
+
 hf_inquiry hf_inquiry_open(hf_scene *scene, const hf_leak *leak, hf_indexes entries,
                            hf_finding *out)
 {
@@ -254,7 +261,7 @@ hf_inquiry hf_inquiry_open(hf_scene *scene, const hf_leak *leak, hf_indexes entr
     }
     uint32_t first = q.steps[entries.items[0]].node;
     bool is_markup = heap->program->roles[first] == HF_ROLE_DOM;
-    if (heap->owners.profile->notes[heap->owners.frame_of[first]].recursive && !is_markup)
+    if (may_be_nested(heap, first) && !is_markup)
         sort_out_nesting(&q, &entries);
     pick_example(&q, entries);
     if (q.is_chain)
