@@ -316,3 +316,32 @@ hf_line hf_line_of_node(hf_sources *sources, uint32_t node)
         return (hf_line){line.path, 0, true};
     return line;
 }
+
+/* The text before its last line that is not indented, where a statement is likely to start. */
+static hf_text before_last_statement(hf_text text)
+{
+    size_t end = text.length ? text.length - 1 : 0;
+    while (end && (text.data[end - 1] != '\n' || memchr(" \t\r\n})]", text.data[end], 7)))
+        end--;
+    return hf_text_take(text, end);
+}
+
+uint32_t hf_line_in_opening(hf_sources *sources, uint32_t function, hf_text name)
+{
+    enum { MOST_TRIES = 4 };
+    uint32_t script = hf_script_of_node(sources, function);
+    if (script == HF_NONE || sources->scripts.items[script].has_map)
+        return 0;
+    hf_text text = hf_facts_of_script(sources->graph, hf_script_url(sources, script),
+                                      sources->scripts.items[script].node).source;
+    hf_outline outline = {0};
+    for (int tries = 0; tries < MOST_TRIES && !outline.tokens.count; tries++) {
+        hf_outline_clear(&outline);
+        text = before_last_statement(text);
+        (void)hf_outline_read(&outline, text);
+    }
+    uint32_t token = outline.tokens.count ? hf_find_variable((hf_syntax){&outline, NULL}, 0, name) : HF_NONE;
+    uint32_t line = token == HF_NONE ? 0 : hf_token_position(&outline, token).line + 1;
+    hf_outline_clear(&outline);
+    return line;
+}

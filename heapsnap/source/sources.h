@@ -59,4 +59,10 @@ typedef struct {
 hf_line hf_line_of_spot(hf_sources *sources, hf_spot spot);
 hf_line hf_line_of_node(hf_sources *sources, uint32_t node);
 
+/*
+ * A snapshot has at least the opening of each script. This gives the line at which that declares a
+ * top-level variable of the function's script, or 0.
+ */
+uint32_t hf_line_in_opening(hf_sources *sources, uint32_t function, hf_text name);
+
 #endif

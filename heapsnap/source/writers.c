@@ -15,6 +15,23 @@ hf_spot hf_declaration_of(hf_sources *sources, uint32_t closure, hf_text name, b
     return spot;
 }
 
+hf_spot hf_namesake_in_file(hf_sources *sources, hf_spot declaration, hf_text name, hf_text path)
+{
+    if (declaration.token == HF_NONE || !hf_script_has_map(sources, declaration.script) ||
+        hf_kind_of_script(hf_script_url(sources, declaration.script)) != HF_KIND_APP_CODE ||
+        hf_text_equal(hf_line_of_spot(sources, declaration).path, path))
+        return declaration;
+    hf_syntax code = hf_script_syntax(sources, declaration.script);
+    uint32_t number = code.outline->tokens.items[declaration.token].block;
+    hf_block block = code.outline->blocks.items[number];
+    for (hf_spot at = {declaration.script, block.start}; at.token < block.end; at.token++)
+        if (code.outline->tokens.items[at.token].block == number &&
+            hf_token_spells(code, at.token, name) && hf_token_declares(code.outline, at.token) &&
+            hf_text_equal(hf_line_of_spot(sources, at).path, path))
+            return at;
+    return HF_NO_SPOT;
+}
+
 hf_spot hf_field_of(hf_sources *sources, uint32_t instance, hf_text name)
 {
     hf_spot spot = hf_spot_of_node(sources, instance);

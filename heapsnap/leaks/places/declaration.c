@@ -1,12 +1,14 @@
 /* Where a leak's holder is declared. */
 #include "heapsnap/leaks/places/places.h"
-#include "heapsnap/remap/remap.h"
+#include "heapsnap/owners/bundles.h"
 
 enum { HIGHEST_HOLDER = 200 };
 
 /* A variable, as far as it is known: by a function that sees it, and by its declaration. */
 typedef struct {
     uint32_t scope, closure;
+    uint32_t site; /* of its declaration, if a map has told */
+    bool is_top_level;
     hf_text name, path;
 } variable;
 
@@ -25,17 +27,19 @@ static uint32_t closure_of_file(const hf_inquiry *q, uint32_t file)
 static variable variable_at(const hf_inquiry *q, uint32_t step)
 {
     const hf_heap *heap = q->scene->heap;
-    variable v = {HF_NONE, HF_NONE, hf_graph_string(q->graph, hf_slot_at(q, step).name), {0}};
+    variable v = {HF_NONE, HF_NONE, HF_NONE, .name = hf_graph_string(q->graph, hf_slot_at(q, step).name)};
     uint32_t holder = hf_holder_step(q, step);
     hf_step at = q->steps[holder == HF_NONE ? step : holder];
+    v.is_top_level = at.parent == HF_NONE;
     if (heap->program->roles[at.node] == HF_ROLE_SCOPE) {
         v.scope = at.node;
         v.closure = heap->program->scopes.closure[at.node];
+        v.site = hf_declaration_site(q->graph, at.node, hf_slot_at(q, step).name);
     } else if (at.parent == HF_NONE && hf_step_anchor(&heap->reach, at).file != HF_NONE) {
         v.closure = closure_of_file(q, hf_step_anchor(&heap->reach, at).file);
         v.path = hf_describe_file(&heap->files, hf_step_anchor(&heap->reach, at).file).path;
     }
-    uint32_t site = v.scope == HF_NONE ? HF_NONE : hf_declaration_site(q->graph, v.scope, v.name);
+    uint32_t site = v.site;
     if (site == HF_NONE && v.closure != HF_NONE)
         site = q->graph->site[v.closure];
     if (site != HF_NONE)
@@ -56,7 +60,8 @@ static hf_spot declaration_of(const hf_inquiry *q, variable v)
 {
     if (v.closure == HF_NONE)
         return HF_NO_SPOT;
-    return hf_declaration_of(q->scene->sources, v.closure, v.name, is_own_scope(q->graph, v));
+    hf_spot spot = hf_declaration_of(q->scene->sources, v.closure, v.name, is_own_scope(q->graph, v));
+    return v.site == HF_NONE ? spot : hf_namesake_in_file(q->scene->sources, spot, v.name, v.path);
 }
 
 hf_spot hf_declaration_at(const hf_inquiry *q, uint32_t step)
@@ -67,12 +72,13 @@ hf_spot hf_declaration_at(const hf_inquiry *q, uint32_t step)
 static void declare_variable(const hf_inquiry *q, variable v)
 {
     hf_spot spot = declaration_of(q, v);
-    uint32_t site = v.scope == HF_NONE ? HF_NONE : hf_declaration_site(q->graph, v.scope, v.name);
-    hf_line line = {v.path, site == HF_NONE ? 0 : q->graph->sites.items[site].line, false};
+    hf_line line = {v.path, v.site == HF_NONE ? 0 : q->graph->sites.items[v.site].line, false};
     if (spot.token != HF_NONE)
         line = hf_line_of_spot(q->scene->sources, spot);
     else if (v.closure != HF_NONE)
         line.is_stale = hf_line_of_node(q->scene->sources, v.closure).is_stale;
+    if (!line.line && !line.is_stale && v.is_top_level && v.closure != HF_NONE)
+        line.line = hf_line_in_opening(q->scene->sources, v.closure, v.name);
     q->out->declared = hf_place_of_line(q, line, spot);
     q->out->declaration_kind = HF_DECLARED_VARIABLE;
     q->out->declarer = hf_text_copy(v.name);

@@ -1,6 +1,14 @@
 /* Turns what is known of a leak's code into lines to open. */
 #include "heapsnap/leaks/places/places.h"
 
+/* Whether a minifier has moved the line into the function that starts at the spot. */
+static bool is_inlined(const hf_inquiry *q, hf_line line, hf_spot start)
+{
+    hf_line function = hf_line_of_spot(q->scene->sources, start);
+    return function.path.length &&
+           (!hf_text_equal(function.path, line.path) || (line.line && function.line > line.line));
+}
+
 /* `outward` is whether to name the function around the one that the spot is in. */
 static hf_place place_in_function(const hf_inquiry *q, hf_line line, hf_spot spot, bool outward)
 {
@@ -10,8 +18,9 @@ static hf_place place_in_function(const hf_inquiry *q, hf_line line, hf_spot spo
     if (spot.token != HF_NONE) {
         hf_syntax code = hf_script_syntax(q->scene->sources, spot.script);
         uint32_t block = code.outline->tokens.items[spot.token].block;
-        hf_write_enclosing_name(&function, code,
-                                outward ? code.outline->blocks.items[block].parent : block);
+        block = outward ? code.outline->blocks.items[block].parent : block;
+        if (block != HF_NONE && !is_inlined(q, line, (hf_spot){spot.script, code.outline->blocks.items[block].start}))
+            hf_write_enclosing_name(&function, code, block);
     }
     hf_place place =
         hf_place_new(&q->scene->heap->files, line.path, line.line, hf_sink_contents(&function));
