@@ -15,7 +15,7 @@
     X(PROPERTIES, "properties")                                                                    \
     X(TABLE, "table")                                                                              \
     /* Functions, scopes and scripts. */                                                           \
-    X(FEEDBACK_CELL, "feedback_cell") \
+    X(FEEDBACK_CELL, "feedback_cell")                                                              \
     X(SHARED, "shared")                                                                            \
     X(SCRIPT, "script")                                                                            \
     X(SCRIPT_OR_DEBUG_INFO, "script_or_debug_info")                                                \
@@ -112,7 +112,7 @@
     X(SCOPE_DATA, "system / ContextSide")                                                          \
     X(SCOPE, "system / Context")                                                                   \
     X(UNCOMPILED, "system / UncompiledData")                                                       \
-    X(FEEDBACK, "system / FeedbackVector") \
+    X(FEEDBACK, "system / FeedbackVector")                                                         \
     X(SYMBOL_KEY, "<symbol")                                                                       \
     X(BOUND_ARGUMENT, "bound_argument_")                                                           \
     X(NODE_NATIVE, "Node / ")                                                                      \

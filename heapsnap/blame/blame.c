@@ -126,8 +126,9 @@ static bool is_named_by_app(const hf_profile *tree, uint32_t node)
             hf_frame_is_instance(frame, HF_ORIGIN_BROWSER, "HTMLDocument"))
             return false;
         hf_frame group = hf_profile_node_frame(tree, tree->parent[tree->parent[node]]);
-        if (hf_frame_is_named(frame) && (holder.origin == HF_ORIGIN_APP ||
-                                         holder.type == HF_FRAME_GLOBAL || group.type == HF_FRAME_APP))
+        if (hf_frame_is_named(frame) &&
+            (holder.origin == HF_ORIGIN_APP || holder.type == HF_FRAME_GLOBAL ||
+             group.type == HF_FRAME_APP))
             return true;
     }
     return false;

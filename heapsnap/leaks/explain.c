@@ -106,7 +106,7 @@ static void name_other_holders(hf_finding *f, const hf_ledger *ledger, const hf_
         bool is_event =
             hf_is_event_list(tree, other) && tree->parent[other] == tree->parent[leak->site];
         if (!is_counted && !is_other_end && !is_event &&
- hf_ledger_frame(ledger, other).type != HF_FRAME_SCOPE)
+            hf_ledger_frame(ledger, other).type != HF_FRAME_SCOPE)
             add_other_holder(f, name_of(ledger, hf_culprit_at(ledger, other)));
     }
     uint32_t field = hf_field_frame(tree, leak->site);
@@ -218,7 +218,8 @@ static hf_finding explain(hf_scene *scene, const hf_leak *leak, const subject *s
 {
     enum { MOST_PLACED = 50 };
     size_t count = scene->ledger->count;
-    const int64_t *counts = s->is_list ? scene->ledger->objects + s->view.entries * count : leak->entry_counts;
+    const int64_t *counts =
+        s->is_list ? scene->ledger->objects + s->view.entries * count : leak->entry_counts;
     hf_finding finding = {.site = leak->site,
                           .entries = leak->entries,
                           .snapshot_count = count,

@@ -75,7 +75,8 @@ void hf_finding_clear(hf_finding *finding)
     void *blocks[] = {f->holder,        f->holder_class, f->path,           f->target,
                       f->bytes,         f->entry_counts, f->keeper.subject, f->burden.subject,
                       f->callback.name, f->entry_class,  f->key_class,      f->parts.items,
-                      f->own_code.name, f->declarer,     f->stale_file,     f->allocated_at, f->used};
+                      f->own_code.name, f->declarer,     f->stale_file,     f->allocated_at,
+                      f->used};
     for (size_t i = 0; i < HF_COUNT(blocks); i++)
         hf_free(blocks[i]);
     hf_place *places[] = {&f->callback.place, &f->own_code.place, &f->declared, &f->grows_at,

@@ -156,8 +156,8 @@ typedef struct {
     hf_evidence evidence;
     HF_ARRAY(hf_call) stack; /* that was traced, innermost first, without the runtime's frames */
     hf_package package;
-    hf_places uses; /* failing `app_code`, the few lines of the app's that call `used` */
-    char *used;     /* the app's variable for the holder, or else the package */
+    hf_places uses;       /* failing `app_code`, the few lines of the app's that call `used` */
+    char *used;           /* the app's variable for the holder, or else the package */
     char *stale_file;     /* has changed since it ran, or was compiled, so its lines are left out */
     char *allocated_at;   /* from the snapshot's own allocation stacks */
     hf_wrappers wrappers; /* that grew along with memory outside the heap */

@@ -117,7 +117,8 @@ static void pick_example(hf_inquiry *q, hf_indexes entries)
     size_t wanted = (size_t)HF_MIN(HF_MAX(half_interval, FEWEST_KEPT), MOST_KEPT);
     if (q->is_chain) {
         const int64_t *last = f->entry_counts + f->snapshot_count - 1;
-        hf_sort_top(&entries, HF_MAX((size_t)HF_MAX(last[0] - last[-1], 0), wanted), newest_first, q);
+        hf_sort_top(&entries, HF_MAX((size_t)HF_MAX(last[0] - last[-1], 0), wanted), newest_first,
+                    q);
         q->least_new_id = hf_node_id(q->graph, q->steps[HF_LAST(&entries)].node);
     }
     hf_sort_top(&entries, wanted, newest_first, q);

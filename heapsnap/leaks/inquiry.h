@@ -36,7 +36,7 @@ typedef struct {
     uint32_t container; /* what gains the entries, or what grows without any; or HF_NONE */
     uint32_t link;      /* in a chain, the named reference from one entry towards the next */
     bool is_chain;
-    bool is_headless; /* the path to it is one of many, and its slots do not name it */
+    bool is_headless;      /* the path to it is one of many, and its slots do not name it */
     uint64_t least_new_id; /* of the entries that the last interval added, roughly */
 
     /* Nodes, or HF_NONE. */

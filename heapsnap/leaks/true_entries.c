@@ -22,7 +22,8 @@ static uint32_t link_above(const hf_inquiry *q, uint32_t step)
 
 /*
  * A socket's listeners may each hold a stream with listeners of its own, and the tree has all those
- * arrays in one frame. This finds the outermost element of a large container on the way between two.
+ * arrays in one frame. This finds the outermost element of a large container on the way between
+ * two.
  */
 static uint32_t element_above(const hf_inquiry *q, uint32_t step)
 {

@@ -142,7 +142,9 @@ void hf_write_holder_name(hf_sink *out, const hf_profile *tree, uint32_t node)
     for (size_t i = path.count; i-- > 0;)
         extend(&x, hf_profile_node_frame(tree, path.items[i]),
                hf_profile_node_frame(tree, tree->parent[path.items[i]]));
-    out->length = x.end;
+    hf_frame last = hf_profile_node_frame(tree, node);
+    if (last.slot != HF_SLOT_SYMBOL || !last.slot_name.length)
+        out->length = x.end;
     if (x.end == x.start ||
         hf_text_is(hf_text_drop(hf_sink_contents(out), x.start), "module.exports")) {
         out->length = x.start;

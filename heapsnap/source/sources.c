@@ -89,9 +89,10 @@ hf_text hf_script_url(const hf_sources *sources, uint32_t script)
     return hf_strings_get(&sources->urls, script);
 }
 
-bool hf_script_has_map(const hf_sources *sources, uint32_t script)
+bool hf_script_is_bundle(const hf_sources *sources, uint32_t script)
 {
-    return sources->scripts.items[script].has_map;
+    return sources->scripts.items[script].has_map &&
+           hf_kind_of_script(hf_script_url(sources, script)) == HF_KIND_APP_CODE;
 }
 
 hf_text hf_file_of_package(const hf_sources *sources, hf_text package)
@@ -249,14 +250,13 @@ static bool is_in_function(hf_sources *sources, hf_spot spot,
     return passes;
 }
 
-bool hf_drop_idle(hf_spots *spots, hf_sources *sources)
+void hf_drop_idle(hf_spots *spots, hf_sources *sources)
 {
     size_t kept = 0;
     for (size_t i = 0; i < spots->count; i++)
         if (!is_in_function(sources, spots->items[i], is_uncompiled))
             spots->items[kept++] = spots->items[i];
-    spots->count = kept ? kept : spots->count;
-    return kept > 0;
+    spots->count = kept;
 }
 
 bool hf_spot_is_cold(hf_sources *sources, hf_spot spot)
@@ -333,14 +333,16 @@ uint32_t hf_line_in_opening(hf_sources *sources, uint32_t function, hf_text name
     if (script == HF_NONE || sources->scripts.items[script].has_map)
         return 0;
     hf_text text = hf_facts_of_script(sources->graph, hf_script_url(sources, script),
-                                      sources->scripts.items[script].node).source;
+                                      sources->scripts.items[script].node)
+                       .source;
     hf_outline outline = {0};
     for (int tries = 0; tries < MOST_TRIES && !outline.tokens.count; tries++) {
         hf_outline_clear(&outline);
         text = before_last_statement(text);
         (void)hf_outline_read(&outline, text);
     }
-    uint32_t token = outline.tokens.count ? hf_find_variable((hf_syntax){&outline, NULL}, 0, name) : HF_NONE;
+    uint32_t token =
+        outline.tokens.count ? hf_find_variable((hf_syntax){&outline, NULL}, 0, name) : HF_NONE;
     uint32_t line = token == HF_NONE ? 0 : hf_token_position(&outline, token).line + 1;
     hf_outline_clear(&outline);
     return line;

@@ -17,7 +17,9 @@ void hf_sources_free(hf_sources *sources);
 /* Scripts are numbered from 0, one for each URL. */
 uint32_t hf_script_count(const hf_sources *sources);
 hf_text hf_script_url(const hf_sources *sources, uint32_t script);
-bool hf_script_has_map(const hf_sources *sources, uint32_t script);
+
+/* Whether it is the app's and has a map, so that it may be made of many files and packages. */
+bool hf_script_is_bundle(const hf_sources *sources, uint32_t script);
 
 /* The path of any file of the package that has a function in the heap; or empty text. */
 hf_text hf_file_of_package(const hf_sources *sources, hf_text package);
@@ -42,8 +44,8 @@ uint32_t hf_script_of_node(const hf_sources *sources, uint32_t node);
 /* Where that function or class starts. The token is HF_NONE unless the text is at hand. */
 hf_spot hf_spot_of_node(hf_sources *sources, uint32_t node);
 
-/* Leaves out those whose function has not run lately, unless none is left. Returns whether any is. */
-bool hf_drop_idle(hf_spots *spots, hf_sources *sources);
+/* Leaves out those whose function has not run lately. */
+void hf_drop_idle(hf_spots *spots, hf_sources *sources);
 
 /* Whether the spot is in no function, or in one that is known to have run only a few times. */
 bool hf_spot_is_cold(hf_sources *sources, hf_spot spot);

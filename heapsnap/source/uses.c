@@ -46,13 +46,14 @@ void hf_find_calls_through(hf_spots *out, hf_sources *sources, hf_spot declarati
     for (uint32_t at = 0; at < outline->tokens.count && out->count < MOST_CANDIDATES; at++)
         if (is_call_of(outline, at, method) && is_call_through(outline, at, declaration.token))
             HF_PUSH(out, (hf_spot){declaration.script, at});
-    (void)hf_drop_idle(out, sources);
+    hf_drop_idle(out, sources);
 }
 
 /* NULL unless the script's text is at hand, and may have the word. */
 static const hf_outline *outline_with(hf_sources *sources, uint32_t script, const char *word)
 {
-    return hf_script_mentions(sources, script, hf_text_of(word)) ? outline_of(sources, script) : NULL;
+    return hf_script_mentions(sources, script, hf_text_of(word)) ? outline_of(sources, script)
+                                                                 : NULL;
 }
 
 void hf_find_calls(hf_spots *out, hf_sources *sources, const char *object, const char *method)
@@ -64,7 +65,20 @@ void hf_find_calls(hf_spots *out, hf_sources *sources, const char *object, const
                 (!object || hf_token_is(outline, at - 2, object)))
                 HF_PUSH(out, (hf_spot){script, at});
     }
-    (void)hf_drop_idle(out, sources);
+    hf_drop_idle(out, sources);
+}
+
+void hf_find_constructions(hf_spots *out, hf_sources *sources, const char *class_name)
+{
+    for (uint32_t script = 0; script < hf_script_count(sources); script++) {
+        const hf_outline *outline = outline_with(sources, script, class_name);
+        for (uint32_t at = 0; outline && at < outline->tokens.count; at++)
+            if (hf_token_is(outline, at, class_name) && hf_token_is(outline, at + 1, "(") &&
+                hf_token_is(outline, hf_member_start(outline, at) - 1, "new") &&
+                out->count < MOST_CANDIDATES)
+                HF_PUSH(out, (hf_spot){script, at});
+    }
+    hf_drop_idle(out, sources);
 }
 
 void hf_find_computed_imports(hf_spots *out, hf_sources *sources)
@@ -77,7 +91,7 @@ void hf_find_computed_imports(hf_spots *out, hf_sources *sources)
                 out->count < MOST_CANDIDATES)
                 HF_PUSH(out, (hf_spot){script, at});
     }
-    (void)hf_drop_idle(out, sources);
+    hf_drop_idle(out, sources);
 }
 
 void hf_find_subscriptions(hf_spots *out, hf_sources *sources, uint32_t script, const char *methods,
@@ -94,7 +108,7 @@ void hf_find_subscriptions(hf_spots *out, hf_sources *sources, uint32_t script, 
             out->count < MOST_CANDIDATES)
             HF_PUSH(out, (hf_spot){script, at});
     }
-    (void)hf_drop_idle(out, sources);
+    hf_drop_idle(out, sources);
 }
 
 void hf_find_variable_uses(hf_spots *out, hf_sources *sources, hf_spot declaration)
@@ -129,7 +143,8 @@ static hf_text package_in_specifier(hf_text specifier)
 static uint32_t imported_from(const hf_outline *outline, hf_text word)
 {
     for (uint32_t start = 0; start < outline->tokens.count; start++) {
-        if (!hf_token_is_keyword(outline, start, " import ") || hf_token_is(outline, start + 1, "("))
+        if (!hf_token_is_keyword(outline, start, " import ") ||
+            hf_token_is(outline, start + 1, "("))
             continue;
         bool has_word = false;
         uint32_t at = start + 1;
@@ -168,7 +183,7 @@ hf_text hf_package_of_callee(hf_sources *sources, hf_spot callee)
     if (root == HF_NONE)
         return (hf_text){0};
     hf_spot declaration = {callee.script, declaration_of(outline, root)};
-    if (declaration.token != HF_NONE && hf_script_has_map(sources, callee.script)) {
+    if (declaration.token != HF_NONE && hf_script_is_bundle(sources, callee.script)) {
         hf_text bundled = hf_package_in_path(hf_line_of_spot(sources, declaration).path);
         if (bundled.length)
             return bundled;
@@ -192,7 +207,8 @@ void hf_find_package_uses(hf_spots *out, hf_sources *sources, hf_text package)
     int64_t allowance = MOST_TOKENS_PASSED;
     for (uint32_t script = 0; script < hf_script_count(sources) && allowance > 0; script++) {
         if (hf_kind_of_script(hf_script_url(sources, script)) != HF_KIND_APP_CODE ||
-            (!hf_script_has_map(sources, script) && !hf_script_mentions(sources, script, package)))
+            (!hf_script_is_bundle(sources, script) &&
+             !hf_script_mentions(sources, script, package)))
             continue;
         const hf_outline *outline = outline_of(sources, script);
         for (uint32_t at = 0; outline && at < outline->tokens.count && allowance > 0; at++) {

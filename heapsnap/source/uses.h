@@ -4,7 +4,7 @@
 
 #include "heapsnap/source/sources.h"
 
-/* These leave out functions that have not run, unless no other is left. */
+/* These leave out functions that have not run. */
 
 /* Calls like `variable.a.b.method(…)`. */
 void hf_find_calls_through(hf_spots *out, hf_sources *sources, hf_spot declaration, hf_text method);
@@ -12,10 +12,14 @@ void hf_find_calls_through(hf_spots *out, hf_sources *sources, hf_spot declarati
 /* Calls like `object.method(…)`, anywhere. A NULL `object` stands for any. */
 void hf_find_calls(hf_spots *out, hf_sources *sources, const char *object, const char *method);
 
+/* `new Name(…)` and `new a.Name(…)`, anywhere. */
+void hf_find_constructions(hf_spots *out, hf_sources *sources, const char *class_name);
+
 /* `import(…)` of more than a constant, anywhere. */
 void hf_find_computed_imports(hf_spots *out, hf_sources *sources);
 
-/* Calls like `a.on('event', b)` in one script, with any of `methods` and no function written out. */
+/* Calls like `a.on('event', b)` in one script, with any of `methods` and no function written out.
+ */
 void hf_find_subscriptions(hf_spots *out, hf_sources *sources, uint32_t script, const char *methods,
                            hf_text event);
 

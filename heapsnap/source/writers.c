@@ -10,15 +10,15 @@ hf_spot hf_declaration_of(hf_sources *sources, uint32_t closure, hf_text name, b
         return spot;
     hf_syntax code = hf_script_syntax(sources, spot.script);
     if (is_local)
-        spot.token = code.outline->blocks.items[code.outline->tokens.items[spot.token].block].end - 2;
+        spot.token =
+            code.outline->blocks.items[code.outline->tokens.items[spot.token].block].end - 2;
     spot.token = hf_find_variable(code, spot.token, name);
     return spot;
 }
 
 hf_spot hf_namesake_in_file(hf_sources *sources, hf_spot declaration, hf_text name, hf_text path)
 {
-    if (declaration.token == HF_NONE || !hf_script_has_map(sources, declaration.script) ||
-        hf_kind_of_script(hf_script_url(sources, declaration.script)) != HF_KIND_APP_CODE ||
+    if (declaration.token == HF_NONE || !hf_script_is_bundle(sources, declaration.script) ||
         hf_text_equal(hf_line_of_spot(sources, declaration).path, path))
         return declaration;
     hf_syntax code = hf_script_syntax(sources, declaration.script);
@@ -139,7 +139,7 @@ void hf_find_variable_writers(hf_spots *out, hf_sources *sources, hf_spot declar
             add_importers_writes(out, sources, script, name, shape);
     if (tried > MOST_CANDIDATES)
         out->count = 0;
-    (void)hf_drop_idle(out, sources);
+    hf_drop_idle(out, sources);
 }
 
 typedef struct {
@@ -197,6 +197,17 @@ static bool is_in_own_method(const field_search *s, const hf_outline *outline, h
     return false;
 }
 
+/* Whether `this` may be the owner: in its file and in no class, as in `helper.call(this)`. */
+static bool may_be_owners(const field_search *s, const hf_outline *outline, hf_spot spot)
+{
+    for (uint32_t block = outline->tokens.items[spot.token].block; block != HF_NONE;
+         block = outline->blocks.items[block].parent)
+        if (outline->blocks.items[block].class_body != HF_NONE)
+            return false;
+    return spot.script == hf_script_of_node(s->sources, s->field.owner) &&
+           !hf_script_is_bundle(s->sources, spot.script);
+}
+
 /* The last token of `.name`, `[kName]`, or the `name` of `const { name } = this`; else HF_NONE. */
 static uint32_t end_of_mention(const field_search *s, const hf_outline *outline, uint32_t token)
 {
@@ -235,7 +246,8 @@ static void search_script(field_search *s, uint32_t script)
         hf_find_writes_at(&writes, outline, end, s->shape);
         if (writes.count && is_own)
             add_spots(&s->own, script, &writes);
-        else if (writes.count && !hf_token_is(outline, at - 2, "this") &&
+        else if (writes.count &&
+                 (!hf_token_is(outline, at - 2, "this") || may_be_owners(s, outline, spot)) &&
                  is_in_package(hf_line_of_spot(s->sources, spot).path, s->field.package))
             add_spots(&s->foreign, script, &writes);
         writes.count = 0;
@@ -246,9 +258,8 @@ static void search_script(field_search *s, uint32_t script)
 /* A bundle is the app's by its URL, and has packages' code too. */
 static bool may_have_code_of(hf_sources *sources, uint32_t script, hf_text package)
 {
-    hf_text url = hf_script_url(sources, script);
-    return is_in_package(url, package) ||
-           (hf_kind_of_script(url) == HF_KIND_APP_CODE && hf_script_has_map(sources, script));
+    return is_in_package(hf_script_url(sources, script), package) ||
+           hf_script_is_bundle(sources, script);
 }
 
 /* The `kName` of `kName = Symbol('description')` or `kName: Symbol('description')`. */
@@ -284,8 +295,9 @@ void hf_find_field_writers(hf_spots *out, hf_sources *sources, const hf_heap *he
             hf_script_mentions(sources, script, field.name))
             search_script(&s, script);
     /* Another `x.name` may be any class's, so the owner's own methods come first. */
-    const hf_spots *best =
-        hf_drop_idle(&s.own, sources) || !hf_drop_idle(&s.foreign, sources) ? &s.own : &s.foreign;
+    hf_drop_idle(&s.own, sources);
+    hf_drop_idle(&s.foreign, sources);
+    const hf_spots *best = s.own.count ? &s.own : &s.foreign;
     for (size_t i = 0; i < best->count; i++)
         HF_PUSH(out, best->items[i]);
     hf_free(s.own.items);

@@ -4,16 +4,18 @@
 
 #include "heapsnap/source/sources.h"
 
-/* The declaration of a variable that this closure sees, or has as a local. Or its token is HF_NONE. */
+/* The declaration of a variable that this closure sees, or has as a local. Or its token is HF_NONE.
+ */
 hf_spot hf_declaration_of(hf_sources *sources, uint32_t closure, hf_text name, bool is_local);
 
-/* Files of one bundle may each have a `cache`. This gives the one in the file, beside any of them. */
+/* Files of one bundle may each have a `cache`. This gives the one in the file, beside any of them.
+ */
 hf_spot hf_namesake_in_file(hf_sources *sources, hf_spot declaration, hf_text name, hf_text path);
 
 /* Where an instance's class declares a field, or its constructor sets it. The same. */
 hf_spot hf_field_of(hf_sources *sources, uint32_t instance, hf_text name);
 
-/* The rest add to `out`, and leave out functions that have not run unless no other is left. */
+/* The rest add to `out`, and leave out functions that have not run. */
 
 void hf_find_variable_writers(hf_spots *out, hf_sources *sources, hf_spot declaration,
                               hf_write_shape shape);

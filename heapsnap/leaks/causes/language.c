@@ -99,7 +99,8 @@ bool hf_cause_waiting_calls(hf_cause_facts *out, hf_inquiry *q)
     uint32_t found = HF_NONE;
     for (size_t i = 0; i < q->contents.count && q->out->keeper.cause != HF_CAUSE_MODULES; i++) {
         hf_frame frame = hf_frame_at(q, q->contents.items[i]);
-        if (frame.type == HF_FRAME_SUSPENDED && (found == HF_NONE || says_more(q, q->contents.items[i], found)))
+        if (frame.type == HF_FRAME_SUSPENDED &&
+            (found == HF_NONE || says_more(q, q->contents.items[i], found)))
             found = q->contents.items[i];
     }
     if (!hf_settle_cause(out, q, HF_CAUSE_WAITING_CALLS, found))

@@ -112,7 +112,8 @@ bool hf_cause_unread_stream(hf_cause_facts *out, hf_inquiry *q)
     for (size_t i = 1; i < q->path.count && i <= DEEPEST_QUEUE; i++) {
         hf_frame queue = hf_frame_at(q, q->path.items[i - 1]);
         if (is_stream_state(hf_frame_at(q, q->path.items[i])) &&
-            hf_is_listed(queue.slot_name, " buffer buffered bufferedRequest lastBufferedRequest kBufferedValue "))
+            hf_is_listed(queue.slot_name,
+                         " buffer buffered bufferedRequest lastBufferedRequest kBufferedValue "))
             return hf_settle_cause(out, q, HF_CAUSE_UNREAD_STREAM, q->leak->entries);
     }
     return false;

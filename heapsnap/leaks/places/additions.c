@@ -93,7 +93,7 @@ static void find_container_writers(hf_spots *out, const hf_inquiry *q, uint32_t 
 }
 
 void hf_find_function_handovers(hf_spots *out, const hf_inquiry *q, uint32_t function,
-                           const char *callees)
+                                const char *callees)
 {
     hf_spot spot = function == HF_NONE
                        ? HF_NO_SPOT
@@ -168,8 +168,10 @@ static void find_writers(hf_spots *out, const hf_inquiry *q, uint32_t head)
         find_performance_calls(out, q);
     else if (keeper->cause == HF_CAUSE_MODULES && strcmp(keeper->subject, "import") == 0)
         hf_find_computed_imports(out, sources);
+    else if (keeper->cause == HF_CAUSE_HANDLES)
+        hf_find_constructions(out, sources, keeper->subject);
     else if (keeper->cause != HF_CAUSE_ATTACHED_DOM && keeper->cause != HF_CAUSE_CONSOLE &&
-             keeper->cause != HF_CAUSE_HANDLES && q->container != HF_NONE)
+             q->container != HF_NONE)
         find_container_writers(out, q, head);
     if (keeper->cause == HF_CAUSE_LISTENERS && !keeper->subject && out->count == 1)
         read_event_name(q, out->items[0]);

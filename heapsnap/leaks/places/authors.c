@@ -79,7 +79,8 @@ static hf_text marking_file(const hf_inquiry *q, uint32_t node)
     return (hf_text){0};
 }
 
-/* Comments are a framework's placeholders, and it may mark only the element that it renders into. */
+/* Comments are a framework's placeholders, and it may mark only the element that it renders into.
+ */
 static hf_text renderer_file(const hf_inquiry *q)
 {
     hf_text path = marking_file(q, q->steps[q->example].node);

@@ -27,7 +27,8 @@ static uint32_t closure_of_file(const hf_inquiry *q, uint32_t file)
 static variable variable_at(const hf_inquiry *q, uint32_t step)
 {
     const hf_heap *heap = q->scene->heap;
-    variable v = {HF_NONE, HF_NONE, HF_NONE, .name = hf_graph_string(q->graph, hf_slot_at(q, step).name)};
+    variable v = {HF_NONE, HF_NONE, HF_NONE,
+                  .name = hf_graph_string(q->graph, hf_slot_at(q, step).name)};
     uint32_t holder = hf_holder_step(q, step);
     hf_step at = q->steps[holder == HF_NONE ? step : holder];
     v.is_top_level = at.parent == HF_NONE;
@@ -60,7 +61,8 @@ static hf_spot declaration_of(const hf_inquiry *q, variable v)
 {
     if (v.closure == HF_NONE)
         return HF_NO_SPOT;
-    hf_spot spot = hf_declaration_of(q->scene->sources, v.closure, v.name, is_own_scope(q->graph, v));
+    hf_spot spot =
+        hf_declaration_of(q->scene->sources, v.closure, v.name, is_own_scope(q->graph, v));
     return v.site == HF_NONE ? spot : hf_namesake_in_file(q->scene->sources, spot, v.name, v.path);
 }
 

@@ -19,7 +19,8 @@ static hf_place place_in_function(const hf_inquiry *q, hf_line line, hf_spot spo
         hf_syntax code = hf_script_syntax(q->scene->sources, spot.script);
         uint32_t block = code.outline->tokens.items[spot.token].block;
         block = outward ? code.outline->blocks.items[block].parent : block;
-        if (block != HF_NONE && !is_inlined(q, line, (hf_spot){spot.script, code.outline->blocks.items[block].start}))
+        if (block != HF_NONE &&
+            !is_inlined(q, line, (hf_spot){spot.script, code.outline->blocks.items[block].start}))
             hf_write_enclosing_name(&function, code, block);
     }
     hf_place place =
@@ -45,7 +46,8 @@ hf_places hf_lines_of(const hf_inquiry *q, hf_spots *spots, size_t most)
     hf_places places = {0};
     bool is_useful = true;
     for (size_t i = 0; i < spots->count && is_useful; i++) {
-        hf_place place = hf_place_of_line(q, hf_line_of_spot(q->scene->sources, spots->items[i]), spots->items[i]);
+        hf_place place = hf_place_of_line(q, hf_line_of_spot(q->scene->sources, spots->items[i]),
+                                          spots->items[i]);
         is_useful = place.line > 0;
         if (!is_useful || (places.count && is_same_line(place, HF_LAST(&places))))
             hf_place_clear(&place);

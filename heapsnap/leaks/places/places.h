@@ -36,7 +36,8 @@ void hf_find_additions(const hf_inquiry *q, uint32_t head);
 /* The calls that give the runtime a function to keep, or NULL if the cause is not of that kind. */
 const char *hf_registrars(hf_cause cause);
 
-/* The calls that are given the function; only those in a list like " on once ", unless it is NULL. */
+/* The calls that are given the function; only those in a list like " on once ", unless it is NULL.
+ */
 void hf_find_function_handovers(hf_spots *out, const hf_inquiry *q, uint32_t function,
                                 const char *callees);
 
