@@ -1,0 +1,111 @@
+/* One loaded heap answers any questions, in any order, as a fresh run does. */
+#include "cli/ask.h"
+#include "tests/support/check.h"
+
+#define CORPUS HF_SOURCE_DIR "/corpus/"
+
+typedef struct {
+    const char *command, *arguments; /* those after the file */
+} question;
+
+/* Among them are all that take a tree from the heap, change its labels, or fail halfway. */
+static const question questions[] = {
+    {"overview", "\"limit\": 30"},
+    {"summary", "\"limit\": 30"},
+    {"summary", "\"under\": \"Array\", \"limit\": 30"},
+    {"tree", "\"depth\": 3, \"limit\": 50"},
+    {"tree", "\"depth\": 4, \"limit\": 50, \"show-strings\": true"},
+    {"tree", "\"depth\": 3, \"limit\": 50, \"view\": \"dominators\""},
+    {"tree", "\"depth\": 3, \"limit\": 50, \"view\": \"allocations\""},
+    {"tree", "\"target\": \"noSuchName\""},
+    {"objects", "\"target\": \"Array\", \"field\": \"[0]\", \"limit\": 30"},
+    {"objects", "\"detached\": true, \"limit\": 30"},
+    {"show", "\"target\": \"Array\", \"limit\": 30"},
+    {"why", "\"target\": \"(string)\", \"limit\": 10"},
+    {"why", "\"target\": \"Array\", \"avoid\": \"^[a-m]\", \"limit\": 10"},
+    {"why", "\"target\": \"Array\", \"show-strings\": true, \"internals\": true, \"limit\": 10"},
+    {"strings", "\"limit\": 30"},
+    {"flame", "\"format\": \"folded\""},
+    {"flame", "\"format\": \"svg\", \"view\": \"dominators\", \"inverted\": true"},
+    {"flame", "\"format\": \"folded\", \"hide\": \"e\", \"no-source-maps\": true"},
+    {"report", "\"title\": \"A report\""},
+};
+
+enum { COUNT = HF_COUNT(questions) };
+
+/* The answer, or the failure. The caller frees it. */
+static char *ask(hf_session *session, const char *path, question q, size_t *answered)
+{
+    char *arguments = hf_format("{\"file\": \"%s\", %s}", path, q.arguments);
+    hf_sink out = {0};
+    hf_error err = {0};
+    if (hf_ask(&out, session, q.command, hf_text_of(arguments), &err) == HF_OK)
+        ++*answered;
+    else
+        hf_write_error(&out, &err);
+    hf_free(arguments);
+    return hf_sink_take(&out);
+}
+
+static void ask_in_several_orders(const char *path, size_t answerable)
+{
+    size_t in_use = hf_memory_in_use();
+    size_t answered = 0;
+    char *fresh[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        fresh[i] = ask(NULL, path, questions[i], &answered);
+    assert_int_equal(answered, answerable);
+
+    /* The count is a prime, so each stride visits every question. */
+    static const size_t strides[] = {1, COUNT - 1, 7};
+    for (size_t order = 0; order < HF_COUNT(strides); order++) {
+        hf_session *session = hf_session_new();
+        for (size_t step = 1; step <= COUNT; step++) {
+            size_t i = step * strides[order] % COUNT;
+            char *answer = ask(session, path, questions[i], &answered);
+            if (strcmp(answer, fresh[i]) != 0)
+                fail_msg("in order %zu: %s %s", order, questions[i].command, questions[i].arguments);
+            hf_free(answer);
+        }
+        hf_session_free(session);
+    }
+    for (size_t i = 0; i < COUNT; i++)
+        hf_free(fresh[i]);
+    assert_int_equal(hf_memory_in_use(), in_use);
+}
+
+static void a_kept_heap_answers_as_a_fresh_one(void **state)
+{
+    ask_in_several_orders(CORPUS "snapshots/chromium.heaptimeline.gz", COUNT - 1);
+}
+
+static void a_kept_profile_answers_as_a_fresh_one(void **state)
+{
+    ask_in_several_orders(CORPUS "profiles/node20.heapprofile.gz", 8);
+}
+
+static void questions_about_one_file_share_one_heap(void **state)
+{
+    const char *path = CORPUS "snapshots/node12.heapsnapshot.gz";
+    size_t in_use = hf_memory_in_use();
+    size_t answered = 0;
+    hf_session *session = hf_session_new();
+    hf_free(ask(session, path, questions[0], &answered));
+    hf_free(ask(session, path, questions[1], &answered));
+    assert_int_equal(answered, 2);
+    assert_true(hf_memory_in_use() > in_use + 1000000);
+    assert_true(hf_session_drop_oldest(session));
+    assert_false(hf_session_drop_oldest(session));
+    assert_true(hf_memory_in_use() < in_use + 1000);
+    hf_session_free(session);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_kept_heap_answers_as_a_fresh_one),
+        cmocka_unit_test(a_kept_profile_answers_as_a_fresh_one),
+        cmocka_unit_test(questions_about_one_file_share_one_heap),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
