@@ -57,6 +57,11 @@ static void find_distances(hf_heap *heap)
     heap->distances = hf_distances(heap->graph);
 }
 
+static void index_holders(hf_heap *heap)
+{
+    heap->reverse = hf_reverse_index_new(heap->graph);
+}
+
 static void find_sizes(hf_heap *heap)
 {
     if (!heap->sizes.narrow)
@@ -73,6 +78,7 @@ static void count_categories(hf_heap *heap)
 static const task tasks[] = {
     {HF_NEED_DOMINATORS, NULL, find_dominators},
     {HF_NEED_OWNERS, NULL, find_owners},
+    {HF_NEED_REVERSE, "reverse index", index_holders},
     {HF_NEED_CATEGORIES, "categories", count_categories},
     {HF_NEED_SIZES, "sizes", find_sizes},
     {HF_NEED_DISTANCES, "distances", find_distances},
@@ -203,6 +209,7 @@ void hf_heap_free(hf_heap *heap)
     hf_free(heap->reach.steps);
     hf_program_free(heap->program);
     hf_free(heap->distances);
+    hf_reverse_index_clear(&heap->reverse);
     hf_classes_free(heap->classes);
     hf_dominators_free(heap->dominators);
     hf_wide_clear(&heap->sizes);

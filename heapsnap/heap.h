@@ -5,6 +5,7 @@
 #include "heapsnap/devtools/categories.h"
 #include "heapsnap/devtools/classes.h"
 #include "heapsnap/owners/tree.h"
+#include "heapsnap/reverse.h"
 
 /* Each is named for the members of hf_heap that it fills in. */
 enum {
@@ -15,6 +16,7 @@ enum {
     HF_NEED_DISTANCES = 1 << 4,
     HF_NEED_PROGRAM = 1 << 5,
     HF_NEED_OWNERS = 1 << 6, /* and `reach`; with dominators, the notes get retained sizes */
+    HF_NEED_REVERSE = 1 << 7, /* which changes no answer, but makes `why` faster */
 };
 
 typedef struct hf_heap {
@@ -28,6 +30,7 @@ typedef struct hf_heap {
     hf_categories categories;
     uint32_t *distances;
     hf_program *program;
+    hf_reverse_index reverse;
     hf_reach reach;
     hf_owners owners;
     hf_owners dominator_view; /* empty until hf_heap_dominator_owners */

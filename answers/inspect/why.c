@@ -203,6 +203,8 @@ hf_status hf_answer_why(hf_answer *out, const hf_request *request, hf_error *err
     hf_phase phase = hf_phase_begin("tracing");
     hf_indexes nodes;
     status = hf_find_target(&nodes, heap, hf_text_of(request->target), err);
+    if (request->session && nodes.count == 1)
+        hf_heap_need(heap, HF_NEED_REVERSE);
     if (status == HF_OK)
         describe(&out->document, request, heap, &nodes);
     hf_phase_end(phase);

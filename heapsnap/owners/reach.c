@@ -102,7 +102,8 @@ static int by_name(const void *graph, uint32_t a, uint32_t b)
 static void settle_order(search *s, uint32_t node)
 {
     enum { MOST_SORTED = 4096 };
-    if (s->named.count < 2 || s->named.count > MOST_SORTED || s->unnamed.count == 0)
+    uint32_t edge_count = s->graph->first_edge[node + 1] - s->graph->first_edge[node];
+    if (s->named.count < 2 || edge_count > MOST_SORTED || s->unnamed.count == 0)
         return;
     uint32_t store = hf_field(s->graph, node, HF_WORD_PROPERTIES);
     if (store != HF_NONE && s->graph->type[store] == HF_NODE_STORAGE)

@@ -14,6 +14,7 @@ typedef struct {
     hf_why_options options;
     hf_cuts cuts;
     hf_reach reach;
+    hf_bits *relevant, *blocked; /* for one object: the nodes that may lead to it, and the rest */
     hf_path_writer writer;
     hf_why out;
 } inquiry;
@@ -91,6 +92,30 @@ static bool add_single_route(inquiry *q, const hf_reach *reach, hf_path path, ui
     return true;
 }
 
+/* Without the reverse index, any node may lead to the goal. */
+static void narrow_search(inquiry *q, uint32_t goal)
+{
+    const hf_program *program = q->heap->program;
+    uint32_t count = program->graph->node_count;
+    hf_bits *anchors = hf_bits_new(count);
+    for (size_t i = 0; i < program->anchors.count; i++)
+        hf_bits_add(anchors, program->anchors.items[i].node);
+    bool has_index = q->heap->reverse.first;
+    q->relevant = has_index ? hf_ancestors_of(&q->heap->reverse, count, goal, anchors) : hf_bits_new(count);
+    q->blocked = hf_bits_new(count);
+    for (size_t word = 0; word <= count / 64; word++) {
+        q->relevant[word] |= has_index ? 0 : ~(hf_bits)0;
+        q->blocked[word] = ~q->relevant[word] | (q->cuts.nodes ? q->cuts.nodes[word] : 0);
+    }
+    hf_free(anchors);
+}
+
+/* The first relevant node from this one on, or the count of nodes. */
+static uint32_t next_relevant(const inquiry *q, uint32_t node)
+{
+    return (uint32_t)hf_bits_next(q->relevant, node, q->heap->graph->node_count);
+}
+
 /* The references and the nodes of the paths so far. */
 typedef struct {
     hf_bits *edges, *nodes;
@@ -120,15 +145,14 @@ static bool use_path(trail *used, const hf_reach *reach, uint32_t step)
 static bool has_other_way_in(const inquiry *q, const trail *used, const hf_bits *dead_ends)
 {
     const hf_graph *graph = q->heap->graph;
-    for (uint32_t edge = 0, node = 0; edge < graph->edge_count; edge++) {
-        uint32_t target = hf_edge_target(graph, edge);
-        if (!hf_bits_has(used->nodes, target))
-            continue;
-        while (graph->first_edge[node + 1] <= edge)
-            node++;
-        if (hf_edge_type_of(graph, edge) != HF_EDGE_WEAK && !hf_bits_has(used->edges, edge) &&
-            !hf_bits_has(q->cuts.edges, edge) && !hf_bits_has(dead_ends, node) && target != node)
-            return true;
+    for (uint32_t node = 0; (node = next_relevant(q, node)) < graph->node_count; node++) {
+        HF_FOR_EDGES (edge, graph, node) {
+            uint32_t target = hf_edge_target(graph, edge);
+            if (hf_bits_has(used->nodes, target) && hf_edge_type_of(graph, edge) != HF_EDGE_WEAK &&
+                !hf_bits_has(used->edges, edge) && !hf_bits_has(q->cuts.edges, edge) &&
+                !hf_bits_has(dead_ends, node) && target != node)
+                return true;
+        }
     }
     return false;
 }
@@ -152,24 +176,29 @@ static void block_pair_keys(inquiry *q)
     const hf_graph *graph = q->heap->graph;
     if (!q->cuts.edges)
         q->cuts.edges = hf_bits_new(graph->edge_count);
-    for (uint32_t edge = 0; edge < graph->edge_count; edge++)
-        if (hf_edge_type_of(graph, edge) == HF_EDGE_PAIR_KEY)
-            hf_bits_add(q->cuts.edges, edge);
+    for (uint32_t node = 0; (node = next_relevant(q, node)) < graph->node_count; node++)
+        HF_FOR_EDGES (edge, graph, node)
+            if (hf_edge_type_of(graph, edge) == HF_EDGE_PAIR_KEY)
+                hf_bits_add(q->cuts.edges, edge);
 }
 
-/* The edges to a collection's entries and to a call's variables, which come and go. */
+/* Whether it leads to a collection's entries or to a call's variables, which come and go. */
+static bool is_passing(const hf_graph *graph, uint32_t edge)
+{
+    hf_edge_type type = hf_edge_type_of(graph, edge);
+    hf_word word = type == HF_EDGE_INTERNAL ? hf_edge_word(graph, edge) : HF_WORD_NONE;
+    return type == HF_EDGE_ELEMENT || word == HF_WORD_TABLE || word == HF_WORD_ELEMENTS ||
+           word == HF_WORD_REGISTERS || word == HF_WORD_REACTIONS;
+}
+
 static hf_bits *find_passing_edges(const inquiry *q)
 {
     const hf_graph *graph = q->heap->graph;
     hf_bits *edges = hf_bits_new(graph->edge_count);
-    for (uint32_t edge = 0; edge < graph->edge_count; edge++) {
-        hf_edge_type type = hf_edge_type_of(graph, edge);
-        hf_word word = type == HF_EDGE_INTERNAL ? hf_edge_word(graph, edge) : HF_WORD_NONE;
-        if (type == HF_EDGE_ELEMENT || word == HF_WORD_TABLE || word == HF_WORD_ELEMENTS ||
-            word == HF_WORD_REGISTERS || word == HF_WORD_REACTIONS ||
-            hf_bits_has(q->cuts.edges, edge))
-            hf_bits_add(edges, edge);
-    }
+    for (uint32_t node = 0; (node = next_relevant(q, node)) < graph->node_count; node++)
+        HF_FOR_EDGES (edge, graph, node)
+            if (is_passing(graph, edge) || hf_bits_has(q->cuts.edges, edge))
+                hf_bits_add(edges, edge);
     HF_FOR_EDGES (edge, graph, graph->root)
         hf_bits_add(edges, edge);
     return edges;
@@ -180,7 +209,7 @@ static void find_lasting_route(inquiry *q, trail *used, uint32_t node)
 {
     hf_bits *passing = find_passing_edges(q);
     hf_reach reach =
-        hf_search(q->heap->program, (hf_reach_options){q->cuts.nodes, passing, NULL, true, node});
+        hf_search(q->heap->program, (hf_reach_options){q->blocked, passing, NULL, true, node});
     uint32_t step = hf_step_of(&reach, node);
     hf_path path = hf_path_to(&q->writer, &reach, step);
     if (path.is_lasting) {
@@ -200,7 +229,7 @@ static void find_lasting_route(inquiry *q, trail *used, uint32_t node)
 static void find_further_routes(inquiry *q, trail *used, const hf_bits *dead_ends, uint32_t node)
 {
     enum { MOST_ROUTES = 20, MOST_RETRIES = 4 };
-    hf_reach_options options = {q->cuts.nodes, q->cuts.edges, used->edges, true, node};
+    hf_reach_options options = {q->blocked, q->cuts.edges, used->edges, true, node};
     for (int retries = 0; (q->out.more_may_exist = has_other_way_in(q, used, dead_ends));) {
         if (q->out.routes.count == HF_MIN(q->options.limit, MOST_ROUTES) || retries == MOST_RETRIES)
             break;
@@ -233,6 +262,7 @@ static void explain_one(inquiry *q, uint32_t node)
     }
     trail used = {hf_bits_new(graph->edge_count), hf_bits_new(graph->node_count)};
     hf_bits *dead_ends = find_dead_ends(q);
+    narrow_search(q, node);
     block_pair_keys(q);
     (void)use_path(&used, &q->reach, step);
     hf_path shortest = hf_path_to(&q->writer, &q->reach, step);
@@ -245,6 +275,8 @@ static void explain_one(inquiry *q, uint32_t node)
         hf_path_clear(&shortest);
         q->out.more_may_exist = true;
     }
+    hf_free(q->relevant);
+    hf_free(q->blocked);
     hf_free(dead_ends);
     hf_free(used.edges);
     hf_free(used.nodes);

@@ -1,5 +1,7 @@
 /* One loaded heap answers any questions, in any order, as a fresh run does. */
 #include "cli/ask.h"
+#include "heapsnap/retainers/why.h"
+#include "heapsnap/select/target.h"
 #include "tests/support/check.h"
 
 #define CORPUS HF_SOURCE_DIR "/corpus/"
@@ -100,12 +102,47 @@ static void questions_about_one_file_share_one_heap(void **state)
     hf_session_free(session);
 }
 
+/* The caller frees it. */
+static char *routes_to_some_objects(const hf_heap *heap)
+{
+    enum { SAMPLES = 150, ROUTES = 5 };
+    hf_sink out = {0};
+    for (uint32_t node = 0; node < heap->graph->node_count; node += heap->graph->node_count / SAMPLES) {
+        hf_why why = hf_ask_why(heap, &(hf_indexes){&node, 1, 1}, (hf_why_options){.limit = ROUTES});
+        for (size_t i = 0; i < why.routes.count; i++)
+            hf_sink_printf(&out, "%.*s\n", HF_TEXT_ARGS(hf_sink_contents(&why.routes.items[i].path.text)));
+        hf_sink_puts(&out, why.more_may_exist ? "and more\n" : "and no more\n");
+        hf_why_clear(&why);
+    }
+    return hf_sink_take(&out);
+}
+
+static void the_reverse_index_changes_no_path(void **state)
+{
+    const char *paths[] = {CORPUS "snapshots/node12.heapsnapshot.gz", CORPUS "snapshots/chromium-2.heapsnapshot.gz"};
+    for (size_t i = 0; i < HF_COUNT(paths); i++) {
+        hf_heap *heap = NULL;
+        hf_error err;
+        assert_int_equal(hf_input_read_heap(&heap, &(hf_request){0}, paths[i], &err), HF_OK);
+        hf_heap_need(heap, HF_TARGET_NEEDS);
+        char *without = routes_to_some_objects(heap);
+        hf_heap_need(heap, HF_NEED_REVERSE);
+        char *with = routes_to_some_objects(heap);
+        assert_non_null(strstr(without, "and more"));
+        assert_true(strcmp(with, without) == 0);
+        hf_free(with);
+        hf_free(without);
+        hf_heap_free(heap);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_kept_heap_answers_as_a_fresh_one),
         cmocka_unit_test(a_kept_profile_answers_as_a_fresh_one),
         cmocka_unit_test(questions_about_one_file_share_one_heap),
+        cmocka_unit_test(the_reverse_index_changes_no_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
