@@ -2,6 +2,8 @@
 
 #include "base/shell.h"
 
+#include <inttypes.h>
+
 void hf_write_word(hf_sink *out, hf_text word)
 {
     hf_write_shell_word(out, word, hf_users_shell());
@@ -91,4 +93,13 @@ void hf_suggest(hf_document *document, const hf_request *request, const char *co
                                   options_for(request, command)};
     hf_document_say(document, HF_PART_COMMAND, "next: %s", suggestion->line);
     HF_LAST(&document->parts).suggestion = suggestion;
+}
+
+void hf_suggest_for_id(hf_document *document, const hf_request *request, const char *purpose,
+                       const char *command, uint64_t id)
+{
+    char *target = hf_format("@%" PRIu64, id);
+    hf_document_say(document, HF_PART_PARAGRAPH, "%s", purpose);
+    hf_suggest(document, request, command, request->files.items[0], hf_text_of(target));
+    hf_free(target);
 }

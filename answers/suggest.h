@@ -19,4 +19,8 @@ void hf_write_reading_options(hf_sink *out, const hf_request *request, const cha
 void hf_suggest(hf_document *document, const hf_request *request, const char *command,
                 const char *path, hf_text target);
 
+/* The same for one object, after a line that says what for. */
+void hf_suggest_for_id(hf_document *document, const hf_request *request, const char *purpose,
+                       const char *command, uint64_t id);
+
 #endif

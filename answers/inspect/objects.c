@@ -7,8 +7,6 @@
 #include "answers/suggest.h"
 #include "heapsnap/queries/fields.h"
 
-#include <inttypes.h>
-
 enum { SCREENFUL = 20 };
 
 static hf_status check_fields(const hf_names *fields, hf_error *err)
@@ -52,13 +50,9 @@ static void describe(hf_document *out, const hf_request *request, hf_heap *heap,
     } else if (filter.detached) {
         hf_document_say(out, HF_PART_PARAGRAPH, "To see the JavaScript that holds them:");
         hf_suggest(out, request, "why", path, hf_text_of("Detached"));
-    } else if (among || filter.class_name) {
-        char *id =
-            hf_format("@%" PRIu64,
-                      (uint64_t)hf_table_row(objects, 0)[hf_table_column(objects, "id")].integer);
-        hf_document_say(out, HF_PART_PARAGRAPH, "To look inside the largest:");
-        hf_suggest(out, request, "show", path, hf_text_of(id));
-        hf_free(id);
+    } else if (among || filter.class_name || filter.name) {
+        hf_cell id = hf_table_row(objects, 0)[hf_table_column(objects, "id")];
+        hf_suggest_for_id(out, request, "To look inside the largest:", "show", (uint64_t)id.integer);
     }
 }
 

@@ -2,6 +2,7 @@
 #include "answers/answers.h"
 #include "answers/load/session.h"
 #include "answers/output.h"
+#include "answers/suggest.h"
 #include "base/sort.h"
 #include "heapsnap/queries/describe.h"
 #include "heapsnap/queries/inspect.h"
@@ -88,6 +89,7 @@ hf_status hf_answer_show(hf_answer *out, const hf_request *request, hf_error *er
                           hf_dominator_table(subject));
         hf_document_table(&out->document, "allocation_stack", "Allocated in",
                           hf_stack_table(subject));
+        hf_suggest_for_id(&out->document, request, "To see the other paths to it:", "why", hf_node_id(heap->graph, subject.node));
     }
     hf_free(nodes.items);
     return status;

@@ -3,6 +3,7 @@
 #include "answers/answers.h"
 #include "answers/load/session.h"
 #include "answers/output.h"
+#include "answers/suggest.h"
 
 enum { SCREENFUL = 10 };
 
@@ -44,5 +45,9 @@ hf_status hf_answer_strings(hf_answer *out, const hf_request *request, hf_error 
         hf_document_say(&out->document, HF_PART_HEADLINE, "Slices keep %s of larger strings alive",
                         hf_bytes_text(pinned.bytes).text);
     hf_document_table(&out->document, "slices", "", pinned.table);
+    const hf_table *worst = pinned.bytes > duplicates.bytes ? pinned.table : duplicates.table;
+    if (worst->row_count)
+        hf_suggest_for_id(&out->document, request, "To see what keeps one of them alive:", "why",
+                          (uint64_t)hf_table_row(worst, 0)[hf_table_column(worst, "id")].integer);
     return status;
 }

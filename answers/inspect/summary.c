@@ -5,6 +5,7 @@
 #include "answers/load/session.h"
 #include "answers/output.h"
 #include "answers/profiles/answers.h"
+#include "answers/suggest.h"
 #include "heapsnap/queries/classes.h"
 
 enum { SCREENFUL = 20 };
@@ -33,6 +34,20 @@ static void add_holders_totals(hf_document *out, const char *holder, const hf_he
         HF_UNIT_BYTES);
 }
 
+/* The built-in classes have no place, and their objects are everywhere. */
+static void suggest_first_class(hf_document *out, const hf_request *request, const hf_table *classes)
+{
+    for (size_t i = 0; i < classes->row_count; i++) {
+        const hf_cell *row = hf_table_row(classes, i);
+        if (!row[hf_table_column(classes, "location")].present ||
+            row[hf_table_column(classes, "count")].integer < 2)
+            continue;
+        hf_document_say(out, HF_PART_PARAGRAPH, "To see what keeps a class's objects alive:");
+        hf_suggest(out, request, "why", request->files.items[0], row[hf_table_column(classes, "name")].text);
+        return;
+    }
+}
+
 static hf_status describe_heap(hf_document *out, const hf_request *request, hf_heap *heap,
                                hf_error *err)
 {
@@ -48,8 +63,9 @@ static hf_status describe_heap(hf_document *out, const hf_request *request, hf_h
         add_holders_totals(out, request->under, heap, members);
     else
         hf_add_totals(out, heap);
-    hf_document_table(out, "classes", "",
-                      hf_class_table(heap, members, hf_row_limit(request, SCREENFUL)));
+    hf_table *classes = hf_class_table(heap, members, hf_row_limit(request, SCREENFUL));
+    hf_document_table(out, "classes", "", classes);
+    suggest_first_class(out, request, classes);
     hf_free(members);
     return HF_OK;
 }

@@ -56,6 +56,11 @@ void hf_write_brief(hf_sink *out, const hf_heap *heap, uint32_t node)
         hf_sink_puts(out, "the scope of ");
         node = closure;
     }
+    uint32_t bound = graph->type[node] == HF_NODE_CLOSURE ? hf_field(graph, node, HF_WORD_BOUND_FUNCTION) : HF_NONE;
+    if (bound != HF_NONE) { /* V8 calls them all native_bind */
+        hf_sink_puts(out, "bound ");
+        node = bound;
+    }
     hf_sink whole_name = {0};
     hf_write_object_name(&whole_name, heap, node);
     hf_text name = hf_text_clip(hf_sink_contents(&whole_name), BRIEF_NAME_BYTES);

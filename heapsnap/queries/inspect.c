@@ -42,13 +42,22 @@ static int by_target_size(const void *heap, uint32_t a, uint32_t b)
                     hf_retained(h->dominators, hf_edge_target(h->graph, a)));
 }
 
-static bool is_field(const hf_heap *heap, uint32_t edge)
+/* A class's prototype is the class that it extends. */
+static bool is_base_class(const hf_graph *graph, uint32_t holder, uint32_t prototype)
+{
+    return graph->type[holder] == HF_NODE_CLOSURE && graph->type[prototype] == HF_NODE_CLOSURE &&
+           graph->site[prototype] != HF_NONE;
+}
+
+static bool is_field(const hf_heap *heap, uint32_t holder, uint32_t edge)
 {
     hf_edge_type type = hf_edge_type_of(heap->graph, edge);
     hf_role role = heap->program->roles[hf_edge_target(heap->graph, edge)];
     if (type == HF_EDGE_INTERNAL || type == HF_EDGE_HIDDEN)
         return role == HF_ROLE_VALUE || role == HF_ROLE_DOM;
-    return hf_edge_word(heap->graph, edge) != HF_WORD_PROTO && role != HF_ROLE_BROWSER;
+    if (hf_edge_word(heap->graph, edge) == HF_WORD_PROTO)
+        return is_base_class(heap->graph, holder, hf_edge_target(heap->graph, edge));
+    return role != HF_ROLE_BROWSER;
 }
 
 hf_table *hf_field_table(hf_inspection subject)
@@ -58,7 +67,7 @@ hf_table *hf_field_table(hf_inspection subject)
     bool is_value = heap->program->roles[subject.node] <= HF_ROLE_SCOPE;
     hf_indexes edges = {0};
     HF_FOR_EDGES (edge, graph, subject.node)
-        if (subject.internals || !is_value || is_field(heap, edge))
+        if (subject.internals || !is_value || is_field(heap, subject.node, edge))
             HF_PUSH(&edges, edge);
     uint32_t scope = graph->type[subject.node] == HF_NODE_CLOSURE
                          ? hf_field(graph, subject.node, HF_WORD_CONTEXT)

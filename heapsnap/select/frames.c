@@ -136,7 +136,7 @@ hf_text hf_next_name(hf_text *rest)
         while (length < rest->length && is_in_name(rest->data[length]))
             length++;
         hf_text name = hf_text_take(*rest, length);
-        bool is_index = hf_text_starts(*rest, "[]") ||
+        bool is_index = hf_text_starts(*rest, "[]") || hf_text_starts(*rest, "[WeakMap value]") ||
                         (rest->length > 1 && rest->data[0] == '[' && hf_is_digit(rest->data[1]));
         *rest = hf_text_drop(*rest, HF_MAX(length, 1));
         if (is_index)

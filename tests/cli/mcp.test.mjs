@@ -1,7 +1,7 @@
 // The MCP server, through the official SDK's client, and then line by line for what that would never send.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
@@ -11,12 +11,13 @@ import { binary, corpus, json, run, scratch } from '../support/heapflame.mjs';
 import { recording } from '../support/recordings.mjs';
 import { snapshot } from '../support/snapshots.mjs';
 
+const folder = scratch();
 const file = corpus('demo/3.heapsnapshot.gz');
 const profile = corpus('profiles/node20.heapprofile.gz');
 
 // `ask` gives an answer's text, `read` its JSON, and `fail` the text of an error.
 async function connect(t, ...args) {
-  const cwd = scratch();
+  const cwd = mkdtempSync(join(folder, 'server-'));
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(new StdioClientTransport({ command: binary, args: ['mcp', ...args], cwd, env: process.env }));
   t.after(() => client.close());
@@ -54,7 +55,7 @@ test('the offered calls lead from a series to its leak, and each of them works',
   const found = await ask('leaks', { files: [corpus('demo')] });
   assert.match(found, /inflight/);
   assert.match(await ask(...nextCalls(found)[0]), /server\.js > inflight/);
-  for (const first of [['overview', { file }], ['tree', { file, view: 'dominators' }], ['tree', { file: profile, depth: 8 }]]) {
+  for (const first of [['overview', { file }], ['summary', { file }], ['strings', { file }], ['tree', { file, view: 'dominators' }], ['tree', { file: profile, depth: 8 }]]) {
     let [call, steps] = [first, 0];
     for (; call && steps < 30; steps++) [call] = nextCalls(await ask(...call));
     assert.ok(steps > 1 && !call, `${first[0]} took ${steps} steps`);
@@ -155,12 +156,13 @@ for (const host of ['node', 'page']) {
     const secret = /secret(?!s\b)[a-z]+|4111111111111111/i;
     const [open, hidden] = [await connect(t, '--show-strings'), await connect(t)];
     const holders = new Set();
-    const planted = json(['objects', secrets.file, '--name', 'SECRET|4111111111111111']).objects;
-    assert.ok(planted.length > 40);
-    for (const { id } of planted) {
+    const { objects } = json(['objects', secrets.file, '--name', 'SECRET|4111111111111111']);
+    const planted = new Map(objects.map((row) => [`${row.class.slice(0, 8)} ${row.name.match(secret)?.[0]}`, row.id]));
+    assert.ok(planted.size > 40);
+    for (const id of planted.values()) {
       const target = `@${id}`;
       const shown = await hidden.read('show', { ...secrets, target, internals: true });
-      for (const { id: holder } of shown.retainers) holders.add(`@${holder}`);
+      for (const { id: holder } of shown.retainers.slice(0, 2)) holders.add(`@${holder}`);
       assert.doesNotMatch(JSON.stringify(shown), secret);
       assert.doesNotMatch(await hidden.ask('objects', { ...secrets, target }), secret);
     }

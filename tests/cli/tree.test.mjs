@@ -13,7 +13,9 @@ const app = runProgram({
     class Source { constructor(fileName, size) { Object.assign(this, { fileName, text: text(size, fileName), options: { tags: [text(30, 'tag')] } }) } }
     const program = [new Source(Buffer.from('${longPath}').toString(), 90000), new Source('b.ts', 50000)];
     const spare = new Set([new Source('c.ts', 70000)]);
-    globalThis.keep = () => [program, spare];
+    class Unit {} class Script extends Unit {}
+    const notes = new WeakMap([[spare, { onChange: function save() {}.bind(null), kind: Script }]]);
+    globalThis.keep = () => [program, spare, notes];
     snapshot();`,
 }).at(1);
 
@@ -112,4 +114,11 @@ test('a preview keeps the end of a path, and the start of other text', () => {
   assert.match(previews.fileName, /^"\/srv\/.*….*\/compiler\/checker\.ts"$/);
   assert.match(previews.text, /^"\/srv\/.*…"$/);
   assert.match(run(['objects', app, `@${id}`, '--field', 'fileName']).stdout, /compiler\/checker\.ts"\n/);
+});
+
+test("a WeakMap's values, a bound function and a base class are named as the source has them", () => {
+  const { objects } = json(['objects', app, 'notes[]', '--field', 'onChange']);
+  assert.equal(objects.length, 1);
+  assert.match(objects[0]['.onChange'], /^bound save\(\) at app\.js:\d+$/);
+  assert.match(json(['show', app, 'notes[].kind']).fields.find((row) => row.name === '__proto__').preview, /^Unit\(\)/);
 });

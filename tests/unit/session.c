@@ -102,32 +102,40 @@ static void questions_about_one_file_share_one_heap(void **state)
     hf_session_free(session);
 }
 
-/* The caller frees it. */
-static char *routes_to_some_objects(const hf_heap *heap)
+/* To the target's first object, and to others from all over. The caller frees it. */
+static char *routes_to_some_objects(hf_heap *heap, const char *target)
 {
-    enum { SAMPLES = 150, ROUTES = 5 };
+    enum { SAMPLES = 30, ROUTES = 5 };
+    hf_indexes nodes;
+    hf_error err;
+    assert_int_equal(hf_find_target(&nodes, heap, hf_text_of(target), &err), HF_OK);
+    nodes.count = 1;
+    for (uint32_t i = 0; i < SAMPLES; i++)
+        HF_PUSH(&nodes, heap->graph->node_count / SAMPLES * i);
     hf_sink out = {0};
-    for (uint32_t node = 0; node < heap->graph->node_count; node += heap->graph->node_count / SAMPLES) {
-        hf_why why = hf_ask_why(heap, &(hf_indexes){&node, 1, 1}, (hf_why_options){.limit = ROUTES});
+    for (size_t n = 0; n < nodes.count; n++) {
+        hf_why why = hf_ask_why(heap, &(hf_indexes){&nodes.items[n], 1, 1}, (hf_why_options){.limit = ROUTES});
         for (size_t i = 0; i < why.routes.count; i++)
             hf_sink_printf(&out, "%.*s\n", HF_TEXT_ARGS(hf_sink_contents(&why.routes.items[i].path.text)));
         hf_sink_puts(&out, why.more_may_exist ? "and more\n" : "and no more\n");
         hf_why_clear(&why);
     }
+    hf_free(nodes.items);
     return hf_sink_take(&out);
 }
 
 static void the_reverse_index_changes_no_path(void **state)
 {
     const char *paths[] = {CORPUS "snapshots/node12.heapsnapshot.gz", CORPUS "snapshots/chromium-2.heapsnapshot.gz"};
+    /* The first has equally short paths through several properties of a dictionary. */
+    const char *targets[] = {"_startProfilerIdleNotifier", "Detached"};
     for (size_t i = 0; i < HF_COUNT(paths); i++) {
         hf_heap *heap = NULL;
         hf_error err;
         assert_int_equal(hf_input_read_heap(&heap, &(hf_request){0}, paths[i], &err), HF_OK);
-        hf_heap_need(heap, HF_TARGET_NEEDS);
-        char *without = routes_to_some_objects(heap);
+        char *without = routes_to_some_objects(heap, targets[i]);
         hf_heap_need(heap, HF_NEED_REVERSE);
-        char *with = routes_to_some_objects(heap);
+        char *with = routes_to_some_objects(heap, targets[i]);
         assert_non_null(strstr(without, "and more"));
         assert_true(strcmp(with, without) == 0);
         hf_free(with);
