@@ -70,7 +70,7 @@ static void keep_rows(hf_document *document, size_t skipped, size_t limit)
             continue;
         }
         part.row -= part.row ? skipped : 0;
-        if (part.kind == HF_PART_TABLE) {
+        if (part.kind == HF_PART_TABLE && !part.table->stays_whole) {
             hf_table_skip(part.table, skipped);
             hf_table_limit(part.table, limit);
         }

@@ -57,6 +57,7 @@ struct hf_table {
     size_t column_count, row_count;
     size_t omitted_count; /* rows that a limit cut off */
     bool shows_gap;       /* one of its rows says so, in the place where they were */
+    bool stays_whole;     /* on every page of a document, since other rows refer to its own */
     size_t first_row;     /* how many were skipped at the start */
     hf_unit unit;
     HF_ARRAY(hf_cell) cells;

@@ -15,7 +15,7 @@ enum {
     HF_NEED_CATEGORIES = 1 << 3,
     HF_NEED_DISTANCES = 1 << 4,
     HF_NEED_PROGRAM = 1 << 5,
-    HF_NEED_OWNERS = 1 << 6, /* and `reach`; with dominators, the notes get retained sizes */
+    HF_NEED_OWNERS = 1 << 6,  /* and `reach`; with dominators, the notes get retained sizes */
     HF_NEED_REVERSE = 1 << 7, /* which changes no answer, but makes `why` faster */
 };
 

@@ -245,12 +245,14 @@ void hf_add_finding(hf_document *out, hf_table *table, const hf_request *request
 {
     wording words = put_into_words(finding);
     const char *class_name = finding->holder_class;
+    out->row = table->row_count + 1;
     hf_document_say(out, HF_PART_PARAGRAPH, "%zu. %s%s%s%s %.*s", table->row_count + 1,
                     finding->holder, class_name ? " (" : "", class_name ? class_name : "",
                     class_name ? ")" : "", HF_TEXT_ARGS(hf_sink_contents(&words.headline)));
     for (size_t i = 0; i < words.lines.count; i++)
         hf_document_say(out, HF_PART_DETAIL, "%s", words.lines.items[i]);
     suggest(out, request, finding, newest_path);
+    out->row = 0;
     add_row(table, finding, &words);
     hf_sink_free(&words.rate);
     hf_sink_free(&words.headline);

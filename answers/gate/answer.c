@@ -224,10 +224,13 @@ static void describe(hf_document *document, const hf_outcome *o, const char *tit
     const hf_verdict *verdict = o->verdict;
     size_t limit = hf_row_limit(o->request, SCREENFUL);
     hf_document_say(document, HF_PART_HEADLINE, "%s", title);
-    for (size_t i = 0; i < verdict->failure_count && i < limit; i++)
+    for (size_t i = 0; i < verdict->failure_count && i < limit; i++) {
+        document->row = i + 1;
         add_failure(document, o, &verdict->results.items[i]);
+    }
+    document->row = 0;
     if (verdict->failure_count > limit)
-        hf_document_say(document, HF_PART_PARAGRAPH, "and %zu more (--limit 0 shows all)",
+        hf_document_say(document, HF_PART_OMISSION, "and %zu more (--limit 0 shows all)",
                         verdict->failure_count - limit);
     hf_document_table(document, NULL, "", pass_table(o, limit));
     add_what_was_counted(document, o->comparison);

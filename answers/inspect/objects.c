@@ -52,7 +52,8 @@ static void describe(hf_document *out, const hf_request *request, hf_heap *heap,
         hf_suggest(out, request, "why", path, hf_text_of("Detached"));
     } else if (among || filter.class_name || filter.name) {
         hf_cell id = hf_table_row(objects, 0)[hf_table_column(objects, "id")];
-        hf_suggest_for_id(out, request, "To look inside the largest:", "show", (uint64_t)id.integer);
+        hf_suggest_for_id(out, request, "To look inside the largest:", "show",
+                          (uint64_t)id.integer);
     }
 }
 

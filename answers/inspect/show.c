@@ -89,7 +89,8 @@ hf_status hf_answer_show(hf_answer *out, const hf_request *request, hf_error *er
                           hf_dominator_table(subject));
         hf_document_table(&out->document, "allocation_stack", "Allocated in",
                           hf_stack_table(subject));
-        hf_suggest_for_id(&out->document, request, "To see the other paths to it:", "why", hf_node_id(heap->graph, subject.node));
+        hf_suggest_for_id(&out->document, request, "To see the other paths to it:", "why",
+                          hf_node_id(heap->graph, subject.node));
     }
     hf_free(nodes.items);
     return status;

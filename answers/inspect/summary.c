@@ -35,7 +35,8 @@ static void add_holders_totals(hf_document *out, const char *holder, const hf_he
 }
 
 /* The built-in classes have no place, and their objects are everywhere. */
-static void suggest_first_class(hf_document *out, const hf_request *request, const hf_table *classes)
+static void suggest_first_class(hf_document *out, const hf_request *request,
+                                const hf_table *classes)
 {
     for (size_t i = 0; i < classes->row_count; i++) {
         const hf_cell *row = hf_table_row(classes, i);
@@ -43,7 +44,8 @@ static void suggest_first_class(hf_document *out, const hf_request *request, con
             row[hf_table_column(classes, "count")].integer < 2)
             continue;
         hf_document_say(out, HF_PART_PARAGRAPH, "To see what keeps a class's objects alive:");
-        hf_suggest(out, request, "why", request->files.items[0], row[hf_table_column(classes, "name")].text);
+        hf_suggest(out, request, "why", request->files.items[0],
+                   row[hf_table_column(classes, "name")].text);
         return;
     }
 }

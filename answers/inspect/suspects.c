@@ -27,12 +27,15 @@ void hf_add_suspects(hf_document *out, const hf_request *request, const hf_heap 
                      const char *path)
 {
     hf_table *table = hf_suspect_table(heap);
+    out->row = 1;
     if (table->row_count)
         hf_document_say(out, HF_PART_HEADLINE,
                         "Where memory piles up (one snapshot cannot tell whether it should)");
     for (size_t row = 0; row < table->row_count; row++) {
+        out->row = row + 1;
         say_suspect(out, table, row, heap->graph->total_bytes);
         hf_suggest(out, request, "why", path, cell_at(table, row, "target").text);
     }
+    out->row = 0;
     hf_document_table(out, "suspects", NULL, table);
 }

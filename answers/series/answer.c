@@ -113,7 +113,7 @@ static hf_table *say_findings(hf_document *out, const hf_request *request,
             add_finding(out, table, request, judgement, i, series->native_finding);
     }
     if (table->omitted_count)
-        hf_document_say(out, HF_PART_PARAGRAPH, "and %zu more (--limit 0 shows all)",
+        hf_document_say(out, HF_PART_OMISSION, "and %zu more (--limit 0 shows all)",
                         table->omitted_count);
     return table;
 }

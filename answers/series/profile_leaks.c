@@ -188,6 +188,7 @@ static void say_findings(hf_document *out, const series *s, size_t limit)
         uint32_t site = s->growing.items[i];
         write_explanation(hf_sink_reset(&words), &s->sites, site);
         add_finding(table, &s->sites, site, hf_sink_contents(&words));
+        out->row = i + 1;
         hf_document_say(out, HF_PART_PARAGRAPH, "%zu. %.*s", i + 1,
                         HF_TEXT_ARGS(hf_sink_contents(&words)));
         hf_say_callers(out, &s->sites, site);
@@ -196,8 +197,10 @@ static void say_findings(hf_document *out, const series *s, size_t limit)
                 out, HF_PART_DETAIL,
                 "counted together with a caller or callee, since V8 may have inlined one");
     }
+    out->row = 0;
+    table->omitted_count = s->growing.count - table->row_count;
     if (s->growing.count > limit)
-        hf_document_say(out, HF_PART_PARAGRAPH, "and %zu more (--limit 0 shows all)",
+        hf_document_say(out, HF_PART_OMISSION, "and %zu more (--limit 0 shows all)",
                         s->growing.count - limit);
     hf_document_table(out, "leaks", NULL, table);
     hf_sink_free(&words);

@@ -163,7 +163,8 @@ void hf_say_grouping(hf_document *out, const hf_judgement *judgement)
     hf_sink_free(&files);
     char *title = hf_format("The files are of %zu processes or threads, and the worst counts",
                             judgement->series.count);
-    hf_document_table(out, "series", judgement->series.count > 1 ? title : NULL,
-                      series_table(judgement));
+    hf_table *table = series_table(judgement);
+    table->stays_whole = true;
+    hf_document_table(out, "series", judgement->series.count > 1 ? title : NULL, table);
     hf_free(title);
 }

@@ -103,7 +103,8 @@ static void settle_order(search *s, uint32_t node)
 {
     enum { MOST_SORTED = 4096 };
     uint32_t edge_count = s->graph->first_edge[node + 1] - s->graph->first_edge[node];
-    bool lacks_store = s->unnamed.count == 0 && !s->options.has_goal; /* a search for a goal may skip it */
+    bool lacks_store =
+        s->unnamed.count == 0 && !s->options.has_goal; /* a search for a goal may skip it */
     if (s->named.count < 2 || edge_count > MOST_SORTED || lacks_store)
         return;
     uint32_t store = hf_field(s->graph, node, HF_WORD_PROPERTIES);

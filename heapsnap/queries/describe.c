@@ -56,7 +56,9 @@ void hf_write_brief(hf_sink *out, const hf_heap *heap, uint32_t node)
         hf_sink_puts(out, "the scope of ");
         node = closure;
     }
-    uint32_t bound = graph->type[node] == HF_NODE_CLOSURE ? hf_field(graph, node, HF_WORD_BOUND_FUNCTION) : HF_NONE;
+    uint32_t bound = graph->type[node] == HF_NODE_CLOSURE
+                         ? hf_field(graph, node, HF_WORD_BOUND_FUNCTION)
+                         : HF_NONE;
     if (bound != HF_NONE) { /* V8 calls them all native_bind */
         hf_sink_puts(out, "bound ");
         node = bound;

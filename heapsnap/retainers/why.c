@@ -101,7 +101,8 @@ static void narrow_search(inquiry *q, uint32_t goal)
     for (size_t i = 0; i < program->anchors.count; i++)
         hf_bits_add(anchors, program->anchors.items[i].node);
     bool has_index = q->heap->reverse.first;
-    q->relevant = has_index ? hf_ancestors_of(&q->heap->reverse, count, goal, anchors) : hf_bits_new(count);
+    q->relevant =
+        has_index ? hf_ancestors_of(&q->heap->reverse, count, goal, anchors) : hf_bits_new(count);
     q->blocked = hf_bits_new(count);
     for (size_t word = 0; word <= count / 64; word++) {
         q->relevant[word] |= has_index ? 0 : ~(hf_bits)0;

@@ -89,6 +89,21 @@ test('a long answer is cut, and its pages have every row once', async (t) => {
   assert.doesNotMatch(await ask('why', { file, target: 'Object', limit: 0 }), /--limit 0/);
 });
 
+test('findings and failed checks are paged too', async (t) => {
+  const { ask, read, cwd } = await connect(t);
+  const files = [1, 2, 3].map((n) => (writeFileSync(join(cwd, `${n}.folded`), `first ${3e6 * n}\nsecond ${2e6 * n}\nthird ${1e6 * n}\n`), `${n}.folded`));
+  assert.match(await ask('leaks', { files, limit: 1, offset: 1 }), /^Leak[^\n]*\n\n2\. [^\n]*second[^]*Left out: 1 more leaks.*"offset": 2/);
+
+  const second = { files: [1, 2].map((n) => corpus(`demo/${n}.heapsnapshot.gz`)), limit: 1, offset: 1 };
+  assert.match(await ask('leaks', second), /^Suspect[^\n]*\n\n2\. /);
+  const { leaks, series } = await read('leaks', second);
+  assert.deepEqual([leaks.length, series.length], [1, 1]);
+
+  writeFileSync(join(cwd, 'budgets.json'), JSON.stringify({ limits: [{ holder: 'inflight', max_bytes: 1 }, { holder: 'pageCache', max_bytes: 1 }] }));
+  const pages = await Promise.all([0, 1].map((offset) => ask('check', { file, budgets: 'budgets.json', limit: 1, offset })));
+  assert.deepEqual(pages.map((page) => [/inflight/.test(page), /pageCache/.test(page)]), [[true, false], [false, true]]);
+});
+
 test('a name too long for an answer is cut, and a long path is not', async (t) => {
   const { ask, fail, cwd } = await connect(t);
   writeFileSync(join(cwd, 'long.folded'), `${'é'.repeat(20_000)} 1\n`);

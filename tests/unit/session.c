@@ -66,7 +66,8 @@ static void ask_in_several_orders(const char *path, size_t answerable)
             size_t i = step * strides[order] % COUNT;
             char *answer = ask(session, path, questions[i], &answered);
             if (strcmp(answer, fresh[i]) != 0)
-                fail_msg("in order %zu: %s %s", order, questions[i].command, questions[i].arguments);
+                fail_msg("in order %zu: %s %s", order, questions[i].command,
+                         questions[i].arguments);
             hf_free(answer);
         }
         hf_session_free(session);
@@ -114,9 +115,11 @@ static char *routes_to_some_objects(hf_heap *heap, const char *target)
         HF_PUSH(&nodes, heap->graph->node_count / SAMPLES * i);
     hf_sink out = {0};
     for (size_t n = 0; n < nodes.count; n++) {
-        hf_why why = hf_ask_why(heap, &(hf_indexes){&nodes.items[n], 1, 1}, (hf_why_options){.limit = ROUTES});
+        hf_why why = hf_ask_why(heap, &(hf_indexes){&nodes.items[n], 1, 1},
+                                (hf_why_options){.limit = ROUTES});
         for (size_t i = 0; i < why.routes.count; i++)
-            hf_sink_printf(&out, "%.*s\n", HF_TEXT_ARGS(hf_sink_contents(&why.routes.items[i].path.text)));
+            hf_sink_printf(&out, "%.*s\n",
+                           HF_TEXT_ARGS(hf_sink_contents(&why.routes.items[i].path.text)));
         hf_sink_puts(&out, why.more_may_exist ? "and more\n" : "and no more\n");
         hf_why_clear(&why);
     }
@@ -126,7 +129,8 @@ static char *routes_to_some_objects(hf_heap *heap, const char *target)
 
 static void the_reverse_index_changes_no_path(void **state)
 {
-    const char *paths[] = {CORPUS "snapshots/node12.heapsnapshot.gz", CORPUS "snapshots/chromium-2.heapsnapshot.gz"};
+    const char *paths[] = {CORPUS "snapshots/node12.heapsnapshot.gz",
+                           CORPUS "snapshots/chromium-2.heapsnapshot.gz"};
     /* The first has equally short paths through several properties of a dictionary. */
     const char *targets[] = {"_startProfilerIdleNotifier", "Detached"};
     for (size_t i = 0; i < HF_COUNT(paths); i++) {
