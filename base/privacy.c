@@ -168,15 +168,17 @@ bool hf_name_is_data(hf_text name)
     return name.length > LONGEST_NAME || reads_as_data(name);
 }
 
-/* Removes the text up to the next separator, and that too. */
-static hf_text next_part(hf_text *rest, const char *separators)
+static bool is_in_word(char c)
 {
-    size_t length = 0;
-    while (length < rest->length && !(rest->data[length] && strchr(separators, rest->data[length])))
-        length++;
-    hf_text part = hf_text_take(*rest, length);
-    *rest = hf_text_drop(*rest, length + 1);
-    return part;
+    return is_lower((char)(c | ' ')) || hf_is_digit(c) || c == '_' || c == '@' || c & 0x80;
+}
+
+/* Removes the next word, and the character after it. */
+static hf_text next_word(hf_text *rest)
+{
+    hf_text word = hf_text_take(*rest, run_length(*rest, 0, is_in_word));
+    *rest = hf_text_drop(*rest, word.length + 1);
+    return word;
 }
 
 /*
@@ -195,7 +197,7 @@ hf_text hf_public_function_name(hf_text name)
                    hf_text_contains(rest, "://") ||
                    (rest.length && hf_is_digit(rest.data[0]) && reads_as_data(rest));
     while (rest.length && !is_data)
-        is_data = reads_as_data(next_part(&rest, is_signature ? ".:<>()[]{},;*&~=!+|^/\"' " : "."));
+        is_data = reads_as_data(is_signature ? next_word(&rest) : hf_text_split(&rest, '.'));
     return is_data ? hf_text_of(HF_HIDDEN_NAME) : name;
 }
 

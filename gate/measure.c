@@ -76,8 +76,6 @@ static void add_holders(hf_tally *tally, const hf_profile *owners)
     for (uint32_t node = 1; node < owners->node_count; node++) {
         hf_frame frame = hf_profile_node_frame(owners, node);
         uint32_t parent = places[owners->parent[node]];
-        if (frame.kind != HF_KIND_GROUP && hf_text_contains(frame.name, "://"))
-            frame.name = lasting_name(frame.name);
         if (is_engine_frame(frame))
             places[node] = child_named(tally, engine, frame.name);
         else if (tally->items.items[parent].area == HF_AREA_ENGINE)

@@ -52,7 +52,7 @@ static uint64_t kind_of(const hf_tally *tally, uint32_t item)
     hf_item_type type = tally->items.items[item].type;
     if (type != HF_ITEM_HOLDER || tally->is_profile)
         return type;
-    return hf_text_hash(hf_parse_label(hf_item_frame(tally, item)).kind);
+    return hf_frame_class_hash(hf_item_frame(tally, item));
 }
 
 static candidates largest(const hf_comparison *c, bool gains)

@@ -95,10 +95,11 @@ typedef struct {
     hf_strings node_type_names, edge_type_names;
     HF_ARRAY(hf_script) scripts;
     HF_ARRAY(hf_site) sites;
-    hf_map declarations;               /* sites of mapped variables, by scope info and name */
-    hf_map exports;                    /* the original name and site of each mapped export */
-    hf_indexes top_levels;             /* the scopes that were the top level of an original file */
-    hf_map bundles;                    /* by script: the string that stands for a bundle's path */
+    hf_map declarations;   /* sites of mapped variables, by scope info and name */
+    hf_map exports;        /* the original name and site of each mapped export */
+    hf_indexes top_levels; /* the scopes that were the top level of an original file */
+    hf_map calls;          /* the outermost scopes that are known to be those of calls instead */
+    hf_map bundles;        /* by script: the string that stands for a bundle's path */
     HF_ARRAY(hf_site) generated_sites; /* the first sites, before maps moved them; or empty */
     hf_map_shelf shelf;                /* where those maps were looked for */
     HF_ARRAY(hf_trace_function) trace_functions;
@@ -107,7 +108,6 @@ typedef struct {
 
     uint64_t extra_native_bytes; /* the embedder's memory that has no node */
     uint64_t total_bytes;        /* all sizes and that */
-    bool mapped;                 /* sites are places in the original source, by source maps */
     bool salvaged;               /* the file was cut off after its edges */
 } hf_graph;
 

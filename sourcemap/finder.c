@@ -226,11 +226,24 @@ hf_mapped_script *hf_find_mapped_script(hf_map_finder *finder, const hf_script_f
     search s = {.finder = finder, .facts = facts, .path = path_of_script(facts->url)};
     hf_mapped_script *script = find(&s);
     finder->found_count += script != NULL;
+    finder->has_app_map |= script && hf_kind_of_script(facts->url) == HF_KIND_APP_CODE;
     if (!script && s.fault.status != HF_OK && finder->trouble_count++ < MOST_WARNINGS)
         hf_warn(finder->warnings, "%s keeps its generated names: %s", s.path, s.fault.message);
     hf_free(s.path);
     hf_free(s.copy);
     return script;
+}
+
+void hf_advise_source_map(hf_map_finder *finder, hf_text url, size_t count)
+{
+    enum { FEWEST_FUNCTIONS = 2 };
+    if (count >= FEWEST_FUNCTIONS && finder->follows_comments && !finder->has_app_map &&
+        !finder->trouble_count)
+        hf_warn(finder->warnings,
+                "%.*s is minified and has no source map, so its names are not yours: build it with "
+                "one (esbuild --sourcemap, Vite's build.sourcemap, webpack's devtool, Next's "
+                "productionBrowserSourceMaps), and give --source-maps the build's folder",
+                HF_TEXT_ARGS(hf_base_name(url).length ? hf_base_name(url) : url));
 }
 
 void hf_map_finder_close(hf_map_finder *finder)

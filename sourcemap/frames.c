@@ -63,17 +63,33 @@ static hf_indexes placed_frames(const hf_profile *profile)
     return placed;
 }
 
+static size_t count_minified(const hf_profile *profile, const uint32_t *frames, size_t count)
+{
+    size_t minified = 0;
+    for (size_t i = 0; i < count; i++) {
+        hf_frame frame = hf_profile_frame(profile, frames[i]);
+        minified += frame.kind == HF_KIND_APP_CODE && hf_looks_minified(frame.name, frame.column);
+    }
+    return minified;
+}
+
 void hf_remap_profile(hf_profile **profile, hf_map_finder *finder)
 {
     hf_profile *from = *profile;
     hf_indexes placed = placed_frames(from);
     hf_copy copy = hf_copy_begin(from);
     bool changed = false;
+    hf_text worst = {0};
+    size_t most_minified = 0;
     for (size_t start = 0, end = 0; start < placed.count; start = end) {
         while (end < placed.count && by_file(from, placed.items[start], placed.items[end]) == 0)
             end++;
         changed |= remap_script(&copy, finder, placed.items + start, end - start);
+        size_t minified = count_minified(from, placed.items + start, end - start);
+        worst = minified > most_minified ? hf_profile_frame(from, placed.items[start]).file : worst;
+        most_minified = HF_MAX(most_minified, minified);
     }
+    hf_advise_source_map(finder, worst, most_minified);
     hf_free(placed.items);
     if (!changed) {
         hf_profile_free(hf_copy_end(&copy));

@@ -255,13 +255,6 @@ bool hf_is_part_of_holder(const hf_program *program, uint32_t node, hf_slot slot
     return hf_node_is_string(graph, node) || graph->type[node] == HF_NODE_SYMBOL;
 }
 
-bool hf_is_own_name(const hf_graph *graph, hf_slot slot, hf_text kind)
-{
-    hf_text name = hf_graph_string(graph, slot.name);
-    return name.length && hf_text_equal(hf_text_take(kind, name.length), name) &&
-           hf_text_is(hf_text_drop(kind, name.length), "()");
-}
-
 hf_frame_type hf_root_group(const hf_graph *graph, uint32_t node)
 {
     switch (hf_node_word(graph, node)) {

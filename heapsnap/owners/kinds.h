@@ -5,12 +5,6 @@
 
 #include "heapsnap/owners/slots.h"
 
-#define HF_CODE_FRAME "(compiled code)"
-#define HF_SHAPES_FRAME "(hidden classes)"
-#define HF_REACTION_FRAME "(promise reaction)"
-#define HF_HANDLES_FRAME "(native handles)"
-#define HF_SUSPENDED_SUFFIX " suspended"
-
 typedef struct {
     uint32_t name, class_name; /* in `names`: "onUpdate()" and "onUpdate" */
     hf_frame_type type;
@@ -41,9 +35,6 @@ static inline hf_text hf_kind_name(const hf_kinds *kinds, uint32_t kind)
 
 /* Whether a value in this slot is only a part of its holder, as the pieces of a rope are. */
 bool hf_is_part_of_holder(const hf_program *program, uint32_t node, hf_slot slot);
-
-/* Whether the slot holds a function of the same name. */
-bool hf_is_own_name(const hf_graph *graph, hf_slot slot, hf_text kind);
 
 /* A frame for objects of this kind, as yet without a slot or a label. */
 hf_frame hf_kind_frame(const hf_kinds *kinds, const hf_graph *graph, uint32_t kind);

@@ -1,38 +1,5 @@
 #include "heapsnap/owners/labels.h"
 
-#include "heapsnap/owners/slots.h"
-#include "heapsnap/owners/tree.h"
-
-hf_label_parts hf_parse_label(hf_frame frame)
-{
-    hf_label_parts parts = {.kind = frame.name};
-    if (frame.kind == HF_KIND_GROUP || frame.kind == HF_KIND_SCOPE)
-        return parts;
-    size_t colon = hf_text_find(frame.name, hf_text_of(": "));
-    if (colon != HF_NOT_FOUND) {
-        parts.slot = hf_text_take(frame.name, colon);
-        parts.kind = hf_text_drop(frame.name, colon + 2);
-    } else if (hf_text_starts(frame.name, ".") && hf_text_ends(frame.name, "()")) {
-        parts.slot = hf_text_take(frame.name, frame.name.length - 2);
-        parts.kind = hf_text_drop(frame.name, 1);
-    }
-    hf_text name = parts.slot;
-    if (!hf_text_starts(name, "[") && !hf_text_starts(name, "("))
-        parts.name = hf_text_consume(&name, ".") ? name : parts.slot;
-    return parts;
-}
-
-bool hf_is_variable(hf_label_parts parts)
-{
-    return parts.name.length && !hf_text_starts(parts.slot, ".");
-}
-
-hf_text hf_bare_kind(hf_frame frame)
-{
-    hf_text kind = hf_parse_label(frame).kind;
-    return hf_text_take(kind, hf_text_find(kind, hf_text_of("()")));
-}
-
 hf_indexes hf_holder_path(const hf_profile *tree, uint32_t node)
 {
     hf_indexes path = {0};

@@ -136,11 +136,14 @@ static hf_indexes single_top_levels(const finder *f)
     const hf_graph *graph = f->graph;
     const hf_scopes *scopes = &f->program->scopes;
     hf_indexes found = {0};
-    for (size_t i = 0; i < scopes->outermost.count; i++)
-        if (hf_scope_is_single(scopes, graph, scopes->outermost.items[i]))
-            HF_PUSH(&found, scopes->outermost.items[i]);
-    for (size_t i = 0; !f->program->files->has_version_1_names && i < graph->top_levels.count;
-         i++) {
+    bool uses_maps = !f->program->files->has_version_1_names;
+    for (size_t i = 0; i < scopes->outermost.count; i++) {
+        uint32_t scope = scopes->outermost.items[i];
+        if (hf_scope_is_single(scopes, graph, scope) &&
+            !(uses_maps && hf_map_has(&graph->calls, scope)))
+            HF_PUSH(&found, scope);
+    }
+    for (size_t i = 0; uses_maps && i < graph->top_levels.count; i++) {
         uint32_t scope = graph->top_levels.items[i];
         uint32_t outer = hf_field(graph, scope, HF_WORD_PREVIOUS);
         if (hf_scope_is_single(scopes, graph, scope) && outer != HF_NONE &&

@@ -60,4 +60,10 @@ hf_origin hf_origin_of_path(const hf_program *program, hf_text path);
 /* The group at the top of the tree for an anchor that has no file. */
 hf_frame_type hf_anchor_group(hf_anchor_kind kind);
 
+/* How a path that starts at such an anchor begins. */
+static inline const char *hf_anchor_name(hf_anchor_kind kind)
+{
+    return kind == HF_ANCHOR_PROCESS ? "process" : hf_fixed_frame(hf_anchor_group(kind)).name.data;
+}
+
 #endif

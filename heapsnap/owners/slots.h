@@ -33,10 +33,4 @@ hf_frame hf_in_slot(hf_frame frame, const hf_graph *graph, hf_slot slot);
 /* "name", ".name", "[]", "[key]" and so on; nothing for HF_SLOT_NONE. */
 void hf_write_slot(hf_sink *out, const hf_graph *graph, hf_slot slot);
 
-#define HF_KEY_SLOT "[key]"
-#define HF_ELEMENT_SLOT "[]"
-#define HF_WEAK_VALUE_SLOT "[WeakMap value]"
-#define HF_LOCAL_SLOT "(local)"
-#define HF_SLICED_SLOT "(sliced from)"
-
 #endif

@@ -7,13 +7,6 @@
 
 #include "heapsnap/owners/reach.h"
 
-#define HF_APP_FRAME "(app)"
-#define HF_PACKAGES_FRAME "(packages)"
-#define HF_RUNTIME_FRAME "(node)"
-#define HF_ENGINE_FRAME "(engine)"
-#define HF_UNREACHABLE_FRAME "(unreachable)"
-#define HF_SOURCE_FRAME "(source text)"
-
 typedef struct {
     hf_profile *profile; /* one metric, "bytes", which adds up to the heap's total */
     uint32_t *frame_of;  /* per graph node: its node in the profile */

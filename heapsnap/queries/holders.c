@@ -73,7 +73,11 @@ static uint32_t *widest_children(const hf_profile *owners, const int64_t *totals
 static void write_contents(hf_sink *out, const hf_profile *owners, const int64_t *totals,
                            const uint32_t *widest, uint32_t holder)
 {
-    uint32_t node = holder;
+    /* A file that is in two bundles has each of its variables twice. */
+    bool is_top_level =
+        hf_profile_node_frame(owners, owners->parent[holder]).type == HF_FRAME_FILE &&
+        hf_frame_is_variable(hf_profile_node_frame(owners, holder));
+    uint32_t node = is_top_level && !owners->notes[holder].recursive ? widest[holder] : holder;
     while (node != HF_NONE && owners->notes[node].object_count <= 1)
         node = widest[node];
     if (node == HF_NONE || totals[node] < totals[holder] / 4)

@@ -1,5 +1,6 @@
 #include "heapsnap/remap/remap.h"
 
+#include "base/bits.h"
 #include "heapsnap/owners/files.h"
 #include "heapsnap/remap/remapper.h"
 #include "heapsnap/values.h"
@@ -254,7 +255,6 @@ static void remap_file(hf_remapper *r, hf_map_finder *finder, uint32_t number)
             HF_PUSH(&r->graph->generated_sites, r->graph->sites.items[i]);
     }
     r->has_found_map = true;
-    r->graph->mapped |= hf_kind_of_script(facts.url) == HF_KIND_APP_CODE;
     const hf_generated_file *file = &r->files.items[number];
     rename_nodes(r, &file->nodes);
     hf_restore_scopes(r, &file->nodes);
@@ -274,6 +274,47 @@ static void keep_strings(hf_remapper *r)
     for (uint32_t i = 0; i < hf_strings_count(&r->added); i++)
         graph->word[hf_strings_append(&graph->strings, hf_strings_get(&r->added, i))] =
             HF_WORD_NONE;
+}
+
+/* The app's functions that start far into their lines. The caller frees the set, or gets NULL. */
+static hf_bits *far_sites(const hf_remapper *r)
+{
+    hf_bits *sites = NULL;
+    for (uint32_t number = 0; number < r->files.count; number++) {
+        const hf_indexes *own = &r->files.items[number].sites;
+        bool is_app = hf_kind_of_script(hf_strings_get(&r->urls, number)) == HF_KIND_APP_CODE;
+        for (size_t i = 0; is_app && i < own->count; i++) {
+            if (r->graph->sites.items[own->items[i]].column <= HF_MINIFIED_COLUMN)
+                continue;
+            sites = sites ? sites : hf_bits_new(r->graph->sites.count);
+            hf_bits_add(sites, own->items[i]);
+        }
+    }
+    return sites;
+}
+
+static void advise_source_map(const hf_remapper *r, hf_map_finder *finder)
+{
+    const hf_graph *graph = r->graph;
+    hf_bits *candidates = far_sites(r);
+    if (!candidates)
+        return;
+    hf_bits *counted = hf_bits_new(graph->sites.count);
+    size_t *counts = HF_NEW_ZEROED(size_t, r->files.count);
+    uint32_t worst = 0;
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        uint32_t site = graph->site[node];
+        if (site == HF_NONE || !hf_bits_has(candidates, site) ||
+            !hf_looks_minified(hf_node_text(graph, node), graph->sites.items[site].column) ||
+            !hf_bits_claim(counted, site))
+            continue;
+        uint32_t file = r->file_of_script[graph->sites.items[site].script];
+        worst = ++counts[file] > counts[worst] ? file : worst;
+    }
+    hf_advise_source_map(finder, hf_strings_get(&r->urls, worst), counts[worst]);
+    hf_free(counts);
+    hf_free(counted);
+    hf_free(candidates);
 }
 
 static void clear(hf_remapper *r)
@@ -305,6 +346,8 @@ void hf_remap_graph(hf_graph *graph, hf_map_finder *finder)
         keep_strings(&r);
         hf_rename_variables(&r);
     }
+    if (!finder->has_app_map)
+        advise_source_map(&r, finder);
     graph->shelf = finder->shelf;
     finder->shelf = (hf_map_shelf){0};
     clear(&r);

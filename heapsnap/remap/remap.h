@@ -8,8 +8,8 @@
 /*
  * Call it before any analysis. Sites move to new scripts without nodes, one for each original
  * file, and a script that was compiled from a single file takes that file's name. New names are
- * added to the strings, which may have the same text already. `mapped` is set if a script of the
- * app has a map. The graph takes over the finder's shelf.
+ * added to the strings, which may have the same text already. The graph takes over the finder's
+ * shelf.
  */
 void hf_remap_graph(hf_graph *graph, hf_map_finder *finder);
 

@@ -96,6 +96,8 @@ static void restore_scope(hf_remapper *r, hf_source_scope *s, const hf_source_sc
         return;
     if (hf_is_top_level(r->script, lexical))
         HF_PUSH(&r->graph->top_levels, s->node);
+    else if (!outer)
+        hf_map_put(&r->graph->calls, s->node, 1);
     /* Its function may have no closure left. */
     hf_rename_shared(
         r, creator,

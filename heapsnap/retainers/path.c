@@ -63,13 +63,6 @@ uint32_t hf_step_of(const hf_reach *reach, uint32_t node)
 
 static void write_origin(hf_sink *out, const tracer *t, const hf_indexes *chain)
 {
-    static const char *const names[] = {
-        [HF_ANCHOR_GLOBAL] = "(global)",
-        [HF_ANCHOR_DOCUMENT] = "(document)",
-        [HF_ANCHOR_PROCESS] = "process",
-        [HF_ANCHOR_ENGINE] = HF_ENGINE_FRAME,
-        [HF_ANCHOR_UNREACHABLE] = HF_UNREACHABLE_FRAME,
-    };
     const hf_program *program = t->reach->program;
     hf_anchor anchor = hf_step_anchor(t->reach, t->reach->steps[HF_LAST(chain)]);
     if (chain->count > 1)
@@ -78,10 +71,11 @@ static void write_origin(hf_sink *out, const tracer *t, const hf_indexes *chain)
     if (anchor.file != HF_NONE) {
         hf_write_location(out, program->files, hf_describe_file(program->files, anchor.file).path,
                           0);
-        hf_sink_puts(out, anchor.kind == HF_ANCHOR_SOURCE ? " > " HF_SOURCE_FRAME : "");
+        if (anchor.kind == HF_ANCHOR_SOURCE)
+            hf_sink_printf(out, " > %.*s", HF_TEXT_ARGS(hf_fixed_frame(HF_FRAME_SOURCE).name));
         return;
     }
-    const char *name = names[anchor.kind];
+    const char *name = hf_anchor_name(anchor.kind);
     for (size_t i = chain->count - 1;
          i-- > 0 && program->roles[t->reach->steps[chain->items[i]].node] == HF_ROLE_ROOT;)
         name = hf_root_name(t->graph, t->reach->steps[chain->items[i]].node);
@@ -197,7 +191,7 @@ static void write_raw_edge(hf_sink *out, const tracer *t, hf_step step, bool rep
                                                   : hf_public_edge_name(t->graph, step.edge),
                                         100));
     else if (repeated)
-        hf_sink_puts(out, HF_ELEMENT_SLOT);
+        hf_frame_write_slot(out, (hf_frame){.slot = HF_SLOT_ELEMENT});
     else
         hf_sink_printf(out, "[%" PRIu32 "]", t->graph->edge_name[step.edge]);
     hf_sink_puts(out, ": ");
@@ -243,7 +237,9 @@ static bool write_hop(hf_sink *out, const tracer *t, hop h, bool repeated)
     hf_text kind = hf_kind_name(&t->writer->kinds, h.kind);
     if (!names_its_kind(t->writer, h.slot, h.kind))
         return false;
-    bool same_name = hf_is_own_name(t->graph, h.slot, kind);
+    hf_frame frame = hf_kind_frame(&t->writer->kinds, t->graph, h.kind);
+    bool same_name = frame.type == HF_FRAME_FUNCTION &&
+                     hf_text_equal(frame.class_name, hf_graph_string(t->graph, h.slot.name));
     hf_sink_puts(out, same_name ? "()" : " > ");
     hf_sink_write(out, same_name ? (hf_text){0} : kind);
     return true;

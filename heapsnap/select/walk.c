@@ -224,10 +224,8 @@ static void start_at_anchor(walker *w, hf_anchor anchor)
     hf_sink_reset(&w->text);
     if (anchor.file != HF_NONE)
         write_file(w, anchor.file);
-    else if (anchor.kind == HF_ANCHOR_PROCESS)
-        hf_sink_puts(&w->text, "process");
     else
-        hf_sink_write(&w->text, hf_fixed_frame(hf_anchor_group(anchor.kind)).name);
+        hf_sink_puts(&w->text, hf_anchor_name(anchor.kind));
     hf_text rest = w->path;
     if (!consume_name(&rest, hf_sink_contents(&w->text)) || !rest.length)
         return;

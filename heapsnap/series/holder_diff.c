@@ -55,7 +55,7 @@ static void add_row(hf_table *table, const hf_ledger *ledger, uint32_t node, con
     hf_sink name = {0};
     hf_sink path = {0};
     if (node == HF_ROOT) {
-        hf_sink_puts(&path, HF_CODE_FRAME);
+        hf_sink_write(&path, hf_fixed_frame(HF_FRAME_CODE).name);
     } else {
         hf_write_culprit_name(&name, ledger->tree, hf_culprit_at(ledger, node));
         hf_write_holder_path(&path, ledger->tree, node);

@@ -1,0 +1,2 @@
+const logLines = [];
+exports.write = (line) => logLines.push(line);

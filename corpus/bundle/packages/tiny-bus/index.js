@@ -1,0 +1,3 @@
+export default function (handlers = []) {
+  return { handlers, on: (name, handler) => handlers.push(handler) };
+}

@@ -1,0 +1,5 @@
+const cache = [];
+
+export function rememberOrder() {
+  cache.push(new Array(300).fill(0.5));
+}
