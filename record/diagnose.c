@@ -73,7 +73,7 @@ static hf_status check_evidence(const hf_watch *watch, hf_error *err)
                    "there is no verdict: no process lived through three snapshots");
 }
 
-static void warn_of_doubts(const hf_watch *watch)
+static void warn_of_doubts(const hf_watch *watch, hf_warnings *warnings)
 {
     static const char *const reasons[] = {
         [HF_WATCH_CUT_SHORT] = "the program ended or was interrupted before the verdict was sure",
@@ -83,10 +83,10 @@ static void warn_of_doubts(const hf_watch *watch)
     };
     const hf_work *work = &watch->pacer.work;
     if (watch->end != HF_WATCH_SURE)
-        hf_warn(watch->request->warnings, "%s", reasons[watch->end]);
+        hf_warn(warnings, "%s", reasons[watch->end]);
     if (work->failures)
-        hf_warn(watch->request->warnings, "--work failed in %u of %u runs, the last with status %d",
-                work->failures, work->runs, work->failed_status);
+        hf_warn(warnings, "--work failed in %u of %u runs, the last with status %d", work->failures,
+                work->runs, work->failed_status);
 }
 
 /* Keeping */
@@ -141,7 +141,8 @@ static hf_status observe(hf_watch *watch, const hf_diagnosis *diagnosis, hf_erro
     watch->chasing_seconds = HF_GIVEN_OR(duration, usual_chasing_seconds);
     hf_status status = hf_watch_for_leak(watch, err);
     if (status != HF_OK || !watch->assessment.probes.length || watch->end == HF_WATCH_IDLE ||
-        !hf_subject_goes_on(watch->pacer.subject))
+        !hf_subject_goes_on(watch->pacer.subject) ||
+        watch->pacer.subject->threads.items[watch->assessment.thread].has_ended)
         return status;
     if (diagnosis->traces)
         hf_watch_trace(watch);
@@ -158,7 +159,7 @@ static hf_status conclude(bool *is_finding, const hf_diagnosis *diagnosis, const
         hf_note("the snapshots are in %s", folder);
     if (status != HF_OK)
         return status;
-    warn_of_doubts(watch);
+    warn_of_doubts(watch, diagnosis->request->warnings);
     char *report = hf_format("%s/report.html", folder);
     hf_request request = *diagnosis->request;
     const hf_window *window = &watch->window;

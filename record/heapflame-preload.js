@@ -145,7 +145,7 @@ function call(method, params) {
 }
 
 /** @type {any} */
-const { prototype: modules } = require('node:module');
+const modules = require('node:module').prototype;
 const compile = modules._compile;
 
 /** @this {object} @param {string} source @param {unknown[]} more */

@@ -105,7 +105,7 @@ async function traceByOrder(connection, order, signal) {
   const [limitMs, plan] = firstWord(order);
   try {
     /** @type {typeof import('./trace/heapflame-tracer.js')} All the scripts are put in one folder. */
-    const { trace } = module.require('./heapflame-tracer.js');
+    const { trace } = require(`${__dirname}/heapflame-tracer.js`);
     return `traced ${JSON.stringify(await trace(connection, JSON.parse(plan), { limitMs: Number(limitMs), signal }))}`;
   } catch (error) {
     return `problem tracing failed: ${/** @type {Error} */ (error).message}`;

@@ -232,7 +232,8 @@ static void see_to_its_end(supervisor *s)
         take_step(s);
     /* Descendants may outlive the child. They are recorded as they are now. */
     hf_control_order(&s->control, HF_EVERY_PROCESS, "finish");
-    await_orders(s);
+    if (!s->subject->is_tracing) /* or else it is blocked, and has been given up */
+        await_orders(s);
 
     bool stops_as_planned = s->running && !s->interrupts_handled;
     if (stops_as_planned) {

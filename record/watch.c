@@ -71,14 +71,19 @@ static hf_status take_snapshot(bool *is_taken, double *pause_seconds, hf_watch *
     return status;
 }
 
+static void discard_round(hf_subject *subject, uint32_t round)
+{
+    for (size_t i = 0; i < subject->threads.count; i++)
+        hf_subject_discard(subject, &subject->threads.items[i], round);
+}
+
 static void add_to_window(hf_watch *watch, move how)
 {
     hf_subject *subject = watch->pacer.subject;
     hf_window *window = &watch->window;
     if (window->count == HF_WINDOW_SIZE) {
         size_t dropped = how == WIDEN;
-        for (size_t i = 0; i < subject->threads.count; i++)
-            hf_subject_discard(subject, &subject->threads.items[i], window->rounds[dropped]);
+        discard_round(subject, window->rounds[dropped]);
         for (size_t i = dropped + 1; i < HF_WINDOW_SIZE; i++) {
             window->rounds[i - 1] = window->rounds[i];
             window->ran_seconds[i - 1] = window->ran_seconds[i];
@@ -93,18 +98,24 @@ static void add_to_window(hf_watch *watch, move how)
 static void discard_the_rest(const hf_watch *watch)
 {
     hf_subject *subject = watch->pacer.subject;
+    const hf_thread *example = NULL;
+    size_t count = 0;
     for (size_t i = 0; i < subject->threads.count; i++) {
         hf_thread *thread = &subject->threads.items[i];
         if (hf_thread_fills(subject, thread, &watch->window))
             continue;
         for (size_t j = 0; j < watch->window.count; j++)
             hf_subject_discard(subject, thread, watch->window.rounds[j]);
-        if (thread->has_ended || thread->missed_snapshot || !watch->assessment.is_made)
-            continue;
-        char *name = hf_thread_describe(thread);
-        hf_warn(subject->warnings, "%s started too late to be judged", name);
-        hf_free(name);
+        if (thread->heard_seconds >= watch->warm_seconds && count++ == 0)
+            example = thread;
     }
+    if (!example || !watch->assessment.is_made)
+        return;
+    char *name = hf_thread_describe(example);
+    hf_warn(subject->warnings, "%zu %s not there for three snapshots, and not judged: %s%s", count,
+            count == 1 ? "process or worker was" : "processes or workers were", name,
+            count == 1 ? "" : ", and more");
+    hf_free(name);
 }
 
 /* Deciding */
@@ -164,6 +175,7 @@ static hf_status fill_window(hf_watch *watch, hf_error *err)
     hf_pacer *pacer = &watch->pacer;
     hf_note("waiting for the program to warm up");
     hf_status status = hf_warm_up(pacer, err);
+    watch->warm_seconds = hf_now_seconds();
     bool is_taken = true;
     for (double pause_seconds = 0; status == HF_OK;) {
         status = take_snapshot(&is_taken, &pause_seconds, watch, err);
@@ -192,6 +204,15 @@ static hf_status assess(hf_watch *watch, history *past, hf_error *err)
     return status;
 }
 
+/* A process that leaks may die of it, and its healthy siblings must not then give the verdict. */
+static bool has_lost_culprit(const hf_watch *watch)
+{
+    const hf_subject *subject = watch->pacer.subject;
+    return watch->assessment.verdict != HF_SERIES_CLEAN &&
+           !hf_subject_has_snapshot(subject, &subject->threads.items[watch->assessment.thread],
+                                    subject->snapshot_rounds);
+}
+
 static hf_status move_window(bool *has_moved, hf_watch *watch, history *past, hf_error *err)
 {
     *has_moved = false;
@@ -208,6 +229,11 @@ static hf_status move_window(bool *has_moved, hf_watch *watch, history *past, hf
         status = take_snapshot(has_moved, &pause_seconds, watch, err);
     if (status != HF_OK || !*has_moved)
         return status;
+    if (has_lost_culprit(watch)) {
+        discard_round(watch->pacer.subject, watch->pacer.subject->snapshot_rounds);
+        *has_moved = false;
+        return HF_OK;
+    }
     add_to_window(watch, how);
     watch->interval = interval;
     past->last_move = how;

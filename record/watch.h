@@ -21,6 +21,7 @@ typedef struct {
     hf_window window; /* only its snapshots stay staged, of the threads that have them all */
     hf_assessment assessment; /* of that window */
     hf_stretch interval;      /* between two of its snapshots */
+    double warm_seconds;      /* when the warm-up ended, by the clock */
     double ran_seconds;       /* in the stretches so far */
     hf_watch_end end;
 } hf_watch;

@@ -16,6 +16,6 @@ typedef struct {
  */
 hf_status hf_debuggee_find(hf_debuggee *out, hf_connection *connection, const hf_address *address,
                            const char *wanted, hf_error *err);
-void hf_debuggee_clear(hf_debuggee *target);
+void hf_debuggee_clear(hf_debuggee *debuggee);
 
 #endif

@@ -237,9 +237,11 @@ static hf_sink act_on(hf_inspector *inspector, hf_text bytes)
         on_event(inspector, &m);
     if (!hf_text_is(method, "NodeWorker.receivedMessageFromWorker"))
         hf_sink_reset(&m.from_worker);
-    hf_sink *parts[] = {&m.method, &m.complaint, &m.chunk, &m.worker, &m.worker_title};
-    for (size_t i = 0; i < HF_COUNT(parts); i++)
-        hf_sink_free(parts[i]);
+    hf_sink_free(&m.method);
+    hf_sink_free(&m.complaint);
+    hf_sink_free(&m.chunk);
+    hf_sink_free(&m.worker);
+    hf_sink_free(&m.worker_title);
     hf_json_close(m.json);
     hf_source_close(source);
     return m.from_worker;

@@ -101,6 +101,19 @@ describe('a program that it starts', { concurrency: 3 }, () => {
     assert.deepEqual([series.map(({ verdict }) => verdict), warnings], [['leak', 'clean'], []]);
   });
 
+  test('keeps the verdict of a child that leaked and then died', async (t) => {
+    const folder = project({
+      'app.js': `require('child_process').fork('child.js'); setInterval(() => new Array(1e4).fill(0), 10);`,
+      'child.js': `${BUSY_SHOP}
+        const { readdirSync } = require('fs');
+        const isThird = (name) => name.endsWith(process.pid + '.0.3.heapsnapshot');
+        setInterval(() => readdirSync('.', { recursive: true }).some(isThird) && process.exit(), 100);`,
+    });
+    const { leaks, warnings } = await verdictOf(t, folder, ['--', node, 'app.js'], 1);
+    assert.equal(leaks[0].holder, 'inflight');
+    assert.match(warnings.join(), /ended .* before the verdict was sure/);
+  });
+
   test('runs on unhooked if heapflame is killed during tracing', async (t) => {
     const source = `${BUSY_SHOP + TELLS} const parent = process.ppid; setInterval(() => process.ppid !== parent && console.log(state()), 10);`;
     const diagnosis = diagnose(t, project({ 'app.js': source }), ['--', node, 'app.js'], { TMPDIR: project() });
