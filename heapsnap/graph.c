@@ -33,6 +33,7 @@ void hf_graph_free(hf_graph *graph)
     hf_map_clear(&graph->declarations);
     hf_map_clear(&graph->exports);
     hf_free(graph->top_levels.items);
+    hf_map_clear(&graph->blocks);
     hf_map_clear(&graph->calls);
     hf_map_clear(&graph->bundles);
     hf_free(graph->generated_sites.items);

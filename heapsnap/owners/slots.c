@@ -160,6 +160,9 @@ static hf_slot slot_of_edge(hf_slot_cache *cache, const hf_program *program, uin
         return unnamed(HF_SLOT_NONE);
     switch (hf_edge_type_of(graph, edge)) {
     case HF_EDGE_VARIABLE:
+        if (program->files->has_version_1_names &&
+            hf_map_has(&graph->blocks, hf_field(graph, holder, HF_WORD_SCOPE_INFO)))
+            return unnamed(HF_SLOT_NONE);
         return (hf_slot){HF_SLOT_VARIABLE, graph->edge_name[edge]};
     case HF_EDGE_PROPERTY:
         return property_slot(cache, program, holder, anchor, graph->edge_name[edge]);

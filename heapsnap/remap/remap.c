@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "heapsnap/owners/files.h"
+#include "heapsnap/remap/blocks.h"
 #include "heapsnap/remap/remapper.h"
 #include "heapsnap/values.h"
 #include "sourcemap/files.h"
@@ -339,6 +340,7 @@ static void clear(hf_remapper *r)
 void hf_remap_graph(hf_graph *graph, hf_map_finder *finder)
 {
     hf_remapper r = {.graph = graph};
+    hf_name_block_variables(graph);
     sort_into_files(&r);
     for (uint32_t file = 0; file < r.files.count; file++)
         remap_file(&r, finder, file);

@@ -186,3 +186,17 @@ test('the biggest holder is a part of an object with its own kind folded in, but
   const paths = json([at(1)]).holders.slice(0, 2).map((row) => row.path);
   assert.deepEqual(paths, ['app.js > client: Client > .responses: Array', 'app.js > head: Link']);
 });
+
+test("a block's variables are named where their slots are certain, and never wrongly", () => {
+  const { at } = runProgram({
+    'app.js': `
+      const rows = (count) => new Array(count).fill(0.5);
+      { const early = rows(1e4); let unset; const late = rows(2e4); globalThis.exact = () => [early, unset, late]; }
+      { const before = rows(3e4), mark = () => {}; let count = 1; const after = rows(4e4); globalThis.shifted = () => [before, mark, count++, after]; }
+      for (const item of [rows(5e4)]) globalThis.loop = () => item;
+      snapshot();`,
+  });
+  const stacks = folded([at(1)]);
+  const sizes = ['early', 'late', 'before', 'item', 'count', 'after'].map((name) => Math.round(weigh(stacks, `;${name}: Array`) / 8e4));
+  assert.deepEqual(sizes, [1, 2, 3, 5, 0, 0]);
+});

@@ -1,7 +1,11 @@
 // What a user may type to select objects.
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { test } from 'node:test';
-import { corpus, json, run } from '../support/heapflame.mjs';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { binary, corpus, json, run } from '../support/heapflame.mjs';
+import { recording } from '../support/recordings.mjs';
 
 const demo = corpus('demo/3.heapsnapshot.gz');
 
@@ -22,3 +26,47 @@ test("each object's path leads to objects of its class", () => {
     }
   }
 });
+
+// One process answers all the questions, so that the file is read once.
+async function server(t, file) {
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(new StdioClientTransport({ command: binary, args: ['mcp'], env: process.env }));
+  t.after(() => client.close());
+  return async (name, target) => {
+    const options = { file, target, limit: 1, format: 'json' };
+    const { isError, content } = await client.callTool({ name, arguments: options }, undefined, { timeout: 600_000 });
+    return isError ? null : JSON.parse(content[0].text);
+  };
+}
+
+const spread = (rows, count) => rows.filter((_, i) => i % Math.ceil(rows.length / count) === 0);
+const everything = ['--limit', 0];
+
+for (const [name, first, file] of [
+  ['a server', corpus('demo/1.heapsnapshot.gz'), demo],
+  ['a page with hidden names', ...[1, 3].map((number) => join(recording(corpus('secrets/page.js')), `${number}.heapsnapshot`))],
+]) {
+  test(`${name}: a frame's target selects just that frame`, async (t) => {
+    const ask = await server(t, file);
+    const wrong = [];
+    for (const { target, bytes } of spread(json(['tree', file, '--depth', 12, ...everything]).descendants, 150))
+      if ((await ask('tree', target))?.bytes !== bytes) wrong.push(target);
+    assert.deepEqual(wrong, []);
+  });
+
+  test(`${name}: every holder, class and path in an answer is a target`, async (t) => {
+    const ask = await server(t, file);
+    const { leaks } = json(['leaks', first, file, ...everything], { status: 1 });
+    const printed = [
+      ...leaks.flatMap(({ holder, path, target }) => [holder, path, target]),
+      ...spread(json(['overview', file, ...everything]).holders, 40).map(({ path }) => path),
+      ...spread(json(['diff', first, file, ...everything]).holders.filter(({ new_bytes: bytes }) => bytes), 30).map(({ path }) => path),
+      ...spread(json(['summary', file, ...everything]).classes, 40).map((row) => row.name),
+      ...['Array', '(string)', 'Function'].flatMap((target) => spread(json(['why', file, target, '--limit', 60]).paths, 20)).map(({ path }) => path),
+    ];
+    const wrong = [];
+    for (const target of printed) if (!(await ask('objects', target))?.objects.length) wrong.push(target);
+    assert.ok(printed.length > 100);
+    assert.deepEqual(wrong, []);
+  });
+}
