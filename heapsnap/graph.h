@@ -98,7 +98,7 @@ typedef struct {
     hf_map declarations;   /* sites of mapped variables, by scope info and name */
     hf_map exports;        /* the original name and site of each mapped export */
     hf_indexes top_levels; /* the scopes that were the top level of an original file */
-    hf_map blocks; /* the scope infos of blocks, whose variables V8 left unnamed */
+    hf_map blocks;         /* the scope infos of blocks, whose variables V8 left unnamed */
     hf_map calls;          /* the outermost scopes that are known to be those of calls instead */
     hf_map bundles;        /* by script: the string that stands for a bundle's path */
     HF_ARRAY(hf_site) generated_sites; /* the first sites, before maps moved them; or empty */

@@ -466,6 +466,19 @@ static void choose_examples(hf_owners *owners, const hf_graph *graph,
     hf_free(bytes);
 }
 
+/*
+ * Frames are numbered from the top, so a dominator outside the holder has a lower number. But in a
+ * bundle, one file's frame has the scope that holds the variables of many.
+ */
+static bool is_outside_holder(const hf_owners *owners, uint32_t dominator, uint32_t frame)
+{
+    const hf_profile *profile = owners->profile;
+    uint32_t holder = profile->parent[frame];
+    return dominator < holder && !(owners->graph->top_levels.count &&
+                                   hf_profile_node_frame(profile, holder).type == HF_FRAME_FILE &&
+                                   hf_profile_node_frame(profile, dominator).type == HF_FRAME_FILE);
+}
+
 void hf_owners_annotate(hf_owners *owners, const hf_dominators *dominators)
 {
     hf_profile *profile = owners->profile;
@@ -479,11 +492,9 @@ void hf_owners_annotate(hf_owners *owners, const hf_dominators *dominators)
         uint32_t frame = frame_at[rank];
         if (!hf_bits_has(owners->named, dominators->node_at[rank]))
             continue;
-        /*
-         * Frames are numbered from the top, so a dominator outside the holder has a lower number.
-         */
-        shared_counts[frame] += frame_at[dominators->parent[rank]] < profile->parent[frame] ||
-                                dominators->parent[rank] == 0;
+        shared_counts[frame] +=
+            dominators->parent[rank] == 0 ||
+            is_outside_holder(owners, frame_at[dominators->parent[rank]], frame);
         hf_retained_add(&sums[frame], dominators, rank);
     }
     for (uint32_t frame = 0; frame < profile->node_count; frame++) {

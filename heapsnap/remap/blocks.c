@@ -1,6 +1,6 @@
 /*
- * A block's scope info lists its variables' names in the order of the slots. But a slot that holds a
- * small integer takes no number, and one that holds `undefined` has no edge. So an edge's name is
+ * A block's scope info lists its variables' names in the order of the slots. But a slot that holds
+ * a small integer takes no number, and one that holds `undefined` has no edge. So an edge's name is
  * certain only where as many slots are known to be skipped before it as at some place after it.
  */
 #include "heapsnap/remap/blocks.h"
@@ -23,7 +23,8 @@ static bool find_edges(block *b, const hf_graph *graph, uint32_t scope)
             return false;
         if (type != HF_EDGE_HIDDEN)
             continue;
-        if (b->edge_count && graph->edge_name[edge] <= graph->edge_name[b->edges[b->edge_count - 1]])
+        if (b->edge_count &&
+            graph->edge_name[edge] <= graph->edge_name[b->edges[b->edge_count - 1]])
             return false;
         b->edges[b->edge_count++] = edge;
     }
@@ -46,14 +47,16 @@ static bool find_names(block *b, const hf_graph *graph, uint32_t scope, uint32_t
            graph->edge_name[b->edges[b->edge_count - 1]] < b->name_count;
 }
 
-/* How many slots are skipped before an edge, if it leads to a function that has its variable's name. */
+/* How many slots are skipped before an edge, if it leads to a function that has its variable's
+ * name. */
 static uint32_t skipped_before(const block *b, const hf_graph *graph, uint32_t edge)
 {
     uint32_t function = hf_edge_target(graph, edge);
     if (graph->type[function] != HF_NODE_CLOSURE)
         return HF_NONE;
     for (uint32_t i = 0; i < b->edge_count; i++)
-        if (b->edges[i] != edge && graph->name[hf_edge_target(graph, b->edges[i])] == graph->name[function])
+        if (b->edges[i] != edge &&
+            graph->name[hf_edge_target(graph, b->edges[i])] == graph->name[function])
             return HF_NONE;
     for (uint32_t slot = graph->edge_name[edge]; slot < b->name_count; slot++)
         if (b->names[slot] == graph->name[function])
@@ -77,7 +80,8 @@ static void name_edges(hf_graph *graph, const block *b)
         uint32_t name = b->names[graph->edge_name[edge] + most[i]];
         if (least != most[i] || hf_text_starts(hf_graph_string(graph, name), "."))
             continue; /* a dot marks the engine's own */
-        graph->edge[edge] = (uint32_t)HF_EDGE_VARIABLE << HF_TARGET_BITS | hf_edge_target(graph, edge);
+        graph->edge[edge] =
+            (uint32_t)HF_EDGE_VARIABLE << HF_TARGET_BITS | hf_edge_target(graph, edge);
         graph->edge_name[edge] = name;
     }
 }
@@ -87,7 +91,8 @@ void hf_name_block_variables(hf_graph *graph)
     block b;
     for (uint32_t node = 0; node < graph->node_count; node++) {
         if (graph->type[node] != HF_NODE_OBJECT ||
-            (hf_node_word(graph, node) != HF_WORD_SCOPE && hf_node_word(graph, node) != HF_WORD_NUMBERED_SCOPE) ||
+            (hf_node_word(graph, node) != HF_WORD_SCOPE &&
+             hf_node_word(graph, node) != HF_WORD_NUMBERED_SCOPE) ||
             !find_edges(&b, graph, node))
             continue;
         uint32_t info = hf_field(graph, node, HF_WORD_SCOPE_INFO);

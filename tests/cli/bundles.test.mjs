@@ -61,6 +61,18 @@ for (const [name, build] of Object.entries(builds))
     }
   });
 
+test('two variables of one name are two findings, each with its own lines', () => {
+  const found = json(['leaks', ...series], { status: 1 }).leaks.filter(({ holder }) => holder === 'cache');
+  assert.deepEqual(
+    found.map(({ location, grows_at: place }) => [location, `${place?.file}:${place?.line}`]),
+    [['src/users.js:2', 'src/users.js:5'], ['src/orders.js:1', 'src/orders.js:4']],
+  );
+});
+
+test("a variable is not marked as shared for being in the bundle's one scope", () => {
+  assert.doesNotMatch(run(['flame', series[0], '--format', 'svg']).stdout, /drawnPoints: Array ⇄/);
+});
+
 test('without a map, a warning says how to get one', () => {
   const [path] = record(withEsbuild({ sourcemap: false }));
   assert.match(json(['summary', path]).warnings.join(), /main\.js is minified and has no source map.*--source-maps/);
