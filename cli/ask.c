@@ -17,6 +17,8 @@ static const char *read_word(reader *r)
     if (type != HF_JSON_STRING && type != HF_JSON_NUMBER)
         hf_json_fail(r->json, "`%s` takes a string or a number", r->key);
     hf_text text = type == HF_JSON_NUMBER ? hf_json_number_text(r->json) : hf_json_string(r->json);
+    if (type == HF_JSON_NUMBER && hf_text_ends(text, ".0")) /* as some clients write any integer */
+        text.length -= strlen(".0");
     HF_PUSH(&r->run->texts, hf_text_copy(text));
     if (strlen(HF_LAST(&r->run->texts)) != text.length)
         hf_json_fail(r->json, "`%s` holds a NUL character", r->key);

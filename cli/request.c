@@ -123,21 +123,20 @@ hf_request hf_request_of(hf_invocation *run)
 
 void hf_request_clear(hf_request *request)
 {
-    hf_names *lists[] = {&request->files,
-                         &request->reading.map_folders,
-                         &request->reading.perf_maps,
-                         &request->reading.binaries,
-                         &request->drawing.bases,
-                         &request->objects.fields};
+    hf_names lists[] = {request->files,
+                        request->reading.map_folders,
+                        request->reading.perf_maps,
+                        request->reading.binaries,
+                        request->drawing.bases,
+                        request->objects.fields};
     for (size_t i = 0; i < HF_COUNT(lists); i++)
-        hf_names_clear(lists[i]);
-    hf_regexes *patterns[] = {&request->avoid,        &request->match,
-                              &request->objects.name, &request->drawing.focus,
-                              &request->drawing.hide, &request->series.ignore,
-                              &request->redact.keep};
+        hf_names_clear(&lists[i]);
+    hf_regexes patterns[] = {request->avoid,         request->match,        request->objects.name,
+                             request->drawing.focus, request->drawing.hide, request->series.ignore,
+                             request->redact.keep};
     for (size_t i = 0; i < HF_COUNT(patterns); i++) {
-        hf_names_clear(&patterns[i]->sources);
-        hf_pattern_free(patterns[i]->pattern);
+        hf_names_clear(&patterns[i].sources);
+        hf_pattern_free(patterns[i].pattern);
     }
     *request = (hf_request){0};
 }

@@ -4,13 +4,13 @@
 
 hf_status hf_check_each_input(const hf_request *request, hf_input_check *check, hf_error *err)
 {
-    const hf_names *lists[] = {&request->files, &request->drawing.bases,
-                               &request->reading.perf_maps, &request->reading.binaries};
+    const hf_names lists[] = {request->files, request->drawing.bases, request->reading.perf_maps,
+                              request->reading.binaries};
     const char *singles[] = {request->gate.baseline, request->gate.budgets};
     hf_status status = HF_OK;
     for (size_t i = 0; i < HF_COUNT(lists); i++)
-        for (size_t j = 0; status == HF_OK && j < lists[i]->count; j++)
-            status = check(request, lists[i]->items[j], err);
+        for (size_t j = 0; status == HF_OK && j < lists[i].count; j++)
+            status = check(request, lists[i].items[j], err);
     for (size_t i = 0; status == HF_OK && i < HF_COUNT(singles); i++)
         status = singles[i] ? check(request, singles[i], err) : HF_OK;
     return status;

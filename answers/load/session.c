@@ -74,10 +74,10 @@ static char *spell_reading(const hf_reading *reading, const char *path)
     spell(&out, reading->format);
     hf_sink_putc(&out, reading->ignores_map_comments ? '-' : '+');
     hf_sink_putc(&out, reading->is_strict ? '!' : '.');
-    const hf_names *lists[] = {&reading->map_folders, &reading->perf_maps, &reading->binaries};
+    const hf_names lists[] = {reading->map_folders, reading->perf_maps, reading->binaries};
     for (size_t i = 0; i < HF_COUNT(lists); i++) {
-        for (size_t j = 0; j < lists[i]->count; j++)
-            spell(&out, lists[i]->items[j]);
+        for (size_t j = 0; j < lists[i].count; j++)
+            spell(&out, lists[i].items[j]);
         hf_sink_putc(&out, ';');
     }
     return hf_sink_take(&out);

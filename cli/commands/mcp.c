@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-static const hf_option options[] = {HF_SHOW_STRINGS_OPTION, {0}};
+static const hf_option options[] = {HF_SHOW_STRINGS_OPTION, HF_SOURCE_MAPS_OPTION, {0}};
 
 static hf_status serve(hf_invocation *run, hf_error *err)
 {
@@ -27,6 +27,6 @@ const hf_command hf_mcp_command = {
         "writes no file. Without --show-strings, no answer has the contents of a string.",
     .examples = "heapflame mcp\n"
                 "heapflame mcp --source-maps dist --max-memory 4GB",
-    .options = {options, hf_input_options},
+    .options = {options},
     .run = serve,
 };

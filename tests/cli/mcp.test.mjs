@@ -214,7 +214,7 @@ test('a bad message gets the error of JSON-RPC, and the next one its answer', ()
 
 test('notifications and replies get no answer, and a batch gets one', () => {
   const notice = request(undefined, 'notifications/cancelled', { requestId: 1 });
-  const call = `{"params": { "arguments" : { "file": ${JSON.stringify(profile)} } , "name": "tree"}, "method": "tools/call", "id": 2, "jsonrpc": "2.0"}`;
+  const call = `{"params": { "arguments" : { "file": ${JSON.stringify(profile)}, "depth": 2.0 } , "name": "tree"}, "method": "tools/call", "id": 2, "jsonrpc": "2.0"}`;
   const [batch, ...others] = replies(notice, '', '{"jsonrpc":"2.0","id":9,"result":{}}', `[${notice}]`, `[${request(1, 'ping')}, ${notice}, ${call}]`);
   assert.deepEqual([batch.map(({ id, result }) => [id, result.isError]), others], [[[1, undefined], [2, false]], []]);
 });

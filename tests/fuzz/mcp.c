@@ -16,7 +16,8 @@ static void make_request(const hf_message *message)
         return;
     hf_invocation run;
     hf_error err = {0};
-    if (hf_invocation_read(&run, command, hf_text_of(message->arguments), any_option, &err) == HF_OK) {
+    if (hf_invocation_read(&run, command, hf_text_of(message->arguments), any_option, &err) ==
+        HF_OK) {
         hf_request request = hf_request_of(&run);
         hf_request_clear(&request);
     }
