@@ -35,11 +35,11 @@ static bool grow(uint64_t pages)
 }
 
 /* Each growth may set off V8's collector, and untouched pages cost nothing, so steps are large. */
-void *sbrk(intptr_t more_bytes)
+void *sbrk(intptr_t increment)
 {
     uint64_t pages = __builtin_wasm_memory_size(0);
     uint64_t start = taken_bytes ? taken_bytes : pages * PAGE_BYTES;
-    uint64_t end = start + (uint64_t)HF_MAX(more_bytes, 0);
+    uint64_t end = start + (uint64_t)HF_MAX(increment, 0);
     uint64_t needed = (end + PAGE_BYTES - 1) / PAGE_BYTES;
     bool fits =
         end <= SIZE_MAX && (needed <= pages || grow(needed - pages + needed / 4 + SPARE_PAGES) ||
