@@ -87,12 +87,12 @@ test("other profilers' files are the same", () => {
 });
 
 test('zstd and UTF-16 are read from a pipe', () => {
-  assertAgree(['summary', '-'], { input: spawnSync('zstd', { input: plain, maxBuffer: 1 << 30 }).stdout });
+  assertAgree(['summary', '-', '--limit', '3'], { input: spawnSync('zstd', { input: plain, maxBuffer: 1 << 30 }).stdout });
   assertAgree(['summary', '-'], { input: Buffer.from(`\ufeff${plain}`, 'utf16le') });
 });
 
 test('errors are the same', () => {
-  for (const args of [['summary', 'absent'], ['summary', '.'], ['flame', last, '-o', 'no/such/folder.svg'], ['why', last, 'inflihgt']])
+  for (const args of [['summary', 'absent'], ['summary', '.'], ['flame', last, '-o', 'no/such/folder.svg'], ['why', last, 'inflihgt'], ['flame', last, '-o'], ['flame', '--formt']])
     assertAgree(args, { status: 2 });
   assertAgree(['summary', '-'], { status: 2, input: plain.subarray(0, 50000) });
 });

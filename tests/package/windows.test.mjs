@@ -50,9 +50,9 @@ test('a flamegraph is the one that Linux draws', () => {
   assert.ok(read('heap.svg') === read('linux.svg'));
 });
 
-test('leaks suggests a command that cmd.exe can run', () => {
+test('leaks takes a wildcard, and suggests a command that cmd.exe can run', () => {
   writeFileSync(join(cwd, 'heapflame.cmd'), `@node ${COMMAND} %*\r\n`);
-  const said = windows(['cmd', '/c', 'heapflame', 'leaks', 'my heaps'], 1);
+  const said = windows(['cmd', '/c', 'heapflame', 'leaks', 'my heaps\\*.heapsnapshot.gz'], 1);
   assert.match(said, /1\. inflight \(Map\)/);
   writeFileSync(join(cwd, 'next.cmd'), `@${/next: (heapflame .*)/.exec(said)[1]}\r\n`);
   assert.match(windows(['cmd', '/c', 'next.cmd']), /inflight/);

@@ -2,7 +2,7 @@
 'use strict';
 const fs = require('node:fs');
 const os = require('node:os');
-const { join } = require('node:path');
+const { basename, dirname, join } = require('node:path');
 const { systemError } = require('./runtime');
 
 const isWindows = process.platform === 'win32';
@@ -51,6 +51,21 @@ function realpath(path) {
   return withSlashes(isWindows ? fs.realpathSync(path) : fs.realpathSync.native(path));
 }
 
+/**
+ * Windows' shells leave `run-*.heapsnapshot` to the program. Only a word that ends like one of our inputs is taken for such
+ * a pattern, and a command after `--` is left as it is.
+ * @param {string[]} args
+ */
+function expandWildcards(args) {
+  return args.flatMap((word, i) => {
+    const name = basename(word);
+    if (!/[*?].*\.(heap\w+|cpuprofile|folded|json|txt|gz|zst)$/i.test(name) || args.slice(0, i).includes('--')) return word;
+    const pattern = new RegExp(`^${name.replace(/[^\w*?]/g, '\\$&').replaceAll('?', '.').replaceAll('*', '.*')}$`, 'i');
+    const found = fs.existsSync(dirname(word)) ? fs.readdirSync(dirname(word)).filter((other) => pattern.test(other)) : [];
+    return found.length ? found.sort().map((other) => word.slice(0, -name.length) + other) : word;
+  });
+}
+
 const randomBytes = (/** @type {number} */ count) => require('node:crypto').randomBytes(count);
 
 function openScratch() {
@@ -89,4 +104,4 @@ const files = {
   run,
 };
 
-module.exports = { files, isWindows, withSlashes };
+module.exports = { expandWildcards, files, isWindows, withSlashes };

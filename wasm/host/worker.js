@@ -2,7 +2,7 @@
 'use strict';
 const { readFileSync } = require('node:fs');
 const { receiveMessageOnPort, workerData } = require('node:worker_threads');
-const { files, isWindows } = require('./files');
+const { expandWildcards, files, isWindows } = require('./files');
 const { recordingCalls } = require('./recording');
 const { startWasm, systemError } = require('./runtime');
 
@@ -41,4 +41,4 @@ const system = {
 };
 
 const compiled = new WebAssembly.Module(readFileSync(modulePath));
-process.exit(startWasm(compiled, system, (memory) => recordingCalls(memory, ask)).main(args));
+process.exit(startWasm(compiled, system, (memory) => recordingCalls(memory, ask)).main(isWindows ? expandWildcards(args) : args));
