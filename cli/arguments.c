@@ -139,7 +139,8 @@ hf_status hf_invocation_parse(hf_invocation *out, const hf_command *command, int
     optind = 0;
     for (int at = 1, code = 0; status == HF_OK; at = optind) {
         code = getopt_long(count + 1, words - 1, letters, known.items, NULL);
-        if (code == -1 && !command->runs_program && at <= count && strcmp(words[at - 1], "-") == 0) {
+        if (code == -1 && !command->runs_program && at <= count &&
+            strcmp(words[at - 1], "-") == 0) {
             code = OPERAND; /* as glibc's says by itself; musl's stops here */
             optarg = words[optind++ - 1];
         }
