@@ -1,5 +1,6 @@
 #include "heapsnap/owners/modules.h"
 
+#include "heapsnap/owners/files.h"
 #include "heapsnap/owners/roles.h"
 
 /* An ES module's fields have no names. One is its function's shared info, or its generator. */
@@ -16,10 +17,18 @@ static uint32_t script_of_es_module(const hf_graph *graph, uint32_t module)
     return HF_NONE;
 }
 
+/* The app may have a class of that name too. */
+static bool is_commonjs_module(const hf_graph *graph, uint32_t node)
+{
+    return graph->type[node] == HF_NODE_OBJECT && hf_node_word(graph, node) == HF_WORD_MODULE &&
+           (graph->site[node] == HF_NONE ||
+            hf_kind_of_script(hf_site_path(graph, graph->site[node])) == HF_KIND_RUNTIME_CODE);
+}
+
 hf_text hf_module_url(const hf_graph *graph, uint32_t node)
 {
     uint32_t named = HF_NONE;
-    if (graph->type[node] == HF_NODE_OBJECT && hf_node_word(graph, node) == HF_WORD_MODULE) {
+    if (is_commonjs_module(graph, node)) {
         named = hf_follow(graph, node, HF_EDGE_PROPERTY, HF_WORD_FILENAME);
         if (named != HF_NONE && graph->type[named] != HF_NODE_STRING)
             named = HF_NONE;

@@ -200,3 +200,14 @@ test("a block's variables are named where their slots are certain, and never wro
   const sizes = ['early', 'late', 'before', 'item', 'count', 'after'].map((name) => Math.round(weigh(stacks, `;${name}: Array`) / 8e4));
   assert.deepEqual(sizes, [1, 2, 3, 5, 0, 0]);
 });
+
+test("the app's own Module is no file", () => {
+  const { at } = runProgram({
+    'app.js': `
+      class Module { constructor(filename) { this.filename = filename; this.rows = new Array(1e4).fill(0.5); } }
+      const compiled = [new Module('/src/a.js'), new Module('/src/b.js')];
+      exports.all = () => compiled;
+      snapshot();`,
+  });
+  assert.ok(weigh(folded([at(1)]), ';compiled: Array;[]: Module') > 160_000);
+});
