@@ -60,7 +60,7 @@ hf_trend hf_trend_of(const int64_t *values, size_t count, int64_t floor)
     return values[last] - values[tail] >= floor ? HF_TREND_SLOWED : HF_TREND_LEVELLED_OFF;
 }
 
-bool hf_rises_in_bursts(const int64_t *values, size_t count)
+bool hf_rises_in_bursts(const int64_t *values, size_t count, int64_t one_in, int64_t least)
 {
     int64_t largest = 0;
     for (size_t i = 1; i < count; i++)
@@ -72,7 +72,7 @@ bool hf_rises_in_bursts(const int64_t *values, size_t count)
         int64_t step = values[i] - values[i - 1];
         if (-step > largest / SLOWDOWN)
             return false;
-        bool is_burst = step > 0 && step >= largest / SLOWDOWN;
+        bool is_burst = step >= HF_MAX(least, largest / one_in);
         bursts += is_burst;
         longest_pause = is_burst ? HF_MAX(longest_pause, pause) : longest_pause;
         pause = is_burst ? 0 : pause + 1;

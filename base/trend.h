@@ -20,9 +20,11 @@ typedef enum {
 /* Changes of less than `floor` are noise. */
 hf_trend hf_trend_of(const int64_t *values, size_t count, int64_t floor);
 
-/* Whether it rose twice or more, never fell, and has not now paused for longer than it has before.
+/*
+ * Whether it rose twice or more, never fell, and has not now paused for longer than it has before.
+ * A rise is at least `least`, and the largest divided by `one_in`.
  */
-bool hf_rises_in_bursts(const int64_t *values, size_t count);
+bool hf_rises_in_bursts(const int64_t *values, size_t count, int64_t one_in, int64_t least);
 
 /* The later half's rate of growth as a part of the earlier half's; 1 if there is none to compare.
  */

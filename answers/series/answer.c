@@ -85,7 +85,7 @@ static void say_verdict(hf_document *out, const hf_series *worst, outcome sum)
     else
         hf_document_say(
             out, HF_PART_HEADLINE,
-            "Suspect: %zu holder%s grew, but old entries have begun to leave. Another snapshot would settle it.",
+            "Suspect: %zu holder%s grew, but more slowly at the end. Another snapshot would settle it.",
             sum.leak_count, plural);
 }
 
@@ -143,11 +143,23 @@ static void say_floor(hf_document *out, const hf_series *series)
             "A cache that is still filling looks the same as a leak: run longer, or --ignore it.");
 }
 
+static bool has_sifted_leak(const hf_series *series)
+{
+    for (size_t i = 0; i < series->growth.leaks.count; i++) {
+        uint32_t entries = series->growth.leaks.items[i].entries;
+        if (entries != HF_NONE && hf_bits_has(series->sifted, entries))
+            return true;
+    }
+    return false;
+}
+
 static void say_caveats(hf_document *out, const hf_series *series)
 {
     (series->calls ? say_calls : say_floor)(out, series);
     if (hf_series_verdict_of(series) == HF_SERIES_CLEAN)
         hf_say_blind_spots(out, series);
+    if (has_sifted_leak(series))
+        hf_document_say(out, HF_PART_LINE, "Where other entries come and go, the earlier sizes count only those that are still there.");
     if (!series->same_process)
         hf_document_say(
             out, HF_PART_LINE,

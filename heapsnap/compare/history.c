@@ -34,12 +34,35 @@ void hf_history_clear(hf_history *history)
     hf_free(history->objects);
     hf_free(history->object_totals);
     hf_free(history->byte_totals);
+    hf_free(history->survival.bytes);
+    hf_free(history->survival.aged);
     hf_free(history->survival.objects);
     hf_free(history->survival.object_totals);
     hf_free(history->survival.byte_totals);
     hf_free(history->survival.undated);
     hf_free(history->survival.largest_new);
     *history = (hf_history){0};
+}
+
+bool hf_is_frame_dated(const hf_history *history, uint32_t node)
+{
+    return history->survival.objects &&
+           history->survival.undated[node] * 4 <=
+               hf_history_row(history, history->object_totals, node)[history->count - 1];
+}
+
+void hf_history_keep_survivors(hf_history *history, const hf_indexes *frames)
+{
+    size_t row_bytes = (history->count - 1) * sizeof(int64_t);
+    for (size_t i = 0; i < frames->count; i++) {
+        size_t at = frames->items[i] * history->count;
+        memcpy(history->bytes + at, history->survival.bytes + at, row_bytes);
+        memcpy(history->objects + at, history->survival.objects + at, row_bytes);
+    }
+    hf_free(history->byte_totals);
+    hf_free(history->object_totals);
+    history->byte_totals = hf_history_data_totals(history, history->bytes);
+    history->object_totals = hf_history_data_totals(history, history->objects);
 }
 
 static bool is_code(const hf_profile *tree, uint32_t node)

@@ -8,11 +8,14 @@
 typedef struct {
     /* Of what is in the newest snapshot, how much each one had already: [node * count + snapshot].
      */
-    int64_t *objects;
+    int64_t *bytes, *objects;
     int64_t *object_totals, *byte_totals;
     /* Per frame, with its descendants: */
     int64_t *undated;     /* objects whose ids say nothing of their age */
     int64_t *largest_new; /* the bytes of the largest value that only the newest snapshot has */
+    /* Per frame: its objects in the snapshot before the last that were in the one before that too.
+     * NULL if that is unknown. */
+    int64_t *aged;
 } hf_survival;
 
 typedef struct {
@@ -28,6 +31,18 @@ typedef struct {
 /* Lines up the owner trees, which are oldest first and stay the caller's. */
 hf_history hf_history_new(hf_profile *const *owners, size_t count, bool same_ids);
 void hf_history_clear(hf_history *history);
+
+/* One frame's values, from any array that is indexed as `bytes` is. */
+static inline const int64_t *hf_history_row(const hf_history *history, const int64_t *cells, uint32_t node)
+{
+    return cells + node * history->count;
+}
+
+/* The DOM's nodes, and Node's native objects, have ids that tell no age. */
+bool hf_is_frame_dated(const hf_history *history, uint32_t node);
+
+/* Makes these frames count, in each earlier snapshot, only what is still in the newest. */
+void hf_history_keep_survivors(hf_history *history, const hf_indexes *frames);
 
 /* Turns a copy of `bytes` or `objects` into totals with descendants. The caller frees it. */
 int64_t *hf_history_totals(const hf_history *history, const int64_t *own);

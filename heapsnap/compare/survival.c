@@ -17,7 +17,7 @@ static size_t first_with(const uint64_t *last_ids, size_t count, uint64_t id)
 }
 
 /* Counts each object at the snapshot that first had it. */
-static void count_arrivals(hf_history *history, int64_t *bytes, const hf_heap *newest,
+static void count_arrivals(hf_history *history, const hf_heap *newest,
                            const uint64_t *last_ids)
 {
     hf_survival *out = &history->survival;
@@ -33,32 +33,48 @@ static void count_arrivals(hf_history *history, int64_t *bytes, const hf_heap *n
         }
         size_t first = first_with(last_ids, count, hf_node_id(graph, node));
         out->objects[frame * count + first] += is_named;
-        bytes[frame * count + first] += size;
+        out->bytes[frame * count + first] += size;
         if (first == count - 1 && graph->type[node] != HF_NODE_STORAGE)
             out->largest_new[frame] = HF_MAX(out->largest_new[frame], size);
     }
 }
 
-void hf_history_add_survival(hf_history *history, const hf_heap *newest, const uint64_t *last_ids)
+hf_aged hf_count_aged(const hf_heap *heap, uint64_t last_id)
+{
+    hf_aged aged = {last_id, {0}};
+    for (uint32_t frame = 0; frame < heap->owners.profile->node_count; frame++)
+        HF_PUSH(&aged.counts, 0);
+    for (uint32_t node = 0; node < heap->graph->node_count; node++) {
+        uint64_t id = hf_node_id(heap->graph, node);
+        if (id <= last_id && hf_id_is_lasting(id) && hf_bits_has(heap->owners.named, node))
+            aged.counts.items[heap->owners.frame_of[node]]++;
+    }
+    return aged;
+}
+
+void hf_history_add_survival(hf_history *history, const hf_heap *newest, const uint64_t *last_ids, const hf_aged *aged)
 {
     const hf_profile *tree = history->tree;
     size_t count = history->count;
     hf_survival *out = &history->survival;
-    *out = (hf_survival){.objects = HF_NEW_ZEROED(int64_t, tree->node_count * count),
+    *out = (hf_survival){.bytes = HF_NEW_ZEROED(int64_t, tree->node_count * count),
+.objects = HF_NEW_ZEROED(int64_t, tree->node_count * count),
                          .undated = HF_NEW_ZEROED(int64_t, tree->node_count),
                          .largest_new = HF_NEW_ZEROED(int64_t, tree->node_count)};
-    int64_t *bytes = HF_NEW_ZEROED(int64_t, tree->node_count * count);
-    count_arrivals(history, bytes, newest, last_ids);
+    count_arrivals(history, newest, last_ids);
     for (uint32_t node = tree->node_count; node-- > 0;) {
         for (size_t at = node * count + 1; at < (node + 1) * count; at++) {
             out->objects[at] += out->objects[at - 1];
-            bytes[at] += bytes[at - 1];
+            out->bytes[at] += out->bytes[at - 1];
         }
         uint32_t parent = tree->parent[node];
         out->undated[parent] += node == HF_ROOT ? 0 : out->undated[node];
         out->largest_new[parent] = HF_MAX(out->largest_new[parent], out->largest_new[node]);
     }
     out->object_totals = hf_history_data_totals(history, out->objects);
-    out->byte_totals = hf_history_data_totals(history, bytes);
-    hf_free(bytes);
+    out->byte_totals = hf_history_data_totals(history, out->bytes);
+    if (aged->counts.count)
+        out->aged = HF_NEW_ZEROED(int64_t, tree->node_count);
+    for (size_t frame = 0; frame < aged->counts.count; frame++)
+        out->aged[history->node_of[count - 2][frame]] += aged->counts.items[frame];
 }

@@ -144,7 +144,7 @@ static void add_passing(lister *l)
     for (uint32_t node = 1; node < l->tree->node_count; node++) {
         const int64_t *bytes = l->history->byte_totals + node * l->count;
         bool is_counted = l->growth->data_bytes[(l->tree->parent[node] + 1) * l->count - 1] > 0;
-        if (!is_counted || hf_bits_has(l->taken, node) || !hf_is_passing(l->history, node))
+        if (!is_counted || hf_bits_has(l->taken, node) || !hf_bits_has(l->growth->passing, node))
             continue;
         l->movement[node] = rise(bytes, l->count);
         if (l->movement[node] >= l->least ||

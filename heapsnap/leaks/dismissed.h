@@ -6,7 +6,7 @@
 
 typedef enum {
     HF_DISMISSED_UNDER_FLOOR, /* it keeps growing, like a leak */
-    HF_DISMISSED_PASSING,     /* see hf_is_passing */
+    HF_DISMISSED_PASSING,     /* see hf_find_passing */
     HF_DISMISSED_REPLACED,    /* its size stays the same */
     HF_DISMISSED_UP_AND_DOWN,
     HF_DISMISSED_SLOWED,

@@ -6,6 +6,7 @@
 #include "heapsnap/leaks/leaks.h"
 
 #include "heapsnap/leaks/merge.h"
+#include "heapsnap/leaks/turnover.h"
 #include "heapsnap/owners/files.h"
 #include "heapsnap/select/frames.h"
 
@@ -57,9 +58,10 @@ static bool is_ignored(const finder *f, uint32_t node, const int64_t *totals)
            hf_frame_is_ignored(f->tree, node, f->options.ignore);
 }
 
+/* Node's FreeList keeps idle HTTP parsers, up to a limit. */
 static bool is_not_the_programs(hf_frame frame)
 {
-    return frame.type == HF_FRAME_UNREACHABLE ||
+    return hf_frame_is_instance(frame, HF_ORIGIN_NODE, "FreeList") || frame.type == HF_FRAME_UNREACHABLE ||
            (frame.type == HF_FRAME_FILE && hf_text_ends(frame.file, HF_RECORDER_FILE));
 }
 
@@ -73,7 +75,7 @@ static void set_aside(finder *f)
         standing now = f->standing[f->tree->parent[node]];
         if (now == COUNTED && (frame.type == HF_FRAME_CODE || frame.type == HF_FRAME_SHAPES))
             now = CODE;
-        else if (now == COUNTED && (is_not_the_programs(frame) || hf_is_passing(f->history, node)))
+        else if (now == COUNTED && (is_not_the_programs(frame) || hf_bits_has(f->out.passing, node)))
             now = SKIPPED;
         else if (now == COUNTED && is_ignored(f, node, totals))
             now = IGNORED;
@@ -269,7 +271,7 @@ static bool is_offset(const finder *f, const hf_leak *leak)
     for (size_t i = 1; i < f->count; i++)
         if (heap[i] - heap[i - 1] > (leak->bytes[i] - leak->bytes[i - 1]) / 4)
             return false;
-    return true;
+    return !hf_gains_new_objects(f->history, leak->site);
 }
 
 static void drop_moves(finder *f)
@@ -300,7 +302,8 @@ hf_growth hf_find_leaks(const hf_history *history, hf_leak_options options)
                 .tree = history->tree,
                 .count = history->count,
                 .options = options,
-                .out = {.code_bytes = HF_NEW_ZEROED(int64_t, history->count),
+                .out = {.passing = hf_find_passing(history),
+.code_bytes = HF_NEW_ZEROED(int64_t, history->count),
                         .ignored_bytes = HF_NEW_ZEROED(int64_t, history->count)},
                 .standing = HF_NEW_ZEROED(uint8_t, node_count),
                 .rest = HF_NEW_ZEROED(int64_t, cell_count),
@@ -334,6 +337,7 @@ void hf_growth_clear(hf_growth *growth)
         hf_leak_clear(&growth->leaks.items[i]);
     hf_free(growth->leaks.items);
     hf_ledger_clear(&growth->ledger);
+    hf_free(growth->passing);
     hf_free(growth->data_bytes);
     hf_free(growth->code_bytes);
     hf_free(growth->ignored_bytes);

@@ -12,16 +12,13 @@ bool hf_keeps_growing(const hf_history *history, uint32_t node, const int64_t *b
 /* Whether the objects that the frame names keep getting more. */
 bool hf_gains_entries(const hf_history *history, uint32_t node);
 
-/* Whether the frame is work in flight or a batch: its entries vary in number, and none stays. */
-bool hf_is_passing(const hf_history *history, uint32_t node);
-
 /* Whether the frame's growth slowed because entries began to leave, as when a cache has filled. */
 bool hf_has_begun_to_evict(const hf_history *history, uint32_t node);
 
-/*
- * How many of the objects that the frame names came after the first snapshot, and outlived a whole
- * interval. -1 if that is unknown, as it is with two snapshots.
- */
-int64_t hf_survivor_count(const hf_history *history, uint32_t node);
+/* Whether so few entries arrived lately that it may have been a warm-up, and no dip in traffic. */
+bool hf_has_all_but_stopped(const hf_history *history, uint32_t node);
+
+/* Whether what it gained was newly made and stays, and did not just move there. */
+bool hf_gains_new_objects(const hf_history *history, uint32_t node);
 
 #endif

@@ -93,12 +93,20 @@ static bool is_heavy(const finder *f, uint32_t node)
            frame.type != HF_FRAME_SHAPES && frame.type != HF_FRAME_SOURCE;
 }
 
+/* A list of a few nodes of a syntax tree may be the shortest way to all of it, and keep none alive. */
+static bool keeps_alive(const finder *f, uint32_t node)
+{
+    enum { LEAST_SHARE = 16 };
+    int64_t retained = HF_MAX(f->tree->notes[node].retained_bytes, f->tree->notes[f->entries[node]].retained_bytes);
+    return retained >= f->totals[node] / LEAST_SHARE || f->tree->notes[f->entries[node]].recursive;
+}
+
 /* Of the frames from a heavy one with no heavy child up to the root; or HF_NONE. */
 static uint32_t pile_above(const finder *f, uint32_t leaf)
 {
     uint32_t best = HF_NONE;
     for (uint32_t at = leaf; at != HF_ROOT; at = f->tree->parent[at])
-        if (fan_out(f, at) >= (best == HF_NONE ? FEWEST_ENTRIES : fan_out(f, best)))
+        if (fan_out(f, at) >= (best == HF_NONE ? FEWEST_ENTRIES : fan_out(f, best)) && keeps_alive(f, at))
             best = at;
     bool is_one_value = f->tree->metrics.items[0].self[leaf] >= f->least_bytes &&
                         hf_profile_node_frame(f->tree, leaf).kind != HF_KIND_GROUP;

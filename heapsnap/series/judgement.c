@@ -84,7 +84,7 @@ static void keep_worst_heap(hf_judgement *judgement)
 static hf_status restore_heap(hf_series *series, hf_heap_reader reader, hf_error *err)
 {
     size_t last = series->count - 1;
-    hf_status status = hf_read_heap_again(&series->newest, series->paths[last], reader, err);
+    hf_status status = hf_read_heap_again(&series->newest, series->newest_digest, reader, err);
     if (status == HF_OK) {
         hf_profile_free(series->owners[last]);
         series->owners[last] = series->newest->owners.profile;

@@ -3,6 +3,7 @@
 #include "base/phase.h"
 #include "heapsnap/compare/survival.h"
 #include "heapsnap/leaks/per_call.h"
+#include "heapsnap/leaks/turnover.h"
 
 static void take_snapshots(hf_series *series, hf_sequence *sequence)
 {
@@ -28,12 +29,14 @@ hf_status hf_series_judge(hf_series *out, hf_sequence *sequence, const hf_judge_
 {
     *out = (hf_series){.same_process = sequence->same_process, .reordered = sequence->reordered};
     hf_digest *newest = &HF_LAST(&sequence->snapshots);
-    out->newest = newest->heap;
-    newest->heap = NULL;
-    hf_status status =
-        out->newest ? HF_OK : hf_read_heap_again(&out->newest, newest->path, options->reader, err);
+    hf_status status = hf_is_dated(sequence) ? hf_settle_aged(sequence, options->reader, err) : HF_OK;
+    if (status == HF_OK && !newest->heap)
+        status = hf_read_heap_again(&newest->heap, newest, options->reader, err);
     if (status != HF_OK)
         return status;
+    out->newest = newest->heap;
+    out->newest_digest = newest;
+    newest->heap = NULL;
     take_snapshots(out, sequence);
 
     hf_phase phase = hf_phase_begin("comparing");
@@ -41,7 +44,8 @@ hf_status hf_series_judge(hf_series *out, hf_sequence *sequence, const hf_judge_
         options->floor_bytes < 0 ? hf_noise_floor(out->total_bytes[0]) : options->floor_bytes;
     out->history = hf_history_new(out->owners, out->count, out->same_process);
     if (out->last_ids)
-        hf_history_add_survival(&out->history, out->newest, out->last_ids);
+        hf_history_add_survival(&out->history, out->newest, out->last_ids, &newest[-1].aged);
+    out->sifted = hf_sift_history(&out->history);
     hf_leak_options leak_options = {.floor_bytes = out->floor_bytes, .ignore = options->ignore};
     out->calls = options->calls;
     out->growth = hf_find_leaks_per_call(&out->history, leak_options, out->calls);
@@ -71,6 +75,7 @@ void hf_series_clear(hf_series *series)
     for (size_t i = 0; i < series->count; i++)
         hf_profile_free(series->owners[i]);
     hf_findings_clear(&series->findings);
+    hf_free(series->sifted);
     hf_free(series->paths);
     hf_free(series->total_bytes);
     hf_free(series->last_ids);
@@ -87,7 +92,9 @@ void hf_series_clear(hf_series *series)
 
 bool hf_leak_is_doubtful(const hf_series *series, const hf_leak *leak)
 {
-    return leak->entries != HF_NONE && hf_has_begun_to_evict(&series->history, leak->entries);
+    return leak->entries != HF_NONE &&
+           (hf_has_begun_to_evict(&series->history, leak->entries) ||
+            hf_has_all_but_stopped(&series->history, leak->entries));
 }
 
 hf_series_verdict hf_series_verdict_of(const hf_series *series)

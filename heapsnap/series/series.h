@@ -26,9 +26,11 @@ typedef struct {
     hf_profile **owners; /* the last is the newest heap's own */
 
     hf_heap *newest; /* NULL once it has been dropped */
+    const hf_digest *newest_digest; /* the survey's, for reading it again */
     bool same_process, reordered;
     int64_t floor_bytes, calls;
     hf_history history;
+    hf_bits *sifted; /* see hf_sift_history */
     hf_growth growth;     /* the leaks, worst first */
     hf_findings findings; /* per leak */
     hf_dismissals dismissed;

@@ -9,6 +9,7 @@
 static void digest_clear(hf_digest *digest)
 {
     hf_fingerprint_clear(&digest->fingerprint);
+    hf_free(digest->aged.counts.items);
     hf_profile_free(digest->owners);
     hf_heap_free(digest->heap);
 }
@@ -72,6 +73,12 @@ static void add_snapshot(hf_survey *survey, hf_digest digest, bool is_last, unsi
     }
     bool stays = is_last || !can_be_read_again(digest.path);
     hf_heap_need(digest.heap, HF_NEED_OWNERS | (stays ? needs : 0));
+    uint64_t older_id = 0;
+    for (size_t i = 0; i < sequence->snapshots.count; i++)
+        if (sequence->snapshots.items[i].fingerprint.last_id < digest.fingerprint.last_id)
+            older_id = sequence->snapshots.items[i].fingerprint.last_id;
+    if (older_id)
+        digest.aged = hf_count_aged(digest.heap, older_id);
     if (!stays)
         drop_heap(&digest);
     insert_by_age(sequence, digest);
@@ -245,14 +252,46 @@ void hf_survey_clear(hf_survey *survey)
     *survey = (hf_survey){0};
 }
 
-hf_status hf_read_heap_again(hf_heap **out, const char *path, hf_heap_reader reader, hf_error *err)
+static bool is_same_snapshot(const hf_heap *heap, const hf_digest *digest)
 {
-    hf_status status = reader.read(out, reader.context, path, err);
-    if (*out) {
+    hf_fingerprint print = hf_take_fingerprint(heap->graph);
+    hf_fingerprint_clear(&print);
+    return print.checksum == digest->fingerprint.checksum &&
+           (!digest->owners || digest->owners->node_count == heap->owners.profile->node_count);
+}
+
+hf_status hf_read_heap_again(hf_heap **out, const hf_digest *digest, hf_heap_reader reader, hf_error *err)
+{
+    hf_status status = reader.read(out, reader.context, digest->path, err);
+    if (status != HF_OK)
+        return status;
+    if (*out)
         hf_heap_need(*out, HF_NEED_OWNERS | reader.needs);
-    } else if (status == HF_OK) {
-        status = hf_fail(err, HF_IO, HF_NO_OFFSET, "the file changed while it was being read");
-        hf_error_in(err, path);
-    }
+    if (*out && is_same_snapshot(*out, digest))
+        return HF_OK;
+    hf_heap_free(*out);
+    *out = NULL;
+    hf_error_set(err, HF_IO, HF_NO_OFFSET, "the file changed while it was being read");
+    hf_error_in(err, digest->path);
+    return HF_IO;
+}
+
+hf_status hf_settle_aged(hf_sequence *sequence, hf_heap_reader reader, hf_error *err)
+{
+    size_t count = sequence->snapshots.count;
+    hf_digest *digest = &sequence->snapshots.items[count - 2];
+    uint64_t older_id = count > 2 ? digest[-1].fingerprint.last_id : 0;
+    if (digest->aged.last_id == older_id)
+        return HF_OK;
+    hf_free(digest->aged.counts.items);
+    digest->aged = (hf_aged){0};
+    if (!can_be_read_again(digest->path))
+        return HF_OK;
+    hf_heap *heap = NULL;
+    reader.needs = 0;
+    hf_status status = hf_read_heap_again(&heap, digest, reader, err);
+    if (status == HF_OK)
+        digest->aged = hf_count_aged(heap, older_id);
+    hf_heap_free(heap);
     return status;
 }

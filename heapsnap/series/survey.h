@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "heapsnap/compare/identity.h"
-#include "heapsnap/heap.h"
+#include "heapsnap/compare/survival.h"
 
 typedef struct {
     /* Succeeds with NULL for a stack profile. */
@@ -21,6 +21,7 @@ typedef struct {
     const char *path;
     int64_t total_bytes;
     hf_fingerprint fingerprint;
+    hf_aged aged; /* by the nearest older one that had been read */
     /* One of these. The heap stays if it was read last, or came from a pipe. */
     hf_profile *owners;
     hf_heap *heap;
@@ -65,7 +66,13 @@ hf_status hf_survey_files(hf_survey *out, const hf_names *paths, hf_heap_reader 
                           hf_error *err);
 void hf_survey_clear(hf_survey *survey);
 
+/*
+ * Makes `aged` of the snapshot before the last true of its real predecessor, or else empty. That
+ * takes another reading if the files came in the wrong order.
+ */
+hf_status hf_settle_aged(hf_sequence *sequence, hf_heap_reader reader, hf_error *err);
+
 /* With its owners and the reader's needs. The caller frees *out, which is NULL on failure. */
-hf_status hf_read_heap_again(hf_heap **out, const char *path, hf_heap_reader reader, hf_error *err);
+hf_status hf_read_heap_again(hf_heap **out, const hf_digest *digest, hf_heap_reader reader, hf_error *err);
 
 #endif

@@ -1,0 +1,148 @@
+#include "heapsnap/leaks/turnover.h"
+
+#include "base/trend.h"
+
+typedef struct {
+    int64_t least, most;
+} range;
+
+static range range_of(const int64_t *values, size_t count)
+{
+    range found = {values[0], values[0]};
+    for (size_t i = 1; i < count; i++)
+        found = (range){HF_MIN(found.least, values[i]), HF_MAX(found.most, values[i])};
+    return found;
+}
+
+/* In `text += line` or `all = Buffer.concat([all, chunk])` all is replaced too, and it does leak. */
+static bool varies_with(const hf_history *history, uint32_t node, const int64_t *object_cells)
+{
+    enum { FEWEST = 4, LEEWAY = 5 };
+    range objects = range_of(hf_history_row(history, object_cells, node), history->count);
+    range bytes = range_of(hf_history_row(history, history->byte_totals, node), history->count);
+    if (objects.most - objects.least < FEWEST ||
+        history->survival.largest_new[node] > (bytes.most - bytes.least) / 2)
+        return false;
+    return (double)(objects.most - objects.least) / (double)objects.most * LEEWAY >=
+           (double)(bytes.most - bytes.least) / (double)bytes.most;
+}
+
+/*
+ * Whether next to nothing of the snapshot before the last is still there, apart from what has been
+ * there all along. A few new objects inherit the ids of dead ones. More may be slow requests, if
+ * those of the first snapshot have all ended.
+ */
+static bool was_replaced(const int64_t *present, const int64_t *kept, size_t count)
+{
+    enum { HEIRS_ONE_IN = 32, SLOW_ONE_IN = 8 };
+    size_t previous = count - 2;
+    int64_t lasting = previous ? kept[0] : 0;
+    int64_t added = present[previous] - lasting;
+    bool has_emptied = previous && present[0] >= SLOW_ONE_IN && lasting * HEIRS_ONE_IN <= present[0];
+    return added > 0 && kept[previous + 1] > kept[previous] &&
+           (kept[previous] - lasting) * (has_emptied ? SLOW_ONE_IN : HEIRS_ONE_IN) <= added;
+}
+
+static bool is_all_replaced(const hf_history *history, uint32_t node)
+{
+    const hf_survival *survival = &history->survival;
+    return hf_is_frame_dated(history, node) &&
+           was_replaced(hf_history_row(history, history->object_totals, node),
+                        hf_history_row(history, survival->object_totals, node), history->count) &&
+           was_replaced(hf_history_row(history, history->byte_totals, node),
+                        hf_history_row(history, survival->byte_totals, node), history->count) &&
+           varies_with(history, node, history->object_totals);
+}
+
+/* A request is replaced, though the socket or the pooled connection that it has borrowed is old. */
+static bool are_entries_replaced(const hf_history *history, uint32_t node)
+{
+    const int64_t *present = hf_history_row(history, history->objects, node);
+    const int64_t *kept = hf_history_row(history, history->survival.objects, node);
+    return hf_is_frame_dated(history, node) && kept[0] == 0 &&
+           was_replaced(present, kept, history->count) &&
+           varies_with(history, node, history->objects);
+}
+
+/* Whether the frame has kept just the objects that it had: none has left, and none moved in. */
+static bool accumulates(const hf_history *history, uint32_t node)
+{
+    enum { TOLERATED_ONE_IN = 16 };
+    const int64_t *present = hf_history_row(history, history->objects, node);
+    const int64_t *kept = hf_history_row(history, history->survival.objects, node);
+    for (size_t i = 0; i + 1 < history->count; i++)
+        if (HF_MAX(present[i] - kept[i], kept[i] - present[i]) * TOLERATED_ONE_IN > present[i])
+            return false;
+    return hf_trend_of(present, history->count, 1) == HF_TREND_STEADY;
+}
+
+static bool is_entry(hf_frame frame)
+{
+    return frame.slot == HF_SLOT_ELEMENT || frame.slot == HF_SLOT_KEY;
+}
+
+hf_bits *hf_find_passing(const hf_history *history)
+{
+    enum { STAYING_ONE_IN = 16 };
+    const hf_profile *tree = history->tree;
+    hf_bits *passing = hf_bits_new(tree->node_count);
+    if (!history->survival.objects)
+        return passing;
+    hf_bits *containers = hf_bits_new(tree->node_count);
+    /* Each round of a polling loop that is never stopped has a new Timeout, and the same state. */
+    int64_t *staying = HF_NEW_ZEROED(int64_t, tree->node_count);
+    for (uint32_t node = tree->node_count; node-- > 1;) {
+        hf_frame frame = hf_profile_node_frame(tree, node);
+        int64_t gain = hf_gain(hf_history_row(history, history->byte_totals, node), history->count);
+        bool has_entries = frame.kind == HF_KIND_COLLECTION || hf_bits_has(containers, node) ||
+            range_of(hf_history_row(history, history->objects, node), history->count).most > 1;
+        if (accumulates(history, node))
+            staying[node] = HF_MAX(gain, 0);
+        staying[tree->parent[node]] += staying[node];
+        if (staying[node] > HF_MAX(gain, 0) / STAYING_ONE_IN ||
+            !((has_entries && is_all_replaced(history, node)) || are_entries_replaced(history, node)))
+            continue;
+        hf_bits_add(passing, node);
+        if (is_entry(frame))
+            hf_bits_add(containers, tree->parent[node]);
+    }
+    hf_free(staying);
+    hf_free(containers);
+    return passing;
+}
+
+/* In a full cache some of each interval's entries stay as well, but the older ones keep leaving. */
+static bool leaves_residue(const hf_history *history, uint32_t node)
+{
+    enum { FEWEST = 10 };
+    size_t previous = history->count - 2;
+    const int64_t *present = hf_history_row(history, history->objects, node);
+    const int64_t *kept = hf_history_row(history, history->survival.objects, node);
+    int64_t stayed = kept[previous] - kept[previous - 1];
+    int64_t aged = history->survival.aged[node];
+    bool has_churn = (present[previous] - kept[previous]) * 4 >= stayed;
+    bool keeps_the_old = aged * 4 >= stayed && HF_MAX(aged - kept[previous - 1], kept[previous - 1] - aged) * 16 <= stayed;
+    bool gets_more = (kept[previous + 1] - kept[previous]) * 2 >= stayed;
+    return stayed >= FEWEST && has_churn && keeps_the_old && gets_more &&
+           hf_is_frame_dated(history, node);
+}
+
+hf_bits *hf_sift_history(hf_history *history)
+{
+    const hf_profile *tree = history->tree;
+    hf_bits *sifted = hf_bits_new(tree->node_count);
+    hf_indexes frames = {0};
+    for (uint32_t node = 1; history->survival.aged && node < tree->node_count; node++) {
+        uint32_t parent = tree->parent[node];
+        if (!hf_bits_has(sifted, parent) && !leaves_residue(history, node))
+            continue;
+        if (!hf_bits_has(sifted, parent) && is_entry(hf_profile_node_frame(tree, node)))
+            HF_PUSH(&frames, parent); /* for its table */
+        hf_bits_add(sifted, node);
+        HF_PUSH(&frames, node);
+    }
+    if (frames.count)
+        hf_history_keep_survivors(history, &frames);
+    hf_free(frames.items);
+    return sifted;
+}
