@@ -28,22 +28,6 @@ static double relative_change(const int64_t *values, size_t count)
     return larger > 0 ? (double)hf_gain(values, count) / (double)larger : 0;
 }
 
-/* One timer among a growing few may be the way to the whole server, and to what grows in that. */
-static bool grows_in_fixed_part(const hf_ledger *ledger, uint32_t node)
-{
-    enum { DEEPEST = 4 };
-    const hf_children *children = &ledger->children;
-    int64_t most = hf_bytes_gained(ledger, node) / 8 * 7;
-    for (int depth = 0; depth < DEEPEST && most > 0 && children->first[node] < children->first[node + 1]; depth++) {
-        node = children->nodes[children->first[node]];
-        if (hf_bytes_gained(ledger, node) < most)
-            return false;
-        if (hf_objects_now(ledger, node) && !hf_objects_gained(ledger, node))
-            return true;
-    }
-    return false;
-}
-
 bool hf_piles_up(const hf_ledger *ledger, uint32_t node)
 {
     enum { LEEWAY = 5 };
@@ -51,7 +35,7 @@ bool hf_piles_up(const hf_ledger *ledger, uint32_t node)
     double more_objects = relative_change(objects, ledger->count);
     double more_bytes = relative_change(ledger->bytes + node * ledger->count, ledger->count);
     return HF_MAX(objects[0], objects[ledger->count - 1]) >= 2 && more_bytes != 0 &&
-           more_objects / more_bytes * LEEWAY >= 1 && !grows_in_fixed_part(ledger, node);
+           more_objects / more_bytes * LEEWAY >= 1;
 }
 
 bool hf_is_contents(const hf_profile *tree, uint32_t node)

@@ -271,7 +271,7 @@ static bool is_offset(const finder *f, const hf_leak *leak)
     for (size_t i = 1; i < f->count; i++)
         if (heap[i] - heap[i - 1] > (leak->bytes[i] - leak->bytes[i - 1]) / 4)
             return false;
-    return !hf_gains_new_objects(f->history, leak->site);
+    return !hf_gains_new_memory(f->history, leak->site);
 }
 
 static void drop_moves(finder *f)

@@ -75,11 +75,16 @@ bool hf_has_all_but_stopped(const hf_history *history, uint32_t node)
     return !is_steady(objects, history->count, 1) && hf_late_pace(objects, history->count) < 1.0 / 8;
 }
 
-bool hf_gains_new_objects(const hf_history *history, uint32_t node)
+/* Whether most of the gain was somewhere in the first snapshot already. */
+static bool has_moved_in(const int64_t *present, const int64_t *kept, size_t count)
 {
-    if (!keeps_its_entries(history, node))
-        return false;
-    const int64_t *present = hf_history_row(history, history->byte_totals, node);
-    const int64_t *kept = hf_history_row(history, history->survival.byte_totals, node);
-    return hf_gain(kept, history->count) > hf_gain(present, history->count) / 2;
+    return hf_gain(present, count) > 0 && kept[0] - present[0] >= hf_gain(present, count) / 2;
+}
+
+bool hf_gains_new_memory(const hf_history *history, uint32_t node)
+{
+    const hf_survival *survival = &history->survival;
+    return history->count > 2 && hf_is_frame_dated(history, node) &&
+           !has_moved_in(hf_history_row(history, history->byte_totals, node), hf_history_row(history, survival->byte_totals, node), history->count) &&
+           !has_moved_in(hf_history_row(history, history->object_totals, node), hf_history_row(history, survival->object_totals, node), history->count);
 }

@@ -18,7 +18,7 @@ bool hf_has_begun_to_evict(const hf_history *history, uint32_t node);
 /* Whether so few entries arrived lately that it may have been a warm-up, and no dip in traffic. */
 bool hf_has_all_but_stopped(const hf_history *history, uint32_t node);
 
-/* Whether what it gained was newly made and stays, and did not just move there. */
-bool hf_gains_new_objects(const hf_history *history, uint32_t node);
+/* Whether ids show that what it keeps gaining is newly made, and has not just moved there. */
+bool hf_gains_new_memory(const hf_history *history, uint32_t node);
 
 #endif

@@ -97,8 +97,8 @@ static bool is_heavy(const finder *f, uint32_t node)
 static bool keeps_alive(const finder *f, uint32_t node)
 {
     enum { LEAST_SHARE = 16 };
-    int64_t retained = HF_MAX(f->tree->notes[node].retained_bytes, f->tree->notes[f->entries[node]].retained_bytes);
-    return retained >= f->totals[node] / LEAST_SHARE || f->tree->notes[f->entries[node]].recursive;
+    return f->tree->notes[node].retained_bytes >= f->totals[node] / LEAST_SHARE ||
+           f->tree->notes[f->entries[node]].retained_bytes >= f->totals[node] / 3 * 2;
 }
 
 /* Of the frames from a heavy one with no heavy child up to the root; or HF_NONE. */

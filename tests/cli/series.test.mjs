@@ -1,0 +1,120 @@
+// Series as users bring them: in any order, twice, mixed, damaged, and with a log of RSS.
+import assert from 'node:assert/strict';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
+import { corpus, json, run, scratch } from '../support/heapflame.mjs';
+import { runProgram } from '../support/snapshots.mjs';
+
+const app = (leaks) => `class Handle {}
+const cache = [], handles = [];
+exports.state = () => [cache, handles];
+for (let round = 0; round < 3; round++) {
+  for (let i = 0; i < ${leaks ? 300 : 0}; i++) cache.push({ body: text(1000, i) });
+  for (let i = 0; i < 40; i++) handles.push(new Handle());
+  snapshot();
+}`;
+const leaky = runProgram({ 'app.js': app(true) });
+const [healthy, twin] = [0, 1].map(() => runProgram({ 'app.js': app(false) }));
+const all = (program) => [1, 2, 3].map(program.at);
+const names = (series) => series.files.map((file) => basename(file, '.heapsnapshot'));
+
+// A new folder with a copy of each file under its key.
+function folderOf(files) {
+  const folder = scratch();
+  for (const [name, path] of Object.entries(files)) copyFileSync(path, join(folder, `${name}.heapsnapshot`));
+  return folder;
+}
+
+function fileOf(contents) {
+  const path = join(scratch(), 'bad.heapsnapshot');
+  writeFileSync(path, contents);
+  return path;
+}
+
+const expected = json(['leaks', leaky.folder], { status: 1 });
+
+test('the order comes from the ids, whatever the names and the arguments say', () => {
+  const folder = folderOf({ baseline: leaky.at(1), target: leaky.at(2), final: leaky.at(3) });
+  assert.deepEqual(names(json(['leaks', folder], { status: 1 }).series[0]), ['baseline', 'target', 'final']);
+  assert.match(run(['leaks', folder], { status: 1 }).stdout, /order of their objects' ids: from baseline.* to final/);
+  assert.deepEqual(json(['leaks', ...all(leaky).reverse()], { status: 1 }), expected);
+  assert.deepEqual(json(['leaks', leaky.folder, '--threads', 1], { status: 1 }), expected);
+});
+
+test('a snapshot that is given twice counts once', () => {
+  const copy = fileOf(gzipSync(readFileSync(leaky.at(3)), { level: 1 }));
+  assert.deepEqual(json(['leaks', ...all(leaky), copy], { status: 1 }), expected);
+  assert.match(run(['leaks', leaky.at(3), copy], { status: 2 }).stderr, /all the same snapshot/);
+});
+
+test('each process has a verdict, even two runs of one program, and the worst counts', () => {
+  const mixed = [1, 2, 3].flatMap((number) => [healthy, leaky, twin].map((program) => program.at(number)));
+  const answer = json(['leaks', ...mixed], { status: 1 });
+  assert.equal(answer.verdict, 'leak');
+  assert.deepEqual(answer.series.map((series) => series.verdict), ['leak', 'clean', 'clean']);
+  assert.deepEqual(answer.series.map((series) => series.files).sort(), [healthy, leaky, twin].map(all).sort());
+  assert.deepEqual(answer.leaks.map((leak) => [leak.holder, leak.series]), [['cache', 0]]);
+});
+
+test('one snapshot from each of several processes is one series, judged by size', () => {
+  const files = [healthy.at(1), twin.at(2), leaky.at(3)];
+  const answer = json(['leaks', ...files], { status: [0, 1] });
+  assert.deepEqual([answer.same_process, answer.series.map((series) => series.files)], [false, [files]]);
+  assert.match(run(['leaks', ...files], { status: [0, 1] }).stdout, /only sizes were compared/);
+});
+
+test('a lone snapshot of another process is named, and not judged', () => {
+  assert.match(run(['leaks', ...all(leaky), healthy.at(1)], { status: 1 }).stdout, /Not judged.*1\.heapsnapshot/);
+});
+
+test('good files beside a damaged one give their verdict', () => {
+  for (const [program, status] of [[leaky, 1], [healthy, 0]])
+    assert.match(run(['leaks', ...all(program), fileOf('')], { status }).stderr, /bad\.heapsnapshot is left out: the file is empty/);
+});
+
+test('a clean verdict does not rest on lost names, or on logs', () => {
+  const cut = fileOf(readFileSync(healthy.at(3)).subarray(0, -100_000));
+  assert.match(run(['leaks', healthy.at(1), healthy.at(2), cut], { status: 2 }).stderr, /no verdict: 1 of the 3 files is damaged/);
+  const logs = [1, 2, 3].map(() => fileOf('command terminated with exit code 137\n'));
+  assert.match(run(['leaks', ...logs], { status: 2 }).stderr, /looks like a log/);
+});
+
+test('what keeps growing under the floor is listed, and the headline admits it', () => {
+  const { stdout } = run(['leaks', healthy.folder]);
+  assert.match(stdout, /^No leak above the noise floor, but 1 holder kept growing under it/);
+  assert.match(stdout, /\nhandles +it keeps growing, but under the noise floor/);
+  assert.match(stdout, /Snapshots cannot show native code's memory/);
+});
+
+test('a pattern that ignores nothing is pointed out', () => {
+  assert.match(run(['leaks', healthy.folder, '--ignore', 'nosuchthing']).stderr, /--ignore nosuchthing matches no holder/);
+});
+
+const recorded = folderOf({ 'app.1': healthy.at(1), 'app.2': healthy.at(2), 'app.3': healthy.at(3) });
+const logOf = (name) => readFileSync(corpus(`fuzz/memory_log/${name}.memory.csv`), 'utf8');
+function withLog(contents) {
+  writeFileSync(join(recorded, 'app.memory.csv'), contents);
+  return recorded;
+}
+
+test('RSS that the heap does not explain is a suspect, with the objects that grew', () => {
+  const answer = json(['leaks', withLog(logOf('sqlite'))], { status: 1 });
+  assert.deepEqual([answer.verdict, answer.leaks.map((leak) => leak.cause)], ['suspect', ['native']]);
+  assert.deepEqual(answer.native.wrappers, [{ class: 'Handle', first_count: 40, last_count: 120 }]);
+  assert.match(answer.leaks[0].details.join('\n'), /Handle objects went from 40 to 120[^]*jemalloc/);
+  run(['leaks', recorded, '--ignore', 'outside the heap']);
+});
+
+test('what snapshots and a busy server add to RSS is no alarm', () => {
+  const { native } = json(['leaks', withLog(logOf('healthy-server'))]);
+  assert.ok(native.rss_bytes[2] - native.rss_bytes[0] > 2 * native.noise_floor_bytes, `${native.rss_bytes}`);
+});
+
+test('a log that is damaged or of a later version is a warning, and one that is cut is read', () => {
+  const log = logOf('sqlite');
+  assert.match(run(['leaks', withLog(log.replace('memory,1', 'memory,2'))]).stderr, /not of version 1/);
+  assert.match(run(['leaks', withLog(log.replace('sample', 'sample,x'))]).stderr, /line 3 is not a row/);
+  run(['leaks', withLog(`${log}99999,sam`)], { status: 1 });
+});

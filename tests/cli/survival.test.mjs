@@ -1,0 +1,93 @@
+// Verdicts that sizes alone get wrong. Each list gives an amount for each of the three snapshots.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { json, run } from '../support/heapflame.mjs';
+import { runProgram } from '../support/snapshots.mjs';
+
+const program = (declarations, round) => ({
+  'app.js': `let made = 0;
+const item = () => ({ id: made++, body: text(200, made) });
+const times = (count, work) => { for (let i = 0; i < count; i++) work(i); };
+${declarations}
+(async () => {
+  for (let round = 0; round < 3; round++) {
+    const amount = (...amounts) => amounts[round];
+    ${round}
+    snapshot();
+  }
+})();`,
+});
+
+const leaky = runProgram(
+  program(
+    `const dipping = [], backlog = [], requests = new Map(), beside = [], draining = [];
+     let log = '', frames = Buffer.alloc(0), pollers = [];
+     exports.state = () => [dipping, backlog, requests, beside, draining, log, frames, pollers];`,
+    `times(amount(800, 800, 150), () => dipping.push(item()));
+     times(2000, () => backlog.push(item()));
+     backlog.splice(0, 1000);
+     for (const [key, request] of requests) if (!request.failed) requests.delete(key);
+     times(400 + amount(3000, 200, 1200), (i) => requests.set(made, { failed: i < 400, item: item() }));
+     if (round === 0) times(20000, () => draining.push(item()));
+     draining.length -= 6000;
+     times(500, () => beside.push(item()));
+     log = Buffer.from(log + text(200000, round)).toString();
+     frames = Buffer.concat([frames, Buffer.alloc(200000)]);
+     times(500, () => pollers.push({ state: item() }));
+     pollers = pollers.map(({ state }) => ({ state }));`,
+  ),
+);
+const found = json(['leaks', leaky.folder, '--limit', 0], { status: 1 }).leaks;
+
+for (const [holder, shape] of Object.entries({
+  dipping: 'entries that stay while traffic dips',
+  backlog: 'a queue that fills faster than it drains',
+  requests: 'a few entries that stay among many that come and go',
+  beside: 'new entries while the heap as a whole shrinks',
+  log: 'a string that is replaced by a longer one',
+  frames: 'a buffer that is replaced by a longer one',
+  pollers: 'state that piles up in wrappers that are replaced',
+}))
+  test(`a leak: ${shape}`, () => assert.ok(found.some((leak) => leak.holder === holder), `${found.map((leak) => leak.holder)}`));
+
+test('among entries that come and go, those that stayed are counted, in any order of the files', () => {
+  const reversed = json(['leaks', ...[3, 2, 1].map(leaky.at), '--limit', 0], { status: 1 }).leaks;
+  for (const leaks of [found, reversed]) {
+    const [first, second] = leaks.find((leak) => leak.holder === 'requests').counts;
+    assert.ok(Math.abs(first - 400) < 25 && Math.abs(second - 800) < 50, `${first}, ${second}`);
+  }
+});
+
+const healthy = runProgram(
+  program(
+    `const waiting = [], pool = Array.from({ length: 900 }, item), source = Array.from({ length: 3000 }, item), moved = [];
+     const cache = new Map();
+     let batch = [], byId = {}, borrowers = [], slow = [], seed = 1;
+     async function handle() { const rows = [item(), item()]; await new Promise((resolve) => waiting.push(resolve)); return rows; }
+     exports.state = () => [batch, byId, borrowers, slow, pool, source, moved, cache];`,
+    `for (const resolve of waiting.splice(0)) resolve();
+     await null;
+     times(amount(50, 300, 900), handle);
+     batch = Array.from({ length: amount(100, 1000, 2500) }, item);
+     byId = {};
+     times(amount(100, 1000, 2500), () => (byId['id' + made] = item()));
+     borrowers = Array.from({ length: amount(50, 400, 900) }, (_, i) => ({ item: item(), connection: pool.pop() ?? i }));
+     slow = slow.filter((request, i) => request.round === round - 1 && i % 20 === 0);
+     times(amount(100, 600, 1500), () => slow.push({ round, item: item() }));
+     moved.push(...source.splice(0, 1000));
+     times(amount(9000, 1000, 3000), () => {
+       const key = (seed = (seed * 48271) % 2147483647) % 4000, value = cache.get(key) ?? item();
+       cache.delete(key);
+       cache.set(key, value);
+       if (cache.size > 1500) cache.delete(cache.keys().next().value);
+     });`,
+  ),
+);
+
+test('work in flight, batches, borrowed objects, moves and a full cache are no leak, though load rises', () => {
+  const { dismissed } = json(['leaks', healthy.folder, '--limit', 0]);
+  const passing = dismissed.filter((row) => row.reason.startsWith('work in flight')).map((row) => row.holder);
+  for (const holder of ['waiting', 'batch', 'byId', 'borrowers', 'slow'])
+    assert.ok(passing.some((name) => name.startsWith(holder)), `${holder} is not among ${passing}`);
+  assert.doesNotMatch(run(['leaks', healthy.folder]).stdout, /nothing kept growing/);
+});
