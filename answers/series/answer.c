@@ -85,7 +85,7 @@ static void say_verdict(hf_document *out, const hf_series *worst, outcome sum)
     else
         hf_document_say(
             out, HF_PART_HEADLINE,
-            "Suspect: %zu holder%s grew, but more slowly at the end. Another snapshot would settle it.",
+            "Suspect: %zu holder%s grew, but may have stopped. Another snapshot would settle it.",
             sum.leak_count, plural);
 }
 

@@ -15,11 +15,12 @@ const hf_command hf_leaks_command = {
     .max_operands = HF_ANY_NUMBER,
     .summary = "Is it leaking, and what holds the leak?",
     .description =
-        "Compares snapshots of one program, oldest first, and names each holder that keeps\n"
-        "growing. Three settle it; with two, growth is only a suspect. A folder is read in\n"
-        "natural name order. Profiles are compared by allocation site.\n"
+        "Compares snapshots of one program, and names each holder that keeps growing. Three\n"
+        "settle it; with two, growth is only a suspect. Their order and their processes are\n"
+        "worked out from the files. Profiles are compared by allocation site.\n"
         "\n"
-        "The exit status is 1 if anything grew, and 0 if not.",
+        "The exit status is 1 for a leak or a suspect, 0 for neither, and 2 if the files\n"
+        "cannot tell.",
     .examples = "heapflame leaks snapshots/\n"
                 "heapflame leaks 1.heapsnapshot 2.heapsnapshot 3.heapsnapshot --ignore pageCache",
     .options = {hf_series_options, options, hf_document_options, hf_metric_options,

@@ -2,6 +2,8 @@
 
 #include "base/trend.h"
 
+#include <stdlib.h>
+
 typedef struct {
     int64_t least, most;
 } range;
@@ -71,7 +73,7 @@ static bool accumulates(const hf_history *history, uint32_t node)
     const int64_t *present = hf_history_row(history, history->objects, node);
     const int64_t *kept = hf_history_row(history, history->survival.objects, node);
     for (size_t i = 0; i + 1 < history->count; i++)
-        if (HF_MAX(present[i] - kept[i], kept[i] - present[i]) * TOLERATED_ONE_IN > present[i])
+        if (llabs(present[i] - kept[i]) * TOLERATED_ONE_IN > present[i])
             return false;
     return hf_trend_of(present, history->count, 1) == HF_TREND_STEADY;
 }
@@ -111,7 +113,7 @@ hf_bits *hf_find_passing(const hf_history *history)
     return passing;
 }
 
-/* In a full cache some of each interval's entries stay as well, but the older ones keep leaving. */
+/* In a cache some of each interval's entries stay as well, but old ones leave, or it is full. */
 static bool leaves_residue(const hf_history *history, uint32_t node)
 {
     enum { FEWEST = 10 };
@@ -121,9 +123,10 @@ static bool leaves_residue(const hf_history *history, uint32_t node)
     int64_t stayed = kept[previous] - kept[previous - 1];
     int64_t aged = history->survival.aged[node];
     bool has_churn = (present[previous] - kept[previous]) * 4 >= stayed;
-    bool keeps_the_old = aged * 4 >= stayed && HF_MAX(aged - kept[previous - 1], kept[previous - 1] - aged) * 16 <= stayed;
+    bool keeps_the_old = aged * 3 >= stayed * 2 && llabs(aged - kept[previous - 1]) * 16 <= stayed;
     bool gets_more = (kept[previous + 1] - kept[previous]) * 2 >= stayed;
-    return stayed >= FEWEST && has_churn && keeps_the_old && gets_more &&
+    bool is_full = llabs(present[previous + 1] - present[previous]) * 16 <= stayed;
+    return stayed >= FEWEST && !is_full && has_churn && keeps_the_old && gets_more &&
            hf_is_frame_dated(history, node);
 }
 

@@ -92,9 +92,12 @@ void hf_series_clear(hf_series *series)
 
 bool hf_leak_is_doubtful(const hf_series *series, const hf_leak *leak)
 {
-    return leak->entries != HF_NONE &&
-           (hf_has_begun_to_evict(&series->history, leak->entries) ||
-            hf_has_all_but_stopped(&series->history, leak->entries));
+    if (leak->entries == HF_NONE)
+        return false;
+    if (hf_bits_has(series->sifted, leak->entries))
+        return series->count == 3; /* only one interval's entries are known to have stayed */
+    return hf_has_begun_to_evict(&series->history, leak->entries) ||
+           hf_has_all_but_stopped(&series->history, leak->entries);
 }
 
 hf_series_verdict hf_series_verdict_of(const hf_series *series)

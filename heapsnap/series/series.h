@@ -55,7 +55,7 @@ hf_series_verdict hf_series_verdict_of(const hf_series *series);
 /* False if another snapshot or two might well change the verdict. */
 bool hf_series_is_settled(const hf_series *series);
 
-/* Whether the leak may be a cache that has just filled. If all are, the verdict is only suspect. */
+/* Whether the leak may be a cache or a pool that has just filled. If all are, the verdict is only suspect. */
 bool hf_leak_is_doubtful(const hf_series *series, const hf_leak *leak);
 
 #endif
