@@ -18,6 +18,10 @@ static void say_suspect(hf_document *out, const hf_table *table, size_t row, uin
     hf_document_say(out, HF_PART_DETAIL, "%s, %.0f%% of the heap%s%.*s", hf_bytes_text(bytes).text,
                     100.0 * (double)bytes / (double)heap_bytes, contents.text.length ? ", in " : "",
                     HF_TEXT_ARGS(contents.text));
+    if (cell_at(table, row, "is_shared").integer)
+        hf_document_say(
+            out, HF_PART_DETAIL,
+            "other holders keep the same objects, so emptying this one alone frees little");
     if (location.text.length)
         hf_document_say(out, HF_PART_DETAIL, "your code nearest to it: %.*s",
                         HF_TEXT_ARGS(location.text));

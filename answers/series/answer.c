@@ -159,7 +159,9 @@ static void say_caveats(hf_document *out, const hf_series *series)
     if (hf_series_verdict_of(series) == HF_SERIES_CLEAN)
         hf_say_blind_spots(out, series);
     if (has_sifted_leak(series))
-        hf_document_say(out, HF_PART_LINE, "Where other entries come and go, the earlier sizes count only those that are still there.");
+        hf_document_say(
+            out, HF_PART_LINE,
+            "Where other entries come and go, the earlier sizes count only those that are still there.");
     if (!series->same_process)
         hf_document_say(
             out, HF_PART_LINE,

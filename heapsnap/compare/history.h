@@ -33,7 +33,8 @@ hf_history hf_history_new(hf_profile *const *owners, size_t count, bool same_ids
 void hf_history_clear(hf_history *history);
 
 /* One frame's values, from any array that is indexed as `bytes` is. */
-static inline const int64_t *hf_history_row(const hf_history *history, const int64_t *cells, uint32_t node)
+static inline const int64_t *hf_history_row(const hf_history *history, const int64_t *cells,
+                                            uint32_t node)
 {
     return cells + node * history->count;
 }

@@ -17,8 +17,7 @@ static size_t first_with(const uint64_t *last_ids, size_t count, uint64_t id)
 }
 
 /* Counts each object at the snapshot that first had it. */
-static void count_arrivals(hf_history *history, const hf_heap *newest,
-                           const uint64_t *last_ids)
+static void count_arrivals(hf_history *history, const hf_heap *newest, const uint64_t *last_ids)
 {
     hf_survival *out = &history->survival;
     const hf_graph *graph = newest->graph;
@@ -52,13 +51,14 @@ hf_aged hf_count_aged(const hf_heap *heap, uint64_t last_id)
     return aged;
 }
 
-void hf_history_add_survival(hf_history *history, const hf_heap *newest, const uint64_t *last_ids, const hf_aged *aged)
+void hf_history_add_survival(hf_history *history, const hf_heap *newest, const uint64_t *last_ids,
+                             const hf_aged *aged)
 {
     const hf_profile *tree = history->tree;
     size_t count = history->count;
     hf_survival *out = &history->survival;
     *out = (hf_survival){.bytes = HF_NEW_ZEROED(int64_t, tree->node_count * count),
-.objects = HF_NEW_ZEROED(int64_t, tree->node_count * count),
+                         .objects = HF_NEW_ZEROED(int64_t, tree->node_count * count),
                          .undated = HF_NEW_ZEROED(int64_t, tree->node_count),
                          .largest_new = HF_NEW_ZEROED(int64_t, tree->node_count)};
     count_arrivals(history, newest, last_ids);

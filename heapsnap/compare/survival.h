@@ -21,6 +21,7 @@ hf_aged hf_count_aged(const hf_heap *heap, uint64_t last_id);
  * Fills in `survival`. `newest` has its owners, and `last_ids` has one id for each snapshot. `aged`
  * is of the snapshot before the last, or empty.
  */
-void hf_history_add_survival(hf_history *history, const hf_heap *newest, const uint64_t *last_ids, const hf_aged *aged);
+void hf_history_add_survival(hf_history *history, const hf_heap *newest, const uint64_t *last_ids,
+                             const hf_aged *aged);
 
 #endif

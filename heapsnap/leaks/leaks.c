@@ -61,7 +61,8 @@ static bool is_ignored(const finder *f, uint32_t node, const int64_t *totals)
 /* Node's FreeList keeps idle HTTP parsers, up to a limit. */
 static bool is_not_the_programs(hf_frame frame)
 {
-    return hf_frame_is_instance(frame, HF_ORIGIN_NODE, "FreeList") || frame.type == HF_FRAME_UNREACHABLE ||
+    return hf_frame_is_instance(frame, HF_ORIGIN_NODE, "FreeList") ||
+           frame.type == HF_FRAME_UNREACHABLE ||
            (frame.type == HF_FRAME_FILE && hf_text_ends(frame.file, HF_RECORDER_FILE));
 }
 
@@ -75,7 +76,8 @@ static void set_aside(finder *f)
         standing now = f->standing[f->tree->parent[node]];
         if (now == COUNTED && (frame.type == HF_FRAME_CODE || frame.type == HF_FRAME_SHAPES))
             now = CODE;
-        else if (now == COUNTED && (is_not_the_programs(frame) || hf_bits_has(f->out.passing, node)))
+        else if (now == COUNTED &&
+                 (is_not_the_programs(frame) || hf_bits_has(f->out.passing, node)))
             now = SKIPPED;
         else if (now == COUNTED && is_ignored(f, node, totals))
             now = IGNORED;
@@ -303,7 +305,7 @@ hf_growth hf_find_leaks(const hf_history *history, hf_leak_options options)
                 .count = history->count,
                 .options = options,
                 .out = {.passing = hf_find_passing(history),
-.code_bytes = HF_NEW_ZEROED(int64_t, history->count),
+                        .code_bytes = HF_NEW_ZEROED(int64_t, history->count),
                         .ignored_bytes = HF_NEW_ZEROED(int64_t, history->count)},
                 .standing = HF_NEW_ZEROED(uint8_t, node_count),
                 .rest = HF_NEW_ZEROED(int64_t, cell_count),

@@ -27,7 +27,7 @@ typedef struct {
     /* With descendants, and without compiled code or what is ignored: [node * count + snapshot]. */
     int64_t *data_bytes;
     hf_ledger ledger;       /* of those */
-    hf_bits *passing; /* frames that are left out too: see hf_find_passing */
+    hf_bits *passing;       /* frames that are left out too: see hf_find_passing */
     int64_t *code_bytes;    /* per snapshot */
     int64_t *ignored_bytes; /* per snapshot */
 } hf_growth;

@@ -43,7 +43,8 @@ bool hf_keeps_growing(const hf_history *history, uint32_t node, const int64_t *b
     if (is_steady(bytes, count, floor))
         return true;
     const int64_t *objects = hf_history_row(history, history->object_totals, node);
-    if (hf_gain(bytes, count) / 2 >= floor && arrives_and_stays(history, node, bytes) && arrives_and_stays(history, node, objects))
+    if (hf_gain(bytes, count) / 2 >= floor && arrives_and_stays(history, node, bytes) &&
+        arrives_and_stays(history, node, objects))
         return true;
     /* A table that doubles makes one interval's bytes stand out; the objects in it do not. */
     size_t middle = count / 2;
@@ -65,14 +66,16 @@ bool hf_has_begun_to_evict(const hf_history *history, uint32_t node)
     const int64_t *objects = hf_history_row(history, history->objects, node);
     int64_t usual_gain = (objects[previous] - objects[0]) / (int64_t)previous;
     int64_t shortfall = usual_gain - (objects[previous + 1] - objects[previous]);
-    int64_t left = objects[previous] - hf_history_row(history, history->survival.objects, node)[previous];
+    int64_t left =
+        objects[previous] - hf_history_row(history, history->survival.objects, node)[previous];
     return usual_gain > 0 && shortfall * 3 >= usual_gain && left * 4 >= shortfall * 3;
 }
 
 bool hf_has_all_but_stopped(const hf_history *history, uint32_t node)
 {
     const int64_t *objects = hf_history_row(history, history->objects, node);
-    return !is_steady(objects, history->count, 1) && hf_late_pace(objects, history->count) < 1.0 / 8;
+    return !is_steady(objects, history->count, 1) &&
+           hf_late_pace(objects, history->count) < 1.0 / 8;
 }
 
 /* Whether most of the gain was somewhere in the first snapshot already. */
@@ -85,6 +88,8 @@ bool hf_gains_new_memory(const hf_history *history, uint32_t node)
 {
     const hf_survival *survival = &history->survival;
     return history->count > 2 && hf_is_frame_dated(history, node) &&
-           !has_moved_in(hf_history_row(history, history->byte_totals, node), hf_history_row(history, survival->byte_totals, node), history->count) &&
-           !has_moved_in(hf_history_row(history, history->object_totals, node), hf_history_row(history, survival->object_totals, node), history->count);
+           !has_moved_in(hf_history_row(history, history->byte_totals, node),
+                         hf_history_row(history, survival->byte_totals, node), history->count) &&
+           !has_moved_in(hf_history_row(history, history->object_totals, node),
+                         hf_history_row(history, survival->object_totals, node), history->count);
 }

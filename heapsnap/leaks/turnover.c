@@ -16,7 +16,8 @@ static range range_of(const int64_t *values, size_t count)
     return found;
 }
 
-/* In `text += line` or `all = Buffer.concat([all, chunk])` all is replaced too, and it does leak. */
+/* In `text += line` or `all = Buffer.concat([all, chunk])` all is replaced too, and it does leak.
+ */
 static bool varies_with(const hf_history *history, uint32_t node, const int64_t *object_cells)
 {
     enum { FEWEST = 4, LEEWAY = 5 };
@@ -40,7 +41,8 @@ static bool was_replaced(const int64_t *present, const int64_t *kept, size_t cou
     size_t previous = count - 2;
     int64_t lasting = previous ? kept[0] : 0;
     int64_t added = present[previous] - lasting;
-    bool has_emptied = previous && present[0] >= SLOW_ONE_IN && lasting * HEIRS_ONE_IN <= present[0];
+    bool has_emptied =
+        previous && present[0] >= SLOW_ONE_IN && lasting * HEIRS_ONE_IN <= present[0];
     return added > 0 && kept[previous + 1] > kept[previous] &&
            (kept[previous] - lasting) * (has_emptied ? SLOW_ONE_IN : HEIRS_ONE_IN) <= added;
 }
@@ -96,13 +98,15 @@ hf_bits *hf_find_passing(const hf_history *history)
     for (uint32_t node = tree->node_count; node-- > 1;) {
         hf_frame frame = hf_profile_node_frame(tree, node);
         int64_t gain = hf_gain(hf_history_row(history, history->byte_totals, node), history->count);
-        bool has_entries = frame.kind == HF_KIND_COLLECTION || hf_bits_has(containers, node) ||
+        bool has_entries =
+            frame.kind == HF_KIND_COLLECTION || hf_bits_has(containers, node) ||
             range_of(hf_history_row(history, history->objects, node), history->count).most > 1;
         if (accumulates(history, node))
             staying[node] = HF_MAX(gain, 0);
         staying[tree->parent[node]] += staying[node];
         if (staying[node] > HF_MAX(gain, 0) / STAYING_ONE_IN ||
-            !((has_entries && is_all_replaced(history, node)) || are_entries_replaced(history, node)))
+            !((has_entries && is_all_replaced(history, node)) ||
+              are_entries_replaced(history, node)))
             continue;
         hf_bits_add(passing, node);
         if (is_entry(frame))

@@ -15,7 +15,7 @@ static const hf_column columns[] = {
     {"bytes", "Size", HF_COLUMN_BYTES},    {NULL, "Share", HF_COLUMN_PERCENT},
     {"path", "Holder", HF_COLUMN_TEXT},    {"target", NULL, HF_COLUMN_TEXT},
     {"count", NULL, HF_COLUMN_COUNT},      {"contents", "Holds", HF_COLUMN_TEXT},
-    {"location", "Where", HF_COLUMN_TEXT},
+    {"location", "Where", HF_COLUMN_TEXT}, {"is_shared", NULL, HF_COLUMN_BOOLEAN},
 };
 
 typedef struct {
@@ -93,12 +93,17 @@ static bool is_heavy(const finder *f, uint32_t node)
            frame.type != HF_FRAME_SHAPES && frame.type != HF_FRAME_SOURCE;
 }
 
-/* A list of a few nodes of a syntax tree may be the shortest way to all of it, and keep none alive. */
-static bool keeps_alive(const finder *f, uint32_t node)
+static bool is_shared(const finder *f, uint32_t node)
 {
     enum { LEAST_SHARE = 16 };
-    return f->tree->notes[node].retained_bytes >= f->totals[node] / LEAST_SHARE ||
-           f->tree->notes[f->entries[node]].retained_bytes >= f->totals[node] / 3 * 2;
+    return f->entries[node] != node && f->tree->notes[node].object_count &&
+           f->tree->notes[node].retained_bytes < f->totals[node] / LEAST_SHARE;
+}
+
+/* What keeps nothing alive may be only the shortest way to another's data. That must be vast. */
+static bool may_be_pile(const finder *f, uint32_t node)
+{
+    return !is_shared(f, node) || f->totals[node] >= f->totals[HF_ROOT] / 2;
 }
 
 /* Of the frames from a heavy one with no heavy child up to the root; or HF_NONE. */
@@ -106,7 +111,8 @@ static uint32_t pile_above(const finder *f, uint32_t leaf)
 {
     uint32_t best = HF_NONE;
     for (uint32_t at = leaf; at != HF_ROOT; at = f->tree->parent[at])
-        if (fan_out(f, at) >= (best == HF_NONE ? FEWEST_ENTRIES : fan_out(f, best)) && keeps_alive(f, at))
+        if (fan_out(f, at) >= (best == HF_NONE ? FEWEST_ENTRIES : fan_out(f, best)) &&
+            may_be_pile(f, at))
             best = at;
     bool is_one_value = f->tree->metrics.items[0].self[leaf] >= f->least_bytes &&
                         hf_profile_node_frame(f->tree, leaf).kind != HF_KIND_GROUP;
@@ -274,7 +280,8 @@ static void add_row(hf_table *table, const finder *f, uint32_t pile)
                              hf_cell_text(hf_sink_contents(&path)),
                              hf_cell_text(hf_sink_contents(&target)), hf_cell_integer(count),
                              has_entries ? hf_cell_text(hf_sink_contents(&contents)) : HF_CELL_NULL,
-                             hf_cell_optional(hf_sink_contents(&location))});
+                             hf_cell_optional(hf_sink_contents(&location)),
+                             hf_cell_integer(has_entries && is_shared(f, pile))});
     hf_sink_free(&contents);
     hf_sink_free(&target);
     hf_sink_free(&location);

@@ -7,8 +7,8 @@
 
 /*
  * The collections, lists and single values that are each a large part of the heap, largest first:
- * path, target, bytes, count, contents, location. Often there are none. The heap has its owners
- * and dominators.
+ * path, target, bytes, count, contents, location, is_shared. Often there are none. The heap has its
+ * owners and dominators.
  */
 hf_table *hf_suspect_table(const hf_heap *heap);
 

@@ -29,7 +29,8 @@ hf_status hf_series_judge(hf_series *out, hf_sequence *sequence, const hf_judge_
 {
     *out = (hf_series){.same_process = sequence->same_process, .reordered = sequence->reordered};
     hf_digest *newest = &HF_LAST(&sequence->snapshots);
-    hf_status status = hf_is_dated(sequence) ? hf_settle_aged(sequence, options->reader, err) : HF_OK;
+    hf_status status =
+        hf_is_dated(sequence) ? hf_settle_aged(sequence, options->reader, err) : HF_OK;
     if (status == HF_OK && !newest->heap)
         status = hf_read_heap_again(&newest->heap, newest, options->reader, err);
     if (status != HF_OK)

@@ -25,12 +25,12 @@ typedef struct {
     uint64_t *last_ids;  /* later objects have higher ones; NULL where ids cannot be compared */
     hf_profile **owners; /* the last is the newest heap's own */
 
-    hf_heap *newest; /* NULL once it has been dropped */
+    hf_heap *newest;                /* NULL once it has been dropped */
     const hf_digest *newest_digest; /* the survey's, for reading it again */
     bool same_process, reordered;
     int64_t floor_bytes, calls;
     hf_history history;
-    hf_bits *sifted; /* see hf_sift_history */
+    hf_bits *sifted;      /* see hf_sift_history */
     hf_growth growth;     /* the leaks, worst first */
     hf_findings findings; /* per leak */
     hf_dismissals dismissed;
@@ -55,7 +55,8 @@ hf_series_verdict hf_series_verdict_of(const hf_series *series);
 /* False if another snapshot or two might well change the verdict. */
 bool hf_series_is_settled(const hf_series *series);
 
-/* Whether the leak may be a cache or a pool that has just filled. If all are, the verdict is only suspect. */
+/* Whether the leak may be a cache or a pool that has just filled. If all are, the verdict is only
+ * suspect. */
 bool hf_leak_is_doubtful(const hf_series *series, const hf_leak *leak);
 
 #endif

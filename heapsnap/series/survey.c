@@ -260,7 +260,8 @@ static bool is_same_snapshot(const hf_heap *heap, const hf_digest *digest)
            (!digest->owners || digest->owners->node_count == heap->owners.profile->node_count);
 }
 
-hf_status hf_read_heap_again(hf_heap **out, const hf_digest *digest, hf_heap_reader reader, hf_error *err)
+hf_status hf_read_heap_again(hf_heap **out, const hf_digest *digest, hf_heap_reader reader,
+                             hf_error *err)
 {
     hf_status status = reader.read(out, reader.context, digest->path, err);
     if (status != HF_OK)

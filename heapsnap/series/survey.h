@@ -73,6 +73,7 @@ void hf_survey_clear(hf_survey *survey);
 hf_status hf_settle_aged(hf_sequence *sequence, hf_heap_reader reader, hf_error *err);
 
 /* With its owners and the reader's needs. The caller frees *out, which is NULL on failure. */
-hf_status hf_read_heap_again(hf_heap **out, const hf_digest *digest, hf_heap_reader reader, hf_error *err);
+hf_status hf_read_heap_again(hf_heap **out, const hf_digest *digest, hf_heap_reader reader,
+                             hf_error *err);
 
 #endif

@@ -43,6 +43,14 @@ snapshot();`);
   assert.equal(holders.find((holder) => holder.path.includes('.only')).contents, '1 × Object');
 });
 
+test('a pile that another holder shares is marked, and counts only if it is most of the heap', () => {
+  const rows = (count) => `globalThis.rows = Array.from({ length: ${count} }, (_, i) => ({ note: text(1000, i) }));
+globalThis.index = { all: new Set(rows) };
+snapshot();`;
+  assert.deepEqual(suspectsOf(snapshotOf(rows(9000))).map((suspect) => suspect.is_shared), [true]);
+  assert.deepEqual(suspectsOf(snapshotOf(rows(2500))), []);
+});
+
 test('a program that holds little has no suspects', () => {
   const path = snapshotOf('snapshot();');
   assert.deepEqual(suspectsOf(path), []);
