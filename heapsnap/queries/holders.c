@@ -69,7 +69,14 @@ static uint32_t *widest_children(const hf_profile *owners, const int64_t *totals
     return widest;
 }
 
-/* The first frame of many objects on the way down the widest children. */
+/* Node's own tables, such as its lists of timers, say less than what is in them. */
+static bool is_telling_entry(hf_frame frame)
+{
+    return (frame.slot == HF_SLOT_ELEMENT || frame.slot == HF_SLOT_KEY) &&
+           frame.origin != HF_ORIGIN_NODE;
+}
+
+/* The first frame of entries, or of many objects, on the way down the widest children. */
 static void write_contents(hf_sink *out, const hf_profile *owners, const int64_t *totals,
                            const uint32_t *widest, uint32_t holder)
 {
@@ -78,7 +85,8 @@ static void write_contents(hf_sink *out, const hf_profile *owners, const int64_t
         hf_profile_node_frame(owners, owners->parent[holder]).type == HF_FRAME_FILE &&
         hf_frame_is_variable(hf_profile_node_frame(owners, holder));
     uint32_t node = is_top_level && !owners->notes[holder].recursive ? widest[holder] : holder;
-    while (node != HF_NONE && owners->notes[node].object_count <= 1)
+    while (node != HF_NONE && owners->notes[node].object_count <= 1 &&
+           (node == holder || !is_telling_entry(hf_profile_node_frame(owners, node))))
         node = widest[node];
     if (node == HF_NONE || totals[node] < totals[holder] / 4)
         return;

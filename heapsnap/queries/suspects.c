@@ -96,7 +96,8 @@ static bool is_heavy(const finder *f, uint32_t node)
 static bool is_shared(const finder *f, uint32_t node)
 {
     enum { LEAST_SHARE = 16 };
-    return f->entries[node] != node && f->tree->notes[node].object_count &&
+    bool is_list = f->entries[node] == node || is_half_of_list(f, f->entries[node]);
+    return !is_list && f->tree->notes[node].object_count &&
            f->tree->notes[node].retained_bytes < f->totals[node] / LEAST_SHARE;
 }
 
