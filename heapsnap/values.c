@@ -154,7 +154,7 @@ void hf_write_shortened(hf_sink *out, hf_text text, bool is_whole_text, size_t m
 }
 
 /* Older V8s call null, true and their like "system / Oddball", and each refers to its spelling. */
-static hf_text spelling_of(const hf_graph *graph, uint32_t node)
+hf_text hf_spelling_of(const hf_graph *graph, uint32_t node)
 {
     if (graph->type[node] == HF_NODE_HIDDEN && hf_node_word(graph, node) == HF_WORD_ODDBALL)
         HF_FOR_EDGES (edge, graph, node)
@@ -167,7 +167,7 @@ static hf_text spelling_of(const hf_graph *graph, uint32_t node)
 void hf_write_preview(hf_sink *out, const hf_graph *graph, uint32_t node)
 {
     enum { PREVIEW_BYTES = 60 };
-    hf_text name = spelling_of(graph, node);
+    hf_text name = hf_spelling_of(graph, node);
     uint32_t type = graph->type[node];
     uint32_t number = type == HF_NODE_NUMBER ? hf_field(graph, node, HF_WORD_VALUE) : HF_NONE;
     if (number != HF_NONE) {

@@ -33,4 +33,7 @@ void hf_write_shortened(hf_sink *out, hf_text text, bool is_whole_text, size_t m
 /* A short preview of a string, number or constant; nothing for an object. */
 void hf_write_preview(hf_sink *out, const hf_graph *graph, uint32_t node);
 
+/* The node's name; for a constant such as null, as the program spells it. */
+hf_text hf_spelling_of(const hf_graph *graph, uint32_t node);
+
 #endif

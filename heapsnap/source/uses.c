@@ -11,9 +11,10 @@ static const hf_outline *outline_of(hf_sources *sources, uint32_t script)
 /* The `a` of `a.b.c(…)`, given its `c`; HF_NONE if that is no call, or starts with no variable. */
 static uint32_t root_of_call(const hf_outline *outline, uint32_t callee)
 {
-    if (!hf_token_has_kind(outline, callee, HF_TOKEN_WORD) ||
-        !hf_token_is(outline, callee + 1, "(") ||
-        hf_token_is(outline, outline->tokens.items[callee + 1].partner + 1, "{"))
+    bool has_arguments = hf_token_is(outline, callee + 1, "(") &&
+                         !hf_token_is(outline, outline->tokens.items[callee + 1].partner + 1, "{");
+    bool is_tag = hf_text_starts(hf_token_text(outline, callee + 1), "`");
+    if (!hf_token_has_kind(outline, callee, HF_TOKEN_WORD) || (!has_arguments && !is_tag))
         return HF_NONE;
     uint32_t root = hf_member_start(outline, callee);
     bool is_variable = hf_token_has_kind(outline, root, HF_TOKEN_WORD) &&
@@ -68,13 +69,20 @@ void hf_find_calls(hf_spots *out, hf_sources *sources, const char *object, const
     hf_drop_idle(out, sources);
 }
 
+/* A compiler writes `new (0, module.Name)()` for `new Name()`. */
+static bool is_constructed(const hf_outline *outline, uint32_t name)
+{
+    uint32_t last = name + hf_token_is(outline, name + 1, ")");
+    return hf_token_is(outline, last + 1, "(") &&
+           hf_token_is(outline, (last == name ? hf_member_start(outline, name) : outline->tokens.items[last].partner) - 1, "new");
+}
+
 void hf_find_constructions(hf_spots *out, hf_sources *sources, const char *class_name)
 {
     for (uint32_t script = 0; script < hf_script_count(sources); script++) {
         const hf_outline *outline = outline_with(sources, script, class_name);
         for (uint32_t at = 0; outline && at < outline->tokens.count; at++)
-            if (hf_token_is(outline, at, class_name) && hf_token_is(outline, at + 1, "(") &&
-                hf_token_is(outline, hf_member_start(outline, at) - 1, "new") &&
+            if (hf_token_is(outline, at, class_name) && is_constructed(outline, at) &&
                 out->count < MOST_CANDIDATES)
                 HF_PUSH(out, (hf_spot){script, at});
     }

@@ -68,25 +68,33 @@ static bool is_removed_document(hf_frame frame)
                               hf_frame_is_instance(frame, HF_ORIGIN_BROWSER, "Window"));
 }
 
-/* A document that DOMParser or a template made is detached too, but has no realm of its own. */
-static bool has_growing_realm(const hf_inquiry *q)
+static bool is_realm(hf_frame frame)
 {
-    const hf_ledger *ledger = q->scene->ledger;
-    for (size_t i = 0; i < q->contents.count; i++) {
-        const uint32_t *first = ledger->children.first + q->contents.items[i];
-        for (uint32_t at = first[0]; at < first[1]; at++)
-            if (hf_frame_at(q, ledger->children.nodes[at]).type == HF_FRAME_REALM &&
-                hf_bytes_gained(ledger, ledger->children.nodes[at]) > 0)
-                return true;
-    }
-    return false;
+    return frame.type == HF_FRAME_REALM;
 }
 
+static uint32_t growing_child(const hf_inquiry *q, uint32_t frame, hf_frame_test *test)
+{
+    const hf_ledger *ledger = q->scene->ledger;
+    for (uint32_t at = ledger->children.first[frame]; at < ledger->children.first[frame + 1]; at++)
+        if (test(hf_frame_at(q, ledger->children.nodes[at])) &&
+            hf_bytes_gained(ledger, ledger->children.nodes[at]) > 0)
+            return ledger->children.nodes[at];
+    return HF_NONE;
+}
+
+/* A document that DOMParser or a template made is detached too, but has no realm of its own. */
 bool hf_cause_iframes(hf_cause_facts *out, hf_inquiry *q)
 {
-    return has_growing_realm(q) &&
-           hf_settle_cause(out, q, HF_CAUSE_IFRAMES,
-                           hf_first_frame(q, &q->contents, is_removed_document));
+    uint32_t realm = HF_NONE;
+    for (size_t i = 0; i < q->contents.count && realm == HF_NONE; i++)
+        realm = growing_child(q, q->contents.items[i], is_realm);
+    if (realm == HF_NONE)
+        return false;
+    uint32_t documents = hf_first_frame(q, &q->contents, is_removed_document);
+    if (documents == HF_NONE)
+        documents = growing_child(q, realm, is_removed_document);
+    return hf_settle_cause(out, q, HF_CAUSE_IFRAMES, documents);
 }
 
 static bool is_detached_element(hf_frame frame)

@@ -1,5 +1,6 @@
 /* What JavaScript itself keeps: promises, suspended calls, slices, stacks. */
 #include "heapsnap/leaks/causes/causes.h"
+#include "heapsnap/values.h"
 
 static bool is_promise(hf_frame frame)
 {
@@ -76,8 +77,8 @@ bool hf_cause_empty_slots(hf_cause_facts *out, hf_inquiry *q)
         if (hf_edge_type_of(q->graph, edge) != HF_EDGE_ELEMENT)
             continue;
         all++;
-        empty += q->scene->heap->program->roles[value] == HF_ROLE_STORE &&
-                 hf_is_listed(hf_node_text(q->graph, value), " null undefined ");
+        empty += !hf_node_is_string(q->graph, value) &&
+                 hf_is_listed(hf_spelling_of(q->graph, value), " null undefined ");
     }
     if (empty < FEWEST || empty < all / 2)
         return false;

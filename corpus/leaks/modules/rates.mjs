@@ -1,0 +1,1 @@
+export const rates = Array.from({ length: 100 }, (_, band) => ({ band, percent: band / 4 }));

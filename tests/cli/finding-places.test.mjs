@@ -1,0 +1,91 @@
+// The lines that a finding gives, on programs whose source is hard to read: each is right or absent.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { json, scratch } from '../support/heapflame.mjs';
+
+const files = {
+  'package.json': '{"dependencies": {"kit": "1"}}',
+  'node_modules/kit/package.json': '{"version": "1.0.0", "dependencies": {"core": "2"}}',
+  'node_modules/kit/index.js': `const core = require('core');
+exports.define = (name) => core.register({ name });
+exports.Meter = class Meter {
+  constructor() { this.series = {}; }
+  reset(label) { this.series[label] = { total: 0 }; }
+  observe(label, note) { start.call(this, label, note); }
+};
+function start(label, note) {
+  this.series[label] = { note };
+}`,
+  'node_modules/core/package.json': '{"version": "2.3.4"}',
+  'node_modules/core/index.js': `const registry = [];
+exports.forget = (index) => registry.splice(index, 1);
+exports.register = function register(entry) {
+  exports.forget(Infinity);
+  registry.splice(registry.length, 0, entry);
+};`,
+  'app.js': `const kit = require('kit');
+const { Meter } = require('kit');
+const meter = new Meter();
+let newest;
+const text = (i) => Buffer.alloc(900, String(i)).toString('latin1');
+
+function define(i) {
+  kit.define(text(i));
+}
+function remember(i) {
+  if (!newest) newest = { note: '' };
+  newest = { note: text(i), older: newest };
+}
+function measure(i) {
+  meter.observe('/orders/' + i, text(i));
+}
+for (let snapshot = 1, i = 0; snapshot <= 3; snapshot++) {
+  for (; i < snapshot * 300; i++) for (const work of [define, remember, measure]) work(i);
+  require('v8').writeHeapSnapshot(snapshot + '.heapsnapshot');
+}`,
+};
+
+const folder = scratch();
+const app = join(folder, 'app.js');
+for (const [name, text] of Object.entries(files)) {
+  mkdirSync(dirname(join(folder, name)), { recursive: true });
+  writeFileSync(join(folder, name), text);
+}
+execFileSync(process.execPath, [app], { cwd: folder });
+
+const findings = () => Object.fromEntries(json(['leaks', folder], { status: 1 }).leaks.map((leak) => [leak.holder, leak]));
+const brief = (place) => place && `${place.file}:${place.line} ${place.function}`;
+const asItRan = findings();
+
+test("a package's variable has its line, its version and the dependency that brings it in", () => {
+  const { grows_at, package: from, used_at } = asItRan.registry;
+  assert.equal(brief(grows_at), 'core/index.js:5 register');
+  assert.deepEqual(from, { name: 'core', version: '2.3.4', dependent: 'kit' });
+  assert.deepEqual(used_at.map(brief), ['app.js:8 define']);
+});
+
+test('a method that never ran is not the one that adds', () => {
+  const { grows_at, used_at } = asItRan['meter.series'];
+  assert.equal(brief(grows_at), 'kit/index.js:9 start');
+  assert.deepEqual(used_at.map(brief), ['app.js:15 measure']);
+});
+
+test('a chain grows where its head is replaced, and not where it is first set', () => {
+  const { grows_at, app_code, evidence } = asItRan.newest;
+  assert.deepEqual([brief(grows_at), brief(app_code), evidence], ['app.js:12 remember', 'app.js:12 remember', 'source']);
+});
+
+test('a file that was edited since has no lines', () => {
+  writeFileSync(app, `// One more line.\n${readFileSync(app, 'utf8')}`);
+  const { declared, grows_at, details } = findings().newest;
+  assert.deepEqual([declared.file, declared.line, grows_at], ['app.js', null, null]);
+  assert.ok(details.some((line) => line.includes('is not the text that ran')), String(details));
+});
+
+test("without the file, the snapshot's own text gives the declaration", () => {
+  rmSync(app);
+  assert.equal(findings().newest.declared.line, 4);
+});
