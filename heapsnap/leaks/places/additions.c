@@ -31,6 +31,12 @@ static void find_slot_writers(hf_spots *out, const hf_inquiry *q, uint32_t step,
                             hf_package_in_path(hf_nearest_file(q, step))};
     field.is_symbol = hf_parse_symbol_key(&field.name, field.name);
     hf_find_field_writers(out, q->scene->sources, q->scene->heap, field, shape);
+    if (out->count || field.package.length)
+        return;
+    /* A package may keep its table on the global, or on an object that the app gave it. */
+    field.package = hf_package_in_path(hf_contents_file(q));
+    if (field.package.length)
+        hf_find_field_writers(out, q->scene->sources, q->scene->heap, field, shape);
 }
 
 static bool is_new(const hf_inquiry *q, uint32_t step)

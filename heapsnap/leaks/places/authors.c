@@ -93,19 +93,6 @@ static hf_text renderer_file(const hf_inquiry *q)
     return path;
 }
 
-/* The file of the first class or function inside the entries, if that is not the app's. */
-static hf_text contents_file(const hf_inquiry *q)
-{
-    for (size_t i = 0; i < q->contents.count; i++) {
-        hf_frame frame = hf_frame_at(q, q->contents.items[i]);
-        if (frame.origin == HF_ORIGIN_APP)
-            break;
-        if (is_in_package(frame.file))
-            return frame.file;
-    }
-    return (hf_text){0};
-}
-
 /* Whose code adds; or else whose function is kept, whose field holds, or whose objects link up. */
 static void find_package(const hf_inquiry *q, uint32_t head, hf_text callee_package)
 {
@@ -120,8 +107,10 @@ static void find_package(const hf_inquiry *q, uint32_t head, hf_text callee_pack
         path = hf_nearest_file(q, q->is_headless && q->is_chain ? q->link : head);
     if (!is_in_package(path) && callee_package.length)
         path = hf_file_of_package(q->scene->sources, callee_package);
-    if (!is_in_package(path) && f->keeper.cause != HF_CAUSE_COLLECTION && !hf_place_is_in_app(adds))
-        path = contents_file(q);
+    bool is_apps_own = hf_place_is_in_app(adds) ||
+                       (f->keeper.cause == HF_CAUSE_COLLECTION && hf_place_is_in_app(f->declared));
+    if (!is_in_package(path) && !is_apps_own)
+        path = hf_contents_file(q);
     hf_finding_set_package(f, path);
     if (f->stale_file) { /* the package on disk may be another version too */
         hf_free(f->package.version);

@@ -165,3 +165,15 @@ hf_text hf_nearest_file(const hf_inquiry *q, uint32_t step)
     }
     return (hf_text){0};
 }
+
+hf_text hf_contents_file(const hf_inquiry *q)
+{
+    for (size_t i = 0; i < q->contents.count; i++) {
+        hf_frame frame = hf_frame_at(q, q->contents.items[i]);
+        if (frame.origin == HF_ORIGIN_APP)
+            break;
+        if (frame.origin == HF_ORIGIN_PACKAGE)
+            return frame.file;
+    }
+    return (hf_text){0};
+}

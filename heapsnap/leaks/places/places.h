@@ -29,6 +29,9 @@ uint32_t hf_nearest_declared(const hf_inquiry *q, uint32_t step, hf_frame_kind k
 /* The file of the nearest code above the step that is the app's or a package's; or empty text. */
 hf_text hf_nearest_file(const hf_inquiry *q, uint32_t step);
 
+/* The file of the first class or function in the entries, if that is a package's; or empty text. */
+hf_text hf_contents_file(const hf_inquiry *q);
+
 /* additions.c */
 
 void hf_find_additions(const hf_inquiry *q, uint32_t head);
