@@ -167,7 +167,7 @@ void hf_tell_what(hf_names *out, const hf_finding *finding)
     write_own_part(&line, f, has_said_callback);
     end_line(out, &line);
     if (f->samples.count)
-        hf_sink_printf(&line, "newest %s: ", f->samples_are_keys ? "keys" : "values");
+        hf_sink_printf(&line, "some of the newest %s: ", f->samples_are_keys ? "keys" : "values");
     write_list(&line, &f->samples);
     end_line(out, &line);
     if (f->other_holders.count)

@@ -100,6 +100,7 @@ hf_status hf_series_read(hf_judgement *out, const hf_request *request, const hf_
 {
     hf_request strict = *request;
     strict.reading.is_strict = true;
+    strict.reading.show_strings = false; /* with a frame for each key, no entries would add up */
     hf_judge_options options = {.reader = {read_heap, &strict, needs},
                                 .ignore = request->series.ignore.pattern,
                                 .floor_bytes = HF_GIVEN_OR(request->series.noise_floor, -1),

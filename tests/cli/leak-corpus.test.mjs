@@ -64,6 +64,7 @@ for (const name of ['interval-closures', 'emitter-listeners', 'abort-listeners',
 test('the newest keys are shown only with --show-strings', () => {
   const folder = record('object-dictionary', false);
   assert.deepEqual(leaksOf(folder).leaks[0].samples, []);
-  const { samples } = leaksOf(folder, '--show-strings').leaks[0];
+  const [{ samples, counts }, ...others] = leaksOf(folder, '--show-strings').leaks;
+  assert.deepEqual([counts, others], [leaksOf(folder).leaks[0].counts, []]);
   assert.equal(samples.filter((key) => key.includes('@')).length, 3, String(samples));
 });

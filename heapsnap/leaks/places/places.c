@@ -18,9 +18,11 @@ static hf_place place_in_function(const hf_inquiry *q, hf_line line, hf_spot spo
     if (spot.token != HF_NONE) {
         hf_syntax code = hf_script_syntax(q->scene->sources, spot.script);
         uint32_t block = code.outline->tokens.items[spot.token].block;
-        block = outward ? code.outline->blocks.items[block].parent : block;
-        if (block != HF_NONE &&
-            !is_inlined(q, line, (hf_spot){spot.script, code.outline->blocks.items[block].start}))
+        const hf_block *blocks = code.outline->blocks.items;
+        block = outward ? blocks[block].parent : block;
+        while (block != HF_NONE && hf_block_name(code.outline, block) == HF_NONE)
+            block = blocks[block].parent;
+        if (block != HF_NONE && !is_inlined(q, line, (hf_spot){spot.script, blocks[block].start}))
             hf_write_enclosing_name(&function, code, block);
     }
     hf_place place =
