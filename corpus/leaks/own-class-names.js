@@ -1,10 +1,17 @@
 'use strict';
-// A game's own Timeout is no timer: this is a plain array.
+// A game's own Timeout is no timer, and its Module is none of Node's: this is a plain array.
 const { run, text, FIXED } = require('./lib/harness');
 
 class Timeout {
   constructor(team) {
-    this.reason = text(600, team);
+    this.replay = new Module(team);
+  }
+}
+
+class Module {
+  constructor(id) {
+    this.filename = text(20, id);
+    this.script = text(600, id);
   }
 }
 
