@@ -185,7 +185,8 @@ uint32_t hf_block_name(const hf_outline *outline, uint32_t block)
     uint32_t head = head_of(outline, own);
     bool is_given = hf_token_is(outline, head - 1, "=") ||
                     (hf_token_is(outline, head - 1, ":") && is_one_of(outline, head - 3, " { , "));
-    bool is_called = hf_token_is(outline, own.end, "(") && !outline->tokens.items[own.end].starts_line;
+    bool is_called =
+        hf_token_is(outline, own.end, "(") && !outline->tokens.items[own.end].starts_line;
     return is_given && !is_called && is_word(outline, head - 2) ? head - 2 : HF_NONE;
 }
 

@@ -8,8 +8,7 @@ function app({ FIXED }) {
     const frame = document.createElement('iframe');
     stage.replaceChildren(frame);
     const script = frame.contentDocument.createElement('script');
-    script.textContent = `function fitPreview() { document.title = innerWidth; } ${FIXED ? 'self' : 'parent'}.addEventListener('resize', fitPreview);
-//# sourceURL=preview.js`;
+    script.textContent = `function fitPreview() { document.title = innerWidth; } ${FIXED ? 'self' : 'parent'}.addEventListener('resize', fitPreview);`;
     frame.contentDocument.body.append(script);
   };
 }

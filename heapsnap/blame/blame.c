@@ -68,7 +68,9 @@ static uint32_t callback_frame(const hf_ledger *ledger, uint32_t entries)
     for (size_t i = 0; i < frames.count && found == HF_NONE; i++) {
         hf_frame frame = hf_ledger_frame(ledger, frames.items[i]);
         hf_frame holder = hf_ledger_frame(ledger, ledger->tree->parent[frames.items[i]]);
-        bool is_called = frame.origin == HF_ORIGIN_PACKAGE && hf_is_timer(holder);
+        /* A script that a page injects has no file. */
+        bool is_called = (frame.origin == HF_ORIGIN_PACKAGE || !frame.file.length) &&
+                         (hf_is_timer(holder) || hf_is_dom_listener(holder));
         if ((frame.type == HF_FRAME_FUNCTION || frame.type == HF_FRAME_SUSPENDED) &&
             (frame.origin == HF_ORIGIN_APP || is_called))
             found = frames.items[i];

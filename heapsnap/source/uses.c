@@ -74,7 +74,11 @@ static bool is_constructed(const hf_outline *outline, uint32_t name)
 {
     uint32_t last = name + hf_token_is(outline, name + 1, ")");
     return hf_token_is(outline, last + 1, "(") &&
-           hf_token_is(outline, (last == name ? hf_member_start(outline, name) : outline->tokens.items[last].partner) - 1, "new");
+           hf_token_is(outline,
+                       (last == name ? hf_member_start(outline, name)
+                                     : outline->tokens.items[last].partner) -
+                           1,
+                       "new");
 }
 
 void hf_find_constructions(hf_spots *out, hf_sources *sources, const char *class_name)
