@@ -91,7 +91,7 @@ test('a long answer is cut, and its pages have every row once', async (t) => {
 
 test('findings and failed checks are paged too', async (t) => {
   const { ask, read, cwd } = await connect(t);
-  const files = [1, 2, 3].map((n) => (writeFileSync(join(cwd, `${n}.folded`), `main;first ${3e6 * n}\nmain;second ${2e6 * n}\nmain;third ${1e6 * n}\n`), `${n}.folded`));
+  const files = [1, 2, 3].map((n) => (writeFileSync(join(cwd, `${n}.folded`), `main;first ${3e6 * n}\nmain;second ${2e6 * n}\nmain;third ${1e6 * n}\nmain 1\n`), `${n}.folded`));
   assert.match(await ask('leaks', { files, limit: 1, offset: 1 }), /^Leak[^\n]*\n\n2\. [^\n]*second[^]*Left out: 1 more leaks.*"offset": 2/);
 
   const second = { files: [1, 2].map((n) => corpus(`demo/${n}.heapsnapshot.gz`)), limit: 1, offset: 1 };

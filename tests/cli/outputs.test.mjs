@@ -83,8 +83,16 @@ test('an input is never overwritten, under any of its names', () => {
   fs.symlinkSync(first, link);
   const stdio = [fs.openSync(first, 'r'), 'pipe', 'pipe'];
   for (const words of [['summary', first], ['summary', '-'], ['flame', second, '--base', first], ['leaks', folder]])
-    assert.match(run([...words, '-o', link], { status: 2, stdio }).stderr, /also an input/);
+    assert.match(run([...words, '-o', link], { status: 2, stdio }).stderr, /would be overwritten/);
   assert.deepEqual(fs.readFileSync(first), fs.readFileSync(small));
+});
+
+test('nor is the first of a wildcard, when the name after -o was forgotten', () => {
+  const paths = ['1', '2', '3'].map((name) => join(inputs, `forgotten-${name}.heapsnapshot`));
+  for (const path of paths) fs.copyFileSync(small, path);
+  for (const [command, count] of [['report', 3], ['leaks', 3], ['flame', 3], ['baseline', 2], ['export', 2]])
+    assert.match(run([command, '-o', ...paths.slice(0, count)], { status: 2 }).stderr, /is a heap snapshot.*\n.*name after -o missing/);
+  assert.deepEqual(fs.readFileSync(paths[0]), fs.readFileSync(small));
 });
 
 test('replacing an output keeps its mode, and a link to it', () => {
@@ -122,7 +130,7 @@ test('hostile names stay text in every table', () => {
     assert.doesNotMatch(written(words, 'text'), /^\|`/m);
     assert.equal(JSON.parse(written(words, 'json')).schema, 1);
     assert.doesNotMatch(written(words, 'csv').replace(/"(.)([^"]|"")*"/g, '$1'), /(^|,)[=+@]/m);
-    const prose = written(words, 'markdown').replace(/^ {3}- `.*`$/gm, '');
+    const prose = written(words, 'markdown').replace(/^ {3}- `.*`$|(?<!\\)`[^`\n\\]*`/gm, '');
     assert.doesNotMatch(prose, /(?<!\\)(<img|<b>|`)/);
   }
   assert.doesNotMatch(written(documents.find(([name]) => name === 'check'), 'junit'), /<img|<b>|]]>/);

@@ -131,5 +131,5 @@ test('a slow read shows progress on a terminal, and erases it', async () => {
   const screens = terminal.split('\r\x1b[K');
   assert.match(screens[1], /^reading .*B/);
   assert.doesNotMatch(screens.at(-1), /reading/);
-  assert.equal(pipe, run(['summary', plain]).stdout);
+  assert.equal(pipe, run(['summary', '-'], { input: contents }).stdout);
 });
