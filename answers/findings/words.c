@@ -17,11 +17,6 @@ static void write_list(hf_sink *out, const hf_names *items)
         hf_sink_printf(out, "%s%s", i ? ", " : "", items->items[i]);
 }
 
-static bool is_same_line(hf_place a, hf_place b)
-{
-    return a.path && b.path && a.line == b.line && strcmp(a.path, b.path) == 0;
-}
-
 void hf_write_place(hf_sink *out, hf_place place)
 {
     hf_sink_puts(out, place.file);
@@ -143,7 +138,7 @@ static void write_own_part(hf_sink *out, const hf_finding *f, bool has_said_call
 {
     hf_definition code = f->own_code;
     if (!code.place.path || code.is_entry ||
-        (has_said_callback && is_same_line(code.place, f->callback.place)))
+        (has_said_callback && hf_is_same_line(code.place, f->callback.place)))
         return;
     hf_sink_puts(out, "your code in it: ");
     hf_sink_puts(out, code.is_class ? "the class " : "");
@@ -225,7 +220,7 @@ static void tell_stack(hf_names *out, const hf_finding *f)
     hf_place told = {0};
     for (size_t i = 0; i < f->stack.count && app_calls < MOST_APP_CALLS; i++) {
         hf_call call = f->stack.items[i];
-        if ((i && !call.is_app) || is_same_line(call.place, told))
+        if ((i && !call.is_app) || hf_is_same_line(call.place, told))
             continue;
         hf_sink line = {0};
         const char *first = f->evidence == HF_EVIDENCE_CREATED ? "created at " : "added at ";
@@ -241,7 +236,7 @@ static void tell_stack(hf_names *out, const hf_finding *f)
 
 static bool is_told_already(const hf_finding *f, hf_place place)
 {
-    return is_same_line(place, f->grows_at) || is_same_line(place, f->own_code.place);
+    return hf_is_same_line(place, f->grows_at) || hf_is_same_line(place, f->own_code.place);
 }
 
 void hf_tell_where(hf_names *out, const hf_finding *finding)

@@ -32,6 +32,11 @@ bool hf_place_is_in_app(hf_place place)
     return place.path && hf_kind_of_script(hf_text_of(place.path)) == HF_KIND_APP_CODE;
 }
 
+bool hf_is_same_line(hf_place a, hf_place b)
+{
+    return a.path && b.path && a.line == b.line && strcmp(a.path, b.path) == 0;
+}
+
 void hf_place_clear(hf_place *place)
 {
     hf_free(place->path);

@@ -58,6 +58,7 @@ typedef HF_ARRAY(hf_place) hf_places;
 hf_place hf_place_new(const hf_files *files, hf_text path, uint32_t line, hf_text function);
 hf_place hf_place_copy(hf_place place);
 bool hf_place_is_in_app(hf_place place);
+bool hf_is_same_line(hf_place a, hf_place b);
 void hf_place_clear(hf_place *place);
 void hf_places_clear(hf_places *places);
 

@@ -9,9 +9,9 @@ hf_spot hf_declaration_of(hf_sources *sources, uint32_t closure, hf_text name, b
     if (spot.token == HF_NONE)
         return spot;
     hf_syntax code = hf_script_syntax(sources, spot.script);
-    if (is_local)
-        spot.token =
-            code.outline->blocks.items[code.outline->tokens.items[spot.token].block].end - 2;
+    uint32_t block = code.outline->tokens.items[spot.token].block;
+    if (is_local && block) /* from the end of its body, all of its variables are in sight */
+        spot.token = code.outline->blocks.items[block].end - 2;
     spot.token = hf_find_variable(code, spot.token, name);
     return spot;
 }

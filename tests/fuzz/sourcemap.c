@@ -1,6 +1,6 @@
 /* Fuzzes source maps. An input is a map, then a NUL, then the generated script. */
 #include "sourcemap/comment.h"
-#include "sourcemap/script.h"
+#include "sourcemap/syntax.h"
 
 enum { MOST_QUESTIONS = 200 };
 
@@ -22,6 +22,26 @@ static void ask(hf_mapped_script *script, hf_position position, hf_text name, hf
     (void)hf_script_fits(script, &(hf_positions){&position, 1, 1});
 }
 
+/* What a finding asks of the statements around a token. */
+static void ask_of_syntax(hf_syntax code, uint32_t token, hf_sink *out)
+{
+    const hf_outline *outline = code.outline;
+    uint32_t block = outline->tokens.items[token].block;
+    hf_indexes found = {0};
+    hf_sink_write(out, hf_string_at(outline, token));
+    hf_write_enclosing_name(out, code, block);
+    (void)hf_find_variable(code, token, hf_token_text(outline, token));
+    for (hf_write_kind kind = HF_WRITE_MAP; kind <= HF_WRITE_VALUE; kind++)
+        hf_find_writes_at(&found, outline, token, (hf_write_shape){kind, token % 2});
+    if (block) {
+        (void)hf_find_field(code, block, hf_token_text(outline, token));
+        hf_find_handovers(&found, outline, block, " on ");
+    }
+    for (size_t i = 0; i < found.count; i++)
+        (void)hf_token_position(outline, found.items[i]);
+    hf_free(found.items);
+}
+
 static void ask_everywhere(hf_mapped_script *script, hf_text code, hf_sink *out)
 {
     for (size_t i = 0; i < HF_MIN(script->map.mappings.count, MOST_QUESTIONS); i++) {
@@ -34,6 +54,8 @@ static void ask_everywhere(hf_mapped_script *script, hf_text code, hf_sink *out)
     for (uint32_t token = 0; token < HF_MIN(outline->tokens.count, MOST_QUESTIONS); token++)
         ask(script, hf_token_position(outline, token),
             hf_token_text(outline, token - 1 - token % 2), out);
+    for (uint32_t token = 0; token < HF_MIN(outline->tokens.count, MOST_QUESTIONS); token++)
+        ask_of_syntax((hf_syntax){outline, script}, token, out);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

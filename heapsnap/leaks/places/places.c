@@ -38,11 +38,6 @@ hf_place hf_place_of_line(const hf_inquiry *q, hf_line line, hf_spot spot)
     return place_in_function(q, line, spot, false);
 }
 
-static bool is_same_line(hf_place a, hf_place b)
-{
-    return a.line == b.line && strcmp(a.path, b.path) == 0;
-}
-
 hf_places hf_lines_of(const hf_inquiry *q, hf_spots *spots, size_t most)
 {
     hf_places places = {0};
@@ -51,7 +46,7 @@ hf_places hf_lines_of(const hf_inquiry *q, hf_spots *spots, size_t most)
         hf_place place = hf_place_of_line(q, hf_line_of_spot(q->scene->sources, spots->items[i]),
                                           spots->items[i]);
         is_useful = place.line > 0;
-        if (!is_useful || (places.count && is_same_line(place, HF_LAST(&places))))
+        if (!is_useful || (places.count && hf_is_same_line(place, HF_LAST(&places))))
             hf_place_clear(&place);
         else
             HF_PUSH(&places, place);
