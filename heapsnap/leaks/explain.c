@@ -216,7 +216,7 @@ static int64_t *copy_of(const int64_t *values, size_t count)
 /* Searching the source takes a while, and nobody reads that far down a long list. */
 static hf_finding explain(hf_scene *scene, const hf_leak *leak, const subject *s, size_t rank)
 {
-    enum { MOST_PLACED = 50 };
+    enum { MOST_PLACED = 20 };
     size_t count = scene->ledger->count;
     const int64_t *counts =
         s->is_list ? scene->ledger->objects + s->view.entries * count : leak->entry_counts;
