@@ -105,7 +105,8 @@ test('the npm tarball needs no script and no network, and carries the notices', 
 const checkout = `git+${pathToFileURL(root)}`;
 
 test('npm builds the checkout from source, and fetches nothing', async () => {
-  const { heapflame } = npmInstall(['--offline', '--cache', newFolder(), checkout]);
+  const env = { ...process.env, CMAKE_BUILD_TYPE: 'None' }; // optimizing would take most of this file's time
+  const { heapflame } = npmInstall(['--offline', '--cache', newFolder(), checkout], { env });
   assertDoesTheMainJob(heapflame);
   await assertPassesThrough(heapflame);
   assert.match(call(heapflame, ['--version'], { env: onEngine('wasm'), status: 2 }), /from source has no WebAssembly engine/);
