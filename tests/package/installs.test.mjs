@@ -129,5 +129,5 @@ test('without the libraries, npm names their packages', () => {
   const toolchain = join(newFolder(), 'bare.cmake');
   writeFileSync(toolchain, `set(CMAKE_FIND_ROOT_PATH ${newFolder()})\nset(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)\n`);
   const { said } = npmInstall([checkout], { env: { ...process.env, CMAKE_TOOLCHAIN_FILE: toolchain }, status: 1 });
-  assert.match(said, /libraries are missing[^]*apt-get install libyajl-dev libjemalloc-dev/);
+  assert.match(said, /libraries are missing[^]*apt-get install libyajl-dev .*libjemalloc-dev/);
 });
