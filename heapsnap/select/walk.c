@@ -146,8 +146,6 @@ static void stay(walker *w, position at)
         w->has_repeated = true;
         visit(w, at.node, start_of_repeat(w->path, rest), false);
         visit(w, at.node, end_of_repeat(rest), false);
-    } else if (hf_text_consume(&rest, "…)")) {
-        visit(w, at.node, rest, false);
     } else if (hf_text_consume(&rest, " (")) {
         visit(w, at.node, rest, false);
         /* A list's head is one of its links, once a pass has shown that there is a list. */
@@ -156,8 +154,9 @@ static void stay(walker *w, position at)
     } else if (hf_text_consume(&rest, "()")) {
         if (w->program->graph->type[at.node] == HF_NODE_CLOSURE)
             visit(w, at.node, rest, false);
-    } else if ((hf_text_consume(&rest, HF_PATH_SEPARATOR) || hf_text_consume(&rest, ": ")) &&
-               consume_class(&rest, w, at.node)) {
+    } else if (hf_text_consume(&rest, "…)") ||
+               ((hf_text_consume(&rest, HF_PATH_SEPARATOR) || hf_text_consume(&rest, ": ")) &&
+                consume_class(&rest, w, at.node))) {
         visit(w, at.node, rest, false);
     }
 }
