@@ -43,18 +43,18 @@ uint32_t *hf_copy_nodes(hf_copy *copy)
     return targets;
 }
 
-void hf_copy_weights(hf_copy *copy, uint32_t target, uint32_t node)
+void hf_copy_weights(hf_copy *copy, uint32_t destination, uint32_t node)
 {
     for (uint32_t i = 0; i < copy->from->metrics.count; i++)
-        hf_profile_add(copy->to, i, target, copy->from->metrics.items[i].self[node]);
+        hf_profile_add(copy->to, i, destination, copy->from->metrics.items[i].self[node]);
 }
 
-void hf_copy_note(hf_copy *copy, uint32_t target, uint32_t node)
+void hf_copy_note(hf_copy *copy, uint32_t destination, uint32_t node)
 {
     if (!copy->from->notes || !copy->to->notes)
         return;
     const hf_heap_note *note = &copy->from->notes[node];
-    hf_heap_note *sum = &copy->to->notes[target];
+    hf_heap_note *sum = &copy->to->notes[destination];
     if (sum->object_count == 0) {
         *sum = *note;
         return;

@@ -26,10 +26,10 @@ uint32_t hf_copy_child(hf_copy *copy, uint32_t parent, uint32_t node);
 uint32_t *hf_copy_nodes(hf_copy *copy);
 
 /* Adds the node's own weights to `target`. Both profiles must have the same metrics. */
-void hf_copy_weights(hf_copy *copy, uint32_t target, uint32_t node);
+void hf_copy_weights(hf_copy *copy, uint32_t destination, uint32_t node);
 
 /* Adds the node's note, if both profiles have notes, to that of `target`. */
-void hf_copy_note(hf_copy *copy, uint32_t target, uint32_t node);
+void hf_copy_note(hf_copy *copy, uint32_t destination, uint32_t node);
 
 /* An equal profile, which the caller frees. */
 hf_profile *hf_profile_copy(const hf_profile *profile);

@@ -96,8 +96,8 @@ static bool has_weight(const hf_profile *profile, uint32_t node)
 
 /* One stack, part of the way from its leaf to its root. */
 typedef struct {
-    uint32_t leaf, next; /* in the original */
-    uint32_t target;     /* in the inverted profile */
+    uint32_t leaf, next;  /* in the original */
+    uint32_t destination; /* in the inverted profile */
 } climber;
 
 typedef HF_ARRAY(climber) climbers;
@@ -108,16 +108,16 @@ static void climb(hf_copy *copy, climbers *stacks, hf_measure measure, double mi
     uint32_t first_new = copy->to->node_count;
     int64_t *widths = HF_NEW_ZEROED(int64_t, stacks->count);
     for (climber *at = stacks->items; at < stacks->items + stacks->count; at++) {
-        at->target = hf_copy_child(copy, at->target, at->next);
+        at->destination = hf_copy_child(copy, at->destination, at->next);
         if (at->next == at->leaf)
-            hf_copy_note(copy, at->target, at->leaf);
+            hf_copy_note(copy, at->destination, at->leaf);
         at->next = copy->from->parent[at->next];
-        widths[at->target - first_new] += hf_own_width(copy->from, measure, at->leaf);
+        widths[at->destination - first_new] += hf_own_width(copy->from, measure, at->leaf);
     }
     size_t kept = 0;
     for (climber *at = stacks->items; at < stacks->items + stacks->count; at++) {
-        if (at->next == HF_ROOT || (double)widths[at->target - first_new] < min_width)
-            hf_copy_weights(copy, at->target, at->leaf);
+        if (at->next == HF_ROOT || (double)widths[at->destination - first_new] < min_width)
+            hf_copy_weights(copy, at->destination, at->leaf);
         else
             stacks->items[kept++] = *at;
     }
@@ -143,7 +143,7 @@ hf_profile *hf_profile_invert(const hf_profile *profile, hf_measure measure, dou
     }
     for (size_t i = 0; i < stacks.count; i++) {
         uint32_t deeper = remainder_frame(copy.to, "(deeper)");
-        hf_copy_weights(&copy, hf_profile_child(copy.to, stacks.items[i].target, deeper),
+        hf_copy_weights(&copy, hf_profile_child(copy.to, stacks.items[i].destination, deeper),
                         stacks.items[i].leaf);
     }
     hf_free(stacks.items);

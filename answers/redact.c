@@ -131,7 +131,7 @@ static void tell_count(hf_sink *out, uint64_t count, const char *what)
         hf_sink_printf(out, "\n%12s  %s", hf_count_text((int64_t)count).text, what);
 }
 
-static char *closing_words(const hf_redactor *redactor, const hf_names *copies, const char *output)
+static char *closing_prose(const hf_redactor *redactor, const hf_names *copies, const char *output)
 {
     const uint64_t *replaced = redactor->replaced;
     hf_sink out = {0};
@@ -187,7 +187,7 @@ hf_status hf_answer_redact(hf_answer *out, const hf_request *request, hf_error *
     for (size_t i = 0; status == HF_OK && i < copies.count; i++)
         status = redact_file(copies.items[i], inputs.items[i], &redactor, err);
     if (status == HF_OK)
-        out->closing_note = closing_words(&redactor, &copies, request->output.path);
+        out->closing_note = closing_prose(&redactor, &copies, request->output.path);
     hf_redactor_close(&redactor);
     hf_names_clear(&inputs);
     hf_names_clear(&copies);

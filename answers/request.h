@@ -46,11 +46,11 @@ typedef enum {
     HF_VIEW_OWNERS,
     HF_VIEW_DOMINATORS,
     HF_VIEW_ALLOCATIONS
-} hf_view_kind;
+} hf_view_type;
 
 /* Which tree to make of a snapshot. */
 typedef struct {
-    hf_view_kind kind;
+    hf_view_type type;
     hf_given_number from_seconds, to_seconds;
 } hf_view_request;
 

@@ -37,11 +37,11 @@ static void add_time(hf_suggested_options *out, const char *name, hf_given_numbe
 static void add_view(hf_suggested_options *out, const hf_view_request *view, const char *command)
 {
     bool is_tree = strcmp(command, "tree") == 0;
-    if (view->kind == HF_VIEW_DOMINATORS && (is_tree || strcmp(command, "objects") == 0))
+    if (view->type == HF_VIEW_DOMINATORS && (is_tree || strcmp(command, "objects") == 0))
         add_value(out, "view", "dominators");
     if (!is_tree)
         return;
-    add_value(out, "view", view->kind == HF_VIEW_ALLOCATIONS ? "allocations" : NULL);
+    add_value(out, "view", view->type == HF_VIEW_ALLOCATIONS ? "allocations" : NULL);
     add_time(out, "from", view->from_seconds);
     add_time(out, "to", view->to_seconds);
 }

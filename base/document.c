@@ -36,13 +36,13 @@ void hf_document_clear(hf_document *document)
     *document = (hf_document){0};
 }
 
-void hf_document_say(hf_document *document, hf_part_kind kind, const char *format, ...)
+void hf_document_say(hf_document *document, hf_part_type type, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *words = hf_vformat(format, arguments);
     va_end(arguments);
-    HF_PUSH(&document->parts, (hf_part){.kind = kind, .text = words, .row = document->row});
+    HF_PUSH(&document->parts, (hf_part){.type = type, .text = words, .row = document->row});
 }
 
 void hf_document_fields(hf_document *document, const char *key, const hf_column *columns,
@@ -50,14 +50,14 @@ void hf_document_fields(hf_document *document, const char *key, const hf_column 
 {
     hf_table *table = hf_record_new(columns, column_count, cells);
     table->unit = unit;
-    HF_PUSH(&document->parts, (hf_part){.kind = HF_PART_FIELDS, .key = key, .table = table});
+    HF_PUSH(&document->parts, (hf_part){.type = HF_PART_FIELDS, .key = key, .table = table});
 }
 
 void hf_document_table(hf_document *document, const char *key, const char *title, hf_table *table)
 {
     char *text = title ? hf_text_copy(hf_text_of(title)) : NULL;
     HF_PUSH(&document->parts,
-            (hf_part){.kind = HF_PART_TABLE, .key = key, .text = text, .table = table});
+            (hf_part){.type = HF_PART_TABLE, .key = key, .text = text, .table = table});
 }
 
 static void keep_rows(hf_document *document, size_t skipped, size_t limit)
@@ -70,7 +70,7 @@ static void keep_rows(hf_document *document, size_t skipped, size_t limit)
             continue;
         }
         part.row -= part.row ? skipped : 0;
-        if (part.kind == HF_PART_TABLE && !part.table->stays_whole) {
+        if (part.type == HF_PART_TABLE && !part.table->stays_whole) {
             hf_table_skip(part.table, skipped);
             hf_table_limit(part.table, limit);
         }

@@ -16,7 +16,7 @@ typedef enum {
     HF_PART_OMISSION,  /* a paragraph that says how many rows were left out */
     HF_PART_FIELDS, /* a table's only row, as members of the JSON object, or of one under `key` */
     HF_PART_TABLE,
-} hf_part_kind;
+} hf_part_type;
 
 typedef struct {
     const char *name;
@@ -37,7 +37,7 @@ typedef struct {
 } hf_suggestion;
 
 typedef struct {
-    hf_part_kind kind;
+    hf_part_type type;
     const char *key; /* a table without one is for people alone */
     char *text;      /* the words, or a table's title; a table without one is for machines alone */
     hf_table *table;
@@ -53,7 +53,7 @@ typedef struct {
 void hf_document_clear(hf_document *document);
 
 /* Adds a line for people. Writers escape all of it, so it may hold text from a file. */
-void hf_document_say(hf_document *document, hf_part_kind kind, const char *format, ...)
+void hf_document_say(hf_document *document, hf_part_type type, const char *format, ...)
     HF_PRINTF(3, 4);
 
 /* Adds one value per column for JSON, in an object of their own unless `key` is NULL. */

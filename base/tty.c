@@ -7,8 +7,8 @@
 
 bool hf_tty_is_capable(int descriptor)
 {
-    const char *kind = getenv("TERM");
-    return isatty(descriptor) && !(kind && strcmp(kind, "dumb") == 0);
+    const char *terminal = getenv("TERM");
+    return isatty(descriptor) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
 bool hf_tty_has_colour(int descriptor)

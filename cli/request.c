@@ -23,16 +23,16 @@ static hf_regexes regexes(const hf_invocation *run, const char *name)
     return (hf_regexes){list(run, name), hf_arg_pattern(run, name)};
 }
 
-static hf_view_kind view_kind(const hf_invocation *run)
+static hf_view_type view_type(const hf_invocation *run)
 {
     static const char *const names[] = {
         [HF_VIEW_OWNERS] = "owners",
         [HF_VIEW_DOMINATORS] = "dominators",
         [HF_VIEW_ALLOCATIONS] = "allocations",
     };
-    for (hf_view_kind kind = HF_VIEW_OWNERS; kind < HF_COUNT(names); kind++)
-        if (hf_arg_is(run, "view", names[kind]))
-            return kind;
+    for (hf_view_type type = HF_VIEW_OWNERS; type < HF_COUNT(names); type++)
+        if (hf_arg_is(run, "view", names[type]))
+            return type;
     return HF_VIEW_USUAL;
 }
 
@@ -103,7 +103,7 @@ hf_request hf_request_of(hf_invocation *run)
                     list(run, "field")},
         .depth = integer(run, "depth"),
         .under = hf_arg_text(run, "under"),
-        .view = {view_kind(run), number(run, "from"), number(run, "to")},
+        .view = {view_type(run), number(run, "from"), number(run, "to")},
         .drawing = drawing(run),
         .page = {hf_arg_text(run, "source-url"), hf_arg_text(run, "source-root"),
                  hf_arg_given(run, "embed-source")},

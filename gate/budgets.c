@@ -18,24 +18,24 @@ const char *hf_selector_name(hf_selector selector)
     return selector == HF_SELECT_TOTAL ? "total" : rule_keys[selector];
 }
 
-const char *hf_limit_name(hf_limit_kind kind)
+const char *hf_limit_name(hf_limit_type type)
 {
-    return rule_keys[FIRST_LIMIT + kind];
+    return rule_keys[FIRST_LIMIT + type];
 }
 
-bool hf_parse_limit(hf_limit *out, hf_limit_kind kind, hf_text text)
+bool hf_parse_limit(hf_limit *out, hf_limit_type type, hf_text text)
 {
     text = hf_text_trim(text);
     *out = (hf_limit){.given = true, .is_percent = hf_text_ends(text, "%")};
     if (out->is_percent)
-        return kind == HF_LIMIT_GROWTH &&
+        return type == HF_LIMIT_GROWTH &&
                hf_text_to_double(&out->percent,
                                  hf_text_trim(hf_text_take(text, text.length - 1))) &&
                out->percent >= 0 && out->percent <= MOST_PERCENT;
     return hf_parse_bytes(&out->amount, text) && out->amount >= 0;
 }
 
-static hf_limit read_limit(hf_json *json, hf_limit_kind kind, const char *key)
+static hf_limit read_limit(hf_json *json, hf_limit_type type, const char *key)
 {
     static const char *const wanted[] = {
         [HF_LIMIT_GROWTH] = "whole bytes, a size such as \"2MB\" or a share such as \"5%\"",
@@ -50,10 +50,10 @@ static hf_limit read_limit(hf_json *json, hf_limit_kind kind, const char *key)
         limit.amount = number >= 0 && number < 0x1p62 ? (int64_t)number : 0;
         if ((double)limit.amount == number)
             return limit;
-    } else if (kind != HF_LIMIT_COUNT && hf_parse_limit(&limit, kind, text)) {
+    } else if (type != HF_LIMIT_COUNT && hf_parse_limit(&limit, type, text)) {
         return limit;
     }
-    hf_json_fail(json, "\"%s\" takes %s, not %.*s", key, wanted[kind],
+    hf_json_fail(json, "\"%s\" takes %s, not %.*s", key, wanted[type],
                  HF_TEXT_ARGS(hf_text_clip(text, SHOWN_BYTES)));
     return limit;
 }
@@ -69,8 +69,8 @@ static char *read_words(hf_json *json, const char *key)
 static void read_rule_member(hf_json *json, hf_rule *rule, size_t key)
 {
     if (key >= FIRST_LIMIT) {
-        hf_limit_kind kind = (hf_limit_kind)(key - FIRST_LIMIT);
-        rule->limits[kind] = read_limit(json, kind, rule_keys[key]);
+        hf_limit_type type = (hf_limit_type)(key - FIRST_LIMIT);
+        rule->limits[type] = read_limit(json, type, rule_keys[key]);
     } else if (key == MAY_BE_ABSENT) {
         rule->may_be_absent = hf_json_boolean(json);
     } else if (key == REASON) {
@@ -98,8 +98,8 @@ static const char *complaint_about(const hf_rule *rule, bool is_ignored)
         hf_is_shape_name(hf_text_of(rule->pattern)))
         return "has \"max_growth\", but a baseline counts all plain objects as \"Object\"\n"
                "Use \"max_bytes\" or \"max_count\", or limit their holder.";
-    for (size_t kind = 0; kind < HF_LIMIT_KINDS; kind++)
-        if (limits[kind].given)
+    for (size_t type = 0; type < HF_LIMIT_TYPE_COUNT; type++)
+        if (limits[type].given)
             return NULL;
     return "sets no limit\nAdd \"max_bytes\", \"max_count\" or \"max_growth\".";
 }
@@ -143,7 +143,7 @@ static void read_budgets(hf_json *json, void *context)
     hf_json_enter_object(json);
     for (size_t key; hf_next_known_key(json, &keys, &key);) {
         if (key == MAX_GROWTH || key == MAX_TOTAL)
-            budgets->total[key] = read_limit(json, (hf_limit_kind)key, names[key]);
+            budgets->total[key] = read_limit(json, (hf_limit_type)key, names[key]);
         else if (key == ENGINE)
             budgets->include_engine = hf_json_boolean(json);
         else

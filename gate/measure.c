@@ -140,7 +140,7 @@ static void find_v8_version(hf_tally *tally, const hf_graph *graph)
     for (uint32_t edge = 0; edge < graph->edge_count; edge++) {
         if (graph->edge_name[edge] != name || hf_edge_type_of(graph, edge) != HF_EDGE_PROPERTY)
             continue;
-        hf_text version = version_in(hf_node_text(graph, hf_edge_target(graph, edge)));
+        hf_text version = version_in(hf_node_text(graph, hf_edge_to(graph, edge)));
         if (version.length && version.length < sizeof tally->v8_version) {
             memcpy(tally->v8_version, version.data, version.length);
             return;

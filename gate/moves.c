@@ -14,7 +14,7 @@ enum { MOST_COMPARED = 2000 };
 /* What an item is, as numbers that are equal where the texts are. */
 typedef struct {
     uint32_t item;
-    uint64_t label, kind, holder_kind;
+    uint64_t label, own_class, holder_class;
 } candidate;
 
 typedef HF_ARRAY(candidate) candidates;
@@ -47,7 +47,7 @@ static int children_first(const void *unused, uint32_t a, uint32_t b)
 }
 
 /* All files are alike, and so are all sites: inlining moves allocations between any two. */
-static uint64_t kind_of(const hf_tally *tally, uint32_t item)
+static uint64_t class_of(const hf_tally *tally, uint32_t item)
 {
     hf_item_type type = tally->items.items[item].type;
     if (type != HF_ITEM_HOLDER || tally->is_profile)
@@ -72,7 +72,7 @@ static candidates largest(const hf_comparison *c, bool gains)
     for (size_t i = 0; i < items.count; i++) {
         uint32_t at = items.items[i];
         HF_PUSH(&found, (candidate){at, hf_text_hash(hf_item_frame(tally, at).name),
-                                    kind_of(tally, at), kind_of(tally, tally->tree->parent[at])});
+                                    class_of(tally, at), class_of(tally, tally->tree->parent[at])});
     }
     hf_free(items.items);
     return found;
@@ -93,13 +93,13 @@ static double likeness(const pairing *p, candidate gainer, candidate loser)
     const hf_comparison *c = p->comparison;
     int64_t gain = gain_of(c, gainer.item);
     int64_t loss = loss_of(c, loser.item);
-    if (gainer.kind != loser.kind || gain <= 0 || loss <= 0)
+    if (gainer.own_class != loser.own_class || gain <= 0 || loss <= 0)
         return 0;
     double ratio = (double)HF_MIN(gain, loss) / (double)HF_MAX(gain, loss);
     bool replaces = !c->changes[gainer.item].is_listed && !c->changes[loser.item].bytes;
     if (replaces && hf_map_has(&p->related, hf_pair(gainer.item, loser.item)))
         return 1;
-    bool looks_same = gainer.label == loser.label && gainer.holder_kind == loser.holder_kind;
+    bool looks_same = gainer.label == loser.label && gainer.holder_class == loser.holder_class;
     return ratio >= (replaces && looks_same ? 0.25 : 0.9) ? ratio : 0;
 }
 

@@ -25,9 +25,9 @@ static hf_result measure(const hf_comparison *c, hf_result result, hf_limit limi
 {
     hf_change change = c->changes[result.item];
     result.allowed = limit.amount;
-    if (result.kind == HF_LIMIT_COUNT) {
+    if (result.type == HF_LIMIT_COUNT) {
         result.actual = c->tally->items.items[result.item].count;
-    } else if (result.kind == HF_LIMIT_BYTES) {
+    } else if (result.type == HF_LIMIT_BYTES) {
         result.actual = change.bytes;
         result.noise = hf_size_noise(c, limit.amount);
     } else {
@@ -47,12 +47,12 @@ static int worst_first(const void *all, uint32_t a, uint32_t b)
     return HF_ORDER(y->actual - hf_result_limit(y), x->actual - hf_result_limit(x));
 }
 
-static void apply(judge *j, const hf_rule *rule, hf_limit_kind kind, hf_limit limit,
+static void apply(judge *j, const hf_rule *rule, hf_limit_type type, hf_limit limit,
                   const hf_indexes *items)
 {
     hf_result blank = {.comparison = j->comparison,
                        .rule = rule,
-                       .kind = kind,
+                       .type = type,
                        .item = HF_NONE,
                        .allowed = limit.amount};
     hf_result *all = HF_NEW(hf_result, items->count);
@@ -74,9 +74,9 @@ static void apply(judge *j, const hf_rule *rule, hf_limit_kind kind, hf_limit li
 static void apply_all(judge *j, const hf_rule *rule, const hf_limit *limits,
                       const hf_indexes *items)
 {
-    for (hf_limit_kind kind = 0; kind < HF_LIMIT_KINDS; kind++)
-        if (limits[kind].given)
-            apply(j, rule, kind, limits[kind], items);
+    for (hf_limit_type type = 0; type < HF_LIMIT_TYPE_COUNT; type++)
+        if (limits[type].given)
+            apply(j, rule, type, limits[type], items);
 }
 
 static void apply_rule(judge *j, const hf_rule *rule, hf_warnings *warnings)
@@ -103,9 +103,9 @@ static hf_blame explain(hf_accounts *accounts[2], const hf_comparison *c, const 
 {
     hf_change change = c->changes[failure->item];
     int64_t before =
-        failure->kind == HF_LIMIT_COUNT ? change.count_before : hf_expected_bytes(change);
+        failure->type == HF_LIMIT_COUNT ? change.count_before : hf_expected_bytes(change);
     bool is_growth =
-        failure->kind == HF_LIMIT_GROWTH || (c->baseline && before <= hf_result_limit(failure));
+        failure->type == HF_LIMIT_GROWTH || (c->baseline && before <= hf_result_limit(failure));
     if (!accounts[is_growth])
         accounts[is_growth] = hf_accounts_new(c, is_growth);
     return hf_find_blame(accounts[is_growth], failure->item);

@@ -8,7 +8,7 @@
 typedef struct {
     const hf_comparison *comparison;
     const hf_rule *rule; /* NULL for the total */
-    hf_limit_kind kind;
+    hf_limit_type type;
     uint32_t item; /* HF_NONE if the rule matches nothing */
     int64_t actual;
     int64_t allowed, noise;

@@ -7,12 +7,12 @@ void hf_graph_drop_details(hf_graph *graph)
     hf_wide_clear(&graph->id);
     hf_wide_clear(&graph->size);
     hf_free(graph->detachedness);
-    hf_free(graph->site);
+    hf_free(graph->location);
     hf_free(graph->trace);
     hf_free(graph->edge_name);
     graph->type = NULL;
     graph->detachedness = NULL;
-    graph->name = graph->site = graph->trace = graph->edge_name = NULL;
+    graph->name = graph->location = graph->trace = graph->edge_name = NULL;
 }
 
 void hf_graph_free(hf_graph *graph)
@@ -29,14 +29,14 @@ void hf_graph_free(hf_graph *graph)
     hf_strings_clear(&graph->node_type_names);
     hf_strings_clear(&graph->edge_type_names);
     hf_free(graph->scripts.items);
-    hf_free(graph->sites.items);
+    hf_free(graph->locations.items);
     hf_map_clear(&graph->declarations);
     hf_map_clear(&graph->exports);
     hf_free(graph->top_levels.items);
     hf_map_clear(&graph->blocks);
     hf_map_clear(&graph->calls);
     hf_map_clear(&graph->bundles);
-    hf_free(graph->generated_sites.items);
+    hf_free(graph->generated_locations.items);
     hf_shelf_clear(&graph->shelf);
     hf_free(graph->trace_functions.items);
     hf_free(graph->traces.items);
@@ -50,7 +50,7 @@ uint32_t hf_follow(const hf_graph *graph, uint32_t node, hf_edge_type type, hf_w
         return HF_NONE;
     HF_FOR_EDGES (edge, graph, node)
         if (hf_edge_type_of(graph, edge) == type && graph->word[graph->edge_name[edge]] == name)
-            return hf_edge_target(graph, edge);
+            return hf_edge_to(graph, edge);
     return HF_NONE;
 }
 
@@ -70,7 +70,7 @@ uint32_t hf_node_with_id(const hf_graph *graph, uint64_t id)
 
 bool hf_is_user_root(const hf_graph *graph, uint32_t root_edge)
 {
-    uint32_t node = hf_edge_target(graph, root_edge);
+    uint32_t node = hf_edge_to(graph, root_edge);
     return graph->type[node] != HF_NODE_SYNTHETIC || hf_node_word(graph, node) == HF_WORD_DOM_TREES;
 }
 

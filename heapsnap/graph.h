@@ -43,7 +43,7 @@ typedef enum {
 enum { HF_ATTACHED = 1, HF_DETACHED = 2 };
 
 /* V8 has fewer than 2^28 nodes, so an edge's type and target share four bytes. */
-enum { HF_TARGET_BITS = 28, HF_MAX_NODES = (1 << HF_TARGET_BITS) - 1 };
+enum { HF_NODE_BITS = 28, HF_MAX_NODES = (1 << HF_NODE_BITS) - 1 };
 
 typedef struct {
     uint32_t name; /* a string, or HF_NONE */
@@ -57,7 +57,7 @@ typedef struct {
 /* A place in the source. Lines and columns count from 1. */
 typedef struct {
     uint32_t script, line, column;
-} hf_site;
+} hf_location;
 
 /* A function in the recorded allocation stacks. Its line and column are 0 if unknown. */
 typedef struct {
@@ -82,7 +82,7 @@ typedef struct {
     hf_wide_column id, size;
     uint32_t *first_edge;  /* and one more, after the last node's edges */
     uint8_t *detachedness; /* NULL if the file has none */
-    uint32_t *site;        /* of a closure's function or an object's constructor, or HF_NONE */
+    uint32_t *location;    /* of a closure's function or an object's constructor, or HF_NONE */
     uint32_t *trace;       /* the stack that allocated it, or HF_NONE; NULL without stacks */
 
     uint32_t *edge;
@@ -94,15 +94,16 @@ typedef struct {
     uint8_t *word; /* per string */
     hf_strings node_type_names, edge_type_names;
     HF_ARRAY(hf_script) scripts;
-    HF_ARRAY(hf_site) sites;
-    hf_map declarations;   /* sites of mapped variables, by scope info and name */
-    hf_map exports;        /* the original name and site of each mapped export */
+    HF_ARRAY(hf_location) locations;
+    hf_map declarations;   /* locations of mapped variables, by scope info and name */
+    hf_map exports;        /* the original name and location of each mapped export */
     hf_indexes top_levels; /* the scopes that were the top level of an original file */
     hf_map blocks;         /* the scope infos of blocks, whose variables V8 left unnamed */
     hf_map calls;          /* the outermost scopes that are known to be those of calls instead */
     hf_map bundles;        /* by script: the string that stands for a bundle's path */
-    HF_ARRAY(hf_site) generated_sites; /* the first sites, before maps moved them; or empty */
-    hf_map_shelf shelf;                /* where those maps were looked for */
+    HF_ARRAY(hf_location)
+    generated_locations; /* the first locations, before maps moved them; or empty */
+    hf_map_shelf shelf;  /* where those maps were looked for */
     HF_ARRAY(hf_trace_function) trace_functions;
     HF_ARRAY(hf_trace) traces;
     HF_ARRAY(hf_time_sample) samples;
@@ -121,14 +122,14 @@ void hf_graph_drop_details(hf_graph *graph);
     for (uint32_t edge = (graph)->first_edge[node], edge##_end = (graph)->first_edge[(node) + 1];  \
          (edge) < edge##_end; (edge)++)
 
-static inline uint32_t hf_edge_target(const hf_graph *graph, uint32_t edge)
+static inline uint32_t hf_edge_to(const hf_graph *graph, uint32_t edge)
 {
     return graph->edge[edge] & HF_MAX_NODES;
 }
 
 static inline hf_edge_type hf_edge_type_of(const hf_graph *graph, uint32_t edge)
 {
-    return (hf_edge_type)(graph->edge[edge] >> HF_TARGET_BITS);
+    return (hf_edge_type)(graph->edge[edge] >> HF_NODE_BITS);
 }
 
 static inline bool hf_edge_type_has_index(hf_edge_type type)

@@ -38,7 +38,7 @@ hf_entries hf_read_table(const hf_program *program, uint32_t table, bool is_map)
     uint64_t first = is_map ? first_entry_slot(hf_wide_get(&graph->size, table)) : 0;
     uint64_t key_slot = UINT64_MAX - 1;
     HF_FOR_EDGES (edge, graph, table) {
-        uint32_t node = hf_edge_target(graph, edge);
+        uint32_t node = hf_edge_to(graph, edge);
         uint64_t slot = 0;
         if (!slot_number(&slot, graph, edge) || slot < first || is_vacant(program, node))
             continue;

@@ -6,8 +6,8 @@ static uint32_t key_listed_before(const hf_graph *graph, uint32_t from, uint32_t
     bool is_listed = edge >= graph->first_edge[from] + 2 &&
                      hf_edge_type_of(graph, edge - 2) == HF_EDGE_WEAK &&
                      hf_edge_type_of(graph, edge - 1) == HF_EDGE_WEAK &&
-                     hf_edge_target(graph, edge - 1) == hf_edge_target(graph, edge);
-    return is_listed ? hf_edge_target(graph, edge - 2) : HF_NONE;
+                     hf_edge_to(graph, edge - 1) == hf_edge_to(graph, edge);
+    return is_listed ? hf_edge_to(graph, edge - 2) : HF_NONE;
 }
 
 static bool is_from_table(const hf_graph *graph, uint32_t from, uint32_t edge)
@@ -37,7 +37,7 @@ void hf_mark_pair_edges(hf_graph *graph)
         while (graph->first_edge[from + 1] <= edge)
             from++;
         uint32_t type = is_from_table(graph, from, edge) ? HF_EDGE_PAIR_TABLE : HF_EDGE_PAIR_KEY;
-        graph->edge[edge] = type << HF_TARGET_BITS | hf_edge_target(graph, edge);
+        graph->edge[edge] = type << HF_NODE_BITS | hf_edge_to(graph, edge);
         if (graph->word[names[edge]] == HF_WORD_CUT_PAIR)
             hf_map_put(&graph->cut_pairs, edge, 1);
     }

@@ -4,14 +4,14 @@ hf_reverse_index hf_reverse_index_new(const hf_graph *graph)
 {
     uint32_t *first = HF_NEW_ZEROED(uint32_t, (size_t)graph->node_count + 1);
     for (uint32_t edge = 0; edge < graph->edge_count; edge++)
-        first[hf_edge_target(graph, edge)] += hf_edge_type_of(graph, edge) != HF_EDGE_WEAK;
+        first[hf_edge_to(graph, edge)] += hf_edge_type_of(graph, edge) != HF_EDGE_WEAK;
     for (uint32_t node = 0; node < graph->node_count; node++)
         first[node + 1] += first[node];
     uint32_t *holders = HF_NEW(uint32_t, first[graph->node_count]);
     for (uint32_t node = 0; node < graph->node_count; node++)
         HF_FOR_EDGES (edge, graph, node)
             if (hf_edge_type_of(graph, edge) != HF_EDGE_WEAK)
-                holders[--first[hf_edge_target(graph, edge)]] = node;
+                holders[--first[hf_edge_to(graph, edge)]] = node;
     return (hf_reverse_index){first, holders};
 }
 

@@ -105,7 +105,7 @@ void hf_write_public_node_name(hf_sink *out, const hf_graph *graph, uint32_t nod
     uint16_t type = graph->type[node];
     if (type == HF_NODE_CODE)
         write_public_code_name(out, name);
-    else if (type == HF_NODE_CLOSURE || graph->site[node] != HF_NONE)
+    else if (type == HF_NODE_CLOSURE || graph->location[node] != HF_NONE)
         hf_write_public_class(out, name, true);
     else if (!hf_node_is_string(graph, node) && type != HF_NODE_REGEXP)
         hf_write_public_class(out, name, false);
@@ -159,8 +159,8 @@ hf_text hf_spelling_of(const hf_graph *graph, uint32_t node)
     if (graph->type[node] == HF_NODE_HIDDEN && hf_node_word(graph, node) == HF_WORD_ODDBALL)
         HF_FOR_EDGES (edge, graph, node)
             if (hf_edge_has_index(graph, edge) && graph->edge_name[edge] == 0 &&
-                is_constant(hf_node_text(graph, hf_edge_target(graph, edge))))
-                return hf_node_text(graph, hf_edge_target(graph, edge));
+                is_constant(hf_node_text(graph, hf_edge_to(graph, edge))))
+                return hf_node_text(graph, hf_edge_to(graph, edge));
     return hf_node_text(graph, node);
 }
 

@@ -101,7 +101,7 @@ static size_t edge_row(uint64_t *row, const void *context, size_t edge)
         type = type >= HF_EDGE_FOREIGN ? type - PAIR_TYPES : HF_EDGE_INTERNAL;
     row[0] = type;
     row[1] = l->graph->edge_name[edge];
-    row[2] = hf_edge_target(l->graph, (uint32_t)edge) * l->node_width;
+    row[2] = hf_edge_to(l->graph, (uint32_t)edge) * l->node_width;
     return 3;
 }
 
@@ -124,9 +124,9 @@ static size_t sample_row(uint64_t *row, const void *context, size_t index)
 static size_t location_row(uint64_t *row, const void *context, size_t node)
 {
     const layout *l = context;
-    if (l->graph->site[node] == HF_NONE)
+    if (l->graph->location[node] == HF_NONE)
         return 0;
-    hf_site place = l->graph->sites.items[l->graph->site[node]];
+    hf_location place = l->graph->locations.items[l->graph->location[node]];
     hf_script script = l->graph->scripts.items[place.script];
     size_t width = 0;
     row[width++] = node * l->node_width;

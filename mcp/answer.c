@@ -107,7 +107,7 @@ static size_t longest_table(const hf_document *document)
 {
     size_t rows = 0;
     for (size_t i = 0; i < document->parts.count; i++)
-        if (document->parts.items[i].kind == HF_PART_TABLE)
+        if (document->parts.items[i].type == HF_PART_TABLE)
             rows = HF_MAX(rows, document->parts.items[i].table->row_count);
     return rows;
 }

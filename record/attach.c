@@ -108,12 +108,12 @@ static hf_status evaluate(double *out, recorder *r, const char *expression, hf_e
 
 /* Saving */
 
-static hf_status save(recorder *r, size_t thread, hf_staged_kind kind, const char *method,
+static hf_status save(recorder *r, size_t thread, hf_staged_type type, const char *method,
                       hf_error *err)
 {
     const hf_thread *saved = thread_at(r, thread);
-    bool is_snapshot = kind > HF_STAGED_PROFILE;
-    hf_staged_name name = {saved->process, saved->id, r->subject->snapshot_rounds, kind};
+    bool is_snapshot = type > HF_STAGED_PROFILE;
+    hf_staged_name name = {saved->process, saved->id, r->subject->snapshot_rounds, type};
     hf_staging_file file;
     hf_status status = hf_staging_open(&file, r->subject->staging, name, err);
     if (status != HF_OK)
@@ -134,7 +134,7 @@ static hf_status save(recorder *r, size_t thread, hf_staged_kind kind, const cha
     return HF_OK;
 }
 
-static hf_status save_snapshot(recorder *r, size_t thread, hf_staged_kind kind, hf_error *err)
+static hf_status save_snapshot(recorder *r, size_t thread, hf_staged_type type, hf_error *err)
 {
     hf_status status = HF_OK;
     /* Node keeps what is logged only because it has an inspector. A browser always does. */
@@ -145,7 +145,7 @@ static hf_status save_snapshot(recorder *r, size_t thread, hf_staged_kind kind, 
     if (status == HF_OK && r->hears_console)
         status =
             call(r, thread, "Runtime.releaseObjectGroup", "{\"objectGroup\":\"console\"}", err);
-    return status == HF_OK ? save(r, thread, kind, "HeapProfiler.takeHeapSnapshot", err) : status;
+    return status == HF_OK ? save(r, thread, type, "HeapProfiler.takeHeapSnapshot", err) : status;
 }
 
 /* Readings */

@@ -40,7 +40,7 @@ static void read_problem(hf_subject *subject, const hf_staged *file)
 static int64_t weigh(const hf_staged *file)
 {
     struct stat info;
-    if (file->kind > HF_STAGED_PROFILE)
+    if (file->type > HF_STAGED_PROFILE)
         return stat(file->path, &info) == 0 ? info.st_size : 0;
     hf_source *source = NULL;
     hf_profile *profile = NULL;
@@ -56,9 +56,9 @@ static int64_t weigh(const hf_staged *file)
 
 static void add_file(thread_files *thread, const hf_staged *file)
 {
-    if (file->kind == HF_STAGED_CHECKPOINT)
+    if (file->type == HF_STAGED_CHECKPOINT)
         thread->checkpoint = file;
-    if (file->kind <= HF_STAGED_PROFILE)
+    if (file->type <= HF_STAGED_PROFILE)
         thread->profile = file;
     else if (thread->snapshot_count++ == 0)
         thread->snapshots = file;
@@ -71,7 +71,7 @@ static thread_list group_by_thread(const hf_staged_list *files, hf_subject *subj
     for (size_t i = 0; i < files->count; i++) {
         const hf_staged *file = &files->items[i];
         const hf_staged *previous = threads.count ? HF_LAST(&threads).last : NULL;
-        if (file->kind == HF_STAGED_PROBLEM) {
+        if (file->type == HF_STAGED_PROBLEM) {
             read_problem(subject, file);
             continue;
         }
@@ -91,7 +91,7 @@ static int by_interest(const void *first, const void *second)
     int order = HF_ORDER(b->is_foremost, a->is_foremost);
     if (order == 0)
         order =
-            HF_ORDER(b->last->kind == HF_STAGED_NEAR_LIMIT, a->last->kind == HF_STAGED_NEAR_LIMIT);
+            HF_ORDER(b->last->type == HF_STAGED_NEAR_LIMIT, a->last->type == HF_STAGED_NEAR_LIMIT);
     if (order == 0)
         order = HF_ORDER(HF_MIN(b->snapshot_count, 3), HF_MIN(a->snapshot_count, 3));
     if (order == 0)
@@ -108,7 +108,7 @@ static hf_status move_file(hf_names *paths, const hf_staged *file, char *path, h
 
 static char *snapshot_path(const char *stem, const thread_files *thread, size_t index)
 {
-    bool is_timeline = thread->snapshots[index].kind == HF_STAGED_TIMELINE;
+    bool is_timeline = thread->snapshots[index].type == HF_STAGED_TIMELINE;
     const char *ending = is_timeline ? "heaptimeline" : "heapsnapshot";
     if (thread->snapshot_count == 1)
         return hf_format("%s.%s", stem, ending);
@@ -167,7 +167,7 @@ static void announce(const char *verb, const hf_names *paths, const thread_files
 /* A program that frees its data before it ends leaves an empty profile, and an earlier full one. */
 static hf_status keep_peak(const thread_files *thread, const char *stem, hf_error *err)
 {
-    if (!thread->checkpoint || thread->last->kind != HF_STAGED_PROFILE)
+    if (!thread->checkpoint || thread->last->type != HF_STAGED_PROFILE)
         return HF_OK;
     int64_t bytes = weigh(thread->checkpoint);
     if (bytes / 2 <= thread->bytes)
@@ -207,7 +207,7 @@ static hf_status keep_threads(hf_kept *kept, thread_list *threads, hf_error *err
     }
     qsort(threads->items, threads->count, sizeof(thread_files), by_interest);
     const thread_files *chosen = &threads->items[0];
-    kept->kind = chosen->last->kind;
+    kept->type = chosen->last->type;
     hf_status status = move_thread(&kept->paths, kept, chosen, kept->stem, err);
     if (status != HF_OK)
         return status;

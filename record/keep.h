@@ -13,7 +13,7 @@ typedef struct {
     bool is_quiet;
 
     hf_names paths;      /* of that thread, oldest first; none if nothing was recorded */
-    hf_staged_kind kind; /* of the last one */
+    hf_staged_type type; /* of the last one */
     hf_names series;     /* the snapshots of every thread that has several */
 } hf_kept;
 

@@ -11,7 +11,7 @@ typedef struct {
     const char *command;
     hf_answerer *answerer;
     hf_names files;
-    hf_view_kind view;
+    hf_view_type view;
 } question;
 
 static hf_status ask(bool *is_finding, const hf_request *base, question asked,
@@ -20,7 +20,7 @@ static hf_status ask(bool *is_finding, const hf_request *base, question asked,
     hf_request request = *base;
     request.command = asked.command;
     request.files = asked.files;
-    request.view.kind = asked.view;
+    request.view.type = asked.view;
     request.output = output;
     bool found = false;
     hf_status status = hf_respond(&found, asked.answerer, &request, err);
@@ -41,7 +41,7 @@ static question tables_of(const hf_kept *kept, bool is_series)
 
 static question rendering_of(hf_rendering rendering, const hf_kept *kept, bool is_series)
 {
-    hf_view_kind view = kept->kind == HF_STAGED_TIMELINE ? HF_VIEW_ALLOCATIONS : HF_VIEW_USUAL;
+    hf_view_type view = kept->type == HF_STAGED_TIMELINE ? HF_VIEW_ALLOCATIONS : HF_VIEW_USUAL;
     if (rendering == HF_RENDER_TABLES)
         return tables_of(kept, is_series);
     if (rendering == HF_RENDER_PAGE)
@@ -89,7 +89,7 @@ hf_status hf_present(bool *is_finding, const hf_request *request, const hf_recor
     if (status == HF_OK && output->rendering != HF_RENDER_NOTHING)
         status = render(is_finding, request, output, kept, is_series, err);
     if (status != HF_OK || is_drawing_on_stdout || output->rendering == HF_RENDER_TABLES ||
-        !(is_series || kept->kind == HF_STAGED_NEAR_LIMIT))
+        !(is_series || kept->type == HF_STAGED_NEAR_LIMIT))
         return status;
     /* The verdict, or what filled the heap, is said even beside a picture. */
     return ask(is_finding, request, tables_of(kept, is_series), (hf_output_request){0}, err);

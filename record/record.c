@@ -25,9 +25,9 @@ static hf_status fail_as_empty(const hf_subject *subject, hf_error *err)
 static void warn_of_shortfalls(const hf_subject *subject, const hf_kept *kept)
 {
     const hf_record_plan *plan = subject->plan;
-    if (kept->kind == HF_STAGED_NEAR_LIMIT)
+    if (kept->type == HF_STAGED_NEAR_LIMIT)
         return;
-    if (kept->kind == HF_STAGED_CHECKPOINT)
+    if (kept->type == HF_STAGED_CHECKPOINT)
         hf_warn(subject->warnings, "the program did not save at its end, so this profile is from "
                                    "the last time that its memory had grown");
     if (plan->near_heap_limit)

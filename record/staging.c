@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char *const kind_names[] = {
+static const char *const type_names[] = {
     [HF_STAGED_PROBLEM] = "problem",       [HF_STAGED_CHECKPOINT] = "checkpoint",
     [HF_STAGED_PROFILE] = "heapprofile",   [HF_STAGED_SNAPSHOT] = "heapsnapshot",
     [HF_STAGED_TIMELINE] = "heaptimeline", [HF_STAGED_NEAR_LIMIT] = "limit",
@@ -38,13 +38,13 @@ static bool parse_name(hf_staged *file, hf_text name)
         !hf_text_to_u64(&file->number, hf_text_split(&name, '.'), 10))
         return false;
     if (from_node) {
-        file->kind = HF_STAGED_NEAR_LIMIT;
+        file->type = HF_STAGED_NEAR_LIMIT;
         return hf_text_is(name, "heapsnapshot") && is_whole_snapshot(file->path);
     }
-    for (size_t kind = 0; kind < HF_COUNT(kind_names); kind++) {
-        file->kind = (hf_staged_kind)kind;
-        if (hf_text_is(name, kind_names[kind]))
-            return kind <= HF_STAGED_PROFILE || is_whole_snapshot(file->path);
+    for (size_t type = 0; type < HF_COUNT(type_names); type++) {
+        file->type = (hf_staged_type)type;
+        if (hf_text_is(name, type_names[type]))
+            return type <= HF_STAGED_PROFILE || is_whole_snapshot(file->path);
     }
     return false;
 }
@@ -57,7 +57,7 @@ static int by_thread_then_age(const void *first, const void *second)
         return HF_ORDER(a->process, b->process);
     if (a->thread != b->thread)
         return HF_ORDER(a->thread, b->thread);
-    return a->kind != b->kind ? HF_ORDER(a->kind, b->kind) : HF_ORDER(a->number, b->number);
+    return a->type != b->type ? HF_ORDER(a->type, b->type) : HF_ORDER(a->number, b->number);
 }
 
 hf_staged_list hf_staging_list(const char *folder)
@@ -118,7 +118,7 @@ void hf_staging_finish(const char *folder, hf_status keeping, hf_warnings *warni
 char *hf_staged_path(const char *folder, hf_staged_name name)
 {
     return hf_format("%s/%" PRIu64 ".%" PRIu64 ".%" PRIu32 ".%s", folder, name.process, name.thread,
-                     name.number, kind_names[name.kind]);
+                     name.number, type_names[name.type]);
 }
 
 hf_status hf_staging_open(hf_staging_file *out, const char *folder, hf_staged_name name,

@@ -15,12 +15,12 @@ typedef enum {
     HF_STAGED_SNAPSHOT,
     HF_STAGED_TIMELINE,
     HF_STAGED_NEAR_LIMIT,
-} hf_staged_kind;
+} hf_staged_type;
 
 typedef struct {
     char *path;
     uint64_t process, thread, number;
-    hf_staged_kind kind;
+    hf_staged_type type;
 } hf_staged;
 
 typedef HF_ARRAY(hf_staged) hf_staged_list;
@@ -28,7 +28,7 @@ typedef HF_ARRAY(hf_staged) hf_staged_list;
 typedef struct {
     uint64_t process, thread;
     uint32_t number;
-    hf_staged_kind kind;
+    hf_staged_type type;
 } hf_staged_name;
 
 /* The caller frees it. */

@@ -201,7 +201,7 @@ static void write_element(hf_sink *out, hf_redactor *r, hf_text name)
 }
 
 /* Engines name their parts with plain words, or with C++ types and signatures. */
-static void write_engine_words(hf_sink *out, hf_redactor *r, hf_text name)
+static void write_engine_prose(hf_sink *out, hf_redactor *r, hf_text name)
 {
     const char *foreign = hf_text_contains(name, "::") ? "\"?" : "\"?'@=.";
     bool is_plain = !hf_text_contains(name, "://");
@@ -223,7 +223,7 @@ static void write_quoted(hf_sink *out, hf_redactor *r, hf_text prefix, hf_text q
     else if (hf_text_consume(&scope, "scope @") && hf_text_to_u64(&id, scope, 10))
         hf_sink_write(out, quoted);
     else if (hf_text_ends(quoted, " (builtin)") && hf_text_contains(prefix, "Code / "))
-        write_engine_words(out, r, quoted);
+        write_engine_prose(out, r, quoted);
     else
         write_function(out, r, quoted);
 }
@@ -235,15 +235,15 @@ static void write_engine(hf_sink *out, hf_redactor *r, hf_text name)
     hf_text prefix = without_end(name, quoted.length);
     size_t subject = hf_text_find(name, hf_text_of(" for "));
     if (prefix.length > strlen("system / ")) {
-        write_engine_words(out, r, prefix);
+        write_engine_prose(out, r, prefix);
         write_quoted(out, r, prefix, quoted);
     } else if (subject != HF_NOT_FOUND && name.data[0] == '(' && hf_text_ends(name, ")")) {
         subject += strlen(" for "); /* as in "(code for parse)" */
-        write_engine_words(out, r, hf_text_take(name, subject));
+        write_engine_prose(out, r, hf_text_take(name, subject));
         write_function(out, r, hf_text_drop(without_end(name, 1), subject));
         hf_sink_putc(out, ')');
     } else {
-        write_with_origin(out, r, name, write_engine_words);
+        write_with_origin(out, r, name, write_engine_prose);
     }
 }
 

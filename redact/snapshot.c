@@ -73,7 +73,7 @@ static uint32_t rename_pair(renamer *r, uint32_t edge)
         hf_sink_puts(&r->text, " -> value ");
     }
     if (hf_parse_pair_name(&pair, name)) {
-        uint32_t value = hf_edge_target(r->graph, edge);
+        uint32_t value = hf_edge_to(r->graph, edge);
         write_half_of_pair(r, value, hf_node_id(r->graph, value));
         hf_sink_printf(&r->text, " pair in WeakMap (table @%" PRIu64 ")", pair.table_id);
     } else {

@@ -52,7 +52,7 @@ void hf_write_csv(hf_sink *sink, const hf_document *document, const hf_document_
     (void)style;
     for (size_t i = 0; i < document->parts.count; i++) {
         const hf_part *part = &document->parts.items[i];
-        if (part->kind != HF_PART_TABLE || !part->key)
+        if (part->type != HF_PART_TABLE || !part->key)
             continue;
         write_row(sink, part->table, NULL);
         for (size_t row = 0; row < part->table->row_count; row++)

@@ -105,9 +105,9 @@ void hf_put_document(hf_json_writer *json, const char *key, const hf_document *d
 
     for (size_t i = 0; i < document->parts.count; i++) {
         const hf_part *part = &document->parts.items[i];
-        if (part->kind == HF_PART_FIELDS && part->key)
+        if (part->type == HF_PART_FIELDS && part->key)
             put_row(json, part->key, part->table, 0, put_cell);
-        else if (part->kind == HF_PART_FIELDS)
+        else if (part->type == HF_PART_FIELDS)
             put_members(json, part->table, 0, put_cell);
         else if (part->key)
             hf_put_table(json, part->key, part->table);

@@ -56,11 +56,11 @@ static void write_code(hf_sink *sink, hf_text text)
 static void write_words(hf_sink *sink, const hf_part *part)
 {
     hf_text words = hf_text_trim(hf_text_of(part->text));
-    if (part->kind == HF_PART_HEADLINE || part->kind == HF_PART_TABLE)
+    if (part->type == HF_PART_HEADLINE || part->type == HF_PART_TABLE)
         hf_sink_puts(sink, "### ");
-    else if (part->kind == HF_PART_DETAIL || part->kind == HF_PART_COMMAND)
+    else if (part->type == HF_PART_DETAIL || part->type == HF_PART_COMMAND)
         hf_sink_puts(sink, "   - ");
-    if (part->kind == HF_PART_COMMAND)
+    if (part->type == HF_PART_COMMAND)
         write_code(sink, words);
     else
         hf_sink_markdown(sink, words);
@@ -87,7 +87,7 @@ void hf_write_markdown(hf_sink *sink, const hf_document *document, const hf_docu
         const hf_part *part = &document->parts.items[i];
         if (!part->text || (part->table && !part->table->row_count))
             continue;
-        if (started && part->kind != HF_PART_DETAIL && part->kind != HF_PART_COMMAND)
+        if (started && part->type != HF_PART_DETAIL && part->type != HF_PART_COMMAND)
             hf_sink_putc(sink, '\n');
         started = true;
         if (part->text[0])

@@ -159,13 +159,13 @@ void hf_write_text(hf_sink *sink, const hf_document *document, const hf_document
     for (size_t i = 0; i < document->parts.count; i++) {
         const hf_part *part = &document->parts.items[i];
         if (!part->text || (part->table && !part->table->row_count) ||
-            (part->kind == HF_PART_OMISSION && style->is_for_agent))
+            (part->type == HF_PART_OMISSION && style->is_for_agent))
             continue;
-        if (started && looks[part->kind].starts_paragraph)
+        if (started && looks[part->type].starts_paragraph)
             hf_sink_putc(sink, '\n');
         started = true;
         if (part->text[0])
-            write_line(&w, looks[part->kind].indent, looks[part->kind].style, part->text);
+            write_line(&w, looks[part->type].indent, looks[part->type].style, part->text);
         if (part->table)
             write_table(&w, part->table);
     }

@@ -18,7 +18,7 @@ typedef struct {
 
 static bool is_word(const hf_outline *outline, uint32_t token)
 {
-    return hf_token_has_kind(outline, token, HF_TOKEN_WORD);
+    return hf_token_has_type(outline, token, HF_TOKEN_WORD);
 }
 
 static hf_lexical_scope *current(finder *f)
@@ -56,7 +56,7 @@ static uint32_t end_of_body(const hf_outline *outline, uint32_t token)
         return hf_token_after(outline, token);
     for (int steps = 0;
          steps < LONGEST_STATEMENT && token < outline->tokens.count &&
-         !hf_token_is(outline, token, ";") && !hf_token_has_kind(outline, token, HF_TOKEN_CLOSE);
+         !hf_token_is(outline, token, ";") && !hf_token_has_type(outline, token, HF_TOKEN_CLOSE);
          steps++)
         token = hf_token_after(outline, token);
     return token;
@@ -167,9 +167,9 @@ static void find_declarations(finder *f)
     for (uint32_t token = 0; token < outline->tokens.count; token++) {
         bool has_parameters = begin_scopes(f, token);
         f->out.scope_of[token] = f->scope;
-        if (hf_token_has_kind(outline, token, HF_TOKEN_OPEN))
+        if (hf_token_has_type(outline, token, HF_TOKEN_OPEN))
             open_bracket(f, token, has_parameters);
-        else if (hf_token_has_kind(outline, token, HF_TOKEN_CLOSE))
+        else if (hf_token_has_type(outline, token, HF_TOKEN_CLOSE))
             f->levels.count -= f->levels.count > 1;
         else if (has_parameters)
             declare(f, f->scope, token);

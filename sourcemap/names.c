@@ -19,7 +19,7 @@ static uint32_t start_of_target(const hf_outline *outline, uint32_t token)
     for (; token - start < LONGEST_TARGET; start -= 2, is_joined = false) {
         is_joined |= hf_token_is(outline, start - 1, "=") ||
                      (start < token && hf_token_is(outline, start - 1, "."));
-        if (!is_joined || !hf_token_has_kind(outline, start - 2, HF_TOKEN_WORD))
+        if (!is_joined || !hf_token_has_type(outline, start - 2, HF_TOKEN_WORD))
             break;
     }
     return start;
@@ -35,7 +35,7 @@ static token_range naming_tokens(const hf_outline *outline, hf_block block)
     uint32_t head = hf_function_keyword(outline, block.start);
     if (head != HF_NONE)
         head -= hf_token_is(outline, head - 1, "async");
-    else if (hf_token_has_kind(outline, block.start - 1, HF_TOKEN_WORD))
+    else if (hf_token_has_type(outline, block.start - 1, HF_TOKEN_WORD))
         return (token_range){block.start - 1, block.start}; /* a method */
     return (token_range){start_of_target(outline, HF_MIN(head, block.start)), block.start};
 }

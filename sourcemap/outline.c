@@ -23,7 +23,7 @@ static hf_block *innermost(const walker *w)
 bool hf_starts_statement(const hf_outline *outline, uint32_t token)
 {
     return outline->tokens.items[token].starts_line &&
-           hf_token_has_kind(outline, token, HF_TOKEN_WORD) &&
+           hf_token_has_type(outline, token, HF_TOKEN_WORD) &&
            !hf_token_is_keyword(outline, token, " in instanceof ") &&
            (hf_token_ends_value(outline, token - 1) || hf_token_is(outline, token - 1, "}"));
 }
@@ -36,11 +36,11 @@ static bool ends_expression(walker *w, uint32_t token)
         return false;
     if (hf_token_is(outline, token, "?") &&
         !(hf_token_is(outline, token + 1, ".") &&
-          !hf_token_has_kind(outline, token + 2, HF_TOKEN_LITERAL))) /* not `a?.b`, but `a?.5:1` */
+          !hf_token_has_type(outline, token + 2, HF_TOKEN_LITERAL))) /* not `a?.b`, but `a?.5:1` */
         arrow->questions++;
     if (hf_token_is(outline, token, ":"))
         return arrow->questions-- == 0;
-    return hf_token_has_kind(outline, token, HF_TOKEN_CLOSE) || hf_token_is(outline, token, ",") ||
+    return hf_token_has_type(outline, token, HF_TOKEN_CLOSE) || hf_token_is(outline, token, ",") ||
            hf_token_is(outline, token, ";") || hf_starts_statement(outline, token);
 }
 
@@ -66,11 +66,11 @@ static void begin_class(walker *w, uint32_t token)
 {
     const hf_outline *outline = w->outline;
     uint32_t body = token + 1;
-    if (!hf_token_has_kind(outline, body, HF_TOKEN_WORD) && !hf_token_is(outline, body, "{"))
+    if (!hf_token_has_type(outline, body, HF_TOKEN_WORD) && !hf_token_is(outline, body, "{"))
         return;
     for (int steps = 0; steps < LONGEST_CLASS_HEAD && !hf_token_is(outline, body, "{"); steps++)
         body =
-            hf_token_has_kind(outline, body, HF_TOKEN_CLOSE) ? body : hf_token_after(outline, body);
+            hf_token_has_type(outline, body, HF_TOKEN_CLOSE) ? body : hf_token_after(outline, body);
     if (hf_token_is(outline, body, "{"))
         begin_block(w, token, hf_token_after(outline, body), body);
 }
@@ -90,7 +90,7 @@ static bool is_parameter_list(const walker *w, uint32_t token, uint32_t next)
 static void begin_blocks(walker *w, uint32_t token)
 {
     hf_outline *outline = w->outline;
-    if (!hf_token_is(outline, token, "(") && !hf_token_has_kind(outline, token, HF_TOKEN_WORD))
+    if (!hf_token_is(outline, token, "(") && !hf_token_has_type(outline, token, HF_TOKEN_WORD))
         return;
     uint32_t next = hf_token_after(outline, token);
     if (hf_token_is(outline, next, "=>")) {
@@ -123,7 +123,7 @@ static void place_names(hf_outline *outline)
         uint32_t keyword = is_class ? block.start : hf_function_keyword(outline, block.start);
         uint32_t name = is_class ? block.start + 1 : block.start - 1;
         if (keyword != HF_NONE && name != keyword &&
-            hf_token_has_kind(outline, name, HF_TOKEN_WORD))
+            hf_token_has_type(outline, name, HF_TOKEN_WORD))
             outline->tokens.items[name].block =
                 is_expression(outline, keyword) ? number : block.parent;
     }
@@ -138,8 +138,8 @@ static void find_blocks(hf_outline *outline)
         end_blocks(&w, token);
         begin_blocks(&w, token);
         outline->tokens.items[token].block = HF_LAST(&w.open).block;
-        w.depth += hf_token_has_kind(outline, token, HF_TOKEN_OPEN);
-        w.depth -= hf_token_has_kind(outline, token, HF_TOKEN_CLOSE);
+        w.depth += hf_token_has_type(outline, token, HF_TOKEN_OPEN);
+        w.depth -= hf_token_has_type(outline, token, HF_TOKEN_CLOSE);
     }
     for (; w.open.count; w.open.count--)
         innermost(&w)->end = count;
@@ -202,7 +202,7 @@ uint32_t hf_function_at(const hf_outline *outline, hf_position position)
 uint32_t hf_function_keyword(const hf_outline *outline, uint32_t parameters)
 {
     uint32_t token = parameters - 1;
-    token -= hf_token_has_kind(outline, token, HF_TOKEN_WORD) &&
+    token -= hf_token_has_type(outline, token, HF_TOKEN_WORD) &&
              !hf_token_is(outline, token, "function");
     token -= hf_token_is(outline, token, "*");
     return hf_token_is(outline, token, "function") ? token : HF_NONE;

@@ -13,13 +13,13 @@ typedef enum {
     HF_TOKEN_OPEN, /* a bracket, or the start of a template's substitution */
     HF_TOKEN_CLOSE,
     HF_TOKEN_OPERATOR,
-} hf_token_kind;
+} hf_token_type;
 
 typedef struct {
     uint32_t offset, length;
     uint32_t partner; /* of a bracket */
     uint32_t block;   /* the innermost that it is in */
-    uint8_t kind;
+    uint8_t type;
     bool starts_line;
 } hf_token;
 
@@ -75,15 +75,15 @@ static inline bool hf_token_is(const hf_outline *outline, uint32_t token, const 
     return hf_text_is(hf_token_text(outline, token), text);
 }
 
-static inline bool hf_token_has_kind(const hf_outline *outline, uint32_t token, hf_token_kind kind)
+static inline bool hf_token_has_type(const hf_outline *outline, uint32_t token, hf_token_type type)
 {
-    return token < outline->tokens.count && outline->tokens.items[token].kind == kind;
+    return token < outline->tokens.count && outline->tokens.items[token].type == type;
 }
 
 /* The next token, past all that is in the brackets if it opens a pair. */
 static inline uint32_t hf_token_after(const hf_outline *outline, uint32_t token)
 {
-    bool opens = hf_token_has_kind(outline, token, HF_TOKEN_OPEN);
+    bool opens = hf_token_has_type(outline, token, HF_TOKEN_OPEN);
     return (opens ? outline->tokens.items[token].partner : token) + 1;
 }
 

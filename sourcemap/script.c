@@ -59,7 +59,7 @@ static bool map_fits_text(const hf_mapped_script *script)
             continue; /* some tools map every character */
         tried++;
         uint32_t token = hf_token_near(outline, all[i].generated);
-        if (hf_token_has_kind(outline, token, HF_TOKEN_WORD)) {
+        if (hf_token_has_type(outline, token, HF_TOKEN_WORD)) {
             hf_token word = outline->tokens.items[token];
             uint32_t offset = hf_code_offset(&outline->code, all[i].generated);
             strays += offset > word.offset && offset < word.offset + word.length;

@@ -8,7 +8,7 @@ static uint32_t partner(const hf_outline *outline, uint32_t token)
 
 static bool is_word(const hf_outline *outline, uint32_t token)
 {
-    return hf_token_has_kind(outline, token, HF_TOKEN_WORD);
+    return hf_token_has_type(outline, token, HF_TOKEN_WORD);
 }
 
 static bool is_one_of(const hf_outline *outline, uint32_t token, const char *list)
@@ -29,7 +29,7 @@ bool hf_token_spells(hf_syntax code, uint32_t token, hf_text name)
 hf_text hf_string_at(const hf_outline *outline, uint32_t token)
 {
     hf_text literal = hf_token_text(outline, token);
-    bool is_string = hf_token_has_kind(outline, token, HF_TOKEN_LITERAL) && literal.length >= 2 &&
+    bool is_string = hf_token_has_type(outline, token, HF_TOKEN_LITERAL) && literal.length >= 2 &&
                      memchr("'\"`", literal.data[0], 3);
     return is_string ? hf_text_take(hf_text_drop(literal, 1), literal.length - 2) : hf_text_of("");
 }
@@ -37,13 +37,13 @@ hf_text hf_string_at(const hf_outline *outline, uint32_t token)
 /* The token before this one, or the start of the brackets that end there. */
 static uint32_t step_back(const hf_outline *outline, uint32_t token)
 {
-    return hf_token_has_kind(outline, token - 1, HF_TOKEN_CLOSE) ? partner(outline, token - 1)
+    return hf_token_has_type(outline, token - 1, HF_TOKEN_CLOSE) ? partner(outline, token - 1)
                                                                  : token - 1;
 }
 
 static bool is_unclosed_before(const hf_outline *outline, uint32_t bracket, uint32_t token)
 {
-    return hf_token_has_kind(outline, bracket, HF_TOKEN_OPEN) && partner(outline, bracket) > token;
+    return hf_token_has_type(outline, bracket, HF_TOKEN_OPEN) && partner(outline, bracket) > token;
 }
 
 uint32_t hf_bracket_around(const hf_outline *outline, uint32_t token)
@@ -149,7 +149,7 @@ uint32_t hf_find_field(hf_syntax code, uint32_t block, hf_text name)
     for (uint32_t at = body + 1; body != HF_NONE && at < partner(outline, body); at++) {
         bool is_member =
             outline->tokens.items[at].starts_line || is_one_of(outline, at - 1, " { } ; static ");
-        if (hf_token_has_kind(outline, at, HF_TOKEN_OPEN))
+        if (hf_token_has_type(outline, at, HF_TOKEN_OPEN))
             at = partner(outline, at);
         else if (is_member && hf_token_spells(code, at, name) && !hf_token_is(outline, at + 1, "("))
             return at;

@@ -56,10 +56,10 @@ typedef enum {
     HF_WRITE_ARRAY,      /* a.push(v), a.splice(i, 0, v), a[i] = v, a = a.concat(v) */
     HF_WRITE_DICTIONARY, /* a[k] = v */
     HF_WRITE_VALUE,      /* a = { next: a }, a += text */
-} hf_write_kind;
+} hf_write_type;
 
 typedef struct {
-    hf_write_kind kind;
+    hf_write_type type;
     unsigned depth; /* of `[k]` or `.get(k)` between the name and what grows */
 } hf_write_shape;
 

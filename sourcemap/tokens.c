@@ -20,35 +20,35 @@ bool hf_is_listed(hf_text word, const char *list)
 
 bool hf_token_is_keyword(const hf_outline *outline, uint32_t token, const char *keywords)
 {
-    return hf_token_has_kind(outline, token, HF_TOKEN_WORD) &&
+    return hf_token_has_type(outline, token, HF_TOKEN_WORD) &&
            !hf_token_is(outline, token - 1, ".") &&
            hf_is_listed(hf_token_text(outline, token), keywords);
 }
 
 bool hf_token_ends_value(const hf_outline *outline, uint32_t token)
 {
-    if (hf_token_has_kind(outline, token, HF_TOKEN_WORD))
+    if (hf_token_has_type(outline, token, HF_TOKEN_WORD))
         return !hf_token_is_keyword(outline, token,
                                     " return typeof case in instanceof new delete void throw do "
                                     "else yield await default extends ") &&
                !(hf_token_is(outline, token, "of") &&
-                 (hf_token_has_kind(outline, token - 1, HF_TOKEN_CLOSE) ||
+                 (hf_token_has_type(outline, token - 1, HF_TOKEN_CLOSE) ||
                   hf_token_is_keyword(outline, token - 2, " var let const ")));
     if (hf_token_is(outline, token, ")"))
         return !hf_token_is_keyword(outline, outline->tokens.items[token].partner - 1,
                                     " if while for with ");
-    return hf_token_has_kind(outline, token, HF_TOKEN_LITERAL) ||
+    return hf_token_has_type(outline, token, HF_TOKEN_LITERAL) ||
            hf_token_is(outline, token, "]") || hf_token_is(outline, token, "++") ||
            hf_token_is(outline, token, "--");
 }
 
 /* Adds the token that runs from here to `end`. */
-static uint32_t add(lexer *l, hf_token_kind kind, uint32_t end)
+static uint32_t add(lexer *l, hf_token_type type, uint32_t end)
 {
     uint32_t token = (uint32_t)l->outline->tokens.count;
     HF_PUSH(&l->outline->tokens,
-            (hf_token){l->at, end - l->at, HF_NONE, 0, (uint8_t)kind, l->on_new_line});
-    if (kind == HF_TOKEN_OPEN)
+            (hf_token){l->at, end - l->at, HF_NONE, 0, (uint8_t)type, l->on_new_line});
+    if (type == HF_TOKEN_OPEN)
         HF_PUSH(&l->open, token);
     l->at = end;
     l->on_new_line = false;

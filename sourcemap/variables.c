@@ -245,7 +245,7 @@ hf_variables hf_restore_exports(hf_mapped_script *script)
     const hf_outline *outline = &script->outline;
     hf_variables found = {0};
     for (uint32_t token = 0; token < outline->tokens.count; token++) {
-        if (hf_token_has_kind(outline, token, HF_TOKEN_OPEN))
+        if (hf_token_has_type(outline, token, HF_TOKEN_OPEN))
             token = outline->tokens.items[token].partner;
         else if (hf_token_is(outline, token, "export") && hf_token_is(outline, token + 1, "{") &&
                  bindings_of(script))

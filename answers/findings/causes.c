@@ -1,5 +1,5 @@
 /* The sentence for each cause. */
-#include "answers/findings/words.h"
+#include "answers/findings/prose.h"
 #include "base/units.h"
 
 /*

@@ -1,6 +1,6 @@
 #include "answers/findings/findings.h"
 
-#include "answers/findings/words.h"
+#include "answers/findings/prose.h"
 #include "answers/suggest.h"
 
 #include <inttypes.h>
@@ -176,31 +176,31 @@ typedef struct {
 
 static wording put_into_words(const hf_finding *f)
 {
-    wording words = {0};
-    hf_write_rate(&words.rate, f);
-    hf_sink_printf(&words.headline, "%.*s: ", HF_TEXT_ARGS(hf_sink_contents(&words.rate)));
-    hf_write_sizes(&words.headline, f->bytes, f->snapshot_count);
-    hf_sink_write(&words.explanation, hf_sink_contents(&words.headline));
-    hf_tell_what(&words.details, f);
-    for (size_t i = 0; i < words.details.count; i++)
-        hf_sink_printf(&words.explanation, "; %s", words.details.items[i]);
-    hf_tell_notes(&words.details, f);
-    hf_tell_what(&words.lines, f);
-    hf_tell_where(&words.lines, f);
-    hf_tell_notes(&words.lines, f);
-    write_location(&words.location, f);
-    return words;
+    wording prose = {0};
+    hf_write_rate(&prose.rate, f);
+    hf_sink_printf(&prose.headline, "%.*s: ", HF_TEXT_ARGS(hf_sink_contents(&prose.rate)));
+    hf_write_sizes(&prose.headline, f->bytes, f->snapshot_count);
+    hf_sink_write(&prose.explanation, hf_sink_contents(&prose.headline));
+    hf_tell_what(&prose.details, f);
+    for (size_t i = 0; i < prose.details.count; i++)
+        hf_sink_printf(&prose.explanation, "; %s", prose.details.items[i]);
+    hf_tell_notes(&prose.details, f);
+    hf_tell_what(&prose.lines, f);
+    hf_tell_where(&prose.lines, f);
+    hf_tell_notes(&prose.lines, f);
+    write_location(&prose.location, f);
+    return prose;
 }
 
-static void add_row(hf_table *table, const hf_finding *f, const wording *words)
+static void add_row(hf_table *table, const hf_finding *f, const wording *prose)
 {
     const char *subject = f->cause == f->keeper.cause ? f->keeper.subject : f->burden.subject;
     hf_table_add(table,
                  (hf_cell[]){hf_cell_string(f->holder),
                              hf_cell_string(f->path),
-                             hf_cell_optional(hf_sink_contents(&words->location)),
+                             hf_cell_optional(hf_sink_contents(&prose->location)),
                              hf_cell_table(hf_bytes_list(f->bytes, f->snapshot_count)),
-                             hf_cell_text(hf_sink_contents(&words->explanation)),
+                             hf_cell_text(hf_sink_contents(&prose->explanation)),
                              hf_cell_string(f->allocated_at),
                              hf_cell_integer(f->series),
                              hf_cell_string(f->target),
@@ -223,8 +223,8 @@ static void add_row(hf_table *table, const hf_finding *f, const wording *words)
                              hf_cell_string(evidence_codes[f->evidence]),
                              stack_cell(f),
                              package_cell(f->package),
-                             hf_cell_text(hf_sink_contents(&words->rate)),
-                             texts_cell(&words->details)});
+                             hf_cell_text(hf_sink_contents(&prose->rate)),
+                             texts_cell(&prose->details)});
 }
 
 /* The finding says what holds an entry, so what is left to learn is what one has in it. */
@@ -243,21 +243,21 @@ static void suggest(hf_document *out, const hf_request *request, const hf_findin
 void hf_add_finding(hf_document *out, hf_table *table, const hf_request *request,
                     const hf_finding *finding, const char *newest_path)
 {
-    wording words = put_into_words(finding);
+    wording prose = put_into_words(finding);
     const char *class_name = finding->holder_class;
     out->row = table->row_count + 1;
     hf_document_say(out, HF_PART_PARAGRAPH, "%zu. %s%s%s%s %.*s", table->row_count + 1,
                     finding->holder, class_name ? " (" : "", class_name ? class_name : "",
-                    class_name ? ")" : "", HF_TEXT_ARGS(hf_sink_contents(&words.headline)));
-    for (size_t i = 0; i < words.lines.count; i++)
-        hf_document_say(out, HF_PART_DETAIL, "%s", words.lines.items[i]);
+                    class_name ? ")" : "", HF_TEXT_ARGS(hf_sink_contents(&prose.headline)));
+    for (size_t i = 0; i < prose.lines.count; i++)
+        hf_document_say(out, HF_PART_DETAIL, "%s", prose.lines.items[i]);
     suggest(out, request, finding, newest_path);
     out->row = 0;
-    add_row(table, finding, &words);
-    hf_sink_free(&words.rate);
-    hf_sink_free(&words.headline);
-    hf_sink_free(&words.explanation);
-    hf_sink_free(&words.location);
-    hf_names_clear(&words.lines);
-    hf_names_clear(&words.details);
+    add_row(table, finding, &prose);
+    hf_sink_free(&prose.rate);
+    hf_sink_free(&prose.headline);
+    hf_sink_free(&prose.explanation);
+    hf_sink_free(&prose.location);
+    hf_names_clear(&prose.lines);
+    hf_names_clear(&prose.details);
 }

@@ -1,6 +1,6 @@
 #include "answers/gate/answer.h"
 
-#include "answers/gate/words.h"
+#include "answers/gate/prose.h"
 #include "answers/output.h"
 #include "answers/suggest.h"
 #include "base/outfile.h"
@@ -37,16 +37,16 @@ static const hf_column field_columns[] = {
 };
 
 /* Adds what `words` holds as a line, and empties it. */
-static void say(hf_document *document, hf_part_kind kind, hf_sink *words)
+static void say(hf_document *document, hf_part_type type, hf_sink *prose)
 {
-    hf_document_say(document, kind, "%.*s", HF_TEXT_ARGS(hf_sink_contents(words)));
-    hf_sink_reset(words);
+    hf_document_say(document, type, "%.*s", HF_TEXT_ARGS(hf_sink_contents(prose)));
+    hf_sink_reset(prose);
 }
 
 static bool has_failure(const hf_verdict *verdict, bool of_growth)
 {
     for (size_t i = 0; i < verdict->failure_count; i++)
-        if ((verdict->results.items[i].kind == HF_LIMIT_GROWTH) == of_growth)
+        if ((verdict->results.items[i].type == HF_LIMIT_GROWTH) == of_growth)
             return true;
     return false;
 }
@@ -94,23 +94,23 @@ static void add_how_to_accept(hf_document *document, const hf_outcome *o)
 static void add_failure(hf_document *document, const hf_outcome *o, const hf_result *result)
 {
     const hf_tally *tally = result->comparison->tally;
-    hf_sink words = {0};
-    hf_write_result_sentence(&words, result->comparison, result);
-    say(document, HF_PART_PARAGRAPH, &words);
+    hf_sink prose = {0};
+    hf_write_result_sentence(&prose, result->comparison, result);
+    say(document, HF_PART_PARAGRAPH, &prose);
     if (result->rule && result->rule->reason)
         hf_document_say(document, HF_PART_DETAIL, "reason for the limit: %s", result->rule->reason);
     for (size_t i = 0; i < result->blame.count; i++) {
-        hf_write_culprit(&words, result->comparison, &result->blame, i);
-        say(document, HF_PART_DETAIL, &words);
+        hf_write_culprit(&prose, result->comparison, &result->blame, i);
+        say(document, HF_PART_DETAIL, &prose);
     }
     uint32_t worst = result->blame.count ? result->blame.charges[0].culprit.holder : HF_ROOT;
     if (!tally->is_profile && tally->items.items[worst].type == HF_ITEM_HOLDER &&
         tally->items.items[worst].area != HF_AREA_ENGINE) {
-        hf_write_holder_path(&words, tally->tree, worst);
+        hf_write_holder_path(&prose, tally->tree, worst);
         hf_suggest(document, o->request, "why", o->request->files.items[0],
-                   hf_sink_contents(&words));
+                   hf_sink_contents(&prose));
     }
-    hf_sink_free(&words);
+    hf_sink_free(&prose);
 }
 
 static hf_table *pass_table(const hf_outcome *o, size_t limit)
@@ -120,7 +120,7 @@ static hf_table *pass_table(const hf_outcome *o, size_t limit)
     hf_sink allowed = {0};
     for (size_t i = o->verdict->failure_count; i < o->verdict->results.count; i++) {
         const hf_result *result = &o->verdict->results.items[i];
-        hf_sink_puts(hf_sink_reset(&name), result->kind == HF_LIMIT_GROWTH ? "growth of " : "");
+        hf_sink_puts(hf_sink_reset(&name), result->type == HF_LIMIT_GROWTH ? "growth of " : "");
         hf_write_result_item(&name, result->comparison, result);
         hf_sink_puts(hf_sink_reset(&allowed), hf_result_figure(result, result->allowed).text);
         if (result->noise)
@@ -196,17 +196,17 @@ static void add_fields(hf_document *document, const hf_outcome *o)
 
 static void add_what_was_counted(hf_document *document, const hf_comparison *c)
 {
-    hf_sink words = {0};
-    hf_sink_printf(&words, "Counted %s", hf_bytes_text(c->changes[HF_ROOT].bytes).text);
+    hf_sink prose = {0};
+    hf_sink_printf(&prose, "Counted %s", hf_bytes_text(c->changes[HF_ROOT].bytes).text);
     if (c->engine_bytes)
-        hf_sink_printf(&words, ", without %s of engine memory (see --include-engine)",
+        hf_sink_printf(&prose, ", without %s of engine memory (see --include-engine)",
                        hf_bytes_text(c->engine_bytes).text);
     if (c->ignored_bytes)
-        hf_sink_printf(&words, "%s %s on the ignore list", c->engine_bytes ? " and" : ", without",
+        hf_sink_printf(&prose, "%s %s on the ignore list", c->engine_bytes ? " and" : ", without",
                        hf_bytes_text(c->ignored_bytes).text);
-    hf_sink_putc(&words, '.');
-    say(document, HF_PART_PARAGRAPH, &words);
-    hf_sink_free(&words);
+    hf_sink_putc(&prose, '.');
+    say(document, HF_PART_PARAGRAPH, &prose);
+    hf_sink_free(&prose);
 }
 
 /* The caller frees it. */

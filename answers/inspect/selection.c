@@ -5,7 +5,7 @@
 
 static bool is_by_dominators(const hf_request *request)
 {
-    return request->view.kind == HF_VIEW_DOMINATORS;
+    return request->view.type == HF_VIEW_DOMINATORS;
 }
 
 const hf_owners *hf_chosen_owners(const hf_request *request, hf_heap *heap)

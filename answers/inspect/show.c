@@ -36,7 +36,7 @@ static void introduce(hf_document *out, hf_inspection subject)
     hf_sink name = {0};
     hf_sink location = {0};
     hf_write_object_name(&name, heap, subject.node);
-    hf_write_site(&location, &heap->files, graph, graph->site[subject.node]);
+    hf_write_graph_location(&location, &heap->files, graph, graph->location[subject.node]);
     hf_path_writer writer = {.heap = heap, .internals = subject.internals, .exact = true};
     hf_path path = hf_path_to(&writer, &heap->reach, hf_step_of(&heap->reach, subject.node));
 

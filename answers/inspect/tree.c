@@ -112,27 +112,27 @@ static void say_total(hf_document *out, const subject *s)
     hf_text path = hf_sink_contents(&s->path);
     hf_heap_note note = note_of(s, node);
     int64_t own = node == HF_NONE ? 0 : s->metric->self[node];
-    hf_sink words = {0};
-    hf_sink_printf(&words, "%s in ", hf_weight_text(s->total, unit).text);
+    hf_sink prose = {0};
+    hf_sink_printf(&prose, "%s in ", hf_weight_text(s->total, unit).text);
     if (node == HF_NONE)
-        hf_sink_printf(&words, "%s frames that match ",
+        hf_sink_printf(&prose, "%s frames that match ",
                        hf_count_text((int64_t)s->found.count).text);
-    hf_document_say(out, HF_PART_HEADLINE, "%.*s%.*s", HF_TEXT_ARGS(hf_sink_contents(&words)),
+    hf_document_say(out, HF_PART_HEADLINE, "%.*s%.*s", HF_TEXT_ARGS(hf_sink_contents(&prose)),
                     HF_TEXT_ARGS(path));
 
-    hf_sink_printf(hf_sink_reset(&words), "%s of all",
+    hf_sink_printf(hf_sink_reset(&prose), "%s of all",
                    hf_percent_text(s->width, s->widths[HF_ROOT]).text);
     if (own)
-        hf_sink_printf(&words, "; %s is its own", hf_weight_text(own, unit).text);
+        hf_sink_printf(&prose, "; %s is its own", hf_weight_text(own, unit).text);
     if (note.object_count)
-        hf_sink_printf(&words, "; %s %s %s", hf_count_text(note.object_count).text,
+        hf_sink_printf(&prose, "; %s %s %s", hf_count_text(note.object_count).text,
                        note.object_count == 1 ? "object retains" : "objects retain",
                        hf_bytes_text(note.retained_bytes).text);
     if (node != HF_ROOT)
-        hf_document_say(out, HF_PART_LINE, "%.*s", HF_TEXT_ARGS(hf_sink_contents(&words)));
+        hf_document_say(out, HF_PART_LINE, "%.*s", HF_TEXT_ARGS(hf_sink_contents(&prose)));
     if (s->profile->caveat && (node == HF_ROOT || !s->profile->notes))
         hf_document_say(out, HF_PART_LINE, "%s", s->profile->caveat);
-    hf_sink_free(&words);
+    hf_sink_free(&prose);
     hf_document_fields(out, NULL, total_columns, HF_COUNT(total_columns),
                        (hf_cell[]){hf_cell_text(path), hf_cell_integer(s->total),
                                    hf_cell_integer(own), retained_cell(note), count_cell(note),
@@ -247,7 +247,7 @@ hf_status hf_answer_tree(hf_answer *out, const hf_request *request, hf_error *er
     if (request->depth.given && (request->depth.value < 1 || request->depth.value > MOST_LEVELS))
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "--depth takes a number from 1 to %d",
                        MOST_LEVELS);
-    hf_view_kind view = HF_VIEW_USUAL;
+    hf_view_type view = HF_VIEW_USUAL;
     hf_status status = hf_input_borrow(&out->input, request, request->files.items[0], err);
     if (status == HF_OK)
         status = hf_choose_view(&view, request, &out->input, err);

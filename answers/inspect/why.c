@@ -38,12 +38,12 @@ static void say_places(hf_document *out, const hf_heap *heap, const hf_indexes *
     for (size_t i = nodes->count - HF_MIN(nodes->count, MOST_PLACES); i < nodes->count; i++) {
         uint32_t node = nodes->items[i];
         hf_text name = hf_node_text(graph, node);
-        if (graph->site[node] == HF_NONE || hf_map_add(&seen, graph->site[node], 1) > 1)
+        if (graph->location[node] == HF_NONE || hf_map_add(&seen, graph->location[node], 1) > 1)
             continue;
         hf_sink_printf(&line, "%s%.*s%s is at ", line.length ? "; " : "",
                        HF_TEXT_ARGS(name.length ? hf_text_clip(name, 60) : hf_text_of("anonymous")),
                        graph->type[node] == HF_NODE_CLOSURE ? "()" : "");
-        hf_write_site(&line, &heap->files, graph, graph->site[node]);
+        hf_write_graph_location(&line, &heap->files, graph, graph->location[node]);
     }
     if (line.length)
         hf_document_say(out, HF_PART_DETAIL, "%.*s", HF_TEXT_ARGS(hf_sink_contents(&line)));

@@ -50,9 +50,9 @@ static hf_status read_perf_data(hf_profile **out, const hf_request *request, hf_
                        "this is raw perf data, which only perf can read\n"
                        "Run `perf script > perf.txt`, and give that file.");
     bool is_plain = is_plain_file(options->path, in);
-    const char *words[] = {"perf", "script", "-i", is_plain ? options->path : "/dev/stdin", NULL};
+    const char *prose[] = {"perf", "script", "-i", is_plain ? options->path : "/dev/stdin", NULL};
     hf_child *perf = NULL;
-    hf_status status = hf_child_start(&perf, words, is_plain ? NULL : in, err);
+    hf_status status = hf_child_start(&perf, prose, is_plain ? NULL : in, err);
     if (status != HF_OK)
         return status;
     if (!perf)

@@ -15,12 +15,12 @@ static bool has_time_range(const hf_request *request)
     return request->view.from_seconds.given || request->view.to_seconds.given;
 }
 
-hf_status hf_choose_view(hf_view_kind *out, const hf_request *request, const hf_input *input,
+hf_status hf_choose_view(hf_view_type *out, const hf_request *request, const hf_input *input,
                          hf_error *err)
 {
     bool implies_stacks = input->profile || has_time_range(request) ||
                           weighs_by(request, "allocated") || weighs_by(request, "live");
-    *out = request->view.kind;
+    *out = request->view.type;
     if (*out == HF_VIEW_USUAL)
         *out = implies_stacks ? HF_VIEW_ALLOCATIONS : HF_VIEW_OWNERS;
     if (input->profile && (has_time_range(request) || *out != HF_VIEW_ALLOCATIONS))
@@ -48,15 +48,15 @@ hf_status hf_view_allocations(hf_profile **out, const hf_request *request, const
 static hf_status take_view(hf_profile **out, const hf_request *request, hf_input *input,
                            hf_error *err)
 {
-    hf_view_kind kind = HF_VIEW_USUAL;
-    hf_status status = hf_choose_view(&kind, request, input, err);
+    hf_view_type type = HF_VIEW_USUAL;
+    hf_status status = hf_choose_view(&type, request, input, err);
     if (status != HF_OK)
         return status;
     if (input->profile) {
         *out = hf_input_take_profile(input);
-    } else if (kind == HF_VIEW_ALLOCATIONS) {
+    } else if (type == HF_VIEW_ALLOCATIONS) {
         status = hf_view_allocations(out, request, input->heap, err);
-    } else if (kind == HF_VIEW_DOMINATORS) {
+    } else if (type == HF_VIEW_DOMINATORS) {
         *out = hf_heap_dominator_view(input->heap);
     } else {
         hf_heap_need(input->heap, HF_NEED_OWNERS | HF_NEED_DOMINATORS);

@@ -9,7 +9,7 @@ hf_status hf_view_read(hf_profile **out, const hf_request *request, const char *
                        hf_error *err);
 
 /* The view that the request names or implies. A profile's is HF_VIEW_ALLOCATIONS. */
-hf_status hf_choose_view(hf_view_kind *out, const hf_request *request, const hf_input *input,
+hf_status hf_choose_view(hf_view_type *out, const hf_request *request, const hf_input *input,
                          hf_error *err);
 
 /* A timeline's stacks, in the request's range of time. The caller frees *out. */

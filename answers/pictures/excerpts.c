@@ -9,10 +9,10 @@ enum { MAX_TOTAL_BYTES = 500000, MOST_VARIABLES = 200 };
 /* A narrower frame gets a glimpse of its code, and lends its holder no name to look for. */
 #define WIDE_SHARE 0.002
 
-typedef enum { WISH_BLOCK, WISH_CITED_LINE, WISH_VARIABLE, WISH_CAPTURED_VARIABLE } wish_kind;
+typedef enum { WISH_BLOCK, WISH_CITED_LINE, WISH_VARIABLE, WISH_CAPTURED_VARIABLE } wish_type;
 
 typedef struct {
-    wish_kind kind;
+    wish_type type;
     uint32_t file, line; /* for a variable, those of its scope */
     hf_strings names;    /* the variable; or the calls and fields that take up a block's frames */
     double share;        /* of its view, at its widest */
@@ -26,7 +26,7 @@ typedef struct {
 } wishes;
 
 /* The wish lives until the next is made. `variable` is empty for the other kinds. */
-static wish *wish_for(wishes *w, wish_kind kind, hf_frame place, hf_text variable, double share)
+static wish *wish_for(wishes *w, wish_type type, hf_frame place, hf_text variable, double share)
 {
     uint32_t file = hf_strings_intern(&w->files, place.file);
     if (file == w->file_shares.count)
@@ -35,7 +35,7 @@ static wish *wish_for(wishes *w, wish_kind kind, hf_frame place, hf_text variabl
     uint32_t index = hf_strings_intern(&w->keys, hf_text_of(key));
     hf_free(key);
     if (index == w->all.count)
-        HF_PUSH(&w->all, (wish){.kind = kind, .file = file, .line = place.line});
+        HF_PUSH(&w->all, (wish){.type = type, .file = file, .line = place.line});
     wish *made = &w->all.items[index];
     made->share = HF_MAX(made->share, share);
     w->file_shares.items[file] = HF_MAX(w->file_shares.items[file], share);
@@ -90,14 +90,14 @@ static int by_importance(const void *context, uint32_t i, uint32_t j)
 static hf_indexes choose_lines(uint32_t *marked, const hf_source_file *source, const wish *wanted)
 {
     *marked = wanted->line;
-    if (wanted->kind == WISH_CITED_LINE)
+    if (wanted->type == WISH_CITED_LINE)
         return hf_lines_around(source, wanted->line, 3, 3);
-    if (wanted->kind == WISH_BLOCK)
+    if (wanted->type == WISH_BLOCK)
         return wanted->share >= WIDE_SHARE ? hf_lines_of_block(source, wanted->line, &wanted->names)
                                            : hf_lines_around(source, wanted->line, 3, 6);
     return hf_lines_of_variable(marked, source,
                                 (hf_variable_query){hf_strings_get(&wanted->names, 0), wanted->line,
-                                                    wanted->kind == WISH_CAPTURED_VARIABLE});
+                                                    wanted->type == WISH_CAPTURED_VARIABLE});
 }
 
 /* Returns about how many bytes it adds to the page. */
@@ -118,7 +118,7 @@ static size_t add_excerpt(hf_table *table, hf_text path, const hf_source_file *s
         bytes += text.length + 25;
     }
     hf_table_add(table, (hf_cell[]){hf_cell_text(path), hf_cell_integer(wanted->line),
-                                    wanted->kind >= WISH_VARIABLE
+                                    wanted->type >= WISH_VARIABLE
                                         ? hf_cell_text(hf_strings_get(&wanted->names, 0))
                                         : HF_CELL_NULL,
                                     hf_cell_integer(marked), hf_cell_table(lines)});

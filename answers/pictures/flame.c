@@ -164,7 +164,7 @@ static hf_status reshape(drawing *d, const hf_request *request, hf_pruning pruni
 static hf_status write_page(drawing *d, const hf_request *request, hf_error *err)
 {
     bool is_one_heap = d->profile->notes && request->files.count == 1;
-    bool is_owner_tree = !request->view.kind || request->view.kind == HF_VIEW_OWNERS;
+    bool is_owner_tree = !request->view.type || request->view.type == HF_VIEW_OWNERS;
     hf_sink_putc(&d->remark, '\0');
     hf_page page = {.snapshot = is_one_heap ? request->files.items[0] : NULL};
     hf_page_view view = {
@@ -186,13 +186,13 @@ static hf_status write_drawing(drawing *d, const hf_request *request, hf_output_
                                hf_error *err)
 {
     char *title = hf_drawing_title(request);
-    char *words = d->remark.length ? hf_text_copy(hf_sink_contents(&d->remark)) : NULL;
+    char *prose = d->remark.length ? hf_text_copy(hf_sink_contents(&d->remark)) : NULL;
     char *path =
         hf_drawing_path(request, formats[format].fits_terminal ? NULL : hf_format_ending(format));
-    hf_flame flame = {d->profile, d->measure, title, words};
+    hf_flame flame = {d->profile, d->measure, title, prose};
     hf_status status = hf_drawing_write(request, path, formats[format].write, &flame, err);
     hf_free(path);
-    hf_free(words);
+    hf_free(prose);
     hf_free(title);
     return status;
 }

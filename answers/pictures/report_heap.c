@@ -52,19 +52,19 @@ static hf_table *biggest_table(hf_page_view *view, const hf_profile *owners)
     hf_indexes frames;
     hf_table *holders = hf_holder_table_with_rows(&frames, owners, HF_PAGE_BIGGEST);
     hf_table *biggest = hf_page_biggest_table();
-    hf_sink words = {0};
+    hf_sink prose = {0};
     for (uint32_t row = 0; row < holders->row_count; row++) {
         const hf_cell *cells = hf_table_row(holders, row);
         uint32_t holder = frames.items[row];
-        describe_holder(hf_sink_reset(&words), owners, holder,
+        describe_holder(hf_sink_reset(&prose), owners, holder,
                         cells[hf_table_column(holders, "contents")]);
         hf_table_add(biggest, (hf_cell[]){hf_cell_text(hf_profile_node_frame(owners, holder).name),
-                                          hf_cell_text(hf_sink_contents(&words)), HF_CELL_NULL,
+                                          hf_cell_text(hf_sink_contents(&prose)), HF_CELL_NULL,
                                           cells[hf_table_column(holders, "bytes")]});
         HF_PUSH(&view->sets, (hf_page_set){.table = "biggest", .row = row, .is_spared = true});
         HF_PUSH(&HF_LAST(&view->sets).nodes, holder);
     }
-    hf_sink_free(&words);
+    hf_sink_free(&prose);
     hf_free(frames.items);
     hf_table_free(holders);
     return biggest;

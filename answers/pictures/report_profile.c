@@ -38,20 +38,20 @@ static hf_table *biggest_table(const hf_sites *sites)
 {
     hf_table *table = hf_page_biggest_table();
     hf_indexes ranked = hf_sites_changed(sites, HF_NOT_FOUND, 0);
-    hf_sink words = {0};
+    hf_sink prose = {0};
     hf_sink text = {0};
     for (size_t i = 0; i < HF_MIN(ranked.count, HF_PAGE_BIGGEST); i++) {
         uint32_t site = ranked.items[i];
         hf_frame frame = hf_profile_frame(sites->stacks, site);
-        write_whereabouts(hf_sink_reset(&words), sites, site);
+        write_whereabouts(hf_sink_reset(&prose), sites, site);
         hf_frame_write(hf_sink_reset(&text), frame);
         hf_table_add(table,
-                     (hf_cell[]){hf_cell_text(frame.name), hf_cell_text(hf_sink_contents(&words)),
+                     (hf_cell[]){hf_cell_text(frame.name), hf_cell_text(hf_sink_contents(&prose)),
                                  hf_cell_text(hf_sink_contents(&text)),
                                  hf_cell_integer(hf_site_weight(sites, 0, site))});
     }
     hf_sink_free(&text);
-    hf_sink_free(&words);
+    hf_sink_free(&prose);
     hf_free(ranked.items);
     return table;
 }

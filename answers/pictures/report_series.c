@@ -6,7 +6,7 @@
 enum { MAX_FINDINGS = 200, MAX_MEMORY_SAMPLES = 1000 };
 
 /* What `leaks` says first, and what it says after its tables. Findings have fields of their own. */
-static void add_verdict_words(hf_document *facts)
+static void add_verdict_prose(hf_document *facts)
 {
     static const hf_column columns[] = {{"headline", NULL, HF_COLUMN_TEXT},
                                         {"caveats", NULL, HF_COLUMN_TABLE}};
@@ -16,9 +16,9 @@ static void add_verdict_words(hf_document *facts)
     bool is_past_tables = false;
     for (size_t i = 0; i < facts->parts.count; i++) {
         const hf_part *part = &facts->parts.items[i];
-        if (part->kind == HF_PART_HEADLINE && !headline)
+        if (part->type == HF_PART_HEADLINE && !headline)
             headline = part->text;
-        else if (is_past_tables && (part->kind == HF_PART_PARAGRAPH || part->kind == HF_PART_LINE))
+        else if (is_past_tables && (part->type == HF_PART_PARAGRAPH || part->type == HF_PART_LINE))
             hf_table_add(caveats, (hf_cell[]){hf_cell_string(part->text)});
         is_past_tables |= part->key && strcmp(part->key, "dismissed") == 0;
     }
@@ -111,7 +111,7 @@ static void add_leak_sets(hf_page_view *view, const hf_growth *growth)
     for (uint32_t row = 0; row < HF_MIN(growth->leaks.count, MAX_FINDINGS); row++) {
         const hf_leak *leak = &growth->leaks.items[row];
         hf_page_set set = {.table = "leaks", .row = row, .is_spared = true};
-        HF_PUSH(&set.nodes, leak->site);
+        HF_PUSH(&set.nodes, leak->pile);
         for (size_t i = 0; i < leak->others.count; i++)
             HF_PUSH(&set.nodes, leak->others.items[i]);
         HF_PUSH(&view->sets, set);
@@ -142,7 +142,7 @@ hf_status hf_report_series(hf_page *page, const hf_request *request, const hf_ju
     const hf_series *worst = &judgement->series.items[0];
     page->snapshot = worst->paths[worst->count - 1];
     hf_series_answer(&page->facts, request, judgement, judgement->series.count, MAX_FINDINGS);
-    add_verdict_words(&page->facts);
+    add_verdict_prose(&page->facts);
     hf_document_table(&page->facts, "memory", NULL, memory_table(judgement));
     for (size_t i = 0; i < judgement->series.count; i++)
         for (size_t j = 0; j < judgement->series.items[i].findings.count; j++)

@@ -122,7 +122,7 @@ hf_indexes hf_lines_of_block(const hf_source_file *file, uint32_t line, const hf
     hf_indexes lines = hf_lines_around(file, line, 1, HEAD_LINES);
     size_t head_count = lines.count;
     for (uint32_t at = block.start; at < block.end && lines.count < MOST_BLOCK_LINES; at++)
-        if (hf_token_has_kind(outline, at, HF_TOKEN_WORD) &&
+        if (hf_token_has_type(outline, at, HF_TOKEN_WORD) &&
             (hf_strings_find(names, hf_token_text(outline, at)) != HF_NONE ||
              hf_token_is(outline, at, "new")))
             add_line_of(&lines, outline, at);

@@ -2,7 +2,7 @@
 
 #include "alloc/functions.h"
 #include "answers/output.h"
-#include "answers/profiles/words.h"
+#include "answers/profiles/prose.h"
 #include "answers/suggest.h"
 
 enum { SCREENFUL = 25, OVERVIEW_SITES = 8 };

@@ -1,8 +1,8 @@
 /* The words and fields of a verdict on a series. */
 #include "answers/findings/findings.h"
 #include "answers/series/native.h"
+#include "answers/series/prose.h"
 #include "answers/series/series.h"
-#include "answers/series/words.h"
 
 static const hf_column verdict_columns[] = {
     {"verdict", NULL, HF_COLUMN_TEXT},

@@ -29,9 +29,9 @@ static void add_folder(hf_names *out, const char *path, DIR *folder)
     uint32_t *order = hf_sorted_range(names.count, hf_by_natural_name, names.items);
     const char *slash = hf_text_ends(hf_text_of(path), "/") ? "" : "/";
     size_t before = out->count;
-    for (size_t kind = 0; kind < HF_COUNT(series_endings) && out->count == before; kind++)
+    for (size_t ending = 0; ending < HF_COUNT(series_endings) && out->count == before; ending++)
         for (size_t i = 0; i < names.count; i++)
-            if (belongs(names.items[order[i]], series_endings[kind]))
+            if (belongs(names.items[order[i]], series_endings[ending]))
                 HF_PUSH(out, hf_format("%s%s%s", path, slash, names.items[order[i]]));
     hf_free(order);
     hf_names_clear(&names);

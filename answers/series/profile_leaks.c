@@ -4,7 +4,7 @@
 #include "alloc/site_trend.h"
 #include "answers/load/input.h"
 #include "answers/output.h"
-#include "answers/profiles/words.h"
+#include "answers/profiles/prose.h"
 #include "answers/series/series.h"
 #include "answers/suggest.h"
 #include "base/name_order.h"
@@ -183,14 +183,14 @@ static void say_findings(hf_document *out, const series *s, size_t limit)
         {"explanation", NULL, HF_COLUMN_TEXT},
     };
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
-    hf_sink words = {0};
+    hf_sink prose = {0};
     for (size_t i = 0; i < HF_MIN(s->growing.count, limit); i++) {
         uint32_t site = s->growing.items[i];
-        write_explanation(hf_sink_reset(&words), &s->sites, site);
-        add_finding(table, &s->sites, site, hf_sink_contents(&words));
+        write_explanation(hf_sink_reset(&prose), &s->sites, site);
+        add_finding(table, &s->sites, site, hf_sink_contents(&prose));
         out->row = i + 1;
         hf_document_say(out, HF_PART_PARAGRAPH, "%zu. %.*s", i + 1,
-                        HF_TEXT_ARGS(hf_sink_contents(&words)));
+                        HF_TEXT_ARGS(hf_sink_contents(&prose)));
         hf_say_callers(out, &s->sites, site);
         if (hf_bits_has(s->joined, site))
             hf_document_say(
@@ -203,7 +203,7 @@ static void say_findings(hf_document *out, const series *s, size_t limit)
         hf_document_say(out, HF_PART_OMISSION, "and %zu more (--limit 0 shows all)",
                         s->growing.count - limit);
     hf_document_table(out, "leaks", NULL, table);
-    hf_sink_free(&words);
+    hf_sink_free(&prose);
 }
 
 static void say_excused(hf_document *out, const series *s)
@@ -218,15 +218,15 @@ static void say_excused(hf_document *out, const series *s)
     };
     if (s->excused.count)
         hf_document_say(out, HF_PART_PARAGRAPH, "Larger at the end, but not counted:");
-    hf_sink words = {0};
+    hf_sink prose = {0};
     for (size_t i = 0; i < HF_MIN(s->excused.count, SCREENFUL); i++) {
         uint32_t site = s->excused.items[i];
-        hf_write_function(hf_sink_reset(&words), hf_profile_frame(s->sites.stacks, site));
-        hf_sink_printf(&words, " %s: ", reasons[hf_judge_site(&s->sites, site, s->noise_floor)]);
-        write_steps(&words, &s->sites, site);
-        hf_document_say(out, HF_PART_DETAIL, "%.*s", HF_TEXT_ARGS(hf_sink_contents(&words)));
+        hf_write_function(hf_sink_reset(&prose), hf_profile_frame(s->sites.stacks, site));
+        hf_sink_printf(&prose, " %s: ", reasons[hf_judge_site(&s->sites, site, s->noise_floor)]);
+        write_steps(&prose, &s->sites, site);
+        hf_document_say(out, HF_PART_DETAIL, "%.*s", HF_TEXT_ARGS(hf_sink_contents(&prose)));
     }
-    hf_sink_free(&words);
+    hf_sink_free(&prose);
 }
 
 static void say_verdict(hf_document *out, const series *s)

@@ -28,7 +28,7 @@ hf_table *hf_probe_table(const hf_series *series)
     for (size_t i = 0; i < plan.count; i++) {
         hf_probe probe = plan.items[i];
         hf_table_add(table,
-                     (hf_cell[]){hf_cell_string(hf_probe_code(probe.kind)),
+                     (hf_cell[]){hf_cell_string(hf_probe_code(probe.type)),
                                  hf_cell_integer(probe.finding + 1),
                                  hf_cell_integer((int64_t)probe.object_id),
                                  hf_cell_text(probe.name.length ? probe.name : hf_text_of(""))});

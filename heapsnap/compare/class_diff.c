@@ -35,10 +35,10 @@ static void describe_class(hf_class_census *census, const hf_heap *heap, uint32_
                            hf_sink *text)
 {
     const hf_graph *graph = heap->graph;
-    uint32_t site = heap->classes->classes.items[index].site;
+    uint32_t location = heap->classes->classes.items[index].location;
     hf_text name = hf_class_name(heap->classes, index);
     hf_strings_append(&census->names, name);
-    hf_write_site(hf_sink_reset(text), &heap->files, graph, site);
+    hf_write_graph_location(hf_sink_reset(text), &heap->files, graph, location);
     hf_strings_append(&census->locations, hf_sink_contents(text));
 
     text->length = hf_text_take(hf_sink_contents(text),
@@ -48,8 +48,8 @@ static void describe_class(hf_class_census *census, const hf_heap *heap, uint32_
     hf_sink_write(text, name);
     hf_strings_append(&census->loose_keys, hf_sink_contents(text));
     hf_sink_reset(text);
-    if (site != HF_NONE) {
-        hf_site place = graph->sites.items[site];
+    if (location != HF_NONE) {
+        hf_location place = graph->locations.items[location];
         hf_sink_printf(text, "%u,%u,%u", graph->scripts.items[place.script].id, place.line,
                        place.column);
     }

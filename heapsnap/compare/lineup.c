@@ -159,13 +159,14 @@ static void follow_moved_objects(merger *m, const member *from)
     }
     hf_bits *moved = hf_bits_new(from->owners->node_count);
     for (uint32_t node = 1; node < from->owners->node_count; node++) {
-        uint32_t target = HF_NONE;
+        uint32_t destination = HF_NONE;
         if (is_single(from->owners, node) && !hf_bits_has(current, from->node_of[node]))
-            target = hf_map_index(&singles, from->owners->notes[node].example_ids[0] & INT64_MAX);
-        if (target == HF_NONE && hf_bits_has(moved, from->owners->parent[node]))
-            target = find_or_add(m, from, node);
-        if (target != HF_NONE) {
-            from->node_of[node] = target;
+            destination =
+                hf_map_index(&singles, from->owners->notes[node].example_ids[0] & INT64_MAX);
+        if (destination == HF_NONE && hf_bits_has(moved, from->owners->parent[node]))
+            destination = find_or_add(m, from, node);
+        if (destination != HF_NONE) {
+            from->node_of[node] = destination;
             hf_bits_add(moved, node);
         }
     }

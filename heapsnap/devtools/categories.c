@@ -45,7 +45,7 @@ static void count_edges_to_stores(void *context, size_t first, size_t end)
     const store_census c = *(store_census *)context;
     const hf_graph graph = *c.graph;
     for (uint32_t edge = (uint32_t)first; edge < end; edge++) {
-        uint32_t to = hf_edge_target(&graph, edge);
+        uint32_t to = hf_edge_to(&graph, edge);
         hf_bits bit = (hf_bits)1 << to % 64;
         if (hf_bits_has(c.stores, to) && !(c.shared[to / 64] & bit) &&
             atomic_fetch_or(&c.seen[to / 64], bit) & bit)

@@ -21,7 +21,7 @@ void hf_write_native_class(hf_sink *out, const hf_graph *graph, uint32_t node, b
     /* Without the column, the name says so already. */
     if ((detached && graph->detachedness) || hf_text_consume(&name, HF_DETACHED_PREFIX))
         hf_sink_puts(out, HF_DETACHED_PREFIX);
-    hf_write_public_class(out, name, graph->site[node] != HF_NONE);
+    hf_write_public_class(out, name, graph->location[node] != HF_NONE);
 }
 
 static void write_type_class(hf_sink *out, const hf_graph *graph, uint32_t type)
@@ -41,7 +41,8 @@ static void write_type_class(hf_sink *out, const hf_graph *graph, uint32_t type)
     hf_sink_putc(out, ')');
 }
 
-static uint32_t class_named(builder *b, uint32_t node, origin from, uint32_t index, uint32_t site)
+static uint32_t class_named(builder *b, uint32_t node, origin from, uint32_t index,
+                            uint32_t location)
 {
     hf_sink_reset(&b->text);
     if (from == FROM_TYPE)
@@ -53,7 +54,7 @@ static uint32_t class_named(builder *b, uint32_t node, origin from, uint32_t ind
     uint32_t name = hf_strings_intern(&b->out->names, hf_sink_contents(&b->text));
     /* Two classes may read the same once what is data in their names is hidden. */
     hf_text shown = hf_sink_contents(&b->text);
-    uint64_t key = hf_pair(name, site);
+    uint64_t key = hf_pair(name, location);
     if (from == FROM_LABEL)
         key = hf_pair(HF_NONE, index);
     else if (from != FROM_TYPE &&
@@ -62,7 +63,7 @@ static uint32_t class_named(builder *b, uint32_t node, origin from, uint32_t ind
     uint64_t *found = hf_map_slot(&b->by_name, key);
     if (*found == HF_MAP_ABSENT) {
         *found = b->out->classes.count;
-        HF_PUSH(&b->out->classes, (hf_class){name, site});
+        HF_PUSH(&b->out->classes, (hf_class){name, location});
     }
     return (uint32_t)*found;
 }
@@ -73,7 +74,7 @@ static uint32_t class_of(builder *b, uint32_t node, const hf_bits *detached)
     uint32_t type = graph->type[node];
     origin from = FROM_TYPE;
     uint32_t index = type;
-    uint32_t site = type == HF_NODE_OBJECT ? graph->site[node] : HF_NONE;
+    uint32_t location = type == HF_NODE_OBJECT ? graph->location[node] : HF_NONE;
     if (hf_is_plain_object(graph, node) && b->out->class_of[node] != HF_NONE) {
         from = FROM_LABEL;
         index = b->out->class_of[node];
@@ -81,10 +82,10 @@ static uint32_t class_of(builder *b, uint32_t node, const hf_bits *detached)
         from = hf_bits_has(detached, node) ? FROM_DETACHED_STRING : FROM_STRING;
         index = graph->name[node];
     }
-    uint64_t key = hf_pair(index, (site + 1) << 2 | from);
+    uint64_t key = hf_pair(index, (location + 1) << 2 | from);
     uint32_t found = hf_map_index(&b->by_origin, key);
     if (found == HF_NONE)
-        hf_map_put(&b->by_origin, key, found = class_named(b, node, from, index, site));
+        hf_map_put(&b->by_origin, key, found = class_named(b, node, from, index, location));
     return found;
 }
 

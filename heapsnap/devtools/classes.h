@@ -8,8 +8,8 @@
 
 /* Constructors of the same name in different places are different classes. */
 typedef struct {
-    uint32_t name; /* in `names` */
-    uint32_t site; /* or HF_NONE */
+    uint32_t name;     /* in `names` */
+    uint32_t location; /* or HF_NONE */
 } hf_class;
 
 typedef struct {

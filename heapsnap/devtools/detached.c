@@ -12,12 +12,12 @@ static void spread(const hf_graph *graph, uint8_t state, hf_bits *marked, hf_bit
         if (marked)
             hf_bits_add(marked, node);
         HF_FOR_EDGES (edge, graph, node) {
-            uint32_t target = hf_edge_target(graph, edge);
+            uint32_t referent = hf_edge_to(graph, edge);
             hf_edge_type type = hf_edge_type_of(graph, edge);
             if (type != HF_EDGE_HIDDEN && type != HF_EDGE_WEAK &&
-                graph->type[target] == HF_NODE_NATIVE && !graph->detachedness[target] &&
-                hf_bits_claim(settled, target))
-                HF_PUSH(&pending, target);
+                graph->type[referent] == HF_NODE_NATIVE && !graph->detachedness[referent] &&
+                hf_bits_claim(settled, referent))
+                HF_PUSH(&pending, referent);
         }
     }
     hf_free(pending.items);

@@ -57,7 +57,7 @@ uint32_t *hf_distances(const hf_graph *graph)
     HF_RESERVE(&s.queue, graph->node_count);
     HF_FOR_EDGES (edge, graph, graph->root)
         if (hf_is_user_root(graph, edge))
-            reach(&s, hf_edge_target(graph, edge), 1);
+            reach(&s, hf_edge_to(graph, edge), 1);
     /* With user roots, DevTools shows no distance for what only the engine reaches. */
     if (s.queue.count == 0)
         reach(&s, graph->root, 0);
@@ -65,9 +65,9 @@ uint32_t *hf_distances(const hf_graph *graph)
     for (size_t i = 0; i < s.queue.count; i++) {
         uint32_t node = s.queue.items[i];
         HF_FOR_EDGES (edge, graph, node) {
-            uint32_t target = hf_edge_target(graph, edge);
-            if (s.distance[target] == HF_NONE && is_followed(&s, node, edge))
-                reach(&s, target, s.distance[node] + 1);
+            uint32_t referent = hf_edge_to(graph, edge);
+            if (s.distance[referent] == HF_NONE && is_followed(&s, node, edge))
+                reach(&s, referent, s.distance[node] + 1);
         }
     }
     s.distance[graph->root] = hf_has_user_root(graph) ? HF_NONE : 0;

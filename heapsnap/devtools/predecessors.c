@@ -7,7 +7,7 @@
 static void count_holders(uint32_t *counts, const hf_graph graph)
 {
     for (uint32_t edge = 0; edge < graph.edge_count; edge++)
-        counts[hf_edge_target(&graph, edge)]++;
+        counts[hf_edge_to(&graph, edge)]++;
 }
 
 /* Turns each count into the end of its list, and returns the length of them all. */
@@ -29,10 +29,10 @@ static void fill_lists(hf_predecessors out, const hf_graph graph)
     for (uint32_t node = 0; node < graph.node_count; node++) {
         HF_FOR_EDGES (edge, &graph, node) {
             if (edge + AHEAD < graph.edge_count)
-                __builtin_prefetch(&out.list_of[hf_edge_target(&graph, edge + AHEAD)]);
+                __builtin_prefetch(&out.list_of[hf_edge_to(&graph, edge + AHEAD)]);
             if (!hf_is_essential(&graph, edge))
                 continue;
-            uint32_t *start = &out.list_of[hf_edge_target(&graph, edge)];
+            uint32_t *start = &out.list_of[hf_edge_to(&graph, edge)];
             *start -= *start != HF_EMPTY_LIST;
             out.holders[*start] = node;
         }

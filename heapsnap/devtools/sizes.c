@@ -26,14 +26,14 @@ static hf_bits *find_backing(const hf_graph *graph)
 
 static void offer(ownership *o, uint32_t edge, uint32_t owner)
 {
-    uint32_t target = hf_edge_target(o->graph, edge);
-    uint32_t known = o->owner[target];
+    uint32_t referent = hf_edge_to(o->graph, edge);
+    uint32_t known = o->owner[referent];
     if (known == owner || hf_edge_type_of(o->graph, edge) == HF_EDGE_WEAK)
         return;
-    o->owner[target] = known == HF_NONE ? owner : SEVERAL;
-    if (o->owner[target] == SEVERAL)
-        hf_bits_remove(o->unsettled, target);
-    HF_PUSH(&o->changed, target);
+    o->owner[referent] = known == HF_NONE ? owner : SEVERAL;
+    if (o->owner[referent] == SEVERAL)
+        hf_bits_remove(o->unsettled, referent);
+    HF_PUSH(&o->changed, referent);
 }
 
 static void pass_on_changes(ownership *o)
@@ -41,7 +41,7 @@ static void pass_on_changes(ownership *o)
     while (o->changed.count) {
         uint32_t backing = o->changed.items[--o->changed.count];
         HF_FOR_EDGES (edge, o->graph, backing)
-            if (hf_bits_has(o->unsettled, hf_edge_target(o->graph, edge)))
+            if (hf_bits_has(o->unsettled, hf_edge_to(o->graph, edge)))
                 offer(o, edge, o->owner[backing]);
     }
 }
@@ -61,7 +61,7 @@ static void find_owners(uint32_t *owner, const hf_graph *graph, const hf_bits *b
     const hf_graph columns = *graph; /* which no store can then change */
     const hf_bits *unsettled = o.unsettled;
     for (uint32_t edge = 0, source = 0; edge < columns.edge_count; edge++) {
-        if (!hf_bits_has(unsettled, hf_edge_target(&columns, edge)))
+        if (!hf_bits_has(unsettled, hf_edge_to(&columns, edge)))
             continue;
         while (graph->first_edge[source + 1] <= edge)
             source++;

@@ -19,9 +19,9 @@ typedef struct {
     hf_indexes page_rest; /* in the page, though perhaps not by essential edges */
 } search;
 
-static bool enters_page(const search *s, uint32_t source, uint32_t target)
+static bool enters_page(const search *s, uint32_t source, uint32_t referent)
 {
-    return s->page && hf_bits_has(s->page, target) && !hf_bits_has(s->page, source);
+    return s->page && hf_bits_has(s->page, referent) && !hf_bits_has(s->page, source);
 }
 
 static uint32_t add_vertex(search *s, uint32_t node, uint32_t parent)
@@ -41,17 +41,17 @@ static uint32_t advance(search *s, cursor *at)
 {
     const hf_graph *graph = s->graph;
     for (uint32_t edge = at->next_edge; edge < at->end_edge; edge++) {
-        uint32_t target = hf_edge_target(graph, edge);
-        if (hf_bits_has(s->visited, target))
+        uint32_t referent = hf_edge_to(graph, edge);
+        if (hf_bits_has(s->visited, referent))
             continue;
         hf_edge_type type = hf_edge_type_of(graph, edge);
-        if (hf_is_essential(graph, edge) && target != graph->root &&
-            (s->in_page || !enters_page(s, s->tree.node_at[at->vertex], target))) {
+        if (hf_is_essential(graph, edge) && referent != graph->root &&
+            (s->in_page || !enters_page(s, s->tree.node_at[at->vertex], referent))) {
             at->next_edge = edge + 1;
-            return target;
+            return referent;
         }
         if (s->in_page && type != HF_EDGE_WEAK)
-            HF_PUSH(&s->page_rest, target);
+            HF_PUSH(&s->page_rest, referent);
     }
     return HF_NONE;
 }
@@ -104,7 +104,7 @@ static void search_page(search *s)
             continue;
         HF_FOR_EDGES (edge, graph, node)
             if (hf_edge_type_of(graph, edge) != HF_EDGE_WEAK)
-                HF_PUSH(&s->page_rest, hf_edge_target(graph, edge));
+                HF_PUSH(&s->page_rest, hf_edge_to(graph, edge));
     }
 }
 
@@ -117,9 +117,9 @@ static void search_orphans(search *s)
         if (hf_bits_has(s->visited, node))
             continue;
         HF_FOR_EDGES (edge, graph, node) {
-            uint32_t target = hf_edge_target(graph, edge);
-            if (target != node && hf_is_essential(graph, edge) && !enters_page(s, node, target))
-                hf_bits_add(held, target);
+            uint32_t referent = hf_edge_to(graph, edge);
+            if (referent != node && hf_is_essential(graph, edge) && !enters_page(s, node, referent))
+                hf_bits_add(held, referent);
         }
     }
     for (uint32_t node = 0; node < graph->node_count; node++)
@@ -144,7 +144,7 @@ hf_spanning_tree hf_span(const hf_graph *graph)
     hf_bits_add(s.visited, graph->root);
     HF_FOR_EDGES (edge, graph, graph->root)
         if (hf_is_essential(graph, edge))
-            search_from_root(&s, hf_edge_target(graph, edge));
+            search_from_root(&s, hf_edge_to(graph, edge));
     search_orphans(&s);
 
     s.tree.reached_count = s.count;

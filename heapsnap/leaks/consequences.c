@@ -28,7 +28,7 @@ static void mark_frames(folder *f)
 {
     const hf_profile *tree = f->ledger->tree;
     for (uint32_t i = 0; i < f->count; i++) {
-        f->leak_of[f->leaks[i].site] = i;
+        f->leak_of[f->leaks[i].pile] = i;
         for (size_t j = 0; j < f->leaks[i].others.count; j++)
             f->leak_of[f->leaks[i].others.items[j]] = i;
     }
@@ -52,7 +52,7 @@ static void count_references(folder *f)
         if (from == HF_NONE || hf_role_is_engine(f->heap->program->roles[node]))
             continue;
         HF_FOR_EDGES (edge, graph, node) {
-            uint32_t other = hf_edge_target(graph, edge);
+            uint32_t other = hf_edge_to(graph, edge);
             uint32_t to = f->leak_of[frame_of(f, other)];
             if (to == HF_NONE || to == from || f->counted_for[other] >> from & 1 ||
                 !is_evidence(f, other))
@@ -68,7 +68,7 @@ static void note_neighbours(folder *f, uint32_t leak)
 {
     const hf_profile *tree = f->ledger->tree;
     const hf_graph *graph = f->heap->graph;
-    uint32_t owner = tree->parent[f->leaks[leak].site];
+    uint32_t owner = tree->parent[f->leaks[leak].pile];
     hf_frame frame = hf_ledger_frame(f->ledger, owner);
     if (frame.type != HF_FRAME_INSTANCE || frame.origin != HF_ORIGIN_PACKAGE ||
         hf_objects_now(f->ledger, owner) != 1)
@@ -78,19 +78,19 @@ static void note_neighbours(folder *f, uint32_t leak)
            (frame_of(f, node) != owner || !hf_bits_has(f->heap->owners.named, node)))
         node++;
     for (uint32_t other = 0; node < graph->node_count && other < f->count; other++) {
-        uint32_t site = f->leaks[other].site;
-        while (site != HF_ROOT && hf_ledger_frame(f->ledger, site).type != HF_FRAME_DOM_NODE &&
-               hf_is_contents(tree, site))
-            site = tree->parent[site];
+        uint32_t pile = f->leaks[other].pile;
+        while (pile != HF_ROOT && hf_ledger_frame(f->ledger, pile).type != HF_FRAME_DOM_NODE &&
+               hf_is_contents(tree, pile))
+            pile = tree->parent[pile];
         HF_FOR_EDGES (edge, graph, node)
             f->is_beside[leak][other] |= hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY &&
-                                         frame_of(f, hf_edge_target(graph, edge)) == site;
+                                         frame_of(f, hf_edge_to(graph, edge)) == pile;
     }
 }
 
 static bool is_weak(const folder *f, uint32_t leak)
 {
-    hf_frame frame = hf_ledger_frame(f->ledger, f->leaks[leak].site);
+    hf_frame frame = hf_ledger_frame(f->ledger, f->leaks[leak].pile);
     return hf_frame_is_instance(frame, HF_ORIGIN_LANGUAGE, "WeakMap") ||
            hf_frame_is_instance(frame, HF_ORIGIN_LANGUAGE, "WeakSet") ||
            hf_frame_is_instance(frame, HF_ORIGIN_LANGUAGE, "FinalizationRegistry");
@@ -100,7 +100,7 @@ static bool is_weak(const folder *f, uint32_t leak)
 static bool is_dependent(const folder *f, uint32_t leak)
 {
     return is_weak(f, leak) ||
-           hf_ledger_frame(f->ledger, f->leaks[leak].site).type == HF_FRAME_SCOPE;
+           hf_ledger_frame(f->ledger, f->leaks[leak].pile).type == HF_FRAME_SCOPE;
 }
 
 static int64_t entries_added(const folder *f, uint32_t leak)

@@ -36,7 +36,7 @@ static void take(lister *l, uint32_t node)
 
 static void take_leak(lister *l, const hf_leak *leak)
 {
-    take(l, leak->site);
+    take(l, leak->pile);
     for (size_t i = 0; i < leak->others.count; i++)
         take(l, leak->others.items[i]);
 }
@@ -69,9 +69,9 @@ static hf_dismissals find_small_growth(lister *l, hf_leak_options options)
     hf_growth small = hf_find_leaks(l->history, options);
     for (size_t i = 0; i < small.leaks.count; i++) {
         const hf_leak *leak = &small.leaks.items[i];
-        if (hf_bits_has(l->taken, leak->site) || hf_bits_has(l->opened, leak->site))
+        if (hf_bits_has(l->taken, leak->pile) || hf_bits_has(l->opened, leak->pile))
             continue;
-        add(&found, l->count, HF_DISMISSED_UNDER_FLOOR, leak->site, leak->bytes);
+        add(&found, l->count, HF_DISMISSED_UNDER_FLOOR, leak->pile, leak->bytes);
         take_leak(l, leak);
     }
     hf_growth_clear(&small);

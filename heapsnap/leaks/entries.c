@@ -91,7 +91,7 @@ static void add_edge_samples(const hf_inquiry *q, uint32_t container, bool of_ke
     for (uint32_t edge = graph->first_edge[container + 1];
          !of_keys && edge-- > graph->first_edge[container] && q->out->samples.count < MOST_SAMPLES;)
         if (hf_edge_type_of(graph, edge) == HF_EDGE_ELEMENT)
-            add_sample(q, hf_edge_target(graph, edge));
+            add_sample(q, hf_edge_to(graph, edge));
     q->out->samples_are_keys = of_keys;
 }
 
@@ -99,7 +99,7 @@ static void add_samples(const hf_inquiry *q)
 {
     uint32_t container = q->steps[q->container].node;
     uint32_t table = hf_field(q->graph, container, HF_WORD_TABLE);
-    hf_slot_type slot = hf_slot_at(q, q->example).kind;
+    hf_slot_type slot = hf_slot_at(q, q->example).type;
     if (table != HF_NONE && slot == HF_SLOT_ELEMENT)
         add_table_samples(q, table, q->key != HF_NONE || q->value != HF_NONE);
     else if (slot == HF_SLOT_KEY || slot == HF_SLOT_ELEMENT)
@@ -153,7 +153,7 @@ void hf_describe_entries(hf_inquiry *inquiry)
     f->own_code.is_entry = entry == q->own_code || called == q->own_code;
     f->callback.is_entry = entry == q->callback || called == q->callback;
     f->entry_is_plain = frame.origin == HF_ORIGIN_LANGUAGE || frame.type == HF_FRAME_REACTION ||
-                        (f->entry_is_function && q->graph->site[called] == HF_NONE);
+                        (f->entry_is_function && q->graph->location[called] == HF_NONE);
     /* A small value may come with a large key. */
     uint32_t larger = hf_frame_of_node(q->scene, entry);
     if (hf_bytes_gained(q->scene->ledger, larger) <

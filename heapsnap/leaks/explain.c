@@ -40,9 +40,9 @@ static void survey(hf_scene *scene, subject *subjects, size_t count)
 static void move_leak(hf_leak *leak, const hf_leak *to, const hf_ledger *ledger)
 {
     for (size_t i = 0; i < leak->others.count; i++)
-        if (leak->others.items[i] == to->site)
-            leak->others.items[i] = leak->site;
-    leak->site = to->site;
+        if (leak->others.items[i] == to->pile)
+            leak->others.items[i] = leak->pile;
+    leak->pile = to->pile;
     leak->entries = to->entries;
     memcpy(leak->entry_counts, ledger->objects + to->entries * ledger->count,
            ledger->count * sizeof *leak->entry_counts);
@@ -90,7 +90,7 @@ static void add_other_holder(hf_finding *f, char *name)
 static void name_other_holders(hf_finding *f, const hf_ledger *ledger, const hf_leak *leak)
 {
     const hf_profile *tree = ledger->tree;
-    uint64_t likeness = hf_is_event_list(tree, leak->site) ? 0 : hf_likeness(tree, leak->site);
+    uint64_t likeness = hf_is_event_list(tree, leak->pile) ? 0 : hf_likeness(tree, leak->pile);
     f->holder_count = 1;
     for (size_t i = 0; likeness && i < leak->others.count; i++)
         f->holder_count += hf_likeness(tree, leak->others.items[i]) == likeness;
@@ -99,17 +99,17 @@ static void name_other_holders(hf_finding *f, const hf_ledger *ledger, const hf_
     for (size_t i = 0; i < leak->others.count; i++) {
         uint32_t other = leak->others.items[i];
         bool is_counted = f->holder_count > 1 && hf_likeness(tree, other) == likeness;
-        bool is_other_end = leak->entries == leak->site &&
-                            tree->parent[other] == tree->parent[leak->site] &&
+        bool is_other_end = leak->entries == leak->pile &&
+                            tree->parent[other] == tree->parent[leak->pile] &&
                             hf_frame_class_hash(hf_ledger_frame(ledger, other)) ==
-                                hf_frame_class_hash(hf_ledger_frame(ledger, leak->site));
+                                hf_frame_class_hash(hf_ledger_frame(ledger, leak->pile));
         bool is_event =
-            hf_is_event_list(tree, other) && tree->parent[other] == tree->parent[leak->site];
+            hf_is_event_list(tree, other) && tree->parent[other] == tree->parent[leak->pile];
         if (!is_counted && !is_other_end && !is_event &&
             hf_ledger_frame(ledger, other).type != HF_FRAME_SCOPE)
             add_other_holder(f, name_of(ledger, hf_culprit_at(ledger, other)));
     }
-    uint32_t field = hf_field_frame(tree, leak->site);
+    uint32_t field = hf_field_frame(tree, leak->pile);
     hf_frame owner = hf_ledger_frame(ledger, tree->parent[field]);
     if (f->holder_count > 1 && owner.file.length) {
         hf_sink name = {0};
@@ -124,10 +124,10 @@ static void name_other_holders(hf_finding *f, const hf_ledger *ledger, const hf_
 static bool name_inner_container(const hf_inquiry *q)
 {
     if (q->is_chain || q->example == HF_NONE || q->container == HF_NONE ||
-        q->leak->entries != q->leak->site)
+        q->leak->entries != q->leak->pile)
         return false;
     uint32_t frame = hf_frame_of_node(q->scene, q->steps[q->container].node);
-    if (frame <= q->leak->site || hf_slot_at(q, q->container).name == HF_NONE)
+    if (frame <= q->leak->pile || hf_slot_at(q, q->container).name == HF_NONE)
         return false;
     hf_free(q->out->holder);
     q->out->holder = name_of(q->scene->ledger, hf_culprit_with(q->scene->ledger, frame, HF_NONE));
@@ -153,8 +153,8 @@ static char *target_of(const hf_scene *scene, uint32_t frame)
 static char *name_of_list(const hf_inquiry *q, const hf_leak *leak)
 {
     hf_sink name = {0};
-    if (hf_frame_is_named(hf_frame_at(q, leak->site))) {
-        hf_write_holder_name(&name, q->scene->ledger->tree, leak->site);
+    if (hf_frame_is_named(hf_frame_at(q, leak->pile))) {
+        hf_write_holder_name(&name, q->scene->ledger->tree, leak->pile);
         hf_sink_puts(&name, HF_PATH_SEPARATOR);
     }
     hf_frame_write_class(&name, hf_frame_at(q, q->leak->entries));
@@ -167,7 +167,7 @@ static void name_holder(hf_inquiry *q, const hf_leak *leak, bool is_list)
 {
     const hf_ledger *ledger = q->scene->ledger;
     hf_finding *f = q->out;
-    hf_culprit culprit = hf_culprit_with(ledger, q->leak->site, q->leak->entries);
+    hf_culprit culprit = hf_culprit_with(ledger, q->leak->pile, q->leak->entries);
     uint32_t head = hf_culprit_head(ledger->tree, culprit);
     f->holder = is_list ? name_of_list(q, leak) : name_of(ledger, culprit);
     q->is_headless = is_list || hf_culprit_keeper(ledger->tree, culprit) != HF_NONE;
@@ -181,18 +181,18 @@ static void name_holder(hf_inquiry *q, const hf_leak *leak, bool is_list)
         hf_frame_write_class(&text, frame);
         f->holder_class = hf_sink_take(&text);
     }
-    hf_write_holder_path(&text, ledger->tree, leak->site);
+    hf_write_holder_path(&text, ledger->tree, leak->pile);
     f->path = hf_sink_take(&text);
-    f->target = target_of(q->scene, leak->site);
+    f->target = target_of(q->scene, leak->pile);
 }
 
-static char *allocation_sites(const hf_scene *scene, uint32_t site)
+static char *allocation_sites(const hf_scene *scene, uint32_t pile)
 {
     enum { MOST_SITES = 2 };
     const hf_profile *tree = scene->ledger->tree;
     hf_bits *inside = hf_bits_new(tree->node_count);
-    hf_bits_add(inside, site);
-    for (uint32_t frame = site + 1; frame < tree->node_count; frame++)
+    hf_bits_add(inside, pile);
+    for (uint32_t frame = pile + 1; frame < tree->node_count; frame++)
         if (hf_bits_has(inside, tree->parent[frame]) && hf_bytes_gained(scene->ledger, frame) > 0)
             hf_bits_add(inside, frame);
     hf_indexes nodes = {0};
@@ -220,7 +220,7 @@ static hf_finding explain(hf_scene *scene, const hf_leak *leak, const subject *s
     size_t count = scene->ledger->count;
     const int64_t *counts =
         s->is_list ? scene->ledger->objects + s->view.entries * count : leak->entry_counts;
-    hf_finding finding = {.site = leak->site,
+    hf_finding finding = {.pile = leak->pile,
                           .entries = leak->entries,
                           .snapshot_count = count,
                           .bytes = copy_of(leak->bytes, count),
@@ -232,7 +232,7 @@ static hf_finding explain(hf_scene *scene, const hf_leak *leak, const subject *s
     if (rank < MOST_PLACED)
         hf_find_places(&inquiry);
     if (hf_has_stacks(scene->heap->graph))
-        finding.allocated_at = allocation_sites(scene, leak->site);
+        finding.allocated_at = allocation_sites(scene, leak->pile);
     hf_inquiry_close(&inquiry);
     return finding;
 }
@@ -271,6 +271,6 @@ hf_findings hf_explain_leaks(hf_growth *growth, const hf_history *history, const
     hf_free(scene.first_steps);
     hf_sources_free(scene.sources);
     hf_slot_cache_clear(&scene.slots);
-    hf_kinds_clear(&scene.kinds);
+    hf_nouns_clear(&scene.nouns);
     return findings;
 }

@@ -92,7 +92,7 @@ typedef enum {
     HF_DECLARED_FIELD,    /* of the class `declarer` */
     HF_DECLARED_CLASS,    /* that class itself, since its field's line is unknown */
     HF_DECLARED_LOCAL,    /* the function `declarer`, whose local variable it is */
-} hf_declaration_kind;
+} hf_declaration_type;
 
 /* A cause, with what is known of it. */
 typedef struct {
@@ -120,7 +120,7 @@ typedef HF_ARRAY(hf_wrapper) hf_wrappers;
 /* It owns all that it points to. Texts are NULL, and lists empty, where nothing is known. */
 typedef struct {
     hf_cause cause;         /* the keeper's, or the burden's where that says more */
-    uint32_t site, entries; /* frames of the history, as in hf_leak; HF_NONE outside the heap */
+    uint32_t pile, entries; /* frames of the history, as in hf_leak; HF_NONE outside the heap */
     char *holder;           /* the name to look for in the source: "bus._events.update" */
     char *holder_class;     /* "Map" */
     char *path;             /* from a file or a root down to the holder, in the whole series */
@@ -149,7 +149,7 @@ typedef struct {
     uint64_t example_id; /* a recent entry, or else the holder; 0 if there is none */
 
     hf_place declared;
-    hf_declaration_kind declaration_kind;
+    hf_declaration_type declaration_type;
     char *declarer;
     hf_place grows_at; /* the statement that adds */
     hf_places writes;  /* those that may, where the source has several */

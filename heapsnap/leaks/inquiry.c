@@ -9,8 +9,8 @@
 hf_frame hf_describe_node(const hf_inquiry *inquiry, uint32_t node)
 {
     hf_scene *scene = inquiry->scene;
-    return hf_kind_frame(&scene->kinds, inquiry->graph,
-                         hf_kind_of(&scene->kinds, scene->heap->program, node));
+    return hf_noun_frame(&scene->nouns, inquiry->graph,
+                         hf_noun_of(&scene->nouns, scene->heap->program, node));
 }
 
 uint32_t hf_holder_step(const hf_inquiry *inquiry, uint32_t step)
@@ -95,7 +95,7 @@ static uint32_t find_link(const hf_inquiry *q, uint32_t step)
     for (uint32_t before = hf_entry_before(q, step); before != HF_NONE && step != before;
          step = q->steps[step].parent) {
         if (hf_slot_at(q, step).name != HF_NONE &&
-            (link == HF_NONE || hf_slot_at(q, link).kind != HF_SLOT_VARIABLE))
+            (link == HF_NONE || hf_slot_at(q, link).type != HF_SLOT_VARIABLE))
             link = step;
     }
     return link;
@@ -127,7 +127,7 @@ static void pick_example(hf_inquiry *q, hf_indexes entries)
         q->example = entries.items[half_interval < FEWEST_KEPT ? 0 : entries.count - 1];
 }
 
-static uint32_t step_of_site(const hf_inquiry *q)
+static uint32_t step_of_pile(const hf_inquiry *q)
 {
     for (size_t i = 0; i < q->path.count && hf_frame_at(q, q->path.items[i]).kind != HF_KIND_GROUP;
          i++)
@@ -142,7 +142,7 @@ static void find_pair(hf_inquiry *q)
     uint32_t map = q->steps[q->container].node;
     uint32_t table = hf_field(q->graph, map, HF_WORD_TABLE);
     if (table == HF_NONE || hf_text_ends(hf_node_text(q->graph, map), "Set") ||
-        hf_slot_at(q, q->example).kind != HF_SLOT_ELEMENT)
+        hf_slot_at(q, q->example).type != HF_SLOT_ELEMENT)
         return;
     hf_entries pairs = hf_read_table(q->scene->heap->program, table, true);
     uint32_t example = q->steps[q->example].node;
@@ -176,7 +176,7 @@ typedef enum { NOT_OWN, OWN_CLASS, SHARED_FUNCTION, OWN_FUNCTION } own_rank;
 /* A function that all entries share counts if they have it as a property, as a timer does. */
 static void consider(hf_inquiry *q, own_rank *best, uint32_t node, bool is_shared)
 {
-    if (q->graph->site[node] == HF_NONE && !hf_is_generator(q->graph, node))
+    if (q->graph->location[node] == HF_NONE && !hf_is_generator(q->graph, node))
         return;
     hf_frame frame = hf_describe_node(q, node);
     bool is_function = frame.type == HF_FRAME_FUNCTION || frame.type == HF_FRAME_SUSPENDED;
@@ -196,7 +196,7 @@ static bool is_own_reference(const hf_inquiry *q, uint32_t edge)
 {
     return hf_edge_type_of(q->graph, edge) != HF_EDGE_WEAK &&
            hf_edge_word(q->graph, edge) != HF_WORD_PROTO &&
-           !hf_role_is_engine(q->scene->heap->program->roles[hf_edge_target(q->graph, edge)]);
+           !hf_role_is_engine(q->scene->heap->program->roles[hf_edge_to(q->graph, edge)]);
 }
 
 static void find_functions(hf_inquiry *q)
@@ -213,7 +213,7 @@ static void find_functions(hf_inquiry *q)
         uint32_t from = queue.items[i];
         consider(q, &best, from, false);
         HF_FOR_EDGES (edge, graph, from) {
-            uint32_t node = hf_edge_target(graph, edge);
+            uint32_t node = hf_edge_to(graph, edge);
             if (queue.count == MOST_VISITED || !is_own_reference(q, edge) ||
                 hf_map_add(&seen, node, 1) > 1)
                 continue;
@@ -253,9 +253,9 @@ hf_inquiry hf_inquiry_open(hf_scene *scene, const hf_leak *leak, hf_indexes entr
                     .value = HF_NONE,
                     .callback = HF_NONE,
                     .own_code = HF_NONE};
-    for (uint32_t at = leak->site; at != HF_ROOT; at = scene->ledger->tree->parent[at])
+    for (uint32_t at = leak->pile; at != HF_ROOT; at = scene->ledger->tree->parent[at])
         HF_PUSH(&q.path, at);
-    q.container = step_of_site(&q);
+    q.container = step_of_pile(&q);
     if (!entries.count) {
         hf_free(entries.items);
         return q;
@@ -267,7 +267,7 @@ hf_inquiry hf_inquiry_open(hf_scene *scene, const hf_leak *leak, hf_indexes entr
     pick_example(&q, entries);
     if (q.is_chain)
         q.link = find_link(&q, q.example);
-    else if (!is_markup || leak->entries == leak->site)
+    else if (!is_markup || leak->entries == leak->pile)
         q.container = hf_holder_step(&q, q.example);
     if (!q.is_chain && q.container != HF_NONE)
         find_pair(&q);

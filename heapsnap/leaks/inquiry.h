@@ -4,7 +4,7 @@
 
 #include "heapsnap/leaks/finding.h"
 #include "heapsnap/leaks/leaks.h"
-#include "heapsnap/owners/kinds.h"
+#include "heapsnap/owners/nouns.h"
 #include "heapsnap/source/sources.h"
 
 /* What the inquiries into one series share. */
@@ -15,7 +15,7 @@ typedef struct {
     uint32_t *first_steps;  /* per frame of the ledger: its nearest object's step, or HF_NONE */
     hf_sources *sources;
     hf_slot_cache slots;
-    hf_kinds kinds;
+    hf_nouns nouns;
     bool shows_strings;
 } hf_scene;
 
@@ -27,7 +27,7 @@ typedef struct {
     hf_finding *out;
 
     /* Frames. */
-    hf_indexes path;     /* from the site up */
+    hf_indexes path;     /* from the pile up */
     hf_indexes contents; /* see hf_entry_frames */
 
     /* Steps. */
@@ -46,7 +46,7 @@ typedef struct {
 } hf_inquiry;
 
 /*
- * The owner tree may take a part of each entry for the entry. This corrects the leak's site and
+ * The owner tree may take a part of each entry for the entry. This corrects the leak's pile and
  * entries, given the steps of those, and tells what it found them to hang from.
  */
 typedef enum { HF_HANGS_AS_FOUND, HF_HANGS_FROM_LIST, HF_HANGS_FROM_CONTAINER } hf_hanging;

@@ -127,10 +127,10 @@ static int64_t *copy_row(const finder *f, const int64_t *values)
     return copy;
 }
 
-static void report(finder *f, uint32_t site, uint32_t entries, const int64_t *bytes)
+static void report(finder *f, uint32_t pile, uint32_t entries, const int64_t *bytes)
 {
     const int64_t *counts = entries == HF_NONE ? NULL : row(f, f->history->objects, entries);
-    HF_PUSH(&f->out.leaks, (hf_leak){site, entries, copy_row(f, bytes), copy_row(f, counts), {0}});
+    HF_PUSH(&f->out.leaks, (hf_leak){pile, entries, copy_row(f, bytes), copy_row(f, counts), {0}});
 }
 
 static bool is_group(const finder *f, uint32_t node)
@@ -273,7 +273,7 @@ static bool is_offset(const finder *f, const hf_leak *leak)
     for (size_t i = 1; i < f->count; i++)
         if (heap[i] - heap[i - 1] > (leak->bytes[i] - leak->bytes[i - 1]) / 4)
             return false;
-    return !hf_gains_new_memory(f->history, leak->site);
+    return !hf_gains_new_memory(f->history, leak->pile);
 }
 
 static void drop_moves(finder *f)

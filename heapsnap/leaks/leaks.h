@@ -8,7 +8,7 @@
 #include "heapsnap/leaks/trend.h"
 
 typedef struct {
-    uint32_t site;    /* the frame of what accumulates: a collection, a list's head, a string */
+    uint32_t pile;    /* the frame of what accumulates: a collection, a list's head, a string */
     uint32_t entries; /* the frame of the objects that pile up there, or HF_NONE */
     int64_t *bytes;   /* per snapshot */
     int64_t *entry_counts;

@@ -57,9 +57,9 @@ static bool have_like_entries(const hf_profile *tree, const hf_leak *a, const hf
 
 static bool are_like_holders(const hf_profile *tree, const hf_leak *a, const hf_leak *b)
 {
-    uint64_t likeness = hf_likeness(tree, a->site);
-    return likeness && likeness == hf_likeness(tree, b->site) &&
-           (hf_is_event_list(tree, a->site) || have_like_entries(tree, a, b));
+    uint64_t likeness = hf_likeness(tree, a->pile);
+    return likeness && likeness == hf_likeness(tree, b->pile) &&
+           (hf_is_event_list(tree, a->pile) || have_like_entries(tree, a, b));
 }
 
 static uint32_t common_ancestor(const hf_profile *tree, uint32_t a, uint32_t b)
@@ -76,29 +76,29 @@ static bool is_library_object(hf_frame frame)
 
 static bool are_ends_of_one_list(const hf_profile *tree, const hf_leak *a, const hf_leak *b)
 {
-    if (a->entries != a->site || b->entries != b->site || !have_like_entries(tree, a, b))
+    if (a->entries != a->pile || b->entries != b->pile || !have_like_entries(tree, a, b))
         return false;
-    hf_frame above = frame_at(tree, common_ancestor(tree, a->site, b->site));
+    hf_frame above = frame_at(tree, common_ancestor(tree, a->pile, b->pile));
     return above.kind != HF_KIND_GROUP ||
-           (above.file.length && frame_at(tree, a->site).file.length);
+           (above.file.length && frame_at(tree, a->pile).file.length);
 }
 
 static bool are_same_markup(const hf_profile *tree, const hf_leak *a, const hf_leak *b)
 {
-    return frame_at(tree, a->site).kind == HF_KIND_DOM &&
-           frame_at(tree, b->site).kind == HF_KIND_DOM &&
-           tree->parent[a->site] == tree->parent[b->site];
+    return frame_at(tree, a->pile).kind == HF_KIND_DOM &&
+           frame_at(tree, b->pile).kind == HF_KIND_DOM &&
+           tree->parent[a->pile] == tree->parent[b->pile];
 }
 
 /* Two tables in one object or one file of a library, with nothing of the app's on the way. */
 static bool are_in_one_library(const hf_profile *tree, const hf_leak *a, const hf_leak *b)
 {
-    uint32_t shared = common_ancestor(tree, a->site, b->site);
-    for (uint32_t at = b->site; at != shared; at = tree->parent[at])
+    uint32_t shared = common_ancestor(tree, a->pile, b->pile);
+    for (uint32_t at = b->pile; at != shared; at = tree->parent[at])
         if (frame_at(tree, at).file.length && !is_library_object(frame_at(tree, at)))
             return false;
     hf_frame above = frame_at(tree, shared);
-    bool are_variables = tree->parent[a->site] == shared && tree->parent[b->site] == shared;
+    bool are_variables = tree->parent[a->pile] == shared && tree->parent[b->pile] == shared;
     return is_library_object(above) || (above.type == HF_FRAME_FILE && hf_is_in_library(above) &&
                                         (are_variables || above.origin != HF_ORIGIN_PACKAGE));
 }
@@ -107,7 +107,7 @@ void hf_absorb_leak(hf_leak *into, hf_leak *leak, size_t snapshot_count)
 {
     for (size_t i = 0; i < snapshot_count; i++)
         into->bytes[i] += leak->bytes[i];
-    HF_PUSH(&into->others, leak->site);
+    HF_PUSH(&into->others, leak->pile);
     for (size_t i = 0; i < leak->others.count; i++)
         HF_PUSH(&into->others, leak->others.items[i]);
     hf_leak_clear(leak);

@@ -23,7 +23,7 @@ static bool keeps_pace(const hf_history *history, const hf_leak *leak, int64_t c
     size_t count = history->count;
     if (leak->entries != HF_NONE)
         return gains_each_time(leak->entry_counts, count, fewest_entries(calls));
-    hf_frame frame = hf_profile_node_frame(history->tree, leak->site);
+    hf_frame frame = hf_profile_node_frame(history->tree, leak->pile);
     /* Numbers in an array, and the characters of a string, are no objects. */
     bool has_no_objects = frame.kind == HF_KIND_COLLECTION || frame.kind == HF_KIND_STRING;
     return has_no_objects && gains_each_time(leak->bytes, count, HF_MAX(calls, 100) * SLOT_BYTES);

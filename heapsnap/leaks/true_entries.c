@@ -9,9 +9,9 @@ static uint32_t link_above(const hf_inquiry *q, uint32_t step)
     int repeats = 0;
     for (int up = 0; step != HF_NONE && up < HF_LONGEST_LINK; up++) {
         hf_slot slot = hf_slot_at(q, step);
-        if (slot.kind != HF_SLOT_PROPERTY || !repeats || slot.name != hf_slot_at(q, first).name) {
+        if (slot.type != HF_SLOT_PROPERTY || !repeats || slot.name != hf_slot_at(q, first).name) {
             first = step;
-            repeats = slot.kind == HF_SLOT_PROPERTY;
+            repeats = slot.type == HF_SLOT_PROPERTY;
         } else if (++repeats == FEWEST_LINKS) {
             return first;
         }
@@ -33,7 +33,7 @@ static uint32_t element_above(const hf_inquiry *q, uint32_t step)
     uint32_t found = HF_NONE;
     for (; outer != HF_NONE && step != outer; step = q->steps[step].parent) {
         uint32_t holder = q->steps[q->steps[step].parent].node;
-        hf_slot_type slot = hf_slot_at(q, step).kind;
+        hf_slot_type slot = hf_slot_at(q, step).type;
         if (hf_bits_has(q->scene->heap->owners.named, q->steps[step].node) &&
             (slot == HF_SLOT_ELEMENT || slot == HF_SLOT_KEY) &&
             first_edge[holder + 1] - first_edge[holder] >= FEWEST_ELEMENTS)
@@ -68,13 +68,13 @@ hf_hanging hf_find_true_entries(hf_leak *leak, hf_scene *scene, hf_indexes entri
     uint32_t frame = frame_in_step(&q, link_above(&q, sample));
     /* Node's lists of timers and listeners have causes of their own. */
     if (frame != HF_NONE && hf_frame_at(&q, frame).origin != HF_ORIGIN_NODE) {
-        leak->site = leak->entries = frame;
+        leak->pile = leak->entries = frame;
         return HF_HANGS_FROM_LIST;
     }
     frame = frame_in_step(&q, element_above(&q, sample));
     if (frame == HF_NONE)
         return HF_HANGS_AS_FOUND;
-    leak->site = scene->ledger->tree->parent[frame];
+    leak->pile = scene->ledger->tree->parent[frame];
     leak->entries = frame;
     return HF_HANGS_FROM_CONTAINER;
 }

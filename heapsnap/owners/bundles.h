@@ -7,8 +7,9 @@
 /* All instances of one scope have the same key. */
 uint32_t hf_scope_key(const hf_graph *graph, uint32_t scope);
 
-/* The site that declares a variable of this scope, or HF_NONE. Its line is 0 if that is unknown. */
-uint32_t hf_declaration_site(const hf_graph *graph, uint32_t scope, uint32_t name);
+/* The location that declares a variable of this scope, or HF_NONE. Its line is 0 if that is
+ * unknown. */
+uint32_t hf_declaration_location(const hf_graph *graph, uint32_t scope, uint32_t name);
 
 /* The key in the graph's `exports` for what the ES module at this path exports under a name. */
 uint64_t hf_export_key(hf_text path, hf_text name);

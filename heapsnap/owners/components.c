@@ -21,7 +21,7 @@ static void name_by_function(hf_component *component, const hf_graph *graph, uin
 {
     if (!has_type(graph, function, HF_NODE_CLOSURE) || component->location != HF_NONE)
         return;
-    component->location = graph->site[function];
+    component->location = graph->location[function];
     if (component->name == HF_NONE && hf_node_word(graph, function) != HF_WORD_EMPTY)
         component->name = graph->name[function];
 }

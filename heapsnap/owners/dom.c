@@ -18,7 +18,7 @@ typedef struct {
 static bool points_to(const hf_graph *graph, uint32_t from, uint32_t to)
 {
     HF_FOR_EDGES (edge, graph, from)
-        if (hf_edge_type_of(graph, edge) == HF_EDGE_ELEMENT && hf_edge_target(graph, edge) == to)
+        if (hf_edge_type_of(graph, edge) == HF_EDGE_ELEMENT && hf_edge_to(graph, edge) == to)
             return true;
     return false;
 }
@@ -26,7 +26,7 @@ static bool points_to(const hf_graph *graph, uint32_t from, uint32_t to)
 static void add_children_among_edges(finder *f, uint32_t from, uint32_t parent)
 {
     HF_FOR_EDGES (edge, f->graph, from) {
-        uint32_t node = hf_edge_target(f->graph, edge);
+        uint32_t node = hf_edge_to(f->graph, edge);
         if (hf_edge_type_of(f->graph, edge) == HF_EDGE_ELEMENT && f->roles[node] == HF_ROLE_DOM &&
             !hf_bits_has(f->met, node) && points_to(f->graph, node, f->tree.items[parent].node)) {
             hf_bits_add(f->met, node);
@@ -50,7 +50,7 @@ hf_dom_tree hf_find_dom_tree(const hf_graph *graph, const uint8_t *roles, uint32
         return (hf_dom_tree){0};
     finder f = {graph, roles, hf_bits_new(graph->node_count), {0}};
     HF_FOR_EDGES (edge, graph, document) {
-        uint32_t node = hf_edge_target(graph, edge);
+        uint32_t node = hf_edge_to(graph, edge);
         if (roles[node] == HF_ROLE_DOM && hf_text_is(tag_of(graph, node), "html") &&
             hf_bits_claim(f.met, node))
             HF_PUSH(&f.tree, (hf_dom_node){node, HF_NONE});

@@ -125,11 +125,11 @@ uint32_t hf_file_of_closure(const hf_files *files, const hf_graph *graph, uint32
 
 uint32_t hf_source_file_of_closure(const hf_files *files, const hf_graph *graph, uint32_t closure)
 {
-    uint32_t site = graph->site[closure];
+    uint32_t location = graph->location[closure];
     bool is_original =
-        site != HF_NONE && !files->has_version_1_names &&
-        graph->scripts.items[graph->sites.items[site].script].id & HF_ORIGINAL_SCRIPT;
-    return is_original ? hf_file_at(files, hf_site_path(graph, site))
+        location != HF_NONE && !files->has_version_1_names &&
+        graph->scripts.items[graph->locations.items[location].script].id & HF_ORIGINAL_SCRIPT;
+    return is_original ? hf_file_at(files, hf_location_path(graph, location))
                        : hf_file_of_closure(files, graph, closure);
 }
 
@@ -162,9 +162,9 @@ hf_file hf_describe_file(const hf_files *files, uint32_t file)
                                                     : hf_graph_string(files->graph, stand_in));
 }
 
-hf_text hf_site_path(const hf_graph *graph, uint32_t site)
+hf_text hf_location_path(const hf_graph *graph, uint32_t location)
 {
-    uint32_t script = graph->sites.items[site].script;
+    uint32_t script = graph->locations.items[location].script;
     return hf_path_of_url(hf_graph_string(graph, graph->scripts.items[script].name));
 }
 
@@ -178,8 +178,10 @@ void hf_write_location(hf_sink *out, const hf_files *files, hf_text path, uint32
         hf_sink_printf(out, ":%u", line);
 }
 
-void hf_write_site(hf_sink *out, const hf_files *files, const hf_graph *graph, uint32_t site)
+void hf_write_graph_location(hf_sink *out, const hf_files *files, const hf_graph *graph,
+                             uint32_t location)
 {
-    if (site != HF_NONE)
-        hf_write_location(out, files, hf_site_path(graph, site), graph->sites.items[site].line);
+    if (location != HF_NONE)
+        hf_write_location(out, files, hf_location_path(graph, location),
+                          graph->locations.items[location].line);
 }

@@ -51,13 +51,14 @@ hf_file hf_describe_file(const hf_files *files, uint32_t file);
 /* A URL as a path: without "file://", and without a query, which may be a secret or a counter. */
 hf_text hf_path_of_url(hf_text url);
 
-/* The path of a site's script; empty if it has none. */
-hf_text hf_site_path(const hf_graph *graph, uint32_t site);
+/* The path of a location's script; empty if it has none. */
+hf_text hf_location_path(const hf_graph *graph, uint32_t location);
 
 /* Writes "path:line", with the path as short as it can be without ambiguity. */
 void hf_write_location(hf_sink *out, const hf_files *files, hf_text path, uint32_t line);
 
-/* The same for a site; nothing for HF_NONE. */
-void hf_write_site(hf_sink *out, const hf_files *files, const hf_graph *graph, uint32_t site);
+/* The same for a location; nothing for HF_NONE. */
+void hf_write_graph_location(hf_sink *out, const hf_files *files, const hf_graph *graph,
+                             uint32_t location);
 
 #endif

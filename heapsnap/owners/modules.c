@@ -7,7 +7,7 @@
 static uint32_t script_of_es_module(const hf_graph *graph, uint32_t module)
 {
     HF_FOR_EDGES (edge, graph, module) {
-        uint32_t code = hf_edge_target(graph, edge);
+        uint32_t code = hf_edge_to(graph, edge);
         if (hf_is_generator(graph, code))
             code = hf_field(graph, hf_field(graph, code, HF_WORD_FUNCTION), HF_WORD_SHARED);
         if (code != HF_NONE && graph->type[code] == HF_NODE_CODE &&
@@ -21,8 +21,9 @@ static uint32_t script_of_es_module(const hf_graph *graph, uint32_t module)
 static bool is_commonjs_module(const hf_graph *graph, uint32_t node)
 {
     return graph->type[node] == HF_NODE_OBJECT && hf_node_word(graph, node) == HF_WORD_MODULE &&
-           (graph->site[node] == HF_NONE ||
-            hf_kind_of_script(hf_site_path(graph, graph->site[node])) == HF_KIND_RUNTIME_CODE);
+           (graph->location[node] == HF_NONE ||
+            hf_kind_of_script(hf_location_path(graph, graph->location[node])) ==
+                HF_KIND_RUNTIME_CODE);
 }
 
 hf_text hf_module_url(const hf_graph *graph, uint32_t node)
@@ -51,20 +52,20 @@ void hf_find_exports(hf_exports *out, const hf_graph *graph, uint32_t module)
     size_t found = 0;
     out->count = 0;
     HF_FOR_EDGES (edge, graph, module)
-        if (found < HF_COUNT(arrays) && graph->type[hf_edge_target(graph, edge)] == HF_NODE_STORAGE)
-            arrays[found++] = hf_edge_target(graph, edge);
+        if (found < HF_COUNT(arrays) && graph->type[hf_edge_to(graph, edge)] == HF_NODE_STORAGE)
+            arrays[found++] = hf_edge_to(graph, edge);
     if (found < HF_COUNT(arrays))
         return;
 
     hf_map own = {0};
     HF_FOR_EDGES (edge, graph, arrays[1])
-        hf_map_put(&own, hf_edge_target(graph, edge), 1);
+        hf_map_put(&own, hf_edge_to(graph, edge), 1);
     uint32_t name = HF_NONE;
     HF_FOR_EDGES (edge, graph, arrays[0]) {
-        uint32_t target = hf_edge_target(graph, edge);
-        if (name != HF_NONE && hf_map_has(&own, target))
-            HF_PUSH(out, (hf_export){target, name});
-        name = graph->type[target] == HF_NODE_STRING ? graph->name[target] : HF_NONE;
+        uint32_t referent = hf_edge_to(graph, edge);
+        if (name != HF_NONE && hf_map_has(&own, referent))
+            HF_PUSH(out, (hf_export){referent, name});
+        name = graph->type[referent] == HF_NODE_STRING ? graph->name[referent] : HF_NONE;
     }
     hf_map_clear(&own);
 }

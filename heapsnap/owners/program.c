@@ -18,10 +18,10 @@ typedef struct {
 
 enum { MODULE_COPIES = 1, SCRIPT_COPIES };
 
-static void add(finder *f, hf_anchor_kind kind, uint32_t node, uint32_t file)
+static void add(finder *f, hf_anchor_type type, uint32_t node, uint32_t file)
 {
     if (node != HF_NONE)
-        HF_PUSH(&f->program->anchors, (hf_anchor){kind, node, file, HF_NONE});
+        HF_PUSH(&f->program->anchors, (hf_anchor){type, node, file, HF_NONE});
 }
 
 static uint32_t edge_count(const hf_graph *graph, uint32_t node)
@@ -67,7 +67,7 @@ static void anchor_export(finder *f, uint32_t file, hf_export export)
                                                      hf_graph_string(f->graph, export.name)));
     if (original != HF_MAP_ABSENT && !files->has_version_1_names) {
         anchor.name = (uint32_t)(original >> 32);
-        anchor.file = hf_file_at(files, hf_site_path(f->graph, (uint32_t)original));
+        anchor.file = hf_file_at(files, hf_location_path(f->graph, (uint32_t)original));
     }
     if (anchor.file != HF_NONE)
         HF_PUSH(&f->program->anchors, anchor);
@@ -117,16 +117,16 @@ static uint64_t layout_key(const finder *f, uint32_t scope)
 {
     const hf_graph *graph = f->graph;
     uint64_t key = file_of_scope(f, scope);
-    uint32_t site = HF_NONE;
+    uint32_t location = HF_NONE;
     HF_FOR_EDGES (edge, graph, scope) {
         if (hf_edge_type_of(graph, edge) != HF_EDGE_VARIABLE)
             continue;
         key = hf_mix(key) + hf_text_hash(hf_edge_text(graph, edge));
-        if (site == HF_NONE && graph->declarations.count)
-            site = hf_declaration_site(graph, scope, graph->edge_name[edge]);
+        if (location == HF_NONE && graph->declarations.count)
+            location = hf_declaration_location(graph, scope, graph->edge_name[edge]);
     }
-    if (site != HF_NONE) /* two modules of a bundle may have the same variables */
-        key = hf_mix(key) + graph->sites.items[site].script;
+    if (location != HF_NONE) /* two modules of a bundle may have the same variables */
+        key = hf_mix(key) + graph->locations.items[location].script;
     return hf_mix(key) >> 2 | (uint64_t)1 << 62;
 }
 
@@ -198,7 +198,7 @@ static uint32_t global_of(const hf_graph *graph, uint32_t realm)
 static uint32_t document_of(const hf_graph *graph, uint32_t window)
 {
     HF_FOR_EDGES (edge, graph, window) {
-        uint32_t node = hf_edge_target(graph, edge);
+        uint32_t node = hf_edge_to(graph, edge);
         if (graph->type[node] == HF_NODE_NATIVE && hf_node_word(graph, node) == HF_WORD_DOCUMENT)
             return node;
     }
@@ -249,7 +249,7 @@ static void anchor_realm(finder *f, uint32_t realm)
 
 static int group_of(const hf_program *program, hf_anchor anchor)
 {
-    hf_frame_kind kind = anchor.kind == HF_ANCHOR_PROCESS ? HF_KIND_RUNTIME_CODE : HF_KIND_APP_CODE;
+    hf_frame_kind kind = anchor.type == HF_ANCHOR_PROCESS ? HF_KIND_RUNTIME_CODE : HF_KIND_APP_CODE;
     return (int)(anchor.file == HF_NONE ? kind
                                         : hf_describe_file(program->files, anchor.file).kind);
 }
@@ -266,8 +266,8 @@ static int by_claim(const void *context, uint32_t i, uint32_t j)
     hf_anchor b = o->program->anchors.items[j];
     if (o->groups[i] != o->groups[j])
         return HF_ORDER(o->groups[i], o->groups[j]);
-    if (a.kind != b.kind || a.file == HF_NONE)
-        return HF_ORDER(a.kind, b.kind);
+    if (a.type != b.type || a.file == HF_NONE)
+        return HF_ORDER(a.type, b.type);
     const hf_strings *paths = &o->program->files->paths;
     int order = hf_text_compare(hf_strings_get(paths, a.file), hf_strings_get(paths, b.file));
     return order ? order
@@ -345,9 +345,9 @@ hf_origin hf_origin_of_path(const hf_program *program, hf_text path)
     }
 }
 
-hf_frame_type hf_anchor_group(hf_anchor_kind kind)
+hf_frame_type hf_anchor_group(hf_anchor_type type)
 {
-    switch (kind) {
+    switch (type) {
     case HF_ANCHOR_GLOBAL:
         return HF_FRAME_GLOBAL;
     case HF_ANCHOR_DOCUMENT:

@@ -19,10 +19,10 @@ typedef enum {
     HF_ANCHOR_PROCESS,
     HF_ANCHOR_ENGINE,
     HF_ANCHOR_UNREACHABLE,
-} hf_anchor_kind;
+} hf_anchor_type;
 
 typedef struct {
-    hf_anchor_kind kind;
+    hf_anchor_type type;
     uint32_t node;
     uint32_t file; /* or HF_NONE */
     uint32_t name; /* of an export */
@@ -50,7 +50,7 @@ void hf_program_free(hf_program *program);
 static inline uint32_t hf_file_of_edge(const hf_program *program, hf_anchor anchor, uint32_t edge)
 {
     uint32_t file =
-        anchor.kind == HF_ANCHOR_SCOPE ? hf_map_index(&program->variable_files, edge) : HF_NONE;
+        anchor.type == HF_ANCHOR_SCOPE ? hf_map_index(&program->variable_files, edge) : HF_NONE;
     return file == HF_NONE ? anchor.file : file;
 }
 
@@ -58,12 +58,12 @@ static inline uint32_t hf_file_of_edge(const hf_program *program, hf_anchor anch
 hf_origin hf_origin_of_path(const hf_program *program, hf_text path);
 
 /* The group at the top of the tree for an anchor that has no file. */
-hf_frame_type hf_anchor_group(hf_anchor_kind kind);
+hf_frame_type hf_anchor_group(hf_anchor_type type);
 
 /* How a path that starts at such an anchor begins. */
-static inline const char *hf_anchor_name(hf_anchor_kind kind)
+static inline const char *hf_anchor_name(hf_anchor_type type)
 {
-    return kind == HF_ANCHOR_PROCESS ? "process" : hf_fixed_frame(hf_anchor_group(kind)).name.data;
+    return type == HF_ANCHOR_PROCESS ? "process" : hf_fixed_frame(hf_anchor_group(type)).name.data;
 }
 
 #endif

@@ -48,30 +48,30 @@ static bool claim(search *s, hf_step step)
 
 static void claim_edge(search *s, uint32_t parent, uint32_t edge)
 {
-    uint32_t node = hf_edge_target(s->graph, edge);
+    uint32_t node = hf_edge_to(s->graph, edge);
     if (claim(s, (hf_step){node, parent, edge}) && is_no_hop(s->roles[node]))
         HF_PUSH(&s->inner, s->out.count - 1);
 }
 
-static tier tier_from_root(const search *s, uint32_t target)
+static tier tier_from_root(const search *s, uint32_t referent)
 {
-    hf_role role = s->roles[target];
+    hf_role role = s->roles[referent];
     if (role == HF_ROLE_ROOT)
         return TIER_PROGRAM;
-    bool is_data = s->graph->type[target] == HF_NODE_OBJECT ||
-                   s->graph->type[target] == HF_NODE_CLOSURE ||
-                   (s->graph->type[target] == HF_NODE_NATIVE && role != HF_ROLE_STORE);
+    bool is_data = s->graph->type[referent] == HF_NODE_OBJECT ||
+                   s->graph->type[referent] == HF_NODE_CLOSURE ||
+                   (s->graph->type[referent] == HF_NODE_NATIVE && role != HF_ROLE_STORE);
     return is_data && !hf_role_is_engine(role) ? TIER_HANDLES : TIER_ROOTS;
 }
 
-static tier tier_of(const search *s, hf_role from, uint32_t edge, uint32_t target)
+static tier tier_of(const search *s, hf_role from, uint32_t edge, uint32_t referent)
 {
-    hf_role to = s->roles[target];
+    hf_role to = s->roles[referent];
     hf_edge_type type = hf_edge_type_of(s->graph, edge);
     if (s->options.last_resort_edges && hf_bits_has(s->options.last_resort_edges, edge))
         return TIER_LAST_RESORT;
     if (from == HF_ROLE_ROOT)
-        return tier_from_root(s, target);
+        return tier_from_root(s, referent);
     if (type == HF_EDGE_PAIR_KEY || to == HF_ROLE_ROOT)
         return TIER_ROOTS;
     if (hf_role_is_engine(from) || hf_role_is_engine(to))
@@ -128,15 +128,15 @@ static void expand_one(search *s, uint32_t step)
         return;
     s->named.count = s->unnamed.count = 0;
     HF_FOR_EDGES (edge, graph, node) {
-        uint32_t target = hf_edge_target(graph, edge);
-        if (hf_bits_has(s->claimed, target) || !is_usable(s, edge))
+        uint32_t referent = hf_edge_to(graph, edge);
+        if (hf_bits_has(s->claimed, referent) || !is_usable(s, edge))
             continue;
-        tier when = tier_of(s, role, edge, target);
+        tier when = tier_of(s, role, edge, referent);
         hf_indexes *now = is_named(graph, edge) ? &s->named : &s->unnamed;
         if (when == TIER_PROGRAM)
             HF_PUSH(now, edge);
-        else if (hf_bits_claim(s->waiting[when].targets, target))
-            HF_PUSH(&s->waiting[when].steps, (hf_step){target, step, edge});
+        else if (hf_bits_claim(s->waiting[when].targets, referent))
+            HF_PUSH(&s->waiting[when].steps, (hf_step){referent, step, edge});
     }
     settle_order(s, node);
     for (size_t i = 0; i < s->named.count; i++)
@@ -195,7 +195,7 @@ static bool is_open(const search *s, uint32_t step, uint32_t edge)
 {
     uint32_t node = s->out.steps[step].node;
     return is_passable(s, node) && is_usable(s, edge) &&
-           tier_of(s, s->roles[node], edge, hf_edge_target(s->graph, edge)) == TIER_PROGRAM;
+           tier_of(s, s->roles[node], edge, hf_edge_to(s->graph, edge)) == TIER_PROGRAM;
 }
 
 /* The document holds what is attached to it, whichever variables point there too. */
@@ -205,8 +205,8 @@ static void claim_attached_dom(search *s, uint32_t document_step)
     uint32_t first = s->out.count;
     for (uint32_t step = document_step; step < s->out.count; step = HF_MAX(step + 1, first))
         HF_FOR_EDGES (edge, s->graph, s->out.steps[step].node) {
-            uint32_t target = hf_edge_target(s->graph, edge);
-            if (s->roles[target] == HF_ROLE_DOM && !hf_bits_has(program->detached, target) &&
+            uint32_t referent = hf_edge_to(s->graph, edge);
+            if (s->roles[referent] == HF_ROLE_DOM && !hf_bits_has(program->detached, referent) &&
                 is_open(s, step, edge))
                 claim_edge(s, step, edge);
         }
@@ -226,11 +226,11 @@ static void note_exports(hf_map *exported, const hf_graph *graph, hf_anchor modu
     uint32_t edge = exports_edge(graph, module.node);
     if (edge == HF_NONE)
         return;
-    hf_map_put(exported, hf_pair(module.file, hf_edge_target(graph, edge)), 1);
-    hf_map_put(exported, hf_pair(HF_NONE, hf_edge_target(graph, edge)), 1);
-    HF_FOR_EDGES (member, graph, hf_edge_target(graph, edge))
+    hf_map_put(exported, hf_pair(module.file, hf_edge_to(graph, edge)), 1);
+    hf_map_put(exported, hf_pair(HF_NONE, hf_edge_to(graph, edge)), 1);
+    HF_FOR_EDGES (member, graph, hf_edge_to(graph, edge))
         if (hf_edge_type_of(graph, member) == HF_EDGE_PROPERTY)
-            hf_map_put(exported, hf_pair(module.file, hf_edge_target(graph, member)), 1);
+            hf_map_put(exported, hf_pair(module.file, hf_edge_to(graph, member)), 1);
 }
 
 /* What a file exports is its own and not its importers': by its variable's name, if it has one. */
@@ -240,17 +240,17 @@ static void claim_exports(search *s, uint32_t anchor_count)
     uint32_t first_claimed = s->out.count;
     for (uint32_t step = 0; step < anchor_count; step++) {
         hf_anchor anchor = hf_step_anchor(&s->out, s->out.steps[step]);
-        if (anchor.kind == HF_ANCHOR_MODULE)
+        if (anchor.type == HF_ANCHOR_MODULE)
             note_exports(&exported, s->graph, anchor);
     }
     /* Backwards, so that the runtime and packages come before an app that exports theirs again. */
-    for (hf_anchor_kind kind = HF_ANCHOR_SCOPE; kind <= HF_ANCHOR_MODULE; kind++) {
+    for (hf_anchor_type type = HF_ANCHOR_SCOPE; type <= HF_ANCHOR_MODULE; type++) {
         for (uint32_t step = anchor_count; step-- > 0;) {
             hf_anchor anchor = hf_step_anchor(&s->out, s->out.steps[step]);
-            if (anchor.kind != kind)
+            if (anchor.type != type)
                 continue;
             HF_FOR_EDGES (edge, s->graph, anchor.node)
-                if (hf_map_has(&exported, hf_pair(anchor.file, hf_edge_target(s->graph, edge))) &&
+                if (hf_map_has(&exported, hf_pair(anchor.file, hf_edge_to(s->graph, edge))) &&
                     is_named(s->graph, edge) && is_open(s, step, edge))
                     claim_edge(s, step, edge);
         }
@@ -269,7 +269,7 @@ static void claim_anchors(search *s)
         claim(s, (hf_step){program->anchors.items[i].node, HF_NONE, i});
     uint32_t anchor_count = s->out.count;
     for (uint32_t step = 0; step < anchor_count; step++)
-        if (hf_step_anchor(&s->out, s->out.steps[step]).kind == HF_ANCHOR_DOCUMENT)
+        if (hf_step_anchor(&s->out, s->out.steps[step]).type == HF_ANCHOR_DOCUMENT)
             claim_attached_dom(s, step);
     claim_exports(s, anchor_count);
 }
@@ -312,7 +312,7 @@ hf_reach hf_reach_by_dominators(const hf_program *program, const hf_dominators *
                                       rank ? dominators->parent[rank] : HF_NONE, HF_NONE};
     for (uint32_t node = 0; node < graph->node_count; node++) {
         HF_FOR_EDGES (edge, graph, node) {
-            hf_step *step = &reach.steps[dominators->rank[hf_edge_target(graph, edge)]];
+            hf_step *step = &reach.steps[dominators->rank[hf_edge_to(graph, edge)]];
             if (step->parent == dominators->rank[node] &&
                 hf_edge_type_of(graph, edge) != HF_EDGE_WEAK &&
                 (step->edge == HF_NONE || (is_named(graph, edge) && !is_named(graph, step->edge))))

@@ -46,7 +46,7 @@ static inline hf_anchor hf_step_anchor(const hf_reach *reach, hf_step step)
 
 static inline bool hf_is_unreachable(const hf_reach *reach, hf_step step)
 {
-    return step.parent == HF_NONE && hf_step_anchor(reach, step).kind == HF_ANCHOR_UNREACHABLE;
+    return step.parent == HF_NONE && hf_step_anchor(reach, step).type == HF_ANCHOR_UNREACHABLE;
 }
 
 #endif

@@ -21,9 +21,9 @@ static void note_use(finder *f, uint32_t scope)
 /* Named before anonymous, then in source order: the choice must not depend on addresses. */
 static uint64_t precedence(const hf_graph *graph, uint32_t closure)
 {
-    hf_site site = graph->sites.items[graph->site[closure]];
+    hf_location location = graph->locations.items[graph->location[closure]];
     uint64_t anonymous = hf_node_word(graph, closure) == HF_WORD_EMPTY;
-    return anonymous << 63 | hf_pair(site.line, site.column);
+    return anonymous << 63 | hf_pair(location.line, location.column);
 }
 
 static void note_closure(finder *f, uint32_t closure, uint32_t scope)
@@ -32,7 +32,7 @@ static void note_closure(finder *f, uint32_t closure, uint32_t scope)
         return;
     note_use(f, scope);
     uint32_t *known = &f->out.closure[scope];
-    if (closure != HF_NONE && f->graph->site[closure] != HF_NONE &&
+    if (closure != HF_NONE && f->graph->location[closure] != HF_NONE &&
         (*known == HF_NONE || precedence(f->graph, closure) < precedence(f->graph, *known)))
         *known = closure;
 }

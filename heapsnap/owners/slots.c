@@ -41,7 +41,7 @@ static bool judge_dictionary(const hf_graph *graph, uint32_t node)
         if (++count == COUNTLESS_KEYS)
             return true;
         numbered += has_digit(hf_edge_text(graph, edge));
-        uint64_t key = class_key(graph, hf_edge_target(graph, edge));
+        uint64_t key = class_key(graph, hf_edge_to(graph, edge));
         leader = lead ? leader : key;
         lead += key == leader ? 1 : (size_t)-1;
     }
@@ -50,7 +50,7 @@ static bool judge_dictionary(const hf_graph *graph, uint32_t node)
     size_t alike = 0;
     HF_FOR_EDGES (edge, graph, node)
         alike += hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY &&
-                 class_key(graph, hf_edge_target(graph, edge)) == leader;
+                 class_key(graph, hf_edge_to(graph, edge)) == leader;
     uint64_t type = leader >> 32;
     return count >= MANY_KEYS && alike * 5 >= count * 4 &&
            (type == HF_NODE_OBJECT || type == HF_NODE_STRING);
@@ -59,7 +59,7 @@ static bool judge_dictionary(const hf_graph *graph, uint32_t node)
 static bool could_be_dictionary(const hf_graph *graph, uint32_t node)
 {
     return graph->first_edge[node + 1] - graph->first_edge[node] >= FEWEST_KEYS &&
-           graph->site[node] == HF_NONE; /* else it is an instance of a class */
+           graph->location[node] == HF_NONE; /* else it is an instance of a class */
 }
 
 bool hf_is_dictionary(const hf_graph *graph, uint32_t node)
@@ -108,13 +108,13 @@ static bool is_data_key(hf_slot_cache *cache, const hf_program *program, uint32_
     return cache->key_verdicts[name] == IS_DATA;
 }
 
-static hf_slot unnamed(hf_slot_type kind)
+static hf_slot unnamed(hf_slot_type type)
 {
-    return (hf_slot){kind, HF_NONE};
+    return (hf_slot){type, HF_NONE};
 }
 
 static hf_slot property_slot(hf_slot_cache *cache, const hf_program *program, uint32_t holder,
-                             hf_anchor_kind anchor, uint32_t name)
+                             hf_anchor_type anchor, uint32_t name)
 {
     const hf_graph *graph = program->graph;
     if (anchor == HF_ANCHOR_MODULE)
@@ -143,16 +143,15 @@ static hf_slot_type internal_slot(const hf_graph *graph, uint32_t holder, uint32
     case HF_WORD_RECEIVER:
         return HF_SLOT_LOCAL;
     case HF_WORD_REACTIONS:
-        return hf_node_word(graph, hf_edge_target(graph, edge)) == HF_WORD_REACTION
-                   ? HF_SLOT_NONE
-                   : HF_SLOT_RESULT;
+        return hf_node_word(graph, hf_edge_to(graph, edge)) == HF_WORD_REACTION ? HF_SLOT_NONE
+                                                                                : HF_SLOT_RESULT;
     default:
         return HF_SLOT_NONE;
     }
 }
 
 static hf_slot slot_of_edge(hf_slot_cache *cache, const hf_program *program, uint32_t holder,
-                            hf_anchor_kind anchor, uint32_t edge)
+                            hf_anchor_type anchor, uint32_t edge)
 {
     const hf_graph *graph = program->graph;
     hf_role role = program->roles[holder];
@@ -185,7 +184,7 @@ hf_slot hf_slot_of_edge(hf_slot_cache *cache, const hf_program *program, uint32_
 /* An identifier is the source's. But in `export { x as "any text" }`, the name may be data. */
 static hf_slot slot_of_anchor(hf_slot_cache *cache, const hf_program *program, hf_anchor anchor)
 {
-    if (anchor.kind != HF_ANCHOR_EXPORT)
+    if (anchor.type != HF_ANCHOR_EXPORT)
         return unnamed(HF_SLOT_NONE);
     hf_text name = hf_graph_string(program->graph, anchor.name);
     return hf_leading_word(name).length < name.length && is_data_key(cache, program, anchor.name)
@@ -201,10 +200,10 @@ hf_slot hf_slot_of(hf_slot_cache *cache, const hf_reach *reach, uint32_t step)
         if (at.parent == HF_NONE)
             return slot_of_anchor(cache, reach->program, hf_step_anchor(reach, at));
         hf_step holder = reach->steps[at.parent];
-        hf_anchor_kind anchor =
-            holder.parent == HF_NONE ? hf_step_anchor(reach, holder).kind : HF_ANCHOR_UNREACHABLE;
+        hf_anchor_type anchor =
+            holder.parent == HF_NONE ? hf_step_anchor(reach, holder).type : HF_ANCHOR_UNREACHABLE;
         hf_slot slot = slot_of_edge(cache, reach->program, holder.node, anchor, at.edge);
-        if (slot.kind != HF_SLOT_NONE || reach->program->roles[holder.node] != HF_ROLE_STORE)
+        if (slot.type != HF_SLOT_NONE || reach->program->roles[holder.node] != HF_ROLE_STORE)
             return slot;
         at = holder;
     }
@@ -213,11 +212,11 @@ hf_slot hf_slot_of(hf_slot_cache *cache, const hf_reach *reach, uint32_t step)
 
 hf_frame hf_in_slot(hf_frame frame, const hf_graph *graph, hf_slot slot)
 {
-    frame.slot = slot.kind;
+    frame.slot = slot.type;
     frame.slot_name = hf_graph_string(graph, slot.name);
     hf_text description;
-    if (slot.kind != HF_SLOT_VARIABLE && hf_parse_symbol_key(&description, frame.slot_name)) {
-        frame.slot = slot.kind == HF_SLOT_PROPERTY ? HF_SLOT_SYMBOL : HF_SLOT_MODULE_SYMBOL;
+    if (slot.type != HF_SLOT_VARIABLE && hf_parse_symbol_key(&description, frame.slot_name)) {
+        frame.slot = slot.type == HF_SLOT_PROPERTY ? HF_SLOT_SYMBOL : HF_SLOT_MODULE_SYMBOL;
         frame.slot_name = description.length ? description : hf_text_of("symbol");
     }
     if (frame.slot == HF_SLOT_VARIABLE && frame.type == HF_FRAME_FUNCTION &&

@@ -5,7 +5,7 @@
 #include "heapsnap/owners/reach.h"
 
 typedef struct {
-    hf_slot_type kind;
+    hf_slot_type type;
     uint32_t name; /* a string for variables and properties, else HF_NONE */
 } hf_slot;
 

@@ -1,12 +1,12 @@
 #include "heapsnap/owners/tree.h"
 
-#include "heapsnap/owners/kinds.h"
+#include "heapsnap/owners/nouns.h"
 
 enum { DEEPEST = 64, MOST_CHILDREN = 10000 };
 
-/* A slot and a kind together. */
+/* A slot and a noun together. */
 typedef struct {
-    uint32_t kind, frame;
+    uint32_t noun, frame;
     bool has_name;
 } label;
 
@@ -26,10 +26,10 @@ typedef struct {
     uint32_t *place_of; /* per step */
     HF_ARRAY(place) places;
     HF_ARRAY(label) labels;
-    hf_map label_numbers; /* by slot and kind */
+    hf_map label_numbers; /* by slot and noun */
     hf_map placements;    /* by holder's place and label */
     hf_map settled;       /* by node: the place of what is in the page */
-    hf_kinds kinds;
+    hf_nouns nouns;
     hf_slot_cache slots;
     hf_sink text;
 } builder;
@@ -81,78 +81,78 @@ static uint32_t source_text(builder *b, uint32_t holder)
     return group(b, holder, hf_fixed_frame(HF_FRAME_SOURCE));
 }
 
-static uint64_t label_key(hf_slot slot, uint32_t kind_number)
+static uint64_t label_key(hf_slot slot, uint32_t noun_number)
 {
-    return hf_pair(slot.name, kind_number << 4 | slot.kind);
+    return hf_pair(slot.name, noun_number << 4 | slot.type);
 }
 
-static uint32_t label_for(builder *b, hf_slot slot, uint32_t kind_number)
+static uint32_t label_for(builder *b, hf_slot slot, uint32_t noun_number)
 {
-    uint64_t key = label_key(slot, kind_number);
+    uint64_t key = label_key(slot, noun_number);
     uint32_t found = hf_map_index(&b->label_numbers, key);
     if (found != HF_NONE)
         return found;
     const hf_graph *graph = b->program->graph;
     hf_frame frame = hf_frame_labelled(
-        &b->text, hf_in_slot(hf_kind_frame(&b->kinds, graph, kind_number), graph, slot));
+        &b->text, hf_in_slot(hf_noun_frame(&b->nouns, graph, noun_number), graph, slot));
     hf_map_put(&b->label_numbers, key, b->labels.count);
     HF_PUSH(&b->labels,
-            (label){kind_number, hf_profile_intern(b->out.profile, frame), slot.name != HF_NONE});
+            (label){noun_number, hf_profile_intern(b->out.profile, frame), slot.name != HF_NONE});
     return (uint32_t)b->labels.count - 1;
 }
 
-static uint32_t kind_at(const builder *b, uint32_t at)
+static uint32_t noun_at(const builder *b, uint32_t at)
 {
     uint32_t number = b->places.items[at].label;
-    return number == HF_NONE ? HF_NONE : b->labels.items[number].kind;
+    return number == HF_NONE ? HF_NONE : b->labels.items[number].noun;
 }
 
 static bool has_colour(const builder *b, uint32_t at, hf_frame_kind colour)
 {
-    uint32_t kind = kind_at(b, at);
-    return kind != HF_NONE && b->kinds.all.items[kind].colour == colour;
+    uint32_t noun = noun_at(b, at);
+    return noun != HF_NONE && b->nouns.all.items[noun].colour == colour;
 }
 
 /*
- * Any two arrays of objects look alike, so a generic kind must repeat its slot and its holder too:
- * the holder's kind where the slot has a name, and its whole label where it has none.
+ * Any two arrays of objects look alike, so a generic noun must repeat its slot and its holder too:
+ * the holder's noun where the slot has a name, and its whole label where it has none.
  */
 static bool repeats(const builder *b, uint32_t at, uint32_t holder, uint32_t label_number)
 {
     label wanted = b->labels.items[label_number];
     uint32_t above = b->out.profile->parent[at];
-    if (!b->kinds.all.items[wanted.kind].generic)
-        return kind_at(b, at) == wanted.kind;
+    if (!b->nouns.all.items[wanted.noun].generic)
+        return noun_at(b, at) == wanted.noun;
     if (b->places.items[at].label != label_number)
         return false;
-    return wanted.has_name ? kind_at(b, above) == kind_at(b, holder)
+    return wanted.has_name ? noun_at(b, above) == noun_at(b, holder)
                            : b->places.items[above].label == b->places.items[holder].label;
 }
 
 /* The frame above that this one would repeat, as the next link of a list does; or HF_NONE. */
 static uint32_t repeated_ancestor(const builder *b, uint32_t holder, uint32_t label_number)
 {
-    for (uint32_t at = holder; kind_at(b, at) != HF_NONE; at = b->out.profile->parent[at])
+    for (uint32_t at = holder; noun_at(b, at) != HF_NONE; at = b->out.profile->parent[at])
         if (repeats(b, at, holder, label_number))
             return at;
     return b->places.items[holder].depth < DEEPEST ? HF_NONE : holder;
 }
 
 /* In `rows.push({[id]: row})` no object is a dictionary, but together they have as many names. */
-static bool is_one_name_too_many(const builder *b, uint32_t holder, hf_slot slot, uint32_t kind)
+static bool is_one_name_too_many(const builder *b, uint32_t holder, hf_slot slot, uint32_t noun)
 {
-    if (slot.kind != HF_SLOT_PROPERTY || b->places.items[holder].child_count < MOST_CHILDREN)
+    if (slot.type != HF_SLOT_PROPERTY || b->places.items[holder].child_count < MOST_CHILDREN)
         return false;
-    uint32_t known = hf_map_index(&b->label_numbers, label_key(slot, kind));
+    uint32_t known = hf_map_index(&b->label_numbers, label_key(slot, noun));
     return known == HF_NONE || !hf_map_has(&b->placements, hf_pair(holder, known));
 }
 
 static uint32_t place_under(builder *b, uint32_t holder, hf_slot slot, uint32_t node)
 {
-    uint32_t kind = hf_kind_of(&b->kinds, b->program, node);
-    if (is_one_name_too_many(b, holder, slot, kind))
+    uint32_t noun = hf_noun_of(&b->nouns, b->program, node);
+    if (is_one_name_too_many(b, holder, slot, noun))
         slot = (hf_slot){HF_SLOT_KEY, HF_NONE};
-    uint32_t number = label_for(b, slot, kind);
+    uint32_t number = label_for(b, slot, noun);
     uint32_t found = hf_map_index(&b->placements, hf_pair(holder, number));
     if (found != HF_NONE)
         return found;
@@ -188,14 +188,14 @@ static uint32_t outside_engine(const builder *b, uint32_t at)
 
 static uint32_t place_anchor(builder *b, hf_anchor anchor)
 {
-    if (anchor.kind == HF_ANCHOR_SOURCE)
+    if (anchor.type == HF_ANCHOR_SOURCE)
         return source_text(b, place_of_file(b, anchor.file));
     if (anchor.file != HF_NONE)
         return place_of_file(b, anchor.file);
-    if (anchor.kind == HF_ANCHOR_ENGINE && b->as_dominators)
+    if (anchor.type == HF_ANCHOR_ENGINE && b->as_dominators)
         return HF_ROOT;
-    uint32_t top = top_group(b, hf_anchor_group(anchor.kind));
-    return anchor.kind == HF_ANCHOR_PROCESS
+    uint32_t top = top_group(b, hf_anchor_group(anchor.type));
+    return anchor.type == HF_ANCHOR_PROCESS
                ? name(b, place_under(b, top, no_slot, anchor.node), anchor.node)
                : top;
 }
@@ -298,7 +298,7 @@ static uint32_t place_value(builder *b, uint32_t holder, uint32_t index)
     if (in_page != HF_NONE)
         return in_page;
     hf_slot slot = hf_slot_of(&b->slots, b->reach, index);
-    if (slot.kind == HF_SLOT_NONE) {
+    if (slot.type == HF_SLOT_NONE) {
         if (program->roles[parent] == HF_ROLE_CODE && step.edge != HF_NONE &&
             hf_edge_word(program->graph, step.edge) == HF_WORD_SOURCE)
             return source_text(b, outside_engine(b, holder));
@@ -335,7 +335,7 @@ static uint32_t place_step(builder *b, uint32_t index)
         hf_anchor anchor = hf_step_anchor(b->reach, step);
         holder = place_anchor(b, anchor);
         hf_role role = b->program->roles[step.node];
-        bool has_frame = anchor.kind == HF_ANCHOR_UNREACHABLE
+        bool has_frame = anchor.type == HF_ANCHOR_UNREACHABLE
                              ? role != HF_ROLE_ROOT && role != HF_ROLE_SCOPE
                              : role == HF_ROLE_REALM;
         if (!has_frame)
@@ -368,7 +368,7 @@ static void place_all(builder *b)
         __builtin_prefetch(&b->program->roles[ahead.node]);
         __builtin_prefetch(&graph->type[ahead.node]);
         __builtin_prefetch(&graph->name[ahead.node]);
-        __builtin_prefetch(&graph->site[ahead.node]);
+        __builtin_prefetch(&graph->location[ahead.node]);
         if (ahead.parent != HF_NONE && ahead.edge != HF_NONE) {
             __builtin_prefetch(&graph->edge[ahead.edge]);
             __builtin_prefetch(&graph->edge_name[ahead.edge]);
@@ -419,7 +419,7 @@ hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
     hf_map_clear(&b.label_numbers);
     hf_map_clear(&b.placements);
     hf_map_clear(&b.settled);
-    hf_kinds_clear(&b.kinds);
+    hf_nouns_clear(&b.nouns);
     hf_slot_cache_clear(&b.slots);
     hf_sink_free(&b.text);
     return b.out;

@@ -71,8 +71,8 @@ static hf_table *table_of(hf_indexes *rows, hf_heap *heap, const hf_bits *member
     hf_sink location = {0};
     for (size_t i = 0; i < shown.count; i++) {
         uint32_t index = shown.items[i];
-        hf_write_site(hf_sink_reset(&location), &heap->files, heap->graph,
-                      classes->classes.items[index].site);
+        hf_write_graph_location(hf_sink_reset(&location), &heap->files, heap->graph,
+                                classes->classes.items[index].location);
         hf_table_add(table, (hf_cell[]){hf_cell_text(hf_class_name(classes, index)),
                                         hf_cell_integer(totals[index].count),
                                         hf_cell_integer(totals[index].shallow_bytes),

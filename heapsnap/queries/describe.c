@@ -68,8 +68,8 @@ void hf_write_brief(hf_sink *out, const hf_heap *heap, uint32_t node)
     hf_text name = hf_text_clip(hf_sink_contents(&whole_name), BRIEF_NAME_BYTES);
     if (graph->type[node] == HF_NODE_CLOSURE) {
         hf_sink_printf(out, "%.*s()%s", HF_TEXT_ARGS(name.length ? name : hf_text_of("anonymous")),
-                       graph->site[node] == HF_NONE ? "" : " at ");
-        hf_write_site(out, &heap->files, graph, graph->site[node]);
+                       graph->location[node] == HF_NONE ? "" : " at ");
+        hf_write_graph_location(out, &heap->files, graph, graph->location[node]);
     } else {
         bool has_class = graph->type[node] == HF_NODE_OBJECT || graph->type[node] == HF_NODE_NATIVE;
         hf_sink_write(out, has_class || !name.length ? hf_node_class(heap, node) : name);
@@ -81,7 +81,7 @@ void hf_write_brief(hf_sink *out, const hf_heap *heap, uint32_t node)
 static bool is_hidden_key(hf_slot_cache *slots, const hf_heap *heap, uint32_t holder, uint32_t edge)
 {
     return heap->hides_values &&
-           hf_slot_of_edge(slots, heap->program, holder, edge).kind == HF_SLOT_KEY;
+           hf_slot_of_edge(slots, heap->program, holder, edge).type == HF_SLOT_KEY;
 }
 
 void hf_write_edge_name(hf_sink *out, hf_slot_cache *slots, const hf_heap *heap, uint32_t holder,

@@ -28,7 +28,7 @@ static void read_weak_table(listing *l, uint32_t table)
             continue;
         if (hf_key_of_pair(&key, graph, table, edge))
             hf_map_put(&entry_of_key, key.id & INT64_MAX, l->entries.count);
-        HF_PUSH(&l->entries, (hf_entry){HF_NONE, hf_edge_target(graph, edge)});
+        HF_PUSH(&l->entries, (hf_entry){HF_NONE, hf_edge_to(graph, edge)});
     }
     l->is_weak = l->entries.count > 0;
     for (uint32_t node = 0; l->is_weak && node < graph->node_count; node++) {

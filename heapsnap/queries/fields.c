@@ -43,7 +43,7 @@ static uint32_t own_value(const hf_graph *graph, uint32_t node, hf_text name)
         if (type == HF_EDGE_ELEMENT ? is_index && graph->edge_name[edge] == index
                                     : (type == HF_EDGE_PROPERTY || type == HF_EDGE_VARIABLE) &&
                                           hf_text_equal(hf_edge_text(graph, edge), name))
-            return hf_edge_target(graph, edge);
+            return hf_edge_to(graph, edge);
     }
     return HF_NONE;
 }

@@ -35,28 +35,28 @@ static void add_row(hf_table *table, const hf_heap *heap, uint32_t edge, hf_text
     hf_sink_free(&brief);
 }
 
-static int by_target_size(const void *heap, uint32_t a, uint32_t b)
+static int by_size_of_referent(const void *heap, uint32_t a, uint32_t b)
 {
     const hf_heap *h = heap;
-    return HF_ORDER(hf_retained(h->dominators, hf_edge_target(h->graph, b)),
-                    hf_retained(h->dominators, hf_edge_target(h->graph, a)));
+    return HF_ORDER(hf_retained(h->dominators, hf_edge_to(h->graph, b)),
+                    hf_retained(h->dominators, hf_edge_to(h->graph, a)));
 }
 
 /* A class's prototype is the class that it extends. */
 static bool is_base_class(const hf_graph *graph, uint32_t holder, uint32_t prototype)
 {
     return graph->type[holder] == HF_NODE_CLOSURE && graph->type[prototype] == HF_NODE_CLOSURE &&
-           graph->site[prototype] != HF_NONE;
+           graph->location[prototype] != HF_NONE;
 }
 
 static bool is_field(const hf_heap *heap, uint32_t holder, uint32_t edge)
 {
     hf_edge_type type = hf_edge_type_of(heap->graph, edge);
-    hf_role role = heap->program->roles[hf_edge_target(heap->graph, edge)];
+    hf_role role = heap->program->roles[hf_edge_to(heap->graph, edge)];
     if (type == HF_EDGE_INTERNAL || type == HF_EDGE_HIDDEN)
         return role == HF_ROLE_VALUE || role == HF_ROLE_DOM;
     if (hf_edge_word(heap->graph, edge) == HF_WORD_PROTO)
-        return is_base_class(heap->graph, holder, hf_edge_target(heap->graph, edge));
+        return is_base_class(heap->graph, holder, hf_edge_to(heap->graph, edge));
     return role != HF_ROLE_BROWSER;
 }
 
@@ -79,13 +79,13 @@ hf_table *hf_field_table(hf_inspection subject)
 
     hf_table *table = hf_table_new(edge_columns, HF_COUNT(edge_columns));
     table->omitted_count = edges.count - HF_MIN(edges.count, subject.limit);
-    hf_sort_top(&edges, subject.limit, by_target_size, heap);
+    hf_sort_top(&edges, subject.limit, by_size_of_referent, heap);
     hf_slot_cache slots = {0};
     hf_sink name = {0};
     for (size_t i = 0; i < edges.count; i++) {
         uint32_t edge = edges.items[i];
         hf_write_edge_name(hf_sink_reset(&name), &slots, heap, subject.node, edge);
-        add_row(table, heap, edge, hf_sink_contents(&name), hf_edge_target(graph, edge));
+        add_row(table, heap, edge, hf_sink_contents(&name), hf_edge_to(graph, edge));
     }
     hf_sink_free(&name);
     hf_slot_cache_clear(&slots);
@@ -104,11 +104,11 @@ static uint32_t owner_of_store(const hf_heap *heap, hf_step step)
 }
 
 /* The caller frees the set. */
-static hf_bits *holders_of(const hf_graph *graph, uint32_t target)
+static hf_bits *holders_of(const hf_graph *graph, uint32_t referent)
 {
     hf_bits *holders = hf_bits_new(graph->node_count);
     for (uint32_t edge = 0, node = 0; edge < graph->edge_count; edge++) {
-        if (hf_edge_target(graph, edge) != target)
+        if (hf_edge_to(graph, edge) != referent)
             continue;
         while (graph->first_edge[node + 1] <= edge)
             node++;
@@ -134,7 +134,7 @@ hf_table *hf_retainer_table(hf_inspection subject)
             continue;
         HF_FOR_EDGES (edge, graph, holder.node) {
             hf_edge_type type = hf_edge_type_of(graph, edge);
-            if (hf_edge_target(graph, edge) != subject.node ||
+            if (hf_edge_to(graph, edge) != subject.node ||
                 (type == HF_EDGE_WEAK && !subject.internals))
                 continue;
             uint32_t shown = subject.internals ? holder.node : owner_of_store(heap, holder);

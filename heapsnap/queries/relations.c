@@ -62,7 +62,8 @@ static void fill_object(void *context, size_t row, hf_cell *cells)
     uint32_t node = (uint32_t)row;
     uint32_t dominator = hf_dominator(heap->dominators, node);
     hf_write_node_name(hf_sink_reset(&c->name), graph, node);
-    hf_write_site(hf_sink_reset(&c->location), &heap->files, graph, graph->site[node]);
+    hf_write_graph_location(hf_sink_reset(&c->location), &heap->files, graph,
+                            graph->location[node]);
     *cells++ = hf_cell_integer(node);
     *cells++ = hf_cell_integer((int64_t)hf_node_id(graph, node));
     *cells++ = hf_cell_text(hf_node_class(heap, node));
@@ -92,7 +93,7 @@ static void fill_edge(void *context, size_t row, hf_cell *cells)
     bool has_index = hf_edge_type_has_index(type);
     *cells++ = hf_cell_integer(c->source);
     *cells++ = hf_cell_integer(edge - graph->first_edge[c->source]);
-    *cells++ = hf_cell_integer(hf_edge_target(graph, edge));
+    *cells++ = hf_cell_integer(hf_edge_to(graph, edge));
     *cells++ = hf_cell_text(hf_strings_get(&graph->edge_type_names, type));
     *cells++ = has_index ? HF_CELL_NULL : hf_cell_text(hf_edge_text(graph, edge));
     *cells = has_index ? hf_cell_integer(graph->edge_name[edge]) : HF_CELL_NULL;

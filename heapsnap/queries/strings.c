@@ -176,7 +176,7 @@ hf_string_report hf_pinned_strings(hf_heap *heap, const hf_pattern *match, size_
         HF_FOR_EDGES (edge, graph, node)
             if (graph->type[node] != HF_NODE_SLICE && graph->type[node] != HF_NODE_SYNTHETIC &&
                 hf_edge_type_of(graph, edge) != HF_EDGE_WEAK)
-                hf_bits_add(needed, hf_edge_target(graph, edge));
+                hf_bits_add(needed, hf_edge_to(graph, edge));
 
     census c = {.heap = heap};
     for (uint32_t node = 0; node < graph->node_count; node++) {

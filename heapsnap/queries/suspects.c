@@ -156,8 +156,8 @@ static hf_indexes find_piles(const finder *f)
 
 static bool is_apps_closure(const hf_graph *graph, uint32_t node)
 {
-    return graph->type[node] == HF_NODE_CLOSURE && graph->site[node] != HF_NONE &&
-           hf_kind_of_script(hf_site_path(graph, graph->site[node])) == HF_KIND_APP_CODE;
+    return graph->type[node] == HF_NODE_CLOSURE && graph->location[node] != HF_NONE &&
+           hf_kind_of_script(hf_location_path(graph, graph->location[node])) == HF_KIND_APP_CODE;
 }
 
 static uint32_t find_stack(const hf_graph *graph)
@@ -185,14 +185,14 @@ static uint32_t running_function(const hf_heap *heap, uint32_t frame)
     bool is_looking = false;
     for (uint32_t edge = graph->first_edge[stack]; edge + 1 < graph->first_edge[stack + 1];
          edge++) {
-        uint32_t node = hf_edge_target(graph, edge);
+        uint32_t node = hf_edge_to(graph, edge);
         if (heap->owners.frame_of[node] == frame &&
             hf_retained(heap->dominators, node) >= most_bytes) {
             most_bytes = hf_retained(heap->dominators, node);
             found = HF_NONE;
             is_looking = true;
         } else if (is_looking && is_apps_closure(graph, node) &&
-                   hf_field(graph, node, HF_WORD_CONTEXT) == hf_edge_target(graph, edge + 1)) {
+                   hf_field(graph, node, HF_WORD_CONTEXT) == hf_edge_to(graph, edge + 1)) {
             found = node;
             is_looking = false;
         }
@@ -210,7 +210,7 @@ static bool write_running_function(hf_sink *path, hf_sink *location, const hf_he
     hf_text name = hf_node_text(heap->graph, closure);
     hf_sink_write(path, name.length ? name : hf_text_of("anonymous"));
     hf_sink_puts(path, "() running" HF_PATH_SEPARATOR);
-    hf_write_site(location, &heap->files, heap->graph, heap->graph->site[closure]);
+    hf_write_graph_location(location, &heap->files, heap->graph, heap->graph->location[closure]);
     return true;
 }
 

@@ -162,7 +162,7 @@ static hf_status store_edges(void *context, uint64_t first, const uint64_t *valu
             target * node_width != target_at[at])
             return fail_edge(c, values + at, at, err);
         uint32_t type = types.items[type_at[at]];
-        edges[i] = type << HF_TARGET_BITS | (uint32_t)target;
+        edges[i] = type << HF_NODE_BITS | (uint32_t)target;
         names[i] = (uint32_t)name_at[at]; /* which also undoes V8's negative indexes */
         uint64_t string = name_at[at] & ((uint64_t)hf_edge_type_has_index(type) - 1);
         last_string = HF_MAX(last_string, string);

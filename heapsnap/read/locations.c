@@ -1,4 +1,4 @@
-/* Turns "locations" into a site for each node, and finds the names of their scripts. */
+/* Turns "locations" into a location for each node, and finds the names of their scripts. */
 #include "heapsnap/read/reader.h"
 
 #include "base/limits.h"
@@ -10,7 +10,7 @@ typedef struct {
     uint32_t width, node_width;
     uint32_t object, script_id, script_object, line, column; /* positions in a row */
     hf_map scripts;                                          /* by script id */
-    hf_map sites;                                            /* by script and position */
+    hf_map locations;                                        /* by script and position */
     hf_map positions;
 } site_index;
 
@@ -26,14 +26,15 @@ static uint32_t script_with_id(site_index *index, uint64_t id)
 
 static uint32_t site_at(site_index *index, uint32_t script, uint64_t line, uint64_t column)
 {
-    hf_site site = {script, (uint32_t)(line + 1) & INT32_MAX, (uint32_t)(column + 1) & INT32_MAX};
-    uint64_t *position = hf_map_slot(&index->positions, hf_pair(site.line, site.column));
+    hf_location location = {script, (uint32_t)(line + 1) & INT32_MAX,
+                            (uint32_t)(column + 1) & INT32_MAX};
+    uint64_t *position = hf_map_slot(&index->positions, hf_pair(location.line, location.column));
     if (*position == HF_MAP_ABSENT)
         *position = index->positions.count;
-    uint64_t *found = hf_map_slot(&index->sites, hf_pair(script, (uint32_t)*position));
+    uint64_t *found = hf_map_slot(&index->locations, hf_pair(script, (uint32_t)*position));
     if (*found == HF_MAP_ABSENT) {
-        *found = index->graph->sites.count;
-        HF_PUSH(&index->graph->sites, site);
+        *found = index->graph->locations.count;
+        HF_PUSH(&index->graph->locations, location);
     }
     return (uint32_t)*found;
 }
@@ -58,7 +59,7 @@ static hf_status place_nodes(void *context, uint64_t first, const uint64_t *valu
                            "a location is for node %" PRIu64 ", but there are only %" PRIu32, node,
                            graph->node_count);
         uint32_t script = script_with_id(index, row[index->script_id]);
-        graph->site[node] = site_at(index, script, row[index->line], row[index->column]);
+        graph->location[node] = site_at(index, script, row[index->line], row[index->column]);
         if (index->script_object != HF_NONE && graph->scripts.items[script].node == HF_NONE &&
             row[index->script_object] / index->node_width < graph->node_count)
             graph->scripts.items[script].node =
@@ -80,8 +81,8 @@ void hf_read_locations(hf_reader *reader)
         .line = hf_schema_require(schema, HF_LOCATIONS, "line", reader->json),
         .column = hf_schema_require(schema, HF_LOCATIONS, "column", reader->json),
     };
-    hf_free(reader->graph->site);
-    reader->graph->site = hf_new_indexes(reader->graph->node_count);
+    hf_free(reader->graph->location);
+    reader->graph->location = hf_new_indexes(reader->graph->node_count);
     (void)hf_read_rows(reader, HF_LOCATIONS,
                        (hf_row_sink){.max_rows = HF_MAX_ITEMS,
                                      .reserve = reserve_nothing,
@@ -89,7 +90,7 @@ void hf_read_locations(hf_reader *reader)
                                      .context = &index,
                                      .in_order = true});
     hf_map_clear(&index.scripts);
-    hf_map_clear(&index.sites);
+    hf_map_clear(&index.locations);
     hf_map_clear(&index.positions);
 }
 
@@ -100,9 +101,10 @@ static void find_script_nodes(hf_graph *graph)
     for (size_t i = 0; i < graph->scripts.count; i++)
         unknown += graph->scripts.items[i].node == HF_NONE;
     for (uint32_t node = 0; unknown && node < graph->node_count; node++) {
-        if (graph->type[node] != HF_NODE_CLOSURE || graph->site[node] == HF_NONE)
+        if (graph->type[node] != HF_NODE_CLOSURE || graph->location[node] == HF_NONE)
             continue;
-        hf_script *script = &graph->scripts.items[graph->sites.items[graph->site[node]].script];
+        hf_script *script =
+            &graph->scripts.items[graph->locations.items[graph->location[node]].script];
         if (script->node != HF_NONE)
             continue;
         script->node = hf_script_of_shared(graph, hf_field(graph, node, HF_WORD_SHARED));
@@ -112,8 +114,8 @@ static void find_script_nodes(hf_graph *graph)
 
 void hf_name_scripts(hf_graph *graph)
 {
-    if (!graph->site)
-        graph->site = hf_new_indexes(graph->node_count);
+    if (!graph->location)
+        graph->location = hf_new_indexes(graph->node_count);
     find_script_nodes(graph);
     for (size_t i = 0; i < graph->scripts.count; i++) {
         hf_script *script = &graph->scripts.items[i];

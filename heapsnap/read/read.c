@@ -222,7 +222,7 @@ static hf_status check_strings(hf_reader *reader, hf_warnings *warnings, hf_erro
 static void find_page_starts(hf_graph *graph)
 {
     HF_FOR_EDGES (edge, graph, graph->root) {
-        uint32_t node = hf_edge_target(graph, edge);
+        uint32_t node = hf_edge_to(graph, edge);
         hf_edge_type type = hf_edge_type_of(graph, edge);
         if (type == HF_EDGE_SHORTCUT ||
             (type == HF_EDGE_ELEMENT && graph->type[node] == HF_NODE_SYNTHETIC &&

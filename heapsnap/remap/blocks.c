@@ -36,7 +36,7 @@ static bool find_names(block *b, const hf_graph *graph, uint32_t scope, uint32_t
 {
     b->name_count = 0;
     HF_FOR_EDGES (edge, graph, info) {
-        uint32_t name = hf_edge_target(graph, edge);
+        uint32_t name = hf_edge_to(graph, edge);
         if (hf_edge_type_of(graph, edge) == HF_EDGE_HIDDEN && b->name_count < MOST_NAMES &&
             graph->edge_name[edge] == b->name_count && graph->type[name] == HF_NODE_STRING)
             b->names[b->name_count++] = graph->name[name];
@@ -51,12 +51,12 @@ static bool find_names(block *b, const hf_graph *graph, uint32_t scope, uint32_t
  * name. */
 static uint32_t skipped_before(const block *b, const hf_graph *graph, uint32_t edge)
 {
-    uint32_t function = hf_edge_target(graph, edge);
+    uint32_t function = hf_edge_to(graph, edge);
     if (graph->type[function] != HF_NODE_CLOSURE)
         return HF_NONE;
     for (uint32_t i = 0; i < b->edge_count; i++)
         if (b->edges[i] != edge &&
-            graph->name[hf_edge_target(graph, b->edges[i])] == graph->name[function])
+            graph->name[hf_edge_to(graph, b->edges[i])] == graph->name[function])
             return HF_NONE;
     for (uint32_t slot = graph->edge_name[edge]; slot < b->name_count; slot++)
         if (b->names[slot] == graph->name[function])
@@ -80,8 +80,7 @@ static void name_edges(hf_graph *graph, const block *b)
         uint32_t name = b->names[graph->edge_name[edge] + most[i]];
         if (least != most[i] || hf_text_starts(hf_graph_string(graph, name), "."))
             continue; /* a dot marks the engine's own */
-        graph->edge[edge] =
-            (uint32_t)HF_EDGE_VARIABLE << HF_TARGET_BITS | hf_edge_target(graph, edge);
+        graph->edge[edge] = (uint32_t)HF_EDGE_VARIABLE << HF_NODE_BITS | hf_edge_to(graph, edge);
         graph->edge_name[edge] = name;
     }
 }

@@ -28,10 +28,10 @@ static void sort_into_files(hf_remapper *r)
         if (file != HF_NONE)
             HF_PUSH(&r->files.items[file].scripts, i);
     }
-    for (uint32_t i = 0; i < graph->sites.count; i++) {
-        uint32_t file = r->file_of_script[graph->sites.items[i].script];
+    for (uint32_t i = 0; i < graph->locations.count; i++) {
+        uint32_t file = r->file_of_script[graph->locations.items[i].script];
         if (file != HF_NONE)
-            HF_PUSH(&r->files.items[file].sites, i);
+            HF_PUSH(&r->files.items[file].locations, i);
     }
     for (uint32_t i = 0; i < graph->trace_functions.count; i++) {
         hf_trace_function function = graph->trace_functions.items[i];
@@ -47,9 +47,10 @@ static void survey_nodes(hf_remapper *r)
 {
     const hf_graph *graph = r->graph;
     for (uint32_t node = 0; node < graph->node_count; node++) {
-        uint32_t site = graph->site[node];
-        uint32_t file =
-            site == HF_NONE ? HF_NONE : r->file_of_script[graph->sites.items[site].script];
+        uint32_t location = graph->location[node];
+        uint32_t file = location == HF_NONE
+                            ? HF_NONE
+                            : r->file_of_script[graph->locations.items[location].script];
         if (file != HF_NONE)
             HF_PUSH(&r->files.items[file].nodes, node);
         uint32_t info = graph->type[node] == HF_NODE_CODE
@@ -98,8 +99,8 @@ static hf_script_facts facts_of(const hf_remapper *r, uint32_t number)
     uint32_t script =
         file->scripts.count ? graph->scripts.items[file->scripts.items[0]].node : HF_NONE;
     hf_script_facts facts = hf_facts_of_script(graph, hf_strings_get(&r->urls, number), script);
-    for (size_t i = 0; i < file->sites.count; i++)
-        HF_PUSH(&facts.functions, hf_position_of_site(graph, file->sites.items[i]));
+    for (size_t i = 0; i < file->locations.count; i++)
+        HF_PUSH(&facts.functions, hf_position_of_location(graph, file->locations.items[i]));
     for (size_t i = 0; i < file->trace_functions.count; i++)
         HF_PUSH(&facts.functions,
                 position_of_trace_function(
@@ -134,8 +135,8 @@ static void rename_nodes(hf_remapper *r, const hf_indexes *nodes)
         bool is_closure = graph->type[node] == HF_NODE_CLOSURE;
         if (!is_closure && graph->type[node] != HF_NODE_OBJECT)
             continue;
-        hf_position position = hf_position_of_site(graph, graph->site[node]);
-        uint64_t *name = hf_map_slot(&names, hf_pair(graph->site[node], old));
+        hf_position position = hf_position_of_location(graph, graph->location[node]);
+        uint64_t *name = hf_map_slot(&names, hf_pair(graph->location[node], old));
         if (*name == HF_MAP_ABSENT)
             *name = original_name(r, position, old, hf_graph_string(graph, old));
         graph->name[node] = (uint32_t)*name;
@@ -161,30 +162,30 @@ static uint32_t script_named(hf_remapper *r, uint32_t name, uint32_t id)
 }
 
 /* A source's id is the same in every snapshot, as V8's are within a process, and above them. */
-hf_site hf_site_of_origin(hf_remapper *r, hf_original origin)
+hf_location hf_location_of_origin(hf_remapper *r, hf_original origin)
 {
     uint32_t id = (uint32_t)hf_text_hash(hf_strings_get(&r->script->paths, origin.source)) |
                   HF_ORIGINAL_SCRIPT;
-    return (hf_site){script_named(r, source_name(r, origin.source), id), origin.line,
-                     origin.column};
+    return (hf_location){script_named(r, source_name(r, origin.source), id), origin.line,
+                         origin.column};
 }
 
 static void move_places(hf_remapper *r, const hf_generated_file *file)
 {
     hf_graph *graph = r->graph;
-    for (size_t i = 0; i < file->sites.count; i++) {
-        hf_site *site = &graph->sites.items[file->sites.items[i]];
+    for (size_t i = 0; i < file->locations.count; i++) {
+        hf_location *location = &graph->locations.items[file->locations.items[i]];
         hf_original origin =
-            hf_function_origin(r->script, hf_position_of_site(graph, file->sites.items[i]));
-        hf_script generated = graph->scripts.items[site->script];
+            hf_function_origin(r->script, hf_position_of_location(graph, file->locations.items[i]));
+        hf_script generated = graph->scripts.items[location->script];
         if (origin.source == HF_NONE) /* it stays in the generated file, which may be renamed */
-            site->script = script_named(r,
-                                        r->script->local_path
-                                            ? hf_remap_string(r, hf_text_of(r->script->local_path))
-                                            : generated.name,
-                                        generated.id);
+            location->script = script_named(
+                r,
+                r->script->local_path ? hf_remap_string(r, hf_text_of(r->script->local_path))
+                                      : generated.name,
+                generated.id);
         else
-            *site = hf_site_of_origin(r, origin);
+            *location = hf_location_of_origin(r, origin);
     }
     for (size_t i = 0; i < file->trace_functions.count; i++) {
         hf_trace_function *function = &graph->trace_functions.items[file->trace_functions.items[i]];
@@ -252,8 +253,8 @@ static void remap_file(hf_remapper *r, hf_map_finder *finder, uint32_t number)
         return;
     if (!r->has_found_map) {
         survey_nodes(r);
-        for (size_t i = 0; i < r->graph->sites.count; i++)
-            HF_PUSH(&r->graph->generated_sites, r->graph->sites.items[i]);
+        for (size_t i = 0; i < r->graph->locations.count; i++)
+            HF_PUSH(&r->graph->generated_locations, r->graph->locations.items[i]);
     }
     r->has_found_map = true;
     const hf_generated_file *file = &r->files.items[number];
@@ -278,38 +279,39 @@ static void keep_strings(hf_remapper *r)
 }
 
 /* The app's functions that start far into their lines. The caller frees the set, or gets NULL. */
-static hf_bits *far_sites(const hf_remapper *r)
+static hf_bits *far_locations(const hf_remapper *r)
 {
-    hf_bits *sites = NULL;
+    hf_bits *locations = NULL;
     for (uint32_t number = 0; number < r->files.count; number++) {
-        const hf_indexes *own = &r->files.items[number].sites;
+        const hf_indexes *own = &r->files.items[number].locations;
         bool is_app = hf_kind_of_script(hf_strings_get(&r->urls, number)) == HF_KIND_APP_CODE;
         for (size_t i = 0; is_app && i < own->count; i++) {
-            if (r->graph->sites.items[own->items[i]].column <= HF_MINIFIED_COLUMN)
+            if (r->graph->locations.items[own->items[i]].column <= HF_MINIFIED_COLUMN)
                 continue;
-            sites = sites ? sites : hf_bits_new(r->graph->sites.count);
-            hf_bits_add(sites, own->items[i]);
+            locations = locations ? locations : hf_bits_new(r->graph->locations.count);
+            hf_bits_add(locations, own->items[i]);
         }
     }
-    return sites;
+    return locations;
 }
 
 static void advise_source_map(const hf_remapper *r, hf_map_finder *finder)
 {
     const hf_graph *graph = r->graph;
-    hf_bits *candidates = far_sites(r);
+    hf_bits *candidates = far_locations(r);
     if (!candidates)
         return;
-    hf_bits *counted = hf_bits_new(graph->sites.count);
+    hf_bits *counted = hf_bits_new(graph->locations.count);
     size_t *counts = HF_NEW_ZEROED(size_t, r->files.count);
     uint32_t worst = 0;
     for (uint32_t node = 0; node < graph->node_count; node++) {
-        uint32_t site = graph->site[node];
-        if (site == HF_NONE || !hf_bits_has(candidates, site) ||
-            !hf_looks_minified(hf_node_text(graph, node), graph->sites.items[site].column) ||
-            !hf_bits_claim(counted, site))
+        uint32_t location = graph->location[node];
+        if (location == HF_NONE || !hf_bits_has(candidates, location) ||
+            !hf_looks_minified(hf_node_text(graph, node),
+                               graph->locations.items[location].column) ||
+            !hf_bits_claim(counted, location))
             continue;
-        uint32_t file = r->file_of_script[graph->sites.items[site].script];
+        uint32_t file = r->file_of_script[graph->locations.items[location].script];
         worst = ++counts[file] > counts[worst] ? file : worst;
     }
     hf_advise_source_map(finder, hf_strings_get(&r->urls, worst), counts[worst]);
@@ -322,7 +324,7 @@ static void clear(hf_remapper *r)
 {
     for (size_t i = 0; i < r->files.count; i++) {
         hf_free(r->files.items[i].scripts.items);
-        hf_free(r->files.items[i].sites.items);
+        hf_free(r->files.items[i].locations.items);
         hf_free(r->files.items[i].trace_functions.items);
         hf_free(r->files.items[i].nodes.items);
     }

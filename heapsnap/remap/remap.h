@@ -6,7 +6,7 @@
 #include "sourcemap/finder.h"
 
 /*
- * Call it before any analysis. Sites move to new scripts without nodes, one for each original
+ * Call it before any analysis. Locations move to new scripts without nodes, one for each original
  * file, and a script that was compiled from a single file takes that file's name. New names are
  * added to the strings, which may have the same text already. The graph takes over the finder's
  * shelf.
@@ -19,15 +19,17 @@ hf_script_facts hf_facts_of_script(const hf_graph *graph, hf_text url, uint32_t 
 /* Reads again the map that was applied to a script, or gives NULL. The caller frees it. */
 hf_mapped_script *hf_reopen_map(const hf_graph *graph, const hf_script_facts *facts);
 
-/* The sites that V8 gave, which are the first, and where it had each. */
-static inline size_t hf_generated_site_count(const hf_graph *graph)
+/* The locations that V8 gave, which are the first, and where it had each. */
+static inline size_t hf_generated_location_count(const hf_graph *graph)
 {
-    return graph->generated_sites.count ? graph->generated_sites.count : graph->sites.count;
+    return graph->generated_locations.count ? graph->generated_locations.count
+                                            : graph->locations.count;
 }
 
-static inline hf_site hf_generated_site(const hf_graph *graph, uint32_t site)
+static inline hf_location hf_generated_location(const hf_graph *graph, uint32_t location)
 {
-    return (graph->generated_sites.count ? graph->generated_sites.items : graph->sites.items)[site];
+    return (graph->generated_locations.count ? graph->generated_locations.items
+                                             : graph->locations.items)[location];
 }
 
 #endif

@@ -6,7 +6,7 @@
 
 /* All that is from one URL, which may have been loaded many times. */
 typedef struct {
-    hf_indexes scripts, sites, trace_functions, nodes;
+    hf_indexes scripts, locations, trace_functions, nodes;
 } hf_generated_file;
 
 /* The instances of one scope of the source. */
@@ -51,12 +51,13 @@ static inline bool hf_is_remapped(const hf_remapper *r, uint32_t string)
     return string >= hf_strings_count(&r->graph->strings);
 }
 
-static inline hf_position hf_position_of_site(const hf_graph *graph, uint32_t site)
+static inline hf_position hf_position_of_location(const hf_graph *graph, uint32_t location)
 {
-    return (hf_position){graph->sites.items[site].line - 1, graph->sites.items[site].column - 1};
+    return (hf_position){graph->locations.items[location].line - 1,
+                         graph->locations.items[location].column - 1};
 }
 
-hf_site hf_site_of_origin(hf_remapper *r, hf_original origin);
+hf_location hf_location_of_origin(hf_remapper *r, hf_original origin);
 
 /* Renames the shared info of the function at this position, unless that is done. */
 void hf_rename_shared(hf_remapper *r, uint32_t shared, hf_position position);

@@ -56,9 +56,9 @@ static void note_user(hf_remapper *r, uint32_t node, hf_position user)
 
 static uint32_t add_declaration(hf_remapper *r, hf_original origin)
 {
-    hf_site site = hf_site_of_origin(r, origin);
-    HF_PUSH(&r->graph->sites, site);
-    return (uint32_t)r->graph->sites.count - 1;
+    hf_location location = hf_location_of_origin(r, origin);
+    HF_PUSH(&r->graph->locations, location);
+    return (uint32_t)r->graph->locations.count - 1;
 }
 
 /* Two files of a bundle may each have a `cache`. They get different strings, to be told apart. */
@@ -128,7 +128,7 @@ void hf_restore_scopes(hf_remapper *r, const hf_indexes *nodes)
         uint32_t closure = nodes->items[i];
         if (graph->type[closure] == HF_NODE_CLOSURE)
             note_user(r, hf_field(graph, closure, HF_WORD_CONTEXT),
-                      hf_position_of_site(graph, graph->site[closure]));
+                      hf_position_of_location(graph, graph->location[closure]));
     }
     for (uint32_t i = 0; i < r->scopes.count; i++)
         restore_chain(r, i);

@@ -36,7 +36,7 @@ static void cut_matches(hf_cuts *cuts, const hf_heap *heap, const hf_pattern *av
             if ((type == HF_EDGE_VARIABLE || type == HF_EDGE_PROPERTY) &&
                 matches(&m, graph->edge_name[edge])) {
                 hf_bits_add(cuts->edges, edge);
-                hf_references_add(&references, node, hf_edge_target(graph, edge));
+                hf_references_add(&references, node, hf_edge_to(graph, edge));
             }
         }
     }
@@ -81,7 +81,7 @@ static bool cut_broken_pairs(hf_cuts *cuts, const hf_reach *reach)
             if (!hf_is_pair_edge(graph, edge) || !hf_key_of_pair(&key, graph, step.node, edge))
                 continue;
             bool is_live = !hf_is_unreachable(reach, step) && !hf_bits_has(cuts->nodes, step.node);
-            uint64_t side = (uint64_t)hf_edge_target(graph, edge) << 35 ^ key.id << 1 ^
+            uint64_t side = (uint64_t)hf_edge_to(graph, edge) << 35 ^ key.id << 1 ^
                             (hf_edge_type_of(graph, edge) == HF_EDGE_PAIR_KEY);
             (void)hf_map_add(&live_counts, side & INT64_MAX, is_live);
             if (is_live)

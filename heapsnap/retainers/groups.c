@@ -12,7 +12,7 @@ typedef struct {
     uint32_t joins;   /* where that batch's way up from here meets the path of its example */
 } trie_node;
 
-/* The objects of one kind in one frame. */
+/* The objects of one noun in one frame. */
 typedef struct {
     hf_indexes nodes, places; /* a place is a node of the trie */
     uint32_t kind_name;
@@ -41,10 +41,10 @@ static uint32_t child_of(sorter *s, uint32_t parent, uint32_t step, uint64_t wor
 
 static void add_to_batch(sorter *s, uint32_t frame, uint32_t step, uint32_t place)
 {
-    hf_kinds *kinds = &s->writer->kinds;
+    hf_nouns *nouns = &s->writer->nouns;
     uint32_t node = s->reach->steps[step].node;
-    uint32_t kind = hf_kind_of(kinds, s->reach->program, node);
-    uint32_t name = kinds->all.items[kind].name;
+    uint32_t noun = hf_noun_of(nouns, s->reach->program, node);
+    uint32_t name = nouns->all.items[noun].name;
     uint64_t *number = hf_map_slot(&s->batch_numbers, hf_pair(frame, name));
     if (*number == HF_MAP_ABSENT) {
         *number = s->batches.count;

@@ -17,7 +17,7 @@ static const hf_column step_columns[] = {
 
 /* A step that is shown. */
 typedef struct {
-    uint32_t step, kind;
+    uint32_t step, noun;
     hf_slot slot;
     uint64_t likeness; /* equal for hops that read the same */
 } hop;
@@ -40,7 +40,7 @@ typedef struct {
 
 void hf_path_writer_clear(hf_path_writer *writer)
 {
-    hf_kinds_clear(&writer->kinds);
+    hf_nouns_clear(&writer->nouns);
     hf_slot_cache_clear(&writer->slots);
 }
 
@@ -71,18 +71,18 @@ static void write_origin(hf_sink *out, const tracer *t, const hf_indexes *chain)
     if (anchor.file != HF_NONE) {
         hf_write_location(out, program->files, hf_describe_file(program->files, anchor.file).path,
                           0);
-        if (anchor.kind == HF_ANCHOR_SOURCE)
+        if (anchor.type == HF_ANCHOR_SOURCE)
             hf_sink_printf(out, " > %.*s", HF_TEXT_ARGS(hf_fixed_frame(HF_FRAME_SOURCE).name));
         return;
     }
-    const char *name = hf_anchor_name(anchor.kind);
+    const char *name = hf_anchor_name(anchor.type);
     for (size_t i = chain->count - 1;
          i-- > 0 && program->roles[t->reach->steps[chain->items[i]].node] == HF_ROLE_ROOT;)
         name = hf_root_name(t->graph, t->reach->steps[chain->items[i]].node);
     hf_sink_puts(out, name);
 }
 
-/* `repeats` is whether the step shown before it is of its kind. */
+/* `repeats` is whether the step shown before it is of its noun. */
 static bool is_shown(const hf_program *program, uint32_t node, hf_slot slot, bool repeats)
 {
     switch (program->roles[node]) {
@@ -100,9 +100,9 @@ static bool is_shown(const hf_program *program, uint32_t node, hf_slot slot, boo
 }
 
 /* Functions are always named, since the variable after one is in its scope. */
-static bool names_its_kind(const hf_path_writer *writer, hf_slot slot, uint32_t kind)
+static bool names_its_noun(const hf_path_writer *writer, hf_slot slot, uint32_t noun)
 {
-    return slot.kind == HF_SLOT_NONE || writer->kinds.all.items[kind].colour == HF_KIND_FUNCTION;
+    return slot.type == HF_SLOT_NONE || writer->nouns.all.items[noun].colour == HF_KIND_FUNCTION;
 }
 
 static bool key_of_step(hf_pair_key *out, const hf_reach *reach, hf_step step)
@@ -120,8 +120,8 @@ hf_wording hf_wording_of(hf_path_writer *writer, const hf_reach *reach, uint32_t
     hf_step at = reach->steps[step];
     if (at.parent == HF_NONE) {
         hf_anchor anchor = hf_step_anchor(reach, at);
-        bool is_plain_file = anchor.file != HF_NONE && anchor.kind != HF_ANCHOR_SOURCE;
-        return (hf_wording){hf_pair(anchor.file, is_plain_file ? HF_NONE : anchor.kind), true};
+        bool is_plain_file = anchor.file != HF_NONE && anchor.type != HF_ANCHOR_SOURCE;
+        return (hf_wording){hf_pair(anchor.file, is_plain_file ? HF_NONE : anchor.type), true};
     }
     if (writer->internals) {
         uint32_t edge_name =
@@ -132,19 +132,19 @@ hf_wording hf_wording_of(hf_path_writer *writer, const hf_reach *reach, uint32_t
     if (program->roles[at.node] == HF_ROLE_ROOT)
         return (hf_wording){hf_mix(at.node), true}; /* it names the start of the path */
     hf_slot slot = hf_slot_of(&writer->slots, reach, step);
-    uint32_t kind = hf_kind_of(&writer->kinds, program, at.node);
-    uint64_t hash = hf_mix(hf_pair(slot.name, slot.kind));
+    uint32_t noun = hf_noun_of(&writer->nouns, program, at.node);
+    uint64_t hash = hf_mix(hf_pair(slot.name, slot.type));
     hf_pair_key key;
     if (key_of_step(&key, reach, at))
         hash ^= hf_text_hash(key.name);
-    if (names_its_kind(writer, slot, kind))
-        hash = hf_mix(hash + writer->kinds.all.items[kind].name + 1);
+    if (names_its_noun(writer, slot, noun))
+        hash = hf_mix(hash + writer->nouns.all.items[noun].name + 1);
     return (hf_wording){hash, is_shown(program, at.node, slot, hash == before)};
 }
 
 static bool is_name(hf_slot slot)
 {
-    return slot.name != HF_NONE || slot.kind == HF_SLOT_BOUND;
+    return slot.name != HF_NONE || slot.type == HF_SLOT_BOUND;
 }
 
 static void find_hops(tracer *t, const hf_indexes *chain)
@@ -154,16 +154,16 @@ static void find_hops(tracer *t, const hf_indexes *chain)
         uint32_t index = chain->items[i];
         hf_step step = t->reach->steps[index];
         hf_slot slot = hf_slot_of(&w->slots, t->reach, index);
-        uint32_t kind = hf_kind_of(&w->kinds, t->reach->program, step.node);
-        bool repeats = t->hops.count && HF_LAST(&t->hops).kind == kind;
+        uint32_t noun = hf_noun_of(&w->nouns, t->reach->program, step.node);
+        bool repeats = t->hops.count && HF_LAST(&t->hops).noun == noun;
         bool shows = is_shown(t->reach->program, step.node, slot, repeats);
         t->out.is_lasting &= !shows || is_name(slot);
         if (!w->internals && i > 0 && !shows)
             continue;
-        uint64_t likeness = hf_pair(slot.name != HF_NONE ? slot.name : kind, slot.kind);
+        uint64_t likeness = hf_pair(slot.name != HF_NONE ? slot.name : noun, slot.type);
         if (w->internals && !hf_edge_has_index(t->graph, step.edge))
             likeness = hf_pair(t->graph->edge_name[step.edge], HF_NONE);
-        HF_PUSH(&t->hops, (hop){index, kind, slot, likeness});
+        HF_PUSH(&t->hops, (hop){index, noun, slot, likeness});
     }
 }
 
@@ -207,10 +207,10 @@ static void write_access(hf_sink *out, const tracer *t, hop h, bool repeated)
 {
     hf_step step = t->reach->steps[h.step];
     hf_pair_key key;
-    if (h.slot.kind == HF_SLOT_ELEMENT && t->writer->exact && !repeated &&
+    if (h.slot.type == HF_SLOT_ELEMENT && t->writer->exact && !repeated &&
         hf_edge_type_of(t->graph, step.edge) == HF_EDGE_ELEMENT) {
         hf_sink_printf(out, "[%" PRIu32 "]", t->graph->edge_name[step.edge]);
-    } else if (h.slot.kind == HF_SLOT_WEAK_VALUE && key_of_step(&key, t->reach, step)) {
+    } else if (h.slot.type == HF_SLOT_WEAK_VALUE && key_of_step(&key, t->reach, step)) {
         bool from_table = hf_edge_type_of(t->graph, step.edge) == HF_EDGE_PAIR_TABLE;
         hf_sink_puts(out, from_table ? ".get(" : " > (its value in a WeakMap");
         if (from_table && !key.name.length)
@@ -219,14 +219,14 @@ static void write_access(hf_sink *out, const tracer *t, hop h, bool repeated)
             hf_write_public_class(out, hf_text_clip(key.name, 60), true);
         hf_sink_putc(out, ')');
     } else {
-        bool is_access = h.slot.kind == HF_SLOT_PROPERTY || h.slot.kind == HF_SLOT_ELEMENT ||
-                         h.slot.kind == HF_SLOT_KEY;
-        hf_sink_puts(out, is_access || h.slot.kind == HF_SLOT_NONE ? "" : " > ");
+        bool is_access = h.slot.type == HF_SLOT_PROPERTY || h.slot.type == HF_SLOT_ELEMENT ||
+                         h.slot.type == HF_SLOT_KEY;
+        hf_sink_puts(out, is_access || h.slot.type == HF_SLOT_NONE ? "" : " > ");
         hf_write_slot(out, t->graph, h.slot);
     }
 }
 
-/* Says whether it named the kind. */
+/* Says whether it named the noun. */
 static bool write_hop(hf_sink *out, const tracer *t, hop h, bool repeated)
 {
     if (t->writer->internals) {
@@ -234,14 +234,14 @@ static bool write_hop(hf_sink *out, const tracer *t, hop h, bool repeated)
         return true;
     }
     write_access(out, t, h, repeated);
-    hf_text kind = hf_kind_name(&t->writer->kinds, h.kind);
-    if (!names_its_kind(t->writer, h.slot, h.kind))
+    hf_text noun = hf_noun_name(&t->writer->nouns, h.noun);
+    if (!names_its_noun(t->writer, h.slot, h.noun))
         return false;
-    hf_frame frame = hf_kind_frame(&t->writer->kinds, t->graph, h.kind);
+    hf_frame frame = hf_noun_frame(&t->writer->nouns, t->graph, h.noun);
     bool same_name = frame.type == HF_FRAME_FUNCTION &&
                      hf_text_equal(frame.class_name, hf_graph_string(t->graph, h.slot.name));
     hf_sink_puts(out, same_name ? "()" : " > ");
-    hf_sink_write(out, same_name ? (hf_text){0} : kind);
+    hf_sink_write(out, same_name ? (hf_text){0} : noun);
     return true;
 }
 
@@ -254,19 +254,21 @@ static hf_text without_separator(hf_text text)
 static void note_hop(tracer *t, hop h)
 {
     hf_step step = t->reach->steps[h.step];
-    hf_kind kind = t->writer->kinds.all.items[h.kind];
-    bool in_source = kind.site != HF_NONE &&
-                     hf_kind_of_script(hf_site_path(t->graph, kind.site)) != HF_KIND_RUNTIME_CODE;
+    hf_noun noun = t->writer->nouns.all.items[h.noun];
+    bool in_source =
+        noun.location != HF_NONE &&
+        hf_kind_of_script(hf_location_path(t->graph, noun.location)) != HF_KIND_RUNTIME_CODE;
     if (in_source)
         HF_PUSH(&t->out.placed, step.node);
-    if (h.slot.kind == HF_SLOT_WEAK_VALUE && hf_is_pair_edge(t->graph, step.edge))
+    if (h.slot.type == HF_SLOT_WEAK_VALUE && hf_is_pair_edge(t->graph, step.edge))
         HF_PUSH(&t->out.weak_steps, h.step);
 }
 
 static void add_step(tracer *t, hf_text edge, uint32_t node, size_t repeat)
 {
     const hf_heap *heap = t->writer->heap;
-    hf_write_site(hf_sink_reset(&t->location), &heap->files, t->graph, t->graph->site[node]);
+    hf_write_graph_location(hf_sink_reset(&t->location), &heap->files, t->graph,
+                            t->graph->location[node]);
     hf_table_add(t->out.steps,
                  (hf_cell[]){hf_cell_text(edge), hf_cell_text(hf_node_class(heap, node)),
                              hf_cell_integer((int64_t)hf_node_id(t->graph, node)),
@@ -296,7 +298,7 @@ static void write_run(tracer *t, run r)
     size_t end = r.start + r.period * r.repeat;
     hop last = t->hops.items[end - 1];
     if (end == t->hops.count && !named && t->example == HF_NONE)
-        hf_sink_printf(text, ": %.*s", HF_TEXT_ARGS(hf_kind_name(&t->writer->kinds, last.kind)));
+        hf_sink_printf(text, ": %.*s", HF_TEXT_ARGS(hf_noun_name(&t->writer->nouns, last.noun)));
     add_step(t, without_separator(edge), t->reach->steps[last.step].node, r.repeat);
 }
 
@@ -321,9 +323,9 @@ static void write_runs(tracer *t)
 static void write_gap(tracer *t)
 {
     uint32_t node = t->reach->steps[t->example].node;
-    uint32_t kind = hf_kind_of(&t->writer->kinds, t->reach->program, node);
-    hf_sink_printf(&t->out.text, " (…): %.*s", HF_TEXT_ARGS(hf_kind_name(&t->writer->kinds, kind)));
-    note_hop(t, (hop){.step = t->example, .kind = kind});
+    uint32_t noun = hf_noun_of(&t->writer->nouns, t->reach->program, node);
+    hf_sink_printf(&t->out.text, " (…): %.*s", HF_TEXT_ARGS(hf_noun_name(&t->writer->nouns, noun)));
+    note_hop(t, (hop){.step = t->example, .noun = noun});
     add_step(t, hf_text_of("…"), node, 1);
 }
 
@@ -342,7 +344,7 @@ hf_path hf_path_below(hf_path_writer *writer, const hf_reach *reach, uint32_t fo
     add_step(&t, hf_sink_contents(&t.out.text), reach->steps[HF_LAST(&chain)].node, 1);
 
     hf_anchor anchor = hf_step_anchor(reach, reach->steps[HF_LAST(&chain)]);
-    t.out.is_lasting = anchor.kind != HF_ANCHOR_ENGINE && anchor.kind != HF_ANCHOR_UNREACHABLE;
+    t.out.is_lasting = anchor.type != HF_ANCHOR_ENGINE && anchor.type != HF_ANCHOR_UNREACHABLE;
     find_hops(&t, &chain);
     for (size_t start = 0; start < t.hops.count;
          start += HF_LAST(&t.runs).period * HF_LAST(&t.runs).repeat)

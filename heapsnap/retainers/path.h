@@ -3,13 +3,13 @@
 #define HF_HEAPSNAP_RETAINERS_PATH_H
 
 #include "heapsnap/heap.h"
-#include "heapsnap/owners/kinds.h"
+#include "heapsnap/owners/nouns.h"
 
 typedef struct {
     const hf_heap *heap; /* with its classes */
     bool internals;      /* show every node and edge as the file has it */
     bool exact;          /* about one object, so indexes are given */
-    hf_kinds kinds;
+    hf_nouns nouns;
     hf_slot_cache slots;
 } hf_path_writer;
 

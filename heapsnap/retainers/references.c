@@ -1,10 +1,10 @@
 #include "heapsnap/retainers/references.h"
 
-void hf_references_add(hf_references *references, uint32_t holder, uint32_t target)
+void hf_references_add(hf_references *references, uint32_t holder, uint32_t referent)
 {
     if (!references->holders.count || HF_LAST(&references->holders) != holder)
         HF_PUSH(&references->holders, holder);
-    hf_map_put(&references->pairs, hf_pair(holder, target), 1);
+    hf_map_put(&references->pairs, hf_pair(holder, referent), 1);
 }
 
 static bool is_plumbing(hf_edge_type type)
@@ -23,13 +23,14 @@ void hf_references_finish(hf_references *references, const hf_program *program, 
         while (pending.count) {
             uint32_t node = pending.items[--pending.count];
             HF_FOR_EDGES (edge, graph, node) {
-                uint32_t target = hf_edge_target(graph, edge);
+                uint32_t referent = hf_edge_to(graph, edge);
                 if (!is_plumbing(hf_edge_type_of(graph, edge)))
                     continue;
-                if (hf_map_has(&references->pairs, hf_pair(holder, target)))
+                if (hf_map_has(&references->pairs, hf_pair(holder, referent)))
                     hf_bits_add(edges, edge);
-                else if (program->roles[target] == HF_ROLE_STORE && hf_bits_claim(searched, target))
-                    HF_PUSH(&pending, target);
+                else if (program->roles[referent] == HF_ROLE_STORE &&
+                         hf_bits_claim(searched, referent))
+                    HF_PUSH(&pending, referent);
             }
         }
     }

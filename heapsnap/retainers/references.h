@@ -10,7 +10,7 @@ typedef struct {
     hf_indexes holders;
 } hf_references;
 
-void hf_references_add(hf_references *references, uint32_t holder, uint32_t target);
+void hf_references_add(hf_references *references, uint32_t holder, uint32_t referent);
 
 /* Adds to `edges` the unnamed edges by which the holders reach their targets, and clears it. */
 void hf_references_finish(hf_references *references, const hf_program *program, hf_bits *edges);

@@ -33,7 +33,7 @@ static uint32_t follow_keys(const inquiry *q, hf_route *route, uint32_t step)
     for (uint32_t i = is_weak_value(graph, steps[step]) ? q->reach.count : 0; i-- > 0;)
         HF_FOR_EDGES (edge, graph, steps[i].node)
             if (hf_edge_type_of(graph, edge) == HF_EDGE_PAIR_KEY)
-                hf_map_put(&key_steps, hf_edge_target(graph, edge), i);
+                hf_map_put(&key_steps, hf_edge_to(graph, edge), i);
     uint32_t first = step;
     size_t links = 0;
     for (; links <= key_steps.count && is_weak_value(graph, steps[first]) &&
@@ -128,14 +128,14 @@ static bool use_path(trail *used, const hf_reach *reach, uint32_t step)
     const hf_step *steps = reach->steps;
     hf_references references = {0};
     bool is_new = false;
-    for (uint32_t target = steps[step].node; steps[step].parent != HF_NONE;
+    for (uint32_t referent = steps[step].node; steps[step].parent != HF_NONE;
          step = steps[step].parent) {
         uint32_t holder = steps[steps[step].parent].node;
-        is_new |= hf_bits_claim(used->edges, steps[step].edge) && steps[step].node == target;
-        hf_bits_add(used->nodes, target);
+        is_new |= hf_bits_claim(used->edges, steps[step].edge) && steps[step].node == referent;
+        hf_bits_add(used->nodes, referent);
         if (reach->program->roles[holder] != HF_ROLE_STORE) {
-            hf_references_add(&references, holder, target);
-            target = holder;
+            hf_references_add(&references, holder, referent);
+            referent = holder;
         }
     }
     hf_references_finish(&references, reach->program, used->edges);
@@ -148,10 +148,11 @@ static bool has_other_way_in(const inquiry *q, const trail *used, const hf_bits 
     const hf_graph *graph = q->heap->graph;
     for (uint32_t node = 0; (node = next_relevant(q, node)) < graph->node_count; node++) {
         HF_FOR_EDGES (edge, graph, node) {
-            uint32_t target = hf_edge_target(graph, edge);
-            if (hf_bits_has(used->nodes, target) && hf_edge_type_of(graph, edge) != HF_EDGE_WEAK &&
-                !hf_bits_has(used->edges, edge) && !hf_bits_has(q->cuts.edges, edge) &&
-                !hf_bits_has(dead_ends, node) && target != node)
+            uint32_t referent = hf_edge_to(graph, edge);
+            if (hf_bits_has(used->nodes, referent) &&
+                hf_edge_type_of(graph, edge) != HF_EDGE_WEAK && !hf_bits_has(used->edges, edge) &&
+                !hf_bits_has(q->cuts.edges, edge) && !hf_bits_has(dead_ends, node) &&
+                referent != node)
                 return true;
         }
     }

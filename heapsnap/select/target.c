@@ -25,8 +25,8 @@ static void find_by_placed_class(hf_indexes *out, const hf_heap *heap, hf_text t
         if (!hf_text_consume_text(&rest, hf_class_name(classes, i)) ||
             !hf_text_consume(&rest, " at "))
             continue;
-        hf_write_site(hf_sink_reset(&place), &heap->files, heap->graph,
-                      classes->classes.items[i].site);
+        hf_write_graph_location(hf_sink_reset(&place), &heap->files, heap->graph,
+                                classes->classes.items[i].location);
         if (hf_text_equal(rest, hf_sink_contents(&place)))
             any = hf_bits_claim(chosen, i);
     }
@@ -69,7 +69,7 @@ static void add_value(hf_bits *found, const hf_heap *heap, uint32_t node)
         return;
     }
     HF_FOR_EDGES (edge, heap->graph, node) {
-        uint32_t value = hf_edge_target(heap->graph, edge);
+        uint32_t value = hf_edge_to(heap->graph, edge);
         bool is_cell = hf_text_ends(hf_node_text(heap->graph, node), "Cell");
         if (is_cell && (roles[value] == HF_ROLE_VALUE || roles[value] == HF_ROLE_DOM))
             hf_bits_add(found, value);
@@ -86,10 +86,10 @@ static void find_by_name(hf_indexes *out, const hf_heap *heap, hf_text name)
             hf_bits_add(spelt, i);
     for (uint32_t edge = 0; edge < graph->edge_count; edge++)
         if (is_name_edge(graph, edge) && hf_bits_has(spelt, graph->edge_name[edge]))
-            add_value(found, heap, hf_edge_target(graph, edge));
+            add_value(found, heap, hf_edge_to(graph, edge));
     for (size_t i = 0; i < heap->program->anchors.count; i++) {
         hf_anchor anchor = heap->program->anchors.items[i];
-        if (anchor.kind == HF_ANCHOR_EXPORT && hf_bits_has(spelt, anchor.name))
+        if (anchor.type == HF_ANCHOR_EXPORT && hf_bits_has(spelt, anchor.name))
             add_value(found, heap, anchor.node);
     }
     for (uint32_t node = 0; node < graph->node_count; node++)

@@ -4,8 +4,8 @@
  */
 #include "heapsnap/select/walk.h"
 
-#include "heapsnap/owners/kinds.h"
 #include "heapsnap/owners/labels.h"
+#include "heapsnap/owners/nouns.h"
 
 #define REPEAT_MARK " ×"
 
@@ -23,7 +23,7 @@ typedef struct {
     hf_map seen;
     hf_bits *found;
     bool has_repeated;
-    hf_kinds kinds;
+    hf_nouns nouns;
     hf_slot_cache slots;
     hf_sink text;
 } walker;
@@ -47,7 +47,7 @@ static bool consume_name(hf_text *rest, hf_text name)
 
 static bool consume_class(hf_text *rest, walker *w, uint32_t node)
 {
-    return consume_name(rest, hf_kind_name(&w->kinds, hf_kind_of(&w->kinds, w->program, node)));
+    return consume_name(rest, hf_noun_name(&w->nouns, hf_noun_of(&w->nouns, w->program, node)));
 }
 
 static bool consume_index(hf_text *rest, const hf_graph *graph, uint32_t edge)
@@ -71,9 +71,9 @@ static bool consume_slot(hf_text *rest, walker *w, uint32_t edge, hf_slot slot)
     hf_write_slot(hf_sink_reset(&w->text), graph, slot);
     if (consume_name(rest, hf_sink_contents(&w->text)))
         return true;
-    if (slot.kind == HF_SLOT_ELEMENT)
+    if (slot.type == HF_SLOT_ELEMENT)
         return consume_index(rest, graph, edge);
-    if (slot.kind == HF_SLOT_WEAK_VALUE)
+    if (slot.type == HF_SLOT_WEAK_VALUE)
         return consume_weak_value(rest);
     /* A global has no dot, and a user may know the key that we hide. */
     (void)(hf_text_consume(rest, ".") || hf_text_consume(rest, "module."));
@@ -89,7 +89,7 @@ static bool goes_unsaid(hf_role from, hf_role to)
 
 static void follow(walker *w, position at, uint32_t edge)
 {
-    uint32_t to = hf_edge_target(w->program->graph, edge);
+    uint32_t to = hf_edge_to(w->program->graph, edge);
     hf_role from = w->program->roles[at.node];
     hf_role role = w->program->roles[to];
     hf_slot slot = hf_slot_of_edge(&w->slots, w->program, at.node, edge);
@@ -100,10 +100,10 @@ static void follow(walker *w, position at, uint32_t edge)
             visit(w, to, rest, false);
     } else if (hf_text_consume(&rest, "…")) {
         visit(w, to, rest, false);
-    } else if (slot.kind != HF_SLOT_NONE) {
+    } else if (slot.type != HF_SLOT_NONE) {
         if (!at.is_owed && consume_slot(&rest, w, edge, slot))
             visit(w, to, rest, role == HF_ROLE_STORE);
-        if (!at.is_owed && role == HF_ROLE_STORE && slot.kind == HF_SLOT_ELEMENT)
+        if (!at.is_owed && role == HF_ROLE_STORE && slot.type == HF_SLOT_ELEMENT)
             visit(w, to, at.rest, false); /* a WeakMap's table names its values itself */
     } else if (at.is_owed) {
         if (!hf_role_is_engine(role))
@@ -216,7 +216,7 @@ static void start_at_bundle(walker *w, uint32_t scope)
 
 static void start_at_anchor(walker *w, hf_anchor anchor)
 {
-    if (anchor.kind == HF_ANCHOR_SCOPE) {
+    if (anchor.type == HF_ANCHOR_SCOPE) {
         start_at_variables(w, anchor);
         start_at_bundle(w, anchor.node);
     }
@@ -224,11 +224,11 @@ static void start_at_anchor(walker *w, hf_anchor anchor)
     if (anchor.file != HF_NONE)
         write_file(w, anchor.file);
     else
-        hf_sink_puts(&w->text, hf_anchor_name(anchor.kind));
+        hf_sink_puts(&w->text, hf_anchor_name(anchor.type));
     hf_text rest = w->path;
     if (!consume_name(&rest, hf_sink_contents(&w->text)) || !rest.length)
         return;
-    if (anchor.kind != HF_ANCHOR_EXPORT)
+    if (anchor.type != HF_ANCHOR_EXPORT)
         visit(w, anchor.node, rest, false);
     else if ((hf_text_consume(&rest, HF_PATH_SEPARATOR) || hf_text_consume(&rest, " (")) &&
              consume_name(&rest, hf_graph_string(w->program->graph, anchor.name)))
@@ -279,7 +279,7 @@ hf_indexes hf_walk_path(const hf_heap *heap, hf_text path, const hf_indexes *fir
     hf_free(owning_edges);
     hf_free(w.found);
     hf_free(w.pending.items);
-    hf_kinds_clear(&w.kinds);
+    hf_nouns_clear(&w.nouns);
     hf_slot_cache_clear(&w.slots);
     hf_sink_free(&w.text);
     return found;

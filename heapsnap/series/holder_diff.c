@@ -2,8 +2,8 @@
 
 #include "base/sort.h"
 #include "heapsnap/leaks/leaks.h"
-#include "heapsnap/owners/kinds.h"
 #include "heapsnap/owners/labels.h"
+#include "heapsnap/owners/nouns.h"
 
 #include <stdlib.h>
 

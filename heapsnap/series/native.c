@@ -146,7 +146,7 @@ hf_finding hf_explain_native(const hf_native_growth *native, const hf_history *h
 {
     size_t count = native->rss_bytes.count;
     hf_finding finding = {.cause = HF_CAUSE_NATIVE,
-                          .site = HF_NONE,
+                          .pile = HF_NONE,
                           .entries = HF_NONE,
                           .holder = hf_format(HF_NATIVE_HOLDER),
                           .path = hf_format(HF_NATIVE_HOLDER),

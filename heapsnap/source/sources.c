@@ -7,7 +7,7 @@ typedef enum { UNREAD, READ, MISSING, STALE } text_state;
 
 typedef struct {
     uint32_t node;
-    hf_indexes sites;
+    hf_indexes locations;
     bool has_map;
     text_state state;
     hf_outline outline;       /* without a map */
@@ -18,14 +18,14 @@ struct hf_sources {
     const hf_graph *graph;
     hf_strings urls;
     HF_ARRAY(ran_script) scripts;
-    uint32_t *script_of_site;
-    uint32_t *closure_of_site; /* NULL until it is needed */
+    uint32_t *script_of_location;
+    uint32_t *closure_of_location; /* NULL until it is needed */
     hf_sink text;
 };
 
-static hf_position position_of(const hf_graph *graph, uint32_t site)
+static hf_position position_of(const hf_graph *graph, uint32_t location)
 {
-    hf_site ran = hf_generated_site(graph, site);
+    hf_location ran = hf_generated_location(graph, location);
     return (hf_position){ran.line - 1, ran.column - 1};
 }
 
@@ -46,17 +46,17 @@ hf_sources *hf_sources_new(const hf_heap *heap)
     const hf_graph *graph = heap->graph;
     hf_sources *s = HF_NEW_ZEROED(hf_sources, 1);
     s->graph = graph;
-    s->script_of_site = hf_new_indexes(graph->sites.count);
+    s->script_of_location = hf_new_indexes(graph->locations.count);
     hf_map numbers = {0};
-    for (uint32_t site = 0; site < hf_generated_site_count(graph); site++) {
-        uint32_t script = hf_generated_site(graph, site).script;
+    for (uint32_t location = 0; location < hf_generated_location_count(graph); location++) {
+        uint32_t script = hf_generated_location(graph, location).script;
         if (!hf_map_has(&numbers, script))
             hf_map_put(&numbers, script, enrol(s, graph->scripts.items[script]));
-        uint32_t number = s->script_of_site[site] = hf_map_index(&numbers, script);
+        uint32_t number = s->script_of_location[location] = hf_map_index(&numbers, script);
         if (number == HF_NONE)
             continue;
-        HF_PUSH(&s->scripts.items[number].sites, site);
-        s->scripts.items[number].has_map |= graph->sites.items[site].script != script;
+        HF_PUSH(&s->scripts.items[number].locations, location);
+        s->scripts.items[number].has_map |= graph->locations.items[location].script != script;
     }
     hf_map_clear(&numbers);
     return s;
@@ -67,14 +67,14 @@ void hf_sources_free(hf_sources *sources)
     if (!sources)
         return;
     for (size_t i = 0; i < sources->scripts.count; i++) {
-        hf_free(sources->scripts.items[i].sites.items);
+        hf_free(sources->scripts.items[i].locations.items);
         hf_outline_clear(&sources->scripts.items[i].outline);
         hf_mapped_script_free(sources->scripts.items[i].mapped);
     }
     hf_free(sources->scripts.items);
     hf_strings_clear(&sources->urls);
-    hf_free(sources->script_of_site);
-    hf_free(sources->closure_of_site);
+    hf_free(sources->script_of_location);
+    hf_free(sources->closure_of_location);
     hf_sink_free(&sources->text);
     hf_free(sources);
 }
@@ -97,9 +97,9 @@ bool hf_script_is_bundle(const hf_sources *sources, uint32_t script)
 
 hf_text hf_file_of_package(const hf_sources *sources, hf_text package)
 {
-    for (uint32_t site = 0; site < sources->graph->sites.count; site++)
-        if (hf_text_equal(hf_package_in_path(hf_site_path(sources->graph, site)), package))
-            return hf_site_path(sources->graph, site);
+    for (uint32_t location = 0; location < sources->graph->locations.count; location++)
+        if (hf_text_equal(hf_package_in_path(hf_location_path(sources->graph, location)), package))
+            return hf_location_path(sources->graph, location);
     return (hf_text){0};
 }
 
@@ -155,8 +155,8 @@ static void read_script(hf_sources *s, uint32_t script)
 {
     ran_script *ran = &s->scripts.items[script];
     hf_script_facts facts = hf_facts_of_script(s->graph, hf_script_url(s, script), ran->node);
-    for (size_t i = 0; i < ran->sites.count; i++)
-        HF_PUSH(&facts.functions, position_of(s->graph, ran->sites.items[i]));
+    for (size_t i = 0; i < ran->locations.count; i++)
+        HF_PUSH(&facts.functions, position_of(s->graph, ran->locations.items[i]));
     if (ran->has_map) {
         ran->mapped = hf_reopen_map(s->graph, &facts);
         ran->state = ran->mapped && ran->mapped->outline.blocks.count ? READ : MISSING;
@@ -180,8 +180,8 @@ hf_syntax hf_script_syntax(hf_sources *sources, uint32_t script)
 
 uint32_t hf_script_of_node(const hf_sources *sources, uint32_t node)
 {
-    uint32_t site = node == HF_NONE ? HF_NONE : sources->graph->site[node];
-    return site == HF_NONE ? HF_NONE : sources->script_of_site[site];
+    uint32_t location = node == HF_NONE ? HF_NONE : sources->graph->location[node];
+    return location == HF_NONE ? HF_NONE : sources->script_of_location[location];
 }
 
 hf_spot hf_spot_of_node(hf_sources *sources, uint32_t node)
@@ -190,26 +190,26 @@ hf_spot hf_spot_of_node(hf_sources *sources, uint32_t node)
     hf_syntax code = hf_script_syntax(sources, script);
     if (!code.outline)
         return (hf_spot){script, HF_NONE};
-    hf_position position = position_of(sources->graph, sources->graph->site[node]);
+    hf_position position = position_of(sources->graph, sources->graph->location[node]);
     return (hf_spot){script, hf_token_near(code.outline, position)};
 }
 
-static uint32_t closure_at(hf_sources *s, uint32_t site)
+static uint32_t closure_at(hf_sources *s, uint32_t location)
 {
     const hf_graph *graph = s->graph;
-    if (!s->closure_of_site) {
-        s->closure_of_site = hf_new_indexes(graph->sites.count);
+    if (!s->closure_of_location) {
+        s->closure_of_location = hf_new_indexes(graph->locations.count);
         for (uint32_t node = 0; node < graph->node_count; node++)
-            if (graph->type[node] == HF_NODE_CLOSURE && graph->site[node] != HF_NONE)
-                s->closure_of_site[graph->site[node]] = node;
+            if (graph->type[node] == HF_NODE_CLOSURE && graph->location[node] != HF_NONE)
+                s->closure_of_location[graph->location[node]] = node;
     }
-    return s->closure_of_site[site];
+    return s->closure_of_location[location];
 }
 
 static bool has_part(const hf_graph *graph, uint32_t node, hf_word part)
 {
     HF_FOR_EDGES (edge, graph, node)
-        if (hf_node_word(graph, hf_edge_target(graph, edge)) == part)
+        if (hf_node_word(graph, hf_edge_to(graph, edge)) == part)
             return true;
     return false;
 }
@@ -237,12 +237,12 @@ static bool is_in_function(hf_sources *sources, hf_spot spot,
     if (block.parent == HF_NONE || block.class_body != HF_NONE)
         return false;
     uint64_t start = hf_position_key(hf_token_position(outline, block.start));
-    const hf_indexes *sites = &sources->scripts.items[spot.script].sites;
+    const hf_indexes *locations = &sources->scripts.items[spot.script].locations;
     bool passes = false;
-    for (size_t i = 0; i < sites->count; i++) {
-        if (hf_position_key(position_of(sources->graph, sites->items[i])) != start)
+    for (size_t i = 0; i < locations->count; i++) {
+        if (hf_position_key(position_of(sources->graph, locations->items[i])) != start)
             continue;
-        uint32_t closure = closure_at(sources, sites->items[i]);
+        uint32_t closure = closure_at(sources, locations->items[i]);
         if (closure == HF_NONE || !test(sources->graph, closure))
             return false;
         passes = true;
@@ -302,14 +302,16 @@ static bool was_compiled_on_the_fly(hf_sources *s, uint32_t script)
 hf_line hf_line_of_node(hf_sources *sources, uint32_t node)
 {
     const hf_graph *graph = sources->graph;
-    uint32_t site = graph->site[node];
-    if (site == HF_NONE)
+    uint32_t location = graph->location[node];
+    if (location == HF_NONE)
         return (hf_line){0};
-    hf_line line = {hf_site_path(graph, site), graph->sites.items[site].line, false};
+    hf_line line = {hf_location_path(graph, location), graph->locations.items[location].line,
+                    false};
     hf_spot spot = hf_spot_of_node(sources, node);
     if (spot.script == HF_NONE)
         return line;
-    if (spot.token != HF_NONE && is_read_as_it_ran(sources, spot.script, position_of(graph, site)))
+    if (spot.token != HF_NONE &&
+        is_read_as_it_ran(sources, spot.script, position_of(graph, location)))
         return hf_line_of_spot(sources, spot);
     if (sources->scripts.items[spot.script].state == STALE ||
         was_compiled_on_the_fly(sources, spot.script))

@@ -14,10 +14,10 @@ static uint32_t root_of_call(const hf_outline *outline, uint32_t callee)
     bool has_arguments = hf_token_is(outline, callee + 1, "(") &&
                          !hf_token_is(outline, outline->tokens.items[callee + 1].partner + 1, "{");
     bool is_tag = hf_text_starts(hf_token_text(outline, callee + 1), "`");
-    if (!hf_token_has_kind(outline, callee, HF_TOKEN_WORD) || (!has_arguments && !is_tag))
+    if (!hf_token_has_type(outline, callee, HF_TOKEN_WORD) || (!has_arguments && !is_tag))
         return HF_NONE;
     uint32_t root = hf_member_start(outline, callee);
-    bool is_variable = hf_token_has_kind(outline, root, HF_TOKEN_WORD) &&
+    bool is_variable = hf_token_has_type(outline, root, HF_TOKEN_WORD) &&
                        hf_token_ends_value(outline, root) && !hf_token_is(outline, root, "this");
     return is_variable ? root : HF_NONE;
 }

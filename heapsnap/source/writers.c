@@ -74,7 +74,7 @@ static bool is_imported(hf_syntax code, uint32_t token)
     uint32_t declaration =
         hf_find_variable((hf_syntax){outline, NULL}, token, hf_token_text(outline, token));
     if (declaration == HF_NONE)
-        return hf_token_has_kind(outline, token, HF_TOKEN_WORD) &&
+        return hf_token_has_type(outline, token, HF_TOKEN_WORD) &&
                !hf_token_is(outline, token, "this") && !hf_token_is(outline, token - 1, ".");
     uint32_t pattern = hf_bracket_around(outline, declaration);
     if (!hf_token_is(outline, declaration + 1, "=") && hf_token_is(outline, pattern, "{"))
@@ -182,8 +182,8 @@ static void note_methods(field_search *s, const hf_graph *graph)
         HF_FOR_EDGES (edge, graph, object)
             if (edge - graph->first_edge[object] < MOST_PROPERTIES &&
                 hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY &&
-                graph->type[hf_edge_target(graph, edge)] == HF_NODE_CLOSURE)
-                note_method(s, hf_edge_target(graph, edge));
+                graph->type[hf_edge_to(graph, edge)] == HF_NODE_CLOSURE)
+                note_method(s, hf_edge_to(graph, edge));
         object = hf_follow(graph, object, HF_EDGE_PROPERTY, HF_WORD_PROTO);
     }
 }

@@ -82,21 +82,21 @@ static void read_stack(hf_catches *out, hf_json *json)
     HF_PUSH(&out->stacks, stack);
 }
 
-/* A kind that a later version adds is HF_PROBE_KIND_COUNT, which no probe has. */
-static hf_probe_kind kind_named(hf_text code)
+/* A type that a later version adds is HF_PROBE_TYPE_COUNT, which no probe has. */
+static hf_probe_type type_named(hf_text code)
 {
-    hf_probe_kind kind = 0;
-    while (kind < HF_PROBE_KIND_COUNT && !hf_text_is(code, hf_probe_code(kind)))
-        kind++;
-    return kind;
+    hf_probe_type type = 0;
+    while (type < HF_PROBE_TYPE_COUNT && !hf_text_is(code, hf_probe_code(type)))
+        type++;
+    return type;
 }
 
 static void read_catch(hf_catches *out, hf_json *json)
 {
-    hf_catch caught = {.kind = HF_PROBE_KIND_COUNT, .first_stack = (uint32_t)out->stacks.count};
+    hf_catch caught = {.type = HF_PROBE_TYPE_COUNT, .first_stack = (uint32_t)out->stacks.count};
     for (hf_text key; hf_json_key(json, &key);)
         if (hf_text_is(key, "kind"))
-            caught.kind = kind_named(hf_json_string(json));
+            caught.type = type_named(hf_json_string(json));
         else if (hf_text_is(key, "object"))
             caught.object_id = (uint64_t)hf_json_integer(json);
         else if (hf_text_is(key, "name"))

@@ -20,7 +20,7 @@ typedef struct {
 } hf_caught_stack;
 
 typedef struct {
-    hf_probe_kind kind;
+    hf_probe_type type;
     uint64_t object_id;
     uint32_t name; /* in `texts` */
     bool grew;     /* the container got longer, whatever became of its entries */

@@ -14,7 +14,7 @@ static const hf_catch *catch_of(const hf_catches *all, hf_probe probe)
     for (size_t i = 0; i < all->catches.count; i++) {
         const hf_catch *caught = &all->catches.items[i];
         hf_text name = hf_strings_get(&all->texts, caught->name);
-        if (hf_probes_equal(probe, (hf_probe){caught->kind, 0, caught->object_id, name}))
+        if (hf_probes_equal(probe, (hf_probe){caught->type, 0, caught->object_id, name}))
             return caught;
     }
     return NULL;
@@ -91,7 +91,7 @@ static suspect culprit_of(hf_locator *locator, const hf_catch *caught)
     /* `handlers[id] = null` lets an entry go, and keeps its slot. */
     suspect best = leading(locator, all, gather(all, locator, caught, kept || !caught->grew));
     /* These two see the whole program's calls, of which one may well be for something in use. */
-    bool is_broad = caught->kind == HF_PROBE_BROWSER || caught->kind == HF_PROBE_CONSTRUCTOR;
+    bool is_broad = caught->type == HF_PROBE_BROWSER || caught->type == HF_PROBE_CONSTRUCTOR;
     return is_broad && best.entries < 2 ? (suspect){.storing = HF_NONE} : best;
 }
 
@@ -101,9 +101,9 @@ static void replace_place(hf_place *place, hf_place with)
     *place = hf_place_copy(with);
 }
 
-static void accuse(hf_finding *finding, hf_locator *locator, suspect culprit, hf_probe_kind kind)
+static void accuse(hf_finding *finding, hf_locator *locator, suspect culprit, hf_probe_type type)
 {
-    finding->evidence = kind == HF_PROBE_CONSTRUCTOR ? HF_EVIDENCE_CREATED : HF_EVIDENCE_TRACED;
+    finding->evidence = type == HF_PROBE_CONSTRUCTOR ? HF_EVIDENCE_CREATED : HF_EVIDENCE_TRACED;
     hf_place_clear(&finding->grows_at);
     hf_place_clear(&finding->app_code);
     for (uint32_t frame = culprit.storing; frame < culprit.stack.frame_end; frame++) {
@@ -111,7 +111,7 @@ static void accuse(hf_finding *finding, hf_locator *locator, suspect culprit, hf
         if (!is_wanted || line_of(locator, frame).kind == HF_KIND_RUNTIME_CODE)
             continue;
         hf_call call = hf_describe_call(locator, locator->catches->frames.items[frame]);
-        if (frame == culprit.storing && kind != HF_PROBE_CONSTRUCTOR) {
+        if (frame == culprit.storing && type != HF_PROBE_CONSTRUCTOR) {
             replace_place(&finding->grows_at, call.place);
             hf_finding_set_package(finding, line_of(locator, frame).path);
         }
@@ -128,10 +128,10 @@ void hf_name_culprits(hf_findings *findings, const hf_probes *plan, hf_locator *
         hf_finding *finding = &findings->items[probe.finding];
         const hf_catch *caught = finding->stack.count ? NULL : catch_of(locator->catches, probe);
         /* Where entries are made says less than the one statement that can have stored them. */
-        if (!caught || (probe.kind == HF_PROBE_CONSTRUCTOR && finding->grows_at.path))
+        if (!caught || (probe.type == HF_PROBE_CONSTRUCTOR && finding->grows_at.path))
             continue;
         suspect culprit = culprit_of(locator, caught);
         if (culprit.storing != HF_NONE)
-            accuse(finding, locator, culprit, probe.kind);
+            accuse(finding, locator, culprit, probe.type);
     }
 }

@@ -28,11 +28,11 @@ typedef struct {
     HF_ARRAY(candidate) candidates;
 } planner;
 
-const char *hf_probe_code(hf_probe_kind kind)
+const char *hf_probe_code(hf_probe_type type)
 {
-    static const char *const codes[HF_PROBE_KIND_COUNT] = {"container", "property", "variable",
+    static const char *const codes[HF_PROBE_TYPE_COUNT] = {"container", "property", "variable",
                                                            "browser", "constructor"};
-    return codes[kind];
+    return codes[type];
 }
 
 static age age_of(const planner *p, uint32_t node)
@@ -62,14 +62,14 @@ static uint32_t *find_parents(const planner *p)
     return parent;
 }
 
-static hf_bits *find_inside(const planner *p, uint32_t site)
+static hf_bits *find_inside(const planner *p, uint32_t pile)
 {
     const hf_history *history = p->series->history;
     const uint32_t *in_history = history->node_of[history->count - 1];
     const uint32_t *frame_of = p->series->newest->owners.frame_of;
     hf_bits *frames = hf_bits_new(history->tree->node_count);
-    hf_bits_add(frames, site);
-    for (uint32_t frame = site + 1; frame < history->tree->node_count; frame++)
+    hf_bits_add(frames, pile);
+    for (uint32_t frame = pile + 1; frame < history->tree->node_count; frame++)
         if (hf_bits_has(frames, history->tree->parent[frame]))
             hf_bits_add(frames, frame);
     hf_bits *inside = hf_bits_new(p->graph->node_count);
@@ -104,7 +104,7 @@ static void find_fresh_objects(planner *p, const hf_finding *finding)
     enum { MOST_LEVELS = 2, LEAST_SHARE = 4 };
     const hf_profile *tree = p->series->history->tree;
     int64_t gain_bytes = finding->bytes[finding->snapshot_count - 1] - finding->bytes[0];
-    uint32_t frame = finding->site;
+    uint32_t frame = finding->pile;
     for (int level = 0;; level++) {
         p->inside = find_inside(p, frame);
         weigh_fresh_objects(p);
@@ -126,7 +126,7 @@ static hf_bits *find_links(const planner *p)
         if (graph->type[node] != HF_NODE_OBJECT || age_of(p, node) != AGE_NEWEST)
             continue;
         HF_FOR_EDGES (edge, graph, node) {
-            uint32_t other = hf_edge_target(graph, edge);
+            uint32_t other = hf_edge_to(graph, edge);
             bool is_alike = other != node && graph->name[other] == graph->name[node] &&
                             age_of(p, other) != AGE_OLD;
             if (is_alike && hf_bits_has(p->inside, node))
@@ -138,10 +138,10 @@ static hf_bits *find_links(const planner *p)
     return links;
 }
 
-static void propose(planner *p, hf_probe_kind kind, uint32_t node, hf_text name, uint64_t weight)
+static void propose(planner *p, hf_probe_type type, uint32_t node, hf_text name, uint64_t weight)
 {
     uint64_t id = node == HF_NONE ? 0 : hf_node_id(p->graph, node);
-    HF_PUSH(&p->candidates, (candidate){{.kind = kind, .object_id = id, .name = name}, weight});
+    HF_PUSH(&p->candidates, (candidate){{.type = type, .object_id = id, .name = name}, weight});
 }
 
 static uint64_t bytes_through(const planner *p, uint32_t holder, uint32_t node)
@@ -159,7 +159,7 @@ typedef struct {
 static void count_entries(contents *out, const planner *p, uint32_t holder, uint32_t from)
 {
     HF_FOR_EDGES (edge, p->graph, from) {
-        uint32_t entry = hf_edge_target(p->graph, edge);
+        uint32_t entry = hf_edge_to(p->graph, edge);
         hf_edge_type type = hf_edge_type_of(p->graph, edge);
         if (type == HF_EDGE_WEAK || type == HF_EDGE_PAIR_KEY || !hf_bits_has(p->inside, entry) ||
             is_store(p, entry) || hf_role_is_engine(p->program->roles[entry]))
@@ -203,7 +203,7 @@ static bool consider_container(planner *p, uint32_t holder)
 /* Newer V8 keeps a variable's value in a cell. */
 static uint32_t value_of(const planner *p, uint32_t edge)
 {
-    uint32_t node = hf_edge_target(p->graph, edge);
+    uint32_t node = hf_edge_to(p->graph, edge);
     uint32_t inner = hf_node_word(p->graph, node) == HF_WORD_CELL
                          ? hf_field(p->graph, node, HF_WORD_VALUE)
                          : HF_NONE;
@@ -249,7 +249,7 @@ static void consider_old_objects(planner *p)
 static bool is_page(const hf_program *program)
 {
     for (size_t i = 0; i < program->anchors.count; i++)
-        if (program->anchors.items[i].kind == HF_ANCHOR_DOCUMENT)
+        if (program->anchors.items[i].type == HF_ANCHOR_DOCUMENT)
             return true;
     return false;
 }
@@ -287,7 +287,7 @@ static uint32_t find_instance(const planner *p)
     for (uint32_t i = 0; i < reach->count; i++) {
         uint32_t node = reach->steps[i].node;
         if (hf_bits_has(p->inside, node) && p->graph->type[node] == HF_NODE_OBJECT &&
-            p->graph->site[node] != HF_NONE && age_of(p, node) == AGE_MIDDLE &&
+            p->graph->location[node] != HF_NONE && age_of(p, node) == AGE_MIDDLE &&
             !hf_is_generator(p->graph, node))
             return node;
     }
@@ -324,9 +324,9 @@ static void plan_finding(hf_probes *out, planner *p, const hf_finding *finding, 
     for (size_t i = 0; i < p->candidates.count; i++) {
         hf_probe probe = p->candidates.items[i].probe;
         probe.finding = number;
-        if ((probe.kind != HF_PROBE_BROWSER && objects_left == 0) || is_planned(out, probe))
+        if ((probe.type != HF_PROBE_BROWSER && objects_left == 0) || is_planned(out, probe))
             continue;
-        objects_left -= probe.kind != HF_PROBE_BROWSER;
+        objects_left -= probe.type != HF_PROBE_BROWSER;
         HF_PUSH(out, probe);
     }
     if (instance != HF_NONE)
@@ -343,7 +343,7 @@ hf_probes hf_plan_probes(const hf_traced_series *series, const hf_findings *find
     p.parent = find_parents(&p);
     hf_probes out = {0};
     for (uint32_t i = 0; i < HF_MIN(findings->count, MOST_FINDINGS); i++)
-        if (findings->items[i].site != HF_NONE)
+        if (findings->items[i].pile != HF_NONE)
             plan_finding(&out, &p, &findings->items[i], i);
     hf_free(p.parent);
     hf_free(p.candidates.items);

@@ -13,13 +13,13 @@ typedef enum {
     HF_PROBE_VARIABLE,    /* log += line; its object is a function that can see the variable */
     HF_PROBE_BROWSER,     /* window.addEventListener(...); it has a name and no object */
     HF_PROBE_CONSTRUCTOR, /* new Session(); its object is one of the entries */
-    HF_PROBE_KIND_COUNT,
-} hf_probe_kind;
+    HF_PROBE_TYPE_COUNT,
+} hf_probe_type;
 
-const char *hf_probe_code(hf_probe_kind kind);
+const char *hf_probe_code(hf_probe_type type);
 
 typedef struct {
-    hf_probe_kind kind;
+    hf_probe_type type;
     uint32_t finding;
     uint64_t object_id;
     hf_text name; /* in the graph's strings, or static; may be empty */
@@ -28,7 +28,7 @@ typedef struct {
 /* Whether they watch the same thing, for whichever finding. */
 static inline bool hf_probes_equal(hf_probe a, hf_probe b)
 {
-    return a.kind == b.kind && a.object_id == b.object_id && hf_text_equal(a.name, b.name);
+    return a.type == b.type && a.object_id == b.object_id && hf_text_equal(a.name, b.name);
 }
 
 /* By finding, and the most promising first. Its owner frees `items`. */

@@ -18,7 +18,7 @@ enum { SWITCHING_PROTOCOLS = 101 };
 struct hf_websocket {
     hf_connection *connection;
     hf_ws_reader reader;
-    hf_ws_kind last_read;
+    hf_ws_type last_read;
     uint64_t mask_seed;
 };
 
@@ -55,11 +55,11 @@ hf_status hf_websocket_open(hf_websocket **out, hf_connection *connection,
     return HF_OK;
 }
 
-static hf_status send_frame(hf_websocket *socket, hf_ws_kind kind, hf_text payload, hf_error *err)
+static hf_status send_frame(hf_websocket *socket, hf_ws_type type, hf_text payload, hf_error *err)
 {
     /* Masks guard proxies from a page's scripts. Our messages are our own, so any will do. */
     hf_sink frame = {0};
-    hf_ws_write(&frame, kind, payload, (uint32_t)hf_mix(++socket->mask_seed));
+    hf_ws_write(&frame, type, payload, (uint32_t)hf_mix(++socket->mask_seed));
     hf_status status = hf_connection_send(socket->connection, hf_sink_contents(&frame), err);
     hf_sink_free(&frame);
     return status;

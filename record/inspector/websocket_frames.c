@@ -16,9 +16,9 @@ static bool has_head(const hf_ws_reader *reader)
 }
 
 /* With the reserved bits, so that a frame that uses them is of no known kind. */
-static hf_ws_kind frame_kind(const hf_ws_reader *reader)
+static hf_ws_type frame_kind(const hf_ws_reader *reader)
 {
-    return (hf_ws_kind)(reader->head[0] & KIND_BITS);
+    return (hf_ws_type)(reader->head[0] & KIND_BITS);
 }
 
 /* False if the frame with this head may not come now. */
@@ -31,37 +31,37 @@ static bool begin_frame(hf_ws_reader *reader)
         length = length << 8 | reader->head[i];
     reader->missing_bytes = length;
 
-    hf_ws_kind kind = frame_kind(reader);
-    if (kind == HF_WS_CLOSE || kind == HF_WS_PING || kind == HF_WS_PONG) {
+    hf_ws_type type = frame_kind(reader);
+    if (type == HF_WS_CLOSE || type == HF_WS_PING || type == HF_WS_PONG) {
         hf_sink_reset(&reader->control);
         return (reader->head[0] & FINAL) && length <= MAX_SHORT_LENGTH;
     }
-    bool in_message = reader->message_kind != HF_WS_CONTINUATION;
-    if (kind > HF_WS_BINARY || in_message != (kind == HF_WS_CONTINUATION))
+    bool in_message = reader->message_type != HF_WS_CONTINUATION;
+    if (type > HF_WS_BINARY || in_message != (type == HF_WS_CONTINUATION))
         return false;
     if (!in_message) {
-        reader->message_kind = kind;
+        reader->message_type = type;
         hf_sink_reset(&reader->message);
     }
     return length <= MAX_MESSAGE_BYTES - reader->message.length;
 }
 
-static hf_ws_kind end_frame(hf_ws_reader *reader)
+static hf_ws_type end_frame(hf_ws_reader *reader)
 {
     reader->head_length = 0;
     if (frame_kind(reader) >= HF_WS_CLOSE)
         return frame_kind(reader);
     if (!(reader->head[0] & FINAL))
         return HF_WS_UNFINISHED;
-    hf_ws_kind kind = reader->message_kind;
-    reader->message_kind = HF_WS_CONTINUATION;
-    return kind;
+    hf_ws_type type = reader->message_type;
+    reader->message_type = HF_WS_CONTINUATION;
+    return type;
 }
 
-hf_ws_kind hf_ws_read(hf_text *payload, hf_ws_reader *reader, hf_text *bytes)
+hf_ws_type hf_ws_read(hf_text *payload, hf_ws_reader *reader, hf_text *bytes)
 {
-    hf_ws_kind kind = HF_WS_UNFINISHED;
-    while (kind == HF_WS_UNFINISHED && bytes->length) {
+    hf_ws_type type = HF_WS_UNFINISHED;
+    while (type == HF_WS_UNFINISHED && bytes->length) {
         if (!has_head(reader)) {
             reader->head[reader->head_length++] = (uint8_t)bytes->data[0];
             *bytes = hf_text_drop(*bytes, 1);
@@ -77,9 +77,9 @@ hf_ws_kind hf_ws_read(hf_text *payload, hf_ws_reader *reader, hf_text *bytes)
         *payload = hf_sink_contents(gathered);
         reader->missing_bytes -= part.length;
         if (!reader->missing_bytes)
-            kind = end_frame(reader);
+            type = end_frame(reader);
     }
-    return kind;
+    return type;
 }
 
 void hf_ws_reader_clear(hf_ws_reader *reader)
@@ -95,12 +95,12 @@ static void write_big_endian(hf_sink *sink, uint64_t value, size_t size)
         hf_sink_putc(sink, (char)(value >> 8 * size));
 }
 
-void hf_ws_write(hf_sink *sink, hf_ws_kind kind, hf_text payload, uint32_t mask)
+void hf_ws_write(hf_sink *sink, hf_ws_type type, hf_text payload, uint32_t mask)
 {
     unsigned length_code = payload.length <= MAX_SHORT_LENGTH ? (unsigned)payload.length
                            : payload.length <= UINT16_MAX     ? LENGTH_IN_2_BYTES
                                                               : LENGTH_IN_8_BYTES;
-    hf_sink_putc(sink, (char)(FINAL | kind));
+    hf_sink_putc(sink, (char)(FINAL | type));
     hf_sink_putc(sink, (char)(MASKED | length_code));
     write_big_endian(sink, payload.length, head_size(length_code) - 2);
     write_big_endian(sink, mask, sizeof mask);

@@ -14,14 +14,14 @@ typedef enum {
     HF_WS_PONG = 10,
     HF_WS_UNFINISHED = 16,
     HF_WS_INVALID, /* or a message of over 1 GB */
-} hf_ws_kind;
+} hf_ws_type;
 
 /* Zeroed, it is ready for the first frame. */
 typedef struct {
     uint8_t head[10];
     size_t head_length;
     uint64_t missing_bytes;  /* of the payload, once the head is whole */
-    hf_ws_kind message_kind; /* HF_WS_CONTINUATION between messages */
+    hf_ws_type message_type; /* HF_WS_CONTINUATION between messages */
     hf_sink message, control;
 } hf_ws_reader;
 
@@ -31,9 +31,9 @@ void hf_ws_reader_clear(hf_ws_reader *reader);
  * Takes from *bytes up to the end of a message or a control frame, whose payload is valid until
  * the next call. After HF_WS_INVALID the reader can only be cleared.
  */
-hf_ws_kind hf_ws_read(hf_text *payload, hf_ws_reader *reader, hf_text *bytes);
+hf_ws_type hf_ws_read(hf_text *payload, hf_ws_reader *reader, hf_text *bytes);
 
 /* Writes one whole, masked frame. */
-void hf_ws_write(hf_sink *sink, hf_ws_kind kind, hf_text payload, uint32_t mask);
+void hf_ws_write(hf_sink *sink, hf_ws_type type, hf_text payload, uint32_t mask);
 
 #endif

@@ -3,7 +3,7 @@
  * files with a NUL between them: a baseline, another that stands for the run, and budgets. A file
  * that is alone is read as each of them.
  */
-#include "answers/gate/words.h"
+#include "answers/gate/prose.h"
 #include "gate/baseline.h"
 #include "gate/small_json.h"
 #include "tests/fuzz/support/target.h"

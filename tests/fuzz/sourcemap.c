@@ -31,8 +31,8 @@ static void ask_of_syntax(hf_syntax code, uint32_t token, hf_sink *out)
     hf_sink_write(out, hf_string_at(outline, token));
     hf_write_enclosing_name(out, code, block);
     (void)hf_find_variable(code, token, hf_token_text(outline, token));
-    for (hf_write_kind kind = HF_WRITE_MAP; kind <= HF_WRITE_VALUE; kind++)
-        hf_find_writes_at(&found, outline, token, (hf_write_shape){kind, token % 2});
+    for (hf_write_type type = HF_WRITE_MAP; type <= HF_WRITE_VALUE; type++)
+        hf_find_writes_at(&found, outline, token, (hf_write_shape){type, token % 2});
     if (block) {
         (void)hf_find_field(code, block, hf_token_text(outline, token));
         hf_find_handovers(&found, outline, block, " on ");

@@ -83,10 +83,10 @@ static void keys_and_columns_may_come_in_any_order(void **state)
         assert_int_equal(graph->total_bytes, 164);
         assert_int_equal(graph->type[1], HF_NODE_OBJECT);
         assert_int_equal(hf_node_id(graph, 1), 3);
-        assert_int_equal(graph->sites.items[graph->site[1]].line, 14);
+        assert_int_equal(graph->locations.items[graph->location[1]].line, 14);
         assert_int_equal(graph->edge_name[0], 4294967294); /* V8 prints it as -2 */
         assert_text(hf_edge_text(graph, 1), "label");
-        assert_text(hf_node_text(graph, hf_edge_target(graph, 1)), "café");
+        assert_text(hf_node_text(graph, hf_edge_to(graph, 1)), "café");
         reading_clear(&r);
         hf_sink_free(&text);
     }
@@ -165,7 +165,7 @@ static void assert_same_graph(const hf_graph *a, const hf_graph *b)
         assert_int_equal(hf_node_id(a, node), hf_node_id(b, node));
         assert_int_equal(hf_wide_get(&a->size, node), hf_wide_get(&b->size, node));
         assert_int_equal(a->type[node], b->type[node]);
-        assert_int_equal(a->site[node], b->site[node]);
+        assert_int_equal(a->location[node], b->location[node]);
         assert_int_equal(a->trace[node], b->trace[node]);
         assert_int_equal(a->first_edge[node], b->first_edge[node]);
         assert_true(hf_text_equal(hf_node_text(a, node), hf_node_text(b, node)));

@@ -11,17 +11,17 @@ static void assert_reads(hf_text stream, const char *wanted)
     for (size_t i = 0; i < HF_COUNT(piece_sizes); i++) {
         hf_ws_reader reader = {0};
         hf_sink seen = {0};
-        hf_ws_kind kind = HF_WS_UNFINISHED;
-        for (hf_text rest = stream; rest.length && kind != HF_WS_INVALID;) {
+        hf_ws_type type = HF_WS_UNFINISHED;
+        for (hf_text rest = stream; rest.length && type != HF_WS_INVALID;) {
             hf_text piece = hf_text_take(rest, piece_sizes[i]);
             hf_text payload = {0};
             size_t offered = piece.length;
-            kind = hf_ws_read(&payload, &reader, &piece);
+            type = hf_ws_read(&payload, &reader, &piece);
             rest = hf_text_drop(rest, offered - piece.length);
-            if (kind == HF_WS_INVALID)
+            if (type == HF_WS_INVALID)
                 hf_sink_puts(&seen, "invalid");
-            else if (kind != HF_WS_UNFINISHED)
-                hf_sink_printf(&seen, "%d:%.*s;", (int)kind, HF_TEXT_ARGS(payload));
+            else if (type != HF_WS_UNFINISHED)
+                hf_sink_printf(&seen, "%d:%.*s;", (int)type, HF_TEXT_ARGS(payload));
         }
         hf_sink_putc(&seen, '\0');
         assert_string_equal(seen.data, wanted);

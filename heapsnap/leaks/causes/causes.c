@@ -49,7 +49,7 @@ bool hf_is_dominant(const hf_inquiry *inquiry, uint32_t frame)
 {
     const hf_ledger *ledger = inquiry->scene->ledger;
     return frame != HF_NONE &&
-           hf_bytes_gained(ledger, frame) > hf_bytes_gained(ledger, inquiry->leak->site) / 2;
+           hf_bytes_gained(ledger, frame) > hf_bytes_gained(ledger, inquiry->leak->pile) / 2;
 }
 
 bool hf_settle_cause(hf_cause_facts *out, const hf_inquiry *inquiry, hf_cause cause, uint32_t frame)
@@ -74,7 +74,7 @@ static hf_cause plain_cause(const hf_inquiry *q)
     hf_frame_kind kind = hf_describe_node(q, q->steps[q->container].node).kind;
     if (q->example == HF_NONE && kind == HF_KIND_STRING)
         return HF_CAUSE_STRING;
-    hf_slot_type slot = q->example == HF_NONE ? HF_SLOT_NONE : hf_slot_at(q, q->example).kind;
+    hf_slot_type slot = q->example == HF_NONE ? HF_SLOT_NONE : hf_slot_at(q, q->example).type;
     return kind == HF_KIND_COLLECTION || slot == HF_SLOT_ELEMENT || slot == HF_SLOT_KEY
                ? HF_CAUSE_COLLECTION
                : HF_CAUSE_GROWTH;

@@ -47,8 +47,8 @@ static bool is_weak_value(hf_frame frame)
 /* A Map inside one WeakMap value is a plain Map that grows. */
 bool hf_cause_weak_values(hf_cause_facts *out, hf_inquiry *q)
 {
-    if (is_weak_value(hf_frame_at(q, q->leak->site)))
-        return hf_settle_cause(out, q, HF_CAUSE_WEAK_VALUES, q->leak->site);
+    if (is_weak_value(hf_frame_at(q, q->leak->pile)))
+        return hf_settle_cause(out, q, HF_CAUSE_WEAK_VALUES, q->leak->pile);
     return q->leak->entries != HF_NONE && is_weak_value(hf_frame_at(q, q->leak->entries)) &&
            hf_settle_cause(out, q, HF_CAUSE_WEAK_VALUES, q->leak->entries);
 }
@@ -73,7 +73,7 @@ bool hf_cause_empty_slots(hf_cause_facts *out, hf_inquiry *q)
     int64_t all = 0;
     int64_t empty = 0;
     HF_FOR_EDGES (edge, q->graph, q->steps[q->container].node) {
-        uint32_t value = hf_edge_target(q->graph, edge);
+        uint32_t value = hf_edge_to(q->graph, edge);
         if (hf_edge_type_of(q->graph, edge) != HF_EDGE_ELEMENT)
             continue;
         all++;

@@ -29,14 +29,14 @@ bool hf_cause_timers(hf_cause_facts *out, hf_inquiry *q)
 bool hf_cause_emitter_listeners(hf_cause_facts *out, hf_inquiry *q)
 {
     const hf_profile *tree = q->scene->ledger->tree;
-    if (!hf_is_event_list(tree, q->leak->site) ||
+    if (!hf_is_event_list(tree, q->leak->pile) ||
         !hf_settle_cause(out, q, HF_CAUSE_LISTENERS, q->leak->entries))
         return false;
     hf_sink events = {0};
     for (size_t i = 0; i <= q->leak->others.count && i < 3; i++) {
-        uint32_t list = i ? q->leak->others.items[i - 1] : q->leak->site;
+        uint32_t list = i ? q->leak->others.items[i - 1] : q->leak->pile;
         hf_text name = hf_frame_at(q, list).slot_name;
-        if (name.length && tree->parent[list] == tree->parent[q->leak->site])
+        if (name.length && tree->parent[list] == tree->parent[q->leak->pile])
             hf_sink_printf(&events, "%s%.*s", events.length ? " " : "", HF_TEXT_ARGS(name));
     }
     out->subject = events.length ? hf_sink_take(&events) : NULL;
@@ -144,8 +144,8 @@ bool hf_cause_console(hf_cause_facts *out, hf_inquiry *q)
 bool hf_cause_handles(hf_cause_facts *out, hf_inquiry *q)
 {
     if (hf_frame_at(q, HF_LAST(&q->path)).type != HF_FRAME_HANDLES ||
-        q->scene->ledger->tree->parent[q->leak->site] != HF_LAST(&q->path) ||
-        q->leak->entries != q->leak->site)
+        q->scene->ledger->tree->parent[q->leak->pile] != HF_LAST(&q->path) ||
+        q->leak->entries != q->leak->pile)
         return false;
     out->subject = hf_text_copy(hf_frame_at(q, q->leak->entries).class_name);
     return hf_settle_cause(out, q, HF_CAUSE_HANDLES, q->leak->entries);
@@ -162,7 +162,7 @@ bool hf_cause_async_stores(hf_cause_facts *out, hf_inquiry *q)
 {
     uint32_t stores = hf_first_frame(q, &q->contents, is_async_store);
     if (stores == HF_NONE || hf_bytes_gained(q->scene->ledger, stores) <
-                                 hf_bytes_gained(q->scene->ledger, q->leak->site) / 4)
+                                 hf_bytes_gained(q->scene->ledger, q->leak->pile) / 4)
         return false;
     hf_settle_cause(out, q, HF_CAUSE_ASYNC_STORES, stores);
     /* Timers are in a list that is reached from both ends, and this frame is in one half. */

@@ -4,7 +4,7 @@
 
 enum { MOST_WRITES = 3 };
 
-static hf_write_kind write_kind_of(const hf_inquiry *q, uint32_t node)
+static hf_write_type write_type_of(const hf_inquiry *q, uint32_t node)
 {
     hf_frame frame = hf_describe_node(q, node);
     if (hf_field(q->graph, node, HF_WORD_TABLE) != HF_NONE)
@@ -18,7 +18,7 @@ static void find_slot_writers(hf_spots *out, const hf_inquiry *q, uint32_t step,
                               hf_write_shape shape)
 {
     hf_slot slot = hf_slot_at(q, step);
-    if (slot.kind == HF_SLOT_VARIABLE) {
+    if (slot.type == HF_SLOT_VARIABLE) {
         hf_spot declaration = hf_declaration_at(q, step);
         if (declaration.token != HF_NONE)
             hf_find_variable_writers(out, q->scene->sources, declaration, shape);
@@ -52,7 +52,7 @@ static uint32_t growing_end(const hf_inquiry *q, uint32_t head)
         return q->link;
     /* In `view = { render() {…} }`, the link is the function, and what is assigned is `view`. */
     uint32_t holder = hf_holder_step(q, head);
-    return hf_slot_at(q, head).kind == HF_SLOT_PROPERTY && is_new(q, holder) ? holder : head;
+    return hf_slot_at(q, head).type == HF_SLOT_PROPERTY && is_new(q, holder) ? holder : head;
 }
 
 /* Taking a link out of a list assigns to its neighbours too. */
@@ -88,11 +88,11 @@ static void find_container_writers(hf_spots *out, const hf_inquiry *q, uint32_t 
         return;
     }
     uint32_t step = q->container;
-    hf_write_shape shape = {write_kind_of(q, q->steps[step].node), 0};
+    hf_write_shape shape = {write_type_of(q, q->steps[step].node), 0};
     for (; step != HF_NONE && hf_slot_at(q, step).name == HF_NONE; step = hf_holder_step(q, step))
-        if (shape.kind != HF_WRITE_VALUE && ++shape.depth > DEEPEST)
+        if (shape.type != HF_WRITE_VALUE && ++shape.depth > DEEPEST)
             return;
-    if (shape.kind == HF_WRITE_VALUE)
+    if (shape.type == HF_WRITE_VALUE)
         find_assignments(out, q, step);
     else if (step != HF_NONE)
         find_slot_writers(out, q, step, shape);

@@ -14,7 +14,7 @@ static hf_place only_line(const hf_inquiry *q, hf_spots *spots)
 static hf_spot app_variable(const hf_inquiry *q, uint32_t head)
 {
     uint32_t step = hf_nearest_declared(q, head, HF_KIND_APP_CODE);
-    bool is_variable = step != HF_NONE && hf_slot_at(q, step).kind == HF_SLOT_VARIABLE;
+    bool is_variable = step != HF_NONE && hf_slot_at(q, step).type == HF_SLOT_VARIABLE;
     return is_variable ? hf_declaration_at(q, step) : HF_NO_SPOT;
 }
 
@@ -71,10 +71,10 @@ static hf_text marking_file(const hf_inquiry *q, uint32_t node)
 {
     const hf_graph *graph = q->graph;
     HF_FOR_EDGES (edge, graph, node) {
-        uint32_t site = graph->site[hf_edge_target(graph, edge)];
-        if (hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY && site != HF_NONE &&
-            is_in_package(hf_site_path(graph, site)))
-            return hf_site_path(graph, site);
+        uint32_t location = graph->location[hf_edge_to(graph, edge)];
+        if (hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY && location != HF_NONE &&
+            is_in_package(hf_location_path(graph, location)))
+            return hf_location_path(graph, location);
     }
     return (hf_text){0};
 }

@@ -7,7 +7,7 @@ enum { HIGHEST_HOLDER = 200 };
 /* A variable, as far as it is known: by a function that sees it, and by its declaration. */
 typedef struct {
     uint32_t scope, closure;
-    uint32_t site; /* of its declaration, if a map has told */
+    uint32_t location; /* of its declaration, if a map has told */
     bool is_top_level;
     hf_text name, path;
 } variable;
@@ -17,9 +17,10 @@ static uint32_t closure_of_file(const hf_inquiry *q, uint32_t file)
 {
     const hf_program *program = q->scene->heap->program;
     for (uint32_t node = 0; node < q->graph->node_count; node++)
-        if (q->graph->type[node] == HF_NODE_CLOSURE && q->graph->site[node] != HF_NONE &&
+        if (q->graph->type[node] == HF_NODE_CLOSURE && q->graph->location[node] != HF_NONE &&
             hf_script_of_node(q->scene->sources, node) != HF_NONE &&
-            hf_file_at(program->files, hf_site_path(q->graph, q->graph->site[node])) == file)
+            hf_file_at(program->files, hf_location_path(q->graph, q->graph->location[node])) ==
+                file)
             return node;
     return HF_NONE;
 }
@@ -35,16 +36,16 @@ static variable variable_at(const hf_inquiry *q, uint32_t step)
     if (heap->program->roles[at.node] == HF_ROLE_SCOPE) {
         v.scope = at.node;
         v.closure = heap->program->scopes.closure[at.node];
-        v.site = hf_declaration_site(q->graph, at.node, hf_slot_at(q, step).name);
+        v.location = hf_declaration_location(q->graph, at.node, hf_slot_at(q, step).name);
     } else if (at.parent == HF_NONE && hf_step_anchor(&heap->reach, at).file != HF_NONE) {
         v.closure = closure_of_file(q, hf_step_anchor(&heap->reach, at).file);
         v.path = hf_describe_file(&heap->files, hf_step_anchor(&heap->reach, at).file).path;
     }
-    uint32_t site = v.site;
-    if (site == HF_NONE && v.closure != HF_NONE)
-        site = q->graph->site[v.closure];
-    if (site != HF_NONE)
-        v.path = hf_site_path(q->graph, site);
+    uint32_t location = v.location;
+    if (location == HF_NONE && v.closure != HF_NONE)
+        location = q->graph->location[v.closure];
+    if (location != HF_NONE)
+        v.path = hf_location_path(q->graph, location);
     return v;
 }
 
@@ -63,7 +64,8 @@ static hf_spot declaration_of(const hf_inquiry *q, variable v)
         return HF_NO_SPOT;
     hf_spot spot =
         hf_declaration_of(q->scene->sources, v.closure, v.name, is_own_scope(q->graph, v));
-    return v.site == HF_NONE ? spot : hf_namesake_in_file(q->scene->sources, spot, v.name, v.path);
+    return v.location == HF_NONE ? spot
+                                 : hf_namesake_in_file(q->scene->sources, spot, v.name, v.path);
 }
 
 hf_spot hf_declaration_at(const hf_inquiry *q, uint32_t step)
@@ -74,7 +76,8 @@ hf_spot hf_declaration_at(const hf_inquiry *q, uint32_t step)
 static void declare_variable(const hf_inquiry *q, variable v)
 {
     hf_spot spot = declaration_of(q, v);
-    hf_line line = {v.path, v.site == HF_NONE ? 0 : q->graph->sites.items[v.site].line, false};
+    hf_line line = {v.path, v.location == HF_NONE ? 0 : q->graph->locations.items[v.location].line,
+                    false};
     if (spot.token != HF_NONE)
         line = hf_line_of_spot(q->scene->sources, spot);
     else if (v.closure != HF_NONE)
@@ -82,30 +85,30 @@ static void declare_variable(const hf_inquiry *q, variable v)
     if (!line.line && !line.is_stale && v.is_top_level && v.closure != HF_NONE)
         line.line = hf_line_in_opening(q->scene->sources, v.closure, v.name);
     q->out->declared = hf_place_of_line(q, line, spot);
-    q->out->declaration_kind = HF_DECLARED_VARIABLE;
+    q->out->declaration_type = HF_DECLARED_VARIABLE;
     q->out->declarer = hf_text_copy(v.name);
 }
 
 static void declare_member(const hf_inquiry *q, uint32_t owner, hf_slot slot)
 {
     hf_sources *sources = q->scene->sources;
-    hf_spot spot = slot.kind == HF_SLOT_PROPERTY
+    hf_spot spot = slot.type == HF_SLOT_PROPERTY
                        ? hf_field_of(sources, owner, hf_graph_string(q->graph, slot.name))
                        : HF_NO_SPOT;
     hf_finding *f = q->out;
     f->declared = hf_place_of_line(
         q, spot.token == HF_NONE ? hf_line_of_node(sources, owner) : hf_line_of_spot(sources, spot),
         HF_NO_SPOT);
-    f->declaration_kind = spot.token == HF_NONE ? HF_DECLARED_CLASS : HF_DECLARED_FIELD;
-    if (slot.kind == HF_SLOT_LOCAL)
-        f->declaration_kind = HF_DECLARED_LOCAL;
+    f->declaration_type = spot.token == HF_NONE ? HF_DECLARED_CLASS : HF_DECLARED_FIELD;
+    if (slot.type == HF_SLOT_LOCAL)
+        f->declaration_type = HF_DECLARED_LOCAL;
     f->declarer = hf_text_copy(hf_describe_node(q, owner).class_name);
 }
 
 /* The object whose class or function gives the step's slot a place, or HF_NONE. */
 static uint32_t owner_of(const hf_inquiry *q, uint32_t step)
 {
-    hf_slot_type slot = hf_slot_at(q, step).kind;
+    hf_slot_type slot = hf_slot_at(q, step).type;
     uint32_t holder = hf_holder_step(q, step);
     if (holder == HF_NONE ||
         (slot != HF_SLOT_PROPERTY && slot != HF_SLOT_SYMBOL && slot != HF_SLOT_LOCAL))
@@ -115,21 +118,21 @@ static uint32_t owner_of(const hf_inquiry *q, uint32_t step)
         node = hf_function_behind(q->graph, node);
     else if (q->graph->type[node] != HF_NODE_OBJECT)
         return HF_NONE;
-    return q->graph->site[node] == HF_NONE ? HF_NONE : node;
+    return q->graph->location[node] == HF_NONE ? HF_NONE : node;
 }
 
 /* The file that declares the step's slot; empty if none is known. */
 static hf_text declaring_file(const hf_inquiry *q, uint32_t step)
 {
-    if (hf_slot_at(q, step).kind == HF_SLOT_VARIABLE)
+    if (hf_slot_at(q, step).type == HF_SLOT_VARIABLE)
         return variable_at(q, step).path;
     uint32_t holder = hf_holder_step(q, step);
     uint32_t node = owner_of(q, step);
-    if (node == HF_NONE && holder != HF_NONE && hf_slot_at(q, step).kind == HF_SLOT_PROPERTY)
+    if (node == HF_NONE && holder != HF_NONE && hf_slot_at(q, step).type == HF_SLOT_PROPERTY)
         node = q->steps[holder].node; /* a function may have properties too */
-    return node == HF_NONE || q->graph->site[node] == HF_NONE
+    return node == HF_NONE || q->graph->location[node] == HF_NONE
                ? (hf_text){0}
-               : hf_site_path(q->graph, q->graph->site[node]);
+               : hf_location_path(q->graph, q->graph->location[node]);
 }
 
 uint32_t hf_nearest_declared(const hf_inquiry *q, uint32_t step, hf_frame_kind kind)
@@ -137,7 +140,7 @@ uint32_t hf_nearest_declared(const hf_inquiry *q, uint32_t step, hf_frame_kind k
     for (int up = 0; step != HF_NONE && up < HIGHEST_HOLDER; up++, step = hf_holder_step(q, step)) {
         hf_text path = declaring_file(q, step);
         if (path.length && hf_kind_of_script(path) == kind &&
-            (hf_slot_at(q, step).kind == HF_SLOT_VARIABLE || owner_of(q, step) != HF_NONE))
+            (hf_slot_at(q, step).type == HF_SLOT_VARIABLE || owner_of(q, step) != HF_NONE))
             return step;
     }
     return HF_NONE;
@@ -150,7 +153,7 @@ void hf_find_declaration(const hf_inquiry *q, uint32_t head)
         step = hf_nearest_declared(q, head, HF_KIND_PACKAGE_CODE);
     if (step == HF_NONE)
         return;
-    if (hf_slot_at(q, step).kind == HF_SLOT_VARIABLE)
+    if (hf_slot_at(q, step).type == HF_SLOT_VARIABLE)
         declare_variable(q, variable_at(q, step));
     else if (hf_describe_node(q, owner_of(q, step)).type != HF_FRAME_COMPONENT)
         declare_member(q, owner_of(q, step), hf_slot_at(q, step));

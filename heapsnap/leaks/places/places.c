@@ -63,7 +63,7 @@ uint32_t hf_function_behind(const hf_graph *graph, uint32_t node)
     uint32_t function = hf_field(graph, node, HF_WORD_FUNCTION);
     if (function == HF_NONE)
         function = hf_field(graph, node, HF_WORD_BOUND_FUNCTION);
-    return function != HF_NONE && graph->site[function] != HF_NONE ? function : node;
+    return function != HF_NONE && graph->location[function] != HF_NONE ? function : node;
 }
 
 static void define(hf_definition *out, const hf_inquiry *q, uint32_t node)
@@ -86,7 +86,7 @@ static uint32_t head_step(const hf_inquiry *q)
         return HF_NONE;
     if (!q->is_chain)
         return q->container;
-    hf_culprit culprit = {q->leak->site, q->leak->entries, HF_NONE};
+    hf_culprit culprit = {q->leak->pile, q->leak->entries, HF_NONE};
     return q->scene->first_steps[hf_culprit_head(q->scene->ledger->tree, culprit)];
 }
 

@@ -1,4 +1,4 @@
-#include "heapsnap/owners/kinds.h"
+#include "heapsnap/owners/nouns.h"
 
 #include "base/privacy.h"
 #include "heapsnap/devtools/classes.h"
@@ -19,29 +19,29 @@ typedef enum {
     FROM_COMPONENT,
 } source_type;
 
-/* Identifies a kind without its text. */
+/* Identifies a noun without its text. */
 typedef struct {
     source_type type;
-    uint32_t index, site;
+    uint32_t index, location;
 } source;
 
-void hf_kinds_clear(hf_kinds *kinds)
+void hf_nouns_clear(hf_nouns *nouns)
 {
-    hf_free(kinds->all.items);
-    hf_strings_clear(&kinds->names);
-    hf_map_clear(&kinds->by_source);
-    hf_sink_free(&kinds->text);
-    hf_sink_free(&kinds->label);
-    *kinds = (hf_kinds){0};
+    hf_free(nouns->all.items);
+    hf_strings_clear(&nouns->names);
+    hf_map_clear(&nouns->by_source);
+    hf_sink_free(&nouns->text);
+    hf_sink_free(&nouns->label);
+    *nouns = (hf_nouns){0};
 }
 
 /* A bound function goes by the name of the one that it calls. */
 static uint32_t unbound(const hf_graph *graph, uint32_t closure)
 {
-    uint32_t target = graph->site[closure] == HF_NONE
-                          ? hf_field(graph, closure, HF_WORD_BOUND_FUNCTION)
-                          : HF_NONE;
-    return target != HF_NONE && graph->type[target] == HF_NODE_CLOSURE ? target : closure;
+    uint32_t referent = graph->location[closure] == HF_NONE
+                            ? hf_field(graph, closure, HF_WORD_BOUND_FUNCTION)
+                            : HF_NONE;
+    return referent != HF_NONE && graph->type[referent] == HF_NODE_CLOSURE ? referent : closure;
 }
 
 static source source_of(const hf_program *program, uint32_t node)
@@ -52,13 +52,13 @@ static source source_of(const hf_program *program, uint32_t node)
     if (role == HF_ROLE_SCOPE) {
         uint32_t closure = program->scopes.closure[node];
         return (source){FROM_SCOPE, hf_scope_name(&program->scopes, graph, node),
-                        closure == HF_NONE ? HF_NONE : graph->site[closure]};
+                        closure == HF_NONE ? HF_NONE : graph->location[closure]};
     }
     if (role == HF_ROLE_BROWSER || hf_role_is_engine(role))
         return (source){FROM_ROLE, role, HF_NONE};
     if (type == HF_NODE_CLOSURE) {
         uint32_t function = unbound(graph, node);
-        return (source){FROM_FUNCTION, graph->name[function], graph->site[function]};
+        return (source){FROM_FUNCTION, graph->name[function], graph->location[function]};
     }
     if (type == HF_NODE_STRING && program->show_strings)
         return (source){FROM_TEXT, graph->name[node], HF_NONE};
@@ -67,14 +67,14 @@ static source source_of(const hf_program *program, uint32_t node)
     uint32_t function =
         hf_is_generator(graph, node) ? hf_field(graph, node, HF_WORD_FUNCTION) : HF_NONE;
     if (function != HF_NONE && graph->type[function] == HF_NODE_CLOSURE)
-        return (source){FROM_GENERATOR, graph->name[function], graph->site[function]};
+        return (source){FROM_GENERATOR, graph->name[function], graph->location[function]};
     const hf_component *component = hf_component_of(&program->components, node);
     if (component && component->name != HF_NONE)
         return (source){FROM_COMPONENT, component->name, component->location};
     if (type == HF_NODE_NATIVE && hf_bits_has(program->detached, node))
         return (source){FROM_DETACHED_CLASS, graph->name[node], HF_NONE};
     if (type == HF_NODE_OBJECT || type == HF_NODE_NATIVE || type <= HF_NODE_STORAGE)
-        return (source){FROM_CLASS, graph->name[node], graph->site[node]};
+        return (source){FROM_CLASS, graph->name[node], graph->location[node]};
     return (source){FROM_TYPE, type, HF_NONE};
 }
 
@@ -85,35 +85,35 @@ static void write_code_name(hf_sink *out, const hf_program *program, hf_text nam
                                     LONGEST_NAME));
 }
 
-static hf_kind instance(hf_frame_kind colour, bool generic)
+static hf_noun instance(hf_frame_kind colour, bool generic)
 {
-    return (hf_kind){.type = HF_FRAME_INSTANCE, .colour = colour, .generic = generic};
+    return (hf_noun){.type = HF_FRAME_INSTANCE, .colour = colour, .generic = generic};
 }
 
-static hf_kind fixed(hf_frame_type type)
+static hf_noun fixed(hf_frame_type type)
 {
-    return (hf_kind){.type = type, .colour = hf_fixed_frame(type).kind};
+    return (hf_noun){.type = type, .colour = hf_fixed_frame(type).kind};
 }
 
-static hf_kind describe_native(hf_sink *out, const hf_program *program, uint32_t node,
+static hf_noun describe_native(hf_sink *out, const hf_program *program, uint32_t node,
                                bool detached)
 {
     bool is_node = program->roles[node] == HF_ROLE_DOM;
-    hf_kind kind = instance(HF_KIND_DOM, is_node);
-    kind.type = is_node ? HF_FRAME_DOM_NODE : HF_FRAME_INSTANCE;
-    kind.origin = HF_ORIGIN_BROWSER;
+    hf_noun noun = instance(HF_KIND_DOM, is_node);
+    noun.type = is_node ? HF_FRAME_DOM_NODE : HF_FRAME_INSTANCE;
+    noun.origin = HF_ORIGIN_BROWSER;
     hf_text name = hf_sink_contents(out);
-    kind.detached = hf_text_consume(&name, HF_DETACHED_PREFIX) || detached;
+    noun.detached = hf_text_consume(&name, HF_DETACHED_PREFIX) || detached;
     if (name.length)
         memmove(out->data, name.data, name.length);
     out->length = name.length;
     if (is_node && !program->files->has_version_1_names &&
         hf_element_id(program->graph, node).length)
         hf_write_element(hf_sink_reset(out), program->graph, node);
-    return kind;
+    return noun;
 }
 
-static hf_kind describe_class(hf_sink *out, const hf_program *program, uint32_t node, bool detached)
+static hf_noun describe_class(hf_sink *out, const hf_program *program, uint32_t node, bool detached)
 {
     const hf_graph *graph = program->graph;
     switch (hf_node_word(graph, node)) {
@@ -140,7 +140,7 @@ static hf_kind describe_class(hf_sink *out, const hf_program *program, uint32_t 
         hf_write_native_class(out, graph, node, false);
     }
     if (hf_field(graph, node, HF_WORD_REGISTERS) != HF_NONE) /* it has its function's name */
-        return (hf_kind){.type = HF_FRAME_SUSPENDED, .colour = HF_KIND_FUNCTION};
+        return (hf_noun){.type = HF_FRAME_SUSPENDED, .colour = HF_KIND_FUNCTION};
     out->length = hf_without_address(hf_sink_contents(out)).length;
     if (graph->type[node] == HF_NODE_NATIVE)
         return describe_native(out, program, node, detached);
@@ -148,19 +148,19 @@ static hf_kind describe_class(hf_sink *out, const hf_program *program, uint32_t 
     return instance(is_buffer ? HF_KIND_BUFFER : HF_KIND_OBJECT, is_buffer);
 }
 
-static hf_kind describe_function(hf_sink *out, const hf_program *program, source from)
+static hf_noun describe_function(hf_sink *out, const hf_program *program, source from)
 {
     hf_text name = hf_graph_string(program->graph, from.index);
     if (hf_text_is(name, "native_bind"))
         name = hf_text_of("bound function");
     write_code_name(out, program, name.length ? name : hf_text_of("anonymous"));
-    return (hf_kind){.type = from.type == FROM_GENERATOR ? HF_FRAME_SUSPENDED : HF_FRAME_FUNCTION,
+    return (hf_noun){.type = from.type == FROM_GENERATOR ? HF_FRAME_SUSPENDED : HF_FRAME_FUNCTION,
                      .colour = HF_KIND_FUNCTION,
-                     .generic = from.site == HF_NONE};
+                     .generic = from.location == HF_NONE};
 }
 
 /* Writes the class's name. */
-static hf_kind describe(hf_sink *out, const hf_program *program, uint32_t node, source from)
+static hf_noun describe(hf_sink *out, const hf_program *program, uint32_t node, source from)
 {
     static const hf_frame_type roles[] = {
         [HF_ROLE_BROWSER] = HF_FRAME_BROWSER,
@@ -181,10 +181,10 @@ static hf_kind describe(hf_sink *out, const hf_program *program, uint32_t node, 
     case FROM_SCOPE:
         name = hf_function_name(hf_graph_string(graph, from.index));
         write_code_name(out, program, name);
-        return (hf_kind){.type = HF_FRAME_SCOPE, .colour = HF_KIND_SCOPE};
+        return (hf_noun){.type = HF_FRAME_SCOPE, .colour = HF_KIND_SCOPE};
     case FROM_COMPONENT:
         write_code_name(out, program, hf_graph_string(graph, from.index));
-        return (hf_kind){.type = HF_FRAME_COMPONENT, .colour = HF_KIND_DOM};
+        return (hf_noun){.type = HF_FRAME_COMPONENT, .colour = HF_KIND_DOM};
     case FROM_TEXT:
         hf_write_preview(out, graph, node);
         return instance(HF_KIND_STRING, true);
@@ -199,8 +199,8 @@ static hf_kind describe(hf_sink *out, const hf_program *program, uint32_t node, 
 /* A class without a place in any script is built in: to the language, or else to its host. */
 static hf_origin origin_of(const hf_program *program, source from, hf_text class_name)
 {
-    if (from.site != HF_NONE)
-        return hf_origin_of_path(program, hf_site_path(program->graph, from.site));
+    if (from.location != HF_NONE)
+        return hf_origin_of_path(program, hf_location_path(program->graph, from.location));
     if (from.type == FROM_TYPE || from.type == FROM_TEXT)
         return HF_ORIGIN_LANGUAGE;
     if (from.type != FROM_CLASS)
@@ -208,38 +208,38 @@ static hf_origin origin_of(const hf_program *program, source from, hf_text class
     return hf_is_language_class(class_name) ? HF_ORIGIN_LANGUAGE : program->host;
 }
 
-uint32_t hf_kind_of(hf_kinds *kinds, const hf_program *program, uint32_t node)
+uint32_t hf_noun_of(hf_nouns *nouns, const hf_program *program, uint32_t node)
 {
     source from = source_of(program, node);
-    uint64_t key = hf_pair(from.index, (from.site + 1) << 4 | from.type);
-    uint32_t number = hf_map_index(&kinds->by_source, key);
+    uint64_t key = hf_pair(from.index, (from.location + 1) << 4 | from.type);
+    uint32_t number = hf_map_index(&nouns->by_source, key);
     if (number != HF_NONE)
         return number;
-    hf_kind kind = describe(hf_sink_reset(&kinds->text), program, node, from);
-    hf_text class_name = hf_text_clip(hf_sink_contents(&kinds->text), 2 * LONGEST_NAME);
-    kind.site = from.site;
-    kind.class_name = hf_strings_intern(&kinds->names, class_name);
-    if (kind.origin == HF_ORIGIN_UNKNOWN)
-        kind.origin = origin_of(program, from, class_name);
-    number = (uint32_t)kinds->all.count;
-    hf_map_put(&kinds->by_source, key, number);
-    HF_PUSH(&kinds->all, kind);
-    hf_frame frame = hf_frame_labelled(&kinds->label, hf_kind_frame(kinds, program->graph, number));
-    kinds->all.items[number].name = hf_strings_intern(&kinds->names, frame.name);
+    hf_noun noun = describe(hf_sink_reset(&nouns->text), program, node, from);
+    hf_text class_name = hf_text_clip(hf_sink_contents(&nouns->text), 2 * LONGEST_NAME);
+    noun.location = from.location;
+    noun.class_name = hf_strings_intern(&nouns->names, class_name);
+    if (noun.origin == HF_ORIGIN_UNKNOWN)
+        noun.origin = origin_of(program, from, class_name);
+    number = (uint32_t)nouns->all.count;
+    hf_map_put(&nouns->by_source, key, number);
+    HF_PUSH(&nouns->all, noun);
+    hf_frame frame = hf_frame_labelled(&nouns->label, hf_noun_frame(nouns, program->graph, number));
+    nouns->all.items[number].name = hf_strings_intern(&nouns->names, frame.name);
     return number;
 }
 
-hf_frame hf_kind_frame(const hf_kinds *kinds, const hf_graph *graph, uint32_t kind)
+hf_frame hf_noun_frame(const hf_nouns *nouns, const hf_graph *graph, uint32_t noun)
 {
-    hf_kind k = kinds->all.items[kind];
+    hf_noun k = nouns->all.items[noun];
     hf_frame frame = {.kind = k.colour,
                       .type = k.type,
-                      .class_name = hf_strings_get(&kinds->names, k.class_name),
+                      .class_name = hf_strings_get(&nouns->names, k.class_name),
                       .origin = k.origin,
                       .detached = k.detached};
-    if (k.site != HF_NONE) {
-        frame.file = hf_site_path(graph, k.site);
-        frame.line = graph->sites.items[k.site].line;
+    if (k.location != HF_NONE) {
+        frame.file = hf_location_path(graph, k.location);
+        frame.line = graph->locations.items[k.location].line;
     }
     return frame;
 }
@@ -247,11 +247,11 @@ hf_frame hf_kind_frame(const hf_kinds *kinds, const hf_graph *graph, uint32_t ki
 bool hf_is_part_of_holder(const hf_program *program, uint32_t node, hf_slot slot)
 {
     const hf_graph *graph = program->graph;
-    if (slot.kind != HF_SLOT_NONE)
-        return slot.kind == HF_SLOT_PIECE;
+    if (slot.type != HF_SLOT_NONE)
+        return slot.type == HF_SLOT_PIECE;
     /* The engine's own callbacks, such as those that resume an `await`, have no name or place. */
     if (graph->type[node] == HF_NODE_CLOSURE)
-        return graph->site[node] == HF_NONE && hf_node_word(graph, node) == HF_WORD_EMPTY;
+        return graph->location[node] == HF_NONE && hf_node_word(graph, node) == HF_WORD_EMPTY;
     return hf_node_is_string(graph, node) || graph->type[node] == HF_NODE_SYMBOL;
 }
 

@@ -1,6 +1,6 @@
 /* What the answers about profiles have in common. */
-#ifndef HF_ANSWERS_PROFILES_WORDS_H
-#define HF_ANSWERS_PROFILES_WORDS_H
+#ifndef HF_ANSWERS_PROFILES_PROSE_H
+#define HF_ANSWERS_PROFILES_PROSE_H
 
 #include "alloc/sites.h"
 #include "base/document.h"

@@ -1,4 +1,4 @@
-#include "answers/profiles/words.h"
+#include "answers/profiles/prose.h"
 
 enum { LONGEST_NAME = 100 };
 

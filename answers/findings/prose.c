@@ -1,4 +1,4 @@
-#include "answers/findings/words.h"
+#include "answers/findings/prose.h"
 
 #include "base/units.h"
 
@@ -176,13 +176,13 @@ static void write_declaration(hf_sink *out, const hf_finding *f)
     if (!f->declared.path)
         return;
     const char *at = f->declared.line ? "at" : "in";
-    if (f->declaration_kind == HF_DECLARED_VARIABLE && strcmp(f->declarer, f->holder) == 0)
+    if (f->declaration_type == HF_DECLARED_VARIABLE && strcmp(f->declarer, f->holder) == 0)
         hf_sink_printf(out, "declared %s ", at);
-    else if (f->declaration_kind == HF_DECLARED_VARIABLE)
+    else if (f->declaration_type == HF_DECLARED_VARIABLE)
         hf_sink_printf(out, "%s is declared %s ", f->declarer, at);
-    else if (f->declaration_kind == HF_DECLARED_LOCAL)
+    else if (f->declaration_type == HF_DECLARED_LOCAL)
         hf_sink_printf(out, "a local variable of %s, ", f->declarer);
-    else if (f->declaration_kind == HF_DECLARED_FIELD)
+    else if (f->declaration_type == HF_DECLARED_FIELD)
         hf_sink_printf(out, "in a field of %s, declared %s ", f->declarer, at);
     else
         hf_sink_printf(out, "in a field of %s, which is defined %s ", f->declarer, at);

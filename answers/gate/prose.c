@@ -1,22 +1,22 @@
-#include "answers/gate/words.h"
+#include "answers/gate/prose.h"
 
 #include "heapsnap/owners/labels.h"
 
 hf_number_text hf_result_figure(const hf_result *result, int64_t value)
 {
-    if (result->kind == HF_LIMIT_COUNT)
+    if (result->type == HF_LIMIT_COUNT)
         return hf_count_text(value);
     hf_number_text bytes = hf_bytes_text(value);
-    return result->kind == HF_LIMIT_GROWTH ? hf_signed_text(value, bytes) : bytes;
+    return result->type == HF_LIMIT_GROWTH ? hf_signed_text(value, bytes) : bytes;
 }
 
 void hf_write_result_rule(hf_sink *out, const hf_result *result)
 {
     if (result->rule)
-        hf_sink_printf(out, "%s of %s %s", hf_limit_name(result->kind),
+        hf_sink_printf(out, "%s of %s %s", hf_limit_name(result->type),
                        hf_selector_name(result->rule->selector), result->rule->pattern);
     else
-        hf_sink_puts(out, result->kind == HF_LIMIT_GROWTH ? "max_growth" : "max_total");
+        hf_sink_puts(out, result->type == HF_LIMIT_GROWTH ? "max_growth" : "max_total");
 }
 
 void hf_write_result_item(hf_sink *out, const hf_comparison *comparison, const hf_result *result)
@@ -57,7 +57,7 @@ static hf_number_text amount_text(const hf_result *result, int64_t value)
 {
     bool look_equal = strcmp(hf_bytes_text(result->actual).text,
                              hf_bytes_text(hf_result_limit(result)).text) == 0;
-    if (result->kind == HF_LIMIT_COUNT)
+    if (result->type == HF_LIMIT_COUNT)
         return hf_count_text(value);
     return look_equal ? hf_weight_text(value, (hf_unit){"B", 0}) : hf_bytes_text(value);
 }
@@ -69,11 +69,11 @@ void hf_write_result_sentence(hf_sink *out, const hf_comparison *comparison,
     hf_number_text actual = amount_text(result, result->actual);
     hf_sink_puts(out, "The ");
     hf_write_result_item(out, comparison, result);
-    if (result->kind == HF_LIMIT_GROWTH)
+    if (result->type == HF_LIMIT_GROWTH)
         hf_sink_printf(out, " grew by %s, from %s to %s", actual.text,
                        hf_bytes_text(hf_expected_bytes(change)).text,
                        hf_bytes_text(change.bytes).text);
-    else if (result->kind == HF_LIMIT_COUNT)
+    else if (result->type == HF_LIMIT_COUNT)
         hf_sink_printf(out, " has %s object%s", actual.text, result->actual == 1 ? "" : "s");
     else
         hf_sink_printf(out, " is %s", actual.text);

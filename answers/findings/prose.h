@@ -1,6 +1,6 @@
 /* The sentences that are made from a finding. */
-#ifndef HF_ANSWERS_FINDINGS_WORDS_H
-#define HF_ANSWERS_FINDINGS_WORDS_H
+#ifndef HF_ANSWERS_FINDINGS_PROSE_H
+#define HF_ANSWERS_FINDINGS_PROSE_H
 
 #include "base/sink.h"
 #include "heapsnap/leaks/finding.h"

@@ -1,4 +1,4 @@
-#include "answers/series/words.h"
+#include "answers/series/prose.h"
 
 #include "answers/findings/findings.h"
 #include "heapsnap/owners/labels.h"

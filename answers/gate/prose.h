@@ -1,6 +1,6 @@
 /* Puts a result of `check` into words, for every output format. Nothing here is escaped. */
-#ifndef HF_ANSWERS_GATE_WORDS_H
-#define HF_ANSWERS_GATE_WORDS_H
+#ifndef HF_ANSWERS_GATE_PROSE_H
+#define HF_ANSWERS_GATE_PROSE_H
 
 #include "gate/verdict.h"
 

@@ -1,6 +1,6 @@
 /* The parts of a verdict's text, besides the findings in the heap. */
-#ifndef HF_ANSWERS_SERIES_WORDS_H
-#define HF_ANSWERS_SERIES_WORDS_H
+#ifndef HF_ANSWERS_SERIES_PROSE_H
+#define HF_ANSWERS_SERIES_PROSE_H
 
 #include "base/document.h"
 #include "heapsnap/series/judgement.h"
