@@ -127,7 +127,8 @@ static void write_entries(hf_sink *out, const hf_finding *f, bool has_said_callb
         hf_entry_part part = f->parts.items[i];
         const char *lead = has_class ? ", holding " : " holds ";
         hf_sink_printf(out, "%s%s%s%s", i ? ", " : lead, part.name ? part.name : "",
-                       part.name ? ": " : "", part.class_name);
+                       part.name ? ": " : "",
+                       part.is_realm ? "a whole vm context or frame" : part.class_name);
     }
     int64_t each = (f->bytes[f->snapshot_count - 1] - f->bytes[0]) / entries_added(f);
     hf_sink_printf(out, has_class || f->parts.count ? " (%s in all)" : " takes %s",

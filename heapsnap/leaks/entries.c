@@ -37,7 +37,8 @@ static void add_part(hf_finding *f, hf_frame frame)
         hf_sink_write(&slot, frame.slot_name);
     else if (frame.slot == HF_SLOT_SYMBOL && frame.slot_name.length)
         hf_frame_write_slot(&slot, frame);
-    HF_PUSH(&f->parts, (hf_entry_part){slot.length ? hf_sink_take(&slot) : NULL, class_of(frame)});
+    HF_PUSH(&f->parts, (hf_entry_part){slot.length ? hf_sink_take(&slot) : NULL, class_of(frame),
+                                       frame.type == HF_FRAME_REALM});
     hf_sink_free(&slot);
 }
 

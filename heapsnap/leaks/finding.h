@@ -107,6 +107,7 @@ typedef struct {
 typedef struct {
     char *name; /* of its variable or property, or NULL */
     char *class_name;
+    bool is_realm;
 } hf_entry_part;
 
 /* Objects of one class, wherever they are held. A small one can stand for much native memory. */
