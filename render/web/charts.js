@@ -1,5 +1,5 @@
 // Draws sizes over a series of snapshots, and a process's memory over time.
-/* global BYTES, weightText */
+/* global el, BYTES, weightText */
 /* exported sizeChart, memoryChart */
 'use strict';
 
@@ -38,9 +38,9 @@ function ticksUpTo(most, count) {
   return Array.from({ length: Math.floor(most / step) + 1 }, (_, i) => Number((i * step).toPrecision(12)));
 }
 
-/** RSS, the heap and external memory, with a dotted line where each snapshot ended. @param {MemorySample[]} samples */
-function memoryChart(samples) {
-  const [width, left, right, top, floor, labelHeight] = [1200, 56, 1080, 10, 150, 13];
+/** RSS, the heap and external memory, with a dotted line where each snapshot ended. @param {MemorySample[]} samples @param {number} width */
+function drawMemory(samples, width) {
+  const [left, right, top, floor, labelHeight] = [56, width - 120, 10, 150, 13];
   const lines = /** @type {const} */ ([['rss', 'RSS'], ['heap', 'Heap'], ['external', 'External']])
     .map(([key, name]) => ({ key, name, points: samples.flatMap((sample) => (sample[key] === null ? [] : [[sample.time_ms / 1000, sample[key]]])) }))
     .filter(({ points }) => points.length);
@@ -54,7 +54,7 @@ function memoryChart(samples) {
       shape('line', { x1: left, x2: right, y1: y(bytes), y2: y(bytes) }),
       shape('text', { class: 'tick size', x: left - 6, y: y(bytes) + 4 }, weightText(bytes, BYTES)),
     ]),
-    ...ticksUpTo(duration / timeUnit, 10).map((time) => shape('text', { class: 'tick', x: x(time * timeUnit), y: floor + 15 }, `${time} ${timeName}`)),
+    ...ticksUpTo(duration / timeUnit, width / 110).map((time) => shape('text', { class: 'tick', x: x(time * timeUnit), y: floor + 15 }, `${time} ${timeName}`)),
     ...samples.filter((sample) => sample.ends_snapshot).map(({ time_ms: ms }) => shape('line', { class: 'snapshot', x1: x(ms / 1000), x2: x(ms / 1000), y1: top, y2: floor })),
   ];
   const ends = (/** @type {(typeof lines)[0]} */ { points }) => [points[0][1], points[points.length - 1][1]];
@@ -68,4 +68,12 @@ function memoryChart(samples) {
   });
   const summary = lines.map((line) => `${line.name} from ${ends(line).map((bytes) => weightText(bytes, BYTES)).join(' to ')}`).join('; ');
   return shape('svg', { class: 'chart memory', viewBox: `0 0 ${width} ${floor + 20}`, role: 'img', 'aria-label': summary }, ...axes, ...drawn);
+}
+
+/** It is drawn anew for each width, so that its words keep their size. @param {MemorySample[]} samples */
+function memoryChart(samples) {
+  const frame = el('div', {}, drawMemory(samples, 1200));
+  const redraw = () => frame.replaceChildren(drawMemory(samples, Math.max(300, frame.clientWidth)));
+  new ResizeObserver(() => requestAnimationFrame(redraw)).observe(frame);
+  return frame;
 }

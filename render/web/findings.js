@@ -21,8 +21,8 @@ const placeSource = ({ path, line }) => (line ? sourceBlock(excerptAt(path, line
 /** The calls that were caught, innermost first, with the source around the first of the user's own. @param {Leak['stack']} stack */
 function stackList(stack) {
   const own = stack.find((call) => call.is_app) ?? stack[0];
-  return el('ol', 'stack', ...stack.map((call) =>
-    el('li', call.is_app ? 'app' : '', placeLink(call), (call === own && placeSource(call)) || (call.source && el('code', {}, call.source)))));
+  return el('ol', 'stack', ...stack.map((call, i) =>
+    el('li', call.is_app ? 'app' : '', i > 0 && 'called from ', placeLink(call), (call === own && placeSource(call)) || (call.source && el('code', {}, call.source)))));
 }
 
 /** Each place once, the most telling first, and that one with its source. @param {Leak} leak @returns {[string, Child][]} */
@@ -107,7 +107,7 @@ function memoryCard() {
   const { series = [], memory = [] } = report.facts;
   const charts = series.flatMap(({ name }, i) => {
     const samples = memory.filter((sample) => sample.series === i);
-    return samples.length > 1 ? [el('div', 'scroller', series.length > 1 && el('h3', {}, name), memoryChart(samples))] : [];
+    return samples.length > 1 ? [el('div', {}, series.length > 1 && el('h3', {}, name), memoryChart(samples))] : [];
   });
   return charts.length > 0 && el('section', { className: 'card wide', id: 'memory' },
     el('h2', {}, 'Memory over time'),

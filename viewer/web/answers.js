@@ -17,6 +17,8 @@ const quietLine = (/** @type {Child[]} */ ...words) => el('p', 'quiet', ...words
 const counted = (/** @type {number} */ count, /** @type {string} */ noun) => `${countText(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 const isString = (/** @type {ObjectRow} */ row) => ['(string)', '(concatenated string)', '(sliced string)'].includes(row.class);
+/** The whole heap shares one `null`, so its size and its retainers say nothing. */
+const isConstant = (/** @type {ObjectRow} */ row) => row.class === '(system)' && ['null', 'undefined', 'true', 'false'].includes(row.preview);
 const quoted = (/** @type {string} */ text) => JSON.stringify(text.slice(0, 200));
 
 /** `objects` gives a name, where `show` gives a preview. @param {ObjectRow} row */
@@ -84,8 +86,10 @@ class HeapAnswers {
 
   /** @param {ObjectRow} row @param {string} slot @param {RowSource[]} [under] @param {Topic} [topic] @returns {Row} */
   objectRow(row, slot, under, topic) {
-    const amounts = row.id === null ? [] : [row.shallow_bytes, row.retained_bytes].map(sizeText);
-    return { what: [slot && el('span', 'slot', slot), ...this.objectLink(row.preview, row.id, topic)], amounts, under };
+    const id = isConstant(row) ? null : row.id;
+    const what = [slot && el('span', 'slot', slot), ...this.objectLink(row.preview, id, topic)];
+    if (id === null) return { what, amounts: [] };
+    return { what, amounts: [row.shallow_bytes, row.retained_bytes].map(sizeText), under: row.class === '(string)' && !topic ? undefined : under };
   }
 
   /** @param {Inquiry} inquiry @returns {Promise<Child[]>} */
@@ -105,7 +109,7 @@ class HeapAnswers {
       this.source('tree', { target, view, metric }, 'children', (child) => ({
         what: [this.inspector.link(child.label, { kind: 'holder', target: child.target, name: child.label, file: this.file, view, metric }), child.count > 1 && el('span', 'id', `×${countText(child.count)}`)],
         amounts: [weightText(child.bytes, unit), child.retained_bytes ? sizeText(child.retained_bytes) : ''],
-        under: children(child.target),
+        under: child.bytes === child.own_bytes ? undefined : children(child.target),
       })),
     ];
     return [quietLine('Every frame under this one, however small.'), await rowTable(['Frame', 'Size', this.inspector.hasHeap ? 'Retained' : ''], children(target), 'Nothing is under it')];
