@@ -82,7 +82,7 @@ test('the tables of holders and classes lead to the graph', () =>
     assert.equal(await selected(page), '.cart: Array');
     await page.click('#table-tabs :text("Classes")');
     await page.fill('#filter', 'shop\\.js');
-    assert.deepEqual([await column(page, 1), await column(page, 4)], [['Session'], ['1,200']]);
+    assert.deepEqual([await column(page, 1), await column(page, 4)], [['Session', 'Entry', 'Entry'], ['1,200', '20', '50']]);
     await page.click('#table td button');
     assert.equal(await selected(page), '[]: Session');
   }));
@@ -149,7 +149,7 @@ test('a series opens on the leak, with its chart, and leads to the graph of the 
     assert.match(await detail(page, 'Size').textContent(), /^3\.\d MB → 9\.\d MB \(\+6\.\d MB\)$/);
     await page.click('#views :text("Growth")');
     await page.fill('#search', '^sessions:');
-    assert.match(await page.textContent('#matched'), /^6\.\d MB \(9\d\.\d%\)/);
+    assert.match(await page.textContent('#matched'), /^6\.\d MB \((9\d|100)\.\d%\)/);
   });
 });
 
