@@ -85,6 +85,55 @@ static bool is_entry(hf_frame frame)
     return frame.slot == HF_SLOT_ELEMENT || frame.slot == HF_SLOT_KEY;
 }
 
+static int64_t objects_now(const hf_history *history, uint32_t node)
+{
+    return hf_history_row(history, history->objects, node)[history->count - 1];
+}
+
+/* Whether most of what the frame had gained by the snapshot before the last is still there. */
+static bool keeps_its_gains(const hf_history *history, uint32_t node)
+{
+    const int64_t *present = hf_history_row(history, history->byte_totals, node);
+    const int64_t *kept = hf_history_row(history, history->survival.byte_totals, node);
+    size_t previous = history->count - 2;
+    int64_t lasting = previous ? kept[0] : 0;
+    return (kept[previous] - lasting) * 2 > present[previous] - lasting;
+}
+
+/*
+ * A list that is reached from both ends is two frames of equal counts, and its links move from one
+ * to the other. Each may seem replaced, so their holder is judged, and all below it with it.
+ */
+static hf_bits *find_lasting_lists(const hf_history *history)
+{
+    enum { FEWEST_LINKS = 8 };
+    const hf_profile *tree = history->tree;
+    hf_bits *lasting = hf_bits_new(tree->node_count);
+    hf_map halves = {0}; /* by holder and class */
+    for (uint32_t node = 1; node < tree->node_count; node++) {
+        hf_frame frame = hf_profile_node_frame(tree, node);
+        uint32_t holder = tree->parent[node];
+        int64_t count = objects_now(history, node);
+        if (frame.slot != HF_SLOT_PROPERTY || count / FEWEST_LINKS <= objects_now(history, holder))
+            continue;
+        if (hf_frame_class_hash(hf_profile_node_frame(tree, holder)) == hf_frame_class_hash(frame))
+            holder = tree->parent[holder]; /* the list's end has a name of its own */
+        uint64_t key = hf_pair(holder, (uint32_t)hf_frame_class_hash(frame));
+        uint32_t other = hf_map_index(&halves, key);
+        hf_map_put(&halves, key, node);
+        if (other != HF_NONE &&
+            llabs(objects_now(history, other) - count) <= count / FEWEST_LINKS &&
+            hf_profile_node_frame(tree, holder).kind != HF_KIND_GROUP &&
+            keeps_its_gains(history, holder))
+            hf_bits_add(lasting, holder);
+    }
+    for (uint32_t node = 1; node < tree->node_count; node++)
+        if (hf_bits_has(lasting, tree->parent[node]))
+            hf_bits_add(lasting, node);
+    hf_map_clear(&halves);
+    return lasting;
+}
+
 hf_bits *hf_find_passing(const hf_history *history)
 {
     enum { STAYING_ONE_IN = 16 };
@@ -93,6 +142,7 @@ hf_bits *hf_find_passing(const hf_history *history)
     if (!history->survival.objects)
         return passing;
     hf_bits *containers = hf_bits_new(tree->node_count);
+    hf_bits *lasting = find_lasting_lists(history);
     /* Each round of a polling loop that is never stopped has a new Timeout, and the same state. */
     int64_t *staying = HF_NEW_ZEROED(int64_t, tree->node_count);
     for (uint32_t node = tree->node_count; node-- > 1;) {
@@ -104,7 +154,7 @@ hf_bits *hf_find_passing(const hf_history *history)
         if (accumulates(history, node))
             staying[node] = HF_MAX(gain, 0);
         staying[tree->parent[node]] += staying[node];
-        if (staying[node] > HF_MAX(gain, 0) / STAYING_ONE_IN ||
+        if (hf_bits_has(lasting, node) || staying[node] > HF_MAX(gain, 0) / STAYING_ONE_IN ||
             !((has_entries && is_all_replaced(history, node)) ||
               are_entries_replaced(history, node)))
             continue;
@@ -114,6 +164,7 @@ hf_bits *hf_find_passing(const hf_history *history)
     }
     hf_free(staying);
     hf_free(containers);
+    hf_free(lasting);
     return passing;
 }
 
