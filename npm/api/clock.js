@@ -3,6 +3,8 @@
 const { performance } = require('node:perf_hooks');
 const { setImmediate, setInterval, clearInterval, setTimeout } = require('node:timers');
 
+const CLOSING_TURNS = 4;
+
 const now = performance.now.bind(performance);
 
 /** @param {number} ms @returns {Promise<void>} */
@@ -10,6 +12,15 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Lets timers and input be handled. @returns {Promise<void>} */
 const breathe = () => new Promise((resolve) => setImmediate(resolve));
+
+/**
+ * A snapshot stops the thread, perhaps for longer than a server in it keeps idle connections. This
+ * lets the timers that are overdue close them, and the client notice, before the work goes on.
+ */
+async function catchUp() {
+  await sleep(0);
+  for (let turn = 0; turn < CLOSING_TURNS; turn++) await breathe();
+}
 
 /**
  * Node does not wait for what V8 does in a task of its own, and may sleep through it.
@@ -21,4 +32,4 @@ function stayAwakeFor(promise) {
   return promise.finally(() => clearInterval(timer));
 }
 
-module.exports = { now, sleep, breathe, stayAwakeFor };
+module.exports = { now, sleep, breathe, catchUp, stayAwakeFor };

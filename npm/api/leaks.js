@@ -3,7 +3,7 @@
 const { rmSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { trace } = require('../../record/trace/heapflame-tracer.js');
-const { breathe, now } = require('./clock.js');
+const { breathe, catchUp, now } = require('./clock.js');
 const { runnersHolders } = require('./runners.js');
 
 /**
@@ -35,6 +35,7 @@ const MOST_TRACINGS = 4;
  * @param {(done: number) => Promise<boolean>} [isEnough]
  */
 async function repeat(work, count, isEnough) {
+  await catchUp();
   let breathed = now();
   for (let done = 1; done <= count; done++) {
     await work();
