@@ -1,6 +1,6 @@
 // A project with the npm package installed, and the test runners that its users have.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { launchOptions } from './browser.mjs';
 import { binary, root, scratch } from './heapflame.mjs';
@@ -15,10 +15,11 @@ export const runners = {
   'Vitest forks': [tool('vitest/vitest.mjs'), 'run', '--pool=forks'],
   'Playwright Test': [tool('@playwright/test/cli.js'), 'test', '--reporter=list', '--workers=1'],
   tsx: ['--import=tsx'],
+  tsc: [tool('typescript/bin/tsc'), '--noEmit', '--strict', '--skipLibCheck', '--module', 'node16', '--lib', 'es2022,dom', '--types', 'node'],
   node: [],
 };
 
-// `temporary` is the project's $TMPDIR.
+// `leftovers` lists what heapflame has left in the project's $TMPDIR.
 export function project() {
   const parent = scratch();
   const [folder, temporary] = [join(parent, 'shop'), join(parent, 'tmp')];
@@ -33,9 +34,9 @@ export function project() {
     }
   }
 
-  function run(runner, file, env = {}) {
+  function run(runner, files, env = {}) {
     const inherited = { ...process.env, NODE_TEST_CONTEXT: undefined, FORCE_COLOR: undefined };
-    const { status, stdout, stderr } = spawnSync(process.execPath, [...runners[runner], file], {
+    const { status, stdout, stderr } = spawnSync(process.execPath, runners[runner].concat(files), {
       cwd: folder,
       env: { ...inherited, NO_COLOR: '1', TMPDIR: temporary, CHROMIUM: launchOptions.executablePath, ...env },
       encoding: 'utf8',
@@ -48,5 +49,6 @@ export function project() {
     'package.json': '{ "name": "shop" }',
     'playwright.config.js': `module.exports = ${JSON.stringify({ timeout: 0, use: { launchOptions } })};`,
   });
-  return { folder, temporary, write, run };
+  const leftovers = () => readdirSync(temporary).filter((name) => name.startsWith('heapflame'));
+  return { folder, leftovers, write, run };
 }

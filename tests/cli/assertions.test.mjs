@@ -1,0 +1,152 @@
+// expectNoLeak, expectCollected and findLeaks, each program in a Node process of its own.
+import assert from 'node:assert/strict';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { json, run } from '../support/heapflame.mjs';
+import { project } from '../support/runners.mjs';
+
+const shop = project();
+
+// Gives what the body returns. Its first line is line 2 of app.js.
+function evaluate(body) {
+  shop.write({
+    'app.js': `const { expectNoLeak, expectCollected, findLeaks, LeakError } = require('heapflame'); (async () => {\n${body}
+    })().then((value) => console.log(JSON.stringify(value)));`,
+  });
+  const { status, stdout, output } = shop.run('node', 'app.js');
+  assert.equal(status, 0, output);
+  assert.deepEqual(shop.leftovers(), []);
+  return JSON.parse(stdout);
+}
+
+const place = ({ file, line, function: name }) => `${file}:${line} ${name}`;
+
+test('the branch that forgets to clean up is named, though it is the rarer, and its entries are small', async (t) => {
+  const { isLeakError, message, result, size } = evaluate(`const inflight = new Map(); let calls = 0;
+    function track(id) { inflight.set(id, { id }); }
+    async function found(id) { track(id); await null; inflight.delete(id); }
+    async function notFound(id) { await null; track(id); }
+    const error = await expectNoLeak(() => (++calls % 4 ? found(calls) : notFound(calls)), { iterations: 600, keep: 'kept' }).catch((e) => e);
+    return { isLeakError: error instanceof LeakError, message: error.message, result: error.result, size: inflight.size - Math.floor(calls / 4) };`);
+  assert.deepEqual([isLeakError, size, result.verdict, result.leaks.length], [true, 0, 'leak', 1]);
+  const [{ holder, evidence, grows_at: growsAt, stack }] = result.leaks;
+  assert.deepEqual([holder, evidence, place(growsAt)], ['inflight', 'traced', 'app.js:3 track']);
+  assert.deepEqual(stack.map(place), ['app.js:3 track', 'app.js:5 notFound']);
+  assert.match(message, /inflight \(Map\) gains 1 entry and \d+ B every 4 calls/);
+  assert.match(message, /added at app\.js:3, in track\n +3 \| function track\(id\).*\n +called from app\.js:5, in notFound\n/);
+
+  const folder = join('kept', readdirSync(join(shop.folder, 'kept'))[0]);
+  const tracePath = join(shop.folder, folder, 'trace.json');
+  const trace = readFileSync(tracePath, 'utf8');
+  const leaks = () => json(['leaks', folder, '--iterations', 600], { cwd: shop.folder, status: 1 });
+
+  await t.test('keep leaves the snapshots, a report, and a trace that leaks reads', () => {
+    assert.match(readdirSync(join(shop.folder, folder)).join(), /^(\d\.heapsnapshot,){3}report\.html,trace\.json$/);
+    assert.ok(message.includes(join(folder, 'report.html')));
+    assert.deepEqual(leaks().leaks[0].stack, stack);
+  });
+
+  await t.test('without the number of calls, so little is noise', () => {
+    assert.match(run(['leaks', folder], { cwd: shop.folder }).stdout, /^No leak/);
+  });
+
+  await t.test("the finding stands when the trace is damaged, another tool's, or of other snapshots", () => {
+    for (const [text, warning] of [
+      [trace.slice(0, -20), /trace\.json is left out/],
+      [trace.replace(':1,', ':2,'), /has version 2, and this heapflame reads version 1/],
+      [trace.replace('"script":0', '"script":99'), /in none of the \d+ scripts/],
+      ['{"traceEvents":[]}', /^$/],
+      [trace.replaceAll('"object":', '"object":9'), /^$/],
+    ]) {
+      writeFileSync(tracePath, text);
+      const { leaks: [finding], warnings = [] } = leaks();
+      assert.deepEqual([finding.holder, finding.stack], ['inflight', []]);
+      assert.match(warnings.join(), warning);
+    }
+  });
+});
+
+test('a cache that fills during the check passes, and checks that are begun together wait their turn', () => {
+  const outcomes = evaluate(`const cache = new Map(), kept = []; let calls = 0;
+    const caches = () => { cache.set(calls++, new Array(40).fill(0)); if (cache.size > 2500) cache.delete(calls - 2501); };
+    const leaks = () => kept.push({ calls });
+    const [cached, leaked] = await Promise.all([findLeaks(caches), findLeaks(leaks, { iterations: 200, ignore: /^kept$/ })]);
+    return [cached.verdict, leaked.verdict, kept.length];`);
+  assert.deepEqual(outcomes, ['clean', 'clean', 400]);
+});
+
+test('lines are those of the TypeScript source that tsx compiled, and fake timers do not hold a check up', () => {
+  shop.write({
+    'events.mts': `import { mock } from 'node:test';
+      import { findLeaks } from 'heapflame';
+      interface Entry { at: number }
+
+      const history: Entry[] = [];
+      function remember(entry: Entry): void { history.push(entry); }
+      mock.timers.enable();
+      const { leaks } = await findLeaks(() => remember({ at: history.length }), { iterations: 300 });
+      console.log(JSON.stringify(leaks[0].stack));`,
+  });
+  const { stdout, output } = shop.run('tsx', 'events.mts');
+  assert.match(stdout, /^\[/, output);
+  const [storing, caller] = JSON.parse(stdout);
+  assert.deepEqual([place(storing), place(caller)], ['events.mts:6 remember', 'events.mts:8 null']);
+  assert.equal(storing.source, 'function remember(entry: Entry): void { history.push(entry); }');
+});
+
+test('what Vitest keeps of each assertion is set aside, and the leak behind it has its original line', () => {
+  shop.write({
+    'asserts.test.mjs': `import { expect, test } from 'vitest'; import { findLeaks } from 'heapflame';
+      const kept = [];
+      const work = () => (kept.push({}), expect(Promise.resolve(1)).resolves.toBe(1));
+      test('asserts', { timeout: 0 }, async () => {
+        const { leaks } = await findLeaks(work, { iterations: 100 });
+        expect(leaks.map(({ holder, grows_at: at }) => [holder, at.file, at.line])).toEqual([['kept', 'asserts.test.mjs', 3]]);
+      });`,
+  });
+  const { status, output } = shop.run('Vitest forks', 'asserts.test.mjs');
+  assert.equal(status, 0, output);
+});
+
+test('expectCollected gives the path, passes for what is let go later, and has the JSON of why', () => {
+  const { message, result } = evaluate(`const sessions = new Set(); globalThis.count = () => sessions.size;
+    await expectCollected(() => { const late = {}; setTimeout(() => late, 30); return late; }, { timeLimit: 600_000 });
+    const error = await expectCollected(async () => { const session = {}; sessions.add(session); return session; }, { timeLimit: 1 }).catch((e) => e);
+    return { message: error.message, result: error.result };`);
+  assert.match(message, /^The object was not collected\.[^]*count > .* > sessions\[\]: Object/);
+  assert.doesNotMatch(message, /next:|heapflame/);
+  assert.equal(result.paths.length, 1);
+});
+
+test("mistakes are explained, and the work's own error comes through with nothing left on disk", () => {
+  const messages = evaluate(`let calls = 0;
+    const firefox = { isClosed: () => false, context: () => ({ newCDPSession: () => Promise.reject(new Error('only available in Chromium')) }) };
+    return Promise.all([
+      expectNoLeak(() => { if (++calls > 5) throw new Error('the work failed'); }, { iterations: 5 }),
+      expectNoLeak(Promise.resolve()),
+      expectNoLeak(() => {}, { iteration: 5 }),
+      expectNoLeak(() => {}, { iterations: 0.5 }),
+      expectNoLeak(() => {}, { page: {} }),
+      expectNoLeak(() => {}, { page: firefox }),
+      expectCollected(() => 7),
+    ].map((check) => check.catch((error) => error.message)));`);
+  const expected = [/^the work failed$/, /needs a function/, /no option `iteration`/, /`iterations` must be a whole number/,
+    /must be a page of Playwright or Puppeteer/, /only check a page in Chromium/, /must return an object, not 7/];
+  expected.forEach((pattern, i) => assert.match(messages[i], pattern));
+});
+
+test('the declarations serve CommonJS and ES modules, and take the pages of Playwright and Puppeteer', () => {
+  const uses = `import { expectCollected, expectNoLeak, findLeaks, LeakError } from 'heapflame';
+    export async function check(a: import('playwright-core').Page, b: import('puppeteer-core').Page, error: unknown) {
+      await expectNoLeak(() => a.click('a'), { page: a, ignore: [/cache/] });
+      await expectCollected(() => b.evaluateHandle('document.body'), { page: b });
+      // @ts-expect-error it has no such option
+      await expectCollected(() => ({}), { iterations: 5 });
+      const line: number | null | undefined = (await findLeaks(() => 1)).leaks[0].app_code?.line;
+      return error instanceof LeakError ? error.result : line;
+    }`;
+  shop.write({ 'uses.cts': uses, 'uses.mts': uses });
+  const { status, output } = shop.run('tsc', ['uses.cts', 'uses.mts']);
+  assert.equal(status, 0, output);
+});
