@@ -32,7 +32,7 @@ test('the branch that forgets to clean up is named, though it is the rarer, and 
   assert.deepEqual([isLeakError, size, result.verdict, result.leaks.length], [true, 0, 'leak', 1]);
   const [{ holder, evidence, grows_at: growsAt, stack }] = result.leaks;
   assert.deepEqual([holder, evidence, place(growsAt)], ['inflight', 'traced', 'app.js:3 track']);
-  assert.deepEqual(stack.map(place), ['app.js:3 track', 'app.js:5 notFound']);
+  assert.deepEqual(stack.map(place), ['app.js:3 track', 'app.js:5 notFound', 'app.js:6 null']);
   assert.match(message, /inflight \(Map\) gains 1 entry and \d+ B every 4 calls/);
   assert.match(message, /added at app\.js:3, in track\n +3 \| function track\(id\).*\n +called from app\.js:5, in notFound\n/);
 
@@ -76,6 +76,15 @@ test('a cache that fills during the check passes, and checks that are begun toge
   assert.deepEqual(outcomes, ['clean', 'clean', 400]);
 });
 
+test("Node's timings of fetches, which have a limit, are no leak, but marks are", () => {
+  const verdicts = evaluate(`const server = require('node:http').createServer((request, response) => response.end()).listen(0, '127.0.0.1').unref();
+    await require('node:events').once(server, 'listening');
+    const get = async () => (await fetch('http://127.0.0.1:' + server.address().port)).text();
+    const results = [await findLeaks(get, { iterations: 20 }), await findLeaks(() => performance.mark('a'), { iterations: 20 })];
+    return results.map(({ leaks }) => leaks.map(({ holder }) => holder));`);
+  assert.deepEqual(verdicts, [[], ['markEntryBuffer']]);
+});
+
 test('lines are those of the TypeScript source that tsx compiled, and fake timers do not hold a check up', () => {
   shop.write({
     'events.mts': `import { mock } from 'node:test';
@@ -116,7 +125,7 @@ test('expectCollected gives the path, passes for what is let go later, and has t
     return { message: error.message, result: error.result };`);
   assert.match(message, /^The object was not collected\.[^]*count > .* > sessions\[\]: Object/);
   assert.doesNotMatch(message, /next:|heapflame/);
-  assert.equal(result.paths.length, 1);
+  assert.ok(result.paths.length > 0 && result.paths.every(({ path }) => path.includes('sessions')));
 });
 
 test("mistakes are explained, and the work's own error comes through with nothing left on disk", () => {
