@@ -182,15 +182,16 @@ static hf_text next_word(hf_text *rest)
 }
 
 /*
- * Tools make names too: V8 "[Symbol.iterator]" and "exports.<computed>", libraries "Connect(App)",
- * and WebAssembly "std::vector<int>::at(unsigned long)". Such a name is judged word by word.
+ * Tools make names too: V8 "exports.<computed>" and "Window [JSGlobalProxy]", libraries
+ * "Connect(App)", and WebAssembly "std::vector<int>::at(long)". Such a name is judged word by word.
  */
 hf_text hf_public_function_name(hf_text name)
 {
     hf_text rest = without_prefixes(name);
     bool is_signature = (hf_text_contains(rest, "<") && hf_text_contains(rest, ">")) ||
                         (hf_text_contains(rest, "(") && hf_text_contains(rest, ")")) ||
-                        hf_text_contains(rest, "::");
+                        hf_text_contains(rest, "::") ||
+                        (hf_text_contains(rest, " [") && hf_text_ends(rest, "]"));
     if (hf_text_starts(rest, "[") && hf_text_ends(rest, "]"))
         rest = hf_text_drop(hf_text_take(rest, rest.length - 1), 1);
     bool is_data = starts_as_credential(rest) || ends_as_host(rest) ||

@@ -62,3 +62,15 @@ test('keys that are data are hidden', (t) => {
     assert.ok(keys.length > 100 && 1 - shareShown(keys) >= least, kind);
   }
 });
+
+test('a signature is judged word by word', () => {
+  const readable = ['Connect(App)', 'Window [JSGlobalProxy]', 'std::vector<int>::at(long)', '[Symbol.iterator]'];
+  const { at: snapshotAt } = runProgram({
+    'app.js': `
+      const named = (name) => Function(\`return { \${JSON.stringify(name)}() {} }\`)()[name];
+      globalThis.kept = ${JSON.stringify([...readable, 'Connect(alice@example.com)', 'Alice Smith'])}.map(named);
+      snapshot();`,
+  });
+  const functions = folded([snapshotAt(1)]).flatMap(([stack]) => stack.match(/;\.kept: Array;\[\]: ([^;]*)\(\)[^;]*$/)?.[1] ?? []);
+  assert.deepEqual(new Set(functions), new Set([...readable, '[key]']));
+});
