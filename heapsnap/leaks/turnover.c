@@ -134,6 +134,13 @@ static hf_bits *find_lasting_lists(const hf_history *history)
     return lasting;
 }
 
+/* Keep-alive connections outlast their requests, and get more as load rises. */
+static bool is_connection(hf_frame frame)
+{
+    return hf_frame_is_instance(frame, HF_ORIGIN_NODE, "Socket") ||
+           hf_frame_is_instance(frame, HF_ORIGIN_NODE, "TLSSocket");
+}
+
 hf_bits *hf_find_passing(const hf_history *history)
 {
     enum { STAYING_ONE_IN = 16 };
@@ -151,7 +158,9 @@ hf_bits *hf_find_passing(const hf_history *history)
         bool has_entries =
             frame.kind == HF_KIND_COLLECTION || hf_bits_has(containers, node) ||
             range_of(hf_history_row(history, history->objects, node), history->count).most > 1;
-        if (accumulates(history, node))
+        if (is_connection(frame))
+            staying[node] = 0;
+        else if (accumulates(history, node))
             staying[node] = HF_MAX(gain, 0);
         staying[tree->parent[node]] += staying[node];
         if (hf_bits_has(lasting, node) || staying[node] > HF_MAX(gain, 0) / STAYING_ONE_IN ||
