@@ -116,6 +116,7 @@ static uint32_t pile_above(const finder *f, uint32_t leaf)
             may_be_pile(f, at))
             best = at;
     bool is_one_value = f->tree->metrics.items[0].self[leaf] >= f->least_bytes &&
+                        f->tree->notes[leaf].object_count < FEWEST_ENTRIES &&
                         hf_profile_node_frame(f->tree, leaf).kind != HF_KIND_GROUP;
     return best == HF_NONE && is_one_value ? leaf : best;
 }
