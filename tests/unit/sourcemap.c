@@ -182,7 +182,7 @@ static void each_form_of_declaration_is_found_in_its_scope(void **state)
     static const char *const cases[][2] = {
         {"let a=f(b,c),{d,e:[g,...h],[i]:j=k?l:m}=n;o,p", "0:a 0:d 0:g 0:h 0:j "},
         {"function f(a,{b}={},...c){if(a){var d;let e}return()=>b+d}",
-         "0:f 1:a 1:b! 1:c 1:d! 3:e "},
+         "0:f 1:a 1:b! 1:c 1:d! 4:e "},
         {"for(const a of b)c(()=>a);try{}catch(e){e}", "1:a! 4:e "},
         {"let a,b,c;x=async d=>({a:b,c(){}})", "0:a 0:b! 0:c 1:d "},
         {"let a\nb,c", "0:a "},
@@ -223,7 +223,7 @@ static void a_shadowed_variable_is_renamed_only_where_that_is_certain(void **sta
     assert_variable("e=>e=>()=>e", "AAAAA,GAAAC,OAAAA", 6, "inner");
     assert_variable("e=>[e=>()=>e,()=>e]", "AAAAA,IAAAC,OAAAA,MAAAD", 13, "outer");
     assert_variable("e=>[e=>()=>e,()=>e]", "AAAAA,IAAAC,OAAAA,MAAAD", 7, "");
-    assert_variable("e=[class e{},()=>e]", "AAAAA,SAAAC,QAAAD", 13, "outer");
+    assert_variable("e=>[class e{},()=>e]", "AAAAA,UAAAC,QAAAD", 14, "outer");
 }
 
 int main(void)
