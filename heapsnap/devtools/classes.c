@@ -21,7 +21,8 @@ void hf_write_native_class(hf_sink *out, const hf_graph *graph, uint32_t node, b
     /* Without the column, the name says so already. */
     if ((detached && graph->detachedness) || hf_text_consume(&name, HF_DETACHED_PREFIX))
         hf_sink_puts(out, HF_DETACHED_PREFIX);
-    hf_write_public_class(out, name, graph->location[node] != HF_NONE);
+    hf_write_public_class(out, name,
+                          graph->type[node] == HF_NODE_OBJECT && graph->location[node] != HF_NONE);
 }
 
 static void write_type_class(hf_sink *out, const hf_graph *graph, uint32_t type)
@@ -56,7 +57,7 @@ static uint32_t class_named(builder *b, uint32_t node, origin from, uint32_t ind
     hf_text shown = hf_sink_contents(&b->text);
     uint64_t key = hf_pair(name, location);
     if (from == FROM_LABEL)
-        key = hf_pair(HF_NONE, index);
+        key = hf_mix(~hf_pair(index, location)) >> 1;
     else if (from != FROM_TYPE &&
              (hf_text_is(shown, HF_HIDDEN_NAME) || hf_text_contains(shown, "://")))
         key = hf_mix(key ^ hf_text_hash(hf_node_text(b->graph, node))) >> 1;

@@ -5,7 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
 import { json, root, run, scratch } from '../support/heapflame.mjs';
-import { grow, seeded, snapshotText } from '../support/random-heap.mjs';
+import { DATA_KEYS, grow, seeded, snapshotText } from '../support/random-heap.mjs';
 import { corpusHeaps, snapshot } from '../support/snapshots.mjs';
 
 execFileSync(join(root, 'scripts/peers/install.sh'));
@@ -20,7 +20,7 @@ function assertSameRows(ours, theirs, what) {
   const balance = new Map();
   for (const [rows, step] of [[ours, 1], [theirs, -1]]) {
     for (const row of rows) {
-      const key = row.join(' | ').toWellFormed();
+      const key = row.join(' | ').toWellFormed().replace(DATA_KEYS, '[key]');
       balance.set(key, (balance.get(key) ?? 0) + step);
     }
   }
@@ -50,14 +50,25 @@ async function compare(path) {
   return engine;
 }
 
+// A diff lines classes up by name, so those that differ only in a hidden key are one row.
+function mergeHidden(rows) {
+  const merged = new Map();
+  for (const [index, [label, ...numbers]] of rows.entries()) {
+    const name = label.replace(DATA_KEYS, '[key]');
+    const key = name.includes('[key]') ? name : index;
+    merged.set(key, [name, ...numbers.map((number, i) => number + (merged.get(key)?.[i + 1] ?? 0))]);
+  }
+  return merged.values();
+}
+
 function compareDiff(paths, engines) {
   const columns = (row) => [row.name, row.added, row.removed, row.added_bytes, row.removed_bytes];
   // DevTools shows a class that has vanished under its old label, but compares by the one in its key.
   const relabelled = (row) => ({ ...row, name: row.key.replace(/^(\d+,\d+,\d+)?,/, '') });
   const diff = json(['diff', ...paths]);
   assert.equal(diff.same_process, true);
-  assertSameRows(diff.classes.filter((row) => row.added || row.removed).map(columns),
-    [...views.diff(...engines)].map(relabelled).map(columns), `diff of ${paths}`);
+  assertSameRows(mergeHidden(diff.classes.filter((row) => row.added || row.removed).map(columns)),
+    mergeHidden([...views.diff(...engines)].map(relabelled).map(columns)), `diff of ${paths}`);
 }
 
 for (const path of corpusHeaps.filter(suitsDevTools)) {

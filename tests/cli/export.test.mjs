@@ -41,7 +41,9 @@ test('edges has every edge of the file', () => {
       const [key, target] = edges.slice(edge * 3 + 1, edge * 3 + 3);
       const named = ['element', 'hidden'].includes(type) ? { element: key } : { name: strings[key].toWellFormed() };
       const wanted = { from_node: node, position, to_node: target / width, type, name: null, element: null, ...named };
-      assert.deepEqual(rows[edge], wanted);
+      const isBlockVariable = type === 'hidden' && rows[edge].type === 'context';
+      if (isBlockVariable) assert.match(strings[nodes[node * width + 1]], /^system \/ Context/);
+      assert.deepEqual(rows[edge], isBlockVariable ? { ...wanted, type: 'context', name: rows[edge].name, element: null } : wanted);
     }
   }
 });

@@ -22,7 +22,7 @@ test("each object's path leads to objects of its class", () => {
     const { objects } = json(['objects', file, '--limit', 12]);
     for (const { id } of objects.filter((object) => !/^\(|^system /.test(object.class))) {
       const [{ path, steps }] = json(['why', file, `@${id}`, '--limit', 1]).paths;
-      if (steps.length === 1) continue; // a group, such as (global), stands for what is in it
+      if (/(^|> )\([a-z ]+\)$/.test(path)) continue; // a group, such as (global), stands for what is in it
       assert.equal(json(['why', file, path, '--limit', 1]).paths[0].steps.at(-1).class, steps.at(-1).class, path);
     }
   }

@@ -11,6 +11,7 @@ const NAMES = {
   synthetic: ['(GC roots)', '(Document DOM trees)'],
 };
 const PROPERTIES = ['a', 'b', 'c', '__proto__', 'x,y', 'q"', 'long'.repeat(29)];
+export const DATA_KEYS = /"x,y"|"q\\""|(long){29}/g; // as DevTools spells those that heapflame hides
 const FIELDS = ['elements', 'sloppy_function_map', '4', '5', 'map'];
 
 // Gives whole numbers below a limit (Park and Miller's generator).
