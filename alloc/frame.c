@@ -6,7 +6,7 @@
 hf_frame hf_fixed_frame(hf_frame_type type)
 {
     static const struct {
-        const char *label;
+        char label[24];
         hf_frame_kind kind;
     } fixed[HF_FRAME_TYPE_COUNT] = {
         [HF_FRAME_REACTION] = {"(promise reaction)", HF_KIND_FUNCTION},

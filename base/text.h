@@ -77,6 +77,11 @@ static inline bool hf_is_space(char c)
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
 
+static inline bool hf_is_one_of(char c, const char *letters)
+{
+    return c && strchr(letters, c);
+}
+
 /* Bytewise order, a prefix first. */
 int hf_text_compare(hf_text a, hf_text b);
 

@@ -38,9 +38,9 @@ char *hf_resolve_url(hf_text base, hf_text reference)
     hf_sink path = {0};
     if (hf_text_consume(&reference, "file://"))
         reference = hf_without_slash_before_drive(reference);
-    if (hf_text_contains(reference, "://") || hf_text_starts(hf_text_drop(reference, 1), ":")) {
+    if (hf_text_contains(reference, "://") || hf_text_starts(hf_text_drop(reference, 1), ":"))
         return hf_text_copy(reference);
-    } else if (hf_text_starts(reference, "/")) {
+    if (hf_text_starts(reference, "/")) {
         hf_sink_write(&out,
                       root_length(base) ? hf_text_take(base, root_length(base)) : hf_text_of("/"));
     } else {

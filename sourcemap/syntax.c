@@ -30,7 +30,7 @@ hf_text hf_string_at(const hf_outline *outline, uint32_t token)
 {
     hf_text literal = hf_token_text(outline, token);
     bool is_string = hf_token_has_type(outline, token, HF_TOKEN_LITERAL) && literal.length >= 2 &&
-                     memchr("'\"`", literal.data[0], 3);
+                     hf_is_one_of(literal.data[0], "'\"`");
     return is_string ? hf_text_take(hf_text_drop(literal, 1), literal.length - 2) : hf_text_of("");
 }
 

@@ -18,8 +18,7 @@ static bool has_one_declarator(hf_text line)
 {
     int depth = 0;
     for (size_t i = 0; i < line.length && line.data[i] != '\n'; i++) {
-        depth += (line.data[i] && strchr("([{", line.data[i])) -
-                 (line.data[i] && strchr(")]}", line.data[i]));
+        depth += hf_is_one_of(line.data[i], "([{") - hf_is_one_of(line.data[i], ")]}");
         if (depth == 0 && line.data[i] == ',')
             return false;
     }

@@ -64,7 +64,7 @@ static uint32_t read_name(reader *r, table kind, hf_text text)
 static hf_text without_context(hf_text name)
 {
     for (size_t i = 1; i < name.length; i++)
-        if (name.data[i] == '\'' && !strchr(" <&(", name.data[i - 1]))
+        if (name.data[i] == '\'' && !hf_is_one_of(name.data[i - 1], " <&("))
             return hf_text_take(name, i);
     return name;
 }

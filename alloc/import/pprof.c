@@ -192,7 +192,7 @@ static bool is_plain_pattern(hf_text source)
         if (c == '{' || c == '^' || c == '$' || !c || (c == '(' && in_group) ||
             (is_repeat && strchr(c == '?' ? "*+?" : "*+?)", last)))
             return false;
-        if (c == '\\' && (++i == source.length || !strchr(".[]()*+?:$", source.data[i])))
+        if (c == '\\' && (++i == source.length || !hf_is_one_of(source.data[i], ".[]()*+?:$")))
             return false;
         in_group = c == '(' || (in_group && c != ')');
         repeats += is_repeat || c == '(';

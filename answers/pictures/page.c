@@ -64,7 +64,7 @@ static uint32_t *kept_namesakes(const hf_profile *pruned, const hf_profile *whol
     uint32_t *numbers = whole->notes ? NULL : hf_namesake_numbers(whole);
     for (uint32_t node = 0; node < whole->node_count; node++)
         if (node_of[node] != HF_NONE)
-            kept[node_of[node]] = numbers ? numbers[node] : whole->notes[node].namesake;
+            kept[node_of[node]] = whole->notes ? whole->notes[node].namesake : numbers[node];
     hf_free(numbers);
     return kept;
 }

@@ -96,7 +96,7 @@ static void add_class_sets(hf_page_view *view, const hf_heap *heap, const hf_ind
     for (uint32_t node = 0; node < heap->graph->node_count; node++) {
         uint32_t row = row_of[heap->classes->class_of[node]];
         uint32_t frame = owners->frame_of[node];
-        if (row == HF_NONE || row == last_row[frame] ||
+        if (row >= classes->count || row == last_row[frame] ||
             (!hf_bits_has(owners->named, node) && owners->profile->notes[frame].object_count))
             continue;
         last_row[frame] = row;

@@ -104,7 +104,7 @@ static uint32_t block_on_line(const hf_outline *outline, uint32_t line)
 /* Adds the token's line if it comes after the others. */
 static void add_line_of(hf_indexes *lines, const hf_outline *outline, uint32_t token)
 {
-    if (line_of(outline, token) > HF_LAST(lines))
+    if (!lines->count || line_of(outline, token) > HF_LAST(lines))
         HF_PUSH(lines, line_of(outline, token));
 }
 

@@ -39,7 +39,7 @@ static size_t warn_of_damage(const hf_request *request, const hf_survey *survey)
     size_t count = 0;
     for (size_t i = 0; i < survey->left_out.count; i++) {
         const hf_left_out *file = &survey->left_out.items[i];
-        if (file->reason == HF_LEFT_OUT_UNREADABLE)
+        if (file->error)
             hf_warn_left_out(request, file->error);
         else if (file->reason == HF_LEFT_OUT_NAMES_LOST)
             hf_warn(request->warnings, "%s is left out: holders are compared by their names",
@@ -53,11 +53,12 @@ static hf_status weigh_damage(const hf_judgement *judgement, const hf_request *r
                               size_t file_count, hf_error *err)
 {
     const hf_survey *survey = &judgement->survey;
+    const hf_error *first = survey->left_out.count ? survey->left_out.items[0].error : NULL;
     size_t unreadable_count = 0;
     for (size_t i = 0; i < survey->left_out.count; i++)
         unreadable_count += survey->left_out.items[i].error != NULL;
-    if (unreadable_count == file_count) {
-        *err = *survey->left_out.items[0].error;
+    if (first && unreadable_count == file_count) {
+        *err = *first;
         return err->status;
     }
     size_t damaged_count = warn_of_damage(request, survey);

@@ -40,9 +40,8 @@ static void count_arrivals(hf_history *history, const hf_heap *newest, const uin
 
 hf_aged hf_count_aged(const hf_heap *heap, uint64_t last_id)
 {
-    hf_aged aged = {last_id, {0}};
-    for (uint32_t frame = 0; frame < heap->owners.profile->node_count; frame++)
-        HF_PUSH(&aged.counts, 0);
+    size_t frames = heap->owners.profile->node_count;
+    hf_aged aged = {last_id, {HF_NEW_ZEROED(uint32_t, frames), frames, frames}};
     for (uint32_t node = 0; node < heap->graph->node_count; node++) {
         uint64_t id = hf_node_id(heap->graph, node);
         if (id <= last_id && hf_id_is_lasting(id) && hf_bits_has(heap->owners.named, node))

@@ -78,7 +78,7 @@ static void write_property(hf_sink *out, hf_text name)
 {
     bool ambiguous = false;
     for (size_t i = 0; i < name.length; i++)
-        ambiguous |= name.data[i] && strchr(",'\"{}", name.data[i]);
+        ambiguous |= hf_is_one_of(name.data[i], ",'\"{}");
     if (ambiguous)
         write_quoted(out, name);
     else

@@ -84,10 +84,11 @@ void hf_finding_clear(hf_finding *finding)
                       f->used};
     for (size_t i = 0; i < HF_COUNT(blocks); i++)
         hf_free(blocks[i]);
-    hf_place *places[] = {&f->callback.place, &f->own_code.place, &f->declared, &f->grows_at,
-                          &f->app_code};
-    for (size_t i = 0; i < HF_COUNT(places); i++)
-        hf_place_clear(places[i]);
+    hf_place_clear(&f->callback.place);
+    hf_place_clear(&f->own_code.place);
+    hf_place_clear(&f->declared);
+    hf_place_clear(&f->grows_at);
+    hf_place_clear(&f->app_code);
     hf_places_clear(&f->writes);
     hf_places_clear(&f->uses);
     hf_package_clear(&f->package);

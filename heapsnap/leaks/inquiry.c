@@ -42,7 +42,7 @@ bool hf_is_event_name(hf_text text)
     enum { LONGEST = 32 };
     for (size_t i = 0; i < text.length; i++) {
         char letter = (char)(text.data[i] | 0x20);
-        if ((letter < 'a' || letter > 'z') && !memchr("-_:.", text.data[i], 4))
+        if ((letter < 'a' || letter > 'z') && !hf_is_one_of(text.data[i], "-_:."))
             return false;
     }
     return text.length && text.length <= LONGEST;

@@ -86,7 +86,7 @@ static bool was_data_in_version_1(hf_text key)
     size_t digits = 0;
     bool has_mark = false;
     for (size_t i = 0; i < key.length && i < LONGEST_NAME; i++) {
-        has_mark |= hf_is_space(key.data[i]) || (key.data[i] && strchr("@/=", key.data[i]));
+        has_mark |= hf_is_space(key.data[i]) || hf_is_one_of(key.data[i], "@/=");
         digits += hf_is_digit(key.data[i]);
     }
     return !hf_text_starts(key, "<symbol") &&

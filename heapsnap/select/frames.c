@@ -126,7 +126,7 @@ static hf_indexes frames_by_pattern(const hf_profile *tree, hf_text pattern)
 
 static bool is_in_name(char c)
 {
-    return !hf_is_space(c) && !(c && strchr(".[]():>,", c));
+    return !hf_is_space(c) && !hf_is_one_of(c, ".[]():>,");
 }
 
 hf_text hf_next_name(hf_text *rest)

@@ -39,7 +39,7 @@ static bool consume_name(hf_text *rest, hf_text name)
 {
     hf_text after = *rest;
     if (!name.length || !hf_text_consume_text(&after, name) ||
-        (after.length && !memchr(" .[:(", after.data[0], sizeof " .[:(" - 1)))
+        (after.length && !hf_is_one_of(after.data[0], " .[:(")))
         return false;
     *rest = after;
     return true;

@@ -233,6 +233,8 @@ static bool is_in_function(hf_sources *sources, hf_spot spot,
                            bool test(const hf_graph *graph, uint32_t closure))
 {
     const hf_outline *outline = hf_script_syntax(sources, spot.script).outline;
+    if (!outline)
+        return false;
     hf_block block = outline->blocks.items[outline->tokens.items[spot.token].block];
     if (block.parent == HF_NONE || block.class_body != HF_NONE)
         return false;
@@ -261,7 +263,8 @@ void hf_drop_idle(hf_spots *spots, hf_sources *sources)
 
 bool hf_spot_is_cold(hf_sources *sources, hf_spot spot)
 {
-    return hf_script_syntax(sources, spot.script).outline->tokens.items[spot.token].block == 0 ||
+    const hf_outline *outline = hf_script_syntax(sources, spot.script).outline;
+    return (outline && outline->tokens.items[spot.token].block == 0) ||
            is_in_function(sources, spot, has_no_feedback);
 }
 
@@ -280,8 +283,10 @@ static bool is_read_as_it_ran(const hf_sources *s, uint32_t script, hf_position 
 hf_line hf_line_of_spot(hf_sources *sources, hf_spot spot)
 {
     hf_syntax code = hf_script_syntax(sources, spot.script);
+    if (!code.outline)
+        return (hf_line){0};
     hf_position position = hf_token_position(code.outline, spot.token);
-    if (is_read_as_it_ran(sources, spot.script, position))
+    if (!code.mapped || is_read_as_it_ran(sources, spot.script, position))
         return (hf_line){hf_script_url(sources, spot.script), position.line + 1, false};
     const hf_mapping *mapping = hf_mapping_covering(&code.mapped->map, position);
     if (!mapping || mapping->source == HF_NONE)
@@ -323,7 +328,7 @@ hf_line hf_line_of_node(hf_sources *sources, uint32_t node)
 static hf_text before_last_statement(hf_text text)
 {
     size_t end = text.length ? text.length - 1 : 0;
-    while (end && (text.data[end - 1] != '\n' || memchr(" \t\r\n})]", text.data[end], 7)))
+    while (end && (text.data[end - 1] != '\n' || hf_is_one_of(text.data[end], " \t\r\n})]")))
         end--;
     return hf_text_take(text, end);
 }

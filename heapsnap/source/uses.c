@@ -141,7 +141,7 @@ void hf_find_variable_uses(hf_spots *out, hf_sources *sources, hf_spot declarati
 /* "a" for "a/b" and "@a/b" for "@a/b/c"; empty for a file or a module of Node's. */
 static hf_text package_in_specifier(hf_text specifier)
 {
-    if (!specifier.length || memchr("./#", specifier.data[0], 3) ||
+    if (!specifier.length || hf_is_one_of(specifier.data[0], "./#") ||
         hf_text_contains(specifier, ":"))
         return (hf_text){0};
     hf_text rest = specifier;
