@@ -118,3 +118,11 @@ test('a log that is damaged or of a later version is a warning, and one that is 
   assert.match(run(['leaks', withLog(log.replace('sample', 'sample,x'))]).stderr, /line 3 is not a row/);
   run(['leaks', withLog(`${log}99999,sam`)], { status: 1 });
 });
+
+test('a log that a spreadsheet has saved gives the same figures', () => {
+  const log = logOf('sqlite');
+  const figures = (contents) => json(['leaks', withLog(contents)], { status: 1 }).native;
+  for (const saved of [log.replaceAll(',', ';').replaceAll('\n', '\r\n'), log.replace(/[^,\n]+/g, '"$&"'), `${log},,,,,\n\n`]) {
+    assert.deepEqual(figures(saved), figures(log));
+  }
+});
