@@ -45,22 +45,29 @@ void hf_fingerprint_clear(hf_fingerprint *print)
 /*
  * V8 knows an object by its address, so a new one can inherit the id of one that died there. That
  * touches the few classes that churn. Two runs of one program mix up at least a tenth of all the
- * names, however many of their other objects agree. So classes are counted, and not objects.
+ * names, however many of their other objects agree. So classes are counted, and not objects,
+ * and on both sides: where one run has a table of plain objects, only the other has many names.
  */
 bool hf_share_ids(const hf_fingerprint *a, const hf_fingerprint *b)
 {
     enum { TOLERATED_ONE_IN = 25 };
     hf_map kept = {0};
-    hf_map changed = {0};
+    hf_map changed_in_a = {0};
+    hf_map changed_in_b = {0};
     for (size_t i = 0; i < a->classes.capacity; i++) {
         hf_map_entry entry = a->classes.entries[i];
         uint64_t other =
             entry.key == HF_MAP_ABSENT ? HF_MAP_ABSENT : hf_map_get(&b->classes, entry.key);
-        if (other != HF_MAP_ABSENT)
-            hf_map_put(other == entry.value ? &kept : &changed, entry.value, true);
+        if (other == HF_MAP_ABSENT)
+            continue;
+        hf_map_put(other == entry.value ? &kept : &changed_in_a, entry.value, true);
+        if (other != entry.value)
+            hf_map_put(&changed_in_b, other, true);
     }
-    bool share = kept.count > 0 && changed.count * TOLERATED_ONE_IN <= kept.count;
+    size_t changed_count = HF_MAX(changed_in_a.count, changed_in_b.count);
+    bool share = kept.count > 0 && changed_count * TOLERATED_ONE_IN <= kept.count;
     hf_map_clear(&kept);
-    hf_map_clear(&changed);
+    hf_map_clear(&changed_in_a);
+    hf_map_clear(&changed_in_b);
     return share;
 }

@@ -6,6 +6,7 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { corpus, json, run, scratch } from '../support/heapflame.mjs';
 import { runProgram } from '../support/snapshots.mjs';
+import { Snapshot } from '../support/synthetic.mjs';
 
 const app = (leaks) => `class Handle {}
 const cache = [], handles = [];
@@ -56,6 +57,16 @@ test('each process has a verdict, even two runs of one program, and the worst co
   assert.deepEqual(answer.series.map((series) => series.verdict), ['leak', 'clean', 'clean']);
   assert.deepEqual(answer.series.map((series) => series.files).sort(), [healthy, leaky, twin].map(all).sort());
   assert.deepEqual(answer.leaks.map((leak) => [leak.holder, leak.series]), [['cache', 0]]);
+});
+
+test("two workers that start alike are told apart, though one's later objects are all of one class", () => {
+  const worker = (laterClass) => {
+    const heap = new Snapshot();
+    for (let i = 0; i < 200; i++) heap.edge(heap.global, 'element', i, heap.object(i < 100 ? `Early${i}` : laterClass(i)));
+    return fileOf(String(heap));
+  };
+  const files = [worker(() => 'Object'), worker((i) => `Late${i}`)];
+  for (const order of [files, [...files].reverse()]) assert.equal(json(['leaks', ...order]).same_process, false);
 });
 
 test('one snapshot from each of several processes is one series, judged by size', () => {
