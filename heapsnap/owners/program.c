@@ -294,8 +294,10 @@ hf_program *hf_program_new(const hf_graph *graph, const hf_files *files, const h
     program->detached = detached;
     program->roles = hf_find_roles(graph);
     program->scopes = hf_find_scopes(graph, program->roles);
-    if (!files->has_version_1_names)
+    if (!files->has_version_1_names) {
         program->components = hf_find_components(graph, detached);
+        program->kin = hf_find_kin(graph);
+    }
 
     finder f = {.program = program, .graph = graph, .process = HF_NONE};
     survey(&f);
@@ -325,6 +327,7 @@ void hf_program_free(hf_program *program)
     hf_free(program->roles);
     hf_free(program->dom.items);
     hf_components_clear(&program->components);
+    hf_kin_clear(&program->kin);
     hf_scopes_clear(&program->scopes);
     hf_map_clear(&program->variable_files);
     hf_free(program->anchors.items);

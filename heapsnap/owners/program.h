@@ -5,6 +5,7 @@
 #include "heapsnap/owners/components.h"
 #include "heapsnap/owners/dom.h"
 #include "heapsnap/owners/files.h"
+#include "heapsnap/owners/kin.h"
 #include "heapsnap/owners/scopes.h"
 
 /* In the order that they get to claim what several hold. */
@@ -38,6 +39,7 @@ typedef struct {
     hf_scopes scopes;
     hf_dom_tree dom;
     hf_components components;
+    hf_kin kin;
     hf_map variable_files; /* by edge from an anchored scope of a bundle: the declaring file */
     HF_ARRAY(hf_anchor) anchors; /* the app's first, then packages', then the runtime's */
 } hf_program;

@@ -8,6 +8,7 @@
 
 typedef enum {
     TIER_PROGRAM,
+    TIER_BYPASS,   /* into a tree, other than from the parent or by a variable */
     TIER_INDIRECT, /* prototypes, WeakMap values, and what the browser keeps for the program */
     TIER_HANDLES,  /* objects that the call stack or native code holds */
     TIER_ENGINE,
@@ -79,6 +80,8 @@ static tier tier_of(const search *s, hf_role from, uint32_t edge, uint32_t refer
     if (type == HF_EDGE_PAIR_TABLE || to == HF_ROLE_BROWSER ||
         (type == HF_EDGE_PROPERTY && hf_edge_word(s->graph, edge) == HF_WORD_PROTO))
         return TIER_INDIRECT;
+    if (from != HF_ROLE_SCOPE && hf_bypasses_parent(&s->out.program->kin, edge, referent))
+        return TIER_BYPASS;
     return TIER_PROGRAM;
 }
 

@@ -45,6 +45,26 @@ test('ES modules are named by their paths, not by escaped URLs, beside CommonJS'
   assertHolds('(app);my app/old.cjs', 70_000, stacks);
 });
 
+test("a tree's node is under its parent, though an index has a shorter path to it", () => {
+  const { at } = runProgram({ 'app.js': `
+    class Leaf { constructor(parent, body) { this.parent = parent; this.body = body; } }
+    const index = [], orphans = [], project = { tree: { trunk: {} } }, named = new Leaf(project.tree, text(30_000, 'n'));
+    {
+      const { tree } = project, { trunk } = tree;
+      Object.assign(tree, { named });
+      trunk.parent = tree;
+      trunk.leaves = Array.from({ length: 50 }, (_, i) => new Leaf(trunk, text(1000, i)));
+      index.push(...trunk.leaves);
+      orphans.push(new Leaf(trunk, text(20_000, 'o')));
+    }
+    globalThis.all = () => [index, orphans, project, named];
+    snapshot();` });
+  const stacks = bare(folded([at(1)]));
+  assertHolds('(app);app.js;project: Object;.tree: Object;.trunk: Object;.leaves: Array', 50_000, stacks);
+  assertHolds('(app);app.js;orphans: Array', 20_000, stacks);
+  assertHolds('(app);app.js;named: Leaf', 30_000, stacks);
+});
+
 test('siblings merge, and backing stores are part of their owner', () => {
   assertHolds('(app);app.js;sessions: Map;[]: Session;.token: string', 2000 * 200);
   assert.equal(weigh(owners, '(app)', 'system /') + weigh(owners, '(app)', '(object elements)'), 0);
