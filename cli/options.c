@@ -42,7 +42,8 @@ const hf_option hf_under_options[] = {
 
 const hf_option hf_series_options[] = {
     {"ignore", HF_OPTION_REGEX, "REGEX", "Leave out the holders that match; may be repeated"},
-    {"noise-floor", HF_OPTION_BYTES, "SIZE", "Less growth is noise (default: 50kB, or 0.05%)"},
+    {"noise-floor", HF_OPTION_BYTES, "SIZE",
+     "Less growth is noise (50kB or 0.05%; profiles: 100kB)"},
     {"iterations", HF_OPTION_COUNT, "N", "The work ran N times between snapshots: count by call"},
     {0},
 };
