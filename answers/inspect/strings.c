@@ -33,11 +33,13 @@ hf_status hf_answer_strings(hf_answer *out, const hf_request *request, hf_error 
         hf_duplicate_strings(heap, match, hf_row_limit(request, SCREENFUL));
     hf_string_report pinned = hf_pinned_strings(heap, match, hf_row_limit(request, SCREENFUL));
 
+    bool is_unproven = has_unproven_row(duplicates.table);
+    const char *waste = is_unproven ? "Duplicate strings may waste" : "Duplicate strings waste";
     hf_document_say(&out->document, HF_PART_HEADLINE, "%s %s",
-                    match ? "Strings that match take" : "Duplicate strings waste",
+                    match ? "Strings that match take" : waste,
                     hf_bytes_text(duplicates.bytes).text);
     hf_document_table(&out->document, "strings", "", duplicates.table);
-    if (has_unproven_row(duplicates.table))
+    if (is_unproven)
         hf_document_say(
             &out->document, HF_PART_LINE,
             "Unproven: V8 cut the text, so only the start and the size are known to be equal.");

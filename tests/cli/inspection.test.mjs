@@ -94,6 +94,7 @@ test('null and true are spelt out where V8 calls them oddballs', () => {
 
 test('strings that a raised limit has cut are not proven equal', () => {
   assert.deepEqual(json(['strings', snapshot, '--match', '^p{2000}']).strings.map(({ count, proven }) => [count, proven]), [[2, false]]);
+  assert.match(run(['strings', snapshot, '--limit', 0]).stdout, /^Duplicate strings may waste/);
 });
 
 test('stacks that end where V8 cuts them get a caveat', () => {
