@@ -284,7 +284,9 @@ static hf_bits *far_locations(const hf_remapper *r)
     hf_bits *locations = NULL;
     for (uint32_t number = 0; number < r->files.count; number++) {
         const hf_indexes *own = &r->files.items[number].locations;
-        bool is_app = hf_kind_of_script(hf_strings_get(&r->urls, number)) == HF_KIND_APP_CODE;
+        hf_text url = hf_strings_get(&r->urls, number);
+        /* WebAssembly's functions have numbers for names, and offsets for columns. */
+        bool is_app = hf_kind_of_script(url) == HF_KIND_APP_CODE && !hf_text_starts(url, "wasm:");
         for (size_t i = 0; is_app && i < own->count; i++) {
             if (r->graph->locations.items[own->items[i]].column <= HF_MINIFIED_COLUMN)
                 continue;

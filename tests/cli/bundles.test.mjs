@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { esbuild, newFolder } from '../support/builds.mjs';
 import { corpus, folded, json, root, run, weigh } from '../support/heapflame.mjs';
+import { runProgram } from '../support/snapshots.mjs';
 
 const withEsbuild = (options) => (folder) => esbuild(folder, { entryPoints: ['src/main.js'], ...options });
 const modules = { format: 'esm', splitting: true, outExtension: { '.js': '.mjs' } };
@@ -78,6 +79,17 @@ test('without a map, a warning says how to get one', () => {
   assert.match(json(['summary', path]).warnings.join(), /main\.js is minified and has no source map.*--source-maps/);
   assert.deepEqual(json(['summary', path, '--no-source-maps']).warnings, []);
   assert.deepEqual(json(['summary', series[0]]).warnings, []);
+});
+
+test("the WebAssembly in Node's fetch is not taken for a minified app", () => {
+  const program = runProgram({
+    'app.js': `const server = require('http').createServer((request, response) => response.end()).listen(0, '127.0.0.1', async () => {
+      await fetch('http://127.0.0.1:' + server.address().port);
+      snapshot();
+      process.exit();
+    });`,
+  });
+  assert.deepEqual(json(['summary', program.at(1)]).warnings, []);
 });
 
 const files = newFolder();
