@@ -10,7 +10,12 @@ bool hf_cause_dom_listeners(hf_cause_facts *out, hf_inquiry *q)
     bool is_own = own != HF_NONE && q->scene->ledger->tree->parent[own] == q->leak->entries &&
                   hf_objects_gained(q->scene->ledger, own) >=
                       hf_objects_gained(q->scene->ledger, q->leak->entries);
-    return hf_settle_cause(out, q, HF_CAUSE_LISTENERS, is_own ? own : q->leak->entries);
+    hf_settle_cause(out, q, HF_CAUSE_LISTENERS, q->leak->entries);
+    /* A history takes functions of one name for one, and most listeners are anonymous. */
+    const hf_owners *newest = &q->scene->heap->owners;
+    if (is_own)
+        out->count = newest->profile->notes[newest->frame_of[q->callback]].object_count;
+    return true;
 }
 
 static bool is_animation_controller(hf_frame frame)
