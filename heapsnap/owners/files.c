@@ -1,12 +1,8 @@
 #include "heapsnap/owners/files.h"
 
+#include "base/path.h"
 #include "base/privacy.h"
 #include "heapsnap/owners/modules.h"
-
-static bool is_separator(char c)
-{
-    return c == '/' || c == '\\';
-}
 
 static bool is_remote(hf_text path)
 {
@@ -51,15 +47,28 @@ static hf_text common_root(const hf_files *files, bool remote)
         size_t same = 0;
         while (same < root.length && same < path.length && root.data[same] == path.data[same])
             same++;
-        while (same && !is_separator(path.data[same - 1]))
+        while (same && !hf_is_path_separator(path.data[same - 1]))
             same--;
         root = hf_text_take(path, same);
     }
     return root;
 }
 
+static void add_slashed(hf_files *files, hf_text path)
+{
+    bool is_windows = hf_path_root_length(path) > 1 || hf_text_starts(path, "\\\\");
+    char *copy = hf_text_copy(is_windows ? path : hf_text_of(""));
+    hf_text slashed = {copy, is_windows ? path.length : 0};
+    for (char *c = copy; (c = strchr(c, '\\'));)
+        *c = '/';
+    hf_strings_append(&files->slashed, slashed);
+    hf_free(copy);
+}
+
 void hf_find_roots(hf_files *files)
 {
+    for (uint32_t i = 0; i < hf_strings_count(&files->paths); i++)
+        add_slashed(files, hf_strings_get(&files->paths, i));
     files->local_root = common_root(files, false);
     files->remote_root = common_root(files, true);
 }
@@ -104,6 +113,7 @@ hf_files hf_find_files(const hf_graph *graph)
 void hf_files_clear(hf_files *files)
 {
     hf_strings_clear(&files->paths);
+    hf_strings_clear(&files->slashed);
     hf_map_clear(&files->bundles);
 }
 
@@ -133,12 +143,21 @@ uint32_t hf_source_file_of_closure(const hf_files *files, const hf_graph *graph,
                        : hf_file_of_closure(files, graph, closure);
 }
 
+static hf_text with_slashes(const hf_files *files, hf_text path)
+{
+    uint32_t file = hf_strings_find(&files->paths, path);
+    hf_text slashed =
+        file < hf_strings_count(&files->slashed) ? hf_strings_get(&files->slashed, file) : path;
+    return slashed.length ? slashed : path;
+}
+
 static hf_file describe_path(const hf_files *files, hf_text path)
 {
-    hf_file file = {.kind = hf_kind_of_script(path), .name = path, .path = path};
+    hf_text shown = with_slashes(files, path);
+    hf_file file = {.kind = hf_kind_of_script(path), .name = shown, .path = path};
     if (file.kind == HF_KIND_PACKAGE_CODE) {
-        file.package = hf_package_in_path(path);
-        hf_text inside = hf_text_drop(path, (size_t)(file.package.data - path.data));
+        file.package = hf_package_in_path(shown);
+        hf_text inside = hf_text_drop(shown, (size_t)(file.package.data - shown.data));
         size_t length = file.package.length;
         file.name = length < inside.length ? hf_text_drop(inside, length + 1) : inside;
     } else if (hf_text_ends(path, HF_RECORDER_FILE)) {
@@ -150,7 +169,7 @@ static hf_file describe_path(const hf_files *files, hf_text path)
         hf_text root = is_remote(path) ? files->remote_root : files->local_root;
         if (hf_text_equal(hf_text_take(path, root.length), root))
             file.name =
-                root.length < path.length ? hf_text_drop(path, root.length) : hf_text_of("(page)");
+                root.length < path.length ? hf_text_drop(shown, root.length) : hf_text_of("(page)");
     }
     return file;
 }

@@ -11,6 +11,7 @@
 typedef struct {
     hf_strings paths;
     uint32_t alias_end; /* up to here, paths are pairs: one that ran, then the one to show */
+    hf_strings slashed; /* per path: the same with "/" if it is a Windows path, or else empty */
     hf_text local_root, remote_root; /* what the app's paths have in common */
     const hf_graph *graph;           /* NULL for a profile's files */
     hf_map bundles;                  /* by file: the graph's string that stands for its path */
@@ -21,7 +22,7 @@ typedef struct {
 typedef struct {
     hf_frame_kind kind; /* app, package or runtime code */
     hf_text package;    /* empty outside packages */
-    hf_text name;       /* relative to the app's root, or to the package */
+    hf_text name;       /* relative to the app's root, or to the package; with "/" on any system */
     hf_text path;
 } hf_file;
 
@@ -29,7 +30,7 @@ typedef struct {
 hf_files hf_find_files(const hf_graph *graph);
 void hf_files_clear(hf_files *files);
 
-/* Sets the two roots, once all the paths are there. */
+/* Sets the two roots and `slashed`, once all the paths are there. */
 void hf_find_roots(hf_files *files);
 
 /* The number of the file at this URL, or HF_NONE if none of the scripts is from it. */

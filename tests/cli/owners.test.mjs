@@ -1,6 +1,7 @@
 // The rules of the owner tree, and the other views of a snapshot.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { folded, json, run, weigh } from '../support/heapflame.mjs';
@@ -230,4 +231,16 @@ test("the app's own Module is no file", () => {
       snapshot();`,
   });
   assert.ok(weigh(folded([at(1)]), ';compiled: Array;[]: Module') > 160_000);
+});
+
+test("a snapshot from Windows names its files with slashes, as any other system's does", () => {
+  const { at, folder } = runProgram({
+    'app.js': `const store = require('./lib/store.js'); globalThis.all = () => store; snapshot();`,
+    'lib/store.js': `const rows = [text(50_000, 'a')]; exports.get = () => rows;`,
+  });
+  const onWindows = (path) => JSON.stringify(`C:${path.replaceAll('/', '\\')}`);
+  const copy = join(folder, 'windows.heapsnapshot');
+  writeFileSync(copy, readFileSync(at(1), 'utf8').replace(/"(\/[^"\n]*\.c?js)"/g, (_, path) => onWindows(path)));
+  assert.match(run(['why', copy, 'lib/store.js > rows: Array']).stdout, /1\. lib\/store\.js > rows/);
+  assert.match(run(['tree', copy, '(app)', '--min-percent', 0]).stdout, /lib\/store\.js/);
 });
