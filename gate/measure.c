@@ -68,6 +68,18 @@ static bool is_engine_frame(hf_frame frame)
            (frame.type == HF_FRAME_FILE && hf_text_ends(frame.file, HF_RECORDER_FILE));
 }
 
+/* Frames of one name are one holder, and one that has most of its objects stands for it. */
+static void add_objects(hf_tally *tally, uint32_t item, hf_frame frame, hf_heap_note note)
+{
+    hf_item *holder = &tally->items.items[item];
+    if (note.object_count > holder->count && holder->type == HF_ITEM_HOLDER) {
+        if (holder->count)
+            hf_tally_relocate(tally, item, frame);
+        holder->example_id = note.example_ids[0];
+    }
+    holder->count += note.object_count;
+}
+
 /* The engine's memory is gathered in one group, wherever the owner tree has it. */
 static void add_holders(hf_tally *tally, const hf_profile *owners)
 {
@@ -84,9 +96,9 @@ static void add_holders(hf_tally *tally, const hf_profile *owners)
             places[node] = add_file(tally, parent, frame.name, frame.file);
         else
             places[node] = hf_tally_child(tally, parent, frame);
-        bool is_engine = tally->items.items[places[node]].area == HF_AREA_ENGINE;
-        add(tally, places[node], owners->metrics.items[0].self[node],
-            is_engine ? 0 : owners->notes[node].object_count);
+        add(tally, places[node], owners->metrics.items[0].self[node], 0);
+        if (tally->items.items[places[node]].area != HF_AREA_ENGINE)
+            add_objects(tally, places[node], frame, owners->notes[node]);
     }
     add(tally, engine, owners->metrics.items[0].self[HF_ROOT], 0);
     hf_free(places);

@@ -98,6 +98,13 @@ uint32_t hf_tally_child(hf_tally *tally, uint32_t parent, hf_frame frame)
     return child;
 }
 
+void hf_tally_relocate(hf_tally *tally, uint32_t item, hf_frame namesake)
+{
+    namesake.name = portable_name(&tally->text, namesake.name);
+    namesake.kind = hf_item_frame(tally, item).kind;
+    tally->tree->frame[item] = hf_profile_intern(tally->tree, namesake);
+}
+
 uint32_t hf_tally_group(hf_tally *tally, hf_frame_type type)
 {
     return hf_tally_child(tally, HF_ROOT, hf_fixed_frame(type));

@@ -42,8 +42,9 @@ typedef struct {
 typedef struct {
     hf_item_type type;
     hf_area area;
-    hf_band bytes; /* with its descendants' */
-    int64_t count; /* of the objects that it names; the most of any run */
+    hf_band bytes;       /* with its descendants' */
+    int64_t count;       /* of the objects that it names; the most of any run */
+    uint64_t example_id; /* one of those, in the snapshot that was measured; or 0 */
 } hf_item;
 
 typedef struct {
@@ -70,6 +71,9 @@ void hf_tally_free(hf_tally *tally);
 /* The child with this frame's name, added if it is new. The texts must not be the tally's. */
 uint32_t hf_tally_child(hf_tally *tally, uint32_t parent, hf_frame frame);
 uint32_t hf_tally_group(hf_tally *tally, hf_frame_type type);
+
+/* Gives a holder the place in the source of another frame of its name. */
+void hf_tally_relocate(hf_tally *tally, uint32_t item, hf_frame namesake);
 
 /* The group at the top of an area that is no part of the total. */
 hf_frame hf_area_frame(hf_area area);

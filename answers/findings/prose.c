@@ -172,12 +172,13 @@ void hf_tell_what(hf_names *out, const hf_finding *finding)
     end_line(out, &line);
 }
 
-static void write_declaration(hf_sink *out, const hf_finding *f)
+void hf_write_declaration(hf_sink *out, const hf_finding *f)
 {
     if (!f->declared.path)
         return;
     const char *at = f->declared.line ? "at" : "in";
-    if (f->declaration_type == HF_DECLARED_VARIABLE && strcmp(f->declarer, f->holder) == 0)
+    if (f->declaration_type == HF_DECLARED_VARIABLE && f->holder &&
+        strcmp(f->declarer, f->holder) == 0)
         hf_sink_printf(out, "declared %s ", at);
     else if (f->declaration_type == HF_DECLARED_VARIABLE)
         hf_sink_printf(out, "%s is declared %s ", f->declarer, at);
@@ -247,7 +248,7 @@ void hf_tell_where(hf_names *out, const hf_finding *finding)
     bool adds = f->grows_at.path || f->writes.count;
     /* Beside the line that adds, a package's own declaration is one more place to no purpose. */
     if (!adds || hf_place_is_in_app(f->declared))
-        write_declaration(&line, f);
+        hf_write_declaration(&line, f);
     end_line(out, &line);
     tell_stack(out, f);
     if (!f->stack.count)

@@ -11,6 +11,9 @@ void hf_write_place(hf_sink *out, hf_place place);
 /* "sendHeartbeat (server.js:20)", or "the function at app.js:12, in describeRequest". */
 void hf_write_definition(hf_sink *out, hf_definition function);
 
+/* "bus is declared at store.js:2"; nothing if that is unknown. */
+void hf_write_declaration(hf_sink *out, const hf_finding *finding);
+
 /* "gains 1.3 MB and 400 functions per interval". */
 void hf_write_rate(hf_sink *out, const hf_finding *finding);
 

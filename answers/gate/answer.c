@@ -1,9 +1,11 @@
 #include "answers/gate/answer.h"
 
+#include "answers/findings/prose.h"
 #include "answers/gate/prose.h"
 #include "answers/output.h"
 #include "answers/suggest.h"
 #include "base/outfile.h"
+#include "heapsnap/leaks/explain.h"
 #include "heapsnap/owners/labels.h"
 #include "render/document.h"
 #include "render/junit.h"
@@ -91,6 +93,26 @@ static void add_how_to_accept(hf_document *document, const hf_outcome *o)
     hf_sink_free(&command);
 }
 
+static void write_declaration(hf_sink *out, const hf_heap *heap, const hf_tally *tally,
+                              hf_culprit culprit)
+{
+    uint64_t id = tally->items.items[hf_culprit_head(tally->tree, culprit)].example_id;
+    if (!id)
+        return;
+    hf_finding finding = hf_explain_holder(heap, id);
+    if (finding.declared.line) {
+        hf_sink_puts(out, "; ");
+        hf_write_declaration(out, &finding);
+    }
+    hf_finding_clear(&finding);
+}
+
+/* Markdown is read in a pull request or a job's summary, by someone who lacks the snapshot. */
+static bool is_read_elsewhere(const hf_request *request)
+{
+    return hf_chosen_format(request, HF_DOCUMENT_FORMATS) == HF_FORMAT_MARKDOWN;
+}
+
 static void add_failure(hf_document *document, const hf_outcome *o, const hf_result *result)
 {
     const hf_tally *tally = result->comparison->tally;
@@ -101,11 +123,13 @@ static void add_failure(hf_document *document, const hf_outcome *o, const hf_res
         hf_document_say(document, HF_PART_DETAIL, "reason for the limit: %s", result->rule->reason);
     for (size_t i = 0; i < result->blame.count; i++) {
         hf_write_culprit(&prose, result->comparison, &result->blame, i);
+        if (o->heap && result < o->verdict->results.items + SCREENFUL) /* each takes a search */
+            write_declaration(&prose, o->heap, tally, result->blame.charges[i].culprit);
         say(document, HF_PART_DETAIL, &prose);
     }
     uint32_t worst = result->blame.count ? result->blame.charges[0].culprit.holder : HF_ROOT;
     if (!tally->is_profile && tally->items.items[worst].type == HF_ITEM_HOLDER &&
-        tally->items.items[worst].area != HF_AREA_ENGINE) {
+        tally->items.items[worst].area != HF_AREA_ENGINE && !is_read_elsewhere(o->request)) {
         hf_write_holder_path(&prose, tally->tree, worst);
         hf_suggest(document, o->request, "why", o->request->files.items[0],
                    hf_sink_contents(&prose));

@@ -4,11 +4,13 @@
 
 #include "answers/answers.h"
 #include "gate/verdict.h"
+#include "heapsnap/heap.h"
 
 typedef struct {
     const hf_request *request;
     const hf_comparison *comparison;
     const hf_verdict *verdict;
+    const hf_heap *heap;        /* that was checked; NULL for a profile */
     bool baseline_is_recording; /* a snapshot or a profile, and not a baseline file */
 } hf_outcome;
 

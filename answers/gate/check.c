@@ -40,6 +40,7 @@ typedef struct {
     hf_budgets budgets;
     hf_tally *baseline;
     bool baseline_is_recording;
+    hf_input input;
     hf_namings run;
     hf_tally *tally;   /* the one of `run` that has the baseline's names */
     hf_budgets others; /* the rules that need the other one */
@@ -52,8 +53,10 @@ static hf_status rename_baseline(inputs *in, const hf_request *request, hf_error
     hf_request again = *request;
     again.warnings = &given_before;
     hf_namings both;
+    hf_input input;
     hf_status status =
-        hf_load_run(&both, &again, request->gate.baseline, in->tally, &in->budgets, err);
+        hf_load_run(&both, &input, &again, request->gate.baseline, in->tally, &in->budgets, err);
+    hf_input_clear(&input);
     hf_tally_free(in->baseline);
     hf_tally_free(both.today);
     in->baseline = both.version_1;
@@ -84,7 +87,7 @@ static hf_status read_inputs(inputs *in, const hf_request *request, hf_error *er
         status = hf_load_baseline(&in->baseline, &in->baseline_is_recording, request, baseline_path,
                                   err);
     if (status == HF_OK)
-        status = hf_load_run(&in->run, request, path, in->baseline, &in->budgets, err);
+        status = hf_load_run(&in->run, &in->input, request, path, in->baseline, &in->budgets, err);
     if (status == HF_OK && in->baseline)
         status =
             hf_check_comparable(request, in->baseline, baseline_path, in->run.today, path, err);
@@ -117,7 +120,9 @@ static hf_status judge(hf_answer *out, const hf_request *request, inputs *in, hf
         hf_hide_version_1_keys(in->run.version_1);
     out->is_finding = verdict.failure_count > 0;
     hf_status status = hf_report_outcome(
-        out, &(hf_outcome){request, &comparison, &verdict, in->baseline_is_recording}, err);
+        out,
+        &(hf_outcome){request, &comparison, &verdict, in->input.heap, in->baseline_is_recording},
+        err);
     hf_free(verdict.results.items);
     hf_comparison_clear(&comparison);
     hf_comparison_clear(&other);
@@ -130,6 +135,7 @@ hf_status hf_answer_check(hf_answer *out, const hf_request *request, hf_error *e
     hf_status status = read_inputs(&in, request, err);
     if (status == HF_OK)
         status = judge(out, request, &in, err);
+    hf_input_clear(&in.input);
     hf_tally_free(in.run.today);
     hf_tally_free(in.run.version_1);
     hf_tally_free(in.baseline);

@@ -2,7 +2,7 @@
 #ifndef HF_ANSWERS_GATE_LOAD_H
 #define HF_ANSWERS_GATE_LOAD_H
 
-#include "answers/request.h"
+#include "answers/load/input.h"
 #include "gate/naming.h"
 
 /* A whole snapshot, or a profile of bytes. *out is NULL on failure. */
@@ -11,9 +11,9 @@ hf_status hf_load_recording(hf_tally **out, const hf_request *request, const cha
 
 /*
  * The same, and also under the names of version 1 if the budgets or the baseline, which may be
- * NULL, could need them. The caller frees both tallies in any case.
+ * NULL, could need them. The caller frees both tallies and clears *input in any case.
  */
-hf_status hf_load_run(hf_namings *out, const hf_request *request, const char *path,
+hf_status hf_load_run(hf_namings *out, hf_input *input, const hf_request *request, const char *path,
                       const hf_tally *baseline, const hf_budgets *budgets, hf_error *err);
 
 /* A baseline file, or else a recording. *out is NULL on failure. */

@@ -96,7 +96,8 @@ static void write_name(hf_sink *out, const hf_profile *tree, hf_culprit culprit)
     hf_write_culprit_name(out, tree, culprit);
     hf_text name = hf_text_drop(hf_sink_contents(out), start);
     hf_frame frame = hf_profile_node_frame(tree, culprit.holder);
-    if (hf_text_equal(name, frame.slot_name) || frame.kind == HF_KIND_GROUP)
+    if (hf_text_equal(name, frame.slot_name) || hf_text_equal(name, frame.name) ||
+        frame.kind == HF_KIND_GROUP)
         out->length = start;
     else
         hf_sink_puts(out, ", at ");

@@ -237,6 +237,14 @@ static hf_finding explain(hf_scene *scene, const hf_leak *leak, const subject *s
     return finding;
 }
 
+static void scene_clear(hf_scene *scene)
+{
+    hf_free(scene->first_steps);
+    hf_sources_free(scene->sources);
+    hf_slot_cache_clear(&scene->slots);
+    hf_nouns_clear(&scene->nouns);
+}
+
 hf_findings hf_explain_leaks(hf_growth *growth, const hf_history *history, const hf_heap *newest,
                              hf_explain_options options)
 {
@@ -268,9 +276,23 @@ hf_findings hf_explain_leaks(hf_growth *growth, const hf_history *history, const
     }
     growth->leaks.count = findings.count;
     hf_free(subjects);
-    hf_free(scene.first_steps);
-    hf_sources_free(scene.sources);
-    hf_slot_cache_clear(&scene.slots);
-    hf_nouns_clear(&scene.nouns);
+    scene_clear(&scene);
     return findings;
+}
+
+hf_finding hf_explain_holder(const hf_heap *heap, uint64_t id)
+{
+    hf_finding finding = {0};
+    uint32_t node = hf_node_with_id(heap->graph, id);
+    uint32_t step = 0;
+    while (step < heap->reach.count && heap->reach.steps[step].node != node)
+        step++;
+    if (step == heap->reach.count)
+        return finding;
+    hf_scene scene = {.heap = heap, .sources = hf_sources_new(heap)};
+    hf_inquiry inquiry = {
+        .scene = &scene, .graph = heap->graph, .steps = heap->reach.steps, .out = &finding};
+    hf_find_declaration(&inquiry, step);
+    scene_clear(&scene);
+    return finding;
 }

@@ -20,4 +20,10 @@ typedef struct {
 hf_findings hf_explain_leaks(hf_growth *growth, const hf_history *history, const hf_heap *newest,
                              hf_explain_options options);
 
+/*
+ * A finding that has only the declaration of the holder with this id, if that is known. The heap
+ * has its owners. The caller clears the result.
+ */
+hf_finding hf_explain_holder(const hf_heap *heap, uint64_t id);
+
 #endif

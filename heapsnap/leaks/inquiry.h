@@ -62,6 +62,9 @@ void hf_describe_entries(hf_inquiry *inquiry);
 void hf_recognize_causes(hf_inquiry *inquiry);
 void hf_find_places(hf_inquiry *inquiry);
 
+/* The part of that which needs no leak: where the slot of a step, or one above, is declared. */
+void hf_find_declaration(const hf_inquiry *q, uint32_t head);
+
 static inline hf_frame hf_frame_at(const hf_inquiry *q, uint32_t frame)
 {
     return hf_ledger_frame(q->scene->ledger, frame);

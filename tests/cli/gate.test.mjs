@@ -153,6 +153,23 @@ test("what Node holds is named by the app's callback", () => {
   assert.match(fails(app(1000, { more }), ...against('5%')).results[0].subject, /timers.* with sendHeartbeat\(\)$/);
 });
 
+test('of two anonymous functions in one holder, the line is of the one that piles up', () => {
+  const hooks = (count) => ({
+    more: `const hooks = [() => 0];
+      for (const session of sessions(${count})) hooks.push(() => session);
+      exports.hooks = () => hooks;`,
+  });
+  const { stdout } = run(['check', app(1000, hooks(1000)), ...against('5%')], { status: 1 });
+  assert.match(stdout, /hooks: Array \(\+1,001 × anonymous\(\) at \S*server\.js:9\)/);
+});
+
+test("Markdown gives the holder's line, and no command to run on a snapshot that its reader lacks", () => {
+  const said = (format) => run(['check', grown, ...against('5%'), '--format', format], { status: 1 }).stdout;
+  assert.match(said('markdown'), /cache: Map .*; cache is declared at server\.js:5\n/);
+  assert.doesNotMatch(said('markdown'), /next:/);
+  assert.match(said('text'), /next: heapflame why/);
+});
+
 test('each kind of rule measures its own subject', () => {
   const summary = json(['summary', grown]);
   const sessions = summary.classes.find((row) => row.name === 'Session');

@@ -18,8 +18,6 @@ uint32_t hf_function_behind(const hf_graph *graph, uint32_t node);
 
 /* declaration.c */
 
-void hf_find_declaration(const hf_inquiry *q, uint32_t head);
-
 /* Where the variable is declared that the step's slot is. The token may be HF_NONE. */
 hf_spot hf_declaration_at(const hf_inquiry *q, uint32_t step);
 
