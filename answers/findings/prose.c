@@ -293,7 +293,7 @@ void hf_tell_notes(hf_names *out, const hf_finding *finding)
         write_place_in_function(&line, f->uses.items[i]);
     }
     end_line(out, &line);
-    if (f->stale_file)
+    if (f->stale_file && !f->stack.count)
         HF_PUSH(
             out,
             hf_format(
