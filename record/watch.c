@@ -141,6 +141,14 @@ static bool is_worth_chasing(const hf_watch *watch)
            seconds - 2 * watch->interval.seconds <= seconds_left(watch);
 }
 
+/* An array grows by half at a time, so one that fills steadily can rest for a third of its life. */
+static bool is_long_enough_for_clean(const hf_watch *watch)
+{
+    const double *ran_seconds = watch->window.ran_seconds;
+    return watch->interval.seconds >= clean_interval_seconds &&
+           ran_seconds[HF_WINDOW_SIZE - 1] >= 2 * ran_seconds[0];
+}
+
 static move choose_move(const hf_watch *watch, const history *past)
 {
     const hf_assessment *found = &watch->assessment;
@@ -160,7 +168,7 @@ static move choose_move(const hf_watch *watch, const history *past)
         return past->agreeing >= WINDOWS_FOR_LEAK || is_convincing ? STOP : SLIDE;
     if (has_latecomer(watch->pacer.subject))
         return SLIDE;
-    return interval_seconds >= clean_interval_seconds ? STOP : WIDEN;
+    return is_long_enough_for_clean(watch) ? STOP : WIDEN;
 }
 
 static hf_stretch doubled(hf_stretch stretch)
