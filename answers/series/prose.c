@@ -66,7 +66,7 @@ static void add_native_dismissal(hf_table *table, const hf_native_growth *native
         return;
     char *reason = native->trend == HF_NATIVE_IGNORED
                        ? hf_format("it matches --ignore")
-                       : hf_format("RSS keeps growing, but under its floor of %s",
+                       : hf_format("unexplained RSS grows, but by under %s",
                                    hf_bytes_text(native->floor_bytes).text);
     hf_table_add(table, (hf_cell[]){hf_cell_string(HF_NATIVE_HOLDER), hf_cell_string(reason),
                                     hf_cell_table(hf_bytes_list(native->rss_bytes.items,

@@ -71,6 +71,19 @@ static bool is_code(const hf_profile *tree, uint32_t node)
     return type == HF_FRAME_CODE || type == HF_FRAME_SHAPES;
 }
 
+void hf_history_leave_out(hf_history *history, size_t snapshot, const hf_spare_rooms *rooms)
+{
+    for (size_t i = 0; i < rooms->count; i++) {
+        uint32_t node = history->node_of[snapshot][rooms->items[i].frame];
+        history->bytes[node * history->count + snapshot] -= rooms->items[i].bytes;
+        for (;; node = history->tree->parent[node]) {
+            history->byte_totals[node * history->count + snapshot] -= rooms->items[i].bytes;
+            if (node == HF_ROOT || is_code(history->tree, node))
+                break;
+        }
+    }
+}
+
 static int64_t *add_up(const hf_history *history, const int64_t *own, bool with_code)
 {
     const hf_profile *tree = history->tree;

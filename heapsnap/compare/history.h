@@ -3,6 +3,7 @@
 #define HF_HEAPSNAP_COMPARE_HISTORY_H
 
 #include "alloc/profile.h"
+#include "heapsnap/compare/emptied.h"
 
 /* What the newest snapshot's ids tell. All is NULL where they cannot be compared. */
 typedef struct {
@@ -44,6 +45,9 @@ bool hf_is_frame_dated(const hf_history *history, uint32_t node);
 
 /* Makes these frames count, in each earlier snapshot, only what is still in the newest. */
 void hf_history_keep_survivors(hf_history *history, const hf_indexes *frames);
+
+/* Takes room that is not in use off the sizes of one snapshot. */
+void hf_history_leave_out(hf_history *history, size_t snapshot, const hf_spare_rooms *rooms);
 
 /* Turns a copy of `bytes` or `objects` into totals with descendants. The caller frees it. */
 int64_t *hf_history_totals(const hf_history *history, const int64_t *own);

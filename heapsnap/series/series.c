@@ -44,6 +44,8 @@ hf_status hf_series_judge(hf_series *out, hf_sequence *sequence, const hf_judge_
     out->floor_bytes =
         options->floor_bytes < 0 ? hf_noise_floor(out->total_bytes[0]) : options->floor_bytes;
     out->history = hf_history_new(out->owners, out->count, out->same_process);
+    for (size_t i = 0; i < out->count; i++)
+        hf_history_leave_out(&out->history, i, &sequence->snapshots.items[i].spare_room);
     if (out->last_ids)
         hf_history_add_survival(&out->history, out->newest, out->last_ids, &newest[-1].aged);
     out->sifted = hf_sift_history(&out->history);

@@ -6,6 +6,7 @@
 #define HF_HEAPSNAP_SERIES_SURVEY_H
 
 #include "base/error.h"
+#include "heapsnap/compare/emptied.h"
 #include "heapsnap/compare/identity.h"
 #include "heapsnap/compare/survival.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     int64_t total_bytes;
     hf_fingerprint fingerprint;
     hf_aged aged; /* by the nearest older one that had been read */
+    hf_spare_rooms spare_room;
     /* One of these. The heap stays if it was read last, or came from a pipe. */
     hf_profile *owners;
     hf_heap *heap;

@@ -91,3 +91,13 @@ test('work in flight, batches, borrowed objects, moves and a full cache are no l
     assert.ok(passing.some((name) => name.startsWith(holder)), `${holder} is not among ${passing}`);
   assert.doesNotMatch(run(['leaks', healthy.folder]).stdout, /nothing kept growing/);
 });
+
+test('an array that gains nulls is a leak while its store still has room', () => {
+  const { folder } = runProgram(
+    program('const slots = []; exports.state = () => slots;', 'times(amount(210_000, 20_000, 20_000), () => slots.push(null));'),
+  );
+  const [first, last] = [1, 3].map((number) => json(['tree', `${folder}/${number}.heapsnapshot`, 'slots']).bytes);
+  assert.equal(first, last);
+  const [{ holder, cause, bytes }] = json(['leaks', folder], { status: 1 }).leaks;
+  assert.deepEqual([holder, cause, bytes[2] - bytes[0]], ['slots', 'empty-slots', 40_000 * 8]);
+});

@@ -1,4 +1,5 @@
 /* What JavaScript itself keeps: promises, suspended calls, slices, stacks. */
+#include "heapsnap/compare/emptied.h"
 #include "heapsnap/leaks/causes/causes.h"
 #include "heapsnap/values.h"
 
@@ -67,20 +68,10 @@ bool hf_cause_chain(hf_cause_facts *out, hf_inquiry *q)
 
 bool hf_cause_empty_slots(hf_cause_facts *out, hf_inquiry *q)
 {
-    enum { FEWEST = 100 };
     if (q->example != HF_NONE || q->container == HF_NONE)
         return false;
-    int64_t all = 0;
-    int64_t empty = 0;
-    HF_FOR_EDGES (edge, q->graph, q->steps[q->container].node) {
-        uint32_t value = hf_edge_to(q->graph, edge);
-        if (hf_edge_type_of(q->graph, edge) != HF_EDGE_ELEMENT)
-            continue;
-        all++;
-        empty += !hf_node_is_string(q->graph, value) &&
-                 hf_is_listed(hf_spelling_of(q->graph, value), " null undefined ");
-    }
-    if (empty < FEWEST || empty < all / 2)
+    uint32_t empty = hf_count_emptied_slots(q->graph, q->steps[q->container].node);
+    if (!empty)
         return false;
     *out = (hf_cause_facts){.cause = HF_CAUSE_EMPTY_SLOTS, .count = empty};
     return true;
