@@ -1,5 +1,7 @@
 #include "base/path.h"
 
+#include "base/memory.h"
+
 #include <ctype.h>
 
 static bool has_drive(hf_text path)
@@ -22,4 +24,12 @@ hf_text hf_without_slash_before_drive(hf_text path)
 {
     hf_text rest = path;
     return hf_text_consume(&rest, "/") && has_drive(rest) ? rest : path;
+}
+
+char *hf_slashed_copy(hf_text path)
+{
+    char *copy = hf_text_copy(path);
+    for (char *c = copy; (c = strchr(c, '\\'));)
+        *c = '/';
+    return copy;
 }

@@ -20,6 +20,9 @@ static inline bool hf_path_is_absolute(hf_text path)
 /* What comes before hf_base_name(): empty, or ending in a separator. */
 hf_text hf_folder_part(hf_text path);
 
+/* The same with "/" for each "\". The caller frees it. */
+char *hf_slashed_copy(hf_text path);
+
 /* A file URL puts a slash before a drive, as in "/C:/app". This drops it. */
 hf_text hf_without_slash_before_drive(hf_text path);
 

@@ -2,6 +2,7 @@
 
 #include "alloc/sites.h"
 #include "alloc/tree.h"
+#include "base/path.h"
 #include "heapsnap/devtools/detached.h"
 #include "heapsnap/queries/classes.h"
 
@@ -39,9 +40,7 @@ static uint32_t add_file(hf_tally *tally, uint32_t parent, hf_text name, hf_text
     bool is_whole_path = hf_text_starts(path, "/") && path.length - name.length <= 1;
     if (is_whole_path || (path.length - name.length <= 3 && hf_text_contains(path, ":\\")))
         name = hf_short_path(path);
-    char *portable = hf_text_copy(name);
-    for (char *c = portable; (c = strchr(c, '\\'));)
-        *c = '/';
+    char *portable = hf_slashed_copy(name);
     hf_frame frame = {.name = hf_text_of(portable), .file = path};
     uint32_t file = hf_tally_child(tally, parent, frame);
     hf_free(portable);

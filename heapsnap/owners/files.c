@@ -57,11 +57,8 @@ static hf_text common_root(const hf_files *files, bool remote)
 static void add_slashed(hf_files *files, hf_text path)
 {
     bool is_windows = hf_path_root_length(path) > 1 || hf_text_starts(path, "\\\\");
-    char *copy = hf_text_copy(is_windows ? path : hf_text_of(""));
-    hf_text slashed = {copy, is_windows ? path.length : 0};
-    for (char *c = copy; (c = strchr(c, '\\'));)
-        *c = '/';
-    hf_strings_append(&files->slashed, slashed);
+    char *copy = hf_slashed_copy(path);
+    hf_strings_append(&files->slashed, (hf_text){copy, is_windows ? path.length : 0});
     hf_free(copy);
 }
 

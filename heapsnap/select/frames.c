@@ -1,5 +1,6 @@
 #include "heapsnap/select/frames.h"
 
+#include "base/path.h"
 #include "heapsnap/owners/labels.h"
 #include "heapsnap/select/near.h"
 #include "heapsnap/select/steps.h"
@@ -195,8 +196,15 @@ hf_indexes hf_select_frames(const hf_profile *tree, hf_text target)
         frames_by_pattern, frames_with_names,
     };
     hf_indexes found = {0};
-    for (size_t i = 0; i < HF_COUNT(readings) && !found.count; i++)
+    char *slashed = hf_slashed_copy(target); /* as files are named, whatever the user's system */
+    for (size_t i = 0; i < HF_COUNT(readings) && !found.count; i++) {
         found = readings[i](tree, target);
+        if (!found.count && hf_text_contains(target, "\\")) {
+            hf_free(found.items);
+            found = readings[i](tree, (hf_text){slashed, target.length});
+        }
+    }
+    hf_free(slashed);
     keep_outermost(&found, tree);
     return found;
 }

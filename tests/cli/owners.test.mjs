@@ -242,5 +242,6 @@ test("a snapshot from Windows names its files with slashes, as any other system'
   const copy = join(folder, 'windows.heapsnapshot');
   writeFileSync(copy, readFileSync(at(1), 'utf8').replace(/"(\/[^"\n]*\.c?js)"/g, (_, path) => onWindows(path)));
   assert.match(run(['why', copy, 'lib/store.js > rows: Array']).stdout, /1\. lib\/store\.js > rows/);
+  assert.match(run(['why', copy, 'lib\\store.js > rows']).stdout, /1\. lib\/store\.js > rows/);
   assert.match(run(['tree', copy, '(app)', '--min-percent', 0]).stdout, /lib\/store\.js/);
 });
