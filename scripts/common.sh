@@ -55,8 +55,9 @@ build() {
   configure "$@" && quietly cmake --build "$root/build/$1"
 }
 
-# run_node_tests FILE...: on every core. A skip that tests/support/skips.mjs does not expect fails.
+# run_node_tests FILE...: one more than there are cores, since some mostly wait.
+# A skip that tests/support/skips.mjs does not expect fails.
 run_node_tests() {
-  node --test --test-concurrency="$(nproc)" --test-reporter=spec --test-reporter-destination=stdout \
+  node --test --test-concurrency="$(($(nproc) + 1))" --test-reporter=spec --test-reporter-destination=stdout \
     --test-reporter="$root/tests/support/skips.mjs" --test-reporter-destination=stderr "$@"
 }
