@@ -90,14 +90,38 @@ static int64_t objects_now(const hf_history *history, uint32_t node)
     return hf_history_row(history, history->objects, node)[history->count - 1];
 }
 
+/* Keep-alive connections outlast their requests, and get more as load rises. */
+static bool is_connection(hf_frame frame)
+{
+    return hf_frame_is_instance(frame, HF_ORIGIN_NODE, "Socket") ||
+           hf_frame_is_instance(frame, HF_ORIGIN_NODE, "TLSSocket");
+}
+
+/* Per frame, the bytes in connections that came after the first snapshot and outlast an interval.
+ */
+static int64_t *weigh_lasting_connections(const hf_history *history)
+{
+    const hf_profile *tree = history->tree;
+    size_t previous = history->count - 2;
+    int64_t *bytes = HF_NEW_ZEROED(int64_t, tree->node_count);
+    for (uint32_t node = tree->node_count; node-- > 1;) {
+        const int64_t *kept = hf_history_row(history, history->survival.byte_totals, node);
+        if (is_connection(hf_profile_node_frame(tree, node)))
+            bytes[node] = kept[previous] - (previous ? kept[0] : 0);
+        bytes[tree->parent[node]] += bytes[node];
+    }
+    return bytes;
+}
+
 /* Whether most of what the frame had gained by the snapshot before the last is still there. */
-static bool keeps_its_gains(const hf_history *history, uint32_t node)
+static bool keeps_its_gains(const hf_history *history, uint32_t node, int64_t connection_bytes)
 {
     const int64_t *present = hf_history_row(history, history->byte_totals, node);
     const int64_t *kept = hf_history_row(history, history->survival.byte_totals, node);
     size_t previous = history->count - 2;
     int64_t lasting = previous ? kept[0] : 0;
-    return (kept[previous] - lasting) * 2 > present[previous] - lasting;
+    return (kept[previous] - lasting - connection_bytes) * 2 >
+           HF_MAX(present[previous] - lasting - connection_bytes, 0);
 }
 
 /*
@@ -109,6 +133,7 @@ static hf_bits *find_lasting_lists(const hf_history *history)
     enum { FEWEST_LINKS = 8 };
     const hf_profile *tree = history->tree;
     hf_bits *lasting = hf_bits_new(tree->node_count);
+    int64_t *connection_bytes = weigh_lasting_connections(history);
     hf_map halves = {0}; /* by holder and class */
     for (uint32_t node = 1; node < tree->node_count; node++) {
         hf_frame frame = hf_profile_node_frame(tree, node);
@@ -124,21 +149,15 @@ static hf_bits *find_lasting_lists(const hf_history *history)
         if (other != HF_NONE &&
             llabs(objects_now(history, other) - count) <= count / FEWEST_LINKS &&
             hf_profile_node_frame(tree, holder).kind != HF_KIND_GROUP &&
-            keeps_its_gains(history, holder))
+            keeps_its_gains(history, holder, connection_bytes[holder]))
             hf_bits_add(lasting, holder);
     }
     for (uint32_t node = 1; node < tree->node_count; node++)
         if (hf_bits_has(lasting, tree->parent[node]))
             hf_bits_add(lasting, node);
     hf_map_clear(&halves);
+    hf_free(connection_bytes);
     return lasting;
-}
-
-/* Keep-alive connections outlast their requests, and get more as load rises. */
-static bool is_connection(hf_frame frame)
-{
-    return hf_frame_is_instance(frame, HF_ORIGIN_NODE, "Socket") ||
-           hf_frame_is_instance(frame, HF_ORIGIN_NODE, "TLSSocket");
 }
 
 hf_bits *hf_find_passing(const hf_history *history)

@@ -101,3 +101,16 @@ test('an array that gains nulls is a leak while its store still has room', () =>
   const [{ holder, cause, bytes }] = json(['leaks', folder], { status: 1 }).leaks;
   assert.deepEqual([holder, cause, bytes[2] - bytes[0]], ['slots', 'empty-slots', 40_000 * 8]);
 });
+
+test("idle connections' timers are no leak, though the connections outlast them and get more", () => {
+  const { folder } = runProgram(
+    program(
+      `const { Socket } = require('net'), open = [];`,
+      `times(amount(4, 100, 200), () => open.push(new WeakRef(new Socket())));
+       for (const socket of open) socket.deref().setTimeout(1e6);
+       await new Promise(setImmediate);`,
+    ),
+  );
+  const { dismissed } = json(['leaks', folder, '--limit', 0]);
+  assert.ok(dismissed.some(({ holder, reason }) => holder.startsWith('timerListMap') && reason.startsWith('work in flight')));
+});
