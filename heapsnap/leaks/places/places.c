@@ -90,10 +90,24 @@ static uint32_t head_step(const hf_inquiry *q)
     return q->scene->first_steps[hf_culprit_head(q->scene->ledger->tree, culprit)];
 }
 
+/* A package's function that merely lies in the entries gives its file, which is not worth reading.
+ */
+static void define_callback(hf_definition *out, const hf_inquiry *q)
+{
+    if (q->callback == HF_NONE || out->is_entry || q->out->keeper.cause != HF_CAUSE_COLLECTION ||
+        hf_describe_node(q, q->callback).origin != HF_ORIGIN_PACKAGE) {
+        define(out, q, q->callback);
+        return;
+    }
+    hf_frame function = hf_describe_node(q, q->callback);
+    out->place = hf_place_new(&q->scene->heap->files, function.file, 0, (hf_text){0});
+    out->name = hf_text_copy(function.class_name);
+}
+
 void hf_find_places(hf_inquiry *inquiry)
 {
     const hf_inquiry *q = inquiry;
-    define(&q->out->callback, q, q->callback);
+    define_callback(&q->out->callback, q);
     define(&q->out->own_code, q, q->own_code);
     uint32_t head = head_step(q);
     hf_find_declaration(q, head);
