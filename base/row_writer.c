@@ -1,4 +1,4 @@
-/* Handing text to the system takes as long as making it, so the two go on side by side. */
+/* Two threads make the text, and the one that also hands it to the system makes less of it. */
 #include "base/row_writer.h"
 
 #include "base/parallel.h"
@@ -7,12 +7,17 @@ enum { BLOCK_ROWS = 1 << 16, LONGEST_NUMBER = 20 };
 enum { LONGEST_ROW = HF_WIDEST_ROW * (LONGEST_NUMBER + 1) + 1 };
 
 typedef struct {
-    hf_sink *out;
     hf_row_maker *make_row;
     const void *context;
-    size_t next_row, row_count;
-    char *being_made; /* filled from its end, as digits come last first */
-    hf_text made, to_write;
+    size_t first, end;
+    char *room; /* filled from its end, as digits come last first */
+    hf_text text;
+} block;
+
+typedef struct {
+    hf_sink *out;
+    block *made, *next; /* two of each */
+    bool has_begun;
 } pipeline;
 
 static char *prepend_number(char *start, uint64_t number)
@@ -31,40 +36,50 @@ static char *prepend_number(char *start, uint64_t number)
 
 static void make_block(void *context)
 {
-    pipeline *p = context;
-    size_t first = p->next_row;
-    p->next_row = HF_MIN(first + BLOCK_ROWS, p->row_count);
-    char *end = p->being_made + (p->next_row - first) * LONGEST_ROW;
+    block *b = context;
+    char *end = b->room + (b->end - b->first) * LONGEST_ROW;
     char *start = end;
     uint64_t row[HF_WIDEST_ROW];
-    for (size_t index = p->next_row; index-- > first;) {
-        size_t width = p->make_row(row, p->context, index);
+    for (size_t index = b->end; index-- > b->first;) {
+        size_t width = b->make_row(row, b->context, index);
         if (width)
             *--start = '\n';
         while (width)
             start = prepend_number(start, row[--width]);
     }
-    p->made = (hf_text){start, (size_t)(end - start)};
+    b->text = (hf_text){start, (size_t)(end - start)};
 }
 
-static void write_block(void *context)
+static void write_made(pipeline *p)
+{
+    for (size_t i = 0; i < 2; i++) {
+        hf_sink_write(p->out, hf_text_drop(p->made[i].text, !p->has_begun)); /* its comma */
+        p->has_begun |= p->made[i].text.length > 0;
+    }
+}
+
+static void write_and_make(void *context)
 {
     pipeline *p = context;
-    hf_sink_write(p->out, p->to_write);
+    write_made(p);
+    make_block(&p->next[0]);
 }
 
 void hf_write_rows(hf_sink *out, size_t count, hf_row_maker *make_row, const void *context)
 {
-    size_t block_bytes = HF_MIN(count, BLOCK_ROWS) * LONGEST_ROW;
-    char *blocks[] = {HF_NEW(char, block_bytes), HF_NEW(char, block_bytes)};
-    pipeline p = {.out = out, .make_row = make_row, .context = context, .row_count = count};
-    size_t leading_comma = 1;
-    for (size_t turn = 0; p.next_row < count || p.to_write.length; turn++) {
-        p.being_made = blocks[turn % 2];
-        hf_run_both((hf_job){write_block, &p}, (hf_job){make_block, &p});
-        p.to_write = hf_text_drop(p.made, leading_comma);
-        leading_comma = p.made.length ? 0 : leading_comma;
+    block blocks[4];
+    for (size_t i = 0; i < HF_COUNT(blocks); i++)
+        blocks[i] = (block){make_row, context,
+                            .room = HF_NEW(char, HF_MIN(count, BLOCK_ROWS) * LONGEST_ROW)};
+    pipeline p = {.out = out, .made = blocks, .next = blocks + 2};
+    for (size_t row = 0; row < count;) {
+        p.next[0].first = row;
+        p.next[0].end = p.next[1].first = HF_MIN(row + BLOCK_ROWS / 2, count);
+        p.next[1].end = row = HF_MIN(p.next[1].first + BLOCK_ROWS, count);
+        hf_run_both((hf_job){write_and_make, &p}, (hf_job){make_block, &p.next[1]});
+        p = (pipeline){out, p.next, p.made, p.has_begun};
     }
-    hf_free(blocks[0]);
-    hf_free(blocks[1]);
+    write_made(&p);
+    for (size_t i = 0; i < HF_COUNT(blocks); i++)
+        hf_free(blocks[i].room);
 }

@@ -44,14 +44,6 @@ bool hf_text_contains(hf_text text, const char *needle)
     return hf_text_find(text, hf_text_of(needle)) != HF_NOT_FOUND;
 }
 
-bool hf_text_consume(hf_text *text, const char *prefix)
-{
-    if (!hf_text_starts(*text, prefix))
-        return false;
-    *text = hf_text_drop(*text, strlen(prefix));
-    return true;
-}
-
 hf_text hf_text_split(hf_text *rest, char separator)
 {
     const char *found = rest->length ? memchr(rest->data, separator, rest->length) : NULL;

@@ -94,13 +94,16 @@ size_t hf_text_find_last(hf_text text, hf_text needle);
 bool hf_text_contains(hf_text text, const char *needle);
 
 /* Removes the prefix if it is there, and says whether it was. */
-bool hf_text_consume(hf_text *text, const char *prefix);
-
 static inline bool hf_text_consume_text(hf_text *text, hf_text prefix)
 {
     bool is_there = hf_text_equal(hf_text_take(*text, prefix.length), prefix);
     *text = hf_text_drop(*text, is_there ? prefix.length : 0);
     return is_there;
+}
+
+static inline bool hf_text_consume(hf_text *text, const char *prefix)
+{
+    return hf_text_consume_text(text, hf_text_of(prefix));
 }
 
 /* Returns what precedes the next separator and leaves what follows it in *rest. */
