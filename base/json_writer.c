@@ -22,31 +22,15 @@ static void separate(hf_json_writer *json)
         hf_sink_putc(json->sink, ' ');
 }
 
-static void end_key(const hf_json_writer *json)
-{
-    hf_sink_puts(json->sink, json->open[json->depth].layout == HF_JSON_TIGHT ? ":" : ": ");
-}
-
 hf_sink *hf_put_value(hf_json_writer *json, const char *key)
 {
-    if (!json->after_key)
-        separate(json);
-    json->after_key = false;
+    separate(json);
     if (key) {
         hf_sink_putc(json->sink, '"');
         hf_sink_puts(json->sink, key);
-        hf_sink_putc(json->sink, '"');
-        end_key(json);
+        hf_sink_puts(json->sink, json->open[json->depth].layout == HF_JSON_TIGHT ? "\":" : "\": ");
     }
     return json->sink;
-}
-
-void hf_put_key(hf_json_writer *json, hf_text key)
-{
-    separate(json);
-    hf_sink_json(json->sink, key);
-    end_key(json);
-    json->after_key = true;
 }
 
 static void begin(hf_json_writer *json, const char *key, hf_json_layout layout,

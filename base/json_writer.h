@@ -6,7 +6,7 @@
  *     hf_put_integer(&json, "size", 12);
  *     hf_put_end(&json);
  *
- * A key is NULL outside objects. It is written as it is: for one from a file, use hf_put_key.
+ * A key is NULL outside objects. It is written as it is, so it must not come from a file.
  */
 #ifndef HF_BASE_JSON_WRITER_H
 #define HF_BASE_JSON_WRITER_H
@@ -24,7 +24,6 @@ enum { HF_JSON_WRITER_DEPTH = 12 };
 typedef struct {
     hf_sink *sink;
     unsigned depth, indent;
-    bool after_key;
     struct {
         hf_json_layout layout;
         char closer;
@@ -43,8 +42,5 @@ void hf_put_boolean(hf_json_writer *json, const char *key, bool value);
 
 /* Starts a member. The caller writes exactly one value to the sink that this returns. */
 hf_sink *hf_put_value(hf_json_writer *json, const char *key);
-
-/* Escapes the key of the next value, which is then put with a NULL key. */
-void hf_put_key(hf_json_writer *json, hf_text key);
 
 #endif

@@ -16,12 +16,7 @@
  */
 bool hf_name_is_data(hf_text name);
 
-static inline hf_text hf_public_name(hf_text name)
-{
-    return hf_name_is_data(name) ? hf_text_of(HF_HIDDEN_NAME) : name;
-}
-
-/* The same for a function or a class, whose name may be long, and may have parts. */
+/* A function's or a class's name, or HF_HIDDEN_NAME. It may be long, and may have parts. */
 hf_text hf_public_function_name(hf_text name);
 
 /* The same for a name that is nearly always a built-in class's, however odd it looks. */

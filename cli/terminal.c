@@ -92,17 +92,6 @@ void hf_terminal_observe(bool timings)
                                   show_note, hf_terminal_clear});
 }
 
-void hf_terminal_note(const char *format, ...)
-{
-    hf_sink message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    hf_sink_vprintf(&message, format, arguments);
-    va_end(arguments);
-    show_note(hf_sink_contents(&message));
-    hf_sink_free(&message);
-}
-
 void hf_terminal_warnings(const hf_warnings *warnings)
 {
     for (size_t i = 0; i < warnings->count; i++)

@@ -10,9 +10,6 @@ void hf_terminal_observe(bool timings);
 /* Takes the progress line away, before other output. */
 void hf_terminal_clear(void);
 
-/* A line that is not a result, such as the name of a file written. All of it is escaped. */
-void hf_terminal_note(const char *format, ...) HF_PRINTF(1, 2);
-
 void hf_terminal_warnings(const hf_warnings *warnings);
 void hf_terminal_error(const hf_error *err);
 

@@ -25,11 +25,6 @@ hf_output_format hf_format_named(const char *name)
     return HF_FORMAT_UNSET;
 }
 
-const char *hf_format_name(hf_output_format format)
-{
-    return table[format].name;
-}
-
 const char *hf_format_ending(hf_output_format format)
 {
     return table[format].endings[0];

@@ -30,7 +30,6 @@ enum {
 
 /* HF_FORMAT_UNSET for NULL, or a name that no format has. */
 hf_output_format hf_format_named(const char *name);
-const char *hf_format_name(hf_output_format format);
 
 /* The usual one, such as ".svg". */
 const char *hf_format_ending(hf_output_format format);
