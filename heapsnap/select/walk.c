@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     const hf_program *program;
     hf_text path;
-    const hf_bits *edges; /* the only ones to follow; or NULL */
+    const hf_bits *owning_edges;
+    bool follows_all; /* and not only those */
     HF_ARRAY(position) pending;
     hf_map seen;
     hf_bits *found;
@@ -96,15 +97,17 @@ static void follow(walker *w, position at, uint32_t edge)
     hf_text rest = at.rest;
     (void)hf_text_consume(&rest, HF_PATH_SEPARATOR);
     if (hf_text_starts(rest, "…)")) { /* any depth below, which only the owners' paths can say */
-        if (w->edges)
+        if (hf_bits_has(w->owning_edges, edge))
             visit(w, to, rest, false);
     } else if (hf_text_consume(&rest, "…")) {
         visit(w, to, rest, false);
     } else if (slot.type != HF_SLOT_NONE) {
         if (!at.is_owed && consume_slot(&rest, w, edge, slot))
             visit(w, to, rest, role == HF_ROLE_STORE);
-        if (!at.is_owed && role == HF_ROLE_STORE && slot.type == HF_SLOT_ELEMENT)
-            visit(w, to, at.rest, false); /* a WeakMap's table names its values itself */
+        /* A WeakMap's table names its values itself; a slot for the engine's data is not shown. */
+        if (!at.is_owed && role == HF_ROLE_STORE &&
+            (slot.type == HF_SLOT_ELEMENT || w->follows_all))
+            visit(w, to, at.rest, false);
     } else if (at.is_owed) {
         if (!hf_role_is_engine(role))
             visit(w, to, at.rest, role == HF_ROLE_STORE);
@@ -173,8 +176,8 @@ static void walk(walker *w)
         if (!at.is_owed || hf_text_starts(at.rest, ": "))
             stay(w, at);
         HF_FOR_EDGES (edge, graph, at.node)
-            if (w->edges ? hf_bits_has(w->edges, edge)
-                         : hf_edge_type_of(graph, edge) != HF_EDGE_WEAK)
+            if (w->follows_all ? hf_edge_type_of(graph, edge) != HF_EDGE_WEAK
+                               : hf_bits_has(w->owning_edges, edge))
                 follow(w, at, edge);
     }
 }
@@ -228,7 +231,11 @@ static void start_at_anchor(walker *w, hf_anchor anchor)
     hf_text rest = w->path;
     if (!consume_name(&rest, hf_sink_contents(&w->text)) || !rest.length)
         return;
-    if (anchor.type != HF_ANCHOR_EXPORT)
+    hf_text after = rest;
+    if (anchor.type == HF_ANCHOR_SOURCE && hf_text_consume(&after, HF_PATH_SEPARATOR) &&
+        consume_name(&after, hf_fixed_frame(HF_FRAME_SOURCE).name))
+        visit(w, anchor.node, after, false);
+    else if (anchor.type != HF_ANCHOR_EXPORT)
         visit(w, anchor.node, rest, false);
     else if ((hf_text_consume(&rest, HF_PATH_SEPARATOR) || hf_text_consume(&rest, " (")) &&
              consume_name(&rest, hf_graph_string(w->program->graph, anchor.name)))
@@ -262,10 +269,13 @@ hf_indexes hf_walk_path(const hf_heap *heap, hf_text path, const hf_indexes *fir
     for (uint32_t i = 0; i < heap->reach.count; i++)
         if (heap->reach.steps[i].parent != HF_NONE)
             hf_bits_add(owning_edges, heap->reach.steps[i].edge);
-    walker w = {.program = heap->program, .path = path, .found = hf_bits_new(graph->node_count)};
+    walker w = {.program = heap->program,
+                .path = path,
+                .owning_edges = owning_edges,
+                .found = hf_bits_new(graph->node_count)};
     hf_indexes found = {0};
     for (int pass = 0; pass < 2 && !found.count; pass++) {
-        w.edges = pass ? NULL : owning_edges;
+        w.follows_all = pass > 0;
         w.has_repeated = false;
         for (int round = 0; round <= w.has_repeated; round++) {
             start(&w, &heap->reach, first, first_length);

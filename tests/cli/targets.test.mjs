@@ -63,7 +63,8 @@ for (const [name, first, file] of [
       ...spread(json(['overview', file, ...everything]).holders, 40).map(({ path }) => path),
       ...spread(json(['diff', first, file, ...everything]).holders.filter(({ new_bytes: bytes }) => bytes), 30).map(({ path }) => path),
       ...spread(json(['summary', file, ...everything]).classes, 40).map((row) => row.name),
-      ...['Array', '(string)', 'Function'].flatMap((target) => spread(json(['why', file, target, '--limit', 60]).paths, 20)).map(({ path }) => path),
+      ...json(['why', file, '(string)', '--limit', 400]).paths.map(({ path }) => path), // these lead through the engine's data too
+      ...['Array', 'Function'].flatMap((target) => spread(json(['why', file, target, '--limit', 60]).paths, 20)).map(({ path }) => path),
     ];
     const wrong = [];
     for (const target of printed) if (!(await ask('objects', target))?.objects.length) wrong.push(target);
