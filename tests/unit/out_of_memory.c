@@ -86,7 +86,8 @@ static bool runs_out(char **words, uint64_t failing_allocation)
 static void fail_each_allocation(char **words)
 {
     const char *sanitizer = getenv("HEAPFLAME_SANITIZER");
-    uint64_t step = sanitizer && sanitizer[0] ? 13 : 1; /* which makes forking slow */
+    uint64_t step = sanitizer && sanitizer[0] ? 13 : 1;             /* which makes forking slow */
+    step *= sanitizer && strcmp(sanitizer, "thread") == 0 ? 11 : 1; /* and this one most of all */
     assert_false(runs_out(words, 0));
     hf_sink whole = read_all(open("out", O_RDONLY));
     uint64_t allocation = 1;
