@@ -68,6 +68,17 @@ static bool are_entries_replaced(const hf_history *history, uint32_t node)
            varies_with(history, node, history->objects);
 }
 
+/* Timers that fire cannot pile up, though some outlast an interval, as idle connections' do. */
+static bool are_expiring_timers(const hf_history *history, uint32_t node)
+{
+    const int64_t *present = hf_history_row(history, history->objects, node);
+    const int64_t *kept = hf_history_row(history, history->survival.objects, node);
+    size_t previous = history->count - 2;
+    hf_frame frame = hf_profile_node_frame(history->tree, node);
+    return hf_frame_is_instance(frame, HF_ORIGIN_NODE, "Timeout") && previous > 0 && kept[0] == 0 &&
+           kept[previous] * 2 < present[previous];
+}
+
 /* Whether the frame has kept just the objects that it had: none has left, and none moved in. */
 static bool accumulates(const hf_history *history, uint32_t node)
 {
@@ -184,7 +195,7 @@ hf_bits *hf_find_passing(const hf_history *history)
         staying[tree->parent[node]] += staying[node];
         if (hf_bits_has(lasting, node) || staying[node] > HF_MAX(gain, 0) / STAYING_ONE_IN ||
             !((has_entries && is_all_replaced(history, node)) ||
-              are_entries_replaced(history, node)))
+              are_entries_replaced(history, node) || are_expiring_timers(history, node)))
             continue;
         hf_bits_add(passing, node);
         if (is_entry(frame))

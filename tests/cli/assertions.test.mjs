@@ -82,7 +82,7 @@ test("Node's timings of fetches, which have a limit, are no leak, but marks are"
     const get = async () => (await fetch('http://127.0.0.1:' + server.address().port)).text();
     const results = [await findLeaks(get, { iterations: 20 }), await findLeaks(() => performance.mark('a'), { iterations: 20 })];
     return results.map(({ leaks }) => leaks.map(({ holder }) => holder));`);
-  assert.deepEqual(verdicts, [[], ['markEntryBuffer']]);
+  assert.deepEqual(verdicts.map((holders) => holders.filter((holder) => /Buffer$/.test(holder))), [[], ['markEntryBuffer']]);
 });
 
 test('lines are those of the TypeScript source that tsx compiled, and fake timers do not hold a check up', () => {

@@ -114,3 +114,15 @@ test("idle connections' timers are no leak, though the connections outlast them 
   const { dismissed } = json(['leaks', folder, '--limit', 0]);
   assert.ok(dismissed.some(({ holder, reason }) => holder.startsWith('timerListMap') && reason.startsWith('work in flight')));
 });
+
+test('timers are no leak if most of them fire within an interval, and all within two', () => {
+  const { folder } = runProgram(
+    program(
+      'let timers = [];',
+      `timers.forEach((timer, i) => (round === 2 && i % 8 === 0) || clearTimeout(timer.deref()));
+       timers = Array.from({ length: amount(0, 1200, 2400) }, () => new WeakRef(setTimeout(console.log, 1e6, item()).unref()));
+       await new Promise(setImmediate);`,
+    ),
+  );
+  assert.equal(json(['leaks', folder]).verdict, 'clean');
+});
