@@ -322,7 +322,8 @@ hf_growth hf_find_leaks(const hf_history *history, hf_leak_options options)
             take_rest(&f, node);
     }
     hf_merge_leaks(&f.out);
-    drop_moves(&f);
+    if (!options.keeps_moves)
+        drop_moves(&f);
 
     hf_free(f.standing);
     hf_free(f.with_code);

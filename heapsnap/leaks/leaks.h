@@ -20,6 +20,7 @@ void hf_leak_clear(hf_leak *leak);
 typedef struct {
     int64_t floor_bytes;
     const hf_pattern *ignore; /* matched against each frame's name and path; may be NULL */
+    bool keeps_moves;         /* though the heap as a whole did not grow */
 } hf_leak_options;
 
 typedef struct {

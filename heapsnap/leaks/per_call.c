@@ -74,5 +74,7 @@ hf_growth hf_find_leaks_per_call(const hf_history *history, hf_leak_options opti
         return growth;
     hf_growth_clear(&growth);
     options.floor_bytes = HF_MIN(options.floor_bytes, fewest_entries(calls) * 2 * SLOT_BYTES);
+    /* Whatever else was freed meanwhile, an entry a call is worth another interval. */
+    options.keeps_moves = history->count == 2;
     return find_unbounded(history, options, calls);
 }

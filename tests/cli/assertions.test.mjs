@@ -77,12 +77,19 @@ test('a cache that fills during the check passes, and checks that are begun toge
 });
 
 test("Node's timings of fetches, which have a limit, are no leak, but marks are", () => {
-  const verdicts = evaluate(`const server = require('node:http').createServer((request, response) => response.end()).listen(0, '127.0.0.1').unref();
+  const holders = (work) => evaluate(`const server = require('node:http').createServer((request, response) => response.end()).listen(0, '127.0.0.1').unref();
     await require('node:events').once(server, 'listening');
-    const get = async () => (await fetch('http://127.0.0.1:' + server.address().port)).text();
-    const results = [await findLeaks(get, { iterations: 20 }), await findLeaks(() => performance.mark('a'), { iterations: 20 })];
-    return results.map(({ leaks }) => leaks.map(({ holder }) => holder));`);
-  assert.deepEqual(verdicts.map((holders) => holders.filter((holder) => /Buffer$/.test(holder))), [[], ['markEntryBuffer']]);
+    return (await findLeaks(${work}, { iterations: 20 })).leaks.map(({ holder }) => holder);`);
+  assert.deepEqual(holders("async () => (await fetch('http://127.0.0.1:' + server.address().port)).text()"), []);
+  assert.deepEqual(holders("() => performance.mark('a')"), ['markEntryBuffer']);
+});
+
+test('a small leak is found though something large is freed during the check', () => {
+  const holders = evaluate(`globalThis.kept = [];
+    globalThis.spare = Array.from({ length: 20000 }, () => ({}));
+    const work = () => { if (kept.push({ at: [] }) === 30) globalThis.spare = null; };
+    return (await findLeaks(work, { iterations: 20 })).leaks.map(({ holder }) => holder);`);
+  assert.deepEqual(holders, ['kept']);
 });
 
 test('lines are those of the TypeScript source that tsx compiled, and fake timers do not hold a check up', () => {

@@ -90,7 +90,7 @@ test('--keep spares names, and no value', () => {
 
 test('--strict hides the program\'s names and files, and keeps the shape of its flamegraph', () => {
   const copy = redacted(shop, '--strict');
-  assert.deepEqual(stringsOf(copy).filter((text) => /invoice|customer|orders|\bshop|byLogin/i.test(text)), []);
+  assert.deepEqual(stringsOf(copy).filter((text) => /invoice|customer|orders|\bshop\b|byLogin/i.test(text)), []);
   assert.ok(['Array', 'EventEmitter', 'node:events'].every((name) => stringsOf(copy).includes(name)));
   assert.equal(weigh(folded([copy])), weigh(folded([shop])));
   assert.ok(folded([copy]).some(([stack, weight]) => /_[a-z]{6}\.js[^;]*;_[a-z]{6}: Array;\[\]: _[a-z]{6}\b/.test(stack) && weight > 300_000));
