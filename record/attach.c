@@ -403,7 +403,7 @@ static hf_status finish(hf_subject *subject, hf_status status, hf_error *err)
                          "End the recording first, with --duration or Ctrl-C.");
     if (status != HF_OK && r->link.name)
         hf_error_in(err, r->link.name);
-    hf_link_close(&r->link, subject->warnings);
+    hf_link_close(&r->link, status != HF_OK || subject->is_tracing, subject->warnings);
     hf_free(r);
     return status;
 }

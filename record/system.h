@@ -57,6 +57,20 @@ bool hf_system_has_ended(hf_ending *out, hf_started process);
 /* One that runs apart gets the signal with all its descendants. */
 void hf_system_signal(hf_started process, int number);
 
+typedef void hf_duty(void *context);
+
+typedef struct {
+    int id; /* 0 if there is none */
+    int lifeline;
+} hf_deputy;
+
+/*
+ * Starts a process that does the duty when we end, in whatever way, unless it was dismissed. It has
+ * our sockets, and our memory as it is now. WebAssembly has no deputies.
+ */
+hf_deputy hf_system_appoint(hf_duty *duty, void *context);
+void hf_system_dismiss(hf_deputy deputy);
+
 /* The program that runs a script of ours, as in `node FILE`. */
 const char *hf_system_node(void);
 

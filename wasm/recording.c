@@ -70,6 +70,18 @@ void hf_system_signal(hf_started process, int number)
     (void)host_signal(process.id, number, process.streams == HF_STREAMS_APART);
 }
 
+hf_deputy hf_system_appoint(hf_duty *duty, void *context)
+{
+    (void)duty;
+    (void)context;
+    return (hf_deputy){0};
+}
+
+void hf_system_dismiss(hf_deputy deputy)
+{
+    (void)deputy;
+}
+
 int kill(pid_t process, int number)
 {
     return hf_host_result(host_signal(process, number, false));

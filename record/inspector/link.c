@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/json_writer.h"
 #include "base/phase.h"
+#include "record/inspector/farewell.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@ static const double greeting_seconds = 10;
 static const double probing_seconds = 2;
 static const double opening_seconds = 5;
 static const double closing_seconds = 5;
+static const double deputy_seconds = 600; /* for a large snapshot over a slow line */
 
 /* _debugEnd is what inspector.close() calls. It waits until we have disconnected. */
 #define GUARD "process[Symbol.for('heapflame-guard')]"
@@ -137,6 +139,12 @@ static hf_status guard_inspector(hf_link *link, hf_error *err)
     return status;
 }
 
+static void say_farewell_as_deputy(void *context)
+{
+    hf_link *link = context;
+    (void)hf_say_farewell(link->socket, &link->connection, deputy_seconds);
+}
+
 hf_status hf_link_open(hf_link *out, const hf_whereabouts *whereabouts, double timeout_seconds,
                        hf_error *err)
 {
@@ -155,6 +163,8 @@ hf_status hf_link_open(hf_link *out, const hf_whereabouts *whereabouts, double t
     out->connection.timeout_seconds = timeout_seconds;
     out->is_tab = hf_text_starts(hf_text_of(out->debuggee.path), "/devtools/");
     out->inspector = hf_inspector_new(out->socket);
+    if (!out->is_tab)
+        out->deputy = hf_system_appoint(say_farewell_as_deputy, out);
     return out->opened_process ? guard_inspector(out, err) : HF_OK;
 }
 
@@ -191,12 +201,24 @@ static void await_closing(const hf_link *link, hf_warnings *warnings)
     }
 }
 
-void hf_link_close(hf_link *link, hf_warnings *warnings)
+static void hang_up(hf_link *link, bool is_cut_short)
+{
+    bool is_silent = !is_cut_short || link->is_tab ||
+                     hf_say_farewell(link->socket, &link->connection, closing_seconds);
+    if (is_silent) {
+        hf_system_dismiss(link->deputy);
+        hf_websocket_send_close(link->socket);
+    }
+    hf_websocket_free(link->socket);
+}
+
+void hf_link_close(hf_link *link, bool is_cut_short, hf_warnings *warnings)
 {
     if (link->opened_process && link->inspector)
         ask_to_close(link);
     hf_inspector_free(link->inspector);
-    hf_websocket_close(link->socket);
+    if (link->socket)
+        hang_up(link, is_cut_short);
     hf_connection_close(&link->connection);
     if (link->opened_process)
         await_closing(link, warnings);

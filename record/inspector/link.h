@@ -15,14 +15,18 @@ typedef struct {
     hf_connection connection;
     hf_websocket *socket;
     hf_inspector *inspector;
+    hf_deputy deputy; /* says farewell if we are killed */
 } hf_link;
 
 /* The caller closes *out in any case, and does not move it. */
 hf_status hf_link_open(hf_link *out, const hf_whereabouts *whereabouts, double timeout_seconds,
                        hf_error *err);
 
-/* Also closes an inspector that we opened, or warns that it could not. */
-void hf_link_close(hf_link *link, hf_warnings *warnings);
+/*
+ * Also closes an inspector that we opened, or warns that it could not. One that is cut short may
+ * still be sending.
+ */
+void hf_link_close(hf_link *link, bool is_cut_short, hf_warnings *warnings);
 
 /*
  * Evaluates an expression in the main thread, and adds its value to *out if that is a number or a

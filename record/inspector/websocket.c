@@ -65,12 +65,14 @@ static hf_status send_frame(hf_websocket *socket, hf_ws_type type, hf_text paylo
     return status;
 }
 
-void hf_websocket_close(hf_websocket *socket)
+void hf_websocket_send_close(hf_websocket *socket)
 {
-    if (!socket)
-        return;
     hf_error unimportant;
     (void)send_frame(socket, HF_WS_CLOSE, hf_text_of(NORMAL_CLOSURE), &unimportant);
+}
+
+void hf_websocket_free(hf_websocket *socket)
+{
     hf_ws_reader_clear(&socket->reader);
     hf_free(socket);
 }

@@ -12,9 +12,10 @@ typedef void hf_message_handler(void *context, hf_text message);
 /* Upgrades a connection, which stays the caller's. *out is NULL on failure. */
 hf_status hf_websocket_open(hf_websocket **out, hf_connection *connection,
                             const hf_address *address, const char *path, hf_error *err);
-void hf_websocket_close(hf_websocket *socket);
+void hf_websocket_free(hf_websocket *socket);
 
 hf_status hf_websocket_send(hf_websocket *socket, hf_text message, hf_error *err);
+void hf_websocket_send_close(hf_websocket *socket);
 
 /* Waits a moment, and says whether hf_websocket_receive would return at once. */
 bool hf_websocket_has_news(hf_websocket *socket);

@@ -8,7 +8,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { run } from '../support/heapflame.mjs';
-import { filesIn, project, record } from '../support/record.mjs';
+import { filesIn, project, record, until } from '../support/record.mjs';
 
 const frameOf = (functionName) => ({ functionName, url: '', lineNumber: 0, columnNumber: 0 });
 const PROFILE = { head: { callFrame: frameOf('(root)'), selfSize: 0, children: [{ callFrame: frameOf('é"'), selfSize: 64, children: [] }] } };
@@ -53,7 +53,7 @@ function inspector(t, { url = 'ws://ignored/target', reply = usualReply, write =
     const accept = createHash('sha1').update(key).digest('base64');
     if (request.url !== '/target') return socket.end('HTTP/1.1 404 Not Found\r\n\r\n');
     write(socket, Buffer.from(`HTTP/1.1 101 OK\r\nsec-websocket-accept: ${accept}\r\n\r\n`));
-    readMessages(socket, (call) => write(socket, reply(call)));
+    readMessages(socket, (call) => write(socket, reply(call, socket)));
   });
   return listen(t, server);
 }
@@ -113,6 +113,24 @@ test('a bad reply is an error that leaves no file', async (t) => {
   ];
   for (const [last, wanted, ...more] of cases) assert.match(await complaint(t, await atTheEnd(last), ...more), wanted);
 });
+
+// Node crashes if a client hangs up just as it writes.
+for (const signals of [['SIGINT', 'SIGTERM'], ['SIGKILL']])
+  test(`after ${signals.join(' and ')} during a snapshot, the inspector is silenced before the connection ends`, async (t) => {
+    const calls = [];
+    let hasClosed = false;
+    function reply(call, socket) {
+      calls.push(call.method);
+      if (!call.method.endsWith('takeHeapSnapshot')) return usualReply(call);
+      socket.on('close', () => (hasClosed = true));
+      for (const signal of signals) recording.signalGroup(signal);
+      return message({ method: 'HeapProfiler.addHeapSnapshotChunk', params: { chunk: '{' } });
+    }
+    const recording = record(t, project(), ['--inspect', await inspector(t, { reply }), '--snapshots', 3]);
+    await until(() => hasClosed);
+    const later = calls.slice(calls.indexOf('HeapProfiler.takeHeapSnapshot') + 1);
+    assert.deepEqual(later, ['Debugger.disable', 'NodeWorker.disable', 'HeapProfiler.disable', 'Runtime.disable']);
+  });
 
 test('it says what is wrong with the address', async (t) => {
   const raw = (text) => listen(t, createServer((socket) => socket.resume().end(text)));

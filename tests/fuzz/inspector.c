@@ -42,7 +42,7 @@ static void converse(hf_connection *connection, const hf_address *address)
         (void)hf_inspector_call(inspector, request, &err);
     hf_sink_free(&out);
     hf_inspector_free(inspector);
-    hf_websocket_close(socket);
+    hf_websocket_free(socket);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -60,7 +60,10 @@ export function start(t, command, args, options = {}) {
   async function prints(pattern) {
     const match = () => pattern.exec(output.stdout + output.stderr);
     await until(() => match() || !child.stderr.readable);
-    if (!match()) throw new Error(`${command} ended without printing ${pattern}\n${output.stderr}`);
+    if (!match()) {
+      const { status, signal } = await ended;
+      throw new Error(`${command} ended (${signal ?? status}) without printing ${pattern}\n${output.stderr}`);
+    }
     return match();
   }
   return { child, output, ended, prints, signalGroup };
