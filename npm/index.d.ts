@@ -13,7 +13,7 @@ export interface Options {
 }
 
 export interface LeakOptions extends Options {
-  /** The calls in the warm-up, and between snapshots. By default, 10 to 2,000, and more while unsure. */
+  /** The calls in the warm-up, and between snapshots. By default, 10 to 4,000, and more while unsure. */
   iterations?: number;
   /** Regular expressions for holders that may grow, such as a cache. */
   ignore?: string | RegExp | (string | RegExp)[];
@@ -54,6 +54,7 @@ export interface LeakResult {
   verdict: 'clean' | 'suspect' | 'leak';
   /** The worst first. */
   leaks: Finding[];
+  warnings: string[];
   [field: string]: unknown;
 }
 

@@ -2,6 +2,7 @@
 'use strict';
 const { rmSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
+const { inspect } = require('node:util');
 const { trace } = require('../../record/trace/heapflame-tracer.js');
 const { breathe, catchUp, now } = require('./clock.js');
 const { runnersHolders } = require('./runners.js');
@@ -100,15 +101,19 @@ function lengthen(check, result, { calls, workMs, otherMs }) {
   return !iterations && factor >= LEAST_LONGER ? Math.floor(calls * factor) : 0;
 }
 
-/** A failure of tracing leaves the finding as it is; one of the work is the test's. @param {Check} check @param {() => unknown} work @param {number} calls @param {any} plan */
+/**
+ * A failure of tracing leaves the finding as it is. One of the work ends the tracing, and is given.
+ * @param {Check} check @param {() => unknown} work @param {number} calls @param {any} plan
+ * @returns {Promise<{ error: unknown } | undefined>}
+ */
 async function traceLeaks(check, work, calls, plan) {
-  /** @type {unknown[]} */
-  const thrown = [];
-  const batch = () => repeat(work, Math.min(Math.ceil(calls / 10), TRACED_CALLS)).catch((error) => Promise.reject(thrown.push(error)));
-  const options = { work: batch, limitMs: TRACING_MS, inThread: check.subject.inThread, ownFolder: __dirname, now };
+  const failure = new AbortController();
+  const batch = () => repeat(work, Math.min(Math.ceil(calls / 10), TRACED_CALLS)).catch((error) => failure.abort({ error }));
+  const { signal } = failure;
+  const options = { work: batch, signal, limitMs: TRACING_MS, inThread: check.subject.inThread, ownFolder: __dirname, now };
   const caught = await trace(check.subject, plan, options).catch(() => undefined);
-  if (thrown.length > 0) throw thrown[0];
   if (caught) writeFileSync(join(check.folder, 'trace.json'), JSON.stringify(caught));
+  return signal.reason;
 }
 
 /**
@@ -147,8 +152,9 @@ async function measure(check, work) {
  * @param {Check} check @param {() => unknown} work @param {number} calls @param {Result} result
  */
 async function explain(check, work, calls, result) {
-  for (let round = 0; round < MOST_TRACINGS && result.verdict !== 'clean'; round++) {
-    await traceLeaks(check, work, calls, result);
+  let failure;
+  for (let round = 0; round < MOST_TRACINGS && result.verdict !== 'clean' && !failure; round++) {
+    failure = await traceLeaks(check, work, calls, result);
     result = await judge(check, calls);
     const patterns = runnersHolders(result);
     if (patterns.length === 0) break;
@@ -156,15 +162,20 @@ async function explain(check, work, calls, result) {
     result = await judge(check, calls, '--probes');
   }
   delete result.probes;
-  return result;
+  return { result, failure };
 }
 
 /** Gives the JSON of `leaks`, and a way to have it as text. @param {Check} check @param {() => unknown} work */
 async function examine(check, work) {
   const { calls, result: untraced } = await measure(check, work);
-  const result = await explain(check, work, calls, untraced);
+  const { result, failure } = await explain(check, work, calls, untraced);
+  // The leak may be what broke the work, so the error must not take the finding's place.
+  if (failure && result.verdict === 'clean') throw failure.error;
+  const warnings = failure ? [`the work threw after the verdict, while it was traced: ${inspect(failure.error).split('\n')[0]}`] : [];
+  result.warnings.push(...warnings);
   await check.report(...seriesArguments(check, calls));
-  return { result, describe: () => check.describe('leaks', ...seriesArguments(check, calls)) };
+  const describe = async () => [await check.describe('leaks', ...seriesArguments(check, calls)), ...warnings].join('\n\nWarning: ');
+  return { result, describe };
 }
 
 module.exports = { examine };

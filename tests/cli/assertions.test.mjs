@@ -92,6 +92,15 @@ test('a small leak is found though something large is freed during the check', (
   assert.deepEqual(holders, ['kept']);
 });
 
+test('a leak that breaks the work only after the verdict is still reported, with its line and the error', () => {
+  const { message, result } = evaluate(`const kept = [];
+    const work = () => { if (kept.push({}) > 310) throw new RangeError('too many'); };
+    const { message, result } = await expectNoLeak(work, { iterations: 100 }).catch((error) => error);
+    return { message, result };`);
+  assert.deepEqual([result.verdict, place(result.leaks[0].grows_at)], ['leak', 'app.js:3 work']);
+  for (const text of [message, result.warnings.join()]) assert.match(text, /the work threw .*: RangeError: too many$/);
+});
+
 test('lines are those of the TypeScript source that tsx compiled, and fake timers do not hold a check up', () => {
   shop.write({
     'events.mts': `import { mock } from 'node:test';
