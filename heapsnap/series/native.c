@@ -2,7 +2,8 @@
  * RSS also rises for harmless reasons, and each is taken off:
  * - V8 reserves more room for the heap, or the heap gains what the snapshots show;
  * - load rises, so that there is more garbage at a time, whose room malloc keeps;
- * - a snapshot takes several times the heap's size, and malloc keeps much of that too.
+ * - a snapshot takes several times the heap's size, and malloc keeps much of that too;
+ * - so a heap that grows makes each snapshot take more than the last.
  * What is left must be above a floor in both halves of the recording.
  */
 #include "heapsnap/series/native.h"
@@ -10,10 +11,13 @@
 #include "base/sort.h"
 #include "base/trend.h"
 
+#define MOST_BYTES (INT64_C(1) << 59) /* so that no sum overflows */
+
 /* What happened between the ends of two snapshots. */
 typedef struct {
     int64_t gain_bytes;      /* of RSS, less that of the heap's room */
     int64_t snapshots_bytes; /* the part of RSS's gain that came while snapshots were taken */
+    int64_t released_bytes;  /* of the heap's room, by the last snapshot's collection */
     int64_t garbage_bytes;   /* the most external memory that was then collected */
 } stretch;
 
@@ -27,17 +31,28 @@ static stretch measure(const hf_memory_row *rows, size_t from, size_t to)
     stretch found = {.gain_bytes = rows[to].rss_bytes - rows[from].rss_bytes -
                                    rise(rows[from].heap_total_bytes, rows[to].heap_total_bytes)};
     size_t open_count = 0;
-    int64_t start_bytes = 0;
-    for (size_t i = from + 1; i <= to; i++) {
+    hf_memory_row start = {0};
+    for (size_t i = from; i <= to; i++) {
         found.garbage_bytes =
             HF_MAX(found.garbage_bytes, rise(rows[to].external_bytes, rows[i].external_bytes));
         if (rows[i].event == HF_MEMORY_SNAPSHOT_START && open_count++ == 0)
-            start_bytes = rows[i].rss_bytes;
-        if (rows[i].event == HF_MEMORY_SNAPSHOT_END && open_count > 0 && --open_count == 0)
+            start = rows[i];
+        if (rows[i].event == HF_MEMORY_SNAPSHOT_END && open_count > 0 && --open_count == 0) {
             found.snapshots_bytes = HF_MIN(
-                found.snapshots_bytes + rise(start_bytes, rows[i].rss_bytes), INT64_C(1) << 60);
+                found.snapshots_bytes + rise(start.rss_bytes, rows[i].rss_bytes), MOST_BYTES);
+            found.released_bytes = rise(rows[i].heap_total_bytes, start.heap_total_bytes);
+        }
     }
     return found;
+}
+
+/* What snapshots take more as the heap grows, at the rate of the first. */
+static int64_t added_cost(stretch first, int64_t first_heap_bytes, int64_t heap_rise_bytes)
+{
+    if (first_heap_bytes <= 0)
+        return 0;
+    double rate = (double)(first.snapshots_bytes + first.released_bytes) / (double)first_heap_bytes;
+    return (int64_t)HF_MIN(rate * (double)heap_rise_bytes, (double)MOST_BYTES);
 }
 
 /* The rows at which a round of snapshots, one of each thread, has ended. */
@@ -69,11 +84,14 @@ static void judge(hf_native_growth *out, const hf_memory_row *rows, const hf_ind
     int64_t sums[HF_COUNT(marks)] = {0};
     for (size_t i = 1; i < count; i++) {
         stretch now = measure(rows, marks[i - 1], marks[i]);
+        int64_t heap_rise_bytes =
+            rise(rows[marks[i - 1]].heap_used_bytes, rows[marks[i]].heap_used_bytes);
         /* A leak first fills the room that the last snapshot left, so that RSS rises only when the
          * next one needs it. A later snapshot's rise counts as far as it is above half the first's.
          */
         sums[i] = sums[i - 1] + now.gain_bytes -
                   HF_MIN(now.snapshots_bytes, first.snapshots_bytes / 2) -
+                  added_cost(first, rows[marks[0]].heap_used_bytes, heap_rise_bytes) -
                   rise(most_garbage_bytes, now.garbage_bytes) - HF_MAX(heap_gain_bytes, 0);
         most_garbage_bytes = HF_MAX(most_garbage_bytes, now.garbage_bytes);
     }

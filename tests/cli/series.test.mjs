@@ -123,6 +123,11 @@ test('what snapshots and a busy server add to RSS is no alarm', () => {
   assert.ok(native.rss_bytes[2] - native.rss_bytes[0] > 2 * native.noise_floor_bytes, `${native.rss_bytes}`);
 });
 
+test('nor is it that snapshots of a growing heap take more each time', () => {
+  const { native } = json(['leaks', withLog(logOf('heap-leak'))]);
+  assert.ok(native.rss_bytes.at(-1) - native.rss_bytes[0] > 4 * native.noise_floor_bytes, `${native.rss_bytes}`);
+});
+
 test('a log that is damaged or of a later version is a warning, and one that is cut is read', () => {
   const log = logOf('sqlite');
   assert.match(run(['leaks', withLog(log.replace('memory,1', 'memory,2'))]).stderr, /not of version 1/);
