@@ -8,11 +8,10 @@
 
 static void wait_and_act(int lifeline, hf_duty *duty, void *context)
 {
-    /* It must outlive a signal to our whole group, and keep no reader of our output waiting. */
+    /* It runs none of our handlers, and keeps no reader of our output waiting. */
     sigset_t all;
     sigfillset(&all);
     (void)sigprocmask(SIG_SETMASK, &all, NULL);
-    (void)setsid();
     close(STDOUT_FILENO);
     close(STDERR_FILENO);
     char unused = 0;
@@ -33,7 +32,10 @@ hf_deputy hf_system_appoint(hf_duty *duty, void *context)
     if (id == 0)
         wait_and_act(ends[0], duty, context);
     close(ends[0]);
-    return id < 0 ? (hf_deputy){0} : (hf_deputy){id, ends[1]};
+    if (id < 0)
+        return (hf_deputy){0};
+    (void)setpgid(id, id); /* here, since our group may be killed before it first runs */
+    return (hf_deputy){id, ends[1]};
 }
 
 void hf_system_dismiss(hf_deputy deputy)

@@ -123,8 +123,9 @@ for (const signals of [['SIGINT', 'SIGTERM'], ['SIGKILL']])
       calls.push(call.method);
       if (!call.method.endsWith('takeHeapSnapshot')) return usualReply(call);
       socket.on('close', () => (hasClosed = true));
+      socket.write(message({ method: 'HeapProfiler.addHeapSnapshotChunk', params: { chunk: '{' } }));
       for (const signal of signals) recording.signalGroup(signal);
-      return message({ method: 'HeapProfiler.addHeapSnapshotChunk', params: { chunk: '{' } });
+      return '';
     }
     const recording = record(t, project(), ['--inspect', await inspector(t, { reply }), '--snapshots', 3]);
     await until(() => hasClosed);
