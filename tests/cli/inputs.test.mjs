@@ -147,6 +147,12 @@ for (const [name, [make, cause]] of Object.entries(refusals))
     assert.equal(done.stdout, '');
   });
 
+test('an error message that was saved as a snapshot is not drawn as one stack', () => {
+  const message = 'command terminated with exit code 137\n';
+  assert.match(run([saved(message, 'failed.heapsnapshot')], { status: 2 }).stderr, /looks like a log/);
+  assert.match(run([saved(message, 'flat.folded')]).stdout, /137/);
+});
+
 test('a folder and a forbidden file are refused with a next step', () => {
   assert.match(run(['summary', folder], { status: 2 }).stderr, /is a folder\n.*heapflame leaks/);
   const [copy, path] = [join(folder, 'heapflame'), saved(snapshot, 'private')];
