@@ -44,7 +44,7 @@ static void declare(finder *f, uint32_t scope, uint32_t token)
     uint64_t *known = hf_map_slot(&f->out.by_name, hf_pair(scope, name));
     if (*known == HF_MAP_ABSENT) {
         *known = f->out.all.count;
-        HF_PUSH(&f->out.all, (hf_binding){token, token, false});
+        HF_PUSH(&f->out.all, (hf_binding){token, token, HF_NONE, false});
     }
     f->out.all.items[*known].again = token;
 }
@@ -211,8 +211,11 @@ static void note_use(hf_bindings *b, const hf_outline *outline, uint32_t token)
         uint32_t found = hf_map_index(&b->by_name, hf_pair(at, name));
         if (found == HF_NONE)
             continue;
+        hf_binding *binding = &b->all.items[found];
         if (scopes[at].block != scopes[own].block)
-            b->all.items[found].is_captured = scopes[at].has_captured = true;
+            binding->is_captured = scopes[at].has_captured = true;
+        if (binding->assigned == HF_NONE && hf_token_is(outline, token + 1, "="))
+            binding->assigned = token;
         return;
     }
 }

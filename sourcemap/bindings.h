@@ -20,9 +20,10 @@ typedef struct {
 } hf_lexical_scope;
 
 typedef struct {
-    uint32_t token;   /* that declares it */
-    uint32_t again;   /* the last that does, since `var` may be repeated */
-    bool is_captured; /* by an inner function */
+    uint32_t token;    /* that declares it */
+    uint32_t again;    /* the last that does, since `var` may be repeated */
+    uint32_t assigned; /* its first use before "=", or HF_NONE */
+    bool is_captured;  /* by an inner function */
 } hf_binding;
 
 /* Zeroed, it is empty. */

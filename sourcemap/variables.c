@@ -81,11 +81,35 @@ static hf_original origin_of(const hf_mapped_script *script, uint32_t token)
     return (hf_original){.source = is_inside ? all[next].source : HF_NONE};
 }
 
+/* A declaration that a bundler wrote is mapped to nothing, or to the end of the code before it. */
+static bool is_generated(hf_mapped_script *script, uint32_t declaration)
+{
+    const hf_mapping *mapping = mapping_of_declaration(script, declaration);
+    hf_text text = mapping ? hf_original_text(script, mapping) : (hf_text){0};
+    return !mapping || (text.length && !hf_leading_word(text).length);
+}
+
+/* To start a module late, Vite declares its variables outside a function that assigns them. */
+static bool describe_hoisted(hf_variable *variable, hf_mapped_script *script, hf_binding binding)
+{
+    if (binding.assigned == HF_NONE || binding.assigned == binding.token ||
+        !is_generated(script, binding.token))
+        return false;
+    const hf_mapping *assignment = mapping_of_declaration(script, binding.assigned);
+    if (!assignment)
+        return false;
+    variable->original = name_in_map(script, binding.assigned);
+    variable->origin = declared_word(script, *assignment).length
+                           ? origin_of(script, binding.assigned)
+                           : (hf_original){.source = assignment->source};
+    return true;
+}
+
 static hf_variable describe(hf_mapped_script *script, uint32_t scope, hf_text name)
 {
     hf_variable variable = {.name = name, .origin.source = HF_NONE};
     const hf_binding *binding = hf_binding_in(&script->bindings, scope, name);
-    if (!binding)
+    if (!binding || describe_hoisted(&variable, script, *binding))
         return variable;
     variable.origin = origin_of(script, binding->token);
     hf_text original = name_in_map(script, binding->token);

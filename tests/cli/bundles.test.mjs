@@ -11,12 +11,12 @@ import { runProgram } from '../support/snapshots.mjs';
 const withEsbuild = (options) => (folder) => esbuild(folder, { entryPoints: ['src/main.js'], ...options });
 const modules = { format: 'esm', splitting: true, outExtension: { '.js': '.mjs' } };
 
-function withVite(folder) {
-  const output = { entryFileNames: 'main.mjs', chunkFileNames: '[name]-[hash].mjs' };
+const withVite = (options) => (folder) => {
+  const output = { entryFileNames: 'main.mjs', chunkFileNames: '[name]-[hash].mjs', ...options };
   const build = { sourcemap: true, modulePreload: false, minify: true, ssr: 'src/main.js', rollupOptions: { output } };
   writeFileSync(join(folder, 'vite.config.mjs'), `export default ${JSON.stringify({ build, ssr: { noExternal: true } })}`);
   execFileSync(process.execPath, [join(root, 'node_modules/vite/bin/vite.js'), 'build'], { cwd: folder });
-}
+};
 
 // Builds corpus/bundle and runs it. Gives three snapshots, after 300, 600 and 900 rounds.
 function record(build, main = 'main.js') {
@@ -43,7 +43,8 @@ const builds = {
   esbuild: () => series,
   'esbuild, in a function and not minified': () => record(withEsbuild({ format: 'iife', minify: false })),
   'esbuild, in chunks': () => record(withEsbuild(modules), 'main.mjs'),
-  Vite: () => record(withVite, 'main.mjs'),
+  Vite: () => record(withVite(), 'main.mjs'),
+  'Vite, with variables hoisted out of modules that start late': () => record(withVite({ strictExecutionOrder: true }), 'main.mjs'),
 };
 for (const [name, build] of Object.entries(builds))
   test(`${name}: each variable is under the file that declares it`, () => {
@@ -53,7 +54,7 @@ for (const [name, build] of Object.entries(builds))
       const share = weigh(stacks, path) / (900 * numbers * 8);
       assert.ok(share >= 1 && share < 1.3, `${path} ${share}`);
     }
-    assert.equal(weigh(stacks, ';dist/'), 0);
+    assert.equal(weigh(stacks, ';dist/'), weigh(stacks, ';dist/rolldown-runtime')); // which has no source
     assert.ok(weigh(stacks, '(app);(bundles);(source text)'));
     for (const [file, numbers] of [['orders', 300], ['users', 400]]) {
       const { paths } = json(['why', last, `src/${file}.js > cache: Array`]);
