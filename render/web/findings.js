@@ -5,6 +5,7 @@
 'use strict';
 
 const FIRST_FINDINGS = 10;
+const FIRST_CALLS = 2;
 /** @type {Record<string, string>} */
 const VERDICT_NAMES = { leak: 'Leak', suspect: 'Suspect', clean: 'No leak' };
 
@@ -18,11 +19,25 @@ const placeLink = ({ file, path, line, function: name }) =>
 /** @param {CodePlace} place */
 const placeSource = ({ path, line }) => (line ? sourceBlock(excerptAt(path, line)) : null);
 
+/** Splits a stack wherever it enters or leaves the user's own code. @param {Leak['stack']} stack */
+function stretchesOf(stack) {
+  const starts = [...stack.keys()].filter((i) => i === 0 || stack[i].is_app !== stack[i - 1].is_app);
+  return starts.map((start, i) => stack.slice(start, starts[i + 1]));
+}
+
 /** The calls that were caught, innermost first, with the source around the first of the user's own. @param {Leak['stack']} stack */
 function stackList(stack) {
   const own = stack.find((call) => call.is_app) ?? stack[0];
-  return el('ol', 'stack', ...stack.map((call, i) =>
-    el('li', call.is_app ? 'app' : '', i > 0 && 'called from ', placeLink(call), (call === own && placeSource(call)) || (call.source && el('code', {}, call.source)))));
+  const item = (/** @type {Leak['stack'][0]} */ call) =>
+    el('li', call.is_app ? 'app' : '', call !== stack[0] && 'called from ', placeLink(call), (call === own && placeSource(call)) || (call.source && el('code', {}, call.source)));
+  // A framework's recursion would push the user's next line, and the next finding, off the screen.
+  const items = stretchesOf(stack).flatMap((calls) => {
+    const rest = calls.slice(FIRST_CALLS);
+    if (calls[0].is_app || rest.length < 2) return calls.map(item);
+    const fold = el('details', {}, el('summary', {}, `${rest.length} more calls outside your code`), el('ol', {}, ...rest.map(item)));
+    return [...calls.slice(0, FIRST_CALLS).map(item), el('li', {}, fold)];
+  });
+  return el('ol', 'stack', ...items);
 }
 
 /** Each place once, the most telling first, and that one with its source. @param {Leak} leak @returns {[string, Child][]} */

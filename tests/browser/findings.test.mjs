@@ -1,7 +1,7 @@
 // What the page shows of a verdict: findings with their code, each process, and memory over time.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { launch, selected, visit } from '../support/browser.mjs';
@@ -47,7 +47,7 @@ const fact = (page, term) => page.locator('.finding').first().locator(`dt:text-i
 
 // A copy of a series, with one more file beside its snapshots.
 function beside(series, name, text) {
-  const copy = at(`with-${name}`);
+  const copy = mkdtempSync(at('beside-'));
   cpSync(at(series), copy, { recursive: true });
   writeFileSync(join(copy, name), text);
   return copy;
@@ -72,6 +72,19 @@ test('a traced finding shows its stack, with each line of source', () => {
     assert.deepEqual(await fact(page, 'Seen added at').locator('li > span').allTextContents(), ['index.js:4, in remember', 'index.js:7, in checkOut', 'index.js:11, in serve']);
     assert.deepEqual(await fact(page, 'Seen added at').locator('code').allTextContents(), ['orders.push(order);', 'remember(new Array(500).fill(0.5));', 'checkOut();']);
     assert.equal(await fact(page, 'Added at').count(), 0);
+  });
+});
+
+test('a long stretch of calls in a package is folded, and the app calls beyond it show', () => {
+  const [{ kind, object }] = json(['leaks', at('busy'), '--probes'], { status: 1 }).probes;
+  const scripts = [{ url: at('index.js'), source: program }, { url: at('node_modules/walker/index.js'), source: 'walk();' }];
+  const frames = [{ script: 0, line: 4, column: 10 }, ...Array(9).fill({ script: 1, line: 1, column: 1 }), { script: 0, line: 11, column: 3 }];
+  const trace = { heapflame_trace: 1, scripts, probes: [{ kind, object, stacks: [{ added: 9, kept: 9, frames }] }] };
+  return open([beside('busy', 'trace.json', JSON.stringify(trace))], async (page) => {
+    const shown = () => fact(page, 'Seen added at').locator('code:visible').allTextContents();
+    assert.deepEqual(await shown(), ['orders.push(order);', 'walk();', 'walk();', 'checkOut();']);
+    await page.click('summary:text-is("7 more calls outside your code")');
+    assert.equal((await shown()).length, 11);
   });
 });
 
