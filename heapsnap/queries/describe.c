@@ -43,6 +43,17 @@ static bool write_top_level(hf_sink *out, const hf_heap *heap, uint32_t scope)
     return false;
 }
 
+/* The arguments of a C++ template can run to a thousand characters. */
+static void write_class(hf_sink *out, const hf_heap *heap, uint32_t node)
+{
+    hf_text name = hf_node_class(heap, node);
+    hf_text stem = hf_text_take(name, hf_text_find(name, hf_text_of("<")));
+    bool is_template = heap->graph->type[node] == HF_NODE_NATIVE && stem.length < name.length &&
+                       hf_text_contains(stem, "::") && name.length > BRIEF_NAME_BYTES;
+    hf_sink_write(out, is_template ? stem : name);
+    hf_sink_puts(out, is_template ? "<…>" : "");
+}
+
 void hf_write_brief(hf_sink *out, const hf_heap *heap, uint32_t node)
 {
     const hf_graph *graph = heap->graph;
@@ -72,7 +83,10 @@ void hf_write_brief(hf_sink *out, const hf_heap *heap, uint32_t node)
         hf_write_graph_location(out, &heap->files, graph, graph->location[node]);
     } else {
         bool has_class = graph->type[node] == HF_NODE_OBJECT || graph->type[node] == HF_NODE_NATIVE;
-        hf_sink_write(out, has_class || !name.length ? hf_node_class(heap, node) : name);
+        if (has_class || !name.length)
+            write_class(out, heap, node);
+        else
+            hf_sink_write(out, name);
     }
     hf_sink_free(&whole_name);
 }

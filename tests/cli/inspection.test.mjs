@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { corpus, json, run, scratch } from '../support/heapflame.mjs';
+import { Snapshot, idOf } from '../support/synthetic.mjs';
 
 const folder = scratch();
 const write = (name, contents) => (writeFileSync(join(folder, name), contents), join(folder, name));
@@ -118,4 +119,14 @@ test('any skippable zstd frame is skipped, and bzip2 of any level is named', () 
 test('a folded line has a limit of depth', () => {
   const deep = write('deep.folded.gz', gzipSync(`${'a;'.repeat(2_000_001)}b 1\n`));
   assert.match(run(['summary', deep], { status: 2 }).stderr, /line 1.*limit of 2,000,000 frames/);
+});
+
+test("show leaves out the arguments of the browser's long C++ templates", () => {
+  const heap = new Snapshot();
+  const [long, short] = [`blink::Table<${'blink::Member, '.repeat(60)}int>`, 'blink::List<int>'].map((name) => heap.node('native', name));
+  const held = heap.object('Held');
+  heap.link(heap.global, 'property', { long: heap.link(long, 'element', [held]), short: heap.link(short, 'element', [held]) });
+  const { stdout } = run(['show', write('templates.heapsnapshot', `${heap}`), `@${idOf(held)}`]);
+  assert.match(stdout, / blink::Table<…>$/m);
+  assert.match(stdout, / blink::List<int>$/m);
 });
