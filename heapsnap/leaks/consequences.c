@@ -17,6 +17,7 @@ typedef struct {
     int64_t shared[MOST_LEAKS][MOST_LEAKS];
     bool is_beside[MOST_LEAKS][MOST_LEAKS];
     uint32_t *counted_for; /* per graph node: a bit for each leak that refers to it */
+    hf_map kept_by_key;    /* by graph node: the leak that has its key in a weak table */
 } folder;
 
 static uint32_t frame_of(const folder *f, uint32_t node)
@@ -44,6 +45,15 @@ static bool is_evidence(const folder *f, uint32_t node)
            hf_piles_up(f->ledger, frame_of(f, node));
 }
 
+static void count_reference(folder *f, uint32_t from, uint32_t node)
+{
+    uint32_t to = f->leak_of[frame_of(f, node)];
+    if (to == HF_NONE || to == from || f->counted_for[node] >> from & 1 || !is_evidence(f, node))
+        return;
+    f->counted_for[node] |= 1U << from;
+    f->shared[from][to]++;
+}
+
 static void count_references(folder *f)
 {
     const hf_graph *graph = f->heap->graph;
@@ -52,14 +62,26 @@ static void count_references(folder *f)
         if (from == HF_NONE || hf_role_is_engine(f->heap->program->roles[node]))
             continue;
         HF_FOR_EDGES (edge, graph, node) {
-            uint32_t other = hf_edge_to(graph, edge);
-            uint32_t to = f->leak_of[frame_of(f, other)];
-            if (to == HF_NONE || to == from || f->counted_for[other] >> from & 1 ||
-                !is_evidence(f, other))
-                continue;
-            f->counted_for[other] |= 1U << from;
-            f->shared[from][to]++;
+            count_reference(f, from, hf_edge_to(graph, edge));
+            if (hf_edge_type_of(graph, edge) == HF_EDGE_PAIR_KEY)
+                hf_map_put(&f->kept_by_key, hf_edge_to(graph, edge), from);
         }
+    }
+}
+
+/* The browser's weak tables have no frame, so what is deep in their values seems the window's. */
+static void count_inside_weak_values(folder *f)
+{
+    const hf_step *steps = f->heap->reach.steps;
+    for (uint32_t step = 0; f->kept_by_key.count && step < f->heap->reach.count; step++) {
+        uint32_t parent = steps[step].parent;
+        if (parent == HF_NONE || f->heap->program->roles[steps[parent].node] != HF_ROLE_BROWSER)
+            continue;
+        uint32_t from = hf_map_index(&f->kept_by_key, steps[parent].node);
+        if (from == HF_NONE)
+            continue;
+        hf_map_put(&f->kept_by_key, steps[step].node, from);
+        count_reference(f, from, steps[step].node);
     }
 }
 
@@ -153,11 +175,13 @@ void hf_fold_consequences(hf_growth *growth, const hf_history *history, const hf
                   .counted_for = HF_NEW_ZEROED(uint32_t, newest->graph->node_count)};
     mark_frames(f);
     count_references(f);
+    count_inside_weak_values(f);
     for (uint32_t i = 0; i < f->count; i++)
         note_neighbours(f, i);
     fold(f);
     hf_settle_leaks(growth);
     hf_free(f->leak_of);
     hf_free(f->counted_for);
+    hf_map_clear(&f->kept_by_key);
     hf_free(f);
 }

@@ -82,7 +82,8 @@ async function snapshot(cdp, file) {
 
 // `app` is sent to the page as source, so it cannot use variables from around it.
 // There it is called with { text, FIXED } and returns the function that plays one round.
-async function main({ app, packages = {}, rounds = 300, warmup = 50 }) {
+// With `byClick`, a real click starts each round, and the browser keeps its own notes on that.
+async function main({ app, packages = {}, rounds = 300, warmup = 50, byClick = false }) {
   const out = process.argv[2];
   if (!out) {
     console.error('usage: node NAME.js OUTDIR');
@@ -104,8 +105,10 @@ async function main({ app, packages = {}, rounds = 300, warmup = 50 }) {
     // Object ids are comparable only within one DevTools connection, so all three snapshots share it.
     const cdp = await page.context().newCDPSession(page);
     await cdp.send('HeapProfiler.enable');
+    if (byClick) await evaluate(cdp, 'onclick = () => { globalThis.played = runRounds(1); }');
     for (const [index, count] of [warmup, n, n].entries()) {
-      if (!errors.length) await evaluate(cdp, `runRounds(${count})`);
+      for (let i = 0; byClick && i < count; i++) await page.mouse.click(5, 5);
+      if (!errors.length) await evaluate(cdp, byClick ? 'played' : `runRounds(${count})`);
       if (errors.length) throw errors[0];
       await snapshot(cdp, path.join(out, index + 1 + '.heapsnapshot'));
     }
