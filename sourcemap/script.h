@@ -73,6 +73,9 @@ typedef struct {
 uint32_t hf_restore_variables(hf_variable *variables, size_t count, hf_mapped_script *script,
                               hf_scope_clues clues);
 
+/* Whether a bundler moved this declaration away from its place, which `out` is then set to. */
+bool hf_find_hoisted_origin(hf_original *out, hf_mapped_script *script, uint32_t token);
+
 /* One of its sources: from the map, or else from disk, by way of `buffer`. It may be empty. */
 hf_text hf_whole_original(hf_sink *buffer, const hf_mapped_script *script, uint32_t source);
 

@@ -22,8 +22,13 @@ bool hf_token_spells(hf_syntax code, uint32_t token, hf_text name)
         return false;
     if (hf_text_equal(hf_token_text(code.outline, token), name))
         return true;
-    return code.mapped &&
-           hf_text_equal(hf_name_at(code.mapped, hf_token_position(code.outline, token)), name);
+    if (!code.mapped)
+        return false;
+    /* Rollup numbers the second of a name, as in `cache$1`. */
+    hf_text rest = hf_name_at(code.mapped, hf_token_position(code.outline, token));
+    uint64_t number = 0;
+    return hf_text_consume_text(&rest, name) &&
+           (!rest.length || (hf_text_consume(&rest, "$") && hf_text_to_u64(&number, rest, 10)));
 }
 
 hf_text hf_string_at(const hf_outline *outline, uint32_t token)

@@ -105,6 +105,23 @@ static bool describe_hoisted(hf_variable *variable, hf_mapped_script *script, hf
     return true;
 }
 
+bool hf_find_hoisted_origin(hf_original *out, hf_mapped_script *script, uint32_t token)
+{
+    if (!hf_token_has_type(&script->outline, token, HF_TOKEN_WORD) || !is_generated(script, token))
+        return false;
+    const hf_bindings *bindings = bindings_of(script);
+    uint32_t scope = bindings->scopes.items[bindings->scope_of[token]].outermost;
+    const hf_binding *binding =
+        hf_binding_in(bindings, scope, hf_token_text(&script->outline, token));
+    if (!binding || binding->token != token)
+        return false;
+    const hf_mapping *own = mapping_of_declaration(script, token);
+    hf_variable variable = {.origin.source = own ? own->source : HF_NONE};
+    (void)describe_hoisted(&variable, script, *binding);
+    *out = variable.origin;
+    return out->source != HF_NONE;
+}
+
 static hf_variable describe(hf_mapped_script *script, uint32_t scope, hf_text name)
 {
     hf_variable variable = {.name = name, .origin.source = HF_NONE};

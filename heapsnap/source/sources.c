@@ -288,6 +288,9 @@ hf_line hf_line_of_spot(hf_sources *sources, hf_spot spot)
     hf_position position = hf_token_position(code.outline, spot.token);
     if (!code.mapped || is_read_as_it_ran(sources, spot.script, position))
         return (hf_line){hf_script_url(sources, spot.script), position.line + 1, false};
+    hf_original hoisted;
+    if (hf_find_hoisted_origin(&hoisted, code.mapped, spot.token))
+        return (hf_line){hf_strings_get(&code.mapped->paths, hoisted.source), hoisted.line, false};
     const hf_mapping *mapping = hf_mapping_covering(&code.mapped->map, position);
     if (!mapping || mapping->source == HF_NONE)
         return (hf_line){0};

@@ -47,8 +47,9 @@ const builds = {
   'Vite, with variables hoisted out of modules that start late': () => record(withVite({ strictExecutionOrder: true }), 'main.mjs'),
 };
 for (const [name, build] of Object.entries(builds))
-  test(`${name}: each variable is under the file that declares it`, () => {
-    const last = build()[2];
+  test(`${name}: each variable is under the file that declares it, and has its own lines`, () => {
+    const snapshots = build();
+    const last = snapshots[2];
     const stacks = folded([last]).map(([stack, bytes]) => [stack.replace(/ (\/|node_modules|\(bundles)[^;]*/g, ''), bytes]);
     for (const [path, numbers] of holders) {
       const share = weigh(stacks, path) / (900 * numbers * 8);
@@ -61,15 +62,13 @@ for (const [name, build] of Object.entries(builds))
       assert.deepEqual(paths.map(({ path }) => path), [`src/${file}.js > cache: Array`]);
       assert.equal(Math.round(json(['why', last, `src/${file}.js > cache[]`]).retained_bytes / 900 / 800), numbers / 100);
     }
+    // Two variables of one name are two findings, each with its own lines.
+    const found = json(['leaks', ...snapshots], { status: 1 }).leaks.slice(0, 3);
+    assert.deepEqual(
+      found.map(({ location, grows_at: place }) => [location, `${place?.file}:${place?.line}`]),
+      [['src/charts.js:2', 'src/charts.js:5'], ['src/users.js:2', 'src/users.js:5'], ['src/orders.js:1', 'src/orders.js:4']],
+    );
   });
-
-test('two variables of one name are two findings, each with its own lines', () => {
-  const found = json(['leaks', ...series], { status: 1 }).leaks.filter(({ holder }) => holder === 'cache');
-  assert.deepEqual(
-    found.map(({ location, grows_at: place }) => [location, `${place?.file}:${place?.line}`]),
-    [['src/users.js:2', 'src/users.js:5'], ['src/orders.js:1', 'src/orders.js:4']],
-  );
-});
 
 test("a variable is not marked as shared for being in the bundle's one scope", () => {
   assert.doesNotMatch(run(['flame', series[0], '--format', 'svg']).stdout, /drawnPoints: Array ⇄/);
