@@ -236,7 +236,7 @@ bool hf_name_undoes(hf_text name)
 {
     return hf_text_starts(name, "remove") || hf_text_starts(name, "clear") ||
            hf_text_starts(name, "cancel") ||
-           hf_is_listed(name, " off delete unsubscribe has indexOf includes ");
+           hf_is_listed(name, " off delete unsubscribe shift pop dequeue has indexOf includes ");
 }
 
 static void add_named_handovers(hf_indexes *out, const hf_outline *outline, uint32_t name)

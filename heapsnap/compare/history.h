@@ -17,6 +17,7 @@ typedef struct {
     /* Per frame: its objects in the snapshot before the last that were in the one before that too.
      * NULL if that is unknown. */
     int64_t *aged;
+    uint64_t previous_last_id; /* a higher one is of an object that only the newest snapshot has */
 } hf_survival;
 
 typedef struct {

@@ -59,7 +59,8 @@ void hf_history_add_survival(hf_history *history, const hf_heap *newest, const u
     *out = (hf_survival){.bytes = HF_NEW_ZEROED(int64_t, tree->node_count * count),
                          .objects = HF_NEW_ZEROED(int64_t, tree->node_count * count),
                          .undated = HF_NEW_ZEROED(int64_t, tree->node_count),
-                         .largest_new = HF_NEW_ZEROED(int64_t, tree->node_count)};
+                         .largest_new = HF_NEW_ZEROED(int64_t, tree->node_count),
+                         .previous_last_id = last_ids[count - 2]};
     count_arrivals(history, newest, last_ids);
     for (uint32_t node = tree->node_count; node-- > 0;) {
         for (size_t at = node * count + 1; at < (node + 1) * count; at++) {

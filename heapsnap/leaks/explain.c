@@ -253,6 +253,7 @@ hf_findings hf_explain_leaks(hf_growth *growth, const hf_history *history, const
         return findings;
     hf_fold_consequences(growth, history, newest);
     hf_scene scene = {.heap = newest,
+                      .history = history,
                       .ledger = &growth->ledger,
                       .frames = history->node_of[history->count - 1],
                       .first_steps = hf_new_indexes(history->tree->node_count),

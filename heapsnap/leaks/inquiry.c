@@ -107,6 +107,29 @@ static int newest_first(const void *inquiry, uint32_t a, uint32_t b)
     return HF_ORDER(hf_node_id(q->graph, q->steps[b].node), hf_node_id(q->graph, q->steps[a].node));
 }
 
+static bool has_turned_over(const hf_history *history, uint32_t frame)
+{
+    size_t previous = history->count - 2;
+    return hf_history_row(history, history->objects, frame)[previous] > 0 &&
+           hf_history_row(history, history->survival.objects, frame)[previous] == 0;
+}
+
+/* Without comparable ids, the highest are taken for the new ones. At least `kept` links remain. */
+static void date_links(hf_inquiry *q, hf_indexes *links, size_t kept)
+{
+    const hf_history *history = q->scene->history;
+    if (hf_is_frame_dated(history, q->leak->entries)) {
+        q->least_new_id = history->survival.previous_last_id + 1;
+        q->is_all_new = has_turned_over(history, q->leak->entries);
+        for (size_t i = 0; i < q->leak->others.count; i++) /* such as the list's other end */
+            q->is_all_new &= has_turned_over(history, q->leak->others.items[i]);
+        return;
+    }
+    const int64_t *last = q->out->entry_counts + history->count - 1;
+    hf_sort_top(links, HF_MAX((size_t)HF_MAX(last[0] - last[-1], 0), kept), newest_first, q);
+    q->least_new_id = hf_node_id(q->graph, q->steps[HF_LAST(links)].node);
+}
+
 /* The very newest may still be in use, and so unlike the others. */
 static void pick_example(hf_inquiry *q, hf_indexes entries)
 {
@@ -115,12 +138,8 @@ static void pick_example(hf_inquiry *q, hf_indexes entries)
     int64_t half_interval =
         hf_gain(f->entry_counts, f->snapshot_count) / (int64_t)f->snapshot_count / 2;
     size_t wanted = (size_t)HF_MIN(HF_MAX(half_interval, FEWEST_KEPT), MOST_KEPT);
-    if (q->is_chain) {
-        const int64_t *last = f->entry_counts + f->snapshot_count - 1;
-        hf_sort_top(&entries, HF_MAX((size_t)HF_MAX(last[0] - last[-1], 0), wanted), newest_first,
-                    q);
-        q->least_new_id = hf_node_id(q->graph, q->steps[HF_LAST(&entries)].node);
-    }
+    if (q->is_chain)
+        date_links(q, &entries, wanted);
     hf_sort_top(&entries, wanted, newest_first, q);
     q->newest = entries;
     if (entries.count)

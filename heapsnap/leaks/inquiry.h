@@ -10,6 +10,7 @@
 /* What the inquiries into one series share. */
 typedef struct {
     const hf_heap *heap;
+    const hf_history *history;
     const hf_ledger *ledger;
     const uint32_t *frames; /* per frame of the heap's owner tree: the ledger's */
     uint32_t *first_steps;  /* per frame of the ledger: its nearest object's step, or HF_NONE */
@@ -37,7 +38,8 @@ typedef struct {
     uint32_t link;      /* in a chain, the named reference from one entry towards the next */
     bool is_chain;
     bool is_headless;      /* the path to it is one of many, and its slots do not name it */
-    uint64_t least_new_id; /* of the entries that the last interval added, roughly */
+    uint64_t least_new_id; /* of a chain's links that the last interval added */
+    bool is_all_new;       /* so that their age does not tell at which end the chain grows */
 
     /* Nodes, or HF_NONE. */
     uint32_t key, value; /* of the example, in a Map */

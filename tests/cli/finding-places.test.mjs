@@ -89,3 +89,29 @@ test("without the file, the snapshot's own text gives the declaration", () => {
   rmSync(app);
   assert.equal(findings().newest.declared.line, 4);
 });
+
+// New objects get their ids in the order of their addresses, so the head's may be any among them.
+for (const head of [0, 0.25, 0.5, 0.75, 0.999])
+  test(`a queue that turns over grows at its tail, with a head that was made ${head} of the way through`, () => {
+    const queue = scratch();
+    writeFileSync(join(queue, 'queue.js'), `const jobs = { first: null, last: null };
+function enqueue(link) {
+  if (jobs.last) jobs.last.next = link;
+  else jobs.first = link;
+  jobs.last = link;
+}
+const take = () => { jobs.first = jobs.first.next; };
+globalThis.retryAll = function retryAll(count) {
+  const bodies = Array.from({ length: count }, () => new Array(50).fill(0.5));
+  for (; jobs.first; take()) bodies.push(jobs.first.body);
+  jobs.last = null;
+  const links = bodies.map((body) => ({ next: null, body }));
+  for (const link of [...links.splice(links.length * ${head}), ...links]) enqueue(link);
+};
+for (const n of [1, 2, 3]) {
+  retryAll(n === 1 ? 200 : 2000);
+  require('v8').writeHeapSnapshot(n + '.heapsnapshot');
+}`);
+    execFileSync(process.execPath, ['queue.js'], { cwd: queue, env: {} });
+    assert.equal(json(['leaks', queue], { status: 1 }).leaks[0].grows_at?.line, 3);
+  });

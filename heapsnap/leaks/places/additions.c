@@ -66,8 +66,11 @@ static bool is_in_removal(hf_sources *sources, hf_spot spot)
     return removes;
 }
 
-/* What is replaced again and again was also set once, as the program or its object started. */
-static void find_assignments(hf_spots *out, const hf_inquiry *q, uint32_t step)
+/*
+ * What is replaced again and again was also set once, as the program or its object started. Says
+ * whether any is likely to add; if none is, all are given.
+ */
+static bool find_assignments(hf_spots *out, const hf_inquiry *q, uint32_t step)
 {
     hf_sources *sources = q->scene->sources;
     if (step != HF_NONE)
@@ -77,6 +80,16 @@ static void find_assignments(hf_spots *out, const hf_inquiry *q, uint32_t step)
         if (!hf_spot_is_cold(sources, out->items[i]) && !is_in_removal(sources, out->items[i]))
             out->items[kept++] = out->items[i];
     out->count = kept ? kept : out->count;
+    return kept > 0;
+}
+
+/* A queue that has turned over is new at both ends. It grows by its link, if anything sets that. */
+static void find_chain_writers(hf_spots *out, const hf_inquiry *q, uint32_t head)
+{
+    if (q->is_all_new && find_assignments(out, q, q->link))
+        return;
+    out->count = 0;
+    (void)find_assignments(out, q, growing_end(q, head));
 }
 
 static void find_container_writers(hf_spots *out, const hf_inquiry *q, uint32_t head)
@@ -84,7 +97,7 @@ static void find_container_writers(hf_spots *out, const hf_inquiry *q, uint32_t 
     enum { DEEPEST = 2 };
     bool is_chain = q->is_chain && q->container == q->scene->first_steps[q->leak->entries];
     if (is_chain && q->out->keeper.cause != HF_CAUSE_WEAK_VALUES) {
-        find_assignments(out, q, growing_end(q, head));
+        find_chain_writers(out, q, head);
         return;
     }
     uint32_t step = q->container;
@@ -93,7 +106,7 @@ static void find_container_writers(hf_spots *out, const hf_inquiry *q, uint32_t 
         if (shape.type != HF_WRITE_VALUE && ++shape.depth > DEEPEST)
             return;
     if (shape.type == HF_WRITE_VALUE)
-        find_assignments(out, q, step);
+        (void)find_assignments(out, q, step);
     else if (step != HF_NONE)
         find_slot_writers(out, q, step, shape);
 }
