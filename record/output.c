@@ -1,5 +1,6 @@
 #include "record/output.h"
 
+#include "answers/load/stacks.h"
 #include "base/outfile.h"
 #include "base/path.h"
 #include "heapsnap/series/memory_log.h"
@@ -12,22 +13,12 @@
 #define DEFAULT_STEM "memory"
 #define CLAIM_ENDING ".heapflame-claim"
 
-/* NULL if the name ends like no recording. */
-static const char *recording_ending_of(hf_text name)
-{
-    static const char *const endings[] = {".heapprofile", ".heapsnapshot", ".heaptimeline"};
-    for (size_t i = 0; i < HF_COUNT(endings); i++)
-        if (hf_text_ends(name, endings[i]))
-            return endings[i];
-    return NULL;
-}
-
 static bool uses_stem(hf_text name, hf_text stem, bool counts_page)
 {
     if (!hf_text_equal(hf_text_take(name, stem.length), stem))
         return false;
     name = hf_text_drop(name, stem.length);
-    bool is_recording = recording_ending_of(name) || hf_text_ends(name, HF_MEMORY_LOG_ENDING);
+    bool is_recording = hf_recording_ending(name) || hf_text_ends(name, HF_MEMORY_LOG_ENDING);
     return (counts_page && hf_text_is(name, ".html")) ||
            (is_recording && (hf_text_starts(name, ".") || hf_text_starts(name, "-pid")));
 }
@@ -129,7 +120,7 @@ hf_status hf_record_output_choose(hf_record_output *out, hf_output_request asked
     unsigned tables =
         is_series ? HF_DOCUMENT_FORMATS : 1 << HF_FORMAT_MARKDOWN | 1 << HF_FORMAT_CSV;
     hf_path_format ending = hf_format_of_path(path, HF_FLAME_FORMATS | tables);
-    if (path && (out->recording_ending = recording_ending_of(hf_text_of(path))))
+    if (path && (out->recording_ending = hf_recording_ending(hf_text_of(path))))
         ending.ending_length = strlen(out->recording_ending);
     if (path && !asked.format && !ending.ending_length &&
         hf_text_contains(hf_base_name(hf_text_of(path)), "."))

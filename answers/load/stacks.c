@@ -101,12 +101,13 @@ static hf_status import(hf_profile **out, const hf_request *request, hf_source *
     return status == HF_OK ? refuse_contents(head, err) : status;
 }
 
-/* A capture that failed leaves its error message under the name that the recording was to have. */
-static bool is_named_as_recording(const char *path)
+const char *hf_recording_ending(hf_text name)
 {
-    hf_text name = hf_base_name(hf_text_of(path));
-    return hf_text_contains(name, ".heapsnapshot") || hf_text_contains(name, ".heaptimeline") ||
-           hf_text_contains(name, ".heapprofile");
+    static const char *const endings[] = {".heapprofile", ".heapsnapshot", ".heaptimeline"};
+    for (size_t i = 0; i < HF_COUNT(endings); i++)
+        if (hf_text_ends(name, endings[i]))
+            return endings[i];
+    return NULL;
 }
 
 hf_status hf_stacks_read(hf_profile **out, const hf_request *request, hf_source *in,
@@ -119,8 +120,9 @@ hf_status hf_stacks_read(hf_profile **out, const hf_request *request, hf_source 
                                  .warnings = request->warnings,
                                  .binaries = (const char *const *)request->reading.binaries.items,
                                  .binary_count = request->reading.binaries.count};
-    options.is_strict =
-        !request->reading.format && (request->reading.is_strict || is_named_as_recording(path));
+    /* A capture that failed leaves its error message under the recording's name. */
+    options.is_strict = !request->reading.format &&
+                        (request->reading.is_strict || hf_recording_ending(hf_text_of(path)));
     options.perf_map = request->reading.perf_maps.count ? &perf_map : NULL;
 
     hf_status status = read_perf_maps(&perf_map, request, err);

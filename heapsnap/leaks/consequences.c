@@ -62,9 +62,11 @@ static void count_references(folder *f)
         if (from == HF_NONE || hf_role_is_engine(f->heap->program->roles[node]))
             continue;
         HF_FOR_EDGES (edge, graph, node) {
-            count_reference(f, from, hf_edge_to(graph, edge));
-            if (hf_edge_type_of(graph, edge) == HF_EDGE_PAIR_KEY)
-                hf_map_put(&f->kept_by_key, hf_edge_to(graph, edge), from);
+            uint32_t other = hf_edge_to(graph, edge);
+            count_reference(f, from, other);
+            if (hf_edge_type_of(graph, edge) == HF_EDGE_PAIR_KEY &&
+                f->heap->program->roles[other] == HF_ROLE_BROWSER)
+                hf_map_put(&f->kept_by_key, other, from);
         }
     }
 }

@@ -150,7 +150,7 @@ for (const [name, [make, cause]] of Object.entries(refusals))
 test('an error message that was saved as a snapshot is not drawn as one stack', () => {
   const message = 'command terminated with exit code 137\n';
   assert.match(run([saved(message, 'failed.heapsnapshot')], { status: 2 }).stderr, /looks like a log/);
-  assert.match(run([saved(message, 'flat.folded')]).stdout, /137/);
+  for (const name of ['flat.folded', 'app.heapsnapshot.folded']) assert.match(run([saved(message, name)]).stdout, /137/);
 });
 
 test('a folder and a forbidden file are refused with a next step', () => {
