@@ -30,6 +30,11 @@ install_node_modules() {
   mv "$lists/node_modules" "$modules"
 }
 
+# Installs the Node versions that the tests run on, before any test has to wait for them.
+install_nodes() {
+  node "$root/tests/support/nodes.mjs"
+}
+
 # package_notices PACKAGE...: from the very packages that are linked, so that they cannot go stale.
 package_notices() {
   local package

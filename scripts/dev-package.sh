@@ -39,6 +39,7 @@ ls dist/heapflame*
 [[ ${1:-} == test ]] || exit 0
 install_packages test windows
 install_node_modules
+install_nodes
 export HEAPFLAME=$root/$folder/heapflame HEAPFLAME_VIEWER=$root/dist/heapflame-viewer.html
 export WINDOWS_NODE=$root/build/windows-node
 if [[ ! -f $WINDOWS_NODE/node.exe ]]; then

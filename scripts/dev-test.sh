@@ -8,6 +8,7 @@ esac
 
 install_packages build test
 install_node_modules
+install_nodes
 build "$name" -DHF_TESTS=ON -DHF_WERROR=ON -DHF_SANITIZE="$sanitizers"
 
 # A sanitizer's report must not pass for "exit status 1: a finding".
