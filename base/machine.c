@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdio.h>
@@ -21,33 +22,78 @@ static hf_text read_small_file(char *buffer, size_t capacity, const char *path)
     return (hf_text){buffer, length > 0 ? (size_t)length : 0};
 }
 
-/* The limit that one cgroup's folder sets, or SIZE_MAX. */
-typedef size_t limit_reader(const char *folder, bool is_version_one);
-
-/* The file's number at this position, or 0 for "max", "-1" or no file. */
-static uint64_t number_in(const char *folder, const char *file, int position)
+static hf_text read_in(char *buffer, size_t capacity, const char *folder, const char *file)
 {
     char path[PATH_MAX + 32];
-    char contents[64];
     (void)snprintf(path, sizeof path, "%s/%s", folder, file);
-    hf_text rest = hf_text_trim(read_small_file(contents, sizeof contents, path));
-    while (position-- > 0)
-        (void)hf_text_split(&rest, ' ');
-    uint64_t number = 0;
-    return hf_text_to_u64(&number, hf_text_split(&rest, ' '), 10) ? number : 0;
+    return read_small_file(buffer, capacity, path);
 }
 
+/* The first word as a number, or UINT64_MAX for "max", "unlimited", "-1" or nothing. */
+static uint64_t first_number(hf_text text)
+{
+    text = hf_text_trim(text);
+    uint64_t number = 0;
+    return hf_text_to_u64(&number, hf_text_split(&text, ' '), 10) ? number : UINT64_MAX;
+}
+
+/* The number after `label` on the first line that starts with it, or UINT64_MAX. */
+static uint64_t number_in(const char *folder, const char *file, const char *label)
+{
+    char buffer[8192];
+    for (hf_text lines = read_in(buffer, sizeof buffer, folder, file); lines.length;) {
+        hf_text line = hf_text_split(&lines, '\n');
+        if (hf_text_consume(&line, label))
+            return first_number(line);
+    }
+    return UINT64_MAX;
+}
+
+static uint64_t or_zero(uint64_t number)
+{
+    return number == UINT64_MAX ? 0 : number;
+}
+
+/* What a limit leaves, or SIZE_MAX if there is no limit. */
+static size_t left_of(uint64_t limit, uint64_t used)
+{
+    return limit >= SIZE_MAX ? SIZE_MAX : (size_t)(limit - HF_MIN(used, limit));
+}
+
+/* What one cgroup's folder allows, or SIZE_MAX. */
+typedef size_t limit_reader(const char *folder, bool is_version_one);
+
+/*
+ * Past memory.high, the kernel slows a process almost to a stop. Version 1 reports the limits of
+ * parents that a container cannot see as its hierarchical limit.
+ */
 static size_t memory_limit(const char *folder, bool is_version_one)
 {
-    uint64_t bytes = number_in(folder, is_version_one ? "memory.limit_in_bytes" : "memory.max", 0);
-    return bytes ? (size_t)HF_MIN(bytes, SIZE_MAX) : SIZE_MAX;
+    uint64_t own = number_in(folder, is_version_one ? "memory.limit_in_bytes" : "memory.max", "");
+    uint64_t other = is_version_one ? number_in(folder, "memory.stat", "hierarchical_memory_limit ")
+                                    : number_in(folder, "memory.high", "");
+    return left_of(HF_MIN(own, other), 0);
+}
+
+/* The kernel drops cached files that were not read lately before it kills, so they count as free.
+ */
+static size_t memory_room(const char *folder, bool is_version_one)
+{
+    uint64_t used =
+        or_zero(number_in(folder, is_version_one ? "memory.usage_in_bytes" : "memory.current", ""));
+    uint64_t cached = or_zero(number_in(
+        folder, "memory.stat", is_version_one ? "total_inactive_file " : "inactive_file "));
+    return left_of(memory_limit(folder, is_version_one), used - HF_MIN(cached, used));
 }
 
 static size_t processor_limit(const char *folder, bool is_version_one)
 {
-    uint64_t quota = number_in(folder, is_version_one ? "cpu.cfs_quota_us" : "cpu.max", 0);
-    uint64_t period = is_version_one ? number_in(folder, "cpu.cfs_period_us", 0)
-                                     : number_in(folder, "cpu.max", 1);
+    char buffer[64];
+    hf_text rest =
+        read_in(buffer, sizeof buffer, folder, is_version_one ? "cpu.cfs_quota_us" : "cpu.max");
+    uint64_t quota = or_zero(first_number(hf_text_split(&rest, ' ')));
+    uint64_t period =
+        or_zero(is_version_one ? number_in(folder, "cpu.cfs_period_us", "") : first_number(rest));
     return quota && period ? (size_t)((quota - 1) / period + 1) : SIZE_MAX;
 }
 
@@ -116,6 +162,15 @@ unsigned hf_machine_processors(void)
     return count > 1 ? (unsigned)HF_MIN((size_t)count, share) : 1;
 }
 
+static hf_memory_bound least_bound(const hf_memory_bound *bounds, size_t count)
+{
+    hf_memory_bound least = bounds[0];
+    for (size_t i = 1; i < count; i++)
+        if (bounds[i].bytes < least.bytes)
+            least = bounds[i];
+    return least;
+}
+
 static size_t physical_memory(void)
 {
     long pages = sysconf(_SC_PHYS_PAGES);
@@ -140,9 +195,48 @@ hf_memory_bound hf_machine_memory(void)
         {soft_limit(address_space), "`ulimit -v`"},
         {soft_limit(data), "`ulimit -d`"},
     };
-    hf_memory_bound least = bounds[0];
-    for (size_t i = 1; i < HF_COUNT(bounds); i++)
-        if (bounds[i].bytes < least.bytes)
-            least = bounds[i];
-    return least;
+    return least_bound(bounds, HF_COUNT(bounds));
+}
+
+/*
+ * A container's own mount shows its limit, and ours may show those above it too. Ours says nothing
+ * about a process outside our cgroup namespace, whose group is named with "/..".
+ */
+static size_t cgroup_room(const char *process_folder, const char *mount_path)
+{
+    char membership[PATH_MAX + 32];
+    char its_mount[PATH_MAX + 32];
+    char buffer[8192];
+    (void)snprintf(membership, sizeof membership, "%s/cgroup", process_folder);
+    (void)snprintf(its_mount, sizeof its_mount, "%s/root/sys/fs/cgroup", process_folder);
+    size_t inside = cgroup_limit(membership, its_mount, "memory", memory_room);
+    if (hf_text_contains(read_small_file(buffer, sizeof buffer, membership), ":/.."))
+        return inside;
+    size_t outside = cgroup_limit(membership, mount_path, "memory", memory_room);
+    return HF_MIN(inside, outside);
+}
+
+static size_t resource_room(const char *process_folder, const char *limit, const char *usage)
+{
+    return left_of(number_in(process_folder, "limits", limit),
+                   or_zero(number_in(process_folder, "status", usage)) * 1024);
+}
+
+hf_memory_bound hf_memory_room_in(const char *proc_path, const char *mount_path, int64_t pid)
+{
+    char process[PATH_MAX];
+    (void)snprintf(process, sizeof process, "%s/%" PRId64, proc_path, pid);
+    uint64_t available_kb = number_in(proc_path, "meminfo", "MemAvailable:");
+    const hf_memory_bound bounds[] = {
+        {available_kb < SIZE_MAX / 1024 ? (size_t)available_kb * 1024 : SIZE_MAX, "this machine"},
+        {cgroup_room(process, mount_path), "its container's cgroup"},
+        {resource_room(process, "Max address space", "VmSize:"), "its `ulimit -v`"},
+        {resource_room(process, "Max data size", "VmData:"), "its `ulimit -d`"},
+    };
+    return least_bound(bounds, HF_COUNT(bounds));
+}
+
+hf_memory_bound hf_memory_room(int64_t pid)
+{
+    return hf_memory_room_in("/proc", "/sys/fs/cgroup", pid);
 }

@@ -1,8 +1,9 @@
-/* How much memory, and how many processors, this process can have. */
+/* How much memory, and how many processors, a process can have. */
 #ifndef HF_BASE_MACHINE_H
 #define HF_BASE_MACHINE_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct {
     size_t bytes;       /* SIZE_MAX if nothing is known */
@@ -11,6 +12,15 @@ typedef struct {
 
 /* The least of the machine's memory, its cgroup's, and the process's resource limits. */
 hf_memory_bound hf_machine_memory(void);
+
+/*
+ * How much more memory a process of this machine can take now: the least that the machine, its
+ * cgroups and its resource limits have left. Only Linux tells, and only the native engine asks.
+ */
+hf_memory_bound hf_memory_room(int64_t pid);
+
+/* The same, from folders like /proc and /sys/fs/cgroup. */
+hf_memory_bound hf_memory_room_in(const char *proc_path, const char *mount_path, int64_t pid);
 
 /*
  * The tightest limit of the cgroups that a file like /proc/self/cgroup names, and of those above

@@ -17,6 +17,12 @@ hf_memory_bound hf_machine_memory(void)
     return (hf_memory_bound){SIZE_MAX, "WebAssembly"};
 }
 
+hf_memory_bound hf_memory_room(int64_t pid)
+{
+    (void)pid;
+    return (hf_memory_bound){SIZE_MAX, "this machine"};
+}
+
 unsigned hf_machine_processors(void)
 {
     return 1;
