@@ -1,0 +1,77 @@
+/*
+ * Reads a Node heap from the memory of its process, or from a core file, with no help from V8.
+ * This is the only header that other folders include. Anywhere but on Linux for x86-64, opening a
+ * process or a core fails and says so.
+ */
+#ifndef HF_DIRECT_DIRECT_H
+#define HF_DIRECT_DIRECT_H
+
+#include "base/error.h"
+#include "heapsnap/graph.h"
+
+/* A live Node process that we may read. Holding one does nothing to the process. */
+typedef struct hf_direct_process hf_direct_process;
+
+/* The heaps of a process at one moment. It must not outlive its hf_direct_process. */
+typedef struct hf_direct_copy hf_direct_copy;
+
+/* The heap of the main thread or of one worker. */
+typedef struct {
+    uint64_t address; /* tells it from the others for as long as it lives */
+    bool is_main;
+    uint64_t used_bytes; /* its objects, with the garbage that is not yet collected */
+    uint64_t page_bytes; /* what a copy of it takes */
+} hf_isolate;
+
+/* The main thread's comes first. Its owner frees `items`. */
+typedef HF_ARRAY(hf_isolate) hf_isolates;
+
+/*
+ * Checks our permission, finds the process's Node binary and gets its layout, which takes a few
+ * seconds the first time that a binary is seen. The caller closes *out, which is NULL on failure.
+ */
+hf_status hf_direct_open(hf_direct_process **out, int pid, hf_error *err);
+void hf_direct_close(hf_direct_process *process);
+
+/* Measures the heaps without stopping the process. It fails while Node has not made one yet. */
+hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_error *err);
+
+/*
+ * Stops the process between two collections, copies its heaps, and lets it go on. It refuses first
+ * if the copy and its graph would not fit in our memory. The caller frees *out.
+ */
+hf_status hf_direct_take(hf_direct_copy **out, hf_direct_process *process, hf_error *err);
+void hf_direct_copy_free(hf_direct_copy *copy);
+
+const hf_isolates *hf_direct_isolates(const hf_direct_copy *copy);
+double hf_direct_pause_seconds(const hf_direct_copy *copy);
+
+typedef struct {
+    hf_graph *graph;    /* the caller frees it */
+    uint32_t thread_id; /* Node's threadId: 0 for the main thread, and HF_NONE if it is not known */
+    bool handles_sigusr1; /* the program listens for that signal itself */
+} hf_direct_heap;
+
+/*
+ * Builds the graph of one isolate of the copy. That uses up the isolate's pages, so it can be done
+ * once. With `carries_ids`, objects keep the ids that the last such graph of that isolate gave
+ * them, which costs time and memory. HF_MALFORMED means that the copy failed a check, as it can if
+ * the process was caught in the middle of a change, so another copy is worth a try.
+ */
+hf_status hf_direct_build(hf_direct_heap *out, hf_direct_copy *copy, size_t isolate,
+                          bool carries_ids, hf_warnings *warnings, hf_error *err);
+
+/* Whether a file starts as an ELF core file does: the magic number, and 4 as its type. */
+static inline bool hf_core_sniff(hf_text head)
+{
+    return hf_text_starts(head, "\177ELF") && head.length > 16 && head.data[16] == 4;
+}
+
+/*
+ * Reads the heap that matters in a core file: that of the thread that crashed, or else the largest.
+ * `binary` is the Node that wrote the core. It may be NULL if that Node's layout is in the cache.
+ */
+hf_status hf_core_read(hf_graph **out, const char *path, const char *binary, hf_warnings *warnings,
+                       hf_error *err);
+
+#endif

@@ -1,0 +1,68 @@
+/* All of direct/ for a system other than Linux on x86-64. Nothing opens, so nothing else is called.
+ */
+#include "direct/direct.h"
+
+static hf_status refuse(hf_error *err)
+{
+    return hf_fail(
+        err, HF_USAGE, HF_NO_OFFSET,
+        "only heapflame for Linux on x86-64 can read a heap from a process's memory or from a core file");
+}
+
+hf_status hf_direct_open(hf_direct_process **out, int pid, hf_error *err)
+{
+    (void)pid;
+    *out = NULL;
+    return refuse(err);
+}
+
+void hf_direct_close(hf_direct_process *process)
+{
+    (void)process;
+}
+
+hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_error *err)
+{
+    (void)out, (void)process;
+    return refuse(err);
+}
+
+hf_status hf_direct_take(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
+{
+    (void)process;
+    *out = NULL;
+    return refuse(err);
+}
+
+void hf_direct_copy_free(hf_direct_copy *copy)
+{
+    (void)copy;
+}
+
+const hf_isolates *hf_direct_isolates(const hf_direct_copy *copy)
+{
+    static const hf_isolates none;
+    (void)copy;
+    return &none;
+}
+
+double hf_direct_pause_seconds(const hf_direct_copy *copy)
+{
+    (void)copy;
+    return 0;
+}
+
+hf_status hf_direct_build(hf_direct_heap *out, hf_direct_copy *copy, size_t isolate,
+                          bool carries_ids, hf_warnings *warnings, hf_error *err)
+{
+    (void)out, (void)copy, (void)isolate, (void)carries_ids, (void)warnings;
+    return refuse(err);
+}
+
+hf_status hf_core_read(hf_graph **out, const char *path, const char *binary, hf_warnings *warnings,
+                       hf_error *err)
+{
+    (void)path, (void)binary, (void)warnings;
+    *out = NULL;
+    return refuse(err);
+}
