@@ -5,6 +5,7 @@
 #include "base/outfile.h"
 #include "base/phase.h"
 #include "heapsnap/read/read.h"
+#include "heapsnap/series/memory_log.h"
 #include "heapsnap/write.h"
 #include "redact/profile.h"
 #include "redact/snapshot.h"
@@ -125,6 +126,41 @@ static hf_status redact_file(const char *copy, const char *path, hf_redactor *re
     return status;
 }
 
+/* The rows are numbers. Writing them anew leaves out any column that another program added. */
+static hf_status copy_log(const hf_request *request, char *path, hf_error *err)
+{
+    hf_text name = without_compression(hf_base_name(hf_text_of(path)));
+    char *copy = hf_format("%s/%.*s", request->output.path, HF_TEXT_ARGS(name));
+    hf_memory_log log = {0};
+    hf_outfile file;
+    hf_status status =
+        check_copies(request, &(hf_names){&path, 1, 1}, &(hf_names){&copy, 1, 1}, err);
+    if (status == HF_OK && hf_memory_log_load(&log, path, request->warnings) &&
+        (status = hf_outfile_open(&file, copy, err)) == HF_OK) {
+        hf_memory_log_write(&file.sink, &log);
+        status = hf_outfile_close(&file, HF_OK, err);
+    }
+    hf_free(log.items);
+    hf_free(copy);
+    return status;
+}
+
+/* Without its memory log, a copy of a series could get another verdict. */
+static hf_status copy_logs(const hf_request *request, const hf_names *inputs, hf_error *err)
+{
+    hf_status status = HF_OK;
+    char *last = NULL;
+    for (size_t i = 0; status == HF_OK && i < inputs->count; i++) {
+        char *log = hf_find_memory_log(inputs->items[i]);
+        if (log && (!last || strcmp(log, last) != 0))
+            status = copy_log(request, log, err);
+        hf_free(last);
+        last = log;
+    }
+    hf_free(last);
+    return status;
+}
+
 static void tell_count(hf_sink *out, uint64_t count, const char *what)
 {
     if (count)
@@ -186,6 +222,8 @@ hf_status hf_answer_redact(hf_answer *out, const hf_request *request, hf_error *
         status = check_copies(request, &inputs, &copies, err);
     for (size_t i = 0; status == HF_OK && i < copies.count; i++)
         status = redact_file(copies.items[i], inputs.items[i], &redactor, err);
+    if (status == HF_OK && copies.count > 1)
+        status = copy_logs(request, &inputs, err);
     if (status == HF_OK)
         out->closing_note = closing_prose(&redactor, &copies, request->output.path);
     hf_redactor_close(&redactor);

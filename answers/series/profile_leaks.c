@@ -8,6 +8,7 @@
 #include "answers/series/series.h"
 #include "answers/suggest.h"
 #include "base/name_order.h"
+#include "heapsnap/select/ignore.h"
 
 #include <math.h>
 
@@ -17,10 +18,9 @@ typedef struct {
     hf_sites sites;
     char *metric;
     int64_t noise_floor;
-    const hf_pattern *ignored;
+    hf_ignore_list ignore;
     hf_bits *joined;
-    hf_indexes growing, excused;
-    size_t ignored_count;
+    hf_indexes growing, excused, ignored;
     const char *newest_path;
 } series;
 
@@ -105,8 +105,9 @@ static bool is_ignored(const series *s, uint32_t site)
 {
     hf_sink path = {0};
     write_path(&path, &s->sites, site);
-    bool ignored = hf_pattern_matches(s->ignored, hf_profile_frame(s->sites.stacks, site).name) ||
-                   hf_pattern_matches(s->ignored, hf_sink_contents(&path));
+    hf_frame frame = hf_profile_frame(s->sites.stacks, site);
+    bool ignored = hf_ignores_name(s->ignore, frame.name) ||
+                   hf_ignores_path(s->ignore, hf_sink_contents(&path), &frame.file, 1);
     hf_sink_free(&path);
     return ignored;
 }
@@ -121,7 +122,7 @@ static void judge_sites(series *s)
         if (trend == HF_TREND_FLAT)
             continue;
         if (is_ignored(s, site))
-            s->ignored_count++;
+            HF_PUSH(&s->ignored, site);
         else if (trend == HF_TREND_STEADY)
             HF_PUSH(&s->growing, site);
         else
@@ -255,14 +256,27 @@ static void say_verdict(hf_document *out, const series *s)
                        s->sites.unit);
 }
 
+static void say_ignored(hf_document *out, const series *s)
+{
+    hf_sink names = {0};
+    for (size_t i = 0; i < s->ignored.count && i < SCREENFUL; i++) {
+        hf_sink_puts(&names, i ? ", " : "");
+        hf_write_function(&names, hf_profile_frame(s->sites.stacks, s->ignored.items[i]));
+    }
+    if (s->ignored.count > SCREENFUL)
+        hf_sink_printf(&names, " and %zu more", s->ignored.count - SCREENFUL);
+    if (s->ignored.count)
+        hf_document_say(out, HF_PART_LINE, "These sites changed, but match --ignore: %.*s.",
+                        HF_TEXT_ARGS(hf_sink_contents(&names)));
+    hf_sink_free(&names);
+}
+
 static void say_limits(hf_document *out, const series *s)
 {
     hf_document_say(out, HF_PART_PARAGRAPH,
                     "Growth under %s (--noise-floor), or within sampling noise, is not counted.",
                     hf_weight_text(s->noise_floor, s->sites.unit).text);
-    if (s->ignored_count)
-        hf_document_say(out, HF_PART_LINE, "Sites that grew but match --ignore: %zu.",
-                        s->ignored_count);
+    say_ignored(out, s);
     if (!s->growing.count)
         return;
     hf_document_say(out, HF_PART_LINE,
@@ -288,8 +302,10 @@ hf_status hf_profile_leaks(hf_answer *answer, const hf_request *request, char *c
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                        "one profile cannot show growth\nGive two or more, oldest first.");
     hf_document *out = &answer->document;
-    series s = {.ignored = request->series.ignore.pattern};
-    hf_status status = add_files(&s, request, paths, count, err);
+    series s = {0};
+    hf_status status = hf_ignore_list_compile(&s.ignore, &request->series.ignore.sources, err);
+    if (status == HF_OK)
+        status = add_files(&s, request, paths, count, err);
     size_t good_count = s.sites.columns.count;
     if (status == HF_OK && good_count >= 2) {
         s.noise_floor = noise_floor(request, s.sites.unit);
@@ -308,6 +324,8 @@ hf_status hf_profile_leaks(hf_answer *answer, const hf_request *request, char *c
     }
     hf_free(s.growing.items);
     hf_free(s.excused.items);
+    hf_free(s.ignored.items);
+    hf_ignore_list_clear(&s.ignore);
     hf_free(s.joined);
     hf_free(s.metric);
     hf_sites_clear(&s.sites);

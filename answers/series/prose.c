@@ -44,7 +44,7 @@ static void add_dismissal(hf_table *table, const hf_series *series, const hf_dis
         [HF_DISMISSED_OFFSET] = {"other holders shrank as much", NULL},
         [HF_DISMISSED_SOURCE] = {"more files were loaded", "(source text)"},
         [HF_DISMISSED_CODE] = {"code is compiled as a program warms up", "(compiled code)"},
-        [HF_DISMISSED_IGNORED] = {"it matches --ignore", "(ignored)"},
+        [HF_DISMISSED_IGNORED] = {"it matches --ignore", NULL},
     };
     hf_sink holder = {0};
     if (row->frame == HF_NONE)
@@ -86,10 +86,12 @@ hf_table *hf_dismissed_table(const hf_judgement *judgement, size_t series_count,
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
     for (size_t i = 0; i < series_count; i++) {
         const hf_series *series = &judgement->series.items[i];
-        size_t counts[2] = {0}; /* of large changes and of small ones */
+        size_t counts[3] = {0}; /* of large changes, small ones and ignored ones */
         for (size_t j = 0; j < series->dismissed.count; j++) {
             const hf_dismissal *row = &series->dismissed.items[j];
-            if (row->frame == HF_NONE || counts[row->reason == HF_DISMISSED_UNDER_FLOOR]++ < limit)
+            size_t group =
+                row->reason == HF_DISMISSED_IGNORED ? 2 : row->reason == HF_DISMISSED_UNDER_FLOOR;
+            if (row->frame == HF_NONE || counts[group]++ < limit)
                 add_dismissal(table, series, row, i);
             else
                 table->omitted_count++;

@@ -1,7 +1,6 @@
 #include "answers/series/series.h"
 
 #include "answers/series/tracing.h"
-#include "heapsnap/select/frames.h"
 
 static hf_status read_heap(hf_heap **out, const void *request, const char *path, hf_error *err)
 {
@@ -67,32 +66,39 @@ static hf_status weigh_damage(const hf_judgement *judgement, const hf_request *r
         shortest = HF_MIN(shortest, judgement->series.items[i].count);
     if (shortest && hf_series_verdict_of(&judgement->series.items[0]) != HF_SERIES_CLEAN)
         return HF_OK;
+    if (judgement->unread_log)
+        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
+                       "there is no verdict: the heap shows no leak, but %s cannot be read\n"
+                       "Mend that log, or move it away to judge the heap alone.",
+                       judgement->unread_log);
     return hf_check_evidence(shortest, file_count - damaged_count, damaged_count, err);
 }
 
-static bool matches_in(const hf_series *series, const hf_pattern *pattern)
+static bool matches_in(const hf_series *series, hf_ignore_list pattern)
 {
     for (size_t i = 0; i < series->ignored_holders.count; i++)
-        if (hf_pattern_matches(pattern, hf_text_of(series->ignored_holders.items[i])))
+        if (hf_ignores_name(pattern, hf_text_of(series->ignored_holders.items[i])))
             return true;
     for (uint32_t node = 1; node < series->history.tree->node_count; node++)
-        if (hf_frame_is_ignored(series->history.tree, node, pattern))
+        if (hf_ignores_frame(pattern, series->history.tree, node))
             return true;
-    return hf_pattern_matches(pattern, hf_text_of(HF_NATIVE_HOLDER));
+    return hf_ignores_name(pattern, hf_text_of(HF_NATIVE_HOLDER));
 }
 
-static void warn_of_idle_patterns(const hf_judgement *judgement, const hf_request *request)
+static void warn_of_idle_patterns(const hf_judgement *judgement, const hf_request *request,
+                                  hf_ignore_list ignore)
 {
     const hf_names *sources = &request->series.ignore.sources;
     for (size_t i = 0; i < sources->count; i++) {
-        hf_pattern *pattern = NULL;
-        hf_error unused;
-        bool matches = hf_pattern_compile(&pattern, sources->items[i], &unused) != HF_OK;
+        hf_ignore_list pattern = {.items = &ignore.items[i], .count = 1};
+        bool matches = false;
         for (size_t j = 0; j < judgement->series.count && !matches; j++)
             matches = matches_in(&judgement->series.items[j], pattern);
         if (!matches)
-            hf_warn(request->warnings, "--ignore %s matches no holder", sources->items[i]);
-        hf_pattern_free(pattern);
+            hf_warn(request->warnings,
+                    "--ignore %s matches no holder\n"
+                    "To ignore all the holders in a file or a package, put \" >\" after its name.",
+                    sources->items[i]);
     }
 }
 
@@ -103,20 +109,24 @@ hf_status hf_series_read(hf_judgement *out, const hf_request *request, const hf_
     strict.reading.is_strict = true;
     strict.reading.show_strings = false; /* with a frame for each key, no entries would add up */
     hf_judge_options options = {.reader = {read_heap, &strict, needs},
-                                .ignore = request->series.ignore.pattern,
                                 .floor_bytes = HF_GIVEN_OR(request->series.noise_floor, -1),
                                 .calls =
                                     HF_MIN(HF_GIVEN_OR(request->series.iterations, 0), INT32_MAX),
                                 .shows_strings = request->reading.show_strings};
-    hf_status status = hf_judge_files(out, paths, &options, request->warnings, err);
+    *out = (hf_judgement){0};
+    hf_status status =
+        hf_ignore_list_compile(&options.ignore, &request->series.ignore.sources, err);
+    if (status == HF_OK)
+        status = hf_judge_files(out, paths, &options, request->warnings, err);
+    if (status == HF_OK && out->series.count)
+        warn_of_idle_patterns(out, request, options.ignore);
+    hf_ignore_list_clear(&options.ignore);
     if (status != HF_OK || out->survey.has_profiles)
         return status;
     for (size_t i = 0; i < out->series.count; i++)
         for (size_t j = 0; j < out->series.items[i].findings.count; j++)
             out->series.items[i].findings.items[j].seconds = request->series.seconds;
-    if (out->series.count) {
-        warn_of_idle_patterns(out, request);
+    if (out->series.count)
         hf_apply_trace(&out->series.items[0], request);
-    }
     return weigh_damage(out, request, paths->count, err);
 }

@@ -67,20 +67,14 @@ static hf_status name_culprits(hf_series *series, const hf_request *request,
     return status;
 }
 
-/* NULL if there is no such file, or it is another tool's. */
+/* NULL if there is no such file. */
 static hf_source *open_trace(const char *path)
 {
-    enum { HEAD_BYTES = 64 };
     struct stat info;
     hf_source *in = NULL;
     hf_error unused;
-    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode) ||
-        hf_source_open(&in, path, &unused) != HF_OK)
-        return NULL;
-    if (hf_catches_sniff(hf_source_peek(in, HEAD_BYTES)))
-        return in;
-    hf_source_close(in);
-    return NULL;
+    bool is_file = stat(path, &info) == 0 && S_ISREG(info.st_mode);
+    return is_file && hf_source_open(&in, path, &unused) == HF_OK ? in : NULL;
 }
 
 void hf_apply_trace(hf_series *series, const hf_request *request)
@@ -91,8 +85,10 @@ void hf_apply_trace(hf_series *series, const hf_request *request)
     hf_source *in = series->findings.count ? open_trace(path) : NULL;
     hf_catches catches = {0};
     hf_error err = {0};
-    if (in && (hf_catches_read(&catches, in, &err) != HF_OK ||
-               name_culprits(series, request, &catches, &err) != HF_OK))
+    if (in &&
+        (hf_catches_read(&catches, in, &err) != HF_OK ||
+         name_culprits(series, request, &catches, &err) != HF_OK) &&
+        catches.is_ours)
         hf_warn(request->warnings, "%s is left out: %s", path, err.message);
     hf_catches_clear(&catches);
     hf_source_close(in);

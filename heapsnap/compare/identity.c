@@ -42,15 +42,29 @@ void hf_fingerprint_clear(hf_fingerprint *print)
     hf_map_clear(&print->classes);
 }
 
+static size_t count_classes(const hf_fingerprint *print)
+{
+    hf_map classes = {0};
+    for (size_t i = 0; i < print->classes.capacity; i++)
+        if (print->classes.entries[i].key != HF_MAP_ABSENT)
+            hf_map_put(&classes, print->classes.entries[i].value, true);
+    size_t count = classes.count;
+    hf_map_clear(&classes);
+    return count;
+}
+
 /*
  * V8 knows an object by its address, so a new one can inherit the id of one that died there. That
  * touches the few classes that churn. Two runs of one program mix up at least a tenth of all the
  * names, however many of their other objects agree. So classes are counted, and not objects,
  * and on both sides: where one run has a table of plain objects, only the other has many names.
+ *
+ * Two runtimes may number their objects in such different ranges that hardly any ids meet, and so
+ * none disagree. In one process, the built-in functions alone keep a good share of the names.
  */
 bool hf_share_ids(const hf_fingerprint *a, const hf_fingerprint *b)
 {
-    enum { TOLERATED_ONE_IN = 25 };
+    enum { TOLERATED_ONE_IN = 25, KEPT_ONE_IN = 8 };
     hf_map kept = {0};
     hf_map changed_in_a = {0};
     hf_map changed_in_b = {0};
@@ -65,7 +79,8 @@ bool hf_share_ids(const hf_fingerprint *a, const hf_fingerprint *b)
             hf_map_put(&changed_in_b, other, true);
     }
     size_t changed_count = HF_MAX(changed_in_a.count, changed_in_b.count);
-    bool share = kept.count > 0 && changed_count * TOLERATED_ONE_IN <= kept.count;
+    bool share = kept.count > 0 && changed_count * TOLERATED_ONE_IN <= kept.count &&
+                 kept.count * KEPT_ONE_IN >= HF_MIN(count_classes(a), count_classes(b));
     hf_map_clear(&kept);
     hf_map_clear(&changed_in_a);
     hf_map_clear(&changed_in_b);

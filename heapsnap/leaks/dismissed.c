@@ -84,7 +84,8 @@ static void measure_movement(lister *l)
     for (uint32_t node = 1; node < l->tree->node_count; node++) {
         size_t last = (node + 1) * l->count - 1;
         int64_t fresh = kept ? HF_MIN(kept[last] - kept[last - 1], l->growth->data_bytes[last]) : 0;
-        l->movement[node] = HF_MAX(fresh, rise(l->growth->data_bytes + node * l->count, l->count));
+        fresh = HF_MAX(fresh, rise(l->growth->data_bytes + node * l->count, l->count));
+        l->movement[node] = HF_MAX(l->movement[node], fresh);
     }
 }
 
@@ -154,6 +155,20 @@ static void add_passing(lister *l)
     }
 }
 
+/* Each is named, so that a pattern that hides more than was meant shows itself. */
+static void add_ignored(lister *l)
+{
+    for (size_t i = 0; i < l->growth->ignored.count; i++) {
+        uint32_t node = l->growth->ignored.items[i];
+        const int64_t *bytes = l->history->byte_totals + node * l->count;
+        if (hf_gain(bytes, l->count) < LEAST_LISTED_BYTES)
+            continue;
+        add(&l->out, l->count, HF_DISMISSED_IGNORED, node, bytes);
+        l->movement[node] = hf_gain(bytes, l->count);
+        take(l, node);
+    }
+}
+
 static int by_movement(const void *context, uint32_t a, uint32_t b)
 {
     const lister *l = context;
@@ -196,6 +211,7 @@ hf_dismissals hf_find_dismissed(const hf_history *history, const hf_growth *grow
     hf_bits_add(l.opened, HF_ROOT);
     for (size_t i = 0; i < growth->leaks.count; i++)
         take_leak(&l, &growth->leaks.items[i]);
+    add_ignored(&l);
     take_descendants(&l);
     hf_dismissals small = find_small_growth(&l, options);
     take_descendants(&l);
@@ -204,7 +220,6 @@ hf_dismissals hf_find_dismissed(const hf_history *history, const hf_growth *grow
     HF_SORT_ARRAY(&l.out, by_movement, &l);
     add_loaded_files(&l);
     add_sum(&l, HF_DISMISSED_CODE, growth->code_bytes, 2 * l.least);
-    add_sum(&l, HF_DISMISSED_IGNORED, growth->ignored_bytes, l.floor);
     for (size_t i = 0; i < small.count; i++)
         HF_PUSH(&l.out, small.items[i]);
     hf_free(small.items);

@@ -14,10 +14,10 @@ typedef enum {
     HF_DISMISSED_GREW_ONCE,
     HF_DISMISSED_PARTS_GREW_ONCE,
     HF_DISMISSED_OFFSET, /* other holders shrank as much */
+    HF_DISMISSED_IGNORED,
     /* These are sums, with no frame. */
     HF_DISMISSED_SOURCE,
     HF_DISMISSED_CODE,
-    HF_DISMISSED_IGNORED,
 } hf_dismissal_reason;
 
 typedef struct {

@@ -263,13 +263,13 @@ hf_findings hf_explain_leaks(hf_growth *growth, const hf_history *history, const
     for (size_t i = 0; i < growth->leaks.count; i++) {
         hf_leak leak = growth->leaks.items[i];
         hf_finding finding = explain(&scene, &leak, &subjects[i], findings.count);
-        if (!hf_pattern_matches(options.ignore, hf_text_of(finding.holder))) {
+        if (!hf_ignores_holder(options.ignore, history->tree, leak.pile,
+                               hf_text_of(finding.holder))) {
             growth->leaks.items[findings.count] = leak;
             HF_PUSH(&findings, finding);
             continue;
         }
-        for (size_t j = 0; j < history->count; j++)
-            growth->ignored_bytes[j] += leak.bytes[j];
+        HF_PUSH(&growth->ignored, leak.pile);
         if (options.ignored_holders)
             HF_PUSH(options.ignored_holders, hf_format("%s", finding.holder));
         hf_finding_clear(&finding);

@@ -7,7 +7,7 @@
 #include "heapsnap/leaks/leaks.h"
 
 typedef struct {
-    const hf_pattern *ignore; /* matched against each finding's holder; may be NULL */
+    hf_ignore_list ignore; /* is asked about each finding's holder */
     bool shows_strings;
     hf_names *ignored_holders; /* is given those that it matched; may be NULL */
 } hf_explain_options;

@@ -8,7 +8,6 @@
 #include "heapsnap/leaks/merge.h"
 #include "heapsnap/leaks/turnover.h"
 #include "heapsnap/owners/files.h"
-#include "heapsnap/select/frames.h"
 
 #include <stdlib.h>
 
@@ -53,9 +52,9 @@ static bool is_steady(const finder *f, const int64_t *values, int64_t floor)
 
 static bool is_ignored(const finder *f, uint32_t node, const int64_t *totals)
 {
-    return f->options.ignore &&
+    return f->options.ignore.count &&
            hf_trend_of(totals + node * f->count, f->count, 1) != HF_TREND_FLAT &&
-           hf_frame_is_ignored(f->tree, node, f->options.ignore);
+           hf_ignores_frame(f->options.ignore, f->tree, node);
 }
 
 /* Node's FreeList keeps idle HTTP parsers, up to a limit. */
@@ -82,11 +81,13 @@ static void set_aside(finder *f)
         else if (now == COUNTED && is_ignored(f, node, totals))
             now = IGNORED;
         f->standing[node] = (uint8_t)now;
-        int64_t *sum = now == CODE ? f->out.code_bytes : f->out.ignored_bytes;
-        if (now != SKIPPED)
-            add_row(f, now == COUNTED ? row(f, own, node) : sum, row(f, f->history->bytes, node));
-        if (now <= CODE)
-            add_row(f, row(f, f->suspect, node), row(f, f->history->bytes, node));
+        if (now == IGNORED && f->standing[f->tree->parent[node]] != IGNORED)
+            HF_PUSH(&f->out.ignored, node);
+        if (now > CODE)
+            continue;
+        const int64_t *bytes = row(f, f->history->bytes, node);
+        add_row(f, now == CODE ? f->out.code_bytes : row(f, own, node), bytes);
+        add_row(f, row(f, f->suspect, node), bytes);
     }
     f->with_code = hf_history_totals(f->history, f->suspect);
     f->out.data_bytes = hf_history_totals(f->history, own);
@@ -305,8 +306,7 @@ hf_growth hf_find_leaks(const hf_history *history, hf_leak_options options)
                 .count = history->count,
                 .options = options,
                 .out = {.passing = hf_find_passing(history),
-                        .code_bytes = HF_NEW_ZEROED(int64_t, history->count),
-                        .ignored_bytes = HF_NEW_ZEROED(int64_t, history->count)},
+                        .code_bytes = HF_NEW_ZEROED(int64_t, history->count)},
                 .standing = HF_NEW_ZEROED(uint8_t, node_count),
                 .rest = HF_NEW_ZEROED(int64_t, cell_count),
                 .suspect = HF_NEW_ZEROED(int64_t, cell_count),
@@ -343,6 +343,6 @@ void hf_growth_clear(hf_growth *growth)
     hf_free(growth->passing);
     hf_free(growth->data_bytes);
     hf_free(growth->code_bytes);
-    hf_free(growth->ignored_bytes);
+    hf_free(growth->ignored.items);
     *growth = (hf_growth){0};
 }

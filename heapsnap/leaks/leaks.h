@@ -2,10 +2,10 @@
 #ifndef HF_HEAPSNAP_LEAKS_LEAKS_H
 #define HF_HEAPSNAP_LEAKS_LEAKS_H
 
-#include "base/pattern.h"
 #include "heapsnap/blame/blame.h"
 #include "heapsnap/compare/history.h"
 #include "heapsnap/leaks/trend.h"
+#include "heapsnap/select/ignore.h"
 
 typedef struct {
     uint32_t pile;    /* the frame of what accumulates: a collection, a list's head, a string */
@@ -19,18 +19,18 @@ void hf_leak_clear(hf_leak *leak);
 
 typedef struct {
     int64_t floor_bytes;
-    const hf_pattern *ignore; /* matched against each frame's name and path; may be NULL */
-    bool keeps_moves;         /* though the heap as a whole did not grow */
+    hf_ignore_list ignore;
+    bool keeps_moves; /* though the heap as a whole did not grow */
 } hf_leak_options;
 
 typedef struct {
     HF_ARRAY(hf_leak) leaks; /* by bytes gained */
     /* With descendants, and without compiled code or what is ignored: [node * count + snapshot]. */
     int64_t *data_bytes;
-    hf_ledger ledger;       /* of those */
-    hf_bits *passing;       /* frames that are left out too: see hf_find_passing */
-    int64_t *code_bytes;    /* per snapshot */
-    int64_t *ignored_bytes; /* per snapshot */
+    hf_ledger ledger;    /* of those */
+    hf_bits *passing;    /* frames that are left out too: see hf_find_passing */
+    int64_t *code_bytes; /* per snapshot */
+    hf_indexes ignored;  /* the outermost frames that the options ignore */
 } hf_growth;
 
 hf_growth hf_find_leaks(const hf_history *history, hf_leak_options options);

@@ -219,20 +219,3 @@ hf_status hf_find_frames(hf_indexes *out, const hf_profile *tree, hf_text target
     return hf_fail_with_near_names(&near, "frame",
                                    "Without a target, `heapflame tree` lists the top ones.", err);
 }
-
-bool hf_frame_is_ignored(const hf_profile *tree, uint32_t node, const hf_pattern *ignore)
-{
-    if (!ignore)
-        return false;
-    hf_frame frame = hf_profile_node_frame(tree, node);
-    hf_sink text = {0};
-    hf_write_holder_path(&text, tree, node);
-    bool matches = hf_pattern_matches(ignore, hf_sink_contents(&text));
-    if (!matches && hf_frame_is_named(frame)) {
-        hf_write_holder_name(hf_sink_reset(&text), tree, node);
-        matches = hf_pattern_matches(ignore, frame.slot_name) ||
-                  hf_pattern_matches(ignore, hf_sink_contents(&text));
-    }
-    hf_sink_free(&text);
-    return matches;
-}

@@ -32,9 +32,6 @@ hf_indexes hf_select_frames(const hf_profile *tree, hf_text target);
 /* The same, but finding none is an error that suggests near names. */
 hf_status hf_find_frames(hf_indexes *out, const hf_profile *tree, hf_text target, hf_error *err);
 
-/* Whether a pattern of --ignore matches the frame's path, its slot's name or its expression. */
-bool hf_frame_is_ignored(const hf_profile *tree, uint32_t node, const hf_pattern *ignore);
-
 /* The next name, where "[]" and "[17]" are both "[]", and counts are no names; or empty text. */
 hf_text hf_next_name(hf_text *rest);
 

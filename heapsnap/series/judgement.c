@@ -21,19 +21,6 @@ static int worst_first(const void *context, uint32_t i, uint32_t j)
     return order ? order : strcmp(a->paths[0], b->paths[0]);
 }
 
-/* A log that cannot be read leaves the snapshots' verdict standing. */
-static void read_log(hf_series *series, const char *path, hf_warnings *warnings)
-{
-    hf_source *in = NULL;
-    hf_error err = {0};
-    if (hf_source_open(&in, path, &err) != HF_OK ||
-        hf_memory_log_read(&series->memory, in, &err) != HF_OK) {
-        hf_warn(warnings, "%s: %s", path, err.message);
-        series->memory.count = 0;
-    }
-    hf_source_close(in);
-}
-
 /* All threads of a process share a log. The main thread's files have the shortest names. */
 static void judge_process(hf_judgement *judgement, char *const *logs, size_t index,
                           const hf_judge_options *options, hf_warnings *warnings)
@@ -50,11 +37,12 @@ static void judge_process(hf_judgement *judgement, char *const *logs, size_t ind
         heap_gain_bytes += HF_MAX(hf_gain(thread->total_bytes, thread->count), 0);
         heap_gain_bytes = HF_MIN(heap_gain_bytes, INT64_C(1) << 60);
     }
-    read_log(series, logs[index], warnings);
+    if (!hf_memory_log_load(&series->memory, logs[index], warnings) && !judgement->unread_log)
+        judgement->unread_log = hf_format("%s", logs[index]);
     series->native = hf_judge_native(&series->memory, heap_gain_bytes, options->floor_bytes);
     if (series->native.trend != HF_NATIVE_GROWING)
         return;
-    if (hf_pattern_matches(options->ignore, hf_text_of(HF_NATIVE_HOLDER)))
+    if (hf_ignores_name(options->ignore, hf_text_of(HF_NATIVE_HOLDER)))
         series->native.trend = HF_NATIVE_IGNORED;
     else
         series->native_finding = hf_explain_native(&series->native, &series->history);
@@ -118,5 +106,6 @@ void hf_judgement_clear(hf_judgement *judgement)
         hf_series_clear(&judgement->series.items[i]);
     hf_free(judgement->series.items);
     hf_survey_clear(&judgement->survey);
+    hf_free(judgement->unread_log);
     *judgement = (hf_judgement){0};
 }

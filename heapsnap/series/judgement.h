@@ -7,6 +7,7 @@
 typedef struct {
     HF_ARRAY(hf_series) series; /* worst first; only that one keeps its newest heap */
     hf_survey survey;           /* for what it left out, and whether the files are profiles */
+    char *unread_log;           /* the path of a memory log that told nothing, or NULL */
 } hf_judgement;
 
 /* There may be no series in the end. The caller clears *out, also on failure, before `paths`. */

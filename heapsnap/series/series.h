@@ -11,9 +11,9 @@ typedef enum { HF_SERIES_CLEAN, HF_SERIES_SUSPECT, HF_SERIES_LEAK } hf_series_ve
 
 typedef struct {
     hf_heap_reader reader;
-    const hf_pattern *ignore; /* may be NULL */
-    int64_t floor_bytes;      /* negative for the usual one */
-    int64_t calls;            /* of the work in each interval; 0 if that is unknown */
+    hf_ignore_list ignore;
+    int64_t floor_bytes; /* negative for the usual one */
+    int64_t calls;       /* of the work in each interval; 0 if that is unknown */
     bool shows_strings;
 } hf_judge_options;
 

@@ -8,12 +8,6 @@
 
 enum { VERSION = 1, NO_TEXT = 0, MOST_ITEMS = 1 << 20, LONGEST_TEXT = 1 << 28 };
 
-bool hf_catches_sniff(hf_text head)
-{
-    enum { FIRST_KEY_BYTES = 64 };
-    return hf_text_contains(hf_text_take(head, FIRST_KEY_BYTES), "\"" VERSION_KEY "\"");
-}
-
 static uint32_t read_number(hf_json *json, hf_text key, int64_t least)
 {
     int64_t number = hf_json_integer(json);
@@ -58,8 +52,6 @@ static void read_frame(hf_catches *out, hf_json *json)
             frame.function = read_text(out, json);
         else
             hf_json_skip(json);
-    if (frame.script >= out->scripts.count)
-        hf_json_fail(json, "a frame is in none of the %zu scripts before it", out->scripts.count);
     HF_PUSH(&out->frames, frame);
 }
 
@@ -126,9 +118,6 @@ static void read_script(hf_catches *out, hf_json *json)
 
 static void read_version(hf_json *json)
 {
-    hf_text key;
-    if (!hf_json_key(json, &key) || !hf_text_is(key, VERSION_KEY))
-        hf_json_fail(json, "a trace starts with \"" VERSION_KEY "\"");
     int64_t version = hf_json_integer(json);
     if (version != VERSION)
         hf_json_fail(json,
@@ -142,14 +131,25 @@ hf_status hf_catches_read(hf_catches *out, hf_source *in, hf_error *err)
     hf_strings_append(&out->texts, hf_text_of("")); /* NO_TEXT */
     hf_json *json = hf_json_open(in);
     hf_json_enter_object(json);
-    read_version(json);
-    for (hf_text key; hf_json_key(json, &key);)
-        if (hf_text_is(key, "scripts"))
-            read_list(out, json, read_script);
-        else if (hf_text_is(key, "probes"))
+    bool has_version = false;
+    for (hf_text key; hf_json_key(json, &key);) {
+        if (hf_text_is(key, VERSION_KEY)) {
+            out->is_ours = has_version = true;
+            read_version(json);
+        } else if (hf_text_is(key, "probes")) {
+            out->is_ours = true;
             read_list(out, json, read_catch);
-        else
+        } else if (hf_text_is(key, "scripts")) {
+            read_list(out, json, read_script);
+        } else {
             hf_json_skip(json);
+        }
+    }
+    if (!has_version)
+        hf_json_fail(json, "a trace must have \"" VERSION_KEY "\"");
+    for (size_t i = 0; i < out->frames.count; i++)
+        if (out->frames.items[i].script >= out->scripts.count)
+            hf_json_fail(json, "a frame is in none of the %zu scripts", out->scripts.count);
     hf_status status = hf_json_finish(json, err);
     hf_json_close(json);
     return status;

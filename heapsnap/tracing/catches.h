@@ -38,10 +38,8 @@ typedef struct {
     HF_ARRAY(hf_caught_frame) frames;
     HF_ARRAY(hf_caught_script) scripts;
     hf_strings texts;
+    bool is_ours; /* also after a failure: other tools call their files trace.json too */
 } hf_catches;
-
-/* Whether a file that starts like this is a trace of ours, as against another tool's. */
-bool hf_catches_sniff(hf_text head);
 
 /* The caller clears *out in any case. */
 hf_status hf_catches_read(hf_catches *out, hf_source *in, hf_error *err);

@@ -47,6 +47,12 @@ test('the branch that forgets to clean up is named, though it is the rarer, and 
     assert.deepEqual(leaks().leaks[0].stack, stack);
   });
 
+  await t.test("the order of the trace's keys does not matter", () => {
+    const reversed = (key, value) => (value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value);
+    writeFileSync(tracePath, JSON.stringify(JSON.parse(trace), reversed, 8));
+    assert.deepEqual(leaks().leaks[0].stack, stack);
+  });
+
   await t.test('without the number of calls, so little is noise', () => {
     assert.match(run(['leaks', folder], { cwd: shop.folder }).stdout, /^No leak/);
   });

@@ -93,6 +93,8 @@ test('leaks sees through allocations that move to a caller when V8 inlines', () 
 
 test('leaks follows --ignore and --noise-floor', () => {
   assert.equal(json(['leaks', ...series([2, 4, 6]), '--ignore', '^keep$']).verdict, 'clean');
+  assert.match(run(['leaks', ...series([2, 4, 6]), '--ignore', '^keep$']).stdout, /match --ignore: keep/);
+  run(['leaks', ...series([2, 4, 6]), '--ignore', '\\.js'], { status: 1 });
   assert.equal(json(['leaks', ...series([2, 4, 6]), '--noise-floor', '5MB']).verdict, 'clean');
 });
 

@@ -69,6 +69,11 @@ test("two workers that start alike are told apart, though one's later objects ar
   for (const order of [files, [...files].reverse()]) assert.equal(json(['leaks', ...order]).same_process, false);
 });
 
+test('two runtimes whose ids hardly meet are not one process', () => {
+  const files = ['node22', 'deno'].map((name) => corpus(`snapshots/${name}.heapsnapshot.gz`));
+  assert.equal(json(['leaks', ...files], { status: [0, 1] }).same_process, false);
+});
+
 test('one snapshot from each of several processes is one series, judged by size', () => {
   const files = [healthy.at(1), twin.at(2), leaky.at(3)];
   const answer = json(['leaks', ...files], { status: [0, 1] });
@@ -103,6 +108,21 @@ test('a pattern that ignores nothing is pointed out', () => {
   assert.match(run(['leaks', healthy.folder, '--ignore', 'nosuchthing']).stderr, /--ignore nosuchthing matches no holder/);
 });
 
+test('--ignore names holders, not the files and functions around them, and what it hid is listed', () => {
+  const { folder } = runProgram({ 'app.js': `const step = require('./page-cache.js');
+for (let round = 0; round < 3; round++) { for (let i = 0; i < 300; i++) step(text(1000, i), text(900, i), text(800, i)); snapshot(); }`,
+  'page-cache.js': `const sessions = [], cache = [];
+const log = (function cacheLogger() { const lines = []; return (line) => lines.push(line); })();
+module.exports = (a, b, c) => { sessions.push(a); cache.push(b); log(c); };` });
+  const outcome = (...patterns) => {
+    const { leaks, dismissed } = json(['leaks', folder, ...patterns.map((pattern) => `--ignore=${pattern}`)], { status: [0, 1] });
+    return [leaks, dismissed.filter((row) => /--ignore/.test(row.reason))].map((rows) => rows.map((row) => row.holder));
+  };
+  assert.deepEqual(outcome('cache'), [['sessions', 'lines'], ['cache']]);
+  assert.deepEqual(outcome('cache', 'page-cache.js > sessions'), [['lines'], ['sessions', 'cache']]);
+  assert.deepEqual(outcome('^page-cache.js >')[0], []);
+});
+
 const recorded = folderOf({ 'app.1': healthy.at(1), 'app.2': healthy.at(2), 'app.3': healthy.at(3) });
 const logOf = (name) => readFileSync(corpus(`fuzz/memory_log/${name}.memory.csv`), 'utf8');
 function withLog(contents) {
@@ -128,17 +148,40 @@ test('nor is it that snapshots of a growing heap take more each time', () => {
   assert.ok(native.rss_bytes.at(-1) - native.rss_bytes[0] > 4 * native.noise_floor_bytes, `${native.rss_bytes}`);
 });
 
-test('a log that is damaged or of a later version is a warning, and one that is cut is read', () => {
-  const log = logOf('sqlite');
-  assert.match(run(['leaks', withLog(log.replace('memory,1', 'memory,2'))]).stderr, /not of version 1/);
-  assert.match(run(['leaks', withLog(log.replace('sample', 'sample,x'))]).stderr, /line 3 is not a row/);
-  run(['leaks', withLog(`${log}99999,sam`)], { status: 1 });
+test('a damaged row costs only that row, whichever it is', () => {
+  const lines = logOf('sqlite').split('\n');
+  const damaged = [2, ...lines.keys()].filter((at, nth) => nth === 0 || lines[at].includes('snapshot-'));
+  assert.equal(damaged.length, 7);
+  for (const at of damaged) {
+    const log = lines.with(at, lines[at].split(',').slice(0, 3).join().slice(0, -3)).join('\n');
+    assert.match(run(['leaks', withLog(log)], { status: 1 }).stderr, new RegExp(`line ${at + 1} is left out`));
+  }
 });
 
-test('a log that a spreadsheet has saved gives the same figures', () => {
+test('a log that is cut is read up to its last whole cell', () => {
+  const log = logOf('sqlite');
+  const sizes = (contents) => json(['leaks', withLog(contents)], { status: 1 }).native.rss_bytes;
+  assert.deepEqual(sizes(`${log}99999,sam`), sizes(log));
+  assert.deepEqual(sizes(log.replace(/^([^]*snapshot-end,\d+,\d\d)[^]*/, '$1')), sizes(log));
+});
+
+test('beside a log that cannot be read at all, a clean heap is no verdict', () => {
+  const log = logOf('sqlite');
+  assert.match(run(['leaks', withLog(log.replace('memory,1', 'memory,2'))], { status: 2 }).stderr, /not of version 1[^]*no verdict/);
+  assert.match(run(['leaks', withLog(log.replaceAll(',', ';'))], { status: 2 }).stderr, /commas between its cells/);
+});
+
+test('quotes, CRLF and empty rows change no figure', () => {
   const log = logOf('sqlite');
   const figures = (contents) => json(['leaks', withLog(contents)], { status: 1 }).native;
-  for (const saved of [log.replaceAll(',', ';').replaceAll('\n', '\r\n'), log.replace(/[^,\n]+/g, '"$&"'), `${log},,,,,\n\n`]) {
+  for (const saved of [log.replaceAll('\n', '\r\n'), log.replace(/[^,\n]+/g, '"$&"'), `${log},,,,,\n\n`]) {
     assert.deepEqual(figures(saved), figures(log));
   }
+});
+
+test('a redacted folder has the log, without the columns that others added', () => {
+  const copy = scratch();
+  run(['redact', withLog(logOf('sqlite').replaceAll('\n', ',jane\n')), '-o', copy]);
+  assert.equal(readFileSync(join(copy, 'app.memory.csv'), 'utf8'), logOf('sqlite'));
+  assert.equal(json(['leaks', copy], { status: 1 }).verdict, 'suspect');
 });

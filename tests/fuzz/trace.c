@@ -33,7 +33,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     hf_source *in = hf_source_from_memory(contents, 0);
     hf_catches catches;
     hf_error err = {0};
-    (void)hf_catches_sniff(contents);
     if (hf_catches_read(&catches, in, &err) == HF_OK)
         name_culprits(&catches);
     hf_catches_clear(&catches);
