@@ -8,6 +8,8 @@ const { isatty } = require('node:tty');
 const { MessageChannel, Worker } = require('node:worker_threads');
 const { STOPPING_SIGNALS, dieOf, watchGroup } = require('../../npm/signals');
 
+const NEWEST_TESTED_NODE = 26;
+
 /** @type {string[]} */
 const temporaryFiles = [];
 
@@ -65,15 +67,24 @@ function serve(port, answered) {
   });
 }
 
+// V8 optimizes a function only for its next call, but ours are called once, and loop over a whole heap. Optimizing each as
+// it is first called takes a third off the time for a large snapshot. V8 does not work out what a flag implies once it has
+// started, and crashes if its flags disagree. So the implied flags are set too, and a Node that is newer than the tested
+// ones keeps its defaults.
+function optimizeAtFirstCall() {
+  const major = parseInt(process.versions.node);
+  if (major > NEWEST_TESTED_NODE) return;
+  const implied = major >= 25 ? '--no-wasm-dynamic-tiering --no-wasm-deopt' : '--no-wasm-dynamic-tiering';
+  require('node:v8').setFlagsFromString(`--wasm-lazy-compilation --no-liftoff ${implied}`);
+}
+
 /**
  * Ends the process as the command does.
  * @param {string} modulePath
  * @param {string[]} args
  */
 function runWasm(modulePath, args) {
-  // V8 optimizes a function only for its next call, but ours are called once, and loop over a whole heap. So each is
-  // optimized as it is first called, which takes a third off the time for a large snapshot.
-  require('node:v8').setFlagsFromString('--no-liftoff --wasm-lazy-compilation');
+  optimizeAtFirstCall();
   for (const signal of STOPPING_SIGNALS) process.on(signal, onSignal);
   const { port1, port2: port } = new MessageChannel();
   const answered = new Int32Array(new SharedArrayBuffer(4));
