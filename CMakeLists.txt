@@ -32,7 +32,7 @@ include(cmake/libraries.cmake)
 include(cmake/generate.cmake)
 
 # All but main() is one library. scripts/check-includes.sh says which folder may use which.
-set(folders base alloc sourcemap heapsnap gate redact render answers record mcp cli)
+set(folders base alloc js sourcemap heapsnap gate redact render answers record mcp cli)
 list(TRANSFORM folders APPEND /*.c)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
 list(FILTER sources EXCLUDE REGEX /main\\.c$)
@@ -45,7 +45,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 else()
   target_sources(hf PRIVATE direct/unsupported.c)
 endif()
-target_link_libraries(hf PUBLIC yajl z zstd xxhash pcre2-8 m)
+target_link_libraries(hf PUBLIC yajl z zstd xxhash pcre2-8 sqlite3 m)
 
 hf_list_commands(cli/commands)
 hf_embed(hf render/web/*)

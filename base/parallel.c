@@ -17,6 +17,15 @@ void hf_set_thread_count(unsigned count)
     thread_count = HF_MIN(count, MOST_THREADS);
 }
 
+unsigned hf_thread_count(void)
+{
+    if (!thread_count) {
+        unsigned processors = hf_machine_processors();
+        thread_count = HF_MIN(processors, DEFAULT_THREADS);
+    }
+    return thread_count;
+}
+
 static void *help(void *argument)
 {
     const hf_job *job = argument;
@@ -27,11 +36,8 @@ static void *help(void *argument)
 
 static bool start_helper(pthread_t *thread, hf_job *job)
 {
-    if (!thread_count) {
-        unsigned processors = hf_machine_processors();
-        thread_count = HF_MIN(processors, DEFAULT_THREADS);
-    }
-    if (++busy_threads <= thread_count && pthread_create(thread, NULL, help, job) == 0)
+    unsigned allowed = hf_thread_count();
+    if (++busy_threads <= allowed && pthread_create(thread, NULL, help, job) == 0)
         return true;
     busy_threads--;
     return false;

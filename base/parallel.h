@@ -15,6 +15,7 @@ typedef struct {
 
 /* 0 means as many as this process has processors for, within reason. */
 void hf_set_thread_count(unsigned count);
+unsigned hf_thread_count(void);
 
 void hf_run_both(hf_job first, hf_job second);
 

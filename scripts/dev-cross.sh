@@ -24,7 +24,7 @@ unpack_sysroot() {
 }
 
 unpack_sysroot libyajl{-dev,2} libjemalloc{-dev,2} zlib1g{-dev,} libzstd{-dev,1} libxxhash{-dev,0} \
-  libpcre2{-dev,-8-0} libcmocka{-dev,0}
+  libpcre2{-dev,-8-0} libsqlite3{-dev,-0} libcmocka{-dev,0}
 build aarch64 -DCMAKE_TOOLCHAIN_FILE="$root/cmake/aarch64.cmake" -DHF_TESTS=ON -DHF_WERROR=ON
 export HEAPFLAME_SANITIZER=qemu # tests that fork a lot do less under a slow tool
 cd "$root/build/aarch64" && ctest --output-on-failure -j "$(nproc)"

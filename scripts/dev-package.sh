@@ -4,7 +4,7 @@ install_packages build package
 command -v npm >/dev/null || install_packages node
 
 native_notices() {
-  local packages=(lib{yajl,jemalloc,zstd,xxhash,pcre2,c6}-dev zlib1g-dev)
+  local packages=(lib{yajl,jemalloc,zstd,xxhash,pcre2,sqlite3,c6}-dev zlib1g-dev)
   cat NOTICES
   package_notices "${packages[@]/%/:$(dpkg --print-architecture)}"
   printf '\n======== LGPL-2.1\n\n'

@@ -25,7 +25,7 @@ unpack_sources() {
 
 # build_libraries PREFIX. Their copyright files stay beside them, for the notices of a package.
 build_libraries() {
-  local work=${1%/*}/unfinished package packages=(yajl zlib libzstd xxhash pcre2)
+  local work=${1%/*}/unfinished package packages=(yajl zlib libzstd xxhash pcre2 sqlite3)
   rm -rf "$work"
   unpack_sources "$work" "${packages[@]}"
   cmake -S "$root/wasm/libraries" -B "$work/build" -G Ninja "${toolchain[@]}" -DSOURCES="$work"

@@ -4,7 +4,7 @@
 #include "base/outfile.h"
 #include "base/phase.h"
 #include "heapsnap/queries/relations.h"
-#include "render/sqlite/database.h"
+#include "render/sqlite.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -25,7 +25,7 @@ static hf_status open_private(hf_outfile *file, const char *path, hf_error *err)
     return hf_outfile_close(file, status, err);
 }
 
-static void write_database(hf_sink *file, hf_heap *heap)
+static hf_status write_database(const hf_outfile *file, hf_heap *heap, hf_error *err)
 {
     hf_relations relations = hf_heap_relations(heap);
     const hf_sql_table tables[] = {
@@ -35,10 +35,13 @@ static void write_database(hf_sink *file, hf_heap *heap)
         {"holders", relations.holders, 1, {"parent"}},
     };
     hf_phase phase = hf_phase_begin("writing");
-    hf_write_sqlite(file, tables, HF_COUNT(tables));
+    hf_status status = hf_write_sqlite(file->temporary_path, tables, HF_COUNT(tables), err);
+    if (status != HF_OK)
+        hf_error_in(err, file->path);
     hf_phase_end(phase);
     for (size_t i = 0; i < HF_COUNT(tables); i++)
         hf_table_free(tables[i].table);
+    return status;
 }
 
 hf_status hf_answer_export(hf_answer *out, const hf_request *request, hf_error *err)
@@ -52,7 +55,7 @@ hf_status hf_answer_export(hf_answer *out, const hf_request *request, hf_error *
     hf_heap *heap = NULL;
     status = hf_input_read_heap(&heap, request, request->files.items[0], err);
     if (status == HF_OK)
-        write_database(&file.sink, heap);
+        status = write_database(&file, heap, err);
     hf_heap_free(heap);
     return hf_outfile_close(&file, status, err);
 }

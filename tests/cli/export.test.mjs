@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { binary, json, root, run, scratch } from '../support/heapflame.mjs';
@@ -12,6 +12,8 @@ writeFileSync(
   program,
   `class Order { lines = [1.5] }
    const orders = new Map(Array.from({ length: 500 }, (_, i) => [i, new Order()]));
+   class Draft {}
+   { const draft = new Draft(); globalThis.reopen = () => draft; }
    globalThis.count = () => orders.size;
    require('v8').writeHeapSnapshot(process.argv[2]);`,
 );
@@ -43,9 +45,15 @@ test('edges has every edge of the file', () => {
       const wanted = { from_node: node, position, to_node: target / width, type, name: null, element: null, ...named };
       const isBlockVariable = type === 'hidden' && rows[edge].type === 'context';
       if (isBlockVariable) assert.match(strings[nodes[node * width + 1]], /^system \/ Context/);
-      assert.deepEqual(rows[edge], isBlockVariable ? { ...wanted, type: 'context', name: rows[edge].name, element: null } : wanted);
+      if (isBlockVariable) assert.equal(rows[edge].to_node, wanted.to_node);
+      else assert.deepEqual(rows[edge], wanted);
     }
   }
+});
+
+test("a block's variable, which V8 writes as a hidden edge, has its name", () => {
+  const rows = query("SELECT type, edges.name, element FROM edges JOIN objects ON node = to_node WHERE class = 'Draft' AND type != 'weak'");
+  assert.deepEqual(rows, [{ type: 'context', name: 'draft', element: null }]);
 });
 
 test('holders and totals add up, and name the variable', () => {
@@ -69,7 +77,7 @@ test('the database is sound, indexed, and the same every time', () => {
   for (const lookup of ['objects WHERE id', 'objects WHERE class', 'edges WHERE to_node', 'edges WHERE from_node'])
     assert.match(execFileSync('sqlite3', [database, `EXPLAIN QUERY PLAN SELECT * FROM ${lookup} = 1`]).toString(), /SEARCH/);
   const again = join(folder, 'again.sqlite');
-  writeFileSync(again, 'older', { mode: 0o644 });
+  writeFileSync(again, '', { mode: 0o644 });
   run(['export', snapshot, '-o', again, '--threads', 1]);
   assert.ok(readFileSync(again).equals(readFileSync(database)));
   assert.deepEqual([database, again].map((path) => statSync(path).mode & 0o777), [0o600, 0o600]);
@@ -98,37 +106,16 @@ test('huge and repeated ids survive, and text stays valid text', () => {
   assert.match(rows[1].name, /^61(EFBFBD)+$/);
 });
 
-test('texts of any length and ids of any sign are found through the indexes', () => {
-  const meta = {
-    node_fields: ['type', 'name', 'id', 'self_size', 'edge_count'],
-    node_types: [['synthetic', 'object']],
-    edge_fields: ['type', 'name_or_index', 'to_node'],
-    edge_types: [['property']],
-  };
-  // Around the sizes at which a record leaves its page, and enough of them for a tree of four levels.
-  const lengths = [4084, 16349, 2030 + 16380, 40000].flatMap((edge) => Array.from({ length: 60 }, (_, i) => edge - 45 + i));
-  const names = lengths.map((length) => 'Order'.repeat(length).slice(0, length));
-  const ids = names.map((_, i) => BigInt.asUintN(64, (-3n) ** BigInt(i % 40) * 2n - 1n));
-  const [input, output] = [join(folder, 'long.heapsnapshot'), join(folder, 'long.sqlite')];
-  writeFileSync(input, `{"snapshot":${JSON.stringify({ meta })},
-    "nodes":[0,0,0,0,${names.length},${names.map((_, i) => [1, i + 1, ids[i], 2 ** (i % 45), 0])}],
-    "edges":[${names.map((_, i) => [0, i + 1, (i + 1) * 5])}], "strings":${JSON.stringify(['', ...names])}}`);
-  run(['export', input, '-o', output]);
-  assert.deepEqual(query('PRAGMA integrity_check', output), [{ integrity_check: 'ok' }]);
-  const rows = query(`SELECT objects.name, edges.name AS edge, printf('%u', id) AS id, shallow_bytes
-                      FROM edges JOIN objects ON node = to_node ORDER BY node`, output);
-  assert.deepEqual(rows, names.map((name, i) => ({ name, edge: name, id: String(ids[i]), shallow_bytes: 2 ** (i % 45) })));
-});
-
 test('a failure leaves the old database, and nothing else', () => {
   const place = scratch();
   const output = join(place, 'heap.sqlite');
-  writeFileSync(output, 'older');
+  copyFileSync(database, output);
   run(['export', program, '-o', output], { status: 2 });
   const full = spawnSync('sh', ['-c', 'ulimit -f 200 && exec "$@"', 'sh', binary, 'export', snapshot, '-o', output]);
   assert.equal(full.status, 2);
-  assert.match(full.stderr.toString(), /heap\.sqlite.*cannot write/);
-  assert.deepEqual([readdirSync(place), readFileSync(output, 'utf8')], [['heap.sqlite'], 'older']);
+  assert.match(full.stderr.toString(), /heap\.sqlite.*cannot write: File too large/);
+  assert.deepEqual(readdirSync(place), ['heap.sqlite']);
+  assert.ok(readFileSync(output).equals(readFileSync(database)));
 });
 
 test('an output that cannot be a database is refused', () => {

@@ -27,6 +27,8 @@ function assertDoesTheMainJob(heapflame, env) {
   assert.equal(call(heapflame, ['--version'], { env }), `heapflame ${version}\n`);
   call(heapflame, ['flame', snapshot, '-o', 'heap.svg'], { cwd, env });
   assertDraws(readFileSync(join(cwd, 'heap.svg'), 'utf8'), '.sessions: Array');
+  call(heapflame, ['export', snapshot, '-o', 'heap.sqlite'], { cwd, env });
+  assert.equal(call('sqlite3', ['heap.sqlite', "SELECT count(*) FROM edges WHERE name = 'sessions' AND type = 'property'"], { cwd }), '1\n');
   call(heapflame, ['record', '-o', 'run.svg', '--', process.execPath, join(demo, 'app.js')], { cwd, env });
   assertDraws(readFileSync(join(cwd, 'run.svg'), 'utf8'), 'signIn');
 }
@@ -47,7 +49,7 @@ async function assertPassesThrough(heapflame, env) {
 
 test('the Debian package depends on the libraries that it links', () => {
   const depends = call('dpkg-deb', ['--field', dist(/\.deb$/), 'Depends']).replace(/ \(.*?\)|\n/g, '');
-  for (const library of ['libc6', 'libjemalloc2', 'libpcre2-8-0', 'libyajl2', 'libzstd1', 'zlib1g'])
+  for (const library of ['libc6', 'libjemalloc2', 'libpcre2-8-0', 'libsqlite3-0', 'libyajl2', 'libzstd1', 'zlib1g'])
     assert.ok(depends.split(', ').includes(library), `${library} is not in ${depends}`);
 });
 

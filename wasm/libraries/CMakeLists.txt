@@ -39,3 +39,11 @@ set(parts auto_possess chartables compile context dfa_match error extuni find_br
 list(TRANSFORM parts REPLACE .+ pcre2/src/pcre2_\\0.c)
 library(pcre2-8 -O1 SOURCES ${parts} HEADERS pcre2/src/pcre2.h
         DEFINES HAVE_CONFIG_H HAVE_MEMMOVE PCRE2_CODE_UNIT_WIDTH=8 SUPPORT_UNICODE)
+
+# SQLite's own tools join its sources into one file. wasm/sqlite_files.c is its operating system.
+execute_process(COMMAND make -f Makefile.linux-gcc TOP=. sqlite3.c
+                WORKING_DIRECTORY ${SOURCES}/sqlite3 COMMAND_ERROR_IS_FATAL ANY)
+set(unused DEPRECATED JSON LOAD_EXTENSION LOCALTIME SHARED_CACHE WAL)
+list(TRANSFORM unused PREPEND SQLITE_OMIT_)
+library(sqlite3 -Os SOURCES sqlite3/sqlite3.c HEADERS sqlite3/sqlite3.h
+        DEFINES SQLITE_OS_OTHER SQLITE_THREADSAFE=0 ${unused})
