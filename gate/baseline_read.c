@@ -254,7 +254,7 @@ hf_status hf_baseline_parse(hf_tally **out, hf_text text, hf_error *err)
                        "this is no baseline: \"" HF_BASELINE_KEY "\" gives no version" WRITE_AGAIN);
 
     reader r = {.tally = hf_tally_new(false)};
-    r.tally->has_version_1_names = version == 1;
+    r.tally->is_version_1 = version == 1;
     status = hf_small_json_parse(text, read_contents, &r, err);
     hf_map_clear(&r.listed);
     if (status == HF_OK)

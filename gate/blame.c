@@ -147,10 +147,17 @@ hf_blame hf_find_blame(const hf_accounts *accounts, uint32_t item)
                 .floor_bytes = bytes_of(accounts, item) / LEAST_SHARE + 1,
                 .out.is_growth = accounts->is_growth};
     hf_item subject = s.tally->items.items[item];
+    hf_indexes places = {0};
     if (subject.type == HF_ITEM_CLASS)
         follow_class(&s, item);
-    else if (hf_item_is_held(subject) && bytes_of(accounts, item) > 0)
-        HF_PUSH(&s.leads, (lead){item, bytes_of(accounts, item)});
+    else if (hf_item_is_held(subject))
+        HF_PUSH(&places, item);
+    else
+        hf_add_files_in_bundle(&places, s.tally, item);
+    for (size_t i = 0; i < places.count; i++)
+        if (bytes_of(accounts, places.items[i]) >= HF_MAX(s.floor_bytes, 1))
+            HF_PUSH(&s.leads, (lead){places.items[i], bytes_of(accounts, places.items[i])});
+    hf_free(places.items);
     for (size_t i = 0; i < s.leads.count; i++)
         follow(&s, s.leads.items[i]);
     hf_free(s.leads.items);

@@ -1,35 +1,14 @@
 #include "gate/comparison.h"
 
-#include "base/privacy.h"
 #include "base/similar.h"
 #include "gate/match.h"
-#include "gate/merge.h"
 #include "gate/moves.h"
+#include "gate/translate.h"
 
 #include <math.h>
 
 /* By chance alone, an estimate passes this many standard deviations once in 740 times. */
 enum { DEVIATIONS = 3 };
-
-static void enter_baseline(hf_comparison *c, const uint32_t *places)
-{
-    const hf_tally *baseline = c->baseline;
-    for (uint32_t item = 0; item < baseline->items.count; item++) {
-        hf_change *change = &c->changes[places[item]];
-        change->is_listed = true;
-        change->before.low += baseline->items.items[item].bytes.low;
-        change->before.high += baseline->items.items[item].bytes.high;
-        change->count_before += baseline->items.items[item].count;
-    }
-    for (uint32_t at = 1; at < c->tally->items.count; at++) {
-        hf_item item = c->tally->items.items[at];
-        hf_change above = c->changes[c->tally->tree->parent[at]];
-        int64_t most = baseline->unlisted_bytes[hf_item_detail(item)];
-        if (hf_item_is_held(item) && item.type != HF_ITEM_GROUP)
-            most = HF_MIN(most, above.before.high + above.unlisted_bytes);
-        c->changes[at].unlisted_bytes = c->changes[at].is_listed ? 0 : most;
-    }
-}
 
 static bool is_the_engines(const hf_tally *tally, uint32_t at)
 {
@@ -68,6 +47,9 @@ static void mark_ignored(hf_comparison *c, const hf_rule *rule, hf_warnings *war
 {
     hf_indexes found = hf_rule_matches(c->tally, rule);
     for (size_t i = 0; i < found.count; i++)
+        if (c->tally->items.items[found.items[i]].area == HF_AREA_BUNDLES)
+            hf_add_files_in_bundle(&found, c->tally, found.items[i]);
+    for (size_t i = 0; i < found.count; i++)
         if (c->changes[found.items[i]].standing == HF_COUNTED)
             c->changes[found.items[i]].standing = HF_IGNORED;
     if (!found.count)
@@ -105,6 +87,26 @@ static void take_out_ignored(hf_comparison *c)
     hf_free(inside);
 }
 
+/* Any baseline tells a bundle's earlier size, by those of its sources. */
+static void sum_bundles(hf_comparison *c)
+{
+    const hf_tally *tally = c->tally;
+    for (size_t i = 0; i < tally->bundled.count; i++) {
+        hf_change *sum = &c->changes[tally->bundled.items[i].bundle];
+        *sum = (hf_change){.standing = sum->standing, .is_listed = true};
+    }
+    for (size_t i = 0; i < tally->bundled.count; i++) {
+        hf_change *sum = &c->changes[tally->bundled.items[i].bundle];
+        hf_change part = c->changes[tally->bundled.items[i].file];
+        if (part.standing == HF_IGNORED)
+            continue;
+        add_change(sum, part);
+        sum->moved_bytes += part.moved_bytes;
+        if (c->baseline && !c->baseline->is_version_1) /* which lists the bundle itself */
+            sum->unlisted_bytes += HF_MIN(part.unlisted_bytes, part.bytes);
+    }
+}
+
 static int by_name(const void *tally, uint32_t a, uint32_t b)
 {
     return hf_text_compare(hf_item_frame(tally, a).name, hf_item_frame(tally, b).name);
@@ -113,7 +115,7 @@ static int by_name(const void *tally, uint32_t a, uint32_t b)
 hf_comparison hf_compare(hf_tally *run, const hf_tally *baseline, const hf_budgets *budgets,
                          hf_warnings *warnings)
 {
-    uint32_t *places = baseline ? hf_tally_merge(run, baseline) : NULL;
+    uint32_t *places = baseline ? hf_translate_baseline(run, baseline) : NULL;
     hf_comparison c = {.tally = run,
                        .baseline = baseline,
                        .changes = HF_NEW_ZEROED(hf_change, run->items.count),
@@ -121,13 +123,14 @@ hf_comparison hf_compare(hf_tally *run, const hf_tally *baseline, const hf_budge
     for (uint32_t item = 0; item < run->items.count; item++)
         c.changes[item].bytes = run->items.items[item].bytes.high;
     if (baseline)
-        enter_baseline(&c, places);
+        hf_enter_baseline(&c, places);
     settle_engine(&c, budgets->include_engine);
     for (size_t i = 0; i < budgets->ignored.count; i++)
         mark_ignored(&c, &budgets->ignored.items[i], warnings);
     take_out_ignored(&c);
     if (baseline)
         hf_find_moves(&c);
+    sum_bundles(&c);
     hf_free(places);
     return c;
 }
@@ -177,9 +180,7 @@ static hf_text meant_name(const hf_tally *tally, const hf_rule *rule)
             continue;
         hf_frame frame = hf_item_frame(tally, at);
         hf_text name = rule->selector == HF_SELECT_HOLDER ? frame.slot_name : frame.name;
-        if (!hf_text_equal(pattern, name) &&
-            (rule->selector != HF_SELECT_HOLDER || !hf_name_is_data(name)) &&
-            hf_is_similar(pattern, name)) {
+        if (!hf_text_equal(pattern, name) && hf_is_similar(pattern, name)) {
             best = name;
             most = item.bytes.high;
         }

@@ -159,46 +159,50 @@ static void find_v8_version(hf_tally *tally, const hf_graph *graph)
     }
 }
 
-static hf_tally *measure(hf_heap *heap, const hf_profile *owners)
+static void add_to_bundle(hf_tally *tally, hf_map *known, uint32_t bundle, uint32_t file)
 {
-    hf_tally *tally = hf_tally_new(false);
-    add_holders(tally, owners);
-    add_classes(tally, heap);
-    add_categories(tally, &heap->categories);
-    find_v8_version(tally, heap->graph);
-    return finish(tally);
+    if (file == HF_NONE || hf_map_add(known, hf_pair(bundle, file), 1) > 1)
+        return;
+    HF_PUSH(&tally->bundled, (hf_bundled_file){bundle, file});
+    add(tally, bundle, tally->items.items[file].bytes.high, 0);
+}
+
+/* What is left in the bundles is one file, which counts for each of them. */
+static void add_bundles(hf_tally *tally, const hf_files *files)
+{
+    const hf_graph *graph = files->graph;
+    hf_map by_path = {0};
+    for (uint32_t at = 1; graph->bundled_sources.count && at < tally->items.count; at++)
+        if (tally->items.items[at].type == HF_ITEM_FILE)
+            hf_map_put(&by_path, hf_text_hash(hf_item_frame(tally, at).file) >> 1, at);
+    hf_map known = {0};
+    for (size_t i = 0; i < graph->bundled_sources.count; i++) {
+        hf_bundled_source source = graph->bundled_sources.items[i];
+        uint32_t ran = hf_file_of_script(files, graph, graph->scripts.items[source.script].node);
+        if (ran == HF_NONE)
+            continue;
+        hf_file own = hf_describe_bundle(files, ran);
+        uint32_t group = hf_tally_child(tally, HF_ROOT, hf_area_frame(HF_AREA_BUNDLES));
+        uint32_t bundle = add_file(tally, group, own.name, own.path);
+        const hf_text paths[] = {hf_path_of_url(hf_graph_string(graph, source.path)),
+                                 hf_describe_file(files, ran).path};
+        for (size_t j = 0; j < HF_COUNT(paths); j++)
+            add_to_bundle(tally, &known, bundle,
+                          hf_map_index(&by_path, hf_text_hash(paths[j]) >> 1));
+    }
+    hf_map_clear(&known);
+    hf_map_clear(&by_path);
 }
 
 hf_tally *hf_measure_heap(hf_heap *heap)
 {
     hf_heap_need(heap, HF_NEED_OWNERS | HF_NEED_CLASSES | HF_NEED_CATEGORIES);
-    return measure(heap, heap->owners.profile);
-}
-
-static void find_bundles(hf_tally *tally, const hf_files *files)
-{
-    for (uint32_t file = 0; file < hf_strings_count(&files->paths); file++)
-        for (uint32_t item = 1; hf_map_has(&files->bundles, file) && item < tally->items.count;
-             item++)
-            if (hf_item_is_app_file(tally->items.items[item]) &&
-                hf_text_equal(hf_item_frame(tally, item).file, hf_describe_file(files, file).path))
-                HF_PUSH(&tally->bundles, item);
-}
-
-hf_tally *hf_measure_heap_as_version_1(hf_heap *heap)
-{
-    hf_heap_need(heap, HF_NEED_CLASSES | HF_NEED_CATEGORIES);
-    hf_files files = heap->files;
-    files.has_version_1_names = true;
-    hf_program *program = hf_program_new(heap->graph, &files, heap->detached);
-    hf_reach reach = hf_search(program, (hf_reach_options){0});
-    hf_owners owners = hf_owners_new(&reach, false);
-    hf_tally *tally = measure(heap, owners.profile);
-    tally->has_version_1_names = true;
-    find_bundles(tally, &files);
-    hf_owners_clear(&owners);
-    hf_free(reach.steps);
-    hf_program_free(program);
+    hf_tally *tally = hf_tally_new(false);
+    add_holders(tally, heap->owners.profile);
+    add_classes(tally, heap);
+    add_categories(tally, &heap->categories);
+    find_v8_version(tally, heap->graph);
+    add_bundles(finish(tally), &heap->files);
     return tally;
 }
 

@@ -6,7 +6,6 @@
 #include "heapsnap/heap.h"
 
 hf_tally *hf_measure_heap(hf_heap *heap);
-hf_tally *hf_measure_heap_as_version_1(hf_heap *heap);
 
 /* The metric must count bytes, and have no negative weight. */
 hf_tally *hf_measure_profile(const hf_profile *profile, uint32_t metric);

@@ -20,7 +20,7 @@ void hf_tally_free(hf_tally *tally)
         return;
     hf_profile_free(tally->tree);
     hf_free(tally->items.items);
-    hf_free(tally->bundles.items);
+    hf_free(tally->bundled.items);
     hf_strings_clear(&tally->names);
     hf_map_clear(&tally->children);
     hf_sink_free(&tally->text);
@@ -40,7 +40,10 @@ static hf_text portable_name(hf_sink *out, hf_text name)
 
 hf_frame hf_area_frame(hf_area area)
 {
-    return (hf_frame){.name = hf_text_of(area == HF_AREA_CLASSES ? "(classes)" : "(categories)")};
+    static const char *const names[HF_AREA_COUNT] = {[HF_AREA_CLASSES] = "(classes)",
+                                                     [HF_AREA_CATEGORIES] = "(categories)",
+                                                     [HF_AREA_BUNDLES] = "(whole bundles)"};
+    return (hf_frame){.name = hf_text_of(names[area])};
 }
 
 static hf_area area_of(hf_frame group)
@@ -61,6 +64,8 @@ static hf_item_type type_under(const hf_tally *tally, uint32_t parent, hf_text n
     hf_item above = tally->items.items[parent];
     if (above.type != HF_ITEM_GROUP)
         return above.type == HF_ITEM_PACKAGE ? HF_ITEM_FILE : HF_ITEM_HOLDER;
+    if (above.area == HF_AREA_BUNDLES)
+        return HF_ITEM_FILE;
     if (!hf_item_is_held(above))
         return above.area == HF_AREA_CLASSES ? HF_ITEM_CLASS : HF_ITEM_CATEGORY;
     hf_frame_type group = hf_item_frame(tally, parent).type;
@@ -96,6 +101,21 @@ uint32_t hf_tally_child(hf_tally *tally, uint32_t parent, hf_frame frame)
     hf_map_put(&tally->children, key, child);
     HF_PUSH(&tally->items, item);
     return child;
+}
+
+uint32_t hf_tally_find(const hf_tally *tally, uint32_t parent, hf_text name)
+{
+    hf_sink text = {0};
+    uint32_t number = hf_strings_find(&tally->names, portable_name(&text, name));
+    hf_sink_free(&text);
+    return number == HF_NONE ? HF_NONE : hf_map_index(&tally->children, hf_pair(parent, number));
+}
+
+void hf_add_files_in_bundle(hf_indexes *files, const hf_tally *tally, uint32_t item)
+{
+    for (size_t i = 0; i < tally->bundled.count; i++)
+        if (tally->bundled.items[i].bundle == item)
+            HF_PUSH(files, tally->bundled.items[i].file);
 }
 
 void hf_tally_relocate(hf_tally *tally, uint32_t item, hf_frame namesake)

@@ -28,6 +28,7 @@ typedef enum {
     HF_AREA_ENGINE,
     HF_AREA_CLASSES,
     HF_AREA_CATEGORIES,
+    HF_AREA_BUNDLES, /* each is the sum of its sources, for the rules that name it */
     HF_AREA_COUNT,
 } hf_area;
 
@@ -47,10 +48,15 @@ typedef struct {
     uint64_t example_id; /* one of those, in the snapshot that was measured; or 0 */
 } hf_item;
 
+/* Two items: a bundle, and a file whose bytes are in it. */
+typedef struct {
+    uint32_t bundle, file;
+} hf_bundled_file;
+
 typedef struct {
     bool is_profile;
-    bool has_version_1_names; /* see gate/naming.h */
-    hf_indexes bundles; /* with those names: the files that have source maps and many sources */
+    bool is_version_1; /* see gate/translate.h */
+    HF_ARRAY(hf_bundled_file) bundled;
     int64_t run_count;
     char v8_version[32];  /* empty if unknown */
     int64_t sample_bytes; /* what one sample of a profile weighs; 0 for a snapshot */
@@ -71,6 +77,12 @@ void hf_tally_free(hf_tally *tally);
 /* The child with this frame's name, added if it is new. The texts must not be the tally's. */
 uint32_t hf_tally_child(hf_tally *tally, uint32_t parent, hf_frame frame);
 uint32_t hf_tally_group(hf_tally *tally, hf_frame_type type);
+
+/* The child of this name, or HF_NONE, as for parent HF_NONE. */
+uint32_t hf_tally_find(const hf_tally *tally, uint32_t parent, hf_text name);
+
+/* Adds the files whose bytes are in the item, if that is a bundle. */
+void hf_add_files_in_bundle(hf_indexes *files, const hf_tally *tally, uint32_t item);
 
 /* Gives a holder the place in the source of another frame of its name. */
 void hf_tally_relocate(hf_tally *tally, uint32_t item, hf_frame namesake);

@@ -135,18 +135,3 @@ hf_verdict hf_judge(const hf_comparison *comparison, const hf_budgets *budgets,
     hf_free(j.passes.items);
     return verdict;
 }
-
-static int failures_first(const void *all, uint32_t a, uint32_t b)
-{
-    return HF_ORDER(hf_result_passed((const hf_result *)all + a),
-                    hf_result_passed((const hf_result *)all + b));
-}
-
-void hf_join_verdicts(hf_verdict *verdict, hf_verdict other)
-{
-    for (size_t i = 0; i < other.results.count; i++)
-        HF_PUSH(&verdict->results, other.results.items[i]);
-    verdict->failure_count += other.failure_count;
-    HF_SORT_ARRAY(&verdict->results, failures_first, verdict->results.items);
-    hf_free(other.results.items);
-}

@@ -40,7 +40,4 @@ bool hf_limits_growth(const hf_budgets *budgets);
 hf_verdict hf_judge(const hf_comparison *comparison, const hf_budgets *budgets,
                     hf_warnings *warnings);
 
-/* Moves the results of `other` into the verdict. */
-void hf_join_verdicts(hf_verdict *verdict, hf_verdict other);
-
 #endif

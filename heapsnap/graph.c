@@ -36,6 +36,7 @@ void hf_graph_free(hf_graph *graph)
     hf_map_clear(&graph->blocks);
     hf_map_clear(&graph->calls);
     hf_map_clear(&graph->bundles);
+    hf_free(graph->bundled_sources.items);
     hf_free(graph->generated_locations.items);
     hf_shelf_clear(&graph->shelf);
     hf_free(graph->trace_functions.items);

@@ -54,6 +54,11 @@ typedef struct {
 /* The mark in the id of a script that stands for an original file, and never ran itself. */
 #define HF_ORIGINAL_SCRIPT (1U << 31)
 
+/* An original file that a bundle was made of. */
+typedef struct {
+    uint32_t script, path;
+} hf_bundled_source;
+
 /* A place in the source. Lines and columns count from 1. */
 typedef struct {
     uint32_t script, line, column;
@@ -101,6 +106,7 @@ typedef struct {
     hf_map blocks;         /* the scope infos of blocks, whose variables V8 left unnamed */
     hf_map calls;          /* the outermost scopes that are known to be those of calls instead */
     hf_map bundles;        /* by script: the string that stands for a bundle's path */
+    HF_ARRAY(hf_bundled_source) bundled_sources;
     HF_ARRAY(hf_location)
     generated_locations; /* the first locations, before maps moved them; or empty */
     hf_map_shelf shelf;  /* where those maps were looked for */

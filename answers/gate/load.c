@@ -75,30 +75,24 @@ static hf_status measure_input(hf_tally **out, const hf_request *request, const 
                        : measure_profile(out, request, input->profile, err);
 }
 
-hf_status hf_load_run(hf_namings *out, hf_input *input, const hf_request *request, const char *path,
-                      const hf_tally *baseline, const hf_budgets *budgets, hf_error *err)
+hf_status hf_load_run(hf_tally **out, hf_input *input, const hf_request *request, const char *path,
+                      hf_error *err)
 {
-    *out = (hf_namings){0};
+    *out = NULL;
     hf_request strict = *request;
     strict.reading.is_strict = true;
     hf_status status = hf_input_read(input, &strict, path, err);
     if (status == HF_OK)
-        status = measure_input(&out->today, request, input, err);
-    if (status == HF_OK && input->heap &&
-        ((baseline && baseline->has_version_1_names) ||
-         hf_may_need_version_1(out->today, budgets, input->heap->files.bundles.count > 0)))
-        out->version_1 = hf_measure_heap_as_version_1(input->heap);
+        status = measure_input(out, request, input, err);
     return in_file(status, path, err);
 }
 
 hf_status hf_load_recording(hf_tally **out, const hf_request *request, const char *path,
                             hf_error *err)
 {
-    hf_namings run;
     hf_input input;
-    hf_status status = hf_load_run(&run, &input, request, path, NULL, &(hf_budgets){0}, err);
+    hf_status status = hf_load_run(out, &input, request, path, err);
     hf_input_clear(&input);
-    *out = run.today;
     return status;
 }
 

@@ -3,18 +3,16 @@
 #define HF_ANSWERS_GATE_LOAD_H
 
 #include "answers/load/input.h"
-#include "gate/naming.h"
+#include "gate/budgets.h"
+#include "gate/tally.h"
 
 /* A whole snapshot, or a profile of bytes. *out is NULL on failure. */
 hf_status hf_load_recording(hf_tally **out, const hf_request *request, const char *path,
                             hf_error *err);
 
-/*
- * The same, and also under the names of version 1 if the budgets or the baseline, which may be
- * NULL, could need them. The caller frees both tallies and clears *input in any case.
- */
-hf_status hf_load_run(hf_namings *out, hf_input *input, const hf_request *request, const char *path,
-                      const hf_tally *baseline, const hf_budgets *budgets, hf_error *err);
+/* The same, and it keeps what it has read. The caller clears *input in any case. */
+hf_status hf_load_run(hf_tally **out, hf_input *input, const hf_request *request, const char *path,
+                      hf_error *err);
 
 /* A baseline file, or else a recording. *out is NULL on failure. */
 hf_status hf_load_baseline(hf_tally **out, bool *is_recording, const hf_request *request,

@@ -134,7 +134,7 @@ uint32_t hf_source_file_of_closure(const hf_files *files, const hf_graph *graph,
 {
     uint32_t location = graph->location[closure];
     bool is_original =
-        location != HF_NONE && !files->has_version_1_names &&
+        location != HF_NONE &&
         graph->scripts.items[graph->locations.items[location].script].id & HF_ORIGINAL_SCRIPT;
     return is_original ? hf_file_at(files, hf_location_path(graph, location))
                        : hf_file_of_closure(files, graph, closure);
@@ -171,9 +171,14 @@ static hf_file describe_path(const hf_files *files, hf_text path)
     return file;
 }
 
+hf_file hf_describe_bundle(const hf_files *files, uint32_t file)
+{
+    return describe_path(files, shown_path(files, file));
+}
+
 hf_file hf_describe_file(const hf_files *files, uint32_t file)
 {
-    uint32_t stand_in = files->has_version_1_names ? HF_NONE : hf_map_index(&files->bundles, file);
+    uint32_t stand_in = hf_map_index(&files->bundles, file);
     return describe_path(files, stand_in == HF_NONE ? shown_path(files, file)
                                                     : hf_graph_string(files->graph, stand_in));
 }

@@ -15,8 +15,6 @@ typedef struct {
     hf_text local_root, remote_root; /* what the app's paths have in common */
     const hf_graph *graph;           /* NULL for a profile's files */
     hf_map bundles;                  /* by file: the graph's string that stands for its path */
-    /* As version 1 baselines have it: bundles whole, elements by tag, no components, more keys. */
-    bool has_version_1_names;
 } hf_files;
 
 typedef struct {
@@ -48,6 +46,9 @@ uint32_t hf_source_file_of_closure(const hf_files *files, const hf_graph *graph,
 #define HF_BUNDLES_FILE "(bundles)"
 
 hf_file hf_describe_file(const hf_files *files, uint32_t file);
+
+/* The same, but a bundle has its own name. */
+hf_file hf_describe_bundle(const hf_files *files, uint32_t file);
 
 /* A URL as a path: without "file://", and without a query, which may be a secret or a counter. */
 hf_text hf_path_of_url(hf_text url);

@@ -107,8 +107,7 @@ static hf_noun describe_native(hf_sink *out, const hf_program *program, uint32_t
     if (name.length)
         memmove(out->data, name.data, name.length);
     out->length = name.length;
-    if (is_node && !program->files->has_version_1_names &&
-        hf_element_id(program->graph, node).length)
+    if (is_node && hf_element_id(program->graph, node).length)
         hf_write_element(hf_sink_reset(out), program->graph, node);
     return noun;
 }

@@ -65,7 +65,7 @@ static void anchor_export(finder *f, uint32_t file, hf_export export)
     uint64_t original =
         hf_map_get(&f->graph->exports, hf_export_key(hf_strings_get(&files->paths, file),
                                                      hf_graph_string(f->graph, export.name)));
-    if (original != HF_MAP_ABSENT && !files->has_version_1_names) {
+    if (original != HF_MAP_ABSENT) {
         anchor.name = (uint32_t)(original >> 32);
         anchor.file = hf_file_at(files, hf_location_path(f->graph, (uint32_t)original));
     }
@@ -136,14 +136,12 @@ static hf_indexes single_top_levels(const finder *f)
     const hf_graph *graph = f->graph;
     const hf_scopes *scopes = &f->program->scopes;
     hf_indexes found = {0};
-    bool uses_maps = !f->program->files->has_version_1_names;
     for (size_t i = 0; i < scopes->outermost.count; i++) {
         uint32_t scope = scopes->outermost.items[i];
-        if (hf_scope_is_single(scopes, graph, scope) &&
-            !(uses_maps && hf_map_has(&graph->calls, scope)))
+        if (hf_scope_is_single(scopes, graph, scope) && !hf_map_has(&graph->calls, scope))
             HF_PUSH(&found, scope);
     }
-    for (size_t i = 0; uses_maps && i < graph->top_levels.count; i++) {
+    for (size_t i = 0; i < graph->top_levels.count; i++) {
         uint32_t scope = graph->top_levels.items[i];
         uint32_t outer = hf_field(graph, scope, HF_WORD_PREVIOUS);
         if (hf_scope_is_single(scopes, graph, scope) && outer != HF_NONE &&
@@ -165,7 +163,7 @@ static void anchor_scopes(finder *f)
         if (file == HF_NONE || hf_map_get(&f->copies, layout_key(f, scope)) > 1)
             continue;
         uint32_t original =
-            f->graph->declarations.count && !program->files->has_version_1_names
+            f->graph->declarations.count
                 ? hf_find_variable_files(&program->variable_files, program->files, f->graph, scope)
                 : HF_NONE;
         add(f, HF_ANCHOR_SCOPE, scope, original == HF_NONE ? file : original);
@@ -242,8 +240,7 @@ static void anchor_realm(finder *f, uint32_t realm)
     add(f, HF_ANCHOR_GLOBAL, script_scopes, HF_NONE);
     uint32_t document = global == HF_NONE ? HF_NONE : document_of(graph, global);
     add(f, HF_ANCHOR_DOCUMENT, document, HF_NONE);
-    if (!f->program->files->has_version_1_names)
-        f->program->dom = hf_find_dom_tree(graph, f->program->roles, document);
+    f->program->dom = hf_find_dom_tree(graph, f->program->roles, document);
     add(f, HF_ANCHOR_ENGINE, realm, HF_NONE);
 }
 
@@ -294,10 +291,8 @@ hf_program *hf_program_new(const hf_graph *graph, const hf_files *files, const h
     program->detached = detached;
     program->roles = hf_find_roles(graph);
     program->scopes = hf_find_scopes(graph, program->roles);
-    if (!files->has_version_1_names) {
-        program->components = hf_find_components(graph, detached);
-        program->kin = hf_find_kin(graph);
-    }
+    program->components = hf_find_components(graph, detached);
+    program->kin = hf_find_kin(graph);
 
     finder f = {.program = program, .graph = graph, .process = HF_NONE};
     survey(&f);

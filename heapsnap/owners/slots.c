@@ -77,29 +77,11 @@ static bool is_dictionary(hf_slot_cache *cache, const hf_graph *graph, uint32_t 
     return *verdict;
 }
 
-/* The laxer rule by which version 1 baselines were written. */
-static bool was_data_in_version_1(hf_text key)
-{
-    enum { LONGEST_NAME = 48, MOST_DIGITS = 3 };
-    if (!hf_text_consume(&key, "get "))
-        (void)hf_text_consume(&key, "set ");
-    size_t digits = 0;
-    bool has_mark = false;
-    for (size_t i = 0; i < key.length && i < LONGEST_NAME; i++) {
-        has_mark |= hf_is_space(key.data[i]) || hf_is_one_of(key.data[i], "@/=");
-        digits += hf_is_digit(key.data[i]);
-    }
-    return !hf_text_starts(key, "<symbol") &&
-           (has_mark || digits > MOST_DIGITS || key.length > LONGEST_NAME);
-}
-
 static bool is_data_key(hf_slot_cache *cache, const hf_program *program, uint32_t name)
 {
     const hf_graph *graph = program->graph;
     if (program->show_strings)
         return false;
-    if (program->files->has_version_1_names)
-        return was_data_in_version_1(hf_graph_string(graph, name));
     if (!cache->key_verdicts)
         cache->key_verdicts = HF_NEW_ZEROED(uint8_t, hf_strings_count(&graph->strings));
     if (cache->key_verdicts[name] == UNJUDGED)
@@ -159,9 +141,6 @@ static hf_slot slot_of_edge(hf_slot_cache *cache, const hf_program *program, uin
         return unnamed(HF_SLOT_NONE);
     switch (hf_edge_type_of(graph, edge)) {
     case HF_EDGE_VARIABLE:
-        if (program->files->has_version_1_names &&
-            hf_map_has(&graph->blocks, hf_field(graph, holder, HF_WORD_SCOPE_INFO)))
-            return unnamed(HF_SLOT_NONE);
         return (hf_slot){HF_SLOT_VARIABLE, graph->edge_name[edge]};
     case HF_EDGE_PROPERTY:
         return property_slot(cache, program, holder, anchor, graph->edge_name[edge]);

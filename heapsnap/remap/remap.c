@@ -242,6 +242,9 @@ static void note_bundle(hf_remapper *r, const hf_indexes *scripts)
     for (size_t i = 0; i < scripts->count; i++)
         hf_map_put(&r->graph->bundles, scripts->items[i],
                    hf_remap_string(r, hf_sink_contents(&r->text)));
+    for (uint32_t i = 0; scripts->count && i < hf_strings_count(&r->script->paths); i++)
+        HF_PUSH(&r->graph->bundled_sources,
+                (hf_bundled_source){scripts->items[0], source_name(r, i)});
 }
 
 static void remap_file(hf_remapper *r, hf_map_finder *finder, uint32_t number)

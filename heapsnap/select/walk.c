@@ -204,16 +204,15 @@ static void start_at_variables(walker *w, hf_anchor anchor)
     }
 }
 
-/* A version 1 baseline, and so a check against one, starts a path with the bundle's own name. */
+/* A budget may start a path with the bundle's own name, and so may a target. */
 static void start_at_bundle(walker *w, uint32_t scope)
 {
     const hf_program *program = w->program;
-    hf_files files = *program->files;
-    uint32_t file = hf_file_of_closure(&files, program->graph, program->scopes.closure[scope]);
-    files.has_version_1_names = true;
+    const hf_files *files = program->files;
+    uint32_t file = hf_file_of_closure(files, program->graph, program->scopes.closure[scope]);
     hf_text rest = w->path;
-    if (hf_map_has(&files.bundles, file) &&
-        consume_name(&rest, hf_describe_file(&files, file).name) && rest.length)
+    if (hf_map_has(&files->bundles, file) &&
+        consume_name(&rest, hf_describe_bundle(files, file).name) && rest.length)
         visit(w, scope, rest, false);
 }
 

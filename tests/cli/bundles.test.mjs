@@ -111,7 +111,7 @@ test('a budget may name a source, a package or the bundle, whatever the baseline
       'file src/users.js': 3,
       'package legacy-log': 1,
       'file dist/main.js': 11,
-      'holder dist/main.js > drawnPoints: Array': 4,
+      'holder src/charts.js > drawnPoints: Array': 4,
     });
     for (const { path } of answer.results.flatMap((result) => result.holders)) run(['why', series[2], path]);
   }
@@ -120,7 +120,9 @@ test('a budget may name a source, a package or the bundle, whatever the baseline
 test('a released baseline of a bundle passes the same run, and fails one that has grown', () => {
   const budgets = { limits: [{ file: '*', max_growth: '100kB' }, { holder: '*', max_growth: '100kB' }] };
   assert.ok(check(series[0], budgets, '--baseline', released).passed);
-  assert.equal(megabytes(check(series[1], budgets, '--baseline', released))['file dist/main.js'], 4);
+  const grown = (baseline) => megabytes(check(series[1], budgets, '--baseline', baseline));
+  assert.deepEqual(grown(released), grown(series[0]));
+  assert.equal(grown(released)['file src/users.js'], 1);
 });
 
 test('a version 2 baseline opens, and knows the files inside the bundle', () => {
@@ -128,10 +130,13 @@ test('a version 2 baseline opens, and knows the files inside the bundle', () => 
   assert.deepEqual(megabytes(check(series[1], budgets, '--baseline', corpus('baselines/snapshot-v2.json'))), { 'file src/users.js': 1 });
 });
 
-test('growth that the baseline cannot tell is refused', () => {
-  const refusal = (rule, baseline) =>
-    run(['check', series[1], '--baseline', baseline, '--budgets', file({ limits: [{ ...rule, max_growth: 0 }] })], { status: 2 }).stderr;
-  assert.match(refusal({ file: 'users.js' }, released), /does not list the file "users\.js".*\n.*Write the baseline again/);
-  assert.match(refusal({ file: 'dist/main.js' }, file(run(['baseline', series[0]]).stdout)), /a bundle by one of its sources/);
-  assert.equal(megabytes(check(series[1], { limits: [{ file: 'dist/main.js', max_growth: 0 }] }, '--baseline', series[0]))['file dist/main.js'], 4);
+test('any baseline tells the growth of a bundle, and of its sources', () => {
+  const limits = [{ file: 'dist/main.js' }, { file: 'users.js' }].map((limit) => ({ ...limit, max_growth: '100kB' }));
+  for (const baseline of [released, series[0], file(run(['baseline', series[0]]).stdout)])
+    assert.deepEqual(megabytes(check(series[1], { limits }, '--baseline', baseline)), { 'file dist/main.js': 4, 'file src/users.js': 1 });
+});
+
+test('an ignored bundle takes its sources out of the total', () => {
+  const budgets = { max_growth: '500kB', ignore: [{ file: 'dist/main.js', reason: 'it is measured elsewhere' }] };
+  assert.ok(check(series[1], budgets, '--baseline', series[0]).passed);
 });
