@@ -75,15 +75,29 @@ static size_t memory_limit(const char *folder, bool is_version_one)
     return left_of(HF_MIN(own, other), 0);
 }
 
-/* The kernel drops cached files that were not read lately before it kills, so they count as free.
- */
-static size_t memory_room(const char *folder, bool is_version_one)
+/* The kernel drops cached files before it kills, so some or all of them count as free. */
+static size_t room_beside(const char *folder, bool is_version_one, bool drops_active_files)
 {
     uint64_t used =
         or_zero(number_in(folder, is_version_one ? "memory.usage_in_bytes" : "memory.current", ""));
     uint64_t cached = or_zero(number_in(
         folder, "memory.stat", is_version_one ? "total_inactive_file " : "inactive_file "));
+    if (drops_active_files)
+        cached += or_zero(number_in(folder, "memory.stat",
+                                    is_version_one ? "total_active_file " : "active_file "));
     return left_of(memory_limit(folder, is_version_one), used - HF_MIN(cached, used));
+}
+
+/* The user's program should keep the files that it read lately. */
+static size_t memory_room(const char *folder, bool is_version_one)
+{
+    return room_beside(folder, is_version_one, false);
+}
+
+/* Most of what was read lately may be our own input. */
+static size_t own_memory_room(const char *folder, bool is_version_one)
+{
+    return room_beside(folder, is_version_one, true);
 }
 
 static size_t processor_limit(const char *folder, bool is_version_one)
@@ -142,7 +156,7 @@ static size_t cgroup_limit(const char *membership_path, const char *mount_path,
 
 size_t hf_cgroup_memory(const char *membership_path, const char *mount_path)
 {
-    return cgroup_limit(membership_path, mount_path, "memory", memory_limit);
+    return cgroup_limit(membership_path, mount_path, "memory", own_memory_room);
 }
 
 size_t hf_cgroup_processors(const char *membership_path, const char *mount_path)
@@ -177,6 +191,12 @@ static size_t physical_memory(void)
     return pages > 0 ? (size_t)pages * (size_t)sysconf(_SC_PAGESIZE) : SIZE_MAX;
 }
 
+static size_t available_memory(const char *proc_path)
+{
+    uint64_t available_kb = number_in(proc_path, "meminfo", "MemAvailable:");
+    return available_kb < SIZE_MAX / 1024 ? (size_t)available_kb * 1024 : SIZE_MAX;
+}
+
 static size_t soft_limit(struct rlimit limit)
 {
     return limit.rlim_cur > 0 && limit.rlim_cur != RLIM_INFINITY ? (size_t)limit.rlim_cur
@@ -191,6 +211,7 @@ hf_memory_bound hf_machine_memory(void)
     (void)getrlimit(RLIMIT_DATA, &data);
     const hf_memory_bound bounds[] = {
         {physical_memory(), "this machine"},
+        {available_memory("/proc"), "this machine's free memory"},
         {hf_cgroup_memory("/proc/self/cgroup", "/sys/fs/cgroup"), "this container's cgroup"},
         {soft_limit(address_space), "`ulimit -v`"},
         {soft_limit(data), "`ulimit -d`"},
@@ -226,9 +247,8 @@ hf_memory_bound hf_memory_room_in(const char *proc_path, const char *mount_path,
 {
     char process[PATH_MAX];
     (void)snprintf(process, sizeof process, "%s/%" PRId64, proc_path, pid);
-    uint64_t available_kb = number_in(proc_path, "meminfo", "MemAvailable:");
     const hf_memory_bound bounds[] = {
-        {available_kb < SIZE_MAX / 1024 ? (size_t)available_kb * 1024 : SIZE_MAX, "this machine"},
+        {available_memory(proc_path), "this machine"},
         {cgroup_room(process, mount_path), "its container's cgroup"},
         {resource_room(process, "Max address space", "VmSize:"), "its `ulimit -v`"},
         {resource_room(process, "Max data size", "VmData:"), "its `ulimit -d`"},

@@ -10,7 +10,11 @@ typedef struct {
     const char *origin; /* what sets the bound, such as "this machine" */
 } hf_memory_bound;
 
-/* The least of the machine's memory, its cgroup's, and the process's resource limits. */
+/*
+ * The least of what other processes leave of the machine's memory and of the cgroup's, and of this
+ * process's resource limits. Past that, the kernel would kill the largest, often the user's
+ * program.
+ */
 hf_memory_bound hf_machine_memory(void);
 
 /*
@@ -23,8 +27,8 @@ hf_memory_bound hf_memory_room(int64_t pid);
 hf_memory_bound hf_memory_room_in(const char *proc_path, const char *mount_path, int64_t pid);
 
 /*
- * The tightest limit of the cgroups that a file like /proc/self/cgroup names, and of those above
- * them, under a folder like /sys/fs/cgroup. SIZE_MAX if there is none.
+ * The least room in the cgroups that a file like /proc/self/cgroup names, and in those above
+ * them, under a folder like /sys/fs/cgroup. SIZE_MAX if none has a limit.
  */
 size_t hf_cgroup_memory(const char *membership_path, const char *mount_path);
 

@@ -36,6 +36,13 @@ static bool ends_wrapper(hf_text line)
     return hf_text_is(line, "}}") || hf_text_is(line, "}});");
 }
 
+bool hf_is_wrapped_by_runner(hf_text script)
+{
+    enum { WRAPPER_BYTES = 200 };
+    return hf_text_starts(script, "({\"Object.<anonymous>\":") ||
+           hf_text_contains(hf_text_take(script, WRAPPER_BYTES), "__vite_ssr_import__");
+}
+
 /* Goes up through blank lines and comments. *last is the line at which it stopped. */
 static hf_text search(hf_text *last, hf_text text)
 {

@@ -36,17 +36,23 @@ char *hf_resolve_url(hf_text base, hf_text reference)
 {
     hf_sink out = {0};
     hf_sink path = {0};
-    if (hf_text_consume(&reference, "file://"))
-        reference = hf_without_slash_before_drive(reference);
-    if (hf_text_contains(reference, "://") || hf_text_starts(hf_text_drop(reference, 1), ":"))
+    bool is_file_url = hf_text_consume(&reference, "file://");
+    if (!is_file_url &&
+        (hf_text_contains(reference, "://") || hf_text_starts(hf_text_drop(reference, 1), ":")))
         return hf_text_copy(reference);
+    hf_sink_unescaped_url(&path, reference);
+    hf_text on_drive = hf_without_slash_before_drive(hf_sink_contents(&path));
+    if (is_file_url && hf_path_root_length(on_drive) > 1) {
+        hf_sink_write(&out, on_drive);
+        hf_sink_free(&path);
+        return hf_sink_take(&out);
+    }
     if (hf_text_starts(reference, "/")) {
         hf_sink_write(&out,
                       root_length(base) ? hf_text_take(base, root_length(base)) : hf_text_of("/"));
     } else {
         hf_sink_write(&out, hf_folder_part(base));
     }
-    hf_sink_unescaped_url(&path, reference);
     walk(&out, root_length(hf_sink_contents(&out)), hf_sink_contents(&path));
     hf_sink_free(&path);
     return hf_sink_take(&out);

@@ -89,9 +89,12 @@ static hf_mapped_script *load(search *s, hf_source *in, hf_text map_url, const c
     hf_mapped_script *script = hf_mapped_script_new(map, map_url);
     if (find_text(s, script, map_url))
         return script;
-    hf_error_set(&s->fault, HF_MALFORMED, HF_NO_OFFSET,
-                 "its source map (%s) is of another build; give --source-maps the build that ran",
-                 map_name);
+    /* The map is of the file, however fresh, and not of what a test runner made of the file. */
+    if (!hf_is_wrapped_by_runner(s->facts->source))
+        hf_error_set(
+            &s->fault, HF_MALFORMED, HF_NO_OFFSET,
+            "its source map (%s) is of another build; give --source-maps the build that ran",
+            map_name);
     hf_mapped_script_free(script);
     return NULL;
 }

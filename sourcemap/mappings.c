@@ -38,24 +38,32 @@ static bool take_number(int64_t *out, hf_text *rest)
     return false;
 }
 
-/* Returns what is wrong with the segment, or NULL. */
+/* Returns what is wrong with the segment's form, or NULL. */
 static const char *take_segment(size_t *count, decoder *d)
 {
-    static const char *const out_of_range[FIELD_COUNT] = {
-        "a column out of range", "a source index out of range", "an original line out of range",
-        "an original column out of range", "a name index out of range"};
     for (*count = 0; *count < FIELD_COUNT && !ends_segment(d->rest); ++*count) {
         int64_t distance = 0;
         if (!take_number(&distance, &d->rest))
             return "something that is no base64 number of 32 bits";
-        int64_t value = d->fields[*count] += distance;
-        if (value < 0 || value >= d->limits[*count])
-            return out_of_range[*count];
+        d->fields[*count] += distance;
     }
     bool is_whole = ends_segment(d->rest) && (*count == 1 || *count > ORIGINAL_COLUMN);
     return is_whole ? NULL : "a segment without 1, 4 or 5 fields";
 }
 
+/* How many of the segment's fields come before the first that is out of range. */
+static size_t count_in_range(const decoder *d, size_t count)
+{
+    size_t field = 0;
+    while (field < count && d->fields[field] >= 0 && d->fields[field] < d->limits[field])
+        field++;
+    return field;
+}
+
+/*
+ * Real tools write a stray line of -1, so as ECMA-426 allows, a number that is out of range costs
+ * only what depends on it. A map in which no original place is sound is broken.
+ */
 hf_status hf_decode_mappings(hf_sourcemap *map, hf_text encoded, uint32_t first_source,
                              uint32_t first_name, hf_error *err)
 {
@@ -63,6 +71,10 @@ hf_status hf_decode_mappings(hf_sourcemap *map, hf_text encoded, uint32_t first_
                  .limits = {NUMBER_LIMIT, hf_strings_count(&map->sources) - first_source,
                             NUMBER_LIMIT, NUMBER_LIMIT,
                             hf_strings_count(&map->names) - first_name}};
+    static const char *const out_of_range[FIELD_COUNT] = {
+        "a column", "a source index", "an original line", "an original column", "a name index"};
+    const char *stray = NULL;
+    bool has_sound_place = false;
     while (d.rest.length) {
         if (ends_segment(d.rest)) {
             if (d.rest.data[0] == ';') {
@@ -78,15 +90,23 @@ hf_status hf_decode_mappings(hf_sourcemap *map, hf_text encoded, uint32_t first_
         if (fault)
             return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET, "\"mappings\" has %s, at character %zu",
                            fault, encoded.length - d.rest.length);
+        size_t sound_count = count_in_range(&d, count);
+        stray = sound_count < count && !stray ? out_of_range[sound_count] : stray;
+        has_sound_place |= sound_count > ORIGINAL_COLUMN && sound_count == count;
+        if (sound_count == 0)
+            continue;
         uint32_t source = first_source + (uint32_t)d.fields[SOURCE];
-        bool has_source = count > SOURCE && hf_strings_get(&map->sources, source).length;
+        bool has_source =
+            sound_count > ORIGINAL_COLUMN && hf_strings_get(&map->sources, source).length;
         HF_PUSH(
             &map->mappings,
             (hf_mapping){{d.line, (uint32_t)d.fields[COLUMN]},
                          {(uint32_t)d.fields[ORIGINAL_LINE], (uint32_t)d.fields[ORIGINAL_COLUMN]},
                          has_source ? source : HF_NONE,
-                         count > NAME ? first_name + (uint32_t)d.fields[NAME] : HF_NONE});
+                         sound_count > NAME ? first_name + (uint32_t)d.fields[NAME] : HF_NONE});
     }
+    if (stray && !has_sound_place)
+        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET, "\"mappings\" has %s out of range", stray);
     return HF_OK;
 }
 

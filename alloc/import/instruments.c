@@ -113,9 +113,9 @@ static void close_row(reader *r)
         self = row.self.amount;
     if (!r->open.count && row.children_weight > row.weight.amount / 2 &&
         row.self.amount >= row.weight.amount)
-        hf_import_warn(
-            r->csv.lines.options,
-            "this call tree looks inverted: turn off Invert Call Tree and copy it again");
+        hf_lines_fail(
+            &r->csv.lines, HF_MALFORMED,
+            "this call tree is inverted, so callers would be charged for their callees\nTurn off Invert Call Tree, and copy it again.");
     hf_add_amount(r->profile, WEIGHT_METRIC, row.node, self);
     if (r->count_column != HF_NONE)
         hf_add_amount(r->profile, COUNT_METRIC, row.node,

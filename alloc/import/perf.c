@@ -154,10 +154,16 @@ static uint32_t add_event(reader *r, const hf_perf_header *header)
     else if (header->has_period)
         unit = hf_unit_named(name.length < sizeof unit.name ? name : hf_text_of("events"));
     name = hf_text_split(&name, '\0'); /* a metric's name ends there */
+    /* `cycles` includes `cycles:u`, so their sum would count some twice. */
+    hf_text with_modifiers = header->event;
     if (hf_profile_find_metric(r->profile, name) != HF_NONE)
-        hf_import_warn(r->lines.options,
-                       "the event %.*s occurs with different modifiers, and these are added up",
-                       HF_TEXT_ARGS(name));
+        name = hf_text_split(&with_modifiers, '\0');
+    if (hf_profile_find_metric(r->profile, name) != HF_NONE) {
+        char *marked = hf_format("%.*s:all", HF_TEXT_ARGS(name));
+        uint32_t metric = hf_profile_add_metric(r->profile, hf_text_of(marked), unit);
+        hf_free(marked);
+        return metric;
+    }
     return hf_profile_add_metric(r->profile, name, unit);
 }
 

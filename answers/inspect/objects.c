@@ -45,6 +45,10 @@ static void describe(hf_document *out, const hf_request *request, hf_heap *heap,
         hf_object_table(heap, filter, &wanted->fields, hf_row_limit(request, SCREENFUL));
     warn_of_empty_fields(request, objects);
     hf_document_table(out, "objects", "", objects);
+    if (filter.class_name && strcmp(filter.class_name, "Object") == 0)
+        hf_document_say(out, HF_PART_LINE,
+                        "This includes the plain objects that `summary` lists by their properties, "
+                        "as in {id, name}.");
     if (objects->row_count == 0) {
         hf_document_say(out, HF_PART_PARAGRAPH, "No object matches.");
     } else if (filter.detached) {

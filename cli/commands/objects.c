@@ -2,7 +2,8 @@
 #include "cli/options.h"
 
 static const hf_option options[] = {
-    {"class", HF_OPTION_TEXT, "NAME", "Only objects of this class, as `summary` names it"},
+    {"class", HF_OPTION_TEXT, "NAME",
+     "Only objects of this class, as `summary` or `tree` names it"},
     {"name", HF_OPTION_REGEX, "REGEX", "Only objects whose name or text matches"},
     {"detached", HF_OPTION_FLAG, NULL, "Only DOM nodes that are out of their document"},
     {"field", HF_OPTION_TEXTS, "PATH",

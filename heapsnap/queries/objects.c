@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "heapsnap/queries/describe.h"
 #include "heapsnap/queries/fields.h"
+#include "heapsnap/select/target.h"
 #include "heapsnap/values.h"
 
 static const hf_column columns[] = {
@@ -101,7 +102,6 @@ static void release(void *context)
 static bool passes(listing *l, hf_object_filter filter, uint32_t node)
 {
     return (!filter.among || hf_bits_has(filter.among, node)) &&
-           (!filter.class_name || hf_text_is(hf_node_class(l->heap, node), filter.class_name)) &&
            (!filter.detached || hf_is_detached_dom(l->heap, node)) &&
            (!filter.name || hf_pattern_matches(filter.name, name_of(l, node)));
 }
@@ -131,9 +131,16 @@ hf_table *hf_object_table(hf_heap *heap, hf_object_filter filter, const hf_names
         HF_PUSH(&l->columns, columns[i]);
     for (size_t i = 0; i < fields->count; i++)
         add_field(l, fields->items[i]);
-    for (uint32_t node = 0; node < heap->graph->node_count; node++)
+    hf_indexes of_class = {0};
+    if (filter.class_name)
+        of_class = hf_objects_of_class(heap, hf_text_of(filter.class_name));
+    size_t candidate_count = filter.class_name ? of_class.count : heap->graph->node_count;
+    for (uint32_t i = 0; i < candidate_count; i++) {
+        uint32_t node = filter.class_name ? of_class.items[i] : i;
         if (passes(l, filter, node))
             HF_PUSH(&l->nodes, node);
+    }
+    hf_free(of_class.items);
     size_t found = l->nodes.count;
     hf_sort_top(&l->nodes, limit, hf_by_retained_size, heap);
     hf_table *table = hf_table_streamed(l->columns.items, l->columns.count, l->nodes.count,

@@ -1,6 +1,7 @@
 #include "heapsnap/queries/strings.h"
 
 #include "base/sort.h"
+#include "base/units.h"
 #include "heapsnap/owners/labels.h"
 #include "heapsnap/values.h"
 
@@ -13,7 +14,9 @@ static const hf_column duplicate_columns[] = {
     {"text", NULL, HF_COLUMN_TEXT},
     {NULL, "Text", HF_COLUMN_TEXT},
     {NULL, "Equal", HF_COLUMN_TEXT},
-    {"holder", "Held by", HF_COLUMN_TEXT},
+    {"holder", NULL, HF_COLUMN_TEXT},
+    {"holders", NULL, HF_COLUMN_TABLE},
+    {NULL, "Held by", HF_COLUMN_TEXT},
 };
 
 static const hf_column pinned_columns[] = {
@@ -26,14 +29,25 @@ static const hf_column pinned_columns[] = {
 
 typedef struct {
     uint32_t largest; /* a node */
-    uint32_t frame;   /* that holds the most of them, if any holds over half */
-    int64_t count, lead, bytes, largest_bytes, rank_bytes;
+    uint32_t last_member;
+    int64_t count, bytes, largest_bytes, rank_bytes;
     bool proven;
 } group;
 
 typedef struct {
+    uint32_t frame;
+    uint32_t previous; /* in its group, or HF_NONE */
+} member;
+
+typedef struct {
+    uint32_t frame, count;
+} holder_share;
+
+typedef struct {
     const hf_heap *heap;
     HF_ARRAY(group) groups;
+    HF_ARRAY(member) members;
+    HF_ARRAY(holder_share) holders; /* of the group at hand, most copies first */
     hf_map by_key;
     hf_sink text, preview, holder;
 } census;
@@ -43,14 +57,14 @@ static group *count_in(census *c, uint64_t key, uint32_t node, uint32_t frame)
     uint64_t *index = hf_map_slot(&c->by_key, key >> 1);
     if (*index == HF_MAP_ABSENT) {
         *index = c->groups.count;
-        HF_PUSH(&c->groups, (group){.largest = node});
+        HF_PUSH(&c->groups, (group){.largest = node, .last_member = HF_NONE});
     }
     group *g = &c->groups.items[*index];
     int64_t bytes = (int64_t)hf_retained(c->heap->dominators, node);
     g->count++;
     g->bytes += bytes;
-    g->frame = g->lead ? g->frame : frame;
-    g->lead += g->frame == frame ? 1 : -1;
+    HF_PUSH(&c->members, (member){frame, g->last_member});
+    g->last_member = (uint32_t)c->members.count - 1;
     if (bytes > g->largest_bytes) {
         g->largest = node;
         g->largest_bytes = bytes;
@@ -61,6 +75,29 @@ static group *count_in(census *c, uint64_t key, uint32_t node, uint32_t frame)
 static int by_rank_bytes(const void *groups, uint32_t a, uint32_t b)
 {
     return HF_ORDER(((const group *)groups)[b].rank_bytes, ((const group *)groups)[a].rank_bytes);
+}
+
+static int most_copies_first(const void *holders, uint32_t i, uint32_t j)
+{
+    holder_share a = ((const holder_share *)holders)[i];
+    holder_share b = ((const holder_share *)holders)[j];
+    return a.count != b.count ? HF_ORDER(b.count, a.count) : HF_ORDER(a.frame, b.frame);
+}
+
+static void find_holders(census *c, const group *g)
+{
+    hf_map by_frame = {0};
+    c->holders.count = 0;
+    for (uint32_t at = g->last_member; at != HF_NONE; at = c->members.items[at].previous) {
+        uint64_t *index = hf_map_slot(&by_frame, c->members.items[at].frame);
+        if (*index == HF_MAP_ABSENT) {
+            *index = c->holders.count;
+            HF_PUSH(&c->holders, (holder_share){c->members.items[at].frame, 0});
+        }
+        c->holders.items[*index].count++;
+    }
+    HF_SORT_ARRAY(&c->holders, most_copies_first, c->holders.items);
+    hf_map_clear(&by_frame);
 }
 
 /* Writes the rows of the groups that have `rank_bytes`, largest first, and clears the census. */
@@ -81,11 +118,15 @@ static hf_string_report finish(census *c, hf_table *table, size_t limit,
         const group *g = &c->groups.items[shown.items[i]];
         if (!c->heap->hides_values)
             hf_write_preview(hf_sink_reset(&c->preview), c->heap->graph, g->largest);
-        hf_write_holder_path(hf_sink_reset(&c->holder), c->heap->owners.profile, g->frame);
+        find_holders(c, g);
+        hf_write_holder_path(hf_sink_reset(&c->holder), c->heap->owners.profile,
+                             c->holders.items[0].frame);
         add_row(c, table, g);
     }
     hf_free(shown.items);
     hf_free(c->groups.items);
+    hf_free(c->members.items);
+    hf_free(c->holders.items);
     hf_map_clear(&c->by_key);
     hf_sink_free(&c->text);
     hf_sink_free(&c->preview);
@@ -93,8 +134,43 @@ static hf_string_report finish(census *c, hf_table *table, size_t limit,
     return report;
 }
 
+static hf_table *holder_table(const census *c)
+{
+    static const hf_column columns[] = {{"holder", NULL, HF_COLUMN_TEXT},
+                                        {"count", NULL, HF_COLUMN_COUNT}};
+    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
+    hf_sink path = {0};
+    for (size_t i = 0; i < c->holders.count; i++) {
+        hf_write_holder_path(hf_sink_reset(&path), c->heap->owners.profile,
+                             c->holders.items[i].frame);
+        hf_table_add(table, (hf_cell[]){hf_cell_text(hf_sink_contents(&path)),
+                                        hf_cell_integer(c->holders.items[i].count)});
+    }
+    hf_sink_free(&path);
+    return table;
+}
+
+/* A sole holder's path, or else "tokens (5), audit.last (1)". */
+static void write_holders(hf_sink *out, const census *c)
+{
+    enum { MOST_NAMED = 5 };
+    if (c->holders.count == 1) {
+        hf_sink_write(out, hf_sink_contents(&c->holder));
+        return;
+    }
+    for (size_t i = 0; i < c->holders.count && i < MOST_NAMED; i++) {
+        hf_sink_puts(out, i ? ", " : "");
+        hf_write_holder_name(out, c->heap->owners.profile, c->holders.items[i].frame);
+        hf_sink_printf(out, " (%s)", hf_count_text(c->holders.items[i].count).text);
+    }
+    if (c->holders.count > MOST_NAMED)
+        hf_sink_printf(out, " and %zu more", c->holders.count - MOST_NAMED);
+}
+
 static void add_duplicate(census *c, hf_table *table, const group *g)
 {
+    hf_sink holders = {0};
+    write_holders(&holders, c);
     hf_write_node_name(hf_sink_reset(&c->text), c->heap->graph, g->largest);
     hf_cell text = c->heap->hides_values ? HF_CELL_NULL : hf_cell_text(hf_sink_contents(&c->text));
     hf_table_add(table,
@@ -104,7 +180,10 @@ static void add_duplicate(census *c, hf_table *table, const group *g)
                              hf_cell_integer(g->proven), text,
                              hf_cell_optional(hf_sink_contents(&c->preview)),
                              hf_cell_string(g->proven || g->count == 1 ? NULL : "unproven"),
-                             hf_cell_text(hf_sink_contents(&c->holder))});
+                             hf_cell_text(hf_sink_contents(&c->holder)),
+                             hf_cell_table(holder_table(c)),
+                             hf_cell_text(hf_sink_contents(&holders))});
+    hf_sink_free(&holders);
 }
 
 static hf_text value_field(const hf_graph *graph, uint32_t node, hf_word field)

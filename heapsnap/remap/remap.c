@@ -70,6 +70,10 @@ hf_script_facts hf_facts_of_script(const hf_graph *graph, hf_text url, uint32_t 
 {
     hf_script_facts facts = {.url = url};
     uint32_t source = hf_field(graph, script, HF_WORD_SOURCE);
+    /* A loader joins its wrapper to the text, and V8 then flattens that rope into its first half.
+     */
+    if (source != HF_NONE && graph->type[source] == HF_NODE_ROPE)
+        source = hf_field(graph, source, HF_WORD_FIRST);
     if (source != HF_NONE && graph->type[source] == HF_NODE_STRING && !graph->salvaged) {
         facts.source = hf_node_text(graph, source);
         /* V8 cuts text at a count of characters, each of which is one to three bytes here. */

@@ -4,13 +4,60 @@
 #include "heapsnap/select/near.h"
 #include "heapsnap/select/walk.h"
 
+/*
+ * Like DevTools, `summary` does not count what has no size of its own, such as V8's read-only
+ * strings. Such objects are taken only if the class has no others.
+ */
+static void drop_weightless(hf_indexes *nodes, const hf_heap *heap)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < nodes->count; i++)
+        if (hf_shallow(heap, nodes->items[i]))
+            nodes->items[kept++] = nodes->items[i];
+    nodes->count = kept ? kept : nodes->count;
+}
+
+/* `summary` lists plain objects by their properties, but they are all of the class Object. */
 static void find_by_class(hf_indexes *out, const hf_heap *heap, hf_text target)
 {
     const hf_classes *classes = heap->classes;
     uint32_t name = hf_strings_find(&classes->names, target);
-    for (uint32_t node = 0; name != HF_NONE && node < heap->graph->node_count; node++)
-        if (classes->classes.items[classes->class_of[node]].name == name)
-            HF_PUSH(out, node);
+    bool wants_plain = hf_text_is(target, "Object");
+    hf_indexes found = {0};
+    for (uint32_t node = 0; (name != HF_NONE || wants_plain) && node < heap->graph->node_count;
+         node++)
+        if (classes->classes.items[classes->class_of[node]].name == name ||
+            (wants_plain && hf_is_plain_object(heap->graph, node)))
+            HF_PUSH(&found, node);
+    drop_weightless(&found, heap);
+    for (size_t i = 0; i < found.count; i++)
+        HF_PUSH(out, found.items[i]);
+    hf_free(found.items);
+}
+
+hf_indexes hf_objects_of_class(hf_heap *heap, hf_text name)
+{
+    hf_indexes found = {0};
+    hf_heap_need(heap, HF_NEED_CLASSES | HF_NEED_SIZES);
+    find_by_class(&found, heap, name);
+    if (found.count)
+        return found;
+    hf_heap_need(heap, HF_NEED_OWNERS);
+    hf_sink noun = {0};
+    const hf_profile *tree = heap->owners.profile;
+    hf_bits *frames = hf_bits_new(tree->node_count);
+    for (uint32_t frame = 1; frame < tree->node_count; frame++) {
+        hf_frame_write_class(hf_sink_reset(&noun), hf_profile_node_frame(tree, frame));
+        if (hf_text_equal(hf_sink_contents(&noun), name))
+            hf_bits_add(frames, frame);
+    }
+    for (uint32_t node = 0; node < heap->graph->node_count; node++)
+        if (hf_bits_has(heap->owners.named, node) &&
+            hf_bits_has(frames, heap->owners.frame_of[node]))
+            HF_PUSH(&found, node);
+    hf_free(frames);
+    hf_sink_free(&noun);
+    return found;
 }
 
 /* "Entry at lru.js:3" is one of the classes that are called Entry. */
@@ -33,6 +80,7 @@ static void find_by_placed_class(hf_indexes *out, const hf_heap *heap, hf_text t
     for (uint32_t node = 0; any && node < heap->graph->node_count; node++)
         if (hf_bits_has(chosen, classes->class_of[node]))
             HF_PUSH(out, node);
+    drop_weightless(out, heap);
     hf_sink_free(&place);
     hf_free(chosen);
 }

@@ -13,4 +13,10 @@
  */
 hf_status hf_find_target(hf_indexes *out, hf_heap *heap, hf_text target, hf_error *err);
 
+/*
+ * The objects that `summary` counts in the classes of this name, or that `tree` calls by it. The
+ * caller frees the items.
+ */
+hf_indexes hf_objects_of_class(hf_heap *heap, hf_text name);
+
 #endif

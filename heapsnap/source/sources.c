@@ -1,6 +1,7 @@
 #include "heapsnap/source/sources.h"
 
 #include "heapsnap/remap/remap.h"
+#include "sourcemap/comment.h"
 #include "sourcemap/files.h"
 
 typedef enum { UNREAD, READ, MISSING, STALE } text_state;
@@ -303,8 +304,7 @@ static bool was_compiled_on_the_fly(hf_sources *s, uint32_t script)
 {
     const ran_script *ran = &s->scripts.items[script];
     hf_text source = hf_facts_of_script(s->graph, hf_script_url(s, script), ran->node).source;
-    return !ran->has_map && (hf_text_starts(source, "({\"Object.<anonymous>\":") ||
-                             hf_text_contains(hf_text_take(source, 200), "__vite_ssr_import__"));
+    return !ran->has_map && hf_is_wrapped_by_runner(source);
 }
 
 hf_line hf_line_of_node(hf_sources *sources, uint32_t node)

@@ -15,6 +15,15 @@ function file(name, contents) {
   return join(folder, name);
 }
 
+test('an event with two sets of modifiers is not added up, since one may include the other', () => {
+  const input = lines(...['cycles:u', 'cycles', 'cycles:k'].flatMap((event, i) => [`app 9 1.00000${i}: ${10 * (i + 1)} ${event}: `, '\t10 main (/app)', '']));
+  assert.deepEqual(['cycles', 'cycles:all', 'cycles:k'].map((metric) => summary(input, '--metric', metric).total), [10, 20, 30]);
+});
+
+test('an inverted call tree of Instruments is refused', () => {
+  assert.match(refusal(lines('Weight\tSelf Weight\t\tSymbol Name', '9.00 ms  100.0%\t9.00 ms\t \tleaf', '9.00 ms  100.0%\t0 s\t \t main')), /inverted/);
+});
+
 test('perf keeps the samples and frames that collapse scripts lose', () => {
   const input = lines(
     '# captured on: a Tuesday',

@@ -35,12 +35,14 @@ const program = write('app.js', `
     rows[0].extra = new Row();
     tree = grow(6);
     for (let i = 0, key = origin; i < 30; i++) wrappers.set(key, (key = i < 29 ? (() => () => i)() : new Last()));
+    globalThis.copies = { many: [1, 2, 3].map(() => flat('Bearer abc')), few: [1, 2].map(() => flat('Bearer abc')), last: flat('Bearer abc') };
     globalThis.long = [1, 2].map((i) => flat('p'.repeat(3000) + i));
   })();
   globalThis.keep = () => [pages, html, inFlight, workers, rows, app, flags, tree, list, origin, wrappers];
   require('v8').writeHeapSnapshot('app.heapsnapshot');`);
 execFileSync(process.execPath, ['--heap-snapshot-string-limit=2048', program], { cwd: folder, env: {} });
 const snapshot = join(folder, 'app.heapsnapshot');
+const ask = (command, ...args) => json([command, snapshot, ...args]);
 const paths = (...args) => json(['why', snapshot, ...args]).paths.map(({ path, count }) => [path, count]);
 
 test('the path of a group is true of all of it', () => {
@@ -96,6 +98,28 @@ test('null and true are spelt out where V8 calls them oddballs', () => {
 test('strings that a raised limit has cut are not proven equal', () => {
   assert.deepEqual(json(['strings', snapshot, '--match', '^p{2000}']).strings.map(({ count, proven }) => [count, proven]), [[2, false]]);
   assert.match(run(['strings', snapshot, '--limit', 0]).stdout, /^Duplicate strings may waste/);
+});
+
+test('copies of a text are given to each of their holders', () => {
+  const row = ask('strings', '--match', '^Bearer abc$').strings[0];
+  const counts = row.holders.map(({ holder, count }) => `${/many|few|last/.exec(holder)} ${count}`);
+  assert.deepEqual(counts.filter((text) => !text.startsWith('null')), ['many 3', 'few 2', 'last 1']);
+  assert.equal(row.holders.reduce((sum, { count }) => sum + count, 0), row.count);
+});
+
+test('--class finds what tree calls by that name', () => {
+  const classes = (name, under) => ask('objects', '--class', name, '--under', under, '--limit', 0).objects.map((row) => row.class);
+  assert.equal(classes('Object', 'inFlight').filter((name) => name === '{pool}').length, 50);
+  assert.deepEqual(classes('string', 'copies.many'), Array(3).fill('(string)'));
+});
+
+test('objects and summary count a class alike', () => {
+  const file = corpus('snapshots/node24.heapsnapshot.gz');
+  const { classes } = json(['summary', file, '--limit', 0]);
+  for (const name of ['(string)', 'TextEncoder', '(system)', '(array)']) {
+    const counted = classes.filter((row) => row.name === name).reduce((sum, row) => sum + row.count, 0);
+    assert.equal(json(['objects', file, '--class', name, '--limit', 0]).objects.length, counted, name);
+  }
 });
 
 test('stacks that end where V8 cuts them get a caveat', () => {

@@ -138,6 +138,17 @@ test('a broken, missing or stale map is a warning, and changes nothing', () => {
   }
 });
 
+test("under Vitest, a workspace package's fresh map is not called stale", () => {
+  const folder = newFolder();
+  const contents = 'const rows: object[] = []; export const add = (id: number) => rows.push({ id });';
+  esbuild(folder, { entryPoints: undefined, outdir: undefined, outfile: 'lib/index.mjs', stdin: { contents, loader: 'ts' }, format: 'esm' });
+  writeFileSync(join(folder, 'a.test.mjs'), `import { writeHeapSnapshot } from 'node:v8'; import { add } from './lib/index.mjs';
+    test('adds', () => { add(1); writeHeapSnapshot('a.heapsnapshot'); }, 600_000);`);
+  execFileSync(process.execPath, [join(root, 'node_modules/vitest/vitest.mjs'), 'run', '--globals'], { cwd: folder, stdio: 'pipe' });
+  const answer = json(['why', join(folder, 'a.heapsnapshot'), 'index.mjs']);
+  assert.deepEqual(answer.warnings, []);
+});
+
 test('a map that is a pipe or a folder is not opened', () => {
   for (const make of [() => execFileSync('mkfifo', [map]), () => mkdirSync(map)])
     replacing(map, null, () => {

@@ -54,6 +54,15 @@ static void a_container_finds_its_limit_at_the_top(void **state)
     assert_int_equal(hf_cgroup_memory("self", "fs"), 536870912);
 }
 
+static void what_other_processes_use_is_not_ours_to_take(void **state)
+{
+    put("self", "0::/\n");
+    put("fs/memory.max", "9000\n");
+    put("fs/memory.current", "8000\n");
+    put("fs/memory.stat", "anon 5000\ninactive_file 1000\nactive_file 2000\n");
+    assert_int_equal(hf_cgroup_memory("self", "fs"), 4000);
+}
+
 static void version_one_follows_only_the_memory_controller(void **state)
 {
     put("self", "5:cpu,cpuacct:/small\n4:memory:/docker/abc\n0::/\n");
@@ -148,6 +157,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(a_tighter_parent_bounds_its_child),
         IN_SCRATCH(a_container_finds_its_limit_at_the_top),
+        IN_SCRATCH(what_other_processes_use_is_not_ours_to_take),
         IN_SCRATCH(version_one_follows_only_the_memory_controller),
         IN_SCRATCH(a_share_of_a_processor_counts_as_a_whole_one),
         IN_SCRATCH(throttling_and_unseen_parents_are_limits_too),

@@ -87,6 +87,21 @@ static void each_fault_is_named(void **state)
     }
 }
 
+static void a_number_out_of_range_costs_only_its_segment(void **state)
+{
+    /* A negative line, a sound segment, a name that is not there, and a negative column. */
+    const char *json = "{\"sources\": [\"a\"], \"mappings\": \"AADA,CAEA,CACAA;DACA\"}";
+    hf_sourcemap map;
+    hf_error err = {0};
+    assert_int_equal(read_map(&map, hf_text_of(json), 0, &err), HF_OK);
+    assert_int_equal(map.mappings.count, 3);
+    assert_int_equal(map.mappings.items[0].source, HF_NONE);
+    assert_int_equal(map.mappings.items[1].original.line, 1);
+    assert_int_equal(map.mappings.items[2].original.line, 2);
+    assert_int_equal(map.mappings.items[2].name, HF_NONE);
+    hf_sourcemap_clear(&map);
+}
+
 static void only_a_comment_after_all_code_names_the_map(void **state)
 {
     static const char *const cases[][2] = {
@@ -111,6 +126,9 @@ static void urls_are_resolved_against_the_map(void **state)
         {"/app/dist/a.js.map", "../src/./my%20file.ts", "/app/src/my file.ts"},
         {"/app/a.js.map", "../../../a.ts", "/a.ts"},
         {"/app/a.js.map", "file:///code/a.ts", "/code/a.ts"},
+        {"/app/a.js.map", "file:///C:/my%20shop/a.ts", "C:/my shop/a.ts"},
+        {"/app/a.js.map", "file:///c%3A/shop/a.ts", "c:/shop/a.ts"},
+        {"/app/a.js.map", "C:\\100%25\\a.ts", "C:\\100%25\\a.ts"},
         {"/app/a.js.map", "webpack://shop/./src/a.ts", "src/a.ts"},
         {"/app/a.js.map", "webpack://@acme/shop/./src/App.vue?6a1b", "src/App.vue"},
         {"/app/a.js.map", "webpack://shop/webpack/bootstrap", "node_modules/webpack/bootstrap"},
@@ -232,6 +250,7 @@ int main(void)
         cmocka_unit_test(sections_are_joined_and_sorted_however_the_bytes_arrive),
         cmocka_unit_test(every_truncated_copy_is_refused),
         cmocka_unit_test(each_fault_is_named),
+        cmocka_unit_test(a_number_out_of_range_costs_only_its_segment),
         cmocka_unit_test(only_a_comment_after_all_code_names_the_map),
         cmocka_unit_test(urls_are_resolved_against_the_map),
         cmocka_unit_test(blocks_are_found_past_literals_that_look_like_code),
