@@ -5,17 +5,7 @@
 #include "base/map.h"
 #include "base/source.h"
 #include "base/strings.h"
-
-/* Both count from 0, and columns are UTF-16 units. */
-typedef struct {
-    uint32_t line, column;
-} hf_position;
-
-/* Positions in the order of the text. */
-static inline uint64_t hf_position_key(hf_position position)
-{
-    return hf_pair(position.line, position.column);
-}
+#include "js/code.h"
 
 typedef struct {
     hf_position generated, original;

@@ -3,7 +3,8 @@
 #define HF_SOURCEMAP_SCRIPT_H
 
 #include "base/sink.h"
-#include "sourcemap/bindings.h"
+#include "js/bindings.h"
+#include "sourcemap/map.h"
 
 typedef struct {
     hf_sourcemap map;

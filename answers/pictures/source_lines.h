@@ -3,7 +3,7 @@
 #define HF_ANSWERS_PICTURES_SOURCE_LINES_H
 
 #include "base/strings.h"
-#include "sourcemap/outline.h"
+#include "js/outline.h"
 
 enum { HF_MAX_SOURCE_BYTES = 32 << 20 };
 

@@ -1,6 +1,6 @@
 #include "heapsnap/leaks/per_call.h"
 
-#include "sourcemap/outline.h"
+#include "js/outline.h"
 
 enum { SLOT_BYTES = 4 }; /* the least that an entry can take */
 

@@ -1,6 +1,6 @@
 #include "heapsnap/owners/slots.h"
 
-#include "sourcemap/code.h"
+#include "js/code.h"
 
 enum { FEWEST_KEYS = 16, MANY_KEYS = 64, COUNTLESS_KEYS = 1024 };
 enum { UNJUDGED, IS_NAME, IS_DATA };

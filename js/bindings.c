@@ -1,4 +1,4 @@
-#include "sourcemap/bindings.h"
+#include "js/bindings.h"
 
 /* What is known inside one pair of brackets. */
 typedef struct {

@@ -1,8 +1,19 @@
 /* Source text with one byte for each UTF-16 unit, so that a position is found without a scan. */
-#ifndef HF_SOURCEMAP_CODE_H
-#define HF_SOURCEMAP_CODE_H
+#ifndef HF_JS_CODE_H
+#define HF_JS_CODE_H
 
-#include "sourcemap/map.h"
+#include "base/map.h"
+
+/* Both count from 0, and columns are UTF-16 units. */
+typedef struct {
+    uint32_t line, column;
+} hf_position;
+
+/* Positions in the order of the text. */
+static inline uint64_t hf_position_key(hf_position position)
+{
+    return hf_pair(position.line, position.column);
+}
 
 /* Stands for any letter outside ASCII. */
 #define HF_FOREIGN_LETTER '\x80'

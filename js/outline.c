@@ -1,4 +1,4 @@
-#include "sourcemap/outline.h"
+#include "js/outline.h"
 
 enum { LONGEST_CLASS_HEAD = 64 };
 

@@ -1,5 +1,5 @@
 /* Splits JavaScript into tokens, and pairs its brackets. */
-#include "sourcemap/outline.h"
+#include "js/outline.h"
 
 typedef struct {
     hf_outline *outline;

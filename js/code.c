@@ -1,4 +1,4 @@
-#include "sourcemap/code.h"
+#include "js/code.h"
 
 static char stand_in(uint32_t character)
 {

@@ -2,10 +2,10 @@
  * The tokens of a generated script, and where its functions and classes are. That takes no parser:
  * brackets and a few keywords tell.
  */
-#ifndef HF_SOURCEMAP_OUTLINE_H
-#define HF_SOURCEMAP_OUTLINE_H
+#ifndef HF_JS_OUTLINE_H
+#define HF_JS_OUTLINE_H
 
-#include "sourcemap/code.h"
+#include "js/code.h"
 
 typedef enum {
     HF_TOKEN_WORD,

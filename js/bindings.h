@@ -1,10 +1,10 @@
 /* A script's scopes and the variables that each declares, found in two passes over its tokens. */
-#ifndef HF_SOURCEMAP_BINDINGS_H
-#define HF_SOURCEMAP_BINDINGS_H
+#ifndef HF_JS_BINDINGS_H
+#define HF_JS_BINDINGS_H
 
 #include "base/map.h"
 #include "base/strings.h"
-#include "sourcemap/outline.h"
+#include "js/outline.h"
 
 /* No walk goes up through more scopes than this. */
 enum { HF_DEEPEST_SCOPE = 256 };
