@@ -52,8 +52,11 @@ static void mark_ignored(hf_comparison *c, const hf_rule *rule, hf_warnings *war
     for (size_t i = 0; i < found.count; i++)
         if (c->changes[found.items[i]].standing == HF_COUNTED)
             c->changes[found.items[i]].standing = HF_IGNORED;
-    if (!found.count)
-        hf_warn_unmatched(warnings, c->tally, rule);
+    if (!found.count && !rule->may_be_absent) {
+        char *phrase = hf_describe_unmatched(c->tally, rule);
+        hf_warn(warnings, "%s", phrase);
+        hf_free(phrase);
+    }
     hf_free(found.items);
 }
 
@@ -188,13 +191,11 @@ static hf_text meant_name(const hf_tally *tally, const hf_rule *rule)
     return best;
 }
 
-void hf_warn_unmatched(hf_warnings *warnings, const hf_tally *tally, const hf_rule *rule)
+char *hf_describe_unmatched(const hf_tally *tally, const hf_rule *rule)
 {
-    if (rule->may_be_absent)
-        return;
     hf_text meant = meant_name(tally, rule);
-    hf_warn(warnings, "the rule for %s \"%s\" matches nothing in this %s%s%.*s%s",
-            hf_selector_name(rule->selector), rule->pattern,
-            tally->is_profile ? "profile" : "snapshot", meant.length ? "; did you mean \"" : "",
-            HF_TEXT_ARGS(meant), meant.length ? "\"?" : "");
+    return hf_format(
+        "the rule for %s \"%s\" matches nothing in this %s%s%.*s%s",
+        hf_selector_name(rule->selector), rule->pattern, tally->is_profile ? "profile" : "snapshot",
+        meant.length ? "; did you mean \"" : "", HF_TEXT_ARGS(meant), meant.length ? "\"?" : "");
 }

@@ -52,7 +52,7 @@ int64_t hf_growth_noise(const hf_comparison *comparison, uint32_t item);
 /* How far above its true size a profile's estimate may be; 0 for a snapshot. */
 int64_t hf_size_noise(const hf_comparison *comparison, int64_t true_bytes);
 
-/* Says that the rule matches nothing, unless it expects that. */
-void hf_warn_unmatched(hf_warnings *warnings, const hf_tally *tally, const hf_rule *rule);
+/* Says that the rule matches nothing, and what it may have meant. The caller frees it. */
+char *hf_describe_unmatched(const hf_tally *tally, const hf_rule *rule);
 
 #endif

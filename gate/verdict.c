@@ -11,6 +11,7 @@ typedef HF_ARRAY(hf_result) results;
 typedef struct {
     const hf_comparison *comparison;
     results failures, passes;
+    hf_names unmatched;
 } judge;
 
 bool hf_limits_growth(const hf_budgets *budgets)
@@ -79,21 +80,23 @@ static void apply_all(judge *j, const hf_rule *rule, const hf_limit *limits,
             apply(j, rule, type, limits[type], items);
 }
 
-static void apply_rule(judge *j, const hf_rule *rule, hf_warnings *warnings)
+static void apply_rule(judge *j, const hf_rule *rule)
 {
     const hf_comparison *c = j->comparison;
     hf_indexes items = hf_rule_matches(c->tally, rule);
     size_t kept = 0;
+    bool names_any = strcmp(rule->pattern, "*") == 0; /* which no renaming can outdate */
     for (size_t i = 0; i < items.count; i++) {
         hf_standing standing = c->changes[items.items[i]].standing;
         bool is_asked_for = standing == HF_ON_REQUEST && !strchr(rule->pattern, '*');
         bool exists = c->tally->items.items[items.items[i]].bytes.high > 0;
+        names_any |= exists;
         if (exists && (standing == HF_COUNTED || is_asked_for))
             items.items[kept++] = items.items[i];
     }
     items.count = kept;
-    if (!kept)
-        hf_warn_unmatched(warnings, c->tally, rule);
+    if (!names_any && !rule->may_be_absent)
+        HF_PUSH(&j->unmatched, hf_describe_unmatched(c->tally, rule));
     apply_all(j, rule, rule->limits, &items);
     hf_free(items.items);
 }
@@ -111,16 +114,15 @@ static hf_blame explain(hf_accounts *accounts[2], const hf_comparison *c, const 
     return hf_find_blame(accounts[is_growth], failure->item);
 }
 
-hf_verdict hf_judge(const hf_comparison *comparison, const hf_budgets *budgets,
-                    hf_warnings *warnings)
+hf_verdict hf_judge(const hf_comparison *comparison, const hf_budgets *budgets)
 {
     judge j = {.comparison = comparison};
     uint32_t root = HF_ROOT;
     apply_all(&j, NULL, budgets->total, &(hf_indexes){&root, 1, 1});
     for (size_t i = 0; i < budgets->rules.count; i++)
-        apply_rule(&j, &budgets->rules.items[i], warnings);
+        apply_rule(&j, &budgets->rules.items[i]);
 
-    hf_verdict verdict = {.failure_count = j.failures.count};
+    hf_verdict verdict = {.failure_count = j.failures.count, .unmatched = j.unmatched};
     hf_accounts *accounts[2] = {0}; /* of sizes, and of growth */
     for (size_t i = 0; i < j.failures.count; i++) {
         if (i < MOST_EXPLAINED)
@@ -134,4 +136,11 @@ hf_verdict hf_judge(const hf_comparison *comparison, const hf_budgets *budgets,
     hf_free(j.failures.items);
     hf_free(j.passes.items);
     return verdict;
+}
+
+void hf_verdict_clear(hf_verdict *verdict)
+{
+    hf_free(verdict->results.items);
+    hf_names_clear(&verdict->unmatched);
+    *verdict = (hf_verdict){0};
 }

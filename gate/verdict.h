@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     HF_ARRAY(hf_result) results; /* failures first */
     size_t failure_count;
+    hf_names unmatched; /* a phrase for each rule that checked nothing, and so makes this void */
 } hf_verdict;
 
 static inline int64_t hf_result_limit(const hf_result *result)
@@ -35,9 +36,9 @@ bool hf_limits_growth(const hf_budgets *budgets);
 
 /*
  * Each item that fails a limit gets a result; if none does, the one that is nearest to it. The
- * caller frees `results`, which refer to the budgets.
+ * caller clears the verdict, which refers to the budgets.
  */
-hf_verdict hf_judge(const hf_comparison *comparison, const hf_budgets *budgets,
-                    hf_warnings *warnings);
+hf_verdict hf_judge(const hf_comparison *comparison, const hf_budgets *budgets);
+void hf_verdict_clear(hf_verdict *verdict);
 
 #endif

@@ -59,16 +59,30 @@ static hf_status read_inputs(inputs *in, const hf_request *request, hf_error *er
     return status;
 }
 
+/* After a variable is renamed, its rule would pass for ever. */
+static hf_status fail_unmatched(const hf_names *rules, const hf_request *request, hf_error *err)
+{
+    for (size_t i = 1; i < rules->count; i++)
+        hf_warn(request->warnings, "%s", rules->items[i]);
+    return hf_fail(
+        err, HF_USAGE, HF_NO_OFFSET,
+        "%s\nCorrect the rule, or add \"may_be_absent\": true if that is as it should be.",
+        rules->items[0]);
+}
+
 static hf_status judge(hf_answer *out, const hf_request *request, inputs *in, hf_error *err)
 {
     hf_comparison comparison = hf_compare(in->run, in->baseline, &in->budgets, request->warnings);
-    hf_verdict verdict = hf_judge(&comparison, &in->budgets, request->warnings);
+    hf_verdict verdict = hf_judge(&comparison, &in->budgets);
     out->is_finding = verdict.failure_count > 0;
-    hf_status status = hf_report_outcome(
-        out,
-        &(hf_outcome){request, &comparison, &verdict, in->input.heap, in->baseline_is_recording},
-        err);
-    hf_free(verdict.results.items);
+    hf_status status =
+        verdict.unmatched.count
+            ? fail_unmatched(&verdict.unmatched, request, err)
+            : hf_report_outcome(out,
+                                &(hf_outcome){request, &comparison, &verdict, in->input.heap,
+                                              in->baseline_is_recording},
+                                err);
+    hf_verdict_clear(&verdict);
     hf_comparison_clear(&comparison);
     return status;
 }

@@ -194,9 +194,13 @@ test('failures come first, and a class is traced to its holder', () => {
   );
 });
 
-test('a rule that matches nothing is a warning, unless it may', () => {
-  const { warnings } = passes(main, ...limits({ class: 'Sesion', max_count: 0 }, { class: 'Detached <*>', max_count: 0, may_be_absent: true }));
-  assert.deepEqual(warnings, ['the rule for class "Sesion" matches nothing in this snapshot; did you mean "Session"?']);
+test('a rule that matches nothing gives no verdict, unless it may', () => {
+  for (const rule of [{ class: 'Sesion', max_count: 0 }, { holder: 'renamed', max_bytes: 1 }, { file: 'gone.js', max_bytes: 1 }]) {
+    const { stdout, stderr } = run(['check', main, ...limits(rule), '--format', 'junit'], { status: 2 });
+    assert.equal(stdout, '');
+    assert.match(stderr, rule.class ? /"Sesion" matches nothing in this snapshot; did you mean "Session"\?/ : /matches nothing/);
+    assert.deepEqual(passes(main, ...limits({ ...rule, may_be_absent: true })).warnings, []);
+  }
 });
 
 test('an ignored holder is left out, and other growth is not', () => {

@@ -28,7 +28,7 @@ static void check(hf_tally *run, const hf_tally *baseline, const hf_budgets *bud
     hf_warnings warnings = {0};
     hf_comparison comparison = hf_compare(run, baseline, budgets, &warnings);
     assert(comparison.changes[HF_ROOT].moved_bytes == 0);
-    hf_verdict verdict = hf_judge(&comparison, budgets, &warnings);
+    hf_verdict verdict = hf_judge(&comparison, budgets);
     hf_sink words = {0};
     for (size_t i = 0; i < verdict.results.count; i++) {
         const hf_result *result = &verdict.results.items[i];
@@ -40,7 +40,7 @@ static void check(hf_tally *run, const hf_tally *baseline, const hf_budgets *bud
             hf_write_culprit(&words, &comparison, &result->blame, k);
     }
     hf_sink_free(&words);
-    hf_free(verdict.results.items);
+    hf_verdict_clear(&verdict);
     hf_comparison_clear(&comparison);
     hf_names_clear(&warnings);
 }
