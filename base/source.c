@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-enum { BUFFER_BYTES = 1 << 16, TAR_HEADER_BYTES = 512 };
+enum { BUFFER_BYTES = 1 << 16, TAR_HEADER_BYTES = 512, WIDE_TEXT_SAMPLE_BYTES = 16 };
 
 struct hf_source {
     hf_stream *stream;
@@ -98,15 +98,35 @@ static hf_source *unless_packed(hf_source *source)
     return source;
 }
 
+/* Whether it is ASCII with NULs between the characters. No format that we read starts so. */
+static bool is_wide_text(hf_text head)
+{
+    size_t letters = 0;
+    for (size_t i = 0; i < head.length; i++) {
+        char c = head.data[i];
+        if (c && (!(hf_is_space(c) || (c >= ' ' && c <= '~')) || (i && head.data[i - 1])))
+            return false;
+        letters += c != '\0';
+    }
+    return letters >= WIDE_TEXT_SAMPLE_BYTES / 4;
+}
+
+/* Text is UTF-8, unless a byte order mark says that it is UTF-16. */
 static hf_source *as_utf8(hf_source *source)
 {
-    hf_text head = hf_source_peek(source, 4);
+    hf_text head = hf_source_peek(source, 2);
     bool big_endian = hf_text_starts(head, "\xFE\xFF");
-    bool unmarked_json = head.length >= 4 && head.data[0] == '{' && !head.data[1] && !head.data[3];
-    if (big_endian || unmarked_json || hf_text_starts(head, "\xFF\xFE"))
+    if (big_endian || hf_text_starts(head, "\xFF\xFE"))
         source = source_over(hf_utf16_stream(source, big_endian), source->size_bound);
     if (hf_text_starts(hf_source_peek(source, 3), "\xEF\xBB\xBF"))
         hf_source_skip(source, 3);
+    if (is_wide_text(
+            hf_text_take(hf_source_peek(source, WIDE_TEXT_SAMPLE_BYTES), WIDE_TEXT_SAMPLE_BYTES))) {
+        hf_error_set(&source->failure, HF_MALFORMED, HF_NO_OFFSET,
+                     "this is UTF-16 without a byte order mark, or UTF-32\n"
+                     "Convert it to UTF-8 first, as with `iconv -f UTF-16LE -t UTF-8`.");
+        give_up(source);
+    }
     return source;
 }
 
