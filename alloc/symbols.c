@@ -2,6 +2,7 @@
 
 #include "alloc/elf.h"
 #include "alloc/import/names.h"
+#include "base/path.h"
 #include "base/sort.h"
 #include "base/spawn.h"
 
@@ -169,7 +170,8 @@ static hf_status run_symbolizer(const batch *b, hf_text addresses, hf_error *err
 static hf_status name_batch(const batch *b, const hf_import_options *options, hf_error *err)
 {
     struct stat info;
-    if (!b->is_given && (b->file[0] != '/' || stat(b->file, &info) != 0 || !S_ISREG(info.st_mode)))
+    if (!b->is_given && (b->file[0] != '/' || !hf_path_is_safe_to_open(b->file) ||
+                         stat(b->file, &info) != 0 || !S_ISREG(info.st_mode)))
         return HF_OK;
     hf_segments code;
     hf_sink addresses = {0};

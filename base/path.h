@@ -9,13 +9,23 @@ static inline bool hf_is_path_separator(char c)
     return c == '/' || c == '\\';
 }
 
-/* The length of the "/", "C:/" or "C:\" that a path starts with, or 0. */
+/* The length of the "/", "C:/", "C:\" or "\\host\share\" that a path starts with, or 0. */
 size_t hf_path_root_length(hf_text path);
 
 static inline bool hf_path_is_absolute(hf_text path)
 {
     return hf_path_root_length(path) > 0;
 }
+
+/*
+ * On Windows, merely looking at "//host/share/app.js" sends the user's credentials to that host. So
+ * a path that came out of a file is looked at only if it is local, or on the share of the working
+ * folder or of a path that the user has named.
+ */
+bool hf_path_is_safe_to_open(const char *path);
+
+/* Records that the user named this path, which may be NULL. Call before any thread starts. */
+void hf_path_trust_share(const char *path);
 
 /* What comes before hf_base_name(): empty, or ending in a separator. */
 hf_text hf_folder_part(hf_text path);

@@ -64,8 +64,8 @@ char *hf_resolve_url(hf_text base, hf_text reference)
 int hf_open_regular(uint64_t *size_bytes, const char *path)
 {
     struct stat info;
-    if (!hf_path_is_absolute(hf_text_of(path)) || stat(path, &info) != 0 ||
-        !S_ISREG(info.st_mode) || info.st_size == 0)
+    if (!hf_path_is_absolute(hf_text_of(path)) || !hf_path_is_safe_to_open(path) ||
+        stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0)
         return -1;
     *size_bytes = (uint64_t)info.st_size;
     return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);

@@ -1,5 +1,6 @@
 #include "answers/pictures/source_lines.h"
 
+#include "base/path.h"
 #include "base/source.h"
 #include "sourcemap/syntax.h"
 
@@ -24,7 +25,7 @@ static bool is_named_as_source(const char *path)
 /* Links are followed first, so that one cannot pass another kind of file off as source. */
 static int open_source(bool *is_too_large, const char *path)
 {
-    char *real = realpath(path, NULL);
+    char *real = hf_path_is_safe_to_open(path) ? realpath(path, NULL) : NULL;
     struct stat info;
     bool is_source =
         real && is_named_as_source(real) && stat(real, &info) == 0 && S_ISREG(info.st_mode);

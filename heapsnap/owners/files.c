@@ -11,8 +11,7 @@ static bool is_remote(hf_text path)
 
 static bool is_absolute(hf_text path)
 {
-    return is_remote(path) || hf_text_starts(path, "/") ||
-           hf_text_starts(hf_text_drop(path, 1), ":\\");
+    return is_remote(path) || hf_path_is_absolute(path);
 }
 
 hf_text hf_path_of_url(hf_text url)
@@ -56,7 +55,7 @@ static hf_text common_root(const hf_files *files, bool remote)
 
 static void add_slashed(hf_files *files, hf_text path)
 {
-    bool is_windows = hf_path_root_length(path) > 1 || hf_text_starts(path, "\\\\");
+    bool is_windows = hf_path_root_length(path) > 1;
     char *copy = hf_slashed_copy(path);
     hf_strings_append(&files->slashed, (hf_text){copy, is_windows ? path.length : 0});
     hf_free(copy);

@@ -1,6 +1,7 @@
 #include "heapsnap/source/packages.h"
 
 #include "base/json.h"
+#include "base/path.h"
 #include "base/strings.h"
 #include "sourcemap/files.h"
 
@@ -64,7 +65,7 @@ static char *resolve(hf_text folder, const char *name)
     char *found = NULL;
     while (folder.length && !found) {
         char *path = hf_format("%.*s" MODULES "%s", HF_TEXT_ARGS(folder), name);
-        char *real = realpath(path, NULL);
+        char *real = hf_path_is_safe_to_open(path) ? realpath(path, NULL) : NULL;
         found = real ? hf_text_copy(hf_text_of(real)) : NULL;
         free(real);
         hf_free(path);

@@ -211,3 +211,18 @@ test('minified packages get the names that they have unminified, and no wrong on
     assert.ok(minified[kind].length > 1000 && others.length < minified[kind].length / 10);
   }
 });
+
+test('a script on a network share is opened only if the user names that share', () => {
+  const remote = join(newFolder(), 'remote.heapsnapshot');
+  writeFileSync(remote, readFileSync(snapshot, 'utf8').replaceAll(`"${script}"`, `"/${script}"`));
+  assert.equal(sessions(json(['summary', remote])), undefined);
+  assert.equal(sessions(json(['summary', `/${remote}`])).count, 300);
+});
+
+test('files on a share are named from their common folder', () => {
+  const remote = join(newFolder(), 'remote.heapsnapshot');
+  writeFileSync(remote, readFileSync(snapshot, 'utf8').replaceAll(`"${script}"`, JSON.stringify('\\\\server\\share\\shop\\main.js')));
+  const places = json(['summary', remote]).classes.map(({ location }) => location).filter((place) => place?.includes('main.js'));
+  assert.ok(places.length);
+  for (const place of places) assert.match(place, /^main\.js:\d+$/);
+});
