@@ -3,6 +3,9 @@
 #include "base/json.h"
 #include "cli/request.h"
 
+/* No answer prints a longer path. Looking for a target takes the square of its length. */
+enum { LONGEST_WORD_BYTES = 16000, MOST_OPTION_VALUES = 256 };
+
 typedef struct {
     hf_invocation *run;
     hf_option_filter *is_allowed;
@@ -22,16 +25,22 @@ static const char *read_word(reader *r)
     HF_PUSH(&r->run->texts, hf_text_copy(text));
     if (strlen(HF_LAST(&r->run->texts)) != text.length)
         hf_json_fail(r->json, "`%s` holds a NUL character", r->key);
+    if (text.length > LONGEST_WORD_BYTES)
+        hf_json_fail(r->json, "`%s` is longer than %d bytes", r->key, LONGEST_WORD_BYTES);
     return HF_LAST(&r->run->texts);
 }
 
-/* A value of the option, or else a file's name. */
+/* A value of the option, or else a file's name. Models write "" for what they leave out. */
 static void read_value(reader *r, const hf_option *option)
 {
     const char *word = read_word(r);
     hf_error err;
+    if (!word[0])
+        return;
     if (!option)
         HF_PUSH(&r->run->operands, word);
+    else if (r->run->arguments.count >= MOST_OPTION_VALUES)
+        hf_json_fail(r->json, "`%s` has more than %d values", r->key, MOST_OPTION_VALUES);
     else if (hf_invocation_add(r->run, (hf_argument){option, word}, &err) != HF_OK)
         hf_json_fail_with(r->json, &err);
 }
@@ -49,7 +58,10 @@ static void read_values(reader *r, const hf_option *option)
 static void read_offset(reader *r)
 {
     uint64_t offset = 0;
-    if (!hf_text_to_u64(&offset, hf_text_of(read_word(r)), 10) || offset > INT32_MAX)
+    hf_text word = hf_text_of(read_word(r));
+    if (!word.length)
+        return;
+    if (!hf_text_to_u64(&offset, word, 10) || offset > INT32_MAX)
         hf_json_fail(r->json, "`offset` takes a whole number");
     r->run->offset = (hf_given_integer){true, (int64_t)offset};
 }

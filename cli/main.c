@@ -54,7 +54,7 @@ static hf_status run_command(hf_invocation *run, hf_error *err)
         return print_help(run->command, err);
     hf_process_limit_memory((uint64_t)hf_arg_integer(run, "max-memory", 0));
     hf_set_thread_count((unsigned)hf_arg_integer(run, "threads", 0));
-    hf_terminal_observe(hf_arg_given(run, "timings"));
+    hf_set_observer(hf_terminal_observer(hf_arg_given(run, "timings")));
     return hf_invocation_run(run, err);
 }
 

@@ -2,7 +2,6 @@
 
 #include "answers/failure.h"
 #include "base/escape.h"
-#include "base/phase.h"
 #include "base/tty.h"
 #include "base/units.h"
 
@@ -83,13 +82,13 @@ static void show_note(hf_text message)
     print_message("heapflame: ", message);
 }
 
-void hf_terminal_observe(bool timings)
+hf_observer hf_terminal_observer(bool timings)
 {
     start_seconds = hf_now_seconds();
     next_progress_seconds = start_seconds + progress_delay_seconds;
     bool progress = !timings && hf_tty_is_capable(STDERR_FILENO);
-    hf_set_observer((hf_observer){progress ? show_progress : NULL, timings ? show_timing : NULL,
-                                  show_note, hf_terminal_clear});
+    return (hf_observer){progress ? show_progress : NULL, timings ? show_timing : NULL, show_note,
+                         hf_terminal_clear};
 }
 
 void hf_terminal_warnings(const hf_warnings *warnings)

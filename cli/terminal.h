@@ -3,9 +3,10 @@
 #define HF_CLI_TERMINAL_H
 
 #include "base/error.h"
+#include "base/phase.h"
 
 /* Shows progress if standard error is a terminal, and each phase's cost if `timings` is set. */
-void hf_terminal_observe(bool timings);
+hf_observer hf_terminal_observer(bool timings);
 
 /* Takes the progress line away, before other output. */
 void hf_terminal_clear(void);

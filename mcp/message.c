@@ -36,14 +36,14 @@ static void read_string(reader *r, char **member)
     replace(member, is_usable ? hf_text_copy(text) : NULL);
 }
 
-static void read_id(reader *r)
+static void read_id(reader *r, char **member)
 {
     hf_sink id = {0};
     if (hf_json_peek(r->json) == HF_JSON_NUMBER)
         hf_sink_write(&id, hf_json_number_text(r->json));
     else if (comes_next(r, HF_JSON_STRING))
         hf_sink_json(&id, hf_json_string(r->json));
-    replace(&r->message.id, id.length ? hf_text_copy(hf_sink_contents(&id)) : NULL);
+    replace(member, id.length ? hf_text_copy(hf_sink_contents(&id)) : NULL);
     hf_sink_free(&id);
 }
 
@@ -65,6 +65,8 @@ static void read_meta(reader *r)
             hf_text_is(key, "io.modelcontextprotocol/clientCapabilities");
         if (hf_text_is(key, "io.modelcontextprotocol/protocolVersion"))
             read_string(r, &r->message.stated_version);
+        else if (hf_text_is(key, "progressToken"))
+            read_id(r, &r->message.progress_token);
         else
             hf_json_skip(r->json);
     }
@@ -79,6 +81,8 @@ static void read_parameters(reader *r)
             read_arguments(r);
         else if (hf_text_is(key, "protocolVersion"))
             read_string(r, &r->message.offered_version);
+        else if (hf_text_is(key, "requestId"))
+            read_id(r, &r->message.cancelled_id);
         else if (!hf_text_is(key, "_meta"))
             hf_json_skip(r->json);
         else if (enter_object(r))
@@ -99,7 +103,7 @@ static hf_message read_message(reader *r)
         if (hf_text_is(key, "jsonrpc"))
             read_string(r, &version);
         else if (hf_text_is(key, "id"))
-            read_id(r);
+            read_id(r, &r->message.id);
         else if (hf_text_is(key, "method"))
             read_string(r, &r->message.method);
         else if (!hf_text_is(key, "params"))
@@ -135,8 +139,14 @@ void hf_messages_clear(hf_messages *messages)
 {
     for (size_t i = 0; i < messages->all.count; i++) {
         hf_message *m = &messages->all.items[i];
-        char *texts[] = {m->id,        m->method,          m->name,
-                         m->arguments, m->offered_version, m->stated_version};
+        char *texts[] = {m->id,
+                         m->method,
+                         m->name,
+                         m->arguments,
+                         m->offered_version,
+                         m->stated_version,
+                         m->progress_token,
+                         m->cancelled_id};
         for (size_t j = 0; j < HF_COUNT(texts); j++)
             hf_free(texts[j]);
     }

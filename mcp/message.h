@@ -8,8 +8,9 @@
 typedef struct {
     char *id; /* as JSON */
     char *method;
-    bool is_valid; /* as a request or a notification */
-    bool is_reply; /* to a request, of which this server makes none */
+    bool is_valid;       /* as a request or a notification */
+    bool is_reply;       /* to a request, of which this server makes none */
+    bool needs_no_reply; /* since it was cancelled, or answered out of turn */
 
     /* From its parameters. */
     char *name;
@@ -18,7 +19,13 @@ typedef struct {
     char *offered_version;    /* of the protocol, in the handshake */
     char *stated_version;     /* in any request, by a client that makes no handshake */
     bool states_capabilities;
+    char *progress_token, *cancelled_id; /* as JSON */
 } hf_message;
+
+static inline bool hf_message_is(const hf_message *message, const char *method)
+{
+    return message->is_valid && strcmp(message->method, method) == 0;
+}
 
 typedef struct {
     HF_ARRAY(hf_message) all;

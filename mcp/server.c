@@ -6,8 +6,11 @@
 
 #include "answers/failure.h"
 #include "answers/load/session.h"
+#include "base/phase.h"
+#include "base/units.h"
 #include "mcp/inbox.h"
-#include "mcp/message.h"
+
+#include <stdatomic.h>
 
 enum {
     PARSE_ERROR = -32700,
@@ -39,8 +42,21 @@ static const char about_hidden_strings[] =
 typedef struct {
     const hf_tools *tools;
     hf_session *session;
-    hf_json_writer json;
+    hf_json_writer json; /* the reply that is being made */
+    hf_inbox inbox;
+    hf_sink out;
+
+    /* During a call. */
+    const hf_message *call;
+    int64_t progress_count;
+    double next_progress_seconds;
 } server;
+
+/* Often enough for a ping, and seldom enough to cost the call nothing. */
+static const double progress_period_seconds = 0.1;
+
+/* The server while it is in a call. A thread takes it out of here for as long as it uses it. */
+static _Atomic(server *) busy_server;
 
 static size_t version_number(const char *version)
 {
@@ -150,8 +166,13 @@ static void call_tool(server *s, const hf_message *request)
     hf_sink text = {0};
     hf_error err = {0};
     hf_text arguments = hf_text_of(request->arguments ? request->arguments : "{}");
+    s->call = request;
+    s->progress_count = 0;
+    s->next_progress_seconds = 0;
+    busy_server = s;
     bool failed = s->tools->call(&text, s->tools->context, s->session, request->name, arguments,
                                  &err) != HF_OK;
+    busy_server = NULL;
     if (failed)
         hf_write_error(hf_sink_reset(&text), &err);
     hf_put_array(&s->json, "content", HF_JSON_TIGHT);
@@ -227,39 +248,100 @@ static void reply(server *s, const hf_message *request)
         put_result(s, m, request);
 }
 
-/* No notification calls for an action: by the time that one cancels a request, it is answered. */
+static bool awaits_reply(const hf_message *message)
+{
+    return !message->is_reply && !message->needs_no_reply && (message->id || !message->is_valid);
+}
+
 static void reply_to_all(server *s, const hf_messages *messages)
 {
     for (size_t i = 0; i < messages->all.count; i++) {
         const hf_message *message = &messages->all.items[i];
-        if (message->is_reply || (message->is_valid && !message->id))
+        if (!awaits_reply(message))
             continue;
+        hf_json_writer before = s->json;
+        size_t length_before = s->json.sink->length;
         if (messages->is_batch && s->json.depth == 0)
             hf_put_array(&s->json, NULL, HF_JSON_TIGHT);
         reply(s, message);
+        if (!awaits_reply(message)) { /* it was cancelled meanwhile */
+            s->json = before;
+            s->json.sink->length = length_before;
+        }
     }
     if (s->json.depth)
         hf_put_end(&s->json);
 }
 
-static void answer_line(server *s, hf_sink *out, const hf_inbox *inbox)
+/* The reply is made apart and sent whole, since other messages may be sent before it is ready. */
+static void answer_line(server *s, const hf_mcp_line *line)
 {
-    hf_messages messages;
-    hf_error err = {0};
-    hf_status status = hf_messages_read(&messages, hf_sink_contents(&inbox->line), &err);
-    const char *id = !messages.is_batch && messages.all.count ? messages.all.items[0].id : NULL;
-    s->json = (hf_json_writer){.sink = out};
-    if (inbox->is_too_long)
+    const hf_messages *messages = &line->messages;
+    const char *id = !messages->is_batch && messages->all.count ? messages->all.items[0].id : NULL;
+    hf_sink text = {0};
+    hf_json_writer interrupted = s->json;
+    s->json = (hf_json_writer){.sink = &text};
+    if (line->is_too_long)
         refuse(&s->json, id, INVALID_REQUEST, "The message is longer than 1 MiB", "");
-    else if (status != HF_OK)
-        refuse(&s->json, NULL, PARSE_ERROR, "This is not JSON: ", err.message);
-    else if (!messages.all.count)
+    else if (line->syntax_error)
+        refuse(&s->json, NULL, PARSE_ERROR, "This is not JSON: ", line->syntax_error);
+    else if (!messages->all.count)
         refuse(&s->json, NULL, INVALID_REQUEST, "The batch is empty", "");
     else
-        reply_to_all(s, &messages);
-    if (s->json.open[0].has_members)
-        hf_sink_putc(out, '\n');
-    hf_messages_clear(&messages);
+        reply_to_all(s, messages);
+    s->json = interrupted;
+    hf_sink_write(&s->out, hf_sink_contents(&text));
+    hf_sink_puts(&s->out, text.length ? "\n" : "");
+    hf_sink_free(&text);
+}
+
+static void answer_waiting_pings(server *s)
+{
+    hf_inbox_collect(&s->inbox);
+    for (hf_mcp_line *line = s->inbox.first->next; line; line = line->next) {
+        hf_message *message = line->messages.all.items;
+        if (!line->syntax_error && !line->is_too_long && !line->messages.is_batch &&
+            hf_message_is(message, "ping")) {
+            answer_line(s, line);
+            message->needs_no_reply = true;
+        }
+    }
+}
+
+/* The number must rise, but a call does not know its total, so it only counts the notices. */
+static void notify_of_progress(server *s, const char *activity, uint64_t done_bytes)
+{
+    hf_json_writer json = {.sink = &s->out};
+    char *words = done_bytes ? hf_format("%s %s", activity, hf_bytes_text((int64_t)done_bytes).text)
+                             : hf_format("%s", activity);
+    hf_put_object(&json, NULL, HF_JSON_TIGHT);
+    hf_put_string(&json, "jsonrpc", "2.0");
+    hf_put_string(&json, "method", "notifications/progress");
+    hf_put_object(&json, "params", HF_JSON_TIGHT);
+    hf_sink_puts(hf_put_value(&json, "progressToken"), s->call->progress_token);
+    hf_put_integer(&json, "progress", ++s->progress_count);
+    hf_put_string(&json, "message", words);
+    end_reply(&json);
+    hf_sink_putc(&s->out, '\n');
+    hf_free(words);
+}
+
+void hf_mcp_on_progress(const char *activity, uint64_t done_bytes, uint64_t total_bytes)
+{
+    (void)total_bytes;
+    server *s = atomic_exchange(&busy_server, NULL);
+    if (!s)
+        return;
+    double now = hf_now_seconds();
+    if (now >= s->next_progress_seconds) {
+        s->next_progress_seconds = now + progress_period_seconds;
+        answer_waiting_pings(s);
+        if (s->call->progress_token && awaits_reply(s->call))
+            notify_of_progress(s, activity, done_bytes);
+        hf_error kept_in_sink;
+        (void)hf_sink_flush(&s->out, &kept_in_sink);
+    }
+    busy_server = s;
 }
 
 static bool drop_oldest(void *session)
@@ -269,22 +351,21 @@ static bool drop_oldest(void *session)
 
 hf_status hf_mcp_serve(int input, int output, const hf_tools *tools, hf_error *err)
 {
-    server s = {.tools = tools, .session = hf_session_new()};
+    server s = {.tools = tools,
+                .session = hf_session_new(),
+                .inbox = {.descriptor = input},
+                .out = hf_sink_to(output)};
     hf_memory_allow_overdraft(drop_oldest, s.session);
-    uint64_t size_bytes = 0;
-    hf_inbox inbox = {.stream = hf_descriptor_stream(&size_bytes, input)};
-    hf_sink out = hf_sink_to(output);
     hf_status status = HF_OK;
-    while (status == HF_OK && hf_inbox_next(&inbox)) {
-        if (hf_text_trim(hf_sink_contents(&inbox.line)).length)
-            answer_line(&s, &out, &inbox);
-        status = hf_sink_flush(&out, err);
+    for (const hf_mcp_line *line; status == HF_OK && (line = hf_inbox_await(&s.inbox));) {
+        answer_line(&s, line);
+        hf_inbox_drop_first(&s.inbox);
+        status = hf_sink_flush(&s.out, err);
     }
-    if (status == HF_OK && (status = inbox.failure.status) != HF_OK)
-        *err = inbox.failure;
-    hf_sink_free(&out);
-    hf_sink_free(&inbox.line);
-    inbox.stream->close(inbox.stream);
+    if (status == HF_OK && (status = s.inbox.failure.status) != HF_OK)
+        *err = s.inbox.failure;
+    hf_sink_free(&s.out);
+    hf_inbox_clear(&s.inbox);
     hf_memory_allow_overdraft(NULL, NULL);
     hf_session_free(s.session);
     return status;

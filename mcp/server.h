@@ -1,4 +1,4 @@
-/* The Model Context Protocol over two descriptors, one request at a time. It offers only tools. */
+/* The Model Context Protocol over two descriptors, one call at a time. It offers only tools. */
 #ifndef HF_MCP_SERVER_H
 #define HF_MCP_SERVER_H
 
@@ -17,6 +17,12 @@ typedef struct {
     const void *context;
     bool shows_strings;
 } hf_tools;
+
+/*
+ * The observer of progress that a server needs. During a call, it answers pings, takes note of
+ * cancellations and tells the client of the progress.
+ */
+void hf_mcp_on_progress(const char *activity, uint64_t done_bytes, uint64_t total_bytes);
 
 /* Returns when the input ends. Until then, the limit on memory ends a question, not the process. */
 hf_status hf_mcp_serve(int input, int output, const hf_tools *tools, hf_error *err);

@@ -9,6 +9,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+/* Whether a read of standard input would return at once. */
+HF_IMPORT(has_input)(void);
+
 int isatty(int descriptor)
 {
     return host_columns(descriptor) >= 0;
@@ -26,9 +29,11 @@ int ioctl(int descriptor, int request, ...)
     return columns < 0 ? -1 : 0;
 }
 
-/* Node cannot wait for a file without its event loop, so this rests and lets the caller retry. */
+/* Node cannot wait for a file without its event loop, so a wait is a rest before a retry. */
 int poll(struct pollfd files[], nfds_t count, int timeout_milliseconds)
 {
+    if (count == 1 && files[0].fd == STDIN_FILENO && timeout_milliseconds == 0)
+        return hf_host_result(host_has_input());
     int rest_milliseconds = count && files[0].events == POLLOUT ? 1 : 5;
     (void)host_sleep(count ? rest_milliseconds : timeout_milliseconds);
     return (int)count;

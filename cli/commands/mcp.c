@@ -1,6 +1,6 @@
 /* heapflame mcp */
-#include "base/phase.h"
 #include "cli/options.h"
+#include "cli/terminal.h"
 #include "cli/tools.h"
 
 #include <unistd.h>
@@ -9,8 +9,9 @@ static const hf_option options[] = {HF_SHOW_STRINGS_OPTION, HF_SOURCE_MAPS_OPTIO
 
 static hf_status serve(hf_invocation *run, hf_error *err)
 {
-    if (!hf_arg_given(run, "timings"))
-        hf_set_observer((hf_observer){0}); /* waiting for a request is no progress */
+    hf_observer terminal = hf_terminal_observer(hf_arg_given(run, "timings"));
+    hf_set_observer(
+        (hf_observer){.on_progress = hf_mcp_on_progress, .on_phase_end = terminal.on_phase_end});
     hf_tools tools = hf_commands_as_tools(run);
     return hf_mcp_serve(STDIN_FILENO, STDOUT_FILENO, &tools, err);
 }

@@ -155,6 +155,8 @@ test('a bad question is an error that says what to change, and nothing is writte
     ['tree', { file, 'show-strings': true }, /does not take `show-strings`/],
     ['strings', { file, match: '^GET' }, /--show-strings/],
     ['why', { file }, /needs a `target`/],
+    ['why', { file, target: 'a > '.repeat(225_000) }, /`target` is longer than/],
+    ['leaks', { files: [file], ignore: Array(100_000).fill('a') }, /more than 256 values/],
     ['why', { file, target: 'inflihgt' }, /Did you mean inflight/],
     ['why', { file, target: 'Product', avoid: '(' }, /not a regular expression/],
     ['why', { file: profile, target: 'x' }, /this is a profile/],
@@ -217,6 +219,31 @@ test('notifications and replies get no answer, and a batch gets one', () => {
   const call = `{"params": { "arguments" : { "file": ${JSON.stringify(profile)}, "depth": 2.0 } , "name": "tree"}, "method": "tools/call", "id": 2, "jsonrpc": "2.0"}`;
   const [batch, ...others] = replies(notice, '', '{"jsonrpc":"2.0","id":9,"result":{}}', `[${notice}]`, `[${request(1, 'ping')}, ${notice}, ${call}]`);
   assert.deepEqual([batch.map(({ id, result }) => [id, result.isError]), others], [[[1, undefined], [2, false]], []]);
+});
+
+const callOf = (id, more) => request(id, 'tools/call', { name: 'summary', arguments: { file }, ...more });
+
+test('a request that is cancelled before it begins is dropped', () => {
+  const cancel = (requestId) => request(undefined, 'notifications/cancelled', { requestId });
+  assert.deepEqual(replies(callOf(1), callOf(2), `[${callOf('2')}, ${callOf(3)}]`, cancel(2), cancel(3), '').flat().map(({ id }) => id), [1, '2']);
+});
+
+test('during a call, a ping is answered and progress is told', () => {
+  const [pong, ...notices] = replies(callOf(1, { _meta: { progressToken: 'p' } }), request(2, 'ping'), '');
+  assert.deepEqual([pong.id, notices.pop().id], [2, 1]);
+  assert.match(notices[0].params.message, /^reading/);
+  notices.forEach(({ method, params }, i) => assert.deepEqual([method, params.progressToken, params.progress], ['notifications/progress', 'p', i + 1]));
+});
+
+test('an empty argument is one that was left out', async (t) => {
+  const { ask } = await connect(t);
+  const calls = [
+    ['leaks', { files: [corpus('demo')] }, { ignore: '', 'noise-floor': '', format: '' }],
+    ['why', { file, target: 'inflight' }, { avoid: '', offset: '' }],
+    ['objects', { file }, { class: '', name: '', target: '', field: [''] }],
+    ['summary', { file }, { under: '' }],
+  ];
+  for (const [name, given, empty] of calls) assert.equal(await ask(name, { ...given, ...empty }), await ask(name, given));
 });
 
 test("the protocol's version is agreed in a handshake, or stated in each request", () => {

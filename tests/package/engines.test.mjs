@@ -136,6 +136,17 @@ test('the MCP server gives the same answers, one at a time', async (t) => {
   assert.match(answers[2].content[0].text, /inflight/);
 });
 
+test('the MCP server drops a cancelled call, and answers a ping during another', async () => {
+  const server = spawn(heapflame, ['mcp'], { env });
+  const send = (...messages) => server.stdin.write(messages.map((message) => `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`).join(''));
+  const call = (id) => ({ id, method: 'tools/call', params: { name: 'summary', arguments: { file: last } } });
+  send({ id: 0, method: 'ping' });
+  await once(server.stdout, 'data');
+  send(call(1), call(2), { method: 'notifications/cancelled', params: { requestId: 2 } }, { id: 3, method: 'ping' });
+  server.stdin.end();
+  assert.deepEqual((await text(server.stdout)).trim().split('\n').map((line) => JSON.parse(line).id), [3, 1]);
+});
+
 test('a redacted snapshot has the same sizes', () => {
   const cwd = newFolder();
   const [native, wasm] = ['native', 'wasm'].map((engine) => {

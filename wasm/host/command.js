@@ -36,6 +36,7 @@ function onSignal(signal) {
 const terminalOf = (descriptor) => (descriptor === 1 ? process.stdout : process.stderr);
 
 const services = {
+  ...require('./input'),
   markTemporary: (/** @type {string} */ path) => void temporaryFiles.push(path),
   columns: (/** @type {number} */ descriptor) => terminalOf(descriptor).columns ?? 0,
   /** @type {(descriptor: number, bytes: Uint8Array) => Promise<unknown>} */

@@ -26,6 +26,7 @@
  * @property {(path: string, mode: number) => void} mkdir
  * @property {(path: string) => void} rmdir
  * @property {() => number} umask
+ * @property {() => boolean} hasInput
  * @property {(path: string) => void} markTemporary
  * @property {() => number} openScratch
  * @property {(descriptor: number) => number} columns
@@ -235,6 +236,7 @@ function hostCalls(system, memory, positions) {
     readlink: (path, out) => memory.setWord(out, memory.newString(system.readlink(text(path)))),
     list: (path, out) => memory.setWord(out, memory.newString([...system.list(text(path)), ''].join('/'))),
     umask: () => system.umask(),
+    has_input: () => Number(system.hasInput()),
     mark_temporary: (path) => system.markTemporary(text(path)),
     columns: (descriptor) => system.columns(descriptor),
     sleep: (milliseconds) => system.sleep(milliseconds),

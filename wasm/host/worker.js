@@ -21,6 +21,9 @@ function ask(name, ...args) {
   return value;
 }
 
+/** @type {Uint8Array | undefined} what is left of the last input that the main thread read, once it does the reading */
+let input;
+
 /** @type {import('./runtime').System} */
 const system = {
   ...files,
@@ -28,6 +31,15 @@ const system = {
   umask: () => umask,
   markTemporary: (path) => ask('markTemporary', path),
   sleep: (milliseconds) => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds),
+  hasInput: () => (input ??= new Uint8Array()).length > 0 || ask('hasInput'),
+  read(descriptor, bytes, position) {
+    if (descriptor !== 0 || !input) return files.read(descriptor, bytes, position);
+    /** @type {Uint8Array} */
+    const waiting = input.length ? input : ask('takeInput');
+    bytes.set(waiting.subarray(0, bytes.length));
+    input = waiting.subarray(bytes.length);
+    return waiting.length - input.length;
+  },
   columns(descriptor) {
     if (!terminals.includes(descriptor)) throw systemError('ENOTTY');
     return descriptor && ask('columns', descriptor);
