@@ -1,7 +1,7 @@
 // Runs the recipes in docs/ci.md, on an app and then on the same app with a leak.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { newPath, write } from '../support/gate.mjs';
@@ -28,40 +28,42 @@ const env = {
   GITHUB_STEP_SUMMARY: 'summary.md',
   NODE_TEST_CONTEXT: undefined,
 };
-const shell = (script) => spawnSync('bash', ['-eo', 'pipefail', '-c', script], { cwd: project, env, encoding: 'utf8' });
+const shell = (script, PATH = env.PATH) => spawnSync('bash', ['-eo', 'pipefail', '-c', script], { cwd: project, env: { ...env, PATH }, encoding: 'utf8' });
 
-// The commands of a job. The app has nothing to install.
-const commands = (yaml) => [...yaml.matchAll(/^ *- (?:run: )?((?:node|heapflame) .*)/gm)].map((match) => match[1]).join('\n');
+// The commands of a job. All that `npm ci` would install is heapflame, which it does not put on the PATH.
+const commands = (yaml) => [...yaml.matchAll(/^ *- (?:run: )?((?!npm ci|uses:).*)/gm)].map((match) => match[1]).join('\n');
 
 // Returns what the failing run printed.
-function passesAndThenFails(script) {
+function passesAndThenFails(script, PATH) {
   put('app.js', app(true));
-  const good = shell(script);
+  const good = shell(script, PATH);
   assert.equal(good.status, 0, good.stdout + good.stderr);
   put('app.js', app(false));
-  const bad = shell(script);
+  const bad = shell(script, PATH);
   assert.equal(bad.status, 1, bad.stdout + bad.stderr);
   return bad.stdout + bad.stderr;
 }
 
 put('app.js', app(true));
+mkdirSync(join(project, 'node_modules/.bin'), { recursive: true });
+symlinkSync(binary, join(project, 'node_modules/.bin/heapflame'));
 put('heap-scenario.js', block('// heap-scenario.js'));
 assert.equal(shell(block('for run in')).status, 0);
 
 test('the GitHub Actions recipe writes a job summary', () => {
-  passesAndThenFails(commands(block('# .github/workflows')));
+  passesAndThenFails(commands(block('# .github/workflows')), process.env.PATH);
   assert.match(read('summary.md'), /^### Within the memory budget[^]*^### Over the memory budget[^]*app\.js \\> cache: Map/m);
 });
 
 test('the GitLab CI recipe writes the report that it declares', () => {
   const yaml = block('# .gitlab-ci.yml');
-  passesAndThenFails(commands(yaml));
+  passesAndThenFails(commands(yaml), process.env.PATH);
   assert.match(read(yaml.match(/junit: (.*)/)[1]), /<failure [^]*cache: Map/);
 });
 
 test('the node --test recipe shows the holder', () => {
   put('memory.test.js', block('// memory.test.js'));
-  assert.match(passesAndThenFails('node --test memory.test.js'), /app\.js > cache: Map/);
+  assert.match(passesAndThenFails('node --test memory.test.js', process.env.PATH), /app\.js > cache: Map/);
 });
 
 test('the example budgets apply without a warning', () => {
