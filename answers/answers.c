@@ -17,6 +17,8 @@ hf_status hf_answer_with(hf_answer *out, hf_answerer *answerer, const hf_request
 {
     *out = (hf_answer){0};
     hf_status status = answerer(out, request, err);
+    if (hf_check_patterns(request, err) != HF_OK)
+        status = err->status; /* which is also the cause of any other failure */
     hf_document_skip(&out->document, (size_t)request->offset.value);
     return status;
 }

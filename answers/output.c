@@ -25,6 +25,15 @@ hf_status hf_check_ending(const hf_request *request, hf_error *err)
     return HF_USAGE;
 }
 
+hf_status hf_check_patterns(const hf_request *request, hf_error *err)
+{
+    hf_request_regexes patterns = hf_regexes_of(request);
+    hf_status status = HF_OK;
+    for (size_t i = 0; status == HF_OK && i < HF_COUNT(patterns.all); i++)
+        status = hf_pattern_status(patterns.all[i].pattern, err);
+    return status;
+}
+
 hf_output_format hf_chosen_format(const hf_request *request, unsigned formats)
 {
     if (request->output.format)
@@ -55,10 +64,13 @@ hf_status hf_write_output(const hf_request *request, const char *path, hf_output
     hf_phase phase = hf_phase_begin("writing");
     hf_clear_progress();
     hf_outfile file;
-    hf_status status = hf_outfile_open(&file, path, err);
+    bool may_hold_secrets =
+        request->output.has_values || request->reading.show_strings || request->page.embeds_source;
+    hf_status status =
+        (may_hold_secrets ? hf_outfile_open_private : hf_outfile_open)(&file, path, err);
     if (status == HF_OK) {
         write(&file.sink, subject);
-        status = hf_outfile_close(&file, HF_OK, err);
+        status = hf_outfile_close(&file, hf_check_patterns(request, err), err);
     }
     hf_phase_end(phase);
     return status;

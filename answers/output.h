@@ -9,6 +9,9 @@
 /* Refuses a name such as x.html from a command that cannot write that format. */
 hf_status hf_check_ending(const hf_request *request, hf_error *err);
 
+/* Fails if a search with one of its patterns was given up, since the answer would then be wrong. */
+hf_status hf_check_patterns(const hf_request *request, hf_error *err);
+
 /* The format that was asked for, or the one of a set that the path ends in. It may be unset. */
 hf_output_format hf_chosen_format(const hf_request *request, unsigned formats);
 

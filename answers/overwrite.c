@@ -2,6 +2,8 @@
 
 #include "answers/load/input.h"
 #include "answers/load/named.h"
+#include "answers/own_output.h"
+#include "base/outfile.h"
 #include "redact/redactor.h"
 
 #include <strings.h>
@@ -58,20 +60,40 @@ static bool is_redacted_copy(const char *path)
     return is_copy;
 }
 
+/* Any program's folded stacks and pprof look like ours, so there the file's name decides too. */
+static bool could_be_ours(const hf_request *request, const char *input_format)
+{
+    const char *path = request->output.path;
+    hf_output_format format = hf_format_named(input_format);
+    if (format == HF_FORMAT_FOLDED || format == HF_FORMAT_PPROF) {
+        bool writes_it = request->output.format ? request->output.format == format
+                                                : hf_format_of_path(path, 1U << format).format;
+        if (writes_it && request->output.offered_formats >> format & 1)
+            return true;
+    }
+    return strcmp(request->command, "redact") == 0 ? is_redacted_copy(path)
+                                                   : hf_is_own_output(path);
+}
+
 hf_status hf_check_overwriting(const hf_request *request, hf_error *err)
 {
     struct stat output;
-    hf_status status = hf_check_each_input(request, hf_check_not_output, err);
-    if (status != HF_OK || !would_replace_a_file(&output, request) || output.st_size == 0)
-        return status;
     const char *path = request->output.path;
+    hf_status status = hf_check_each_input(request, hf_check_not_output, err);
+    if (status != HF_OK || hf_is_standard_output(path) || !would_replace_a_file(&output, request) ||
+        output.st_size == 0)
+        return status;
     const char *format = hf_input_format_of(path);
-    bool could_be_ours = !format || hf_format_named(format) ||
-                         (strcmp(request->command, "redact") == 0 && is_redacted_copy(path));
-    if (could_be_ours && !(format && is_first_of_a_wildcard(request)))
+    if (could_be_ours(request, format) && !(format && is_first_of_a_wildcard(request)))
         return HF_OK;
-    return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
-                   "%s is a %s, and would be overwritten\n"
-                   "Is the name after -o missing? If it is this one, remove the file first.",
-                   path, strcmp(format, "heapsnapshot") == 0 ? "heap snapshot" : "profile");
+    if (format)
+        return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                       "%s is a %s, and would be overwritten\n"
+                       "Is the name after -o missing? If it is this one, remove the file first.",
+                       path, strcmp(format, "heapsnapshot") == 0 ? "heap snapshot" : "profile");
+    return hf_fail(
+        err, HF_USAGE, HF_NO_OFFSET,
+        "%s does not look like an earlier output of heapflame, and would be overwritten\n"
+        "Choose another name for -o, or remove the file first.",
+        path);
 }

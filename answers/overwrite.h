@@ -1,12 +1,12 @@
-/* Keeps an output from replacing a recording, which may be the only one of a rare leak. */
+/* Keeps an output from replacing any file but an earlier output. */
 #ifndef HF_ANSWERS_OVERWRITE_H
 #define HF_ANSWERS_OVERWRITE_H
 
 #include "answers/request.h"
 
 /*
- * Refuses an output that is one of the inputs, or was meant to be: in `report -o *.heapsnapshot`,
- * the shell makes the first snapshot the output.
+ * Refuses an output that is somebody else's file, or one of the inputs, or was meant to be: in
+ * `report -o *.heapsnapshot`, the shell makes the first snapshot the output.
  */
 hf_status hf_check_overwriting(const hf_request *request, hf_error *err);
 

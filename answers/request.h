@@ -101,6 +101,7 @@ typedef struct {
     hf_sink *sink;            /* if set, takes the output, and no file is written */
     const char *next_operand; /* the word after the path on the command line, if it is an input */
     bool lists_suggestions;   /* in JSON */
+    bool has_values;          /* such as the contents of strings, whatever the options */
 } hf_output_request;
 
 typedef struct {
@@ -128,5 +129,16 @@ typedef struct {
     hf_gate_request gate;
     hf_redact_request redact;
 } hf_request;
+
+typedef struct {
+    hf_regexes all[7];
+} hf_request_regexes;
+
+static inline hf_request_regexes hf_regexes_of(const hf_request *request)
+{
+    return (hf_request_regexes){{request->avoid, request->match, request->objects.name,
+                                 request->drawing.focus, request->drawing.hide,
+                                 request->series.ignore, request->redact.keep}};
+}
 
 #endif

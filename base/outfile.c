@@ -47,7 +47,7 @@ static void release(hf_outfile *file)
     *file = (hf_outfile){0};
 }
 
-hf_status hf_outfile_open(hf_outfile *out, const char *path, hf_error *err)
+static hf_status open_output(hf_outfile *out, const char *path, bool is_private, hf_error *err)
 {
     *out = (hf_outfile){.sink = hf_sink_to(STDOUT_FILENO)};
     if (hf_is_standard_output(path))
@@ -59,6 +59,8 @@ hf_status hf_outfile_open(hf_outfile *out, const char *path, hf_error *err)
     out->path = hf_text_copy(hf_text_of(exists && realpath(path, target) ? target : path));
     if (exists && !S_ISREG(info.st_mode))
         out->sink.descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    else if (is_private)
+        out->sink.descriptor = open_temporary(out, S_IRUSR | S_IWUSR);
     else
         out->sink.descriptor =
             open_temporary(out, exists ? info.st_mode & 0777 : mode_for_new_files());
@@ -67,6 +69,16 @@ hf_status hf_outfile_open(hf_outfile *out, const char *path, hf_error *err)
     hf_status status = hf_fail_on_file(err, "write", path);
     release(out);
     return status;
+}
+
+hf_status hf_outfile_open(hf_outfile *out, const char *path, hf_error *err)
+{
+    return open_output(out, path, false, err);
+}
+
+hf_status hf_outfile_open_private(hf_outfile *out, const char *path, hf_error *err)
+{
+    return open_output(out, path, true, err);
 }
 
 hf_status hf_outfile_close(hf_outfile *file, hf_status status, hf_error *err)

@@ -18,6 +18,9 @@ static inline bool hf_is_standard_output(const char *path)
 /* One file may be open at a time. On failure, *out is closed. */
 hf_status hf_outfile_open(hf_outfile *out, const char *path, hf_error *err);
 
+/* The same for a file that may hold secrets: only its owner may read it, as with a snapshot. */
+hf_status hf_outfile_open_private(hf_outfile *out, const char *path, hf_error *err);
+
 /* Closes the file, and puts it in place if `status` is HF_OK. Returns the first failure. */
 hf_status hf_outfile_close(hf_outfile *file, hf_status status, hf_error *err);
 

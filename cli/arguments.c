@@ -59,12 +59,32 @@ static const char *complaint_about(hf_argument argument)
     }
 }
 
+/* One pattern for all the values of an option. */
+static hf_status compile_all(hf_pattern **out, const hf_invocation *run, const char *name,
+                             hf_error *err)
+{
+    hf_sink source = {0};
+    const char *value = NULL;
+    for (size_t i = 0; (value = hf_arg_nth(run, name, i)); i++)
+        hf_sink_printf(&source, "%s%s", i ? "|" : "", value);
+    char *alternatives = hf_sink_take(&source);
+    hf_status status = hf_pattern_compile(out, alternatives, err);
+    hf_free(alternatives);
+    return status;
+}
+
 hf_status hf_invocation_add(hf_invocation *run, hf_argument argument, hf_error *err)
 {
+    /* An unset shell variable gives an empty value, and an empty pattern would match everything. */
+    if (!argument.text[0] && argument.option->type != HF_OPTION_FLAG &&
+        strcmp(argument.option->name, "title") != 0)
+        return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                       "--%s has an empty value\nGive it one, or leave the option out.",
+                       argument.option->name);
     HF_PUSH(&run->arguments, argument);
     if (argument.option->type == HF_OPTION_REGEX) {
         hf_pattern *pattern = NULL;
-        hf_status status = hf_pattern_compile(&pattern, argument.text, err);
+        hf_status status = compile_all(&pattern, run, argument.option->name, err);
         hf_pattern_free(pattern);
         return status;
     }
@@ -110,10 +130,15 @@ static hf_status take(hf_invocation *run, int code, const char *word, hf_error *
     return hf_invocation_add(run, (hf_argument){option, optarg ? optarg : ""}, err);
 }
 
-static hf_status check_operand_count(const hf_invocation *run, hf_error *err)
+static hf_status check_operands(const hf_invocation *run, hf_error *err)
 {
     const hf_command *command = run->command;
     size_t count = run->operands.count;
+    for (size_t i = 0; !command->runs_program && i < count; i++)
+        if (!run->operands.items[i][0])
+            return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                           "an argument is empty\nUsage: heapflame %s %s", command->name,
+                           command->operands);
     if (hf_arg_given(run, "help") ||
         (count >= command->min_operands && count <= command->max_operands))
         return HF_OK;
@@ -151,7 +176,7 @@ hf_status hf_invocation_parse(hf_invocation *out, const hf_command *command, int
     for (int i = optind - 1; i < count; i++)
         HF_PUSH(&out->operands, words[i]);
     hf_free(known.items);
-    return status == HF_OK ? check_operand_count(out, err) : status;
+    return status == HF_OK ? check_operands(out, err) : status;
 }
 
 void hf_invocation_clear(hf_invocation *run)
@@ -214,14 +239,8 @@ hf_pattern *hf_arg_pattern(const hf_invocation *run, const char *name)
 {
     if (!hf_arg_given(run, name))
         return NULL;
-    hf_sink source = {0};
-    const char *value = NULL;
-    for (size_t i = 0; (value = hf_arg_nth(run, name, i)); i++)
-        hf_sink_printf(&source, "%s%s", i ? "|" : "", value);
-    hf_sink_putc(&source, '\0');
     hf_pattern *pattern = NULL;
-    hf_error unused; /* each alternative was compiled when it was parsed */
-    (void)hf_pattern_compile(&pattern, source.data, &unused);
-    hf_sink_free(&source);
+    hf_error unused; /* it compiled when the last value was added */
+    (void)compile_all(&pattern, run, name, &unused);
     return pattern;
 }

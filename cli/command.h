@@ -60,6 +60,7 @@ struct hf_command {
     bool takes_target;       /* as its second operand */
     bool runs_program;       /* options end at the first operand */
     bool writes_files;       /* so that its result cannot go to a sink */
+    bool shows_values;       /* of the program, so that its output file is private */
     const char *summary;     /* one line */
     const char *description; /* paragraphs of lines under 80 characters */
     const char *examples;    /* one a line */

@@ -1,5 +1,7 @@
 #include "cli/request.h"
 
+#include "base/path.h"
+
 static hf_given_integer integer(const hf_invocation *run, const char *name)
 {
     return (hf_given_integer){hf_arg_given(run, name), hf_arg_integer(run, name, 0)};
@@ -77,7 +79,8 @@ static hf_output_request output(const hf_invocation *run)
 {
     hf_output_request result = {.path = hf_arg_text(run, "output"),
                                 .format = hf_format_named(hf_arg_text(run, "format")),
-                                .next_operand = run->after_output};
+                                .next_operand = run->after_output,
+                                .has_values = run->command->shows_values};
     const hf_option *formats = hf_option_named(run->command, "format");
     for (hf_text rest = hf_text_of(formats ? formats->value : ""); rest.length;) {
         char *name = hf_text_copy(hf_text_split(&rest, '|'));
@@ -118,6 +121,11 @@ hf_request hf_request_of(hf_invocation *run)
         else
             HF_PUSH(&request.files, hf_text_copy(hf_text_of(run->operands.items[i])));
     }
+    for (size_t i = 0; i < request.files.count; i++)
+        hf_path_trust_share(request.files.items[i]);
+    for (size_t i = 0; i < request.reading.map_folders.count; i++)
+        hf_path_trust_share(request.reading.map_folders.items[i]);
+    hf_path_trust_share(request.page.source_root);
     return request;
 }
 
@@ -131,12 +139,10 @@ void hf_request_clear(hf_request *request)
                         request->objects.fields};
     for (size_t i = 0; i < HF_COUNT(lists); i++)
         hf_names_clear(&lists[i]);
-    hf_regexes patterns[] = {request->avoid,         request->match,        request->objects.name,
-                             request->drawing.focus, request->drawing.hide, request->series.ignore,
-                             request->redact.keep};
-    for (size_t i = 0; i < HF_COUNT(patterns); i++) {
-        hf_names_clear(&patterns[i].sources);
-        hf_pattern_free(patterns[i].pattern);
+    hf_request_regexes patterns = hf_regexes_of(request);
+    for (size_t i = 0; i < HF_COUNT(patterns.all); i++) {
+        hf_names_clear(&patterns.all[i].sources);
+        hf_pattern_free(patterns.all[i].pattern);
     }
     *request = (hf_request){0};
 }

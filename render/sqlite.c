@@ -188,7 +188,7 @@ static int open_database(sqlite3 **out, const char *path)
     char *name = hf_format("%s%s", hf_path_is_absolute(hf_text_of(path)) ? "" : "./", path);
     char *settings = hf_format("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF;"
                                "PRAGMA synchronous = OFF; PRAGMA analysis_limit = 10000;"
-                               "PRAGMA threads = %u; BEGIN",
+                               "PRAGMA secure_delete = OFF; PRAGMA threads = %u; BEGIN",
                                hf_thread_count() > 1 ? hf_thread_count() : 0);
     (void)sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* which takes a lock at each allocation */
     int result =

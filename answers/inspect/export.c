@@ -6,7 +6,6 @@
 #include "heapsnap/queries/relations.h"
 #include "render/sqlite.h"
 
-#include <errno.h>
 #include <sys/stat.h>
 
 /* The database holds the heap's strings, so it is as private as Node makes a snapshot. */
@@ -16,13 +15,7 @@ static hf_status open_private(hf_outfile *file, const char *path, hf_error *err)
     if (hf_is_standard_output(path) || (stat(path, &info) == 0 && !S_ISREG(info.st_mode)))
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                        "a database needs a file of its own\nName one, as in `-o heap.sqlite`.");
-    mode_t mask = umask(S_IRWXG | S_IRWXO);
-    hf_status status = hf_outfile_open(file, path, err);
-    umask(mask);
-    if (status != HF_OK || fchmod(file->sink.descriptor, S_IRUSR | S_IWUSR) == 0)
-        return status;
-    status = hf_fail(err, HF_IO, HF_NO_OFFSET, "cannot keep %s private: %s", path, strerror(errno));
-    return hf_outfile_close(file, status, err);
+    return hf_outfile_open_private(file, path, err);
 }
 
 static hf_status write_database(const hf_outfile *file, hf_heap *heap, hf_error *err)

@@ -2,7 +2,7 @@
 #include "cli/options.h"
 
 static const hf_option options[] = {
-    {"output", HF_OPTION_FILE, "FILE", "The database to write; one that is there is replaced"},
+    {"output", HF_OPTION_FILE, "FILE", "The database to write; an earlier export is replaced"},
     {0},
 };
 

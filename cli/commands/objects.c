@@ -18,6 +18,7 @@ const hf_command hf_objects_command = {
     .min_operands = 1,
     .max_operands = 2,
     .takes_target = true,
+    .shows_values = true,
     .summary = "Single objects, by retained size",
     .description = "Lists a snapshot's objects, with the same ids, sizes and distances as Chrome\n"
                    "DevTools: all of them, or those that a TARGET of `why` names.\n"

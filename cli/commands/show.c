@@ -14,6 +14,7 @@ const hf_command hf_show_command = {
     .min_operands = 2,
     .max_operands = 2,
     .takes_target = true,
+    .shows_values = true,
     .summary = "One object: its fields, its retainers, and who allocated it",
     .description =
         "Shows one object's fields or entries with their sizes, what refers to it, its\n"

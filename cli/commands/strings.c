@@ -12,6 +12,7 @@ const hf_command hf_strings_command = {
     .operands = "FILE",
     .min_operands = 1,
     .max_operands = 1,
+    .shows_values = true,
     .summary = "Duplicate strings, and slices that keep large strings alive",
     .description = "Lists equal strings by the memory that their copies waste, and large strings\n"
                    "that only a slice keeps alive, each with its holder. V8 writes only the first\n"

@@ -19,14 +19,16 @@ const crowd = new Snapshot();
 for (let i = 0; i < 400_000; i++) crowd.edge(crowd.global, 'element', i, crowd.object('Item'));
 const large = saved('large', crowd);
 
+const OLD = run(['summary', small, '--limit', 1, '--format', 'json']).stdout;
+
 // An output that exists already, alone in its folder.
 function oldOutput() {
   const folder = scratch();
   const path = join(folder, 'out.json');
-  fs.writeFileSync(path, 'old', { mode: 0o600 });
+  fs.writeFileSync(path, OLD, { mode: 0o600 });
   const assertUntouched = () => {
     assert.deepEqual(fs.readdirSync(folder), ['out.json']);
-    assert.equal(fs.readFileSync(path, 'utf8'), 'old');
+    assert.equal(fs.readFileSync(path, 'utf8'), OLD);
   };
   return { folder, path, assertUntouched };
 }
@@ -36,12 +38,12 @@ async function interrupted(signal) {
   for (let attempt = 0; attempt < 10; attempt++) {
     const output = oldOutput();
     const child = spawn(binary, ['objects', large, '-o', output.path]);
-    const writing = (name) => fs.statSync(join(output.folder, name), { throwIfNoEntry: false })?.size > 3;
+    const writing = (name) => fs.statSync(join(output.folder, name), { throwIfNoEntry: false })?.size > OLD.length;
     for (const end = Date.now() + 60_000; !fs.readdirSync(output.folder).some(writing) && Date.now() < end; );
     child.kill(signal);
     const ending = await once(child, 'exit');
     const written = fs.readFileSync(output.path, 'utf8');
-    if (written === 'old') return { ...output, ending };
+    if (written === OLD) return { ...output, ending };
     assert.ok(JSON.parse(written).objects.length >= 400_000, 'the output is half written');
   }
   assert.fail(`${signal} never stopped a run`);
@@ -93,6 +95,69 @@ test('nor is the first of a wildcard, when the name after -o was forgotten', () 
   for (const [command, count] of [['report', 3], ['leaks', 3], ['flame', 3], ['baseline', 2], ['export', 2]])
     assert.match(run([command, '-o', ...paths.slice(0, count)], { status: 2 }).stderr, /is a heap snapshot.*\n.*name after -o missing/);
   assert.deepEqual(fs.readFileSync(paths[0]), fs.readFileSync(small));
+});
+
+test("nobody else's file is replaced", () => {
+  const folder = scratch();
+  execFileSync('sqlite3', [join(folder, 'db'), 'CREATE TABLE totals (x)']);
+  const others = [
+    ['summary', 'app.js', 'start();\n'],
+    ['summary', 'notes.txt', 'Ask about the 2\nmissing invoices 3\n'],
+    ['summary', 'README.md', '# Shop\n\nIt needs 200 MB. Check that with heapflame.\n'],
+    ['summary', 'orders.csv', 'id,name,count,total\n1,tea,2,9\n'],
+    ['baseline', 'package.json', '{"name": "shop", "devDependencies": {"heapflame": "1"}}\n'],
+    ['flame', 'logo.svg', '<?xml version="1.0"?>\n<svg xmlns="http://www.w3.org/2000/svg"></svg>\n'],
+    ['report', 'index.html', '<!doctype html>\n<title>heapflame</title>\n'],
+    ['export', 'shop.sqlite', fs.readFileSync(join(folder, 'db'))],
+    ['redact', 'server.js', 'start();\n'],
+  ];
+  for (const [command, name, contents] of others) {
+    fs.writeFileSync(join(folder, name), contents);
+    assert.match(run([command, small, '-o', join(folder, name)], { status: 2 }).stderr, /would be overwritten/, name);
+    assert.deepEqual(fs.readFileSync(join(folder, name)), Buffer.from(contents));
+  }
+});
+
+test('every output of ours is replaced', () => {
+  const folder = scratch();
+  const snapshots = [1, 3, 5].map((age) => saved(`age-${age}`, program(age)));
+  const profiles = [1, 2, 3].map((n) => saved(`${n}.folded`, `main;load ${n * 1e6}\nmain 1\n`));
+  const questions = [
+    ...[small, profiles[0]].flatMap((file) => [['overview', file], ['summary', file], ['tree', file]]),
+    ...[snapshots, profiles].flatMap((files) => [['diff', files[0], files[1]], ['leaks', files[0], files[1]], ['leaks', ...files]]),
+    ...['1GB', '1'].map((size) => ['check', small, '--max-total', size]),
+    ['objects', small], ['objects', small, '--name', 'absent'], ['strings', small], ['why', small, 'sessions'], ['show', small, 'sessions'],
+  ];
+  const outputs = [
+    ...questions.flatMap((words) => ['txt', 'md', 'json', 'csv'].map((ending) => [words, ending])),
+    ...['svg', 'html', 'folded', 'txt', 'pb.gz', 'speedscope.json'].map((ending) => [['flame', small], ending]),
+    [['check', small, '--max-total', '1GB'], 'xml'], [['report', small], 'html'], [['baseline', small], 'json'], [['export', small], 'db'],
+  ];
+  for (const [i, [words, ending]] of outputs.entries())
+    for (let turn = 0; turn < 2; turn++) run([...words, '-o', join(folder, `${i}.${ending}`)], { status: [0, 1] });
+});
+
+test('only its owner may read an output that has values', () => {
+  const path = join(scratch(), 'out');
+  const modeAfter = (...words) => {
+    fs.writeFileSync(path, '');
+    fs.chmodSync(path, 0o644);
+    run([...words, '-o', path]);
+    return fs.statSync(path).mode & 0o777;
+  };
+  for (const [command, ...more] of [['strings'], ['objects'], ['show', 'sessions'], ['flame', '--show-strings'], ['report', '--embed-source']])
+    assert.equal(modeAfter(command, small, ...more), 0o600, command);
+  assert.equal(modeAfter('flame', small), 0o644);
+});
+
+test('an empty value is an error, since it would change the answer', () => {
+  for (const words of [['leaks', small, large, '--ignore', ''], ['objects', small, '--class='], ['summary', small, '--under', ''], ['tree', small, '']])
+    assert.match(run(words, { status: 2 }).stderr, /empty/);
+});
+
+test('a pattern that takes too many steps is an error, and not a miss', () => {
+  const stacks = saved('letters.folded', `${'a'.repeat(60)}! 1\n`);
+  assert.match(run(['flame', stacks, '--focus', '^(a+)+$|!'], { status: 2 }).stderr, /too many steps/);
 });
 
 test('replacing an output keeps its mode, and a link to it', () => {
