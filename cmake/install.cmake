@@ -1,6 +1,7 @@
 # What is installed, and how CPack makes a Debian package of it.
 install(TARGETS heapflame)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+install(FILES CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 if(HF_VIEWER)
   install(FILES ${HF_VIEWER} DESTINATION ${CMAKE_INSTALL_DATADIR}/heapflame)
 endif()

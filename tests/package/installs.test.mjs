@@ -62,6 +62,7 @@ test('the Debian package installs, with its man page and completions', { skip: w
   for (const file of [
     'man/man1/heapflame.1.gz',
     'doc/heapflame/copyright',
+    'doc/heapflame/CHANGELOG.md',
     'heapflame/heapflame-viewer.html',
     'bash-completion/completions/heapflame',
     'zsh/vendor-completions/_heapflame',
@@ -100,22 +101,23 @@ test('the npm tarball needs no script and no network, and carries the notices', 
   }
   assert.ok(readFileSync(join(folder, 'heapflame-viewer.html')).equals(readFileSync(dist(/viewer/))));
   assert.match(readFileSync(join(folder, 'NOTICES'), 'utf8'), /= wasi-libc \d/);
+  assert.match(readFileSync(join(folder, 'CHANGELOG.md'), 'utf8'), new RegExp(`^## ${version}`, 'm'));
   assert.match(readFileSync(join(folder, 'LICENSE'), 'utf8'), /The heapflame authors/);
   assert.match(readFileSync(join(folder, 'NOTICES'), 'utf8'), /= libjemalloc-dev \d[^]*GNU LESSER GENERAL PUBLIC LICENSE/);
 });
 
-const checkout = `git+${pathToFileURL(root)}`;
+const checkout = ['--allow-git=all', `git+${pathToFileURL(root)}`];
 
 test('npm builds the checkout from source, and fetches nothing', async () => {
   const env = { ...process.env, CMAKE_BUILD_TYPE: 'None' }; // optimizing would take most of this file's time
-  const { heapflame } = npmInstall(['--offline', '--cache', newFolder(), checkout], { env });
+  const { heapflame } = npmInstall(['--offline', '--cache', newFolder(), ...checkout], { env });
   assertDoesTheMainJob(heapflame);
   await assertPassesThrough(heapflame);
   assert.match(call(heapflame, ['--version'], { env: onEngine('wasm'), status: 2 }), /from source has no WebAssembly engine/);
 });
 
 test('a global install, which npm would leave as a dead link, says what to add', () => {
-  const { said } = npmInstall(['--global', '--prefix', newFolder(), checkout], { status: 1 });
+  const { said } = npmInstall(['--global', '--prefix', newFolder(), ...checkout], { status: 1 });
   assert.match(said, /Add --install-links/);
 });
 
@@ -123,13 +125,13 @@ test('without a toolchain, npm names what to install', () => {
   const PATH = newFolder();
   for (const name of ['node', 'npm', 'git', 'sh', 'sed', 'basename', 'uname'])
     symlinkSync(call('sh', ['-c', `command -v ${name}`]).trim(), join(PATH, name));
-  const { said } = npmInstall([checkout], { env: { ...process.env, PATH, CC: '' }, status: 1 });
+  const { said } = npmInstall(checkout, { env: { ...process.env, PATH, CC: '' }, status: 1 });
   assert.match(said, /Missing: a C compiler, CMake, Ninja or make[^]*apt-get install cmake .*libyajl-dev/);
 });
 
 test('without the libraries, npm names their packages', () => {
   const toolchain = join(newFolder(), 'bare.cmake');
   writeFileSync(toolchain, `set(CMAKE_FIND_ROOT_PATH ${newFolder()})\nset(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)\n`);
-  const { said } = npmInstall([checkout], { env: { ...process.env, CMAKE_TOOLCHAIN_FILE: toolchain }, status: 1 });
+  const { said } = npmInstall(checkout, { env: { ...process.env, CMAKE_TOOLCHAIN_FILE: toolchain }, status: 1 });
   assert.match(said, /libraries are missing[^]*apt-get install libyajl-dev .*libjemalloc-dev/);
 });
