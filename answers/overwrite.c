@@ -60,17 +60,19 @@ static bool is_redacted_copy(const char *path)
     return is_copy;
 }
 
-/* Any program's folded stacks and pprof look like ours, so there the file's name decides too. */
+/*
+ * Folded stacks and pprof do not name their writer, so a command that writes them replaces them.
+ * Much other text reads as folded stacks too, so for those the name or --format must agree.
+ */
 static bool could_be_ours(const hf_request *request, const char *input_format)
 {
     const char *path = request->output.path;
     hf_output_format format = hf_format_named(input_format);
-    if (format == HF_FORMAT_FOLDED || format == HF_FORMAT_PPROF) {
-        bool writes_it = request->output.format ? request->output.format == format
-                                                : hf_format_of_path(path, 1U << format).format;
-        if (writes_it && request->output.offered_formats >> format & 1)
-            return true;
-    }
+    bool is_offered = request->output.offered_formats >> format & 1;
+    bool is_meant =
+        request->output.format == format || hf_format_of_path(path, 1U << format).format;
+    if (is_offered && (format == HF_FORMAT_PPROF || (format == HF_FORMAT_FOLDED && is_meant)))
+        return true;
     return strcmp(request->command, "redact") == 0 ? is_redacted_copy(path)
                                                    : hf_is_own_output(path);
 }

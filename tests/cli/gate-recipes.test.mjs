@@ -31,7 +31,7 @@ const env = {
 const shell = (script, PATH = env.PATH) => spawnSync('bash', ['-eo', 'pipefail', '-c', script], { cwd: project, env: { ...env, PATH }, encoding: 'utf8' });
 
 // The commands of a job. All that `npm ci` would install is heapflame, which it does not put on the PATH.
-const commands = (yaml) => [...yaml.matchAll(/^ *- (?:run: )?((?!npm ci|uses:).*)/gm)].map((match) => match[1]).join('\n');
+const commands = (yaml) => [...yaml.matchAll(/^ *- (?:run: )?((?!npm ci|\w+: ).*)/gm)].map((match) => match[1]).join('\n');
 
 // Returns what the failing run printed.
 function passesAndThenFails(script, PATH) {
