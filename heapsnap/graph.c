@@ -31,6 +31,8 @@ void hf_graph_free(hf_graph *graph)
     hf_free(graph->scripts.items);
     hf_free(graph->locations.items);
     hf_map_clear(&graph->declarations);
+    hf_map_clear(&graph->generated_names);
+    hf_map_clear(&graph->lengths);
     hf_map_clear(&graph->exports);
     hf_free(graph->top_levels.items);
     hf_map_clear(&graph->blocks);

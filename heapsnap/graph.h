@@ -79,6 +79,9 @@ typedef struct {
     uint64_t microseconds, last_id;
 } hf_time_sample;
 
+/* The member of a snapshot's file that holds `lengths`, by id. It is ours, and comes last. */
+#define HF_LENGTHS_KEY "heapflame_lengths"
+
 typedef struct {
     uint32_t node_count, edge_count, root;
 
@@ -90,6 +93,9 @@ typedef struct {
     uint32_t *location;    /* of a closure's function or an object's constructor, or HF_NONE */
     uint32_t *trace;       /* the stack that allocated it, or HF_NONE; NULL without stacks */
 
+    /* By node: the `length` or `size` of a large collection, where the live program was asked. */
+    hf_map lengths;
+
     uint32_t *edge;
     uint32_t *edge_name;    /* a string, or the index of an element or hidden edge */
     hf_map cut_pairs;       /* the WeakMap edges whose names V8 has cut */
@@ -100,12 +106,13 @@ typedef struct {
     hf_strings node_type_names, edge_type_names;
     HF_ARRAY(hf_script) scripts;
     HF_ARRAY(hf_location) locations;
-    hf_map declarations;   /* locations of mapped variables, by scope info and name */
-    hf_map exports;        /* the original name and location of each mapped export */
-    hf_indexes top_levels; /* the scopes that were the top level of an original file */
-    hf_map blocks;         /* the scope infos of blocks, whose variables V8 left unnamed */
-    hf_map calls;          /* the outermost scopes that are known to be those of calls instead */
-    hf_map bundles;        /* by script: the string that stands for a bundle's path */
+    hf_map declarations;    /* locations of mapped variables, by scope info and name */
+    hf_map generated_names; /* what the running code calls them, by the same */
+    hf_map exports;         /* the original name and location of each mapped export */
+    hf_indexes top_levels;  /* the scopes that were the top level of an original file */
+    hf_map blocks;          /* the scope infos of blocks, whose variables V8 left unnamed */
+    hf_map calls;           /* the outermost scopes that are known to be those of calls instead */
+    hf_map bundles;         /* by script: the string that stands for a bundle's path */
     HF_ARRAY(hf_bundled_source) bundled_sources;
     HF_ARRAY(hf_location)
     generated_locations; /* the first locations, before maps moved them; or empty */

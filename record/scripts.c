@@ -13,7 +13,9 @@
 extern const hf_text hf_embedded_heapflame_preload_js, hf_embedded_heapflame_watcher_js,
     hf_embedded_heapflame_protocol_js, hf_embedded_heapflame_relay_js,
     hf_embedded_heapflame_tracer_js, hf_embedded_heapflame_hooks_js,
-    hf_embedded_heapflame_scripts_js;
+    hf_embedded_heapflame_scripts_js, hf_embedded_heapflame_remote_js,
+    hf_embedded_heapflame_debugger_js, hf_embedded_heapflame_routes_js,
+    hf_embedded_heapflame_stores_js, hf_embedded_heapflame_traps_js;
 
 #define MANIFEST "{\"type\":\"commonjs\"}\n" /* whatever lies above */
 static const hf_text manifest = {MANIFEST, sizeof MANIFEST - 1};
@@ -31,6 +33,11 @@ static const struct {
     {"heapflame-tracer.js", &hf_embedded_heapflame_tracer_js, false},
     {"heapflame-hooks.js", &hf_embedded_heapflame_hooks_js, false},
     {"heapflame-scripts.js", &hf_embedded_heapflame_scripts_js, false},
+    {"heapflame-remote.js", &hf_embedded_heapflame_remote_js, false},
+    {"heapflame-debugger.js", &hf_embedded_heapflame_debugger_js, false},
+    {"heapflame-routes.js", &hf_embedded_heapflame_routes_js, false},
+    {"heapflame-stores.js", &hf_embedded_heapflame_stores_js, false},
+    {"heapflame-traps.js", &hf_embedded_heapflame_traps_js, false},
 };
 
 hf_status hf_scripts_write(const hf_control *control, hf_error *err)

@@ -2,37 +2,78 @@
 
 #include "answers/load/input.h"
 #include "heapsnap/tracing/culprit.h"
+#include "heapsnap/tracing/routes.h"
 #include "render/document.h"
 
 #include <sys/stat.h>
 
+static hf_traced_series traced_series(const hf_series *series)
+{
+    return (hf_traced_series){&series->history, series->newest, series->last_ids};
+}
+
 static hf_probes plan_of(const hf_series *series)
 {
-    if (!series->last_ids || !series->findings.count)
-        return (hf_probes){0};
-    hf_traced_series traced = {&series->history, series->newest, series->last_ids[0],
-                               series->last_ids[series->count - 2]};
-    return hf_plan_probes(&traced, &series->findings);
+    hf_traced_series traced = traced_series(series);
+    return series->findings.count ? hf_plan_probes(&traced, &series->findings) : (hf_probes){0};
+}
+
+static hf_cell text_cell(hf_text text)
+{
+    return hf_cell_text(text.length ? text : hf_text_of(""));
+}
+
+static hf_table *name_table(const hf_directions *directions)
+{
+    static const hf_column columns[] = {{"name", "Name", HF_COLUMN_TEXT}};
+    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
+    for (size_t i = 0; i < directions->names.count; i++)
+        hf_table_add(table, (hf_cell[]){text_cell(directions->names.items[i])});
+    return table;
+}
+
+static hf_table *leg_table(const hf_directions *directions)
+{
+    static const hf_column columns[] = {
+        {"kind", "Kind", HF_COLUMN_TEXT},
+        {"name", "Name", HF_COLUMN_TEXT},
+        {"number", "Number", HF_COLUMN_COUNT},
+    };
+    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
+    for (size_t i = 0; i < directions->legs.count; i++) {
+        hf_leg leg = directions->legs.items[i];
+        hf_table_add(table, (hf_cell[]){hf_cell_string(hf_leg_code(leg.type)), text_cell(leg.name),
+                                        hf_cell_integer(leg.number)});
+    }
+    return table;
 }
 
 hf_table *hf_probe_table(const hf_series *series)
 {
     static const hf_column columns[] = {
-        {"kind", "Kind", HF_COLUMN_TEXT},
-        {"finding", "Finding", HF_COLUMN_COUNT},
-        {"object", "Object", HF_COLUMN_ID},
-        {"name", "Name", HF_COLUMN_TEXT},
+        {"kind", "Kind", HF_COLUMN_TEXT},   {"finding", "Finding", HF_COLUMN_COUNT},
+        {"object", "Object", HF_COLUMN_ID}, {"name", "Name", HF_COLUMN_TEXT},
+        {"witness", NULL, HF_COLUMN_ID},    {"script", NULL, HF_COLUMN_COUNT},
+        {"names", NULL, HF_COLUMN_TABLE},   {"legs", NULL, HF_COLUMN_TABLE},
     };
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
     hf_probes plan = plan_of(series);
+    if (!plan.count)
+        return table;
+    hf_traced_series traced = traced_series(series);
+    hf_directions *directions = hf_find_directions(&traced, &plan);
+    uint64_t witness_id = hf_witness_id(series->newest->program);
     for (size_t i = 0; i < plan.count; i++) {
         hf_probe probe = plan.items[i];
-        hf_table_add(table,
-                     (hf_cell[]){hf_cell_string(hf_probe_code(probe.type)),
-                                 hf_cell_integer(probe.finding + 1),
-                                 hf_cell_integer((int64_t)probe.object_id),
-                                 hf_cell_text(probe.name.length ? probe.name : hf_text_of(""))});
+        hf_table_add(table, (hf_cell[]){hf_cell_string(hf_probe_code(probe.type)),
+                                        hf_cell_integer(probe.finding + 1),
+                                        hf_cell_integer((int64_t)probe.object_id),
+                                        text_cell(probe.name), hf_cell_integer((int64_t)witness_id),
+                                        hf_cell_integer(directions[i].script),
+                                        hf_cell_table(name_table(&directions[i])),
+                                        hf_cell_table(leg_table(&directions[i]))});
     }
+    hf_directions_free(directions, plan.count);
     hf_free(plan.items);
     return table;
 }

@@ -161,8 +161,11 @@ void hf_rename_variables(hf_remapper *r)
         uint32_t key = hf_scope_key(graph, node);
         HF_FOR_EDGES (edge, graph, node) {
             uint32_t name = hf_map_index(&r->variables, hf_pair(key, graph->edge_name[edge]));
-            if (hf_edge_type_of(graph, edge) == HF_EDGE_VARIABLE && name != HF_NONE)
-                graph->edge_name[edge] = name;
+            if (hf_edge_type_of(graph, edge) != HF_EDGE_VARIABLE || name == HF_NONE ||
+                name == graph->edge_name[edge])
+                continue;
+            hf_map_put(&graph->generated_names, hf_pair(key, name), graph->edge_name[edge]);
+            graph->edge_name[edge] = name;
         }
     }
 }

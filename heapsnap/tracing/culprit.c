@@ -14,7 +14,9 @@ static const hf_catch *catch_of(const hf_catches *all, hf_probe probe)
     for (size_t i = 0; i < all->catches.count; i++) {
         const hf_catch *caught = &all->catches.items[i];
         hf_text name = hf_strings_get(&all->texts, caught->name);
-        if (hf_probes_equal(probe, (hf_probe){caught->type, 0, caught->object_id, name}))
+        if (hf_probes_equal(
+                probe,
+                (hf_probe){.type = caught->type, .object_id = caught->object_id, .name = name}))
             return caught;
     }
     return NULL;

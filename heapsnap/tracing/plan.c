@@ -6,10 +6,8 @@
 
 #include "base/sort.h"
 
-/* The program stands still while V8 looks for each probe's object, so they are few. */
+/* Each probe slows the program down a little, so they are few. */
 enum { MOST_FINDINGS = 3, PROBES_FOR_FIRST = 5, PROBES_FOR_OTHERS = 2 };
-
-typedef enum { AGE_OLD, AGE_MIDDLE, AGE_NEWEST } age;
 
 typedef struct {
     hf_probe probe;
@@ -20,6 +18,7 @@ typedef struct {
     const hf_traced_series *series;
     const hf_graph *graph;
     const hf_program *program;
+    uint8_t *ages;
     uint32_t *parent;      /* per node: the one before it on its path, stores left out */
     hf_bits *inside;       /* the finding's nodes */
     hf_bits *links;        /* new objects that are chained to others of their class there */
@@ -33,14 +32,6 @@ const char *hf_probe_code(hf_probe_type type)
     static const char *const codes[HF_PROBE_TYPE_COUNT] = {"container", "property", "variable",
                                                            "browser", "constructor"};
     return codes[type];
-}
-
-static age age_of(const planner *p, uint32_t node)
-{
-    uint64_t id = hf_node_id(p->graph, node);
-    if (id > p->series->previous_last_id)
-        return AGE_NEWEST;
-    return id > p->series->first_last_id ? AGE_MIDDLE : AGE_OLD;
 }
 
 static bool is_store(const planner *p, uint32_t node)
@@ -87,12 +78,12 @@ static void weigh_fresh_objects(planner *p)
     p->total_bytes = 0;
     for (uint32_t i = reach->count; i-- > 0;) {
         uint32_t node = reach->steps[i].node;
-        if (!hf_bits_has(p->inside, node) || age_of(p, node) == AGE_OLD)
+        if (!hf_bits_has(p->inside, node) || p->ages[node] == HF_AGE_OLD)
             continue;
         uint64_t size = hf_wide_get(&p->graph->size, node);
         p->total_bytes += size;
         p->fresh_bytes[node] += size;
-        if (p->parent[node] != HF_NONE && age_of(p, p->parent[node]) != AGE_OLD)
+        if (p->parent[node] != HF_NONE && p->ages[p->parent[node]] != HF_AGE_OLD)
             p->fresh_bytes[p->parent[node]] += p->fresh_bytes[node];
     }
 }
@@ -123,12 +114,12 @@ static hf_bits *find_links(const planner *p)
     const hf_graph *graph = p->graph;
     hf_bits *links = hf_bits_new(graph->node_count);
     for (uint32_t node = 0; node < graph->node_count; node++) {
-        if (graph->type[node] != HF_NODE_OBJECT || age_of(p, node) != AGE_NEWEST)
+        if (graph->type[node] != HF_NODE_OBJECT || p->ages[node] != HF_AGE_NEWEST)
             continue;
         HF_FOR_EDGES (edge, graph, node) {
             uint32_t other = hf_edge_to(graph, edge);
             bool is_alike = other != node && graph->name[other] == graph->name[node] &&
-                            age_of(p, other) != AGE_OLD;
+                            p->ages[other] != HF_AGE_OLD;
             if (is_alike && hf_bits_has(p->inside, node))
                 hf_bits_add(links, other);
             if (is_alike && hf_bits_has(p->inside, other))
@@ -138,10 +129,21 @@ static hf_bits *find_links(const planner *p)
     return links;
 }
 
-static void propose(planner *p, hf_probe_type type, uint32_t node, hf_text name, uint64_t weight)
+/* A scope is no object that a debugger can hold, so a function that sees it stands for it. */
+static uint32_t object_of(const planner *p, uint32_t holder)
 {
-    uint64_t id = node == HF_NONE ? 0 : hf_node_id(p->graph, node);
-    HF_PUSH(&p->candidates, (candidate){{.type = type, .object_id = id, .name = name}, weight});
+    return p->program->roles[holder] == HF_ROLE_SCOPE ? p->program->scopes.closure[holder] : holder;
+}
+
+static hf_probe probe_of(const planner *p, hf_probe_type type, uint32_t holder, uint32_t edge)
+{
+    hf_text name = edge == HF_NONE ? (hf_text){0} : hf_edge_text(p->graph, edge);
+    return (hf_probe){type, 0, hf_node_id(p->graph, object_of(p, holder)), name, holder, edge};
+}
+
+static void propose(planner *p, hf_probe probe, uint64_t weight)
+{
+    HF_PUSH(&p->candidates, (candidate){probe, weight});
 }
 
 static uint64_t bytes_through(const planner *p, uint32_t holder, uint32_t node)
@@ -150,7 +152,7 @@ static uint64_t bytes_through(const planner *p, uint32_t holder, uint32_t node)
 }
 
 typedef struct {
-    uint32_t counts[AGE_NEWEST + 1];
+    uint32_t counts[HF_AGE_NEWEST + 1];
     uint64_t entry_bytes, store_bytes;
     bool is_weak;
 } contents;
@@ -165,7 +167,7 @@ static void count_entries(contents *out, const planner *p, uint32_t holder, uint
             is_store(p, entry) || hf_role_is_engine(p->program->roles[entry]))
             continue;
         out->is_weak |= type == HF_EDGE_PAIR_TABLE;
-        out->counts[age_of(p, entry)]++;
+        out->counts[p->ages[entry]]++;
         out->entry_bytes += bytes_through(p, holder, entry);
     }
 }
@@ -188,15 +190,18 @@ static bool consider_container(planner *p, uint32_t holder)
 {
     enum { FEWEST_ENTRIES = 4, LEAST_STORE_BYTES = 256, REFERENCE_BYTES = 8, WEAK_DISCOUNT = 4 };
     contents c = contents_of(p, holder);
-    uint32_t count = c.counts[AGE_MIDDLE] + c.counts[AGE_NEWEST];
-    bool has_middle = p->series->first_last_id < p->series->previous_last_id;
-    bool has_entries =
-        count >= FEWEST_ENTRIES && c.counts[AGE_NEWEST] && (c.counts[AGE_MIDDLE] || !has_middle);
-    if (!has_entries && c.store_bytes < LEAST_STORE_BYTES) /* numbers and nulls are no objects */
+    uint32_t count = c.counts[HF_AGE_MIDDLE] + c.counts[HF_AGE_NEWEST];
+    bool has_middle = hf_has_middle_age(p->series);
+    bool has_entries = count >= FEWEST_ENTRIES && c.counts[HF_AGE_NEWEST] &&
+                       (c.counts[HF_AGE_MIDDLE] || !has_middle);
+    /* Numbers and nulls are no objects, so only a new table or a known length tells of them. */
+    bool is_long = hf_bits_has(p->inside, holder) && hf_map_has(&p->graph->lengths, holder);
+    if (!has_entries && c.store_bytes < LEAST_STORE_BYTES && !is_long)
         return false;
     uint64_t weight = c.store_bytes + (has_entries ? c.entry_bytes + count * REFERENCE_BYTES : 0);
     /* A WeakMap often grows only because something else keeps its keys. */
-    propose(p, HF_PROBE_CONTAINER, holder, (hf_text){0}, weight / (c.is_weak ? WEAK_DISCOUNT : 1));
+    propose(p, probe_of(p, HF_PROBE_CONTAINER, holder, HF_NONE),
+            weight / (c.is_weak ? WEAK_DISCOUNT : 1));
     return true;
 }
 
@@ -213,20 +218,20 @@ static uint32_t value_of(const planner *p, uint32_t edge)
 static void consider_slots(planner *p, uint32_t holder, hf_edge_type type)
 {
     enum { LINK_SHARE = 4, LEAST_SHARE = 16 };
-    uint32_t object = type == HF_EDGE_VARIABLE ? p->program->scopes.closure[holder] : holder;
     HF_FOR_EDGES (edge, p->graph, holder) {
-        if (hf_edge_type_of(p->graph, edge) != type || object == HF_NONE)
+        if (hf_edge_type_of(p->graph, edge) != type || object_of(p, holder) == HF_NONE)
             continue;
         uint32_t value = value_of(p, edge);
-        if (age_of(p, value) != AGE_NEWEST)
+        if (p->ages[value] != HF_AGE_NEWEST)
             continue;
         uint64_t weight = bytes_through(p, holder, value);
         if (hf_bits_has(p->links, value))
             weight = HF_MAX(weight, p->total_bytes / LINK_SHARE);
-        hf_text name = hf_edge_text(p->graph, edge);
-        bool is_hidden = type == HF_EDGE_VARIABLE || hf_text_starts(name, "#");
+        bool is_hidden =
+            type == HF_EDGE_VARIABLE || hf_text_starts(hf_edge_text(p->graph, edge), "#");
         if (weight > p->total_bytes / LEAST_SHARE)
-            propose(p, is_hidden ? HF_PROBE_VARIABLE : HF_PROBE_PROPERTY, object, name, weight);
+            propose(p, probe_of(p, is_hidden ? HF_PROBE_VARIABLE : HF_PROBE_PROPERTY, holder, edge),
+                    weight);
     }
 }
 
@@ -237,7 +242,7 @@ static void consider_old_objects(planner *p)
         uint16_t type = p->graph->type[node];
         bool is_object =
             role == HF_ROLE_VALUE && (type == HF_NODE_OBJECT || type == HF_NODE_CLOSURE);
-        if (age_of(p, node) != AGE_OLD)
+        if (p->ages[node] != HF_AGE_OLD)
             continue;
         if (role == HF_ROLE_SCOPE)
             consider_slots(p, node, HF_EDGE_VARIABLE);
@@ -276,8 +281,10 @@ static void consider_browser(planner *p, hf_cause cause, bool may_guess)
     bool is_certain = !may_guess && cause != HF_CAUSE_LISTENERS;
     for (size_t i = 0; i < HF_COUNT(holders) && (is_unexplained || is_certain); i++)
         if (may_guess || holders[i].cause == cause)
-            propose(p, HF_PROBE_BROWSER, HF_NONE, hf_text_of(holders[i].name),
-                    p->total_bytes + explained_bytes + 1);
+            propose(
+                p,
+                (hf_probe){HF_PROBE_BROWSER, 0, 0, hf_text_of(holders[i].name), HF_NONE, HF_NONE},
+                p->total_bytes + explained_bytes + 1);
 }
 
 /* The new instance of a class that is nearest to the holder, or HF_NONE. */
@@ -287,7 +294,7 @@ static uint32_t find_instance(const planner *p)
     for (uint32_t i = 0; i < reach->count; i++) {
         uint32_t node = reach->steps[i].node;
         if (hf_bits_has(p->inside, node) && p->graph->type[node] == HF_NODE_OBJECT &&
-            p->graph->location[node] != HF_NONE && age_of(p, node) == AGE_MIDDLE &&
+            p->graph->location[node] != HF_NONE && p->ages[node] == HF_AGE_MIDDLE &&
             !hf_is_generator(p->graph, node))
             return node;
     }
@@ -330,7 +337,7 @@ static void plan_finding(hf_probes *out, planner *p, const hf_finding *finding, 
         HF_PUSH(out, probe);
     }
     if (instance != HF_NONE)
-        HF_PUSH(out, (hf_probe){HF_PROBE_CONSTRUCTOR, number, hf_node_id(p->graph, instance), {0}});
+        HF_PUSH(out, probe_of(p, HF_PROBE_CONSTRUCTOR, instance, HF_NONE));
     hf_free(p->inside);
     hf_free(p->links);
     hf_free(p->fresh_bytes);
@@ -340,11 +347,13 @@ hf_probes hf_plan_probes(const hf_traced_series *series, const hf_findings *find
 {
     planner p = {
         .series = series, .graph = series->newest->graph, .program = series->newest->program};
+    p.ages = hf_find_ages(series);
     p.parent = find_parents(&p);
     hf_probes out = {0};
     for (uint32_t i = 0; i < HF_MIN(findings->count, MOST_FINDINGS); i++)
         if (findings->items[i].pile != HF_NONE)
             plan_finding(&out, &p, &findings->items[i], i);
+    hf_free(p.ages);
     hf_free(p.parent);
     hf_free(p.candidates.items);
     return out;

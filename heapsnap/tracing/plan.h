@@ -2,11 +2,10 @@
 #ifndef HF_HEAPSNAP_TRACING_PLAN_H
 #define HF_HEAPSNAP_TRACING_PLAN_H
 
-#include "heapsnap/compare/history.h"
-#include "heapsnap/heap.h"
 #include "heapsnap/leaks/finding.h"
+#include "heapsnap/tracing/ages.h"
 
-/* record/trace/heapflame-tracer.js has a way to install each. */
+/* record/trace/heapflame-traps.js has a way to install each. */
 typedef enum {
     HF_PROBE_CONTAINER,   /* cache.set(key, value), list.push(item), table[key] = value */
     HF_PROBE_PROPERTY,    /* queue.last = item */
@@ -22,7 +21,9 @@ typedef struct {
     hf_probe_type type;
     uint32_t finding;
     uint64_t object_id;
-    hf_text name; /* in the graph's strings, or static; may be empty */
+    hf_text name;    /* in the graph's strings, or static; may be empty */
+    uint32_t holder; /* the node of the object, or of the variable's scope; or HF_NONE */
+    uint32_t edge;   /* of the variable or property; or HF_NONE */
 } hf_probe;
 
 /* Whether they watch the same thing, for whichever finding. */
@@ -33,13 +34,6 @@ static inline bool hf_probes_equal(hf_probe a, hf_probe b)
 
 /* By finding, and the most promising first. Its owner frees `items`. */
 typedef HF_ARRAY(hf_probe) hf_probes;
-
-/* Snapshots of one process, in which an id always means the same object. */
-typedef struct {
-    const hf_history *history;
-    const hf_heap *newest;                    /* with its owners */
-    uint64_t first_last_id, previous_last_id; /* of the first snapshot, and of the last but one */
-} hf_traced_series;
 
 hf_probes hf_plan_probes(const hf_traced_series *series, const hf_findings *findings);
 

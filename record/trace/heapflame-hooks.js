@@ -1,38 +1,48 @@
-// The part of tracing that runs inside the traced program. heapflame-tracer.js sends this function
+// The part of tracing that runs inside the traced program. heapflame-traps.js sends this function
 // as text, so it may use nothing from outside itself.
 'use strict';
 
 /**
  * @typedef {{ url: string, line: number, column: number, name: string, awaits: boolean }} Frame
  *   Lines and columns count from 1. `awaits` marks an async function that waits for the frames above it.
- * @typedef {{ frames: Frame[], added: number, kept: number, pause?: number }} Stack
- *   `pause` says which of its hook's pauses was taken there.
+ * @typedef {{ frames: Frame[], added: number, kept: number }} Stack
  * @typedef {{ stacks: Stack[], growth: number }} Catch
+ *
+ * @typedef {object} Settings
+ * @property {number} leaseMs How long after it was last renewed the hook undoes itself; 0 for never.
+ * @property {string} [ownFolder] Stacks end at its code, which differs from one call of the work to the next.
+ *
  * @typedef {object} Hook
- * @property {() => number} poll How many of the recorded entries are still there.
- * @property {() => number} settle Records no more, and says how many pauses it now waits to take.
+ * @property {() => { entries: number, awaitsPause: boolean, needsStores: boolean }} poll
+ *   `entries` are those that are still there. With `needsStores`, only heapflame-stores.js can see what adds them.
+ * @property {(hooks: Set<Hook>) => void} join Is one of these until it is undone.
+ * @property {(object: unknown) => boolean} watches
+ * @property {(key: unknown) => boolean} beforeStore Says whether to pause. The key is undefined if it is not known.
+ * @property {() => void} settle Records no more, and waits to pause in the stacks that are ahead.
  * @property {() => Catch} finish Undoes the hook.
- * @property {() => void} undo
+ * @property {() => void} renew
  */
 
 /**
  * Records the stacks that add to `this`. Throws if it cannot be hooked.
  * @this {any}
  * @param {{ kind: string, name?: string }} probe
- * @param {number} expiresMs When the hook undoes itself; 0 for never.
- * @param {string} [ownFolder] Stacks end at its code, which differs from one call of the work to the next.
+ * @param {Settings} settings
  * @returns {Hook}
  */
-function hook(probe, expiresMs, ownFolder) {
+function hook(probe, settings) {
   'use strict';
+  const { leaseMs, ownFolder } = settings;
   const MOST_ENTRIES = 400;
   const MOST_CAPTURES = 5000; // each takes about 0.1 ms
   const MOST_FRAMES = 60;
   const PAUSED_STACKS = 2;
 
   const holder = this;
-  const { apply, defineProperty, deleteProperty, getOwnPropertyDescriptor, getPrototypeOf, setPrototypeOf } = Reflect;
-  const deadline = expiresMs ? Date.now() + expiresMs : Infinity;
+  const { apply, defineProperty, deleteProperty, getOwnPropertyDescriptor } = Reflect;
+  let deadline = Infinity;
+  /** @type {any} */
+  let expiry;
   /** @type {'recording' | 'settling' | 'undone'} */
   let phase = 'recording';
   /** @type {(() => unknown)[]} */
@@ -44,9 +54,11 @@ function hook(probe, expiresMs, ownFolder) {
   /** @type {Set<Stack | undefined>} */
   let toPause = new Set();
   let captures = 0;
-  let pauses = 0;
   let size = () => 0;
   let onPoll = () => {};
+  let needsStores = () => false;
+  /** @type {Hook['beforeStore']} */
+  let beforeStore = () => false;
 
   // Recording
 
@@ -103,29 +115,31 @@ function hook(probe, expiresMs, ownFolder) {
   }
 
   /**
-   * Notes that the current stack has added an entry. No failure here may reach the program.
+   * Notes that the current stack adds an entry, and says whether to pause in it. No failure here may reach the program.
    * @param {() => (() => boolean) | false} watch Gives the test of whether the entry is still there.
    */
-  function note(watch) {
+  function record(watch) {
     try {
       const remains = isListening() && watch();
-      if (!remains) return;
+      if (!remains) return false;
       captures++;
       const frames = captureFrames();
       const key = frames.map(({ url, line, column }) => `${url}:${line}:${column}`).join();
       const stack = stacks.get(key) ?? { frames, added: 0, kept: 0 };
-      if (phase === 'recording') {
-        stacks.set(key, stack);
-        stack.added++;
-        if (entries.push({ stack, remains }) === MOST_ENTRIES) prune();
-      } else if (toPause.delete(stack)) {
-        stack.pause = pauses++;
-        // Only a paused debugger is told what scheduled this stack. Without one, this does nothing.
-        debugger; // eslint-disable-line no-debugger
-      }
+      if (phase === 'settling') return toPause.delete(stack);
+      stacks.set(key, stack);
+      stack.added++;
+      if (entries.length === MOST_ENTRIES - 1) prune();
+      entries.push({ stack, remains });
     } catch {
       undo();
     }
+    return false;
+  }
+
+  /** The same from a wrapped method. Without a debugger, the statement does nothing. @param {Parameters<typeof record>[0]} watch */
+  function note(watch) {
+    if (record(watch)) debugger; // eslint-disable-line no-debugger
   }
 
   /**
@@ -159,6 +173,7 @@ function hook(probe, expiresMs, ownFolder) {
   /** @param {() => any} get @param {(value: any) => boolean} test */
   const aliveAnd = (get, test) => () => get() !== undefined && test(get());
   const always = () => true;
+  const never = () => false;
 
   /** A key that is removed and added again counts once, for its latest stack. */
   const turns = { count: 0, objects: new WeakMap(), others: new Map() };
@@ -174,22 +189,12 @@ function hook(probe, expiresMs, ownFolder) {
 
   // Containers
 
-  /** Sees new properties and elements, which are looked for in the prototype before they are made. */
-  function interposePrototype() {
-    const prototype = getPrototypeOf(holder);
-    /** @param {PropertyKey} key */
+  /** For `table[key] = value`. An entry whose key is not known counts as staying. @param {() => boolean} isNeeded */
+  function watchKeys(isNeeded) {
+    /** @param {any} key */
     const has = (key) => getOwnPropertyDescriptor(holder, key) !== undefined;
-    /** @type {ProxyHandler<object>} */
-    const traps = {
-      set(target, key, value, receiver) {
-        const done = Reflect.set(target, key, value, receiver);
-        if (receiver === holder) note(() => (Array.isArray(holder) ? watchElement(value) : watchKey(key, has)));
-        return done;
-      },
-    };
-    const proxy = new Proxy(Object.create(prototype), traps);
-    if (!setPrototypeOf(holder, proxy)) throw new Error('it is frozen');
-    undoSteps.push(() => delete traps.set, () => getPrototypeOf(holder) === proxy && setPrototypeOf(holder, prototype));
+    needsStores = isNeeded;
+    beforeStore = (key) => record(() => (key === undefined || isObject(key) ? always : !has(key) && watchKey(key, has)));
   }
 
   /** @param {unknown} value */
@@ -197,17 +202,11 @@ function hook(probe, expiresMs, ownFolder) {
   /** @param {unknown} value */
   const watchElement = (value) => aliveAnd(weakly(value), isElement);
 
-  /** A changed prototype can be seen, and slows an array down, so it is for those that grow past their methods. */
   function hookArray() {
     size = () => holder.length;
     for (const name of ['push', 'unshift']) after(holder, name, (_, args) => watchElement(args[0]));
     after(holder, 'splice', (_, args) => args.length > 2 && watchElement(args[2]));
-    onPoll = () => {
-      if (captures > 0 || size() <= firstSize) return;
-      onPoll = () => {};
-      while (undoSteps.length > 0) undoSteps.pop()?.();
-      interposePrototype();
-    };
+    watchKeys(() => captures === 0 && size() > firstSize);
   }
 
   /** @param {any} type Map, Set, WeakMap or WeakSet. */
@@ -239,7 +238,7 @@ function hook(probe, expiresMs, ownFolder) {
     const type = [Map, Set, WeakMap, WeakSet].find(isCollection);
     if (type) hookCollection(type);
     else if (Array.isArray(holder)) hookArray();
-    else interposePrototype();
+    else watchKeys(always);
   }
 
   // A property that is pointed at one new object after another, such as the end of a linked list
@@ -247,24 +246,22 @@ function hook(probe, expiresMs, ownFolder) {
   function watchProperty() {
     const symbol = Object.getOwnPropertySymbols(holder).find((own) => `<symbol ${own.description}>` === probe.name);
     const key = symbol ?? String(probe.name);
-    const { writable, configurable, enumerable, value: first } = getOwnPropertyDescriptor(holder, key) ?? {};
-    if (!writable || !configurable) throw new Error('it is not a plain property');
-    let value = first;
-    const seen = new WeakSet(isObject(first) ? [first] : []); // unlinking an item writes its neighbour again
-    /** @this {object} @param {any} next */
-    function set(next) {
-      if (this !== holder) {
-        defineProperty(this, key, { value: next, writable: true, enumerable: true, configurable: true });
-        return;
-      }
-      value = next;
-      if (typeof next === 'string') note(() => always);
-      else if (isObject(next) && !seen.has(next)) note(() => seen.add(next) && aliveAnd(weakly(next), always));
-    }
-    defineProperty(holder, key, { get: () => value, set });
-    undoSteps.push(
-      () => getOwnPropertyDescriptor(holder, key)?.set === set && defineProperty(holder, key, { value, writable, enumerable }),
-    );
+    const seen = new WeakSet(); // unlinking an item writes its neighbour again
+    /** @type {{ remains: () => boolean } | undefined} The latest store, whose value can be read only after it. */
+    let latest;
+    onPoll = () => {
+      const value = getOwnPropertyDescriptor(holder, key)?.value;
+      const isNew = isObject(value) && !seen.has(value) && Boolean(seen.add(value));
+      if (latest && typeof value !== 'string') latest.remains = isNew ? aliveAnd(weakly(value), always) : never;
+      latest = undefined;
+    };
+    needsStores = always;
+    beforeStore = (stored) => {
+      if (stored !== key) return false;
+      onPoll();
+      const store = (latest = { remains: always });
+      return record(() => () => store.remains());
+    };
   }
 
   // What a browser holds, with `holder` as the window
@@ -322,16 +319,23 @@ function hook(probe, expiresMs, ownFolder) {
   }
 
   function ranked() {
+    onPoll();
     prune();
     for (const stack of stacks.values()) stack.kept = 0;
     for (const { stack } of entries) stack.kept++;
     return [...stacks.values()].sort((a, b) => b.kept - a.kept || b.added - a.added);
   }
 
-  // A vm context may have no timers. Its hook expires when it is next reached.
-  /** @type {any} */
-  const expiry = expiresMs && typeof setTimeout === 'function' && setTimeout(undo, expiresMs);
-  expiry.unref?.();
+  function renew() {
+    if (!leaseMs || phase === 'undone') return;
+    deadline = Date.now() + leaseMs;
+    // A vm context may have no timers. Its hook expires when it is next reached.
+    if (typeof setTimeout !== 'function') return;
+    clearTimeout(expiry);
+    expiry = setTimeout(undo, leaseMs);
+    expiry.unref?.();
+  }
+
   try {
     if (probe.kind === 'container') hookContainer();
     else if (probe.kind === 'property') watchProperty();
@@ -341,20 +345,27 @@ function hook(probe, expiresMs, ownFolder) {
     throw error;
   }
   const firstSize = size();
+  renew();
 
   return {
-    undo,
+    renew,
     poll() {
-      if (phase === 'recording') onPoll();
-      return Math.max(prune(), Math.min(captures, size() - firstSize));
+      onPoll();
+      const count = Math.max(prune(), Math.min(captures, size() - firstSize));
+      return { entries: count, awaitsPause: toPause.size > 0, needsStores: phase === 'recording' && needsStores() };
     },
+    join(hooks) {
+      hooks.add(this);
+      undoSteps.push(() => hooks.delete(this));
+    },
+    watches: (object) => object === holder,
+    beforeStore,
     settle() {
-      if (phase !== 'recording') return 0;
+      if (phase !== 'recording') return;
       phase = 'settling';
       captures = 0;
       const grew = size() > firstSize;
       toPause = new Set(ranked().slice(0, PAUSED_STACKS).filter((stack) => grew || stack.kept > 0));
-      return toPause.size;
     },
     finish() {
       undo();

@@ -2,283 +2,226 @@
 // program run, and undoes them. It needs nothing but the DevTools protocol, so it serves a Node
 // process, a test's own thread and a page alike. heapsnap/tracing/ reads the result.
 'use strict';
-const { hook } = require('./heapflame-hooks.js');
-const { watchScripts } = require('./heapflame-scripts.js');
+const { Debugger } = require('./heapflame-debugger.js');
+const { ignore } = require('./heapflame-remote.js');
+const { Routes } = require('./heapflame-routes.js');
+const { Stores } = require('./heapflame-stores.js');
+const { constructorTrap, hookTrap, variableTrap } = require('./heapflame-traps.js');
 
 /**
- * @typedef {object} Connection The session that took the snapshots, since object ids end with it.
- * @property {(method: string, params?: object) => Promise<any>} send
- * @property {(event: string, listener: (params: any) => void) => () => void} on Gives the function that stops listening.
+ * @typedef {import('./heapflame-remote.js').Connection} Connection
  *
  * @typedef {object} Probe
  * @property {'container' | 'property' | 'variable' | 'browser' | 'constructor'} kind
  * @property {number} finding
  * @property {number} object Its id in the snapshots; 0 for a browser's holders.
  * @property {string} name
+ * @property {number} [witness] The id of the function `Object`, which shows whether V8 knows these ids.
+ * @property {number} [script] The id of the script that has the variable.
+ * @property {string[]} [names] What the running code calls the object or variable, and then its holders.
+ * @property {import('./heapflame-routes.js').Leg[]} [legs] Those of its routes, one route after another.
  *
- * @typedef {import('./heapflame-hooks.js').Stack} Stack
- * @typedef {import('./heapflame-hooks.js').Frame} Frame
- *
- * @typedef {object} Trap A probe that is in place.
- * @property {() => Promise<number>} poll
- * @property {() => Promise<number>} settle
- * @property {() => Promise<import('./heapflame-hooks.js').Catch>} finish
+ * @typedef {{ probes: Probe[] }} Plan
  *
  * @typedef {object} Options
  * @property {() => Promise<unknown>} [work] Exercises the program, and is called again and again.
  * @property {number} [limitMs] How long to wait for the leak to be filled.
- * @property {AbortSignal} [signal] Ends the waiting early.
+ * @property {AbortSignal} [signal] Undoes everything at once, and gives what was caught so far.
  * @property {boolean} [inThread] The tracer cannot die before the program, so hooks need no timers.
+ * @property {boolean} [isTest] The program is a test, which nobody is waiting on.
  * @property {string} [ownFolder] Holds the code that calls `work`, where stacks end.
  * @property {() => number} [now] A clock in milliseconds, for where a test may have faked `Date`.
+ *
+ * @typedef {{ probe: Probe, trap?: import('./heapflame-traps.js').Trap, problem?: string, caught?: import('./heapflame-hooks.js').Catch }} Attempt
  */
 
-const GROUP = 'heapflame-tracing';
-const ENOUGH_ENTRIES = 5;
 const FEWEST_STEPS = 3; // however slow the work is
 const POLL_MS = 100;
 const LEAST_RECORDING_MS = 1000;
 const LEAST_SETTLING_MS = 500; // for the entries of requests that are under way to leave
-const EXPIRY_MARGIN_MS = 30_000;
-const MOST_PAUSES = 24;
-const PAUSES_PER_BREAKPOINT = 4;
-const MOST_BREAKPOINTS = 8;
+const RENEWAL_MS = 500;
+const LEASE_MS = 3000; // after which hooks undo themselves, if the tracer has been killed
+const TEST_LEASE_MS = 120_000; // a test may have faked the timer that renews it
+const LAST_REPLY_MS = 500;
 const MOST_STACKS = 20;
-const ASYNC_DEPTH = 16;
+const MOST_WALKED_BYTES = 32e6; // a lookup by id, or a full collection, then takes up to a quarter of a second
 
-/** Gives undefined where a call fails: a probe that cannot be used, or a program that has ended. */
-const ignore = () => undefined;
-
-/** Calls into the program. @param {Connection} connection */
-function remote({ send }) {
-  /** @param {string} objectId @param {string} functionDeclaration @param {object} [more] */
-  async function run(objectId, functionDeclaration, more) {
-    const reply = await send('Runtime.callFunctionOn', { objectId, functionDeclaration, objectGroup: GROUP, silent: true, ...more });
-    if (reply.exceptionDetails) throw new Error(String(reply.result.description).split('\n')[0]);
-    return reply.result;
-  }
-
-  /** @type {Map<number, Promise<any>>} */
-  const found = new Map(); // each search walks the whole heap
+/**
+ * Once tracing is stopped, a program that does not answer holds nothing up. The calls that undo
+ * are still sent, and it carries them out in their order when it can.
+ * @param {Connection} connection
+ * @param {AbortSignal} [signal]
+ */
+function withDeadline({ send, on }, signal) {
+  /** @type {NodeJS.Timeout | undefined} */
+  let timer;
+  let start = () => {};
+  const deadline = new Promise((_, reject) => (start = () => void (timer = setTimeout(reject, LAST_REPLY_MS, new Error('the program does not answer')))));
+  deadline.catch(ignore);
+  if (signal?.aborted) start();
+  signal?.addEventListener('abort', start);
   return {
-    run,
-    /** @param {string} objectId @param {string} method */
-    ask: async (objectId, method) => (await run(objectId, `function () { return this.${method}; }`, { returnByValue: true })).value,
-    /** @param {number} id @returns {Promise<string>} */
-    async find(id) {
-      const search = () =>
-        id
-          ? send('HeapProfiler.getObjectByHeapObjectId', { objectId: String(id), objectGroup: GROUP })
-          : send('Runtime.evaluate', { expression: 'globalThis', objectGroup: GROUP });
-      if (!found.has(id)) found.set(id, search());
-      return (await found.get(id)).result.objectId;
+    /** @type {Connection['send']} */
+    send: (method, params) => Promise.race([send(method, params), deadline]),
+    on,
+    close() {
+      signal?.removeEventListener('abort', start);
+      clearTimeout(timer);
     },
   };
 }
 
 class Tracing {
-  /** @param {Connection} connection @param {number} expiresMs @param {string} [ownFolder] */
-  constructor(connection, expiresMs, ownFolder) {
-    this.send = connection.send;
-    this.remote = remote(connection);
-    this.scripts = watchScripts(connection);
-    this.hookArguments = [expiresMs, ownFolder];
-    /** @type {Map<string, (pause: any) => void>} By breakpoint id, or by the URL of a hook. */
-    this.onPause = new Map();
-    this.pauses = 0;
-    this.hookPauses = 0;
-    this.stopListening = connection.on('Debugger.paused', (pause) => this.paused(pause));
+  /** @param {Debugger} debug @param {Plan} plan @param {Options & { limitMs: number }} options @param {boolean} mayWalkHeap */
+  constructor(debug, plan, options, mayWalkHeap) {
+    this.debug = debug;
+    this.options = options;
+    this.mayWalkHeap = mayWalkHeap;
+    this.routes = new Routes(debug, mayWalkHeap);
+    this.stores = new Stores(debug);
+    /** @type {Attempt[]} */
+    this.attempts = plan.probes.map((probe) => ({ probe }));
   }
 
-  /** Every pause ends at once, also one at a `debugger` statement of the program's. @param {any} pause */
-  paused(pause) {
-    try {
-      const key = pause.hitBreakpoints?.[0] ?? this.scripts.urlOf(pause.callFrames[0].location.scriptId);
-      this.onPause.get(key)?.(pause);
-    } finally {
-      if (++this.pauses >= MOST_PAUSES) this.send('Debugger.setSkipAllPauses', { skip: true }).catch(ignore);
-      this.send('Debugger.resume').catch(ignore);
-    }
+  /** Lets the program run for a moment, or until tracing is stopped. */
+  step() {
+    const { signal, work } = this.options;
+    let stop = () => {};
+    return new Promise((resolve, reject) => {
+      const timer = work ? void work().then(resolve, reject) : setTimeout(resolve, POLL_MS);
+      stop = () => resolve(clearTimeout(timer));
+      if (signal?.aborted) stop();
+      signal?.addEventListener('abort', stop);
+    }).finally(() => signal?.removeEventListener('abort', stop));
   }
 
-  /** @param {Probe} probe @returns {Promise<Trap>} */
-  async installHook(probe) {
-    const url = `heapflame:hook/${this.onPause.size}`;
-    /** @type {Frame[][]} */
-    const schedulers = [];
-    this.onPause.set(url, (pause) => {
-      this.hookPauses++;
-      schedulers.push(this.scripts.schedulersOf(pause));
-    });
-    const args = [probe, ...this.hookArguments].map((value) => ({ value }));
-    const source = `${hook}\n//# sourceURL=${url}\n`;
-    const { objectId } = await this.remote.run(await this.remote.find(probe.object), source, { arguments: args });
-    return {
-      poll: () => this.remote.ask(objectId, 'poll()'),
-      settle: () => this.remote.ask(objectId, 'settle()'),
-      finish: async () => {
-        const caught = await this.remote.ask(objectId, 'finish()');
-        for (const stack of /** @type {Stack[]} */ (caught.stacks)) {
-          const earlier = schedulers[stack.pause ?? -1];
-          if (earlier?.length) stack.frames = [...stack.frames.filter((frame) => !frame.awaits), ...earlier];
-        }
-        return caught;
-      },
-    };
-  }
-
-  /** The probe's function, or else the constructor of its object. @param {Probe} probe */
-  async functionOf(probe) {
-    const pick = 'function () { return typeof this === "function" ? this : this.constructor; }';
-    return (await this.remote.run(await this.remote.find(probe.object), pick)).objectId;
-  }
-
-  /** Breaks wherever the function's script assigns to the variable, or to the private field. @param {Probe} probe */
-  async breakAtAssignments(probe) {
-    const reply = await this.send('Runtime.getProperties', { objectId: await this.functionOf(probe), ownProperties: true });
-    const { value } = reply.internalProperties.find((/** @type {any} */ { name }) => name === '[[FunctionLocation]]').value;
-    const locations = await this.scripts.assignmentsTo(probe.name, value.scriptId);
-    if (locations.length > MOST_BREAKPOINTS) throw new Error('too many variables have its name');
-    const replies = await Promise.all(locations.map((location) => this.send('Debugger.setBreakpoint', { location }).catch(ignore)));
-    return replies.filter(Boolean).map(({ breakpointId }) => breakpointId);
-  }
-
-  /** @param {Probe} probe */
-  async breakInConstructor(probe) {
-    const { breakpointId } = await this.send('Debugger.setBreakpointOnFunctionCall', { objectId: await this.functionOf(probe) });
-    return [breakpointId];
-  }
-
-  /** @param {Probe} probe @returns {Promise<Trap>} */
-  async installBreakpoints(probe) {
-    const ids = await (probe.kind === 'variable' ? this.breakAtAssignments(probe) : this.breakInConstructor(probe));
-    /** @type {{ frames: Frame[], made?: Promise<any> }[]} */
-    const hits = [];
-    const remove = () => ids.splice(0).map((breakpointId) => this.send('Debugger.removeBreakpoint', { breakpointId }).catch(ignore));
-    /** @param {any} pause */
-    const record = (pause) => {
-      const instance = probe.kind === 'constructor' && pause.callFrames[0].this.objectId;
-      const made = instance ? this.remote.run(instance, 'function () { return new WeakRef(this); }').catch(ignore) : undefined;
-      const frames = [...this.scripts.framesOf(pause), ...this.scripts.schedulersOf(pause)];
-      if (hits.push({ frames, made }) >= PAUSES_PER_BREAKPOINT) remove();
-    };
-    for (const id of ids) this.onPause.set(id, record);
-    return {
-      poll: async () => (hits.length >= PAUSES_PER_BREAKPOINT ? ENOUGH_ENTRIES : hits.length),
-      settle: async () => (await Promise.all(remove()), 0),
-      finish: async () => {
-        const stacks = [];
-        for (const { frames, made } of hits) {
-          const reference = await made;
-          const kept = !reference || (await this.remote.ask(reference.objectId, 'deref() !== undefined'));
-          stacks.push({ frames, added: 1, kept: Number(kept) });
-        }
-        return { stacks, growth: 0 };
-      },
-    };
-  }
-
-  async close() {
-    await this.send('Runtime.releaseObjectGroup', { objectGroup: GROUP }).catch(ignore);
-    await this.send('Debugger.disable').catch(ignore);
-    this.stopListening();
-    this.scripts.stop();
-  }
-}
-
-/** @typedef {{ probe: Probe, trap?: Trap, problem?: string, caught?: import('./heapflame-hooks.js').Catch }} Attempt */
-
-/** @param {Tracing} tracing @param {Attempt[]} attempts @param {AbortSignal} [signal] */
-async function install(tracing, attempts, signal) {
-  for (const attempt of attempts) {
-    if (signal?.aborted) return;
-    const { probe } = attempt;
-    const pauses = probe.kind === 'variable' || probe.kind === 'constructor';
-    try {
-      attempt.trap = await (pauses ? tracing.installBreakpoints(probe) : tracing.installHook(probe));
-    } catch (error) {
-      attempt.problem = /** @type {Error} */ (error).message;
-    }
-  }
-}
-
-/** The findings that have too few entries caught so far. @param {Attempt[]} attempts */
-async function unanswered(attempts) {
-  const findings = new Set(attempts.map(({ probe }) => probe.finding));
-  for (const { probe, trap } of attempts)
-    if (((await trap?.poll().catch(ignore)) ?? 0) >= ENOUGH_ENTRIES) findings.delete(probe.finding);
-  return findings;
-}
-
-/**
- * Records until the first finding has its entries. Then it lets the short-lived ones leave, and
- * pauses in the stacks that are ahead.
- * @param {Tracing} tracing
- * @param {Attempt[]} attempts
- * @param {Options & { limitMs: number }} options
- */
-async function watch(tracing, attempts, { work, limitMs, signal, now = Date.now }) {
-  const step = work ?? (() => new Promise((resolve) => setTimeout(resolve, POLL_MS)));
-  /** @param {number} leastMs @param {number} mostMs @param {() => Promise<boolean>} isDone */
-  async function runUntil(leastMs, mostMs, isDone) {
+  /** @param {number} leastMs @param {number} mostMs @param {() => Promise<boolean> | boolean} isDone */
+  async runUntil(leastMs, mostMs, isDone) {
+    const { signal, work, now = Date.now } = this.options;
     const start = now();
     for (let steps = 1; !signal?.aborted; steps++) {
-      await step();
-      if ((await isDone()) && (work || now() - start >= leastMs)) return;
+      await this.step();
+      if (signal?.aborted || ((await isDone()) && (work || now() - start >= leastMs))) return;
       if (now() - start >= mostMs && steps >= FEWEST_STEPS) return;
     }
   }
-  const firstIsAnswered = async () => !(await unanswered(attempts)).has(attempts[0].probe.finding);
 
-  // A constructor only tells where entries are made, so it is the last resort.
-  const isLastResort = (/** @type {Attempt} */ { probe }) => probe.kind === 'constructor';
-  await install(tracing, attempts.filter((attempt) => !isLastResort(attempt)), signal);
-  if (attempts.some(({ trap }) => trap)) await runUntil(LEAST_RECORDING_MS, limitMs / 2, firstIsAnswered);
-  const open = await unanswered(attempts);
-  await install(tracing, attempts.filter((attempt) => isLastResort(attempt) && open.has(attempt.probe.finding)), signal);
-  if (!attempts.some(({ trap }) => trap)) return;
-  if (open.size > 0) await runUntil(LEAST_RECORDING_MS, limitMs / 4, firstIsAnswered);
+  /** Gives undefined if the probe's object is out of reach. @param {Probe} probe */
+  async trapFor(probe) {
+    const { inThread, isTest, ownFolder } = this.options;
+    if (probe.kind === 'variable') return variableTrap(this.debug, probe);
+    const objectId = await this.routes.find(probe);
+    if (!objectId) return undefined;
+    if (probe.kind === 'constructor') return constructorTrap(this.debug, objectId);
+    const leaseMs = isTest ? TEST_LEASE_MS : LEASE_MS;
+    return hookTrap(this.debug, this.stores, probe, objectId, { leaseMs: inThread ? 0 : leaseMs, ownFolder });
+  }
 
-  let wantedPauses = 0;
-  for (const { trap } of attempts) wantedPauses += (await trap?.settle().catch(ignore)) ?? 0;
-  await runUntil(LEAST_SETTLING_MS, limitMs / 4, async () => tracing.hookPauses >= wantedPauses);
-  await tracing.send('HeapProfiler.collectGarbage').catch(ignore);
-}
-
-/**
- * Gives the contents of the trace file. A probe that fails is only noted there; this rejects if
- * the program cannot be debugged at all, or with the error of `work`.
- * @param {Connection} connection
- * @param {{ probes: Probe[] }} plan
- * @param {Options} [options]
- */
-async function trace(connection, plan, { limitMs = 5000, inThread = false, ownFolder, ...options } = {}) {
-  /** @type {Attempt[]} */
-  const attempts = plan.probes.map((probe) => ({ probe }));
-  const tracing = new Tracing(connection, inThread ? 0 : limitMs + EXPIRY_MARGIN_MS, ownFolder);
-  try {
-    await connection.send('Debugger.enable');
-    await connection.send('Debugger.setAsyncCallStackDepth', { maxDepth: ASYNC_DEPTH });
-    try {
-      await watch(tracing, attempts, { ...options, limitMs });
-    } finally {
-      for (const attempt of attempts) attempt.caught = await attempt.trap?.finish().catch(ignore);
+  /** Gives those whose objects were out of reach. @param {Attempt[]} attempts */
+  async tryToInstall(attempts) {
+    for (const attempt of attempts) {
+      if (this.options.signal?.aborted) return [];
+      try {
+        attempt.trap = await this.trapFor(attempt.probe);
+      } catch (error) {
+        attempt.problem = /** @type {Error} */ (error).message;
+      }
     }
-    const probes = attempts.map(({ probe: { kind, object, name }, problem, caught }) => ({
+    return attempts.filter(({ trap, problem }) => !trap && !problem);
+  }
+
+  /** @param {Attempt[]} attempts The most promising first. */
+  async install(attempts) {
+    let unreached = await this.tryToInstall(attempts);
+    if (await this.routes.expectPauses(unreached.map(({ probe }) => probe))) {
+      const [first] = unreached;
+      await this.runUntil(0, this.options.limitMs / (first === attempts[0] ? 2 : 8), () => this.routes.hasPausedFor(first.probe));
+      this.routes.stopPausing();
+      unreached = await this.tryToInstall(unreached);
+    }
+    for (const attempt of unreached) attempt.problem = 'its object could not be reached';
+  }
+
+  /** Gives the findings that have too few entries caught so far, and whether a hook waits for a pause. */
+  async poll() {
+    const open = new Set(this.attempts.map(({ probe }) => probe.finding));
+    let awaitsPause = false;
+    for (const { probe, trap } of this.attempts) {
+      const state = await trap?.poll().catch(ignore);
+      if (state?.isAnswered) open.delete(probe.finding);
+      if (state?.awaitsPause) awaitsPause = true;
+    }
+    return { open, awaitsPause };
+  }
+
+  /** Records until the first finding has its entries. Then it lets the short-lived ones leave, and pauses in the stacks that are ahead. */
+  async watch() {
+    const { attempts } = this;
+    const { limitMs, signal } = this.options;
+    const hasTrap = () => attempts.some(({ trap }) => trap);
+    const firstIsAnswered = async () => !(await this.poll()).open.has(attempts[0].probe.finding);
+
+    // A constructor only tells where entries are made, so it is the last resort.
+    const isLastResort = (/** @type {Attempt} */ { probe }) => probe.kind === 'constructor';
+    await this.install(attempts.filter((attempt) => !isLastResort(attempt)));
+    if (hasTrap()) await this.runUntil(LEAST_RECORDING_MS, limitMs / 2, firstIsAnswered);
+    if (signal?.aborted) return;
+    const { open } = await this.poll();
+    await this.install(attempts.filter((attempt) => isLastResort(attempt) && open.has(attempt.probe.finding)));
+    if (!hasTrap()) return;
+    if (open.size > 0) await this.runUntil(LEAST_RECORDING_MS, limitMs / 4, firstIsAnswered);
+
+    for (const { trap } of attempts) await trap?.settle().catch(ignore);
+    await this.runUntil(LEAST_SETTLING_MS, limitMs / 4, async () => !(await this.poll()).awaitsPause);
+    // Without a collection, an entry that only a weak reference watches counts as kept until V8 gets to it.
+    if (this.mayWalkHeap && !signal?.aborted) await this.debug.send('HeapProfiler.collectGarbage').catch(ignore);
+  }
+
+  async run() {
+    const renewal = setInterval(() => this.attempts.forEach(({ trap }) => trap?.renew?.().catch(ignore)), RENEWAL_MS);
+    try {
+      await this.watch();
+    } finally {
+      clearInterval(renewal);
+      this.debug.remove([...this.debug.breakpoints.keys()]);
+      await Promise.all(this.attempts.map(async (attempt) => (attempt.caught = await attempt.trap?.finish().catch(ignore))));
+    }
+  }
+
+  /** The contents of the trace file. */
+  async result() {
+    const { scripts, stacks } = this.debug;
+    const probes = this.attempts.map(({ probe: { kind, object, name }, problem, caught }) => ({
       kind,
       object,
       name,
       problem,
       growth: caught?.growth ?? 0,
-      stacks: (caught?.stacks ?? []).slice(0, MOST_STACKS).map(({ added, kept, frames }) => ({
-        added,
-        kept,
-        frames: tracing.scripts.enlist(frames, ownFolder),
-      })),
+      stacks: (caught?.stacks ?? []).slice(0, MOST_STACKS).map(({ added, kept, frames }) => ({ added, kept, frames: scripts.enlist(frames, this.options.ownFolder) })),
     }));
-    return { heapflame_trace: 1, pauses: tracing.pauses, scripts: await tracing.scripts.enlisted(), probes };
+    return { heapflame_trace: 1, pauses: stacks.length, scripts: await scripts.enlisted(), probes };
+  }
+}
+
+/**
+ * Gives the contents of the trace file. A probe that fails is only noted there; this rejects if
+ * the program cannot be debugged at all, or with the error of `work`.
+ * @param {Connection} connection V8's ids end with the session that took the snapshots, so this is best that one.
+ * @param {Plan} plan
+ * @param {Options} [options]
+ */
+async function trace(connection, plan, { limitMs = 5000, ...options } = {}) {
+  const bounded = withDeadline(connection, options.signal);
+  const debug = new Debugger(bounded, options.signal);
+  try {
+    await debug.open();
+    const mayWalkHeap = options.isTest || (await debug.send('Runtime.getHeapUsage')).usedSize <= MOST_WALKED_BYTES;
+    const tracing = new Tracing(debug, plan, { ...options, limitMs }, mayWalkHeap);
+    await tracing.run();
+    return await tracing.result();
   } finally {
-    await tracing.close();
+    await debug.close();
+    bounded.close();
   }
 }
 

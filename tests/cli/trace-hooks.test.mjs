@@ -1,13 +1,12 @@
 // The hooks that tracing puts on a program's objects: what they catch, and that they leave no mark.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { runInNewContext } from 'node:vm';
 import { hook } from '../../record/trace/heapflame-hooks.js';
 
 // As the tracer does, so that the hook's own frames are known by their URL.
-const install = (holder, probe = { kind: 'container' }, expiresMs = 0) =>
-  (0, eval)(`(${hook}\n//# sourceURL=heapflame:hook/0\n)`).call(holder, probe, expiresMs);
+const install = (holder, probe = { kind: 'container' }, leaseMs = 0) =>
+  (0, eval)(`(${hook}\n//# sourceURL=heapflame:hook/0\n)`).call(holder, probe, { leaseMs });
 
 const shape = (object) => ({ prototype: Object.getPrototypeOf(object), own: Object.getOwnPropertyDescriptors(object) });
 const callers = ({ stacks }) => stacks.map(({ frames, added, kept }) => [frames[1].name, added, kept]);
@@ -19,8 +18,6 @@ const containers = {
   WeakMap: [() => new WeakMap(), (map, key) => map.set(key, 1), (map, key) => map.delete(key)],
   "another realm's Map": [() => runInNewContext('new Map()'), (map, key) => map.set(key, 1), (map, key) => map.delete(key)],
   array: [() => [], (array, key) => array.push(key), (array) => array.pop()],
-  dictionary: [() => ({}), (object, key) => (object[`k${key.id}`] = key), (object, key) => delete object[`k${key.id}`]],
-  'object without a prototype': [() => Object.create(null), (object, key) => (object[key.id] = key), (object, key) => delete object[key.id]],
 };
 
 for (const [name, [make, add, remove]] of Object.entries(containers))
@@ -37,18 +34,6 @@ for (const [name, [make, add, remove]] of Object.entries(containers))
     assert.equal(Object.getPrototypeOf(hooked), prototype);
     assert.deepEqual(shape(hooked).own, shape(plain).own);
   });
-
-test("an array's prototype is changed only once it has grown past its methods", () => {
-  const array = [];
-  const trap = install(array);
-  const assigns = (key) => (array[array.length] = key);
-  assigns(keys[0]);
-  assert.deepEqual(array, [keys[0]]);
-  trap.poll();
-  assigns(keys[1]);
-  assert.deepEqual(trap.finish().stacks.map(({ frames, kept }) => [frames[0].name, kept]), [['assigns', 1]]);
-  assert.deepEqual(shape(array), shape(keys.slice(0, 2)));
-});
 
 test('a key that comes back counts for the stack that added it last', () => {
   const map = new Map();
@@ -69,23 +54,6 @@ test('a rare leak is caught among thousands of entries that leave', () => {
   assert.deepEqual(callers(trap.finish()), [['forgets', 2, 2], ['tidies', 998, 0]]);
 });
 
-test('a watched property keeps its value, its place and its heirs', () => {
-  const tail = Symbol('tail');
-  for (const [key, name] of [['last', 'last'], [tail, '<symbol tail>']]) {
-    const list = { before: 1, [key]: null, after: 2 };
-    const trap = install(list, { kind: 'property', name });
-    const link = (item) => (list[key] = item);
-    (function appends() { for (const item of keys) link(item); })();
-    (function unlinks() { link(keys[8]); })();
-    const heir = Object.create(list);
-    heir[key] = 'its own';
-    assert.deepEqual(callers(trap.finish()), [['appends', 10, 10]]);
-    assert.equal(heir[key], 'its own');
-    assert.deepEqual(shape(list), shape({ before: 1, [key]: keys[8], after: 2 }));
-    assert.deepEqual(Object.keys(list), key === tail ? ['before', 'after'] : ['before', 'last', 'after']);
-  }
-});
-
 test("the program's errors, own methods and stack settings come through", () => {
   const before = shape(Error);
   const map = new WeakMap();
@@ -99,23 +67,23 @@ test("the program's errors, own methods and stack settings come through", () => 
 });
 
 test('what is frozen refuses a hook, and one that is frozen later still works', () => {
-  for (const holder of [new Map(), [], {}]) assert.throws(() => install(Object.freeze(holder)), /frozen/);
-  assert.throws(() => install(Object.freeze({ a: 1 }), { kind: 'property', name: 'a' }), /not a plain property/);
+  for (const holder of [new Map(), []]) assert.throws(() => install(Object.freeze(holder)), /frozen/);
   const map = new Map();
   const trap = install(map);
   Object.freeze(map);
-  trap.undo();
+  trap.finish();
   assert.equal(map.set(1, 2).get(1), 2);
   assert.deepEqual(trap.finish().stacks, []);
 });
 
-test('a hook that is never finished undoes itself', async () => {
-  const [map, dictionary, list] = [new Map(), {}, { last: null }];
-  const before = [map, dictionary, list].map(shape);
-  install(map, undefined, 1);
-  install(dictionary, undefined, 1);
-  install(list, { kind: 'property', name: 'last' }, 1);
-  assert.notDeepEqual([map, dictionary, list].map(shape), before);
-  await sleep(1); // timers of one duration fire in order
-  assert.deepEqual([map, dictionary, list].map(shape), before);
+test('a hook undoes itself once its lease is no longer renewed', (t) => {
+  t.mock.timers.enable();
+  const map = new Map();
+  const trap = install(map, undefined, 3000);
+  t.mock.timers.tick(2999);
+  trap.renew();
+  t.mock.timers.tick(2999);
+  assert.deepEqual(Reflect.ownKeys(map), ['set']);
+  t.mock.timers.tick(1);
+  assert.deepEqual(Reflect.ownKeys(map), []);
 });

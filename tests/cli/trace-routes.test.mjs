@@ -1,0 +1,59 @@
+// The tracer reaches each kind of holder without V8's ids, as it must after a direct read.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { binary, root, scratch } from '../support/heapflame.mjs';
+import { nodes } from '../support/nodes.mjs';
+
+// Each function adds to a holder that a different kind of route leads to.
+const files = {
+  'exported.mjs': 'export const exportedList = [];',
+  'app.mjs': `import { exportedList } from './exported.mjs';
+    import { check } from './check.mjs';
+    const row = () => new Array(200).fill(0), tag = Symbol('tag');
+    class Store { #rows = new Set(); byPrivateField() { this.#rows.add(row()); } }
+    const store = new Store(), fileList = [];
+    globalThis.registry = new Map([['a', 1], [{}, []], ['b', [0, { [tag]: [] }]]]);
+    globalThis.bound = function byBoundThis() { this.rows.push(row()); }.bind({ rows: [] });
+    globalThis.lazy = (() => { const hidden = new Map(); return { get byGetter() { return hidden.set({}, row()); } }; })();
+    function byEntry() { registry.get('b')[1][tag].push(row()); }
+    function byPause() { fileList.push(row()); }
+    function byExport() { exportedList.push(row()); }
+    await check(() => (byEntry(), bound(), lazy.byGetter, byPause(), store.byPrivateField(), byExport()));`,
+  'check.mjs': `import { execFileSync } from 'node:child_process';
+    import { Session } from 'node:inspector/promises';
+    import { writeHeapSnapshot } from 'node:v8';
+    import { trace } from ${JSON.stringify(join(root, 'record/trace/heapflame-tracer.js'))};
+    export async function check(work) {
+      for (const number of [1, 2, 3]) {
+        for (let i = 0; i < 200; i++) work();
+        writeHeapSnapshot(number + '.heapsnapshot');
+      }
+      const forgetful = new Session(), session = new Session(), awake = setInterval(() => {}, 10);
+      forgetful.connect();
+      forgetful.disconnect(); // V8 now knows no id
+      session.connect();
+      const send = (method, params) => (method.includes('ByHeapObjectId') ? process.exit(9) : session.post(method, params));
+      const on = (event, listener) => (session.on(event, ({ params }) => listener(params)), () => session.removeAllListeners(event));
+      for (const ignores = []; ignores.length < 6; ) {
+        const ask = ['leaks', '.', '--format=json', '--probes', ...ignores];
+        let plan;
+        try { execFileSync(process.argv[2], ask); } catch ({ stdout }) { plan = JSON.parse(stdout); }
+        let steps = 0;
+        const { probes } = await trace({ send, on }, plan, { work: async () => { steps++; work(); }, now: () => steps, limitMs: 80, inThread: true });
+        for (const { stacks } of probes) if (stacks.length) console.log(stacks[0].frames[0].function);
+        ignores.push(...plan.leaks.slice(0, 3).map(({ holder }) => '--ignore=^' + holder.replace(/[^\\w ]/g, '.') + '$'));
+      }
+      clearInterval(awake);
+    }`,
+};
+
+for (const [version, node] of Object.entries(nodes))
+  test(`Node ${version}: routes lead through entries, symbols, bound functions, scopes, private fields and pauses`, () => {
+    const cwd = scratch();
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+    const caught = execFileSync(node, ['app.mjs', binary], { cwd, encoding: 'utf8' }).trim().split('\n');
+    assert.deepEqual([...new Set(caught)].sort(), ['byBoundThis', 'byEntry', 'byExport', 'byPause', 'byPrivateField', 'get byGetter']);
+  });
