@@ -57,28 +57,19 @@ function commandWords() {
 
 /**
  * Runs `heapflame ARGS...` in a process of its own, so that it adds nothing to the caller's heap.
- * It resolves whatever the exit status is, and rejects if heapflame could not start or was killed.
+ * It returns whatever the exit status is, and throws if heapflame could not start or was killed. It blocks, because
+ * Node's streams need `process.nextTick`, which a test may have faked.
  * @param {string[]} args
- * @param {{ cwd?: string, input?: string | Uint8Array }} [options]
- * @returns {Promise<{ status: number, stdout: string, stderr: string }>}
  */
-function run(args, { cwd, input } = {}) {
-  return new Promise((resolve, reject) => {
-    const [program, ...first] = commandWords();
-    // The caller's preloads are not for us, and in Electron, process.execPath is the app.
-    const env = { ...process.env, NODE_OPTIONS: undefined, ELECTRON_RUN_AS_NODE: '1' };
-    const child = require('node:child_process').spawn(program, [...first, ...args], { cwd, env, windowsHide: true });
-    let stdout = '';
-    let stderr = '';
-    child.stdout.setEncoding('utf8').on('data', (text) => (stdout += text));
-    child.stderr.setEncoding('utf8').on('data', (text) => (stderr += text));
-    child.stdin.on('error', () => {}).end(input); // it may end without reading, and then says why
-    child.on('error', reject);
-    child.on('close', (status, signal) => {
-      if (status === null) reject(new Error(`heapflame was ended by ${signal}\n${stderr}`));
-      else resolve({ status, stdout, stderr });
-    });
-  });
+function run(args) {
+  const [program, ...first] = commandWords();
+  // The caller's preloads are not for us, and in Electron, process.execPath is the app.
+  const env = { ...process.env, NODE_OPTIONS: undefined, ELECTRON_RUN_AS_NODE: '1' };
+  const { spawnSync } = require('node:child_process');
+  const { error, signal, status, stdout, stderr } = spawnSync(program, [...first, ...args], { env, encoding: 'utf8', maxBuffer: Infinity, windowsHide: true });
+  if (error) throw error;
+  if (status === null) throw new Error(`heapflame was ended by ${signal}\n${stderr}`);
+  return { status, stdout, stderr };
 }
 
 module.exports = { chooseEngine, run };

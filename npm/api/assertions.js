@@ -1,8 +1,9 @@
 // The package's functions. index.d.ts and docs/testing.md describe them.
 'use strict';
-const { OPTIONS, runCheck, validate } = require('./check.js');
+const { runCheck } = require('./check.js');
 const { findHolder } = require('./collected.js');
 const { examine } = require('./leaks.js');
+const { OPTIONS, validate } = require('./options.js');
 
 class LeakError extends Error {
   /** @param {string} message @param {unknown} result */
@@ -25,7 +26,7 @@ async function expectNoLeak(work, options = {}) {
   validate(work, options, Object.keys(OPTIONS));
   const failure = await runCheck(options, async (check) => {
     const { result, describe } = await examine(check, work);
-    return result.verdict !== 'clean' && { result, text: await describe() };
+    return result.verdict !== 'clean' && { result, text: describe() };
   });
   if (failure) throw new LeakError(failure.text, failure.result);
 }

@@ -1,49 +1,30 @@
-// What every check has: its options, its turn, a heap, a folder, and heapflame to ask.
+// What every check has: its turn, a heap, a folder, and heapflame to ask.
 'use strict';
-const { mkdirSync, mkdtempSync, rmSync } = require('node:fs');
+const { mkdirSync, mkdtempSync, rmSync, writeFileSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join, resolve } = require('node:path');
-const { inspect, types } = require('node:util');
 const engine = require('../engine.js');
-const { now, sleep } = require('./clock.js');
-const { openSubject } = require('./subject.js');
+const { CALLER_FILE, Caller } = require('./caller.js');
+const { now, requireRealTimers, sleep } = require('./clock.js');
+const { appendLengths } = require('./lengths.js');
+const { sourceOf } = require('./options.js');
+const { openPage } = require('./page.js');
+const { openThread } = require('./thread.js');
 
 /** @typedef {import('../index.js').LeakOptions} Options */
 
 const SETTLE_MS = 20;
-
-/** @param {unknown} value */
-const isPath = (value) => typeof value === 'string' && value !== '';
-/** @param {unknown} value */
-const isPattern = (value) => isPath(value) || (types.isRegExp(value) && !value.ignoreCase);
-
-/** @type {Record<string, [expected: string, accepts: (value: any) => boolean]>} */
-const OPTIONS = {
-  page: ['a page', (value) => Object(value) === value],
-  sourceMaps: ['a folder, or an array of them', (value) => [value].flat().every(isPath)],
-  keep: ['a folder', isPath],
-  timeLimit: ['a number of milliseconds', (value) => typeof value === 'number' && value > 0],
-  iterations: ['a whole number above 0', (value) => Number.isSafeInteger(value) && value > 0],
-  ignore: ['a pattern without the i flag, or an array of them', (value) => [value].flat().every(isPattern)],
-};
-
-/** @param {unknown} work @param {object} options @param {string[]} allowed */
-function validate(work, options, allowed) {
-  if (typeof work !== 'function') throw new TypeError(`heapflame needs a function to call, not ${inspect(work, { depth: 0 })}`);
-  for (const [name, value] of Object.entries(options)) {
-    if (!allowed.includes(name)) throw new TypeError(`there is no option \`${name}\`, only ${allowed.join(', ')}`);
-    const [expected, accepts] = OPTIONS[name];
-    if (value !== undefined && !accepts(value)) throw new TypeError(`\`${name}\` must be ${expected}, not ${inspect(value)}`);
-  }
-}
+const TIME_LIMIT_MS = 30_000;
+const LEAST_PATIENCE_MS = 5000; // for one call, however short the time limit is
 
 class Check {
-  /** @param {import('./subject.js').Subject} subject @param {string} folder @param {Options} options */
-  constructor(subject, folder, options) {
-    this.subject = subject;
+  /** @param {import('./heap.js').Heap} heap @param {Caller} caller @param {string} folder @param {Options} options */
+  constructor(heap, caller, folder, options) {
+    this.heap = heap;
+    this.caller = caller;
     this.folder = folder;
     this.options = options;
-    this.ignored = [options.ignore ?? []].flat().map((pattern) => (typeof pattern === 'string' ? pattern : pattern.source));
+    this.ignored = [options.ignore ?? []].flat().map(sourceOf);
     this.start = now();
     this.snapshotCount = 0;
   }
@@ -55,21 +36,29 @@ class Check {
   /** The wait lets finalizers run, and ends the job that a WeakRef keeps its target for. */
   async collect() {
     await sleep(0);
-    await this.subject.send('HeapProfiler.collectGarbage');
+    await this.heap.send('HeapProfiler.collectGarbage');
     await sleep(SETTLE_MS);
   }
 
-  async snapshot() {
-    const path = join(this.folder, `${++this.snapshotCount}.heapsnapshot`);
+  /** Snapshots and traces hold the program's data and source, so only their owner may read them. @param {string} name @param {string} text */
+  writePrivately(name, text) {
+    const path = join(this.folder, name);
+    writeFileSync(path, text, { mode: 0o600 });
+    return path;
+  }
+
+  async snapshot({ withLengths = false } = {}) {
+    const path = this.writePrivately(`${++this.snapshotCount}.heapsnapshot`, '');
     await this.collect();
-    await this.subject.snapshot(path);
+    await this.heap.snapshot(path);
+    if (withLengths) await appendLengths(this.heap, path);
     return path;
   }
 
   /** Runs a command of heapflame's on files in the folder. @param {string[]} args */
-  async ask(...args) {
+  ask(...args) {
     const maps = [this.options.sourceMaps ?? []].flat().map((folder) => `--source-maps=${folder}`);
-    const answer = await engine.run([...args, ...maps]);
+    const answer = engine.run([...args, ...maps]);
     if (answer.status > 1) throw new Error(answer.stderr.trim());
     return answer;
   }
@@ -78,8 +67,8 @@ class Check {
    * The answer as a runner should print it. Commands are offered only for files that are kept.
    * @param {string[]} args
    */
-  async describe(...args) {
-    const { stdout, stderr } = await this.ask(...args);
+  describe(...args) {
+    const { stdout, stderr } = this.ask(...args);
     const { keep } = this.options;
     const text = keep ? stdout : stdout.replace(/^ *next: .*\n/gm, '');
     const files = keep ? `The report is ${join(this.folder, 'report.html')}` : "For the snapshots and a report, pass { keep: 'FOLDER' }.";
@@ -87,8 +76,8 @@ class Check {
   }
 
   /** @param {string[]} args What follows `heapflame report`. */
-  async report(...args) {
-    if (this.options.keep) await this.ask('report', ...args, '--output', join(this.folder, 'report.html'));
+  report(...args) {
+    if (this.options.keep) this.ask('report', ...args, '--output', join(this.folder, 'report.html'));
   }
 }
 
@@ -98,20 +87,32 @@ class Check {
  * @param {(check: Check) => Promise<T>} body
  */
 async function runNow(options, body) {
+  requireRealTimers();
   const parent = resolve(options.keep ?? tmpdir());
   mkdirSync(parent, { recursive: true });
   const folder = mkdtempSync(join(parent, 'heapflame-'));
+  writeFileSync(join(folder, '.gitignore'), '*\n');
   const remove = () => options.keep || rmSync(folder, { recursive: true, force: true });
   process.on('exit', remove); // as when a runner gives up on the test
-  let subject;
+  const caller = new Caller(Math.max(options.timeLimit ?? TIME_LIMIT_MS, LEAST_PATIENCE_MS));
+  let heap;
   try {
-    subject = await openSubject(options.page);
-    return await body(new Check(subject, folder, options));
+    heap = options.page === undefined ? openThread() : await openPage(options.page);
+    return await body(new Check(heap, caller, folder, options));
   } finally {
+    caller.stop();
     process.off('exit', remove);
     remove();
-    await subject?.close();
+    await heap?.close();
   }
+}
+
+function isInsideCheck() {
+  const limit = Error.stackTraceLimit;
+  Reflect.set(Error, 'stackTraceLimit', Infinity);
+  const { stack } = new Error();
+  Reflect.set(Error, 'stackTraceLimit', limit);
+  return String(stack).includes(CALLER_FILE);
 }
 
 /** @type {Promise<unknown>} */
@@ -124,9 +125,10 @@ let queue = Promise.resolve();
  * @param {(check: Check) => Promise<T>} body
  */
 function runCheck(options, body) {
+  if (isInsideCheck()) throw new Error('a check was started inside the function of another, and each would wait for the other.\nRun them one after the other.');
   const result = queue.then(() => runNow(options, body));
   queue = result.then(() => {}, () => {});
   return result;
 }
 
-module.exports = { Check, OPTIONS, runCheck, validate };
+module.exports = { Check, TIME_LIMIT_MS, runCheck };

@@ -22,14 +22,26 @@ async function catchUp() {
   for (let turn = 0; turn < CLOSING_TURNS; turn++) await breathe();
 }
 
+/** Gives the function that stops the calls. @param {number} ms @param {() => void} tick */
+function every(ms, tick) {
+  const timer = setInterval(tick, ms);
+  return () => clearInterval(timer);
+}
+
+/** Libraries of fake timers also replace those of `node:timers`, so these are real only if they were taken first. */
+function requireRealTimers() {
+  const timer = setInterval(() => {}, 1000);
+  const isReal = '_idleTimeout' in Object(timer);
+  clearInterval(timer);
+  if (!isReal)
+    throw new Error('timers were faked before heapflame was loaded, and a check needs the real ones.\nImport heapflame before you fake them.');
+}
+
 /**
  * Node does not wait for what V8 does in a task of its own, and may sleep through it.
  * @template T
  * @param {Promise<T>} promise
  */
-function stayAwakeFor(promise) {
-  const timer = setInterval(() => {}, 10);
-  return promise.finally(() => clearInterval(timer));
-}
+const stayAwakeFor = (promise) => promise.finally(every(10, () => {}));
 
-module.exports = { now, sleep, breathe, catchUp, stayAwakeFor };
+module.exports = { now, sleep, breathe, catchUp, every, requireRealTimers, stayAwakeFor };

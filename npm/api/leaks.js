@@ -1,10 +1,11 @@
 // Repeats the work between snapshots until heapflame is sure, and traces what it finds.
 'use strict';
-const { rmSync, writeFileSync } = require('node:fs');
-const { join } = require('node:path');
-const { inspect } = require('node:util');
+const { rmSync } = require('node:fs');
+const { inspect, types } = require('node:util');
 const { trace } = require('../../record/trace/heapflame-tracer.js');
+const { TIME_LIMIT_MS } = require('./check.js');
 const { breathe, catchUp, now } = require('./clock.js');
+const { GENERATOR } = require('./options.js');
 const { runnersHolders } = require('./runners.js');
 
 /**
@@ -12,7 +13,6 @@ const { runnersHolders } = require('./runners.js');
  * @typedef {import('../index.js').LeakResult} Result
  */
 
-const TIME_LIMIT_MS = 30_000;
 const WARM_UP_MS = 400;
 const FEWEST_CALLS = 10;
 const MOST_CALLS = 4000; // in the warm-up: work may run out of input, or slow down
@@ -60,9 +60,9 @@ async function warmUp(check, work) {
   if (iterations) return repeat(work, iterations);
   await work(); // the first call loads and compiles
   const start = now();
-  const base = await check.subject.usedBytes();
+  const base = await check.heap.usedBytes();
   /** @param {number} bytes */
-  const hasGained = async (bytes) => (await check.subject.usedBytes()) - base > bytes;
+  const hasGained = async (bytes) => (await check.heap.usedBytes()) - base > bytes;
   /** @param {number} bytes */
   const hasKept = async (bytes) => (await hasGained(bytes)) && (await check.collect(), hasGained(bytes));
 
@@ -83,9 +83,8 @@ const seriesArguments = ({ folder, ignored }, calls) => [
   ...ignored.map((pattern) => `--ignore=${pattern}`),
 ];
 
-/** @param {Check} check @param {number} calls @param {string[]} more @returns {Promise<Result>} */
-const judge = async (check, calls, ...more) =>
-  JSON.parse((await check.ask('leaks', ...seriesArguments(check, calls), '--format=json', ...more)).stdout);
+/** @param {Check} check @param {number} calls @param {string[]} more @returns {Result} */
+const judge = (check, calls, ...more) => JSON.parse(check.ask('leaks', ...seriesArguments(check, calls), '--format=json', ...more).stdout);
 
 /** @typedef {{ calls: number, workMs: number, otherMs: number }} Interval */
 
@@ -110,9 +109,9 @@ async function traceLeaks(check, work, calls, plan) {
   const failure = new AbortController();
   const batch = () => repeat(work, Math.min(Math.ceil(calls / 10), TRACED_CALLS)).catch((error) => failure.abort({ error }));
   const { signal } = failure;
-  const options = { work: batch, signal, limitMs: TRACING_MS, inThread: check.subject.inThread, ownFolder: __dirname, now };
-  const caught = await trace(check.subject, plan, options).catch(() => undefined);
-  if (caught) writeFileSync(join(check.folder, 'trace.json'), JSON.stringify(caught));
+  const options = { work: batch, signal, limitMs: TRACING_MS, inThread: check.heap.inThread, isTest: true, ownFolder: __dirname, now };
+  const caught = await trace(check.heap, plan, options).catch(() => undefined);
+  if (caught) check.writePrivately('trace.json', JSON.stringify(caught));
   return signal.reason;
 }
 
@@ -125,15 +124,15 @@ async function traceLeaks(check, work, calls, plan) {
 async function measure(check, work) {
   let calls = await warmUp(check, work);
   let retries = MOST_RETRIES;
-  const snapshots = [await check.snapshot()];
+  const snapshots = [await check.snapshot({ withLengths: true })];
   /** @param {number} count */
   const keepLast = (count) => snapshots.splice(0, snapshots.length - count).forEach((path) => rmSync(path));
   for (let isFirst = true; ; isFirst = false) {
     const start = now();
     await repeat(work, calls);
     const workMs = now() - start;
-    snapshots.push(await check.snapshot());
-    const result = await judge(check, calls, '--probes');
+    snapshots.push(await check.snapshot({ withLengths: true }));
+    const result = judge(check, calls, '--probes');
     if (result.verdict === 'clean') return { calls, result };
 
     const interval = { calls, workMs, otherMs: now() - start - workMs };
@@ -155,26 +154,29 @@ async function explain(check, work, calls, result) {
   let failure;
   for (let round = 0; round < MOST_TRACINGS && result.verdict !== 'clean' && !failure; round++) {
     failure = await traceLeaks(check, work, calls, result);
-    result = await judge(check, calls);
+    result = judge(check, calls);
     const patterns = runnersHolders(result);
     if (patterns.length === 0) break;
     check.ignored.push(...patterns);
-    result = await judge(check, calls, '--probes');
+    result = judge(check, calls, '--probes');
   }
   delete result.probes;
   return { result, failure };
 }
 
-/** Gives the JSON of `leaks`, and a way to have it as text. @param {Check} check @param {() => unknown} work */
-async function examine(check, work) {
+/** Gives the JSON of `leaks`, and a way to have it as text. @param {Check} check @param {() => unknown} given */
+async function examine(check, given) {
+  async function work() {
+    if (types.isGeneratorObject(await check.caller.call(given))) throw new TypeError(GENERATOR);
+  }
   const { calls, result: untraced } = await measure(check, work);
   const { result, failure } = await explain(check, work, calls, untraced);
   // The leak may be what broke the work, so the error must not take the finding's place.
   if (failure && result.verdict === 'clean') throw failure.error;
   const warnings = failure ? [`the work threw after the verdict, while it was traced: ${inspect(failure.error).split('\n')[0]}`] : [];
   result.warnings.push(...warnings);
-  await check.report(...seriesArguments(check, calls));
-  const describe = async () => [await check.describe('leaks', ...seriesArguments(check, calls)), ...warnings].join('\n\nWarning: ');
+  check.report(...seriesArguments(check, calls));
+  const describe = () => [check.describe('leaks', ...seriesArguments(check, calls)), ...warnings].join('\n\nWarning: ');
   return { result, describe };
 }
 

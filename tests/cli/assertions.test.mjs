@@ -1,6 +1,6 @@
 // expectNoLeak, expectCollected and findLeaks, each program in a Node process of its own.
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { json, run } from '../support/heapflame.mjs';
@@ -42,7 +42,10 @@ test('the branch that forgets to clean up is named, though it is the rarer, and 
   const leaks = () => json(['leaks', folder, '--iterations', 600], { cwd: shop.folder, status: 1 });
 
   await t.test('keep leaves the snapshots, a report, and a trace that leaks reads', () => {
-    assert.match(readdirSync(join(shop.folder, folder)).join(), /^(\d\.heapsnapshot,){3}report\.html,trace\.json$/);
+    assert.match(readdirSync(join(shop.folder, folder)).join(), /^\.gitignore,(\d\.heapsnapshot,){3}report\.html,trace\.json$/);
+    assert.equal(readFileSync(join(shop.folder, folder, '.gitignore'), 'utf8'), '*\n');
+    for (const name of readdirSync(join(shop.folder, folder)).filter((file) => /heapsnapshot|trace/.test(file)))
+      assert.equal(statSync(join(shop.folder, folder, name)).mode & 0o777, 0o600, name);
     assert.ok(message.includes(join(folder, 'report.html')));
     assert.deepEqual(leaks().leaks[0].stack, stack);
   });
@@ -161,10 +164,57 @@ test("mistakes are explained, and the work's own error comes through with nothin
       expectNoLeak(() => {}, { page: {} }),
       expectNoLeak(() => {}, { page: firefox }),
       expectCollected(() => 7),
+      expectNoLeak(() => {}, { ignore: '' }),
+      expectNoLeak(() => {}, { ignore: [/cache/, new RegExp([].join('|'))] }),
+      expectCollected(function* () {}),
+      expectNoLeak(() => (async function* () {})()),
+      expectNoLeak(() => expectCollected(() => ({}))),
+      expectNoLeak(async () => { await null; await findLeaks(() => {}); }),
     ].map((check) => check.catch((error) => error.message)));`);
   const expected = [/^the work failed$/, /needs a function/, /no option `iteration`/, /`iterations` must be a whole number/,
-    /must be a page of Playwright or Puppeteer/, /only check a page in Chromium/, /must return an object, not 7/];
+    /must be a page of Playwright or Puppeteer/, /only check a page in Chromium/, /must return an object, not 7/,
+    /`ignore` must be/, /does not match empty text/, /a generator/, /a generator/, /inside the function of another/, /inside the function of another/];
   expected.forEach((pattern, i) => assert.match(messages[i], pattern));
+});
+
+test('a call that never ends fails its check, and not the next one', () => {
+  const outcomes = evaluate(`const checks = [expectNoLeak(() => new Promise(() => {}), { timeLimit: 1 }), expectCollected(() => ({}))];
+    return (await Promise.allSettled(checks)).map(({ status, reason }) => reason?.message.split('\\n')[0] ?? status);`);
+  assert.deepEqual(outcomes, ['a call of the function has not finished after 5 seconds.', 'fulfilled']);
+});
+
+test('a check works with every timer faked, and says so if they were faked before it was loaded', () => {
+  const outcomes = evaluate(`const clock = require('@sinonjs/fake-timers').install(), kept = [];
+    const { leaks } = await findLeaks(() => kept.push({}), { iterations: 100 });
+    for (const path of Object.keys(require.cache)) if (path.includes('/heapflame/')) delete require.cache[path];
+    const error = await require('heapflame').expectCollected(() => ({})).catch((e) => e);
+    clock.uninstall();
+    return [leaks[0].grows_at.line, error.message.split(',')[0]];`);
+  assert.deepEqual(outcomes, [3, 'timers were faked before heapflame was loaded']);
+});
+
+test("a check that traces leaves V8's block coverage as it was", () => {
+  shop.write({ 'lib.js': "const kept = {}; let n = 0; exports.leak = (never) => { if (never) throw new Error('not covered'); kept['k' + n++] = {}; };" });
+  const { line, before, after } = evaluate(`const session = new (require('node:inspector/promises').Session)();
+    session.connect();
+    await session.post('Profiler.enable');
+    await session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+    const { leak } = require('./lib.js');
+    const uncovered = async () => (leak(), await session.post('Profiler.takePreciseCoverage')).result
+      .find(({ url }) => url.endsWith('/lib.js')).functions.flatMap(({ ranges }) => ranges).filter(({ count }) => count === 0);
+    const before = await uncovered();
+    const { leaks } = await findLeaks(() => leak(), { iterations: 100 });
+    return { line: leaks[0].grows_at.line, before, after: await uncovered() };`);
+  assert.deepEqual([line, before.length, after], [1, 1, before]);
+});
+
+test('work that has V8 renumber its objects is counted and traced all the same', () => {
+  const leaks = evaluate(`const bus = new (require('node:events'))().setMaxListeners(0), { Session } = require('node:inspector');
+    function subscribe() { const rows = new Array(500).fill(0); bus.on('change', () => rows); }
+    const work = () => { subscribe(); const session = new Session(); session.connect(); session.disconnect(); };
+    return (await findLeaks(work, { iterations: 50 })).leaks;`);
+  assert.deepEqual(leaks.map(({ grows_at: at }) => place(at)), ['app.js:3 subscribe']);
+  assert.match(leaks[0].explanation, /; 150 listeners/);
 });
 
 test('the declarations serve CommonJS and ES modules, and take the pages of Playwright and Puppeteer', () => {
