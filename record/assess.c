@@ -2,14 +2,10 @@
 
 #include "answers/series/series.h"
 #include "answers/series/tracing.h"
-#include "base/trend.h"
 #include "record/folder.h"
 
 #include <inttypes.h>
 #include <unistd.h>
-
-/* What warms up slows down, and a leak does not. */
-static const double steady_pace = 0.75;
 
 bool hf_thread_fills(const hf_subject *subject, const hf_thread *thread, const hf_window *window)
 {
@@ -32,31 +28,16 @@ static hf_status stage_memory_log(const hf_subject *subject, const hf_thread *th
     return status;
 }
 
-static double widening_for(const hf_series *series)
-{
-    double least = 0;
-    for (size_t i = 0; i < series->dismissed.count; i++) {
-        const hf_dismissal *row = &series->dismissed.items[i];
-        int64_t last_gain = row->bytes[series->count - 1] - row->bytes[series->count - 2];
-        if (row->reason != HF_DISMISSED_UNDER_FLOOR || last_gain <= 0 ||
-            hf_late_pace(row->bytes, series->count) < steady_pace)
-            continue;
-        double widening = (double)series->floor_bytes / (double)last_gain;
-        least = least > 0 ? HF_MIN(least, widening) : widening;
-    }
-    return least;
-}
-
 static void sum_up(hf_assessment *out, const hf_judgement *judgement)
 {
     const hf_series *worst = &judgement->series.items[0];
     out->is_made = true;
     out->verdict = hf_series_verdict_of(worst);
     out->is_settled = hf_series_is_settled(worst);
-    if (worst->growth.leaks.count)
+    if (worst->findings.count)
         hf_write_probes(&out->probes, worst);
     for (size_t i = 0; out->verdict == HF_SERIES_CLEAN && i < judgement->series.count; i++) {
-        double widening = widening_for(&judgement->series.items[i]);
+        double widening = hf_series_widening(&judgement->series.items[i]);
         if (widening > 0 && (out->wanted_widening == 0 || widening < out->wanted_widening))
             out->wanted_widening = widening;
         out->is_settled &= hf_series_is_settled(&judgement->series.items[i]);
@@ -85,6 +66,7 @@ hf_status hf_assess(hf_assessment *out, const hf_subject *subject, const hf_wind
     /* The final answer gives these warnings again, with the files' lasting names. */
     hf_request quiet = *request;
     quiet.warnings = NULL;
+    quiet.series.seconds = window->ran_seconds[window->count - 1] - window->ran_seconds[0];
     hf_judgement judgement = {0};
     if (status == HF_OK && paths.count)
         status = hf_series_read(&judgement, &quiet, &paths, 0, err);

@@ -2,6 +2,7 @@
 #include "alloc/copy.h"
 #include "alloc/differential.h"
 #include "answers/pictures/report.h"
+#include "answers/series/native.h"
 
 enum { MAX_FINDINGS = 200, MAX_MEMORY_SAMPLES = 1000 };
 
@@ -106,11 +107,12 @@ static hf_profile *change_of(const hf_series *series)
 }
 
 /* A finding may be made of several holders. */
-static void add_leak_sets(hf_page_view *view, const hf_growth *growth)
+static void add_leak_sets(hf_page_view *view, const hf_series *series)
 {
-    for (uint32_t row = 0; row < HF_MIN(growth->leaks.count, MAX_FINDINGS); row++) {
-        const hf_leak *leak = &growth->leaks.items[row];
-        hf_page_set set = {.table = "leaks", .row = row, .is_spared = true};
+    for (uint32_t row = 0; row < HF_MIN(series->findings.count, MAX_FINDINGS); row++) {
+        const hf_leak *leak = &hf_share_of_finding(series, row)->holder;
+        hf_page_set set = {
+            .table = "leaks", .row = row + (row >= hf_rank_of_native(series)), .is_spared = true};
         HF_PUSH(&set.nodes, leak->pile);
         for (size_t i = 0; i < leak->others.count; i++)
             HF_PUSH(&set.nodes, leak->others.items[i]);
@@ -124,7 +126,7 @@ static void add_change_views(hf_page *page, const hf_request *request, const hf_
     hf_page_view view = {.key = "change", .name = "Change", .has_paths = true};
     view.remark = "From the first snapshot to the last.";
     view.measure = hf_differential_measure(change);
-    add_leak_sets(&view, &series->growth);
+    add_leak_sets(&view, series);
     hf_page_add_view(page, request, view, change, HF_PAGE_EXTRA_NODES);
 
     hf_profile *growth = hf_profile_growth(change);

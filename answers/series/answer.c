@@ -2,7 +2,9 @@
 #include "answers/findings/findings.h"
 #include "answers/series/native.h"
 #include "answers/series/prose.h"
+#include "answers/series/rules.h"
 #include "answers/series/series.h"
+#include "heapsnap/verdict/shape.h"
 
 static const hf_column verdict_columns[] = {
     {"verdict", NULL, HF_COLUMN_TEXT},
@@ -10,14 +12,13 @@ static const hf_column verdict_columns[] = {
     {"noise_floor_bytes", NULL, HF_COLUMN_BYTES},
     {"same_process", NULL, HF_COLUMN_BOOLEAN},
     {"total_bytes", NULL, HF_COLUMN_TABLE},
+    {"unexplained_bytes", NULL, HF_COLUMN_BYTES_CHANGE},
+    {"capture", NULL, HF_COLUMN_TEXT},
 };
 
 static bool rises_every_time(const int64_t *bytes, size_t count)
 {
-    for (size_t i = 1; i < count; i++)
-        if (bytes[i] <= bytes[i - 1])
-            return false;
-    return true;
+    return hf_count_dips(bytes, count, 1) == 0;
 }
 
 /* What all the series together come to. */
@@ -33,13 +34,14 @@ static outcome sum_up(const hf_judgement *judgement, size_t series_count)
     outcome sum = {.is_settled = true};
     for (size_t i = 0; i < series_count; i++) {
         const hf_series *series = &judgement->series.items[i];
-        sum.leak_count += series->growth.leaks.count;
-        for (size_t j = 0; j < series->growth.leaks.count; j++)
-            sum.has_pauses |= !rises_every_time(series->growth.leaks.items[j].bytes, series->count);
-        for (size_t j = 0; j < series->dismissed.count; j++) {
-            const hf_dismissal *row = &series->dismissed.items[j];
-            sum.under_floor_count += row->reason == HF_DISMISSED_UNDER_FLOOR;
-            sum.has_other_rise |= rises_every_time(row->bytes, series->count);
+        sum.leak_count += series->findings.count;
+        for (size_t j = 0; j < series->growth.shares.count; j++) {
+            const hf_share *share = &series->growth.shares.items[j];
+            bool rises = rises_every_time(share->holder.bytes, series->count);
+            sum.has_pauses |= hf_is_finding(share->decision) && !rises;
+            sum.under_floor_count += share->decision.rule == HF_RULE_UNDER_FLOOR;
+            sum.has_other_rise |=
+                hf_class_of_rule(share->decision.rule) == HF_GROWTH_DISMISSED && rises;
         }
         sum.has_other_rise |= series->native.trend > HF_NATIVE_EXPLAINED;
         if (i == 0 || hf_series_verdict_of(&judgement->series.items[0]) == HF_SERIES_CLEAN)
@@ -65,28 +67,46 @@ static void say_clean(hf_document *out, const hf_series *series, outcome sum)
         hf_document_say(out, HF_PART_HEADLINE, "No leak: nothing kept growing.");
 }
 
+static int64_t unexplained_gain(const hf_series *series)
+{
+    return hf_gain(series->growth.unexplained_bytes, series->count);
+}
+
+static void say_leak(hf_document *out, const hf_series *worst, outcome sum)
+{
+    hf_document_say(
+        out, HF_PART_HEADLINE, "Leak: %zu holder%s %s%s.", sum.leak_count,
+        sum.leak_count == 1 ? "" : "s", sum.has_pauses ? "kept growing" : "grew in every interval",
+        worst->native.trend == HF_NATIVE_GROWING ? ", and so did memory outside the heap" : "");
+}
+
+static void say_suspect(hf_document *out, const hf_series *worst, outcome sum)
+{
+    if (hf_rank_of_native(worst) == 0) {
+        hf_document_say(out, HF_PART_HEADLINE,
+                        "Suspect: resident memory (RSS) %s, and the heap does not explain it.",
+                        worst->count == 2 ? "grew" : "keeps growing");
+    } else if (!worst->findings.count) {
+        hf_document_say(out, HF_PART_HEADLINE,
+                        "Suspect: the heap %s, and no holder explains %s of that.",
+                        worst->count == 2 ? "grew" : "keeps growing",
+                        hf_bytes_text(unexplained_gain(worst)).text);
+    } else {
+        hf_growth_rule rule = hf_share_of_finding(worst, 0)->decision.rule;
+        hf_document_say(out, HF_PART_HEADLINE, "Suspect: %zu holder%s grew, but %s.",
+                        sum.leak_count, sum.leak_count == 1 ? "" : "s", hf_doubt_of(rule));
+    }
+}
+
 static void say_verdict(hf_document *out, const hf_series *worst, outcome sum)
 {
-    const char *plural = sum.leak_count == 1 ? "" : "s";
     hf_series_verdict verdict = hf_series_verdict_of(worst);
     if (verdict == HF_SERIES_CLEAN)
         say_clean(out, worst, sum);
     else if (verdict == HF_SERIES_LEAK)
-        hf_document_say(out, HF_PART_HEADLINE, "Leak: %zu holder%s %s.", sum.leak_count, plural,
-                        sum.has_pauses ? "kept growing" : "grew in every interval");
-    else if (!worst->growth.leaks.count)
-        hf_document_say(out, HF_PART_HEADLINE,
-                        "Suspect: resident memory (RSS) %s, and the heap does not explain it.",
-                        worst->count == 2 ? "grew" : "keeps growing");
-    else if (worst->count == 2)
-        hf_document_say(out, HF_PART_HEADLINE,
-                        "Suspect: %zu holder%s grew. A third snapshot would settle it.",
-                        sum.leak_count, plural);
+        say_leak(out, worst, sum);
     else
-        hf_document_say(
-            out, HF_PART_HEADLINE,
-            "Suspect: %zu holder%s grew, but may have stopped. Another snapshot would settle it.",
-            sum.leak_count, plural);
+        say_suspect(out, worst, sum);
 }
 
 static void add_finding(hf_document *out, hf_table *table, const hf_request *request,
@@ -103,14 +123,17 @@ static hf_table *say_findings(hf_document *out, const hf_request *request,
     hf_table *table = hf_finding_table();
     for (uint32_t i = 0; i < series_count; i++) {
         const hf_series *series = &judgement->series.items[i];
-        size_t shown_count = HF_MIN(series->growth.leaks.count, limit);
+        size_t shown_count = HF_MIN(series->findings.count, limit);
+        size_t native_rank = hf_rank_of_native(series);
         if (series_count > 1 && hf_series_verdict_of(series) != HF_SERIES_CLEAN)
             hf_say_series_name(out, series);
-        for (size_t j = 0; j < shown_count; j++)
-            add_finding(out, table, request, judgement, i, series->findings.items[j]);
-        table->omitted_count += series->growth.leaks.count - shown_count;
-        if (series->native.trend == HF_NATIVE_GROWING)
-            add_finding(out, table, request, judgement, i, series->native_finding);
+        for (size_t j = 0; j <= shown_count; j++) {
+            if (native_rank != SIZE_MAX && j == HF_MIN(native_rank, shown_count))
+                add_finding(out, table, request, judgement, i, series->native_finding);
+            if (j < shown_count)
+                add_finding(out, table, request, judgement, i, series->findings.items[j]);
+        }
+        table->omitted_count += series->findings.count - shown_count;
     }
     if (table->omitted_count)
         hf_document_say(out, HF_PART_OMISSION, "and %zu more (--limit 0 shows all)",
@@ -123,9 +146,25 @@ static void say_calls(hf_document *out, const hf_series *series)
     hf_document_say(
         out, HF_PART_PARAGRAPH, "That is over %s calls.%s",
         hf_count_text(series->calls * ((int64_t)series->count - 1)).text,
-        series->growth.leaks.count
+        series->findings.count
             ? " A cache that is still filling looks the same: run more iterations, or ignore it."
             : "");
+}
+
+/* Who compares the heap with `heapUsed` would wonder at less than this share of native memory. */
+static void say_native_part(hf_document *out, const hf_series *series)
+{
+    enum { NOTABLE_ONE_IN = 3 };
+    size_t last = series->count - 1;
+    if (series->native_bytes[last] < series->total_bytes[last] / NOTABLE_ONE_IN)
+        return;
+    hf_sink sizes = {0};
+    hf_write_sizes(&sizes, series->native_bytes, series->count);
+    hf_document_say(
+        out, HF_PART_LINE,
+        "Part of that is native memory that objects own, which heapUsed leaves out: %.*s.",
+        HF_TEXT_ARGS(hf_sink_contents(&sizes)));
+    hf_sink_free(&sizes);
 }
 
 static void say_floor(hf_document *out, const hf_series *series)
@@ -135,33 +174,78 @@ static void say_floor(hf_document *out, const hf_series *series)
     hf_document_say(out, HF_PART_PARAGRAPH,
                     "The whole heap: %.*s. Growth under %s is taken for noise (--noise-floor).",
                     HF_TEXT_ARGS(hf_sink_contents(&sizes)),
-                    hf_bytes_text(series->floor_bytes).text);
+                    hf_bytes_text(series->growth.policy.floor_bytes).text);
     hf_sink_free(&sizes);
-    if (series->growth.leaks.count)
+    say_native_part(out, series);
+    if (hf_series_verdict_of(series) == HF_SERIES_LEAK)
         hf_document_say(
             out, HF_PART_LINE,
             "A cache that is still filling looks the same as a leak: run longer, or --ignore it.");
 }
 
-static bool has_sifted_leak(const hf_series *series)
+static void say_unexplained(hf_document *out, const hf_series *series)
 {
-    for (size_t i = 0; i < series->growth.leaks.count; i++) {
-        uint32_t entries = series->growth.leaks.items[i].entries;
-        if (entries != HF_NONE && hf_bits_has(series->sifted, entries))
-            return true;
+    enum { MOST_PLACES = 3 };
+    int64_t gain = unexplained_gain(series);
+    if (gain < HF_MAX(series->growth.policy.floor_bytes, 1))
+        return;
+    hf_indexes shares = hf_find_unexplained_shares(&series->growth);
+    hf_sink places = {0};
+    for (size_t i = 0; i < HF_MIN(shares.count, MOST_PLACES); i++) {
+        const hf_share *share = &series->growth.shares.items[shares.items[i]];
+        hf_sink_puts(&places, i ? ", " : " It includes ");
+        hf_sink_printf(&places, "%s in ", hf_bytes_text(hf_share_gain(share)).text);
+        hf_write_share_name(&places, series, share);
     }
+    hf_document_say(out, HF_PART_LINE, "%s of growth is unexplained: %s.%.*s%s",
+                    hf_bytes_text(gain).text,
+                    hf_is_finding(series->growth.unexplained)
+                        ? "`heapflame diff` of the first and the last snapshot shows where it is"
+                        : "it is spread thin, and does not keep growing fast enough to count",
+                    HF_TEXT_ARGS(hf_sink_contents(&places)), places.length ? "." : "");
+    hf_sink_free(&places);
+    hf_free(shares.items);
+}
+
+/* Each doubt is told once. The headline of a suspect has told the first. */
+static void say_doubts(hf_document *out, const hf_series *series)
+{
+    bool is_told[HF_RULE_COUNT] = {0};
+    bool has_headline = hf_series_verdict_of(series) == HF_SERIES_SUSPECT;
+    for (size_t i = 0; i < series->findings.count; i++) {
+        hf_growth_rule rule = hf_share_of_finding(series, i)->decision.rule;
+        if (hf_class_of_rule(rule) != HF_GROWTH_SUSPECT || is_told[rule])
+            continue;
+        is_told[rule] = true;
+        if (i == 0 && has_headline && hf_rank_of_native(series) > 0)
+            hf_document_say(out, HF_PART_LINE, "%s", hf_advice_on(rule));
+        else
+            hf_document_say(out, HF_PART_LINE, "%s is only a suspect: it grew, but %s. %s",
+                            series->findings.items[i].holder, hf_doubt_of(rule),
+                            hf_advice_on(rule));
+    }
+}
+
+static bool has_residue(const hf_series *series)
+{
+    for (size_t i = 0; i < series->findings.count; i++)
+        if (hf_share_of_finding(series, i)->evidence.kind == HF_ROW_RESIDUE)
+            return true;
     return false;
 }
 
 static void say_caveats(hf_document *out, const hf_series *series)
 {
     (series->calls ? say_calls : say_floor)(out, series);
+    say_doubts(out, series);
+    if (!series->calls || hf_is_finding(series->growth.unexplained))
+        say_unexplained(out, series);
     if (hf_series_verdict_of(series) == HF_SERIES_CLEAN)
         hf_say_blind_spots(out, series);
-    if (has_sifted_leak(series))
+    if (has_residue(series))
         hf_document_say(
             out, HF_PART_LINE,
-            "Where other entries come and go, the earlier sizes count only those that are still there.");
+            "Where other entries come and go, the sizes count only those that stay, and the last is an estimate.");
     if (!series->same_process)
         hf_document_say(
             out, HF_PART_LINE,
@@ -180,15 +264,14 @@ void hf_series_answer(hf_document *out, const hf_request *request, const hf_judg
     hf_document_fields(out, NULL, verdict_columns, HF_COUNT(verdict_columns),
                        (hf_cell[]){hf_cell_string(hf_verdict_code(hf_series_verdict_of(worst))),
                                    hf_cell_integer(sum.is_settled),
-                                   hf_cell_integer(worst->floor_bytes),
+                                   hf_cell_integer(worst->growth.policy.floor_bytes),
                                    hf_cell_integer(worst->same_process),
-                                   hf_cell_table(hf_bytes_list(worst->total_bytes, worst->count))},
+                                   hf_cell_table(hf_bytes_list(worst->total_bytes, worst->count)),
+                                   hf_cell_integer(unexplained_gain(worst)), hf_cell_string("v8")},
                        HF_UNIT_BYTES);
     hf_table *leaks = say_findings(out, request, judgement, series_count, limit);
     hf_document_table(out, "leaks", NULL, leaks);
-    const char *beside_leaks = worst->calls ? NULL : "Not counted"; /* a test's failure is short */
-    hf_document_table(out, "dismissed", leaks->row_count ? beside_leaks : "",
-                      hf_dismissed_table(judgement, series_count, limit));
+    hf_say_dismissed(out, judgement, series_count, limit);
     hf_add_native_fields(out, worst);
     say_caveats(out, worst);
     hf_say_grouping(out, judgement);

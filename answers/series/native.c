@@ -53,3 +53,14 @@ void hf_say_blind_spots(hf_document *out, const hf_series *series)
         "Snapshots cannot show a slower leak in native code, or work that did not run.");
     hf_sink_free(&sizes);
 }
+
+size_t hf_rank_of_native(const hf_series *series)
+{
+    if (series->native.trend != HF_NATIVE_GROWING)
+        return SIZE_MAX;
+    size_t rank = 0;
+    while (rank < series->findings.count &&
+           hf_share_gain(hf_share_of_finding(series, rank)) >= series->native.unexplained_bytes)
+        rank++;
+    return rank;
+}

@@ -11,4 +11,7 @@ void hf_add_native_fields(hf_document *out, const hf_series *series);
 /* What a clean verdict does not rule out. */
 void hf_say_blind_spots(hf_document *out, const hf_series *series);
 
+/* How many findings in the heap are larger than the one outside it; SIZE_MAX if there is none. */
+size_t hf_rank_of_native(const hf_series *series);
+
 #endif

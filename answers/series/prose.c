@@ -1,7 +1,6 @@
 #include "answers/series/prose.h"
 
 #include "answers/findings/findings.h"
-#include "heapsnap/owners/labels.h"
 
 const char *hf_verdict_code(hf_series_verdict verdict)
 {
@@ -27,80 +26,6 @@ void hf_say_series_name(hf_document *out, const hf_series *series)
                     series->count - 1);
 }
 
-static void add_dismissal(hf_table *table, const hf_series *series, const hf_dismissal *row,
-                          size_t index)
-{
-    static const struct {
-        const char *reason, *holder;
-    } wordings[] = {
-        [HF_DISMISSED_UNDER_FLOOR] = {"it keeps growing, but under the noise floor", NULL},
-        [HF_DISMISSED_PASSING] = {"work in flight or a batch: no entry outlives an interval", NULL},
-        [HF_DISMISSED_REPLACED] = {"churn: new objects replace old ones", NULL},
-        [HF_DISMISSED_UP_AND_DOWN] = {"churn: it goes up and down", NULL},
-        [HF_DISMISSED_SLOWED] = {"it is levelling off; another snapshot would confirm that", NULL},
-        [HF_DISMISSED_LEVELLED_OFF] = {"it levelled off", NULL},
-        [HF_DISMISSED_GREW_ONCE] = {"it grew once", NULL},
-        [HF_DISMISSED_PARTS_GREW_ONCE] = {"its parts grew once each", NULL},
-        [HF_DISMISSED_OFFSET] = {"other holders shrank as much", NULL},
-        [HF_DISMISSED_SOURCE] = {"more files were loaded", "(source text)"},
-        [HF_DISMISSED_CODE] = {"code is compiled as a program warms up", "(compiled code)"},
-        [HF_DISMISSED_IGNORED] = {"it matches --ignore", NULL},
-    };
-    hf_sink holder = {0};
-    if (row->frame == HF_NONE)
-        hf_sink_puts(&holder, wordings[row->reason].holder);
-    else
-        hf_write_holder_name(&holder, series->history.tree, row->frame);
-    if (index > 0)
-        hf_sink_printf(&holder, " in %.*s", HF_TEXT_ARGS(newest_name(series)));
-    hf_table_add(table, (hf_cell[]){hf_cell_text(hf_sink_contents(&holder)),
-                                    hf_cell_string(wordings[row->reason].reason),
-                                    hf_cell_table(hf_bytes_list(row->bytes, series->count)),
-                                    hf_cell_integer((int64_t)index)});
-    hf_sink_free(&holder);
-}
-
-static void add_native_dismissal(hf_table *table, const hf_native_growth *native, size_t index)
-{
-    if (native->trend != HF_NATIVE_SLIGHT && native->trend != HF_NATIVE_IGNORED)
-        return;
-    char *reason = native->trend == HF_NATIVE_IGNORED
-                       ? hf_format("it matches --ignore")
-                       : hf_format("unexplained RSS grows, but by under %s",
-                                   hf_bytes_text(native->floor_bytes).text);
-    hf_table_add(table, (hf_cell[]){hf_cell_string(HF_NATIVE_HOLDER), hf_cell_string(reason),
-                                    hf_cell_table(hf_bytes_list(native->rss_bytes.items,
-                                                                native->rss_bytes.count)),
-                                    hf_cell_integer((int64_t)index)});
-    hf_free(reason);
-}
-
-hf_table *hf_dismissed_table(const hf_judgement *judgement, size_t series_count, size_t limit)
-{
-    static const hf_column columns[] = {
-        {"holder", "Holder", HF_COLUMN_TEXT},
-        {"reason", "Why it is not counted", HF_COLUMN_TEXT},
-        {"bytes", "Size in each snapshot", HF_COLUMN_TABLE},
-        {"series", NULL, HF_COLUMN_COUNT},
-    };
-    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
-    for (size_t i = 0; i < series_count; i++) {
-        const hf_series *series = &judgement->series.items[i];
-        size_t counts[3] = {0}; /* of large changes, small ones and ignored ones */
-        for (size_t j = 0; j < series->dismissed.count; j++) {
-            const hf_dismissal *row = &series->dismissed.items[j];
-            size_t group =
-                row->reason == HF_DISMISSED_IGNORED ? 2 : row->reason == HF_DISMISSED_UNDER_FLOOR;
-            if (row->frame == HF_NONE || counts[group]++ < limit)
-                add_dismissal(table, series, row, i);
-            else
-                table->omitted_count++;
-        }
-        add_native_dismissal(table, &series->native, i);
-    }
-    return table;
-}
-
 static hf_table *series_table(const hf_judgement *judgement)
 {
     static const hf_column file_column = {"file", NULL, HF_COLUMN_TEXT};
@@ -109,6 +34,7 @@ static hf_table *series_table(const hf_judgement *judgement)
         {"verdict", "Verdict", HF_COLUMN_TEXT},
         {"name", "Newest file", HF_COLUMN_TEXT},
         {"total_bytes", "The whole heap", HF_COLUMN_TABLE},
+        {"unexplained_bytes", NULL, HF_COLUMN_BYTES_CHANGE},
     };
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
     for (size_t i = 0; i < judgement->series.count; i++) {
@@ -116,11 +42,13 @@ static hf_table *series_table(const hf_judgement *judgement)
         hf_table *files = hf_table_new(&file_column, 1);
         for (size_t j = 0; j < series->count; j++)
             hf_table_add(files, (hf_cell[]){hf_cell_string(series->paths[j])});
-        hf_table_add(table,
-                     (hf_cell[]){hf_cell_table(files),
-                                 hf_cell_string(hf_verdict_code(hf_series_verdict_of(series))),
-                                 hf_cell_text(newest_name(series)),
-                                 hf_cell_table(hf_bytes_list(series->total_bytes, series->count))});
+        hf_table_add(
+            table,
+            (hf_cell[]){hf_cell_table(files),
+                        hf_cell_string(hf_verdict_code(hf_series_verdict_of(series))),
+                        hf_cell_text(newest_name(series)),
+                        hf_cell_table(hf_bytes_list(series->total_bytes, series->count)),
+                        hf_cell_integer(hf_gain(series->growth.unexplained_bytes, series->count))});
     }
     return table;
 }

@@ -8,10 +8,6 @@
 /* "clean", "suspect" or "leak". */
 const char *hf_verdict_code(hf_series_verdict verdict);
 
-/* What the first `series_count` series do not count: up to `limit` large changes, and small ones.
- */
-hf_table *hf_dismissed_table(const hf_judgement *judgement, size_t series_count, size_t limit);
-
 /* Introduces the findings of one series among several. */
 void hf_say_series_name(hf_document *out, const hf_series *series);
 

@@ -76,9 +76,11 @@ static hf_status weigh_damage(const hf_judgement *judgement, const hf_request *r
 
 static bool matches_in(const hf_series *series, hf_ignore_list pattern)
 {
-    for (size_t i = 0; i < series->ignored_holders.count; i++)
-        if (hf_ignores_name(pattern, hf_text_of(series->ignored_holders.items[i])))
+    for (size_t i = 0; i < series->growth.shares.count; i++) {
+        const char *name = series->growth.shares.items[i].name;
+        if (name && hf_ignores_name(pattern, hf_text_of(name)))
             return true;
+    }
     for (uint32_t node = 1; node < series->history.tree->node_count; node++)
         if (hf_ignores_frame(pattern, series->history.tree, node))
             return true;
@@ -112,21 +114,21 @@ hf_status hf_series_read(hf_judgement *out, const hf_request *request, const hf_
                                 .floor_bytes = HF_GIVEN_OR(request->series.noise_floor, -1),
                                 .calls =
                                     HF_MIN(HF_GIVEN_OR(request->series.iterations, 0), INT32_MAX),
+                                .seconds = request->series.seconds,
                                 .shows_strings = request->reading.show_strings};
+    options.is_test = options.calls > 0;
     *out = (hf_judgement){0};
     hf_status status =
         hf_ignore_list_compile(&options.ignore, &request->series.ignore.sources, err);
     if (status == HF_OK)
         status = hf_judge_files(out, paths, &options, request->warnings, err);
-    if (status == HF_OK && out->series.count)
+    if (status == HF_OK && out->series.count) {
+        hf_apply_trace(&out->series.items[0], request);
+        hf_series_review(&out->series.items[0], &options);
         warn_of_idle_patterns(out, request, options.ignore);
+    }
     hf_ignore_list_clear(&options.ignore);
     if (status != HF_OK || out->survey.has_profiles)
         return status;
-    for (size_t i = 0; i < out->series.count; i++)
-        for (size_t j = 0; j < out->series.items[i].findings.count; j++)
-            out->series.items[i].findings.items[j].seconds = request->series.seconds;
-    if (out->series.count)
-        hf_apply_trace(&out->series.items[0], request);
     return weigh_damage(out, request, paths->count, err);
 }

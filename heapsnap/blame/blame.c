@@ -23,7 +23,8 @@ hf_bits *hf_find_openable(const hf_ledger *ledger)
     int64_t *in_parts = HF_NEW_ZEROED(int64_t, tree->node_count);
     for (uint32_t node = tree->node_count; node-- > 0;) {
         int64_t weight = llabs(hf_bytes_gained(ledger, node));
-        if (hf_ledger_frame(ledger, node).kind == HF_KIND_GROUP || in_parts[node] > weight / 4 * 3)
+        if (hf_ledger_frame(ledger, node).kind == HF_KIND_GROUP ||
+            hf_is_nearly_all(in_parts[node], weight))
             hf_bits_add(openable, node);
         uint32_t parent = tree->parent[node];
         if (weight && weight >= llabs(hf_bytes_gained(ledger, parent)) / LEAST_SHARE &&

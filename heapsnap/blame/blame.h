@@ -25,6 +25,12 @@ hf_culprit hf_culprit_with(const hf_ledger *ledger, uint32_t holder, uint32_t en
  */
 hf_bits *hf_find_openable(const hf_ledger *ledger);
 
+/* Whether some fields have so much of an object's change that they are blamed in its place. */
+static inline bool hf_is_nearly_all(int64_t in_fields, int64_t whole)
+{
+    return in_fields > whole / 4 * 3;
+}
+
 /* The frame whose slot names the culprit: a list starts one frame above the link that repeats. */
 uint32_t hf_culprit_head(const hf_profile *tree, hf_culprit culprit);
 

@@ -51,13 +51,21 @@ bool hf_is_frame_dated(const hf_history *history, uint32_t node)
                hf_history_row(history, history->object_totals, node)[history->count - 1];
 }
 
-void hf_history_keep_survivors(hf_history *history, const hf_indexes *frames)
+static void keep_survivors(int64_t *present, const int64_t *lasting, size_t count)
 {
-    size_t row_bytes = (history->count - 1) * sizeof(int64_t);
-    for (size_t i = 0; i < frames->count; i++) {
-        size_t at = frames->items[i] * history->count;
-        memcpy(history->bytes + at, history->survival.bytes + at, row_bytes);
-        memcpy(history->objects + at, history->survival.objects + at, row_bytes);
+    memcpy(present, lasting, (count - 1) * sizeof *present);
+    present[count - 1] = HF_MIN(present[count - 1], 2 * lasting[count - 2] - lasting[count - 3]);
+}
+
+void hf_history_keep_survivors(hf_history *history, const hf_bits *frames)
+{
+    size_t count = history->count;
+    for (uint32_t node = 1; node < history->tree->node_count; node++) {
+        if (!hf_bits_has(frames, node))
+            continue;
+        size_t at = node * count;
+        keep_survivors(history->bytes + at, history->survival.bytes + at, count);
+        keep_survivors(history->objects + at, history->survival.objects + at, count);
     }
     hf_free(history->byte_totals);
     hf_free(history->object_totals);
@@ -67,8 +75,7 @@ void hf_history_keep_survivors(hf_history *history, const hf_indexes *frames)
 
 static bool is_code(const hf_profile *tree, uint32_t node)
 {
-    hf_frame_type type = hf_profile_node_frame(tree, node).type;
-    return type == HF_FRAME_CODE || type == HF_FRAME_SHAPES;
+    return hf_is_code_frame(hf_profile_node_frame(tree, node));
 }
 
 void hf_history_leave_out(hf_history *history, size_t snapshot, const hf_spare_rooms *rooms)
@@ -84,27 +91,17 @@ void hf_history_leave_out(hf_history *history, size_t snapshot, const hf_spare_r
     }
 }
 
-static int64_t *add_up(const hf_history *history, const int64_t *own, bool with_code)
+int64_t *hf_history_data_totals(const hf_history *history, const int64_t *own)
 {
     const hf_profile *tree = history->tree;
     size_t count = history->count;
     int64_t *totals = HF_NEW(int64_t, tree->node_count * count);
     memcpy(totals, own, tree->node_count * count * sizeof *totals);
     for (uint32_t node = tree->node_count; node-- > 1;) {
-        if (!with_code && is_code(tree, node))
+        if (is_code(tree, node))
             continue;
         for (size_t i = 0; i < count; i++)
             totals[tree->parent[node] * count + i] += totals[node * count + i];
     }
     return totals;
-}
-
-int64_t *hf_history_totals(const hf_history *history, const int64_t *own)
-{
-    return add_up(history, own, true);
-}
-
-int64_t *hf_history_data_totals(const hf_history *history, const int64_t *own)
-{
-    return add_up(history, own, false);
 }

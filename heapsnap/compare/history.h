@@ -3,6 +3,7 @@
 #define HF_HEAPSNAP_COMPARE_HISTORY_H
 
 #include "alloc/profile.h"
+#include "base/bits.h"
 #include "heapsnap/compare/emptied.h"
 
 /* What the newest snapshot's ids tell. All is NULL where they cannot be compared. */
@@ -44,16 +45,23 @@ static inline const int64_t *hf_history_row(const hf_history *history, const int
 /* The DOM's nodes, and Node's native objects, have ids that tell no age. */
 bool hf_is_frame_dated(const hf_history *history, uint32_t node);
 
-/* Makes these frames count, in each earlier snapshot, only what is still in the newest. */
-void hf_history_keep_survivors(hf_history *history, const hf_indexes *frames);
+/*
+ * Makes these frames count, in each earlier snapshot, only what is still in the newest. Nothing
+ * tells which of the newest's own arrivals will stay, so as many are assumed as the interval before
+ * left. There are at least three snapshots.
+ */
+void hf_history_keep_survivors(hf_history *history, const hf_bits *frames);
 
 /* Takes room that is not in use off the sizes of one snapshot. */
 void hf_history_leave_out(hf_history *history, size_t snapshot, const hf_spare_rooms *rooms);
 
-/* Turns a copy of `bytes` or `objects` into totals with descendants. The caller frees it. */
-int64_t *hf_history_totals(const hf_history *history, const int64_t *own);
+/* Compiled code and hidden classes, which come and go as the engine pleases. */
+static inline bool hf_is_code_frame(hf_frame frame)
+{
+    return frame.type == HF_FRAME_CODE || frame.type == HF_FRAME_SHAPES;
+}
 
-/* The same without compiled code and hidden classes, which come and go as the engine pleases. */
+/* Totals with descendants, but without code, of `bytes` or `objects`. The caller frees them. */
 int64_t *hf_history_data_totals(const hf_history *history, const int64_t *own);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct {
     const hf_heap *heap;
     const hf_ledger *ledger;
     const uint32_t *frames; /* per frame of the newest heap: the history's */
-    hf_leak *leaks;
+    const hf_leak *leaks;
     size_t count;
     uint32_t *leak_of; /* per frame: the leak that it is in, or HF_NONE */
     /* How many objects that pile up in the second leak are referred to by the first. */
@@ -143,7 +143,7 @@ static bool are_tied(const folder *f, uint32_t a, uint32_t b)
 }
 
 /* Each leak joins the first that it is tied to, in the order of who should lead. */
-static void fold(folder *f)
+static void choose_leaders(uint32_t *leader, const folder *f)
 {
     uint32_t order[MOST_LEAKS];
     size_t count = 0;
@@ -151,39 +151,37 @@ static void fold(folder *f)
         for (uint32_t i = 0; i < f->count; i++)
             if (is_dependent(f, i) == dependent)
                 order[count++] = i;
-    uint32_t leader[MOST_LEAKS];
-    for (size_t i = 0; i < count; i++) {
-        leader[order[i]] = order[i];
+    for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < i && leader[order[i]] == order[i]; j++)
             if (are_tied(f, order[j], order[i]))
                 leader[order[i]] = leader[order[j]];
-    }
-    for (size_t i = 0; i < count; i++)
-        if (leader[order[i]] != order[i])
-            hf_absorb_leak(&f->leaks[leader[order[i]]], &f->leaks[order[i]], f->ledger->count);
 }
 
-void hf_fold_consequences(hf_growth *growth, const hf_history *history, const hf_heap *newest)
+uint32_t *hf_find_leaders(const hf_leaks *leaks, const hf_ledger *ledger, const hf_heap *newest,
+                          const uint32_t *frames)
 {
-    if (growth->leaks.count < 2)
-        return;
+    uint32_t *leaders = HF_NEW(uint32_t, leaks->count);
+    for (uint32_t i = 0; i < leaks->count; i++)
+        leaders[i] = i;
+    if (leaks->count < 2)
+        return leaders;
     folder *f = HF_NEW(folder, 1);
     *f = (folder){.heap = newest,
-                  .ledger = &growth->ledger,
-                  .frames = history->node_of[history->count - 1],
-                  .leaks = growth->leaks.items,
-                  .count = HF_MIN(growth->leaks.count, MOST_LEAKS),
-                  .leak_of = hf_new_indexes(history->tree->node_count),
+                  .ledger = ledger,
+                  .frames = frames,
+                  .leaks = leaks->items,
+                  .count = HF_MIN(leaks->count, MOST_LEAKS),
+                  .leak_of = hf_new_indexes(ledger->tree->node_count),
                   .counted_for = HF_NEW_ZEROED(uint32_t, newest->graph->node_count)};
     mark_frames(f);
     count_references(f);
     count_inside_weak_values(f);
     for (uint32_t i = 0; i < f->count; i++)
         note_neighbours(f, i);
-    fold(f);
-    hf_settle_leaks(growth);
+    choose_leaders(leaders, f);
     hf_free(f->leak_of);
     hf_free(f->counted_for);
     hf_map_clear(&f->kept_by_key);
     hf_free(f);
+    return leaders;
 }

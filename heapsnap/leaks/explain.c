@@ -10,6 +10,7 @@ enum { MOST_OTHER_HOLDERS = 3, FEWEST_LIKE_HOLDERS = 3 };
 
 /* A leak as it is examined. If its entries hang from a list, the view is of that list's links. */
 typedef struct {
+    hf_leak leak; /* a copy, which may be moved to the true entries */
     hf_leak view;
     bool is_list;
     hf_indexes entries; /* steps */
@@ -48,18 +49,35 @@ static void move_leak(hf_leak *leak, const hf_leak *to, const hf_ledger *ledger)
            ledger->count * sizeof *leak->entry_counts);
 }
 
-static subject *find_subjects(hf_scene *scene, hf_growth *growth)
+static int64_t *copy_of(const int64_t *values, size_t count)
 {
-    size_t count = growth->leaks.count;
+    return memcpy(HF_NEW(int64_t, count), values, count * sizeof *values);
+}
+
+static hf_leak copy_of_leak(const hf_leak *leak, size_t count)
+{
+    hf_leak copy = {.pile = leak->pile,
+                    .entries = leak->entries,
+                    .bytes = copy_of(leak->bytes, count),
+                    .entry_counts = copy_of(leak->entry_counts, count)};
+    for (size_t i = 0; i < leak->others.count; i++)
+        HF_PUSH(&copy.others, leak->others.items[i]);
+    return copy;
+}
+
+static subject *find_subjects(hf_scene *scene, const hf_growth *growth, const hf_indexes *shares)
+{
+    size_t count = shares->count;
     subject *subjects = HF_NEW_ZEROED(subject, count);
     for (size_t i = 0; i < count; i++)
-        subjects[i].view = growth->leaks.items[i];
+        subjects[i].view = subjects[i].leak =
+            copy_of_leak(&growth->shares.items[shares->items[i]].holder, growth->count);
     survey(scene, subjects, count);
     bool has_changed = false;
     for (subject *s = subjects; s < subjects + count; s++) {
         hf_hanging hanging = hf_find_true_entries(&s->view, scene, s->entries);
         if (hanging == HF_HANGS_FROM_CONTAINER)
-            move_leak(&growth->leaks.items[s - subjects], &s->view, scene->ledger);
+            move_leak(&s->leak, &s->view, scene->ledger);
         s->is_list = hanging == HF_HANGS_FROM_LIST;
         has_changed |= hanging != HF_HANGS_AS_FOUND;
     }
@@ -99,14 +117,9 @@ static void name_other_holders(hf_finding *f, const hf_ledger *ledger, const hf_
     for (size_t i = 0; i < leak->others.count; i++) {
         uint32_t other = leak->others.items[i];
         bool is_counted = f->holder_count > 1 && hf_likeness(tree, other) == likeness;
-        bool is_other_end = leak->entries == leak->pile &&
-                            tree->parent[other] == tree->parent[leak->pile] &&
-                            hf_frame_class_hash(hf_ledger_frame(ledger, other)) ==
-                                hf_frame_class_hash(hf_ledger_frame(ledger, leak->pile));
         bool is_event =
             hf_is_event_list(tree, other) && tree->parent[other] == tree->parent[leak->pile];
-        if (!is_counted && !is_other_end && !is_event &&
-            hf_ledger_frame(ledger, other).type != HF_FRAME_SCOPE)
+        if (!is_counted && !is_event && hf_ledger_frame(ledger, other).type != HF_FRAME_SCOPE)
             add_other_holder(f, name_of(ledger, hf_culprit_at(ledger, other)));
     }
     uint32_t field = hf_field_frame(tree, leak->pile);
@@ -208,15 +221,11 @@ static char *allocation_sites(const hf_scene *scene, uint32_t pile)
     return sites;
 }
 
-static int64_t *copy_of(const int64_t *values, size_t count)
-{
-    return memcpy(HF_NEW(int64_t, count), values, count * sizeof *values);
-}
-
 /* Searching the source takes a while, and nobody reads that far down a long list. */
-static hf_finding explain(hf_scene *scene, const hf_leak *leak, const subject *s, size_t rank)
+static hf_finding explain(hf_scene *scene, const subject *s, size_t rank)
 {
     enum { MOST_PLACED = 20 };
+    const hf_leak *leak = &s->leak;
     size_t count = scene->ledger->count;
     const int64_t *counts =
         s->is_list ? scene->ledger->objects + s->view.entries * count : leak->entry_counts;
@@ -245,37 +254,24 @@ static void scene_clear(hf_scene *scene)
     hf_nouns_clear(&scene->nouns);
 }
 
-hf_findings hf_explain_leaks(hf_growth *growth, const hf_history *history, const hf_heap *newest,
-                             hf_explain_options options)
+hf_findings hf_explain_shares(const hf_growth *growth, const hf_indexes *shares,
+                              const hf_history *history, const hf_heap *newest, bool shows_strings)
 {
     hf_findings findings = {0};
-    if (!growth->leaks.count)
+    if (!shares->count)
         return findings;
-    hf_fold_consequences(growth, history, newest);
     hf_scene scene = {.heap = newest,
                       .history = history,
                       .ledger = &growth->ledger,
                       .frames = history->node_of[history->count - 1],
                       .first_steps = hf_new_indexes(history->tree->node_count),
                       .sources = hf_sources_new(newest),
-                      .shows_strings = options.shows_strings};
-    subject *subjects = find_subjects(&scene, growth);
-    for (size_t i = 0; i < growth->leaks.count; i++) {
-        hf_leak leak = growth->leaks.items[i];
-        hf_finding finding = explain(&scene, &leak, &subjects[i], findings.count);
-        if (!hf_ignores_holder(options.ignore, history->tree, leak.pile,
-                               hf_text_of(finding.holder))) {
-            growth->leaks.items[findings.count] = leak;
-            HF_PUSH(&findings, finding);
-            continue;
-        }
-        HF_PUSH(&growth->ignored, leak.pile);
-        if (options.ignored_holders)
-            HF_PUSH(options.ignored_holders, hf_format("%s", finding.holder));
-        hf_finding_clear(&finding);
-        hf_leak_clear(&leak);
+                      .shows_strings = shows_strings};
+    subject *subjects = find_subjects(&scene, growth, shares);
+    for (size_t i = 0; i < shares->count; i++) {
+        HF_PUSH(&findings, explain(&scene, &subjects[i], i));
+        hf_leak_clear(&subjects[i].leak);
     }
-    growth->leaks.count = findings.count;
     hf_free(subjects);
     scene_clear(&scene);
     return findings;

@@ -4,21 +4,14 @@
 
 #include "heapsnap/heap.h"
 #include "heapsnap/leaks/finding.h"
-#include "heapsnap/leaks/leaks.h"
-
-typedef struct {
-    hf_ignore_list ignore; /* is asked about each finding's holder */
-    bool shows_strings;
-    hf_names *ignored_holders; /* is given those that it matched; may be NULL */
-} hf_explain_options;
+#include "heapsnap/leaks/growth.h"
 
 /*
- * Leaves in `growth` one leak for each finding, in the same order: consequences are folded into
- * their cause, and what is ignored is dropped. `newest` has its owners, and need not outlive the
- * result.
+ * One finding for each of these shares, in the same order. It changes no decision. `newest` has its
+ * owners, and need not outlive the result.
  */
-hf_findings hf_explain_leaks(hf_growth *growth, const hf_history *history, const hf_heap *newest,
-                             hf_explain_options options);
+hf_findings hf_explain_shares(const hf_growth *growth, const hf_indexes *shares,
+                              const hf_history *history, const hf_heap *newest, bool shows_strings);
 
 /*
  * A finding that has only the declaration of the holder with this id, if that is known. The heap

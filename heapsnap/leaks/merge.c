@@ -1,5 +1,7 @@
 #include "heapsnap/leaks/merge.h"
 
+#include "heapsnap/leaks/rows.h"
+
 static hf_frame frame_at(const hf_profile *tree, uint32_t node)
 {
     return hf_profile_node_frame(tree, node);
@@ -74,15 +76,6 @@ static bool is_library_object(hf_frame frame)
     return frame.kind != HF_KIND_GROUP && frame.kind != HF_KIND_SCOPE && hf_is_in_library(frame);
 }
 
-static bool are_ends_of_one_list(const hf_profile *tree, const hf_leak *a, const hf_leak *b)
-{
-    if (a->entries != a->pile || b->entries != b->pile || !have_like_entries(tree, a, b))
-        return false;
-    hf_frame above = frame_at(tree, common_ancestor(tree, a->pile, b->pile));
-    return above.kind != HF_KIND_GROUP ||
-           (above.file.length && frame_at(tree, a->pile).file.length);
-}
-
 static bool are_same_markup(const hf_profile *tree, const hf_leak *a, const hf_leak *b)
 {
     return frame_at(tree, a->pile).kind == HF_KIND_DOM &&
@@ -105,52 +98,50 @@ static bool are_in_one_library(const hf_profile *tree, const hf_leak *a, const h
 
 void hf_absorb_leak(hf_leak *into, hf_leak *leak, size_t snapshot_count)
 {
-    for (size_t i = 0; i < snapshot_count; i++)
-        into->bytes[i] += leak->bytes[i];
+    hf_add_values(into->bytes, leak->bytes, snapshot_count);
     HF_PUSH(&into->others, leak->pile);
     for (size_t i = 0; i < leak->others.count; i++)
         HF_PUSH(&into->others, leak->others.items[i]);
     hf_leak_clear(leak);
-    *leak = (hf_leak){0};
 }
 
 static void absorb_if_one_cause(const hf_ledger *ledger, hf_leak *into, hf_leak *leak)
 {
     const hf_profile *tree = ledger->tree;
     bool is_markup = are_same_markup(tree, into, leak);
-    bool adds_entries = !is_markup && (are_like_holders(tree, into, leak) ||
-                                       are_ends_of_one_list(tree, into, leak));
-    for (size_t i = 0; adds_entries && i < ledger->count; i++)
-        into->entry_counts[i] += leak->entry_counts[i];
+    bool adds_entries = !is_markup && are_like_holders(tree, into, leak);
+    if (adds_entries) {
+        hf_add_values(into->entry_counts, leak->entry_counts, ledger->count);
+        hf_add_values(into->lasting_counts, leak->lasting_counts, ledger->count);
+    }
     if (adds_entries || is_markup || are_in_one_library(tree, into, leak))
         hf_absorb_leak(into, leak, ledger->count);
 }
 
-static int by_gain(const void *context, uint32_t a, uint32_t b)
+/* Drops the leaks that were absorbed, and sorts the rest by bytes gained. */
+static void sort_leaks(hf_leaks *leaks, size_t snapshot_count)
 {
-    const hf_growth *growth = context;
-    return HF_ORDER(hf_gain(growth->leaks.items[b].bytes, growth->ledger.count),
-                    hf_gain(growth->leaks.items[a].bytes, growth->ledger.count));
-}
-
-void hf_settle_leaks(hf_growth *growth)
-{
+    int64_t *gains = HF_NEW(int64_t, leaks->count);
     size_t kept = 0;
-    for (size_t i = 0; i < growth->leaks.count; i++)
-        if (growth->leaks.items[i].bytes)
-            growth->leaks.items[kept++] = growth->leaks.items[i];
-    growth->leaks.count = kept;
-    HF_SORT_ARRAY(&growth->leaks, by_gain, growth);
+    for (size_t i = 0; i < leaks->count; i++) {
+        if (!leaks->items[i].bytes)
+            continue;
+        gains[kept] = hf_gain(leaks->items[i].bytes, snapshot_count);
+        leaks->items[kept++] = leaks->items[i];
+    }
+    leaks->count = kept;
+    HF_SORT_ARRAY(leaks, hf_largest_first, gains);
+    hf_free(gains);
 }
 
-void hf_merge_leaks(hf_growth *growth)
+void hf_merge_leaks(hf_leaks *leaks, const hf_ledger *ledger)
 {
     enum { MOST_COMPARED = 200 };
-    hf_settle_leaks(growth);
-    hf_leak *leaks = growth->leaks.items;
-    for (size_t i = 0; i < growth->leaks.count; i++)
-        for (size_t j = 0; j < HF_MIN(i, MOST_COMPARED) && leaks[i].bytes; j++)
-            if (leaks[j].bytes)
-                absorb_if_one_cause(&growth->ledger, &leaks[j], &leaks[i]);
-    hf_settle_leaks(growth);
+    sort_leaks(leaks, ledger->count);
+    hf_leak *all = leaks->items;
+    for (size_t i = 0; i < leaks->count; i++)
+        for (size_t j = 0; j < HF_MIN(i, MOST_COMPARED) && all[i].bytes; j++)
+            if (all[j].bytes)
+                absorb_if_one_cause(ledger, &all[j], &all[i]);
+    sort_leaks(leaks, ledger->count);
 }

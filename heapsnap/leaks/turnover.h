@@ -4,18 +4,15 @@
 
 #include "base/bits.h"
 #include "heapsnap/compare/history.h"
+#include "heapsnap/verdict/policy.h"
+
+/* The frames of which hf_turns_over holds, and all below them. The caller frees the result. */
+hf_bits *hf_find_turnover(const hf_history *history, const hf_policy *policy);
 
 /*
- * The frames that are work in flight or a batch: their entries vary in number, and none stays.
- * There are none where ids tell no age. The caller frees the result.
+ * The frames of which hf_leaves_residue holds, all below them, and the collections that have them.
+ * NULL if there are none. The caller frees the result.
  */
-hf_bits *hf_find_passing(const hf_history *history);
-
-/*
- * Where a few entries of each interval stay for good among many that do not, as when an error path
- * forgets to remove its request, the many drown them. There, this makes each earlier snapshot count
- * only what is still in the newest. Returns the frames that it changed, for the caller to free.
- */
-hf_bits *hf_sift_history(hf_history *history);
+hf_bits *hf_find_residue(const hf_history *history, const hf_policy *policy);
 
 #endif

@@ -1,5 +1,6 @@
 #include "heapsnap/owners/tree.h"
 
+#include "heapsnap/owners/lists.h"
 #include "heapsnap/owners/nouns.h"
 
 enum { DEEPEST = 64, MOST_CHILDREN = 10000 };
@@ -29,6 +30,7 @@ typedef struct {
     hf_map label_numbers; /* by slot and noun */
     hf_map placements;    /* by holder's place and label */
     hf_map settled;       /* by node: the place of what is in the page */
+    hf_list_walker lists;
     hf_nouns nouns;
     hf_slot_cache slots;
     hf_sink text;
@@ -147,7 +149,36 @@ static bool is_one_name_too_many(const builder *b, uint32_t holder, hf_slot slot
     return known == HF_NONE || !hf_map_has(&b->placements, hf_pair(holder, known));
 }
 
-static uint32_t place_under(builder *b, uint32_t holder, hf_slot slot, uint32_t node)
+static uint32_t holder_of_links(const builder *b, uint32_t at, uint32_t noun)
+{
+    while (noun_at(b, at) == noun)
+        at = b->out.profile->parent[at];
+    return at;
+}
+
+/*
+ * A list that is reached from both ends would be two halves, whose links change sides as it grows.
+ * So a link joins the frame that the list has at its other end. An end with a name of its own, such
+ * as `tail`, keeps its one link. Returns that frame, or HF_NONE.
+ */
+static uint32_t join_other_end(builder *b, uint32_t holder, uint32_t label_number, uint32_t edge)
+{
+    uint32_t other =
+        b->as_dominators || edge == HF_NONE ? HF_NONE : hf_frame_along_list(&b->lists, edge);
+    uint32_t noun = b->labels.items[label_number].noun;
+    if (other == HF_NONE || other == holder || noun_at(b, other) != noun ||
+        holder_of_links(b, other, noun) != holder_of_links(b, holder, noun))
+        return HF_NONE;
+    /* Until one end has repeated, it may be only the way in, as `head` is to plain objects. */
+    if (noun_at(b, holder) == noun && !b->out.profile->notes[other].recursive)
+        return HF_NONE;
+    hf_map_put(&b->placements, hf_pair(other, label_number), other);
+    return other;
+}
+
+/* `edge` leads to the node from its holder, or is HF_NONE. */
+static uint32_t place_by_edge(builder *b, uint32_t holder, hf_slot slot, uint32_t node,
+                              uint32_t edge)
 {
     uint32_t noun = hf_noun_of(&b->nouns, b->program, node);
     if (is_one_name_too_many(b, holder, slot, noun))
@@ -156,13 +187,20 @@ static uint32_t place_under(builder *b, uint32_t holder, hf_slot slot, uint32_t 
     uint32_t found = hf_map_index(&b->placements, hf_pair(holder, number));
     if (found != HF_NONE)
         return found;
-    found = repeated_ancestor(b, holder, number);
+    found = join_other_end(b, holder, number, edge);
+    if (found == HF_NONE)
+        found = repeated_ancestor(b, holder, number);
     if (found == HF_NONE)
         found = add_place(b, holder, b->labels.items[number].frame, number);
     else if (!has_colour(b, found, HF_KIND_ENGINE))
         b->out.profile->notes[found].recursive = true;
     hf_map_put(&b->placements, hf_pair(holder, number), found);
     return found;
+}
+
+static uint32_t place_under(builder *b, uint32_t holder, hf_slot slot, uint32_t node)
+{
+    return place_by_edge(b, holder, slot, node, HF_NONE);
 }
 
 /* Counts the node among those that its frame names. */
@@ -312,7 +350,9 @@ static uint32_t place_value(builder *b, uint32_t holder, uint32_t index)
         program->roles[parent] == HF_ROLE_ROOT && hf_node_is_string(program->graph, step.node);
     if (!stands_alone && hf_is_part_of_holder(program, step.node, slot))
         return holder;
-    return name(b, place_under(b, holder, slot, step.node), step.node);
+    return name(
+        b, place_by_edge(b, holder, slot, step.node, step.parent == HF_NONE ? HF_NONE : step.edge),
+        step.node);
 }
 
 /* A bundle's variables share a scope, but each goes under its own file. */
@@ -373,10 +413,8 @@ static void place_all(builder *b)
             __builtin_prefetch(&graph->edge[ahead.edge]);
             __builtin_prefetch(&graph->edge_name[ahead.edge]);
         }
-        b->place_of[i] = place_step(b, i);
+        b->out.frame_of[steps[i].node] = b->place_of[i] = place_step(b, i);
     }
-    for (uint32_t i = 0; i < b->reach->count; i++)
-        b->out.frame_of[steps[i].node] = b->place_of[i];
 }
 
 static void weigh(builder *b)
@@ -398,9 +436,10 @@ hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
     builder b = {.reach = reach,
                  .program = reach->program,
                  .as_dominators = as_dominators,
-                 .out = {hf_profile_new(), HF_NEW(uint32_t, reach->count),
-                         hf_bits_new(reach->count), reach->program->graph},
+                 .out = {hf_profile_new(), hf_new_indexes(reach->count), hf_bits_new(reach->count),
+                         reach->program->graph},
                  .place_of = HF_NEW(uint32_t, reach->count)};
+    b.lists = (hf_list_walker){reach->program->graph, b.out.frame_of, 2 * reach->count};
     hf_profile_enable_notes(b.out.profile);
     b.out.profile->caveat =
         as_dominators

@@ -42,33 +42,29 @@ static bool is_many(const hf_profile *tree, uint32_t node)
            HF_MAX(tree->notes[tree->parent[node]].object_count, 1);
 }
 
-/* With those of its class in the frames beside it. */
+/* With those of its class in the frames beside it, such as a list's tail, but no other list. */
 static int64_t count_with_siblings(const finder *f, uint32_t node)
 {
     uint64_t class = hf_frame_class_hash(hf_profile_node_frame(f->tree, node));
     const hf_children *children = &f->ledger.children;
     uint32_t parent = f->tree->parent[node];
     int64_t count = 0;
-    for (uint32_t at = children->first[parent]; at < children->first[parent + 1]; at++)
-        if (hf_frame_class_hash(hf_profile_node_frame(f->tree, children->nodes[at])) == class)
-            count += f->tree->notes[children->nodes[at]].object_count;
+    for (uint32_t at = children->first[parent]; at < children->first[parent + 1]; at++) {
+        uint32_t sibling = children->nodes[at];
+        hf_frame frame = hf_profile_node_frame(f->tree, sibling);
+        bool is_other_list =
+            sibling != node && !is_entry(frame) && f->tree->notes[sibling].recursive;
+        if (!is_other_list && hf_frame_class_hash(frame) == class)
+            count += f->tree->notes[sibling].object_count;
+    }
     return count;
-}
-
-/* A doubly linked list is reached from both ends, and each gets half of its links. */
-static bool is_half_of_list(const finder *f, uint32_t node)
-{
-    return f->tree->notes[node].recursive && f->totals[node] >= f->least_bytes / 4 &&
-           hf_profile_node_frame(f->tree, node).slot == HF_SLOT_PROPERTY &&
-           count_with_siblings(f, node) > (int64_t)f->tree->notes[node].object_count / 2 * 3;
 }
 
 /* A list's links, and what closures or native code hold, have no container but their own frame. */
 static void count_entries(finder *f)
 {
     for (uint32_t node = 1; node < f->tree->node_count; node++) {
-        bool is_contents =
-            is_entry(hf_profile_node_frame(f->tree, node)) || is_half_of_list(f, node);
+        bool is_contents = is_entry(hf_profile_node_frame(f->tree, node));
         if (!is_contents && !is_many(f->tree, node))
             continue;
         uint32_t holder = is_contents ? f->tree->parent[node] : node;
@@ -96,7 +92,7 @@ static bool is_heavy(const finder *f, uint32_t node)
 static bool is_shared(const finder *f, uint32_t node)
 {
     enum { LEAST_SHARE = 16 };
-    bool is_list = f->entries[node] == node || is_half_of_list(f, f->entries[node]);
+    bool is_list = f->entries[node] == node;
     return !is_list && f->tree->notes[node].object_count &&
            f->tree->notes[node].retained_bytes < f->totals[node] / LEAST_SHARE;
 }
@@ -272,8 +268,8 @@ static void add_row(hf_table *table, const finder *f, uint32_t pile)
     if (has_entries)
         add_callback(&path, &location, f, pile);
     uint32_t counted = has_entries ? f->entries[pile] : pile;
-    int64_t count =
-        counted == pile ? f->tree->notes[pile].object_count : count_with_siblings(f, counted);
+    bool is_alone = counted == pile && !f->tree->notes[pile].recursive;
+    int64_t count = is_alone ? f->tree->notes[pile].object_count : count_with_siblings(f, counted);
     hf_sink_printf(&contents, "%s × ", hf_count_text(count).text);
     hf_frame_write_class(&contents, hf_profile_node_frame(f->tree, counted));
     hf_table_add(table,

@@ -1,7 +1,8 @@
 #include "heapsnap/series/holder_diff.h"
 
 #include "base/sort.h"
-#include "heapsnap/leaks/leaks.h"
+#include "heapsnap/blame/blame.h"
+#include "heapsnap/leaks/rows.h"
 #include "heapsnap/owners/labels.h"
 #include "heapsnap/owners/nouns.h"
 
@@ -70,14 +71,37 @@ static void add_row(hf_table *table, const hf_ledger *ledger, uint32_t node, con
     hf_sink_free(&path);
 }
 
+/* The frames of the program's data. What is compiled code is added to `code_bytes`. */
+static hf_bits *find_data(int64_t *code_bytes, const hf_history *history)
+{
+    const hf_profile *tree = history->tree;
+    hf_bits *data = hf_bits_new(tree->node_count);
+    hf_bits *code = hf_bits_new(tree->node_count);
+    hf_bits_add(data, HF_ROOT);
+    for (uint32_t node = 1; node < tree->node_count; node++) {
+        hf_frame frame = hf_profile_node_frame(tree, node);
+        bool is_in_data = hf_bits_has(data, tree->parent[node]);
+        if (hf_bits_has(code, tree->parent[node]) || (is_in_data && hf_is_code_frame(frame))) {
+            hf_bits_add(code, node);
+            hf_add_values(code_bytes, history->bytes + node * history->count, history->count);
+        } else if (is_in_data && !hf_is_bound_by(hf_known_case_of(frame), HF_BOUND_ALWAYS)) {
+            hf_bits_add(data, node);
+        }
+    }
+    hf_free(code);
+    return data;
+}
+
 hf_table *hf_holder_diff_table(const hf_history *history, size_t limit)
 {
-    hf_growth growth = hf_find_leaks(history, (hf_leak_options){.floor_bytes = INT64_MAX / 16});
+    int64_t code_bytes[2] = {0};
+    hf_bits *data = find_data(code_bytes, history);
+    int64_t *data_bytes = hf_bytes_in(history, data);
+    hf_ledger ledger = hf_ledger_new(history->tree, history->count, data_bytes, history->objects);
     size_t cell_count = 2 * (size_t)history->tree->node_count;
-    int64_t *bytes =
-        memcpy(HF_NEW(int64_t, cell_count), growth.data_bytes, cell_count * sizeof *bytes);
-    hf_indexes changed = find_changed(&growth.ledger, bytes);
-    memcpy(bytes, growth.code_bytes, 2 * sizeof *bytes); /* the root's place stands for the code */
+    int64_t *bytes = memcpy(HF_NEW(int64_t, cell_count), data_bytes, cell_count * sizeof *bytes);
+    hf_indexes changed = find_changed(&ledger, bytes);
+    memcpy(bytes, code_bytes, 2 * sizeof *bytes); /* the root's place stands for the code */
     if (movement(bytes, HF_ROOT))
         HF_PUSH(&changed, HF_ROOT);
 
@@ -85,9 +109,11 @@ hf_table *hf_holder_diff_table(const hf_history *history, size_t limit)
     table->omitted_count = changed.count - HF_MIN(changed.count, limit);
     hf_sort_top(&changed, limit, by_movement, bytes);
     for (size_t i = 0; i < changed.count; i++)
-        add_row(table, &growth.ledger, changed.items[i], bytes + 2 * (size_t)changed.items[i]);
+        add_row(table, &ledger, changed.items[i], bytes + 2 * (size_t)changed.items[i]);
     hf_free(bytes);
     hf_free(changed.items);
-    hf_growth_clear(&growth);
+    hf_ledger_clear(&ledger);
+    hf_free(data_bytes);
+    hf_free(data);
     return table;
 }

@@ -4,9 +4,11 @@
 
 static int64_t worst_gain(const hf_series *series)
 {
-    if (series->growth.leaks.count)
-        return hf_gain(series->growth.leaks.items[0].bytes, series->count);
-    return series->native.trend == HF_NATIVE_GROWING ? series->native.unexplained_bytes : 0;
+    int64_t gain = series->native.trend == HF_NATIVE_GROWING ? series->native.unexplained_bytes : 0;
+    if (hf_is_finding(series->growth.unexplained))
+        gain = HF_MAX(gain, hf_gain(series->growth.unexplained_bytes, series->count));
+    return series->findings.count ? HF_MAX(gain, hf_share_gain(hf_share_of_finding(series, 0)))
+                                  : gain;
 }
 
 static int worst_first(const void *context, uint32_t i, uint32_t j)
@@ -46,6 +48,7 @@ static void judge_process(hf_judgement *judgement, char *const *logs, size_t ind
         series->native.trend = HF_NATIVE_IGNORED;
     else
         series->native_finding = hf_explain_native(&series->native, &series->history);
+    series->native_finding.seconds = options->seconds;
 }
 
 static void judge_processes(hf_judgement *judgement, const hf_judge_options *options,

@@ -2,14 +2,13 @@
 
 #include "base/phase.h"
 #include "heapsnap/compare/survival.h"
-#include "heapsnap/leaks/per_call.h"
-#include "heapsnap/leaks/turnover.h"
 
 static void take_snapshots(hf_series *series, hf_sequence *sequence)
 {
     size_t count = series->count = sequence->snapshots.count;
     series->paths = HF_NEW(const char *, count);
     series->total_bytes = HF_NEW(int64_t, count);
+    series->native_bytes = HF_NEW(int64_t, count);
     series->owners = HF_NEW(hf_profile *, count);
     if (hf_is_dated(sequence))
         series->last_ids = HF_NEW(uint64_t, count);
@@ -17,11 +16,89 @@ static void take_snapshots(hf_series *series, hf_sequence *sequence)
         hf_digest *digest = &sequence->snapshots.items[i];
         series->paths[i] = digest->path;
         series->total_bytes[i] = digest->total_bytes;
+        series->native_bytes[i] = digest->native_bytes;
         if (series->last_ids)
             series->last_ids[i] = digest->fingerprint.last_id;
         series->owners[i] = i + 1 < count ? digest->owners : series->newest->owners.profile;
         digest->owners = i + 1 < count ? NULL : digest->owners;
     }
+}
+
+/* An explanation only reports facts. They become evidence here, and the classifier weighs them. */
+static void add_evidence(hf_series *series, size_t index, const hf_judge_options *options)
+{
+    const hf_finding *finding = &series->findings.items[index];
+    hf_share *share = &series->growth.shares.items[series->finding_shares.items[index]];
+    if (!share->name)
+        share->name = hf_format("%s", finding->holder);
+    share->evidence.is_ignored = hf_ignores_holder(options->ignore, series->history.tree,
+                                                   finding->pile, hf_text_of(finding->holder));
+    const hf_known_case *known = options->is_test && finding->grows_at.path && !share->is_claimed
+                                     ? hf_known_case_of_writer(hf_text_of(finding->grows_at.path))
+                                     : NULL;
+    if (known)
+        share->evidence.known = known;
+}
+
+static void drop_dismissed(hf_series *series)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < series->findings.count; i++) {
+        if (hf_is_finding(hf_share_of_finding(series, i)->decision)) {
+            series->finding_shares.items[kept] = series->finding_shares.items[i];
+            series->findings.items[kept++] = series->findings.items[i];
+        } else {
+            hf_finding_clear(&series->findings.items[i]);
+        }
+    }
+    series->findings.count = series->finding_shares.count = kept;
+}
+
+static int larger_share_first(const void *context, uint32_t a, uint32_t b)
+{
+    const hf_share *shares = context;
+    return HF_ORDER(hf_share_gain(&shares[b]), hf_share_gain(&shares[a]));
+}
+
+static int larger_finding_first(const void *series, uint32_t a, uint32_t b)
+{
+    return HF_ORDER(hf_share_gain(hf_share_of_finding(series, b)),
+                    hf_share_gain(hf_share_of_finding(series, a)));
+}
+
+/* Returns whether there were any. A share is explained once at most. */
+static bool explain_new_findings(hf_series *series, const hf_judge_options *options)
+{
+    const hf_growth *growth = &series->growth;
+    hf_indexes shares = {0};
+    for (uint32_t i = 0; i < growth->shares.count; i++)
+        if (hf_is_finding(growth->shares.items[i].decision) && !growth->shares.items[i].name)
+            HF_PUSH(&shares, i);
+    hf_sort(shares.items, shares.count, larger_share_first, growth->shares.items);
+    hf_findings found = hf_explain_shares(growth, &shares, &series->history, series->newest,
+                                          options->shows_strings);
+    for (size_t i = 0; i < found.count; i++) {
+        found.items[i].calls = options->calls;
+        found.items[i].seconds = options->seconds;
+        HF_PUSH(&series->findings, found.items[i]);
+        HF_PUSH(&series->finding_shares, shares.items[i]);
+    }
+    hf_free(found.items);
+    hf_free(shares.items);
+    return found.count > 0;
+}
+
+void hf_series_review(hf_series *series, const hf_judge_options *options)
+{
+    do {
+        for (size_t i = 0; i < series->findings.count; i++)
+            add_evidence(series, i, options);
+        hf_decide_growth(&series->growth);
+        drop_dismissed(series);
+    } while (explain_new_findings(series, options));
+    HF_SORT_ARRAY(&series->findings, larger_finding_first, series);
+    hf_sort(series->finding_shares.items, series->finding_shares.count, larger_share_first,
+            series->growth.shares.items);
 }
 
 hf_status hf_series_judge(hf_series *out, hf_sequence *sequence, const hf_judge_options *options,
@@ -41,25 +118,21 @@ hf_status hf_series_judge(hf_series *out, hf_sequence *sequence, const hf_judge_
     take_snapshots(out, sequence);
 
     hf_phase phase = hf_phase_begin("comparing");
-    out->floor_bytes =
-        options->floor_bytes < 0 ? hf_noise_floor(out->total_bytes[0]) : options->floor_bytes;
     out->history = hf_history_new(out->owners, out->count, out->same_process);
     for (size_t i = 0; i < out->count; i++)
         hf_history_leave_out(&out->history, i, &sequence->snapshots.items[i].spare_room);
     if (out->last_ids)
         hf_history_add_survival(&out->history, out->newest, out->last_ids, &newest[-1].aged);
-    out->sifted = hf_sift_history(&out->history);
-    hf_leak_options leak_options = {.floor_bytes = out->floor_bytes, .ignore = options->ignore};
     out->calls = options->calls;
-    out->growth = hf_find_leaks_per_call(&out->history, leak_options, out->calls);
-    out->findings =
-        hf_explain_leaks(&out->growth, &out->history, out->newest,
-                         (hf_explain_options){.ignore = options->ignore,
-                                              .shows_strings = options->shows_strings,
-                                              .ignored_holders = &out->ignored_holders});
-    for (size_t i = 0; i < out->findings.count; i++)
-        out->findings.items[i].calls = out->calls;
-    out->dismissed = hf_find_dismissed(&out->history, &out->growth, leak_options);
+    hf_growth_options growth = {.policy = hf_policy_for(out->total_bytes[0], options->floor_bytes),
+                                .ignore = options->ignore,
+                                .calls = options->calls,
+                                .seconds = options->seconds,
+                                .is_test = options->is_test,
+                                .total_bytes = out->total_bytes,
+                                .newest = out->newest};
+    out->growth = hf_split_growth(&out->history, &growth);
+    hf_series_review(out, options);
     hf_phase_end(phase);
     return HF_OK;
 }
@@ -78,13 +151,12 @@ void hf_series_clear(hf_series *series)
     for (size_t i = 0; i < series->count; i++)
         hf_profile_free(series->owners[i]);
     hf_findings_clear(&series->findings);
-    hf_free(series->sifted);
+    hf_free(series->finding_shares.items);
     hf_free(series->paths);
     hf_free(series->total_bytes);
+    hf_free(series->native_bytes);
     hf_free(series->last_ids);
     hf_free(series->owners);
-    hf_names_clear(&series->ignored_holders);
-    hf_dismissals_clear(&series->dismissed);
     hf_growth_clear(&series->growth);
     hf_history_clear(&series->history);
     hf_free(series->memory.items);
@@ -93,59 +165,43 @@ void hf_series_clear(hf_series *series)
     *series = (hf_series){0};
 }
 
-bool hf_leak_is_doubtful(const hf_series *series, const hf_leak *leak)
-{
-    if (leak->entries == HF_NONE)
-        return false;
-    if (hf_bits_has(series->sifted, leak->entries))
-        return series->count == 3; /* only one interval's entries are known to have stayed */
-    return hf_has_begun_to_evict(&series->history, leak->entries) ||
-           hf_has_all_but_stopped(&series->history, leak->entries);
-}
-
 hf_series_verdict hf_series_verdict_of(const hf_series *series)
 {
-    for (size_t i = 0; i < series->growth.leaks.count && series->count > 2; i++)
-        if (!hf_leak_is_doubtful(series, &series->growth.leaks.items[i]))
+    for (size_t i = 0; i < series->findings.count; i++)
+        if (hf_class_of_rule(hf_share_of_finding(series, i)->decision.rule) == HF_GROWTH_LEAK)
             return HF_SERIES_LEAK;
-    bool grew = series->growth.leaks.count || series->native.trend == HF_NATIVE_GROWING;
-    return grew ? HF_SERIES_SUSPECT : HF_SERIES_CLEAN;
-}
-
-static bool may_become_a_leak(const hf_series *series, const hf_dismissal *row)
-{
-    size_t count = series->count;
-    switch (row->reason) {
-    case HF_DISMISSED_UNDER_FLOOR:
-        return hf_gain(row->bytes, count) >= series->floor_bytes / 2;
-    case HF_DISMISSED_PASSING:
-        return hf_trend_of(row->bytes, count, series->floor_bytes) == HF_TREND_STEADY;
-    case HF_DISMISSED_SLOWED:
-    case HF_DISMISSED_LEVELLED_OFF:
-    case HF_DISMISSED_GREW_ONCE:
-    case HF_DISMISSED_PARTS_GREW_ONCE: /* until two intervals have been quiet */
-        return row->bytes[count - 1] - row->bytes[count - 3] >= series->floor_bytes;
-    default:
-        return false;
-    }
+    bool has_doubt = series->findings.count || hf_is_finding(series->growth.unexplained) ||
+                     series->native.trend == HF_NATIVE_GROWING;
+    return has_doubt ? HF_SERIES_SUSPECT : HF_SERIES_CLEAN;
 }
 
 bool hf_series_is_settled(const hf_series *series)
 {
-    if (series->count == 2)
+    /* One interval shows little, unless the work is known to have run in it. */
+    if (series->count == 2 && !series->calls)
         return false;
-    for (size_t i = 0; i < series->growth.leaks.count; i++) {
-        const hf_leak *leak = &series->growth.leaks.items[i];
-        double pace = hf_late_pace(leak->bytes, series->count);
-        if (leak->entries != HF_NONE) /* a table that doubles makes the bytes uneven */
-            pace = HF_MAX(pace, hf_late_pace(leak->entry_counts, series->count));
-        if (pace >= 0.5 && !hf_leak_is_doubtful(series, leak))
+    bool has_open_finding = series->growth.unexplained.is_open;
+    for (size_t i = 0; i < series->findings.count; i++) {
+        hf_decision decision = hf_share_of_finding(series, i)->decision;
+        if (hf_class_of_rule(decision.rule) == HF_GROWTH_LEAK && !decision.is_open)
             return true;
+        has_open_finding |= decision.is_open;
     }
-    if (series->growth.leaks.count || series->native.trend == HF_NATIVE_SLIGHT)
+    if (has_open_finding || series->native.trend == HF_NATIVE_SLIGHT)
         return false;
-    for (size_t i = 0; i < series->dismissed.count; i++)
-        if (may_become_a_leak(series, &series->dismissed.items[i]))
+    for (size_t i = 0; i < series->growth.shares.count; i++)
+        if (series->growth.shares.items[i].decision.is_open)
             return series->native.trend == HF_NATIVE_GROWING;
     return true;
+}
+
+double hf_series_widening(const hf_series *series)
+{
+    double least = 0;
+    for (size_t i = 0; i < series->growth.shares.count; i++) {
+        double widening = series->growth.shares.items[i].decision.widening;
+        if (widening > 0 && (least == 0 || widening < least))
+            least = widening;
+    }
+    return least;
 }

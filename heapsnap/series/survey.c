@@ -61,10 +61,20 @@ static void insert_by_age(hf_sequence *sequence, hf_digest digest)
         drop_heap(&all[i]);
 }
 
+static int64_t count_native_bytes(const hf_graph *graph)
+{
+    uint64_t bytes = graph->extra_native_bytes;
+    for (uint32_t node = 0; node < graph->node_count; node++)
+        if (graph->type[node] == HF_NODE_NATIVE)
+            bytes += hf_wide_get(&graph->size, node);
+    return (int64_t)bytes;
+}
+
 /* Takes over the digest's heap. */
 static void add_snapshot(hf_survey *survey, hf_digest digest, bool is_last, unsigned needs)
 {
     digest.total_bytes = (int64_t)digest.heap->graph->total_bytes;
+    digest.native_bytes = count_native_bytes(digest.heap->graph);
     digest.fingerprint = hf_take_fingerprint(digest.heap->graph);
     hf_sequence *sequence = sequence_of(survey, &digest.fingerprint);
     if (has_copy(sequence, &digest.fingerprint)) {

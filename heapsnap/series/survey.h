@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const char *path;
     int64_t total_bytes;
+    int64_t native_bytes; /* the part of that which is outside V8's own heap */
     hf_fingerprint fingerprint;
     hf_aged aged; /* by the nearest older one that had been read */
     hf_spare_rooms spare_room;

@@ -64,7 +64,7 @@
  * @property {string} [verdict]
  * @property {string} [headline]
  * @property {string[]} [caveats]
- * @property {{holder: string, reason: string, bytes: number[]}[]} [dismissed]
+ * @property {{holder: string, reason: string, bytes: number[], is_minor?: boolean}[]} [dismissed]
  * @property {Series[]} [series] Worst first. The views are of the first.
  * @property {MemorySample[]} [memory]
  * @property {Record<string, number>} [omitted]

@@ -107,7 +107,7 @@ function processTable(series) {
 /** @param {GraphLinks} links */
 function leakCard(links) {
   const { verdict, headline, caveats = [], leaks = [], dismissed = [], series = [] } = report.facts;
-  const excuses = dismissed.map(({ holder, reason, bytes }) => el('li', {}, el('b', {}, holder), `: ${reason} `, el('span', 'quiet', `(${sizesText(bytes)})`)));
+  const excuses = dismissed.filter((row) => !row.is_minor).map(({ holder, reason, bytes }) => el('li', {}, el('b', {}, holder), `: ${reason} `, el('span', 'quiet', `(${sizesText(bytes)})`)));
   return el('section', { className: 'card wide', id: 'leaks' },
     el('h2', {}, `${series.flatMap(({ files }) => files).length} snapshots`),
     el('p', `verdict ${verdict}`, headline),

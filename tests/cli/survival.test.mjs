@@ -84,12 +84,12 @@ const healthy = runProgram(
   ),
 );
 
-test('work in flight, batches, borrowed objects, moves and a full cache are no leak, though load rises', () => {
-  const { dismissed } = json(['leaks', healthy.folder, '--limit', 0]);
-  const passing = dismissed.filter((row) => row.reason.startsWith('work in flight')).map((row) => row.holder);
-  for (const holder of ['waiting', 'batch', 'byId', 'borrowers', 'slow'])
-    assert.ok(passing.some((name) => name.startsWith(holder)), `${holder} is not among ${passing}`);
-  assert.doesNotMatch(run(['leaks', healthy.folder]).stdout, /nothing kept growing/);
+test('borrowed objects, moves and a full cache are no leak, and rising load is only a suspect', () => {
+  const { verdict, settled, leaks, dismissed } = json(['leaks', healthy.folder, '--limit', 0], { status: 1 });
+  assert.deepEqual([verdict, settled], ['suspect', false]);
+  assert.deepEqual(leaks.map((leak) => leak.holder).sort(), ['batch', 'borrowers', 'byId', 'slow', 'waiting']);
+  assert.ok(dismissed.some(({ holder }) => holder === 'moved'));
+  assert.match(run(['leaks', healthy.folder], { status: 1 }).stdout, /no entry outlives an interval[^]*cannot tell rising load from a backlog/);
 });
 
 test('an array that gains nulls is a leak while its store still has room', () => {

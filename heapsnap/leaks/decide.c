@@ -1,0 +1,45 @@
+/* Runs the classifier over the shares of a heap's growth, and adds up what it leaves unexplained.
+ */
+#include "heapsnap/leaks/growth.h"
+#include "heapsnap/leaks/rows.h"
+
+static bool is_unexplained(const hf_share *share)
+{
+    return hf_class_of_rule(share->decision.rule) == HF_GROWTH_UNEXPLAINED;
+}
+
+void hf_decide_growth(hf_growth *growth)
+{
+    size_t count = growth->count;
+    hf_share *shares = growth->shares.items;
+    hf_rivals rivals = {0};
+    memcpy(growth->unexplained_bytes, growth->unshared_bytes, count * sizeof(int64_t));
+    for (size_t i = 0; i < growth->shares.count; i++) {
+        shares[i].decision = hf_classify(&shares[i].evidence, &growth->policy);
+        if (is_unexplained(&shares[i]))
+            hf_add_values(growth->unexplained_bytes, shares[i].holder.bytes, count);
+        if (hf_is_plain_growth(shares[i].decision.rule))
+            rivals.leak_bytes = HF_MAX(rivals.leak_bytes, hf_share_gain(&shares[i]));
+    }
+    hf_evidence_row rest = {.count = count, .bytes.present = growth->unexplained_bytes};
+    growth->unexplained = hf_classify_unexplained(&rest, &growth->policy);
+    if (hf_is_finding(growth->unexplained))
+        rivals.unexplained_bytes = hf_gain(growth->unexplained_bytes, count);
+    for (size_t i = 0; i < growth->shares.count; i++)
+        shares[i].decision =
+            hf_weigh(shares[i].decision, hf_share_gain(&shares[i]), rivals, &growth->policy);
+}
+
+hf_indexes hf_find_unexplained_shares(const hf_growth *growth)
+{
+    hf_indexes found = {0};
+    int64_t *gains = HF_NEW(int64_t, growth->shares.count);
+    for (uint32_t i = 0; i < growth->shares.count; i++) {
+        gains[i] = hf_share_gain(&growth->shares.items[i]);
+        if (growth->shares.items[i].decision.rule == HF_RULE_NO_HOLDER)
+            HF_PUSH(&found, i);
+    }
+    hf_sort(found.items, found.count, hf_largest_first, gains);
+    hf_free(gains);
+    return found;
+}

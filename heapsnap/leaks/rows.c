@@ -1,0 +1,38 @@
+#include "heapsnap/leaks/rows.h"
+
+static hf_amounts amounts_of(const hf_history *history, uint32_t node, const int64_t *present,
+                             const int64_t *lasting)
+{
+    return (hf_amounts){hf_history_row(history, present, node),
+                        hf_is_frame_dated(history, node) ? hf_history_row(history, lasting, node)
+                                                         : NULL};
+}
+
+hf_evidence_row hf_row_of_frame(const hf_history *history, uint32_t node)
+{
+    const hf_survival *survival = &history->survival;
+    hf_frame_kind kind = hf_profile_node_frame(history->tree, node).kind;
+    return (hf_evidence_row){
+        .count = history->count,
+        .bytes = amounts_of(history, node, history->byte_totals, survival->byte_totals),
+        .objects = amounts_of(history, node, history->object_totals, survival->object_totals),
+        .entries = amounts_of(history, node, history->objects, survival->objects),
+        .undated_objects = survival->undated ? survival->undated[node] : 0,
+        .largest_new_bytes = survival->largest_new ? survival->largest_new[node] : 0,
+        .aged_entries = survival->aged ? survival->aged[node] : -1,
+        .is_container = kind == HF_KIND_COLLECTION,
+        .is_vague = kind == HF_KIND_GROUP || kind == HF_KIND_ENGINE,
+    };
+}
+
+int64_t *hf_bytes_in(const hf_history *history, const hf_bits *frames)
+{
+    size_t count = history->count;
+    int64_t *totals = HF_NEW_ZEROED(int64_t, history->tree->node_count * count);
+    for (uint32_t node = history->tree->node_count; node-- > 1;) {
+        if (hf_bits_has(frames, node))
+            hf_add_values(totals + node * count, history->bytes + node * count, count);
+        hf_add_values(totals + history->tree->parent[node] * count, totals + node * count, count);
+    }
+    return totals;
+}
