@@ -24,3 +24,15 @@ function(hf_embed target pattern)
     target_sources(${target} PRIVATE ${source})
   endforeach()
 endfunction()
+
+# Gives a target `const char symbol[]`, which changes whenever a file under the folder does.
+function(hf_digest target symbol folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/digest.cmake)
+  set(source ${PROJECT_BINARY_DIR}/generated/${symbol}.c)
+  add_custom_command(
+    OUTPUT ${source} DEPENDS ${files} ${script}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/${folder} -DOUTPUT=${source}
+            -DSYMBOL=${symbol} -P ${script})
+  target_sources(${target} PRIVATE ${source})
+endfunction()

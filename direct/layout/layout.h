@@ -152,9 +152,14 @@ typedef struct {
 enum { HF_ROOT_VECTOR_LIMIT = 4 };
 
 typedef struct {
-    hf_heap_offset gc_state;    /* 32 bits, which are 0 outside a collection */
-    hf_heap_offset stack_start; /* the high end of the stack of the isolate's thread */
+    hf_heap_offset gc_state; /* 32 bits, which are 0 outside a collection */
     hf_heap_offset roots_start, roots_end;
+
+    /*
+     * The lowest address that the isolate's code may use of its stack. A worker's lies inside the
+     * mapping of its thread's stack. The main thread's may lie below, where nothing is mapped yet.
+     */
+    hf_heap_offset stack_limit;
 
     /* The object caches. Each is the address of its first word, and then that of its end. */
     hf_heap_offset root_vectors[HF_ROOT_VECTOR_LIMIT];
