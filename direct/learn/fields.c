@@ -42,6 +42,7 @@ typedef struct {
     hf_sample *sample;
     hf_poll poll;
     hf_strings names;
+    uint16_t function_context; /* the commonest type of context */
     uint32_t *edge_to;  /* by target: the edge to it from the object at hand */
     uint32_t *pointers; /* by target: how many of that object's words lead to it */
 } election;
@@ -56,18 +57,36 @@ static uint8_t type_in(label l)
     return (uint8_t)(l >> HF_NODE_BITS);
 }
 
-static void vote(election *e, question q, uint32_t choice)
+/* The type that stands for all those that have this word in common. They pool their votes. */
+static uint16_t kin_of(const election *e, uint16_t type, uint16_t word)
 {
+    const hf_instance_types *types = &e->layout->type;
+    if (type > types->proxy && word * HF_WORD_BYTES <= e->layout->at.object.elements)
+        return types->object;
+    if (hf_type_is_in(types->functions, type))
+        return types->functions.first;
+    if (hf_type_is_in(types->contexts, type) && type != types->native_context)
+        return e->function_context;
+    return type;
+}
+
+static uint64_t key_of(const election *e, question q)
+{
+    if (q.topic >= EDGE)
+        q.type = kin_of(e, q.type, q.word);
     uint64_t key;
     memcpy(&key, &q, sizeof key);
-    hf_poll_vote(&e->poll, key, choice);
+    return key;
+}
+
+static void vote(election *e, question q, uint32_t choice)
+{
+    hf_poll_vote(&e->poll, key_of(e, q), choice);
 }
 
 static const hf_poll_result *result_of(const election *e, question q)
 {
-    uint64_t key;
-    memcpy(&key, &q, sizeof key);
-    return hf_poll_result_of(&e->poll, key);
+    return hf_poll_result_of(&e->poll, key_of(e, q));
 }
 
 static uint32_t choice_or(const election *e, question q, uint32_t otherwise)
@@ -225,7 +244,8 @@ static label plain_label(const election *e, uint16_t type)
 
 static bool size_varies(const election *e, uint16_t type)
 {
-    return e->sample->objects[e->sample->of_type[type].items[0]].size_varies;
+    const hf_indexes *nodes = &e->sample->of_type[type];
+    return nodes->count && e->sample->objects[nodes->items[0]].size_varies;
 }
 
 /* The winning edge of a word, unless the word is one of the items that follow a header. */
@@ -243,7 +263,8 @@ static uint8_t tagged_bytes(const election *e, uint16_t type)
     enum { MOST_WORDS_BEFORE_DATA = 8 };
     const hf_type_rule *rule = &e->layout->types[type];
     uint16_t last_pointer = 0;
-    for (uint16_t word = 1; word < MOST_WORDS_BEFORE_DATA; word++)
+    uint8_t header_words = rule->size.header_bytes / HF_WORD_BYTES;
+    for (uint16_t word = 1; word < (header_words ? header_words : MOST_WORDS_BEFORE_DATA); word++)
         last_pointer = result_of(e, (question){EDGE, type, word, 0}) ? word : last_pointer;
 
     int32_t doubles = -1, code = -1;
@@ -296,7 +317,8 @@ static void write_exception(election *e, question q, label edge)
     const hf_poll_result *usual = edge_of_field(e, q.type, q.word);
     const hf_poll_result *tag = result_of(e, (question){TAG, q.type, q.word, q.target_type});
     bool has_tag = has_share(tag, TAG_PERCENT) && tag->choice != plain_label(e, q.target_type);
-    if (!usual || (edge == usual->choice && !has_tag))
+    if (!usual || q.word >= e->layout->types[q.type].field_count ||
+        (edge == usual->choice && !has_tag))
         return;
     uint16_t added = add_rule(e, (hf_field_rule){
                                      .edge_type = type_in(edge),
@@ -317,10 +339,10 @@ static void write_unseen_type(election *e, uint16_t type)
 {
     const hf_instance_types *types = &e->layout->type;
     hf_type_rule *rule = &e->layout->types[type];
-    if (type > types->proxy) {
-        bool is_function = hf_type_is_in(types->functions, type);
-        *rule = e->layout->types[is_function ? types->functions.first : types->object];
-        rule->is_known = is_function;
+    uint16_t kin = kin_of(e, type, MOST_FIELDS);
+    if (kin != type || type > types->proxy) {
+        *rule = e->layout->types[kin != type ? kin : types->object];
+        rule->is_known = kin != type;
         return;
     }
     rule->item_edge = HF_EDGE_HIDDEN;
@@ -332,6 +354,18 @@ static void write_unseen_type(election *e, uint16_t type)
     rule->is_known = true;
     rule->node_type = HF_NODE_STRING;
     rule->tagged_bytes = type & 1 ? 0 : HF_WORD_BYTES;
+}
+
+static void share_exceptions(election *e, uint16_t type)
+{
+    hf_layout *layout = e->layout;
+    const hf_type_rule *rule = &layout->types[type];
+    for (uint16_t word = 0; word < rule->field_count; word++) {
+        const hf_type_rule *kin = &layout->types[kin_of(e, type, word)];
+        if (word < kin->field_count)
+            layout->fields[rule->first_field + word].exception =
+                layout->fields[kin->first_field + word].exception;
+    }
 }
 
 static void write_rules(election *e)
@@ -347,9 +381,21 @@ static void write_rules(election *e)
         if (q.topic == EDGE_TO_TYPE)
             write_exception(e, q, e->poll.results.items[i].choice);
     }
-    for (uint16_t type = 0; type < HF_TYPE_LIMIT; type++)
-        if (!of_type[type].count)
+    for (uint16_t type = 0; type < HF_TYPE_LIMIT && !e->lesson->unknown; type++) {
+        if (of_type[type].count)
+            share_exceptions(e, type);
+        else
             write_unseen_type(e, type);
+    }
+}
+
+static uint16_t commonest_of(const hf_sample *sample, hf_type_range range)
+{
+    uint16_t commonest = range.first;
+    for (uint16_t type = range.first; type <= range.last; type++)
+        if (sample->of_type[type].count > sample->of_type[commonest].count)
+            commonest = type;
+    return commonest;
 }
 
 void hf_learn_fields(hf_lesson *lesson)
@@ -359,6 +405,7 @@ void hf_learn_fields(hf_lesson *lesson)
         .lesson = lesson,
         .layout = lesson->layout,
         .sample = &lesson->sample,
+        .function_context = commonest_of(&lesson->sample, lesson->layout->type.contexts),
         .edge_to = hf_new_indexes(node_count),
         .pointers = HF_NEW_ZEROED(uint32_t, node_count),
     };

@@ -98,7 +98,7 @@ function containersOf(n) {
   }
   delete dictionary.gone;
   return [
-    [list, wide, dictionary, sparse, new Array(n).fill(0.5), 7n ** BigInt(n * 20)],
+    [list, wide, dictionary, sparse, new Array(n).fill(0.5), (-7n) ** BigInt(n * 21)],
     [new Map(pairs), new Set(list), new WeakMap(pairs), new WeakSet(list)],
     [new ArrayBuffer(100 + n), new SharedArrayBuffer(n), new DataView(new ArrayBuffer(n))],
     [new Uint8Array(n), new Float64Array(100 + n)],
@@ -152,8 +152,16 @@ function othersOf(n) {
   return [lesson, token, registry, new WeakRef(lesson), new Proxy({}, {}), new Date(), new Error(`e${n}`)];
 }
 
-// A module that exports one function, which does nothing.
-const WASM = '0061736d01000000010401600000030201000503010001070501016600000a040102000b';
+/**
+ * An instance that exports a function, and has a table with room for `n` of them.
+ * @param {number} n
+ */
+function wasmOf(n) {
+  const start = [0, 97, 115, 109, 1, 0, 0, 0];
+  const sections = { 1: [96, 0, 0], 3: [0], 4: [112, 0, n], 5: [0, 0], 7: [1, 102, 0, 0], 10: [2, 0, 11] };
+  const bytes = Object.entries(sections).flatMap(([id, entry]) => [Number(id), entry.length + 1, 1, ...entry]);
+  return new WebAssembly.Instance(new WebAssembly.Module(Uint8Array.from([...start, ...bytes])));
+}
 
 // Between two stops, only one kind of collection happens. collections.c knows these numbers.
 function collectForEver() {
@@ -177,9 +185,7 @@ async function teach() {
   for (let n = 1; n <= 40; n++) kept.push(containersOf(n), textsOf(n), functionsOf(n), othersOf(n));
   kept.push(new Array(40001).fill(0), Buffer.alloc(2e6, 97).toString('latin1'), Buffer.alloc(4e6, 97).toString('utf16le'));
   kept.push(vm.createContext({ inner: {} }), vm.runInThisContext('let lexical = {}; const fixed = {}; var plain = {};'));
-  if (typeof WebAssembly === 'object') {
-    kept.push(new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(WASM, 'hex'))));
-  }
+  if (typeof WebAssembly === 'object') kept.push([1, 2, 5].map(wasmOf));
   const module = 'import * as path from "node:path"; export const a = {}; export let b = {}; const c = {}, d = {}; export const f = () => [c, d, path];';
   kept.push(await import(`data:text/javascript,${module}`));
 

@@ -12,7 +12,7 @@ static const hf_bit_field count_fields[] = {
     {0xFFFF0000, 16}, {0x3FF, 0}, /* beside a hash, as in a PropertyArray */
     {0x7FFFFFFE, 1},              /* beside a sign, as in a BigInt */
 };
-static const uint8_t element_sizes[] = {8, 1, 2, 4, 16, 24};
+static const uint8_t element_sizes[] = {8, 1, 2, 4, 16, 24, 32};
 static const uint8_t alignments[] = {8, 32, 64};
 
 static uint32_t count_bits(hf_sample *sample, const hf_sample_object *object,
