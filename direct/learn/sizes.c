@@ -74,15 +74,18 @@ static hf_fit sizes_of(const hf_sample *sample, const hf_indexes *nodes)
     return sizes;
 }
 
+/* Only rules for arrays of words are lent, and an empty array would confirm any of them. */
 static bool rule_fits(const hf_size_rule *rule, hf_sample *sample, const hf_indexes *nodes)
 {
-    for (size_t i = 0; rule->element_bytes && i < nodes->count; i++) {
+    if (rule->element_bytes < HF_WORD_BYTES)
+        return false;
+    for (size_t i = 0; i < nodes->count; i++) {
         const hf_sample_object *object = &sample->objects[nodes->items[i]];
-        if (object->bytes &&
-            hf_size_by_rule(rule, count_bits(sample, object, rule)) != object->bytes)
+        uint64_t bytes = hf_size_by_rule(rule, count_bits(sample, object, rule));
+        if (object->bytes && (bytes != object->bytes || bytes == rule->header_bytes))
             return false;
     }
-    return rule->element_bytes != 0;
+    return true;
 }
 
 /* One size fits many rules. Related types have neighbouring numbers, so the nearest lends its own.
