@@ -41,6 +41,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   file(GLOB_RECURSE direct_sources CONFIGURE_DEPENDS direct/*.c)
   list(FILTER direct_sources EXCLUDE REGEX /unsupported\\.c$)
   target_sources(hf PRIVATE ${direct_sources})
+  # The number of a node is a count of mark bits.
+  set_source_files_properties(${direct_sources} PROPERTIES COMPILE_OPTIONS -mpopcnt)
   hf_embed(hf direct/learn/*.js)
   hf_digest(hf hf_direct_version direct)
 else()
