@@ -11,6 +11,7 @@
     X(EMPTY, "")                                                                                   \
     /* Fields of every object. */                                                                  \
     X(PROTO, "__proto__")                                                                          \
+    X(CONSTRUCTOR, "constructor")                                                                  \
     X(ELEMENTS, "elements")                                                                        \
     X(PROPERTIES, "properties")                                                                    \
     X(TABLE, "table")                                                                              \

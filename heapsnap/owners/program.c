@@ -7,12 +7,14 @@
 #include "base/sort.h"
 #include "heapsnap/owners/bundles.h"
 #include "heapsnap/owners/modules.h"
+#include "heapsnap/owners/realms.h"
 
 typedef struct {
     hf_program *program;
     const hf_graph *graph;
     hf_indexes modules, builtin_modules, realms;
     uint32_t process;
+    hf_map finished_files;
     hf_map copies; /* how many there are of each file's module, script, or scope of one layout */
 } finder;
 
@@ -20,7 +22,7 @@ enum { MODULE_COPIES = 1, SCRIPT_COPIES };
 
 static void add(finder *f, hf_anchor_type type, uint32_t node, uint32_t file)
 {
-    if (node != HF_NONE)
+    if (node != HF_NONE && !hf_map_has(&f->finished_files, file))
         HF_PUSH(&f->program->anchors, (hf_anchor){type, node, file, HF_NONE});
 }
 
@@ -29,9 +31,21 @@ static uint32_t edge_count(const hf_graph *graph, uint32_t node)
     return node == HF_NONE ? 0 : graph->first_edge[node + 1] - graph->first_edge[node];
 }
 
+/* Jest gives each test file a copy of `process`. Node's C++ has a handle to the real one. */
+static uint32_t process_among_handles(const hf_graph *graph, uint32_t handles)
+{
+    HF_FOR_EDGES (edge, graph, handles) {
+        uint32_t node = hf_edge_to(graph, edge);
+        if (graph->type[node] == HF_NODE_OBJECT && hf_node_word(graph, node) == HF_WORD_PROCESS)
+            return node;
+    }
+    return HF_NONE;
+}
+
 static void survey(finder *f)
 {
     const hf_graph *graph = f->graph;
+    uint32_t native_process = HF_NONE;
     for (uint32_t node = 0; node < graph->node_count; node++) {
         if (f->program->roles[node] == HF_ROLE_REALM)
             HF_PUSH(&f->realms, node);
@@ -40,6 +54,8 @@ static void survey(finder *f)
         if (hf_node_is_string(graph, node))
             continue;
         hf_word word = hf_node_word(graph, node);
+        if (word == HF_WORD_GLOBAL_HANDLES)
+            native_process = process_among_handles(graph, node);
         if (word == HF_WORD_MODULE || word == HF_WORD_ES_MODULE)
             HF_PUSH(&f->modules, node);
         if (graph->type[node] != HF_NODE_OBJECT)
@@ -51,6 +67,8 @@ static void survey(finder *f)
         else if (word == HF_WORD_PROCESS && edge_count(graph, node) > edge_count(graph, f->process))
             f->process = node; /* its prototype has the same name */
     }
+    if (native_process != HF_NONE)
+        f->process = native_process;
 }
 
 static uint32_t file_of_module(const finder *f, uint32_t module)
@@ -81,7 +99,8 @@ static void anchor_modules(finder *f)
     for (size_t i = 0; i < f->modules.count; i++) {
         uint32_t module = f->modules.items[i];
         uint32_t file = file_of_module(f, module);
-        if (file == HF_NONE || hf_map_get(&f->copies, hf_pair(MODULE_COPIES, file)) > 1)
+        if (file == HF_NONE || hf_map_has(&f->finished_files, file) ||
+            hf_map_get(&f->copies, hf_pair(MODULE_COPIES, file)) > 1)
             continue;
         if (hf_node_word(f->graph, module) == HF_WORD_MODULE) {
             add(f, HF_ANCHOR_MODULE, module, file);
@@ -221,7 +240,7 @@ static uint32_t main_realm(const finder *f)
         uint32_t realm = f->realms.items[i];
         uint64_t score = hf_pair((uint32_t)hf_map_add(&scope_counts, realm, 0),
                                  edge_count(f->graph, global_of(f->graph, realm)));
-        if (score > best_score) {
+        if (score > best_score && !hf_map_has(&f->program->scopes.finished_realms, realm)) {
             best = realm;
             best_score = score;
         }
@@ -298,6 +317,8 @@ hf_program *hf_program_new(const hf_graph *graph, const hf_files *files, const h
     survey(&f);
     if (f.builtin_modules.count || (f.process != HF_NONE && program->host == HF_ORIGIN_UNKNOWN))
         program->host = HF_ORIGIN_NODE;
+    if (program->host == HF_ORIGIN_NODE && f.realms.count > 2)
+        f.finished_files = hf_mark_finished_realms(program);
     anchor_modules(&f);
     for (size_t i = 0; i < f.builtin_modules.count; i++)
         anchor_builtin_module(&f, f.builtin_modules.items[i]);
@@ -312,6 +333,7 @@ hf_program *hf_program_new(const hf_graph *graph, const hf_files *files, const h
     hf_free(f.builtin_modules.items);
     hf_free(f.realms.items);
     hf_map_clear(&f.copies);
+    hf_map_clear(&f.finished_files);
     return program;
 }
 

@@ -99,11 +99,24 @@ void hf_scopes_clear(hf_scopes *scopes)
     hf_free(scopes->outermost.items);
     hf_map_clear(&scopes->instances);
     hf_map_clear(&scopes->creators);
+    hf_map_clear(&scopes->finished_realms);
+}
+
+static bool is_in_finished_realm(const hf_scopes *scopes, const hf_graph *graph, uint32_t scope)
+{
+    enum { DEEPEST = 64 };
+    for (int up = 0; scopes->finished_realms.count && scope != HF_NONE && up < DEEPEST; up++) {
+        scope = hf_field(graph, scope, HF_WORD_PREVIOUS);
+        if (hf_map_has(&scopes->finished_realms, scope))
+            return true;
+    }
+    return false;
 }
 
 bool hf_scope_is_single(const hf_scopes *scopes, const hf_graph *graph, uint32_t scope)
 {
-    return hf_map_get(&scopes->instances, hf_field(graph, scope, HF_WORD_SCOPE_INFO)) == 1;
+    return hf_map_get(&scopes->instances, hf_field(graph, scope, HF_WORD_SCOPE_INFO)) == 1 &&
+           !is_in_finished_realm(scopes, graph, scope);
 }
 
 uint32_t hf_scope_name(const hf_scopes *scopes, const hf_graph *graph, uint32_t scope)

@@ -14,6 +14,8 @@ static const char header[] =
     "\"node_types\": [[\"hidden\", \"array\", \"string\", \"object\", \"code\", \"closure\","
     "\"regexp\", \"number\", \"native\", \"synthetic\", \"concatenated string\","
     "\"sliced string\", \"symbol\", \"bigint\", \"object shape\"]],"
+    "\"location_fields\": [\"object_index\", \"script_id\", \"script_object_index\", \"line\","
+    "\"column\"],"
     "\"edge_fields\": [\"type\", \"name_or_index\", \"to_node\"],"
     "\"edge_types\": [[\"context\", \"element\", \"property\", \"internal\", \"hidden\","
     "\"shortcut\", \"weak\", \"internal\", \"internal\"]]}}";
@@ -22,6 +24,7 @@ void sketch_clear(sketch *s)
 {
     hf_free(s->nodes.items);
     hf_free(s->edges.items);
+    hf_free(s->locations.items);
     hf_strings_clear(&s->names);
 }
 
@@ -42,6 +45,19 @@ uint32_t sketch_add_node(sketch *s, hf_node_type type, hf_text name, uint32_t si
 void sketch_add_edge(sketch *s, hf_edge_type type, uint32_t from, uint32_t to, hf_text name)
 {
     HF_PUSH(&s->edges, (sketch_edge){type, from, to, name_or_number(s, name, 'e', s->edges.count)});
+}
+
+void sketch_locate(sketch *s, uint32_t node, hf_text path, uint32_t line)
+{
+    uint32_t script = sketch_add_node(s, HF_NODE_CODE, path, 0);
+    uint32_t name = sketch_add_node(s, HF_NODE_STRING, path, 0);
+    sketch_add_edge(s, HF_EDGE_INTERNAL, script, name, hf_text_of("name"));
+    HF_PUSH(&s->locations, (sketch_location){node, script, line});
+    if (s->nodes.items[node].type != HF_NODE_CLOSURE)
+        return;
+    uint32_t shared = sketch_add_node(s, HF_NODE_CODE, hf_text_of("(shared function info)"), 0);
+    sketch_add_edge(s, HF_EDGE_INTERNAL, node, shared, hf_text_of("shared"));
+    sketch_add_edge(s, HF_EDGE_INTERNAL, shared, script, hf_text_of("script"));
 }
 
 void sketch_add_pair(sketch *s, uint32_t table, uint32_t key, uint32_t value)
@@ -122,6 +138,12 @@ static void write_snapshot(hf_sink *out, const sketch *s)
     for (size_t i = 0; i < s->edges.count; i++) {
         sketch_edge edge = s->edges.items[order[i]];
         hf_sink_printf(out, "%s%u,%u,%u", i ? "," : "", edge.type, edge.name, edge.to * NODE_WIDTH);
+    }
+    hf_sink_puts(out, "], \"locations\": [");
+    for (size_t i = 0; i < s->locations.count; i++) {
+        sketch_location at = s->locations.items[i];
+        hf_sink_printf(out, "%s%u,%u,%u,%u,0", i ? "," : "", at.node * NODE_WIDTH, at.script,
+                       at.script * NODE_WIDTH, at.line - 1);
     }
     hf_sink_puts(out, "], \"strings\": [");
     for (uint32_t i = 0; i < hf_strings_count(&s->names); i++) {

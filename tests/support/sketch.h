@@ -14,10 +14,15 @@ typedef struct {
     uint32_t from, to, name;
 } sketch_edge;
 
+typedef struct {
+    uint32_t node, script, line;
+} sketch_location;
+
 /* The first node is the root. Node n has the id 2n + 1. Zeroed, a sketch is empty. */
 typedef struct {
     HF_ARRAY(sketch_node) nodes;
     HF_ARRAY(sketch_edge) edges;
+    HF_ARRAY(sketch_location) locations;
     hf_strings names;
 } sketch;
 
@@ -26,6 +31,9 @@ void sketch_clear(sketch *s);
 /* With an empty name, node 7 is "n7" and edge 7 is "e7". */
 uint32_t sketch_add_node(sketch *s, hf_node_type type, hf_text name, uint32_t size);
 void sketch_add_edge(sketch *s, hf_edge_type type, uint32_t from, uint32_t to, hf_text name);
+
+/* Says where a closure's function or an object's class is. This adds the nodes of a script. */
+void sketch_locate(sketch *s, uint32_t node, hf_text path, uint32_t line);
 
 /* Adds both edges of a WeakMap's entry. */
 void sketch_add_pair(sketch *s, uint32_t table, uint32_t key, uint32_t value);
