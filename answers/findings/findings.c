@@ -2,6 +2,7 @@
 
 #include "answers/findings/prose.h"
 #include "answers/suggest.h"
+#include "heapsnap/leaks/cause.h"
 
 #include <inttypes.h>
 
@@ -35,6 +36,7 @@ static const hf_column columns[] = {
     {"package", NULL, HF_COLUMN_RECORD},
     {"rate", NULL, HF_COLUMN_TEXT},
     {"details", NULL, HF_COLUMN_TABLE},
+    {"fix", NULL, HF_COLUMN_TEXT},
 };
 
 #define PLACE_COLUMNS                                                                              \
@@ -204,7 +206,7 @@ static void add_row(hf_table *table, const hf_finding *f, const wording *prose)
                              hf_cell_string(f->allocated_at),
                              hf_cell_integer(f->series),
                              hf_cell_string(f->target),
-                             hf_cell_string(hf_cause_code(f->cause)),
+                             hf_cell_string(hf_describe_cause(f->cause)->code),
                              hf_cell_string(subject),
                              hf_cell_string(f->holder_class),
                              hf_cell_integer(HF_MAX(f->holder_count, 1)),
@@ -224,7 +226,8 @@ static void add_row(hf_table *table, const hf_finding *f, const wording *prose)
                              stack_cell(f),
                              package_cell(f->package),
                              hf_cell_text(hf_sink_contents(&prose->rate)),
-                             texts_cell(&prose->details)});
+                             texts_cell(&prose->details),
+                             hf_cell_string(hf_describe_cause(f->cause)->fix)});
 }
 
 /* The finding says what holds an entry, so what is left to learn is what one has in it. */

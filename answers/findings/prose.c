@@ -1,6 +1,7 @@
 #include "answers/findings/prose.h"
 
 #include "base/units.h"
+#include "heapsnap/leaks/cause.h"
 
 #include <math.h>
 
@@ -48,8 +49,9 @@ static int64_t entries_added(const hf_finding *f)
 
 static const char *entry_noun(const hf_finding *f, bool is_one)
 {
-    if (f->keeper.cause == HF_CAUSE_LISTENERS)
-        return is_one ? "listener" : "listeners";
+    const hf_cause_descriptor *cause = hf_describe_cause(f->keeper.cause);
+    if (cause->entry)
+        return is_one ? cause->entry : cause->entries;
     if (f->entry_is_function && !f->key_class)
         return is_one ? "function" : "functions";
     return is_one ? "entry" : "entries";
@@ -261,7 +263,7 @@ void hf_tell_where(hf_names *out, const hf_finding *finding)
     }
 }
 
-static void tell_native(hf_names *out, const hf_finding *f)
+static void tell_wrappers(hf_names *out, const hf_finding *f)
 {
     for (size_t i = 0; i < f->wrappers.count; i++) {
         hf_wrapper wrapper = f->wrappers.items[i];
@@ -269,12 +271,6 @@ static void tell_native(hf_names *out, const hf_finding *f)
                                wrapper.class_name, hf_count_text(wrapper.first_count).text,
                                hf_count_text(wrapper.last_count).text));
     }
-    HF_PUSH(out, hf_format(
-                     "look for what an addon, a database driver or zlib opens and nothing closes"));
-    HF_PUSH(
-        out,
-        hf_format(
-            "to find the call, run `leaks` on jemalloc or gperftools profiles: see docs/native-memory.md"));
 }
 
 void hf_tell_notes(hf_names *out, const hf_finding *finding)
@@ -301,6 +297,9 @@ void hf_tell_notes(hf_names *out, const hf_finding *finding)
                 f->stale_file));
     if (f->allocated_at)
         HF_PUSH(out, hf_format("allocated in %s", f->allocated_at));
-    if (f->cause == HF_CAUSE_NATIVE)
-        tell_native(out, f);
+    tell_wrappers(out, f);
+    /* The fix for a plain collection goes without saying. */
+    const hf_cause_descriptor *cause = hf_describe_cause(f->cause);
+    if (cause->sentence[0])
+        HF_PUSH(out, hf_format("the usual fix: %s", cause->fix));
 }

@@ -1,13 +1,5 @@
 #include "heapsnap/leaks/finding.h"
 
-const char *hf_cause_code(hf_cause cause)
-{
-#define HF_CAUSE(name, code) code,
-    static const char *const codes[] = {HF_CAUSES(HF_CAUSE)};
-#undef HF_CAUSE
-    return codes[cause];
-}
-
 hf_place hf_place_new(const hf_files *files, hf_text path, uint32_t line, hf_text function)
 {
     hf_sink file = {0};

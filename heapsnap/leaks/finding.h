@@ -5,44 +5,42 @@
 #include "heapsnap/owners/files.h"
 #include "heapsnap/source/packages.h"
 
-/* Each cause, with the code that scripts know it by. */
+/* Each cause with its descriptor: see cause.h. They are tried in this order. */
 #define HF_CAUSES(X)                                                                               \
-    X(GROWTH, "growth") /* nothing more is known */                                                \
-    X(COLLECTION, "collection")                                                                    \
-    X(EMPTY_SLOTS, "empty-slots")                                                                  \
-    X(STRING, "string")                                                                            \
-    X(CHAIN, "chain")                                                                              \
-    X(LISTENERS, "listeners")                                                                      \
-    X(TIMERS, "timers")                                                                            \
-    X(OBSERVERS, "observers")                                                                      \
-    X(ANIMATION_FRAMES, "animation-frames")                                                        \
-    X(REACTIONS, "promise-reactions")                                                              \
-    X(PROMISE_CHAIN, "promise-chain")                                                              \
-    X(WAITING_CALLS, "waiting-calls")                                                              \
-    X(ASYNC_STORES, "async-stores")                                                                \
-    X(MODULES, "modules")                                                                          \
-    X(WEAK_VALUES, "weak-values")                                                                  \
-    X(SLICES, "slices")                                                                            \
-    X(BUFFER_VIEWS, "buffer-views")                                                                \
-    X(ERROR_STACKS, "error-stacks")                                                                \
-    X(UNREAD_STREAM, "unread-stream")                                                              \
-    X(PERFORMANCE_ENTRIES, "performance-entries")                                                  \
-    X(HANDLES, "handles")                                                                          \
-    X(CONSOLE, "console")                                                                          \
-    X(DETACHED_DOM, "detached-dom")                                                                \
-    X(ATTACHED_DOM, "attached-dom")                                                                \
-    X(IFRAMES, "iframes")                                                                          \
-    X(CSS_RULES, "css-rules")                                                                      \
-    X(NATIVE, "native") /* outside the heap */
+    X(GROWTH, hf_cause_growth)                                                                     \
+    X(CONSOLE, hf_cause_console)                                                                   \
+    X(LISTENERS, hf_cause_listeners)                                                               \
+    X(TIMERS, hf_cause_timers)                                                                     \
+    X(OBSERVERS, hf_cause_observers)                                                               \
+    X(ANIMATION_FRAMES, hf_cause_animation_frames)                                                 \
+    X(PROMISE_CHAIN, hf_cause_promise_chain)                                                       \
+    X(REACTIONS, hf_cause_reactions)                                                               \
+    X(MODULES, hf_cause_modules)                                                                   \
+    X(UNREAD_STREAM, hf_cause_unread_stream)                                                       \
+    X(PERFORMANCE_ENTRIES, hf_cause_performance_entries)                                           \
+    X(CSS_RULES, hf_cause_css_rules)                                                               \
+    X(ATTACHED_DOM, hf_cause_attached_dom)                                                         \
+    X(WEAK_VALUES, hf_cause_weak_values)                                                           \
+    X(HANDLES, hf_cause_handles)                                                                   \
+    X(CHAIN, hf_cause_chain)                                                                       \
+    X(EMPTY_SLOTS, hf_cause_empty_slots)                                                           \
+    X(STRING, hf_cause_string)                                                                     \
+    X(COLLECTION, hf_cause_collection)                                                             \
+    X(IFRAMES, hf_cause_iframes)                                                                   \
+    X(ERROR_STACKS, hf_cause_error_stacks)                                                         \
+    X(WAITING_CALLS, hf_cause_waiting_calls)                                                       \
+    X(ASYNC_STORES, hf_cause_async_stores)                                                         \
+    X(DETACHED_DOM, hf_cause_detached_dom)                                                         \
+    X(SLICES, hf_cause_slices)                                                                     \
+    X(BUFFER_VIEWS, hf_cause_buffer_views)                                                         \
+    X(NATIVE, hf_cause_native)
 
 typedef enum {
-#define HF_CAUSE(name, code) HF_CAUSE_##name,
+#define HF_CAUSE(name, descriptor) HF_CAUSE_##name,
     HF_CAUSES(HF_CAUSE)
 #undef HF_CAUSE
         HF_CAUSE_COUNT
 } hf_cause;
-
-const char *hf_cause_code(hf_cause cause);
 
 /* A place in the source, which owns its texts. Zeroed, it is unknown. */
 typedef struct {
@@ -100,7 +98,7 @@ typedef struct {
     int64_t count;      /* of its listeners, timers, links and so on, in the newest snapshot */
     int64_t each_bytes; /* of what a slice or a view pins */
     char *subject;      /* the event, the link's slot, the element or the class; or NULL */
-    enum { HF_TIMERS_EITHER, HF_TIMERS_TIMEOUTS, HF_TIMERS_INTERVALS } timers;
+    const char *noun;   /* for what is counted, where the sentence leaves that open; static */
 } hf_cause_facts;
 
 /* Something that each entry holds. */

@@ -5,6 +5,7 @@
 #include "heapsnap/tracing/plan.h"
 
 #include "base/sort.h"
+#include "heapsnap/leaks/cause.h"
 
 /* Each probe slows the program down a little, so they are few. */
 enum { MOST_FINDINGS = 3, PROBES_FOR_FIRST = 5, PROBES_FOR_OTHERS = 2 };
@@ -263,28 +264,19 @@ static bool is_page(const hf_program *program)
 static void consider_browser(planner *p, hf_cause cause, bool may_guess)
 {
     enum { MINOR_SHARE = 4 };
-    static const struct {
-        const char *name;
-        hf_cause cause;
-    } holders[] = {
-        {"listeners", HF_CAUSE_LISTENERS}, {"timers", HF_CAUSE_TIMERS},
-        {"observers", HF_CAUSE_OBSERVERS}, {"children", HF_CAUSE_ATTACHED_DOM},
-        {"rules", HF_CAUSE_CSS_RULES},     {"console", HF_CAUSE_CONSOLE},
-    };
     uint64_t explained_bytes = 0;
     for (size_t i = 0; i < p->candidates.count; i++)
         explained_bytes += p->candidates.items[i].weight;
     bool is_unexplained = explained_bytes <= p->total_bytes / MINOR_SHARE;
-    for (size_t i = 0; i < HF_COUNT(holders); i++)
-        may_guess &= holders[i].cause != cause;
+    may_guess &= !hf_describe_cause(cause)->hook[0];
     /* Only listeners may just as well be in an emitter of the page's own. */
     bool is_certain = !may_guess && cause != HF_CAUSE_LISTENERS;
-    for (size_t i = 0; i < HF_COUNT(holders) && (is_unexplained || is_certain); i++)
-        if (may_guess || holders[i].cause == cause)
-            propose(
-                p,
-                (hf_probe){HF_PROBE_BROWSER, 0, 0, hf_text_of(holders[i].name), HF_NONE, HF_NONE},
-                p->total_bytes + explained_bytes + 1);
+    for (hf_cause other = 0; other < HF_CAUSE_COUNT && (is_unexplained || is_certain); other++) {
+        hf_text hook = hf_text_of(hf_describe_cause(other)->hook);
+        if (hook.length && (may_guess || other == cause))
+            propose(p, (hf_probe){.type = HF_PROBE_BROWSER, .name = hook},
+                    p->total_bytes + explained_bytes + 1);
+    }
 }
 
 /* The new instance of a class that is nearest to the holder, or HF_NONE. */

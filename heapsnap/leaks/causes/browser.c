@@ -1,35 +1,29 @@
 /* What a page's document and window hold. */
 #include "heapsnap/leaks/causes/causes.h"
 
-/* A target's listeners share a frame, so those of the leak are counted by their function. */
-bool hf_cause_dom_listeners(hf_cause_facts *out, hf_inquiry *q)
-{
-    if (q->leak->entries == HF_NONE || !hf_is_dom_listener(hf_frame_at(q, q->leak->entries)))
-        return false;
-    uint32_t own = q->callback == HF_NONE ? HF_NONE : hf_frame_of_node(q->scene, q->callback);
-    bool is_own = own != HF_NONE && q->scene->ledger->tree->parent[own] == q->leak->entries &&
-                  hf_objects_gained(q->scene->ledger, own) >=
-                      hf_objects_gained(q->scene->ledger, q->leak->entries);
-    hf_settle_cause(out, q, HF_CAUSE_LISTENERS, q->leak->entries);
-    /* A history takes functions of one name for one, and most listeners are anonymous. */
-    const hf_owners *newest = &q->scene->heap->owners;
-    if (is_own)
-        out->count = newest->profile->notes[newest->frame_of[q->callback]].object_count;
-    return true;
-}
-
 static bool is_animation_controller(hf_frame frame)
 {
     return hf_frame_is_instance(frame, HF_ORIGIN_BROWSER, "ScriptedAnimationController");
 }
 
-bool hf_cause_animation_frames(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_animation_frames(hf_cause_facts *out, hf_inquiry *q)
 {
     return hf_first_frame(q, &q->path, is_animation_controller) != HF_NONE &&
-           hf_settle_cause(out, q, HF_CAUSE_ANIMATION_FRAMES, q->leak->entries);
+           hf_count_for_cause(out, q, q->leak->entries);
 }
 
-bool hf_cause_attached_dom(hf_cause_facts *out, hf_inquiry *q)
+const hf_cause_descriptor hf_cause_animation_frames = {
+    .code = "animation-frames",
+    .role = HF_CAUSE_RETAINS,
+    .recognize = recognize_animation_frames,
+    .search = hf_search_registrations,
+    .registrars = " requestAnimationFrame ",
+    .hook = HF_NO_HOOK,
+    .sentence = "{count} requestAnimationFrame callbacks[ calling {function}]",
+    .fix = "call cancelAnimationFrame() when the animation ends",
+};
+
+static bool recognize_attached_dom(hf_cause_facts *out, hf_inquiry *q)
 {
     if (q->example == HF_NONE)
         return false;
@@ -37,8 +31,45 @@ bool hf_cause_attached_dom(hf_cause_facts *out, hf_inquiry *q)
     if (entries.type != HF_FRAME_DOM_NODE || entries.detached)
         return false;
     out->subject = hf_text_copy(entries.class_name);
-    return hf_settle_cause(out, q, HF_CAUSE_ATTACHED_DOM, q->leak->entries);
+    return hf_count_for_cause(out, q, q->leak->entries);
 }
+
+/* The package that a property of the node is an object of: frameworks mark their elements so. */
+static hf_text marking_file(const hf_inquiry *q, uint32_t node)
+{
+    const hf_graph *graph = q->graph;
+    HF_FOR_EDGES (edge, graph, node) {
+        uint32_t location = graph->location[hf_edge_to(graph, edge)];
+        if (hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY && location != HF_NONE &&
+            hf_package_in_path(hf_location_path(graph, location)).length)
+            return hf_location_path(graph, location);
+    }
+    return (hf_text){0};
+}
+
+/* A framework leaves comments as placeholders, and may mark only the element around them. */
+static hf_text renderer_file(const hf_inquiry *q)
+{
+    hf_text path = marking_file(q, q->steps[q->example].node);
+    bool is_comment = strcmp(q->out->entry_class, "Comment") == 0;
+    for (size_t i = 0; is_comment && !path.length && i < q->path.count; i++) {
+        uint32_t step = q->scene->first_steps[q->path.items[i]];
+        if (step != HF_NONE)
+            path = marking_file(q, q->steps[step].node);
+    }
+    return path;
+}
+
+const hf_cause_descriptor hf_cause_attached_dom = {
+    .code = "attached-dom",
+    .role = HF_CAUSE_RETAINS,
+    .recognize = recognize_attached_dom,
+    .search = hf_search_nothing,
+    .find_maker = renderer_file,
+    .hook = "children",
+    .sentence = "{count} {subject} nodes that are added to the document and never removed",
+    .fix = "remove the nodes, or use them again",
+};
 
 static bool is_style_sheet(hf_frame frame)
 {
@@ -55,7 +86,7 @@ static void name_style_element(hf_inquiry *q, uint32_t step)
         hf_rename_holder(q, hf_format("<style %.*s>", HF_TEXT_ARGS(name)));
 }
 
-bool hf_cause_css_rules(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_css_rules(hf_cause_facts *out, hf_inquiry *q)
 {
     uint32_t sheet = hf_first_frame(q, &q->path, is_style_sheet);
     if (sheet == HF_NONE)
@@ -63,9 +94,26 @@ bool hf_cause_css_rules(hf_cause_facts *out, hf_inquiry *q)
     uint32_t step = q->scene->first_steps[sheet];
     if (step != HF_NONE && (step = hf_holder_step(q, step)) != HF_NONE)
         name_style_element(q, step);
-    out->cause = HF_CAUSE_CSS_RULES;
+    (void)out;
     return true;
 }
+
+static void search_rule_insertions(hf_spots *out, const hf_inquiry *q)
+{
+    hf_find_calls(out, q->scene->sources, NULL, "insertRule");
+}
+
+const hf_cause_descriptor hf_cause_css_rules = {
+    .code = "css-rules",
+    .role = HF_CAUSE_RETAINS,
+    .recognize = recognize_css_rules,
+    .search = search_rule_insertions,
+    .hook = "rules",
+    .sentence = "CSS rules are added to its sheet and never removed, as when a style depends on"
+                " a changing value",
+    .fix = "put the changing value in a CSS variable or an inline style, or call "
+           "deleteRule()",
+};
 
 static bool is_removed_document(hf_frame frame)
 {
@@ -89,7 +137,7 @@ static uint32_t growing_child(const hf_inquiry *q, uint32_t frame, hf_frame_test
 }
 
 /* A document that DOMParser or a template made is detached too, but has no realm of its own. */
-bool hf_cause_iframes(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_iframes(hf_cause_facts *out, hf_inquiry *q)
 {
     uint32_t realm = HF_NONE;
     for (size_t i = 0; i < q->contents.count && realm == HF_NONE; i++)
@@ -99,8 +147,17 @@ bool hf_cause_iframes(hf_cause_facts *out, hf_inquiry *q)
     uint32_t documents = hf_first_frame(q, &q->contents, is_removed_document);
     if (documents == HF_NONE)
         documents = growing_child(q, realm, is_removed_document);
-    return hf_settle_cause(out, q, HF_CAUSE_IFRAMES, documents);
+    return hf_count_for_cause(out, q, documents);
 }
+
+const hf_cause_descriptor hf_cause_iframes = {
+    .code = "iframes",
+    .role = HF_CAUSE_WEIGHS,
+    .recognize = recognize_iframes,
+    .hook = HF_NO_HOOK,
+    .sentence = "{count} removed iframes stay alive, each with its whole document",
+    .fix = "drop this reference when the iframe is removed",
+};
 
 static bool is_detached_element(hf_frame frame)
 {
@@ -108,11 +165,20 @@ static bool is_detached_element(hf_frame frame)
            !hf_is_listed(frame.class_name, " Text Comment ");
 }
 
-bool hf_cause_detached_dom(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_detached_dom(hf_cause_facts *out, hf_inquiry *q)
 {
     uint32_t elements = hf_first_frame(q, &q->contents, is_detached_element);
-    if (!hf_settle_cause(out, q, HF_CAUSE_DETACHED_DOM, elements))
+    if (!hf_count_for_cause(out, q, elements))
         return false;
     out->subject = hf_text_copy(hf_frame_at(q, elements).class_name);
     return true;
 }
+
+const hf_cause_descriptor hf_cause_detached_dom = {
+    .code = "detached-dom",
+    .role = HF_CAUSE_WEIGHS,
+    .recognize = recognize_detached_dom,
+    .hook = HF_NO_HOOK,
+    .sentence = "{count} {subject} elements that are out of the document, with their trees",
+    .fix = "drop this reference when the element is removed",
+};

@@ -1,6 +1,5 @@
 /* Which statement adds to a leak's holder. */
 #include "heapsnap/leaks/places/places.h"
-#include "heapsnap/source/uses.h"
 
 enum { MOST_WRITES = 3 };
 
@@ -92,15 +91,12 @@ static void find_chain_writers(hf_spots *out, const hf_inquiry *q, uint32_t head
     (void)find_assignments(out, q, growing_end(q, head));
 }
 
-static void find_container_writers(hf_spots *out, const hf_inquiry *q, uint32_t head)
+void hf_search_container(hf_spots *out, const hf_inquiry *q)
 {
     enum { DEEPEST = 2 };
-    bool is_chain = q->is_chain && q->container == q->scene->first_steps[q->leak->entries];
-    if (is_chain && q->out->keeper.cause != HF_CAUSE_WEAK_VALUES) {
-        find_chain_writers(out, q, head);
-        return;
-    }
     uint32_t step = q->container;
+    if (step == HF_NONE)
+        return;
     hf_write_shape shape = {write_type_of(q, q->steps[step].node), 0};
     for (; step != HF_NONE && hf_slot_at(q, step).name == HF_NONE; step = hf_holder_step(q, step))
         if (shape.type != HF_WRITE_VALUE && ++shape.depth > DEEPEST)
@@ -109,6 +105,15 @@ static void find_container_writers(hf_spots *out, const hf_inquiry *q, uint32_t 
         (void)find_assignments(out, q, step);
     else if (step != HF_NONE)
         find_slot_writers(out, q, step, shape);
+}
+
+void hf_search_holder(hf_spots *out, const hf_inquiry *q)
+{
+    if (q->is_chain && q->container != HF_NONE &&
+        q->container == q->scene->first_steps[q->leak->entries])
+        find_chain_writers(out, q, hf_head_step(q));
+    else
+        hf_search_container(out, q);
 }
 
 void hf_find_function_handovers(hf_spots *out, const hf_inquiry *q, uint32_t function,
@@ -130,77 +135,23 @@ void hf_find_function_handovers(hf_spots *out, const hf_inquiry *q, uint32_t fun
     hf_free(tokens.items);
 }
 
-const char *hf_registrars(hf_cause cause)
+void hf_search_registrations(hf_spots *out, const hf_inquiry *q)
 {
-    static const char *const lists[HF_CAUSE_COUNT] = {
-        [HF_CAUSE_LISTENERS] =
-            " on once addListener prependListener prependOnceListener addEventListener ",
-        [HF_CAUSE_TIMERS] = " setTimeout setInterval ",
-        [HF_CAUSE_OBSERVERS] =
-            " ResizeObserver MutationObserver IntersectionObserver PerformanceObserver ",
-        [HF_CAUSE_ANIMATION_FRAMES] = " requestAnimationFrame ",
-        [HF_CAUSE_REACTIONS] = " then catch finally ",
-        [HF_CAUSE_PROMISE_CHAIN] = " then catch finally ",
-    };
-    return lists[cause];
+    hf_find_function_handovers(out, q, q->callback,
+                               hf_describe_cause(q->out->keeper.cause)->registrars);
 }
 
-/* A browser's snapshot does not have the event's name, but `addEventListener('resize', f)` does. */
-static void read_event_name(const hf_inquiry *q, hf_spot call)
+void hf_search_nothing(hf_spots *out, const hf_inquiry *q)
 {
-    const hf_outline *outline = hf_script_syntax(q->scene->sources, call.script).outline;
-    hf_text name = hf_string_at(outline, call.token + 2);
-    if (hf_is_event_name(name) && hf_token_is(outline, call.token + 3, ","))
-        q->out->keeper.subject = hf_text_copy(name);
+    (void)out;
+    (void)q;
 }
 
-static void find_registrations(hf_spots *out, const hf_inquiry *q)
-{
-    hf_cause_facts keeper = q->out->keeper;
-    hf_find_function_handovers(out, q, q->callback, hf_registrars(keeper.cause));
-    if (out->count || keeper.cause != HF_CAUSE_LISTENERS || !keeper.subject)
-        return;
-    /* In `this.listener = this.onTick.bind(this)`, the function goes on under another name. */
-    hf_sources *sources = q->scene->sources;
-    hf_find_subscriptions(out, sources, hf_script_of_node(sources, q->callback),
-                          hf_registrars(keeper.cause), hf_text_of(keeper.subject));
-}
-
-static void find_performance_calls(hf_spots *out, const hf_inquiry *q)
-{
-    const char *entries = q->out->entry_class ? q->out->entry_class : "";
-    if (strcmp(entries, "PerformanceMark") == 0)
-        hf_find_calls(out, q->scene->sources, "performance", "mark");
-    else if (strcmp(entries, "PerformanceMeasure") == 0)
-        hf_find_calls(out, q->scene->sources, "performance", "measure");
-}
-
-static void find_writers(hf_spots *out, const hf_inquiry *q, uint32_t head)
-{
-    const hf_cause_facts *keeper = &q->out->keeper;
-    hf_sources *sources = q->scene->sources;
-    if (hf_registrars(keeper->cause))
-        find_registrations(out, q);
-    else if (keeper->cause == HF_CAUSE_CSS_RULES)
-        hf_find_calls(out, sources, NULL, "insertRule");
-    else if (keeper->cause == HF_CAUSE_PERFORMANCE_ENTRIES)
-        find_performance_calls(out, q);
-    else if (keeper->cause == HF_CAUSE_MODULES && strcmp(keeper->subject, "import") == 0)
-        hf_find_computed_imports(out, sources);
-    else if (keeper->cause == HF_CAUSE_HANDLES)
-        hf_find_constructions(out, sources, keeper->subject);
-    else if (keeper->cause != HF_CAUSE_ATTACHED_DOM && keeper->cause != HF_CAUSE_CONSOLE &&
-             q->container != HF_NONE)
-        find_container_writers(out, q, head);
-    if (keeper->cause == HF_CAUSE_LISTENERS && !keeper->subject && out->count == 1)
-        read_event_name(q, out->items[0]);
-}
-
-void hf_find_additions(const hf_inquiry *q, uint32_t head)
+void hf_find_additions(const hf_inquiry *q)
 {
     hf_finding *f = q->out;
     hf_spots spots = {0};
-    find_writers(&spots, q, head);
+    hf_describe_cause(f->keeper.cause)->search(&spots, q);
     f->writes = hf_lines_of(q, &spots, MOST_WRITES);
     hf_free(spots.items);
     if (f->writes.count == 1) {

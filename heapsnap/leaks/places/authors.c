@@ -66,43 +66,17 @@ static hf_text path_of(hf_place place)
     return place.path ? hf_text_of(place.path) : (hf_text){0};
 }
 
-/* The package that a property of the node is an object of: frameworks mark their elements so. */
-static hf_text marking_file(const hf_inquiry *q, uint32_t node)
-{
-    const hf_graph *graph = q->graph;
-    HF_FOR_EDGES (edge, graph, node) {
-        uint32_t location = graph->location[hf_edge_to(graph, edge)];
-        if (hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY && location != HF_NONE &&
-            is_in_package(hf_location_path(graph, location)))
-            return hf_location_path(graph, location);
-    }
-    return (hf_text){0};
-}
-
-/* Comments are a framework's placeholders, and it may mark only the element that it renders into.
- */
-static hf_text renderer_file(const hf_inquiry *q)
-{
-    hf_text path = marking_file(q, q->steps[q->example].node);
-    bool is_comment = strcmp(q->out->entry_class, "Comment") == 0;
-    for (size_t i = 0; is_comment && !path.length && i < q->path.count; i++) {
-        uint32_t step = q->scene->first_steps[q->path.items[i]];
-        if (step != HF_NONE)
-            path = marking_file(q, q->steps[step].node);
-    }
-    return path;
-}
-
 /* Whose code adds; or else whose function is kept, whose field holds, or whose objects link up. */
 static void find_package(const hf_inquiry *q, uint32_t head, hf_text callee_package)
 {
     hf_finding *f = q->out;
     hf_place adds = f->writes.count ? f->writes.items[0] : f->grows_at;
     hf_text path = path_of(adds);
-    if (!path.length && hf_registrars(f->keeper.cause))
+    const hf_cause_descriptor *cause = hf_describe_cause(f->keeper.cause);
+    if (!path.length && cause->registrars)
         path = path_of(f->callback.place);
-    if (!is_in_package(path) && f->keeper.cause == HF_CAUSE_ATTACHED_DOM)
-        path = renderer_file(q);
+    if (!is_in_package(path) && cause->find_maker)
+        path = cause->find_maker(q);
     if (!is_in_package(path) && (head != HF_NONE || q->is_chain))
         path = hf_nearest_file(q, q->is_headless && q->is_chain ? q->link : head);
     if (!is_in_package(path) && callee_package.length)

@@ -79,8 +79,7 @@ static void define(hf_definition *out, const hf_inquiry *q, uint32_t node)
         out->name = hf_text_copy(hf_describe_node(q, node).class_name);
 }
 
-/* The step whose slot names the holder. Of the way to a list's middle, no slot does. */
-static uint32_t head_step(const hf_inquiry *q)
+uint32_t hf_head_step(const hf_inquiry *q)
 {
     if (q->is_headless)
         return HF_NONE;
@@ -109,8 +108,8 @@ void hf_find_places(hf_inquiry *inquiry)
     const hf_inquiry *q = inquiry;
     define_callback(&q->out->callback, q);
     define(&q->out->own_code, q, q->own_code);
-    uint32_t head = head_step(q);
+    uint32_t head = hf_head_step(q);
     hf_find_declaration(q, head);
-    hf_find_additions(q, head);
+    hf_find_additions(q);
     hf_find_authors(q, head);
 }

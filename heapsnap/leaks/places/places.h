@@ -2,10 +2,13 @@
 #ifndef HF_HEAPSNAP_LEAKS_PLACES_PLACES_H
 #define HF_HEAPSNAP_LEAKS_PLACES_PLACES_H
 
-#include "heapsnap/leaks/inquiry.h"
+#include "heapsnap/leaks/cause.h"
 #include "heapsnap/source/writers.h"
 
 /* places.c */
+
+/* The step whose slot names the holder. Of the way to a list's middle, no slot does. */
+uint32_t hf_head_step(const hf_inquiry *q);
 
 /* Notes a stale file in the finding. The spot, which may be none, gives the function's name. */
 hf_place hf_place_of_line(const hf_inquiry *q, hf_line line, hf_spot spot);
@@ -32,10 +35,13 @@ hf_text hf_contents_file(const hf_inquiry *q);
 
 /* additions.c */
 
-void hf_find_additions(const hf_inquiry *q, uint32_t head);
+void hf_find_additions(const hf_inquiry *q);
 
-/* The calls that give the runtime a function to keep, or NULL if the cause is not of that kind. */
-const char *hf_registrars(hf_cause cause);
+/* The searches that causes share. */
+hf_source_search hf_search_container;     /* for writes to the collection or the string */
+hf_source_search hf_search_holder;        /* the same, or for the assignments that link a chain */
+hf_source_search hf_search_registrations; /* for the registrar that is given the callback */
+hf_source_search hf_search_nothing;       /* where too many statements could add */
 
 /* The calls that are given the function; only those in a list like " on once ", unless it is NULL.
  */

@@ -1,0 +1,60 @@
+/* What is left when no other cause fits. */
+#include "heapsnap/leaks/causes/causes.h"
+
+static bool has_container(const hf_inquiry *q, hf_frame_kind kind)
+{
+    return q->container != HF_NONE && hf_describe_node(q, q->steps[q->container].node).kind == kind;
+}
+
+static bool recognize_string(hf_cause_facts *out, hf_inquiry *q)
+{
+    (void)out;
+    return q->example == HF_NONE && has_container(q, HF_KIND_STRING);
+}
+
+const hf_cause_descriptor hf_cause_string = {
+    .code = "string",
+    .role = HF_CAUSE_RETAINS,
+    .recognize = recognize_string,
+    .search = hf_search_holder,
+    .hook = HF_NO_HOOK,
+    .sentence = "one string that keeps getting longer",
+    .fix = "cut or flush the string",
+};
+
+static bool recognize_collection(hf_cause_facts *out, hf_inquiry *q)
+{
+    (void)out;
+    hf_slot_type slot = q->example == HF_NONE ? HF_SLOT_NONE : hf_slot_at(q, q->example).type;
+    return has_container(q, HF_KIND_COLLECTION) ||
+           (q->container != HF_NONE && (slot == HF_SLOT_ELEMENT || slot == HF_SLOT_KEY));
+}
+
+const hf_cause_descriptor hf_cause_collection = {
+    .code = "collection",
+    .role = HF_CAUSE_RETAINS,
+    .recognize = recognize_collection,
+    .search = hf_search_holder,
+    .hook = HF_NO_HOOK,
+    .sentence = HF_NO_SENTENCE,
+    .fix = "delete each entry once it is done with, or limit their number",
+};
+
+const hf_cause_descriptor hf_cause_growth = {
+    .code = "growth",
+    .role = HF_CAUSE_IS_GIVEN,
+    .search = hf_search_holder,
+    .hook = HF_NO_HOOK,
+    .sentence = HF_NO_SENTENCE,
+    .fix = "find what should let go of it, with `why` and `tree`",
+};
+
+const hf_cause_descriptor hf_cause_native = {
+    .code = "native",
+    .role = HF_CAUSE_IS_GIVEN,
+    .search = hf_search_nothing,
+    .hook = HF_NO_HOOK,
+    .sentence = "that is resident memory (RSS), and {size} of its gain is in no snapshot",
+    .fix = "close what an addon, a database driver or zlib opens; to find the call, run "
+           "`leaks` on jemalloc or gperftools profiles (docs/native-memory.md)",
+};
