@@ -73,6 +73,7 @@ typedef struct {
     hf_given_integer iterations; /* of the work, in each interval */
     double seconds;              /* that the program ran, from the first snapshot to the last */
     bool lists_probes;
+    const char *pacing; /* as it was typed, or NULL */
 } hf_series_request;
 
 typedef struct {

@@ -111,7 +111,8 @@ hf_request hf_request_of(hf_invocation *run)
         .page = {hf_arg_text(run, "source-url"), hf_arg_text(run, "source-root"),
                  hf_arg_given(run, "embed-source")},
         .series = {regexes(run, "ignore"), integer(run, "noise-floor"), integer(run, "iterations"),
-                   .lists_probes = hf_arg_given(run, "probes")},
+                   .lists_probes = hf_arg_given(run, "probes"),
+                   .pacing = hf_arg_text(run, "pacing")},
         .gate = gate(run),
         .redact = {regexes(run, "keep"), hf_arg_given(run, "strict")},
     };

@@ -14,8 +14,8 @@ static bool is_tool(const hf_command *command)
 /* The others write files, are the user's to decide, or are too rare to be worth a model's time. */
 static bool is_argument(const hf_option *option)
 {
-    static const char *const others[] = {"output",   "show-strings", "no-source-maps",
-                                         "perf-map", "binary",       "probes"};
+    static const char *const others[] = {"output", "show-strings", "no-source-maps", "perf-map",
+                                         "binary", "probes",       "pacing"};
     for (size_t i = 0; i < HF_COUNT(others); i++)
         if (strcmp(option->name, others[i]) == 0)
             return false;

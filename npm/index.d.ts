@@ -8,7 +8,7 @@ export interface Options {
   sourceMaps?: string | string[];
   /** Keep the snapshots and a report, in a new folder inside this one. */
   keep?: string;
-  /** In milliseconds: how long to go on while unsure (30,000), or to wait for an object to go (500). */
+  /** In milliseconds: how long to go on while unsure, and to wait for one call (30,000); or to wait for an object to go (500). */
   timeLimit?: number;
 }
 
@@ -49,11 +49,25 @@ export interface Finding {
   [field: string]: unknown;
 }
 
+/** A holder that grew, and is no leak. */
+export interface Dismissal {
+  holder: string;
+  path: string | null;
+  /** The rule that decided. */
+  rule: string;
+  /** Such as `test-runner`, for what the engine, Node or a runner is known to keep. */
+  known_case: string | null;
+  [field: string]: unknown;
+}
+
 /** The JSON of `heapflame leaks`. */
 export interface LeakResult {
   verdict: 'clean' | 'suspect' | 'leak';
   /** The worst first. */
   leaks: Finding[];
+  dismissed: Dismissal[];
+  /** The heap's growth that no finding and no dismissal accounts for. */
+  unexplained_bytes: number;
   warnings: string[];
   [field: string]: unknown;
 }
@@ -71,5 +85,5 @@ export function expectNoLeak(work: () => unknown, options?: LeakOptions): Promis
 /** Rejects with the path that holds the object which `make` returns. With `page`, it returns a handle. */
 export function expectCollected(make: () => object | PromiseLike<object>, options?: Options): Promise<void>;
 
-/** The check of `expectNoLeak`, which resolves whatever the verdict is. */
+/** The check of `expectNoLeak`, which resolves whatever the verdict is, and rejects if there is none. */
 export function findLeaks(work: () => unknown, options?: LeakOptions): Promise<LeakResult>;

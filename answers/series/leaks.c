@@ -3,6 +3,7 @@
 #include "answers/load/view.h"
 #include "answers/output.h"
 #include "answers/profiles/answers.h"
+#include "answers/series/pacing.h"
 #include "answers/series/series.h"
 #include "answers/series/tracing.h"
 
@@ -24,6 +25,9 @@ static hf_status judge(hf_answer *out, const hf_request *request, const hf_names
         if (request->series.lists_probes)
             hf_document_table(&out->document, "probes", "To trace",
                               hf_probe_table(&judgement.series.items[0]));
+        if (request->series.pacing)
+            status = hf_add_pacing(&out->document, &judgement.series.items[0],
+                                   request->series.pacing, err);
     } else if (status == HF_OK) {
         status = hf_fail(
             err, HF_USAGE, HF_NO_OFFSET,

@@ -4,6 +4,7 @@
 static const hf_option options[] = {
     HF_SHOW_STRINGS_OPTION,
     {"probes", HF_OPTION_FLAG, NULL, "Also list what to trace in the running program"},
+    {"pacing", HF_OPTION_TEXT, "TIMES", "For the assertions: say in JSON whether to go on"},
     {0},
 };
 

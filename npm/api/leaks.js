@@ -6,28 +6,26 @@ const { trace } = require('../../record/trace/heapflame-tracer.js');
 const { TIME_LIMIT_MS } = require('./check.js');
 const { breathe, catchUp, now } = require('./clock.js');
 const { GENERATOR } = require('./options.js');
-const { runnersHolders } = require('./runners.js');
 
 /**
  * @typedef {import('./check.js').Check} Check
- * @typedef {import('../index.js').LeakResult} Result
+ * @typedef {object} Look
+ * @property {import('../index.js').LeakResult} result
+ * @property {import('../../record/trace/heapflame-tracer.js').Probe[]} probes
+ * @property {{ move: 'stop' | 'give-up' | 'slide' | 'restart', iterations: number }} pacing
  */
 
 const WARM_UP_MS = 400;
 const FEWEST_CALLS = 10;
 const MOST_CALLS = 4000; // in the warm-up: work may run out of input, or slow down
-const LONGER = 3; // times as many calls in the next intervals
-const LEAST_LONGER = 1.5;
 const MANY_CALLS = 1000;
-const ENOUGH_SLOW_CALLS = 90;
-const SLOW_INTERVAL_MS = 2000;
-const MOST_RETRIES = 2; // after three snapshots that settled nothing
-const MOST_GAIN_BYTES = 16e6; // in one interval, to keep the snapshots small
+const MOST_GAIN_BYTES = 16e6; // in the warm-up, to keep the snapshots small
 const PLAIN_GAIN_BYTES = 2e5; // more calls would show it no better
 const BREATH_MS = 10;
 const TRACED_CALLS = 50;
 const TRACING_MS = 4000;
 const MOST_TRACINGS = 4;
+const LONGEST_SECONDS = 1e6; // stands for a time limit of Infinity
 
 /**
  * Calls the work `count` times, or until `isEnough`, and says how often that was.
@@ -76,36 +74,55 @@ async function warmUp(check, work) {
   return calls;
 }
 
-/** The arguments that `leaks` and `report` share. @param {Check} check @param {number} calls */
-const seriesArguments = ({ folder, ignored }, calls) => [
-  folder,
-  `--iterations=${calls}`,
-  ...ignored.map((pattern) => `--ignore=${pattern}`),
-];
+/** The snapshots that are being judged: up to three, with the same number of calls between them. */
+class Series {
+  /** @param {Check} check @param {() => unknown} work @param {number} calls */
+  constructor(check, work, calls) {
+    this.check = check;
+    this.work = work;
+    this.calls = calls;
+    /** @type {string[]} */
+    this.snapshots = [];
+    this.earlierLooks = -1;
+    this.workMs = 0;
+    this.snapshotMs = 0;
+  }
 
-/** @param {Check} check @param {number} calls @param {string[]} more @returns {Result} */
-const judge = (check, calls, ...more) => JSON.parse(check.ask('leaks', ...seriesArguments(check, calls), '--format=json', ...more).stdout);
+  /** Runs one interval, of which the snapshot at its end is kept with as many earlier ones. @param {number} kept */
+  async extend(kept) {
+    for (const path of this.snapshots.splice(0, Math.max(this.snapshots.length - kept, 0))) rmSync(path);
+    if (this.snapshots.length === 0) this.snapshots.push(await this.check.snapshot({ withLengths: true }));
+    const start = now();
+    await repeat(this.work, this.calls);
+    this.workMs = now() - start;
+    this.snapshots.push(await this.check.snapshot({ withLengths: true }));
+    this.snapshotMs = now() - start - this.workMs;
+    this.earlierLooks++;
+  }
 
-/** @typedef {{ calls: number, workMs: number, otherMs: number }} Interval */
+  /** What `leaks` and `report` share. */
+  arguments() {
+    const { folder, ignored } = this.check;
+    return [folder, `--iterations=${this.calls}`, ...ignored.map((pattern) => `--ignore=${pattern}`)];
+  }
 
-/** Whether it is so long that a small cache would have filled. @param {Interval} interval */
-const isConvincing = ({ calls, workMs }) => calls >= MANY_CALLS || (calls >= ENOUGH_SLOW_CALLS && workMs >= SLOW_INTERVAL_MS);
-
-/** The calls for two longer intervals, or 0 if time or memory is short. @param {Check} check @param {Result} result @param {Interval} last */
-function lengthen(check, result, { calls, workMs, otherMs }) {
-  const { iterations, timeLimit = TIME_LIMIT_MS } = check.options;
-  const gainBytes = Math.max(...result.leaks.map(({ bytes }) => bytes[bytes.length - 1] - bytes[bytes.length - 2]), 1);
-  const affordable = ((timeLimit - check.elapsedMs()) / 2 - otherMs) / workMs;
-  const factor = Math.min(LONGER, affordable, MOST_GAIN_BYTES / gainBytes);
-  return !iterations && factor >= LEAST_LONGER ? Math.floor(calls * factor) : 0;
+  /** heapsnap/series/stopping.h decides what comes next. @returns {Look} */
+  judge() {
+    const { iterations, timeLimit = TIME_LIMIT_MS } = this.check.options;
+    const leftMs = iterations ? 0 : Math.max(timeLimit - this.check.elapsedMs(), 0); // with no time, intervals stay as they are
+    const seconds = [this.workMs, this.snapshotMs, leftMs].map((ms) => Math.min(Math.ceil(ms) / 1000, LONGEST_SECONDS));
+    const { stdout } = this.check.ask('leaks', ...this.arguments(), '--format=json', '--probes', `--pacing=${[this.earlierLooks, ...seconds]}`);
+    const { probes, pacing, ...result } = JSON.parse(stdout);
+    return { result, probes, pacing };
+  }
 }
 
 /**
  * A failure of tracing leaves the finding as it is. One of the work ends the tracing, and is given.
- * @param {Check} check @param {() => unknown} work @param {number} calls @param {any} plan
+ * @param {Series} series @param {Look} plan
  * @returns {Promise<{ error: unknown } | undefined>}
  */
-async function traceLeaks(check, work, calls, plan) {
+async function traceLeaks({ check, work, calls }, plan) {
   const failure = new AbortController();
   const batch = () => repeat(work, Math.min(Math.ceil(calls / 10), TRACED_CALLS)).catch((error) => failure.abort({ error }));
   const { signal } = failure;
@@ -115,53 +132,49 @@ async function traceLeaks(check, work, calls, plan) {
   return signal.reason;
 }
 
-/**
- * One interval in which nothing grows is a pass. Growth must show again in two longer ones, which
- * that of a cache that was still filling does not.
- * @param {Check} check
- * @param {() => unknown} work
- */
-async function measure(check, work) {
-  let calls = await warmUp(check, work);
-  let retries = MOST_RETRIES;
-  const snapshots = [await check.snapshot({ withLengths: true })];
-  /** @param {number} count */
-  const keepLast = (count) => snapshots.splice(0, snapshots.length - count).forEach((path) => rmSync(path));
-  for (let isFirst = true; ; isFirst = false) {
-    const start = now();
-    await repeat(work, calls);
-    const workMs = now() - start;
-    snapshots.push(await check.snapshot({ withLengths: true }));
-    const result = judge(check, calls, '--probes');
-    if (result.verdict === 'clean') return { calls, result };
+/** @param {string} text */
+const exactly = (text) => `^${text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`;
 
-    const interval = { calls, workMs, otherMs: now() - start - workMs };
-    const isWhole = snapshots.length === 3;
-    const isUnsure = isWhole ? !result.settled : isFirst || !isConvincing(interval);
-    if (isWhole && (!isUnsure || retries-- === 0)) return { calls, result };
-    const longer = isUnsure && lengthen(check, result, interval);
-    keepLast(longer ? 1 : 2);
-    calls = longer || calls;
-  }
-}
+/** Patterns for `--ignore`, which keep these holders aside once the trace that showed them to be the runner's is replaced. @param {Look['result']} result */
+const runnersHolders = ({ dismissed }) =>
+  dismissed.flatMap(({ known_case: knownCase, path, holder }) => (knownCase === 'test-runner' && path ? [`${exactly(path)}|${exactly(holder)}`] : []));
 
 /**
  * Traces the findings, and sets aside those that turn out to be the runner's. That may bring
  * smaller ones to light, which are traced in their turn.
- * @param {Check} check @param {() => unknown} work @param {number} calls @param {Result} result
+ * @param {Series} series @param {Look} look
  */
-async function explain(check, work, calls, result) {
+async function explain(series, look) {
   let failure;
-  for (let round = 0; round < MOST_TRACINGS && result.verdict !== 'clean' && !failure; round++) {
-    failure = await traceLeaks(check, work, calls, result);
-    result = judge(check, calls);
-    const patterns = runnersHolders(result);
+  for (let round = 0; round < MOST_TRACINGS && look.result.verdict !== 'clean' && !failure; round++) {
+    failure = await traceLeaks(series, look);
+    look = series.judge();
+    const patterns = runnersHolders(look.result).filter((pattern) => !series.check.ignored.includes(pattern));
     if (patterns.length === 0) break;
-    check.ignored.push(...patterns);
-    result = judge(check, calls, '--probes');
+    series.check.ignored.push(...patterns);
+    look = series.judge();
   }
-  delete result.probes;
-  return { result, failure };
+  // The leak may be what broke the work, so the error must not take the finding's place.
+  if (failure && look.result.verdict === 'clean') throw failure.error;
+  return { ...look, warnings: failure ? [`the work threw after the verdict, while it was traced: ${inspect(failure.error).split('\n')[0]}`] : [] };
+}
+
+/** @param {Look} look */
+const isFinal = ({ pacing }) => pacing.move === 'stop' || pacing.move === 'give-up';
+
+/** Runs intervals until heapflame says to stop, and traces what it has found by then. @param {Series} series */
+async function settle(series) {
+  for (let kept = 0; ; ) {
+    await series.extend(kept);
+    const look = series.judge();
+    if (isFinal(look)) {
+      const explained = await explain(series, look);
+      if (explained.result.verdict !== 'clean' || isFinal(explained)) return explained;
+    }
+    // The calls that were traced came after the last snapshot, and would make the next interval longer.
+    kept = isFinal(look) ? 0 : look.pacing.move === 'restart' ? 1 : 2;
+    series.calls = look.pacing.iterations;
+  }
 }
 
 /** Gives the JSON of `leaks`, and a way to have it as text. @param {Check} check @param {() => unknown} given */
@@ -169,14 +182,16 @@ async function examine(check, given) {
   async function work() {
     if (types.isGeneratorObject(await check.caller.call(given))) throw new TypeError(GENERATOR);
   }
-  const { calls, result: untraced } = await measure(check, work);
-  const { result, failure } = await explain(check, work, calls, untraced);
-  // The leak may be what broke the work, so the error must not take the finding's place.
-  if (failure && result.verdict === 'clean') throw failure.error;
-  const warnings = failure ? [`the work threw after the verdict, while it was traced: ${inspect(failure.error).split('\n')[0]}`] : [];
+  const series = new Series(check, work, await warmUp(check, work));
+  const { result, pacing, warnings } = await settle(series);
   result.warnings.push(...warnings);
-  check.report(...seriesArguments(check, calls));
-  const describe = () => [check.describe('leaks', ...seriesArguments(check, calls)), ...warnings].join('\n\nWarning: ');
+  check.report(...series.arguments());
+  const describe = () => [check.describe('leaks', ...series.arguments()), ...warnings].join('\n\nWarning: ');
+  if (result.verdict === 'clean' && pacing.move === 'give-up')
+    throw new Error(
+      `heapflame could not tell whether the work leaks: the heap was still changing after ${series.earlierLooks + 1} intervals.\n` +
+        `Give a higher \`iterations\` than ${series.calls}, or a longer \`timeLimit\`.`,
+    );
   return { result, describe };
 }
 

@@ -56,6 +56,13 @@ test('the branch that forgets to clean up is named, though it is the rarer, and 
     assert.deepEqual(leaks().leaks[0].stack, stack);
   });
 
+  await t.test('--pacing says to stop, and refuses what it cannot use', () => {
+    const ask = (...more) => ['leaks', folder, ...more];
+    assert.deepEqual(json(ask('--iterations=600', '--pacing=1,0.5,1,20'), { cwd: shop.folder, status: 1 }).pacing, { move: 'stop', iterations: 600 });
+    for (const more of [['--pacing=1,0.5,1,20'], ['--iterations=600', '--pacing=1,0.5,-1,20'], ['--iterations=600', '--pacing=1']])
+      assert.match(run(ask(...more), { cwd: shop.folder, status: 2 }).stderr, /--pacing needs --iterations, and four numbers/);
+  });
+
   await t.test('without the number of calls, so little is noise', () => {
     assert.match(run(['leaks', folder], { cwd: shop.folder }).stdout, /^No leak/);
   });
@@ -175,6 +182,14 @@ test("mistakes are explained, and the work's own error comes through with nothin
     /must be a page of Playwright or Puppeteer/, /only check a page in Chromium/, /must return an object, not 7/,
     /`ignore` must be/, /does not match empty text/, /a generator/, /a generator/, /inside the function of another/, /inside the function of another/];
   expected.forEach((pattern, i) => assert.match(messages[i], pattern));
+});
+
+test('a clean verdict that never settles is no pass', () => {
+  const answer = { verdict: 'clean', leaks: [], dismissed: [], warnings: [], probes: [], pacing: { move: 'give-up', iterations: 5 } };
+  writeFileSync(join(shop.folder, 'unsure.sh'), `#!/bin/sh\necho '${JSON.stringify(answer)}'`, { mode: 0o755 });
+  const messages = evaluate(`process.env.HEAPFLAME = 'unsure.sh';
+    return Promise.all([expectNoLeak, findLeaks].map((check) => check(() => {}, { iterations: 5 }).catch((error) => error.message)));`);
+  for (const message of messages) assert.match(message, /^heapflame could not tell whether the work leaks/);
 });
 
 test('a call that never ends fails its check, and not the next one', () => {
