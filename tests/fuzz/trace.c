@@ -11,7 +11,7 @@ static void name_culprits(const hf_catches *catches)
     for (uint32_t i = 0; i < catches->catches.count; i++) {
         hf_catch caught = catches->catches.items[i];
         hf_text name = hf_strings_get(&catches->texts, caught.name);
-        HF_PUSH(&plan, (hf_probe){caught.type, i, caught.object_id, name});
+        HF_PUSH(&plan, (hf_probe){caught.type, i, caught.object_id, name, HF_NONE, HF_NONE});
         HF_PUSH(&findings, (hf_finding){0});
     }
     hf_files files = {0};
