@@ -72,6 +72,13 @@ test("record draws a program that a batch file starts, and ends with the program
   assert.deepEqual(readdirSync(cwd).filter((name) => name.startsWith('.heapflame')), []);
 });
 
+test('--open gives Explorer a path with backslashes, and takes its status 1 for success', () => {
+  writeFileSync(join(cwd, 'explorer.cmd'), '@echo %1> opened.txt\r\n@exit /b 1\r\n');
+  const said = heapflame(['record', '--open', '-o', 'a,b.html', '--', 'node', '-e', 'globalThis.kept = Array(1e5).fill(0)']);
+  assert.doesNotMatch(said, /could not open/);
+  assert.match(read('opened.txt'), /^"C:\\[^/]+\\shop\\a,b\.html"/);
+});
+
 test('diagnose finds the line that leaks', () => {
   writeFileSync(join(cwd, 'server.js'), LEAKING_PROGRAM);
   assert.match(heapflame(['diagnose', '--', 'node', 'server.js'], 1), /visitors \(Array\)[^]*server\.js:3/);

@@ -4,11 +4,16 @@ const { spawn, spawnSync } = require('node:child_process');
 const { once } = require('node:events');
 const { statSync } = require('node:fs');
 const { constants } = require('node:os');
-const { delimiter, resolve } = require('node:path');
+const { delimiter, resolve, win32 } = require('node:path');
 const { isWindows } = require('./files');
 
 /** @type {Map<number, import('node:child_process').ChildProcess>} */
 const children = new Map();
+
+// Windows' Explorer opens the page for --open. It takes only backslashes, splits a path at a comma unless it is quoted, and
+// ends with status 1 even when it works.
+/** @type {Set<number>} */
+const explorers = new Set();
 
 // In the order of hf_streams.
 /** @type {import('node:child_process').SpawnOptions[]} */
@@ -45,12 +50,19 @@ const quoteForCmd = (word) => `"${word.replace(/(\\*)("|$)/g, '$1$1$2$2').replac
  */
 async function start(command, nodeOptions, streams) {
   const options = { ...STREAMS[streams], env: { ...process.env, NODE_OPTIONS: nodeOptions ?? process.env.NODE_OPTIONS } };
+  const isExplorer = isWindows && command[0] === 'explorer' && command.length === 2;
+  if (isExplorer) command = [command[0], win32.normalize(command[1])];
   const batchFile = isWindows && Array.isArray(command) && batchFileOf(command[0]);
   if (batchFile) command = [batchFile, ...command.slice(1)].map(quoteForCmd).join(' ');
+  else if (isExplorer) {
+    command = [command[0], `"${command[1]}"`];
+    options.windowsVerbatimArguments = true;
+  }
   const child =
     typeof command === 'string' ? spawn(command, { ...options, shell: true }) : spawn(command[0], command.slice(1), options);
   await once(child, 'spawn');
   children.set(Number(child.pid), child);
+  if (isExplorer) explorers.add(Number(child.pid));
   return child.pid;
 }
 
@@ -61,6 +73,7 @@ async function start(command, nodeOptions, streams) {
 function endingOf(id) {
   const { exitCode = null, signalCode = null } = children.get(id) ?? {};
   if (signalCode) return [128 + constants.signals[signalCode], constants.signals[signalCode]];
+  if (exitCode === 1 && explorers.has(id)) return [0, 0];
   return exitCode === null ? undefined : [exitCode, 0];
 }
 
