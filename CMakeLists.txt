@@ -66,7 +66,8 @@ if(NOT HF_SANITIZE) # jemalloc and the sanitizers each want to be the allocator
   target_link_libraries(heapflame PRIVATE jemalloc)
 endif()
 if(HF_STATIC)
-  # The linker warns of getaddrinfo, which this file makes safe.
+  # The linker warns of getaddrinfo, which this file makes safe, and of SQLite's dlopen,
+  # which we never reach.
   target_sources(heapflame PRIVATE packaging/static_resolver.c)
   target_link_options(heapflame PRIVATE -static-pie)
 endif()
