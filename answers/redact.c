@@ -88,7 +88,7 @@ static hf_status redact_snapshot(hf_sink *out, hf_source *in, hf_redactor *redac
         hf_redact_graph(graph, redactor);
         hf_phase_end(phase);
         phase = hf_phase_begin("writing");
-        hf_graph_write(out, graph, HF_REDACTED_MARK);
+        hf_graph_write(out, graph, HF_REDACTED_MARK ",\"" HF_REDACTED_KEY "\":1");
         hf_phase_end(phase);
     }
     hf_graph_free(graph);
@@ -197,8 +197,8 @@ static char *closing_prose(const hf_redactor *redactor, const hf_names *copies, 
                      ? "What remains: sizes, lengths, line numbers, packages' files, and the\n"
                        "names that JavaScript, Node and the browser define."
                      : "What remains: sizes, lengths, files and hosts, and the names of\n"
-                       "variables, functions, classes and properties. A key that reads as an\n"
-                       "identifier, such as a user's name, remains too. --strict hides those.");
+                       "the program's variables, functions, classes and properties.\n"
+                       "--strict hides those too.");
     if (redactor->keep)
         hf_sink_puts(&out, "\nSo do the names that --keep matches.");
     return hf_sink_take(&out);

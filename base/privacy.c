@@ -1,109 +1,10 @@
 #include "base/privacy.h"
 
-enum {
-    LONGEST_NAME = 48,
-    SHORTEST_TOKEN = 8,
-    MOST_DIGITS = 3,
-    MOST_FOREIGN_LETTERS = 7,
-    EDGE = 26
-};
-
-/* Surprise is counted in half bits. */
-enum {
-    NEW_WORD = 2,
-    CAPITALS = 6,
-    ACRONYM = 16,
-    ANY_LETTER = 9,
-    NUMBER = 14,
-    DIGIT = 5,
-    ENOUGH_EVIDENCE = 28
-};
-
-/*
- * The surprise of a letter (the column) after another (the row) in real identifiers, from 'a' for
- * none. The last row and column are a word's edges. scripts/letter-pairs.mjs prints it.
- */
-static const char letter_pairs[EDGE + 1][EDGE + 2] = {
-    "ukhjrpjzlxphihzkxgielnpplvl", "gqorgvoyhjlfqsgryjkohvvwlyi", "hsnrgwyhlxiitwfssimgkuyzpzh",
-    "iqrmessugtymttjswlmoksuwozd", "jpjinlpuquwkkgqnnghirlpjnze", "itrrghuxezwjvofxzilljxwvnxi",
-    "krqveqmkjzykmjntwjjmkuvwrud", "fxuuezvngvupnsgsxkpiozxzkuf", "kmjjklkyvzrijegltmhhulzozmo",
-    "muuucusuourrsukuusdukuqsusm", "mpqpdrothxxoumsnvtkqoxrxuxd", "hnskeprwgzuhtuhpzulkjnwykzg",
-    "fkxsdsuyhwumkqhgysmsmwzwrzh", "iuihimhtkuoopnjpvrhfmotzrwf", "nmjismnynnmjielizfkkimlquvj",
-    "gstjfuwmkzuiuvgkwflhkuwwrzh", "trqttrtrqttqqrrqtottatortrl", "gtlmepmxhznplmhrykkimntzlzf",
-    "lxkugoxkhzoorrkjwqifkpsplzd", "hxmtftvkfzzppwjqzikmmztwjze", "kkklhlmylyzhjgqhzghhvvzsyzp",
-    "fsswcvktgyytrpltytsnpyswvwi", "fsushvskgxtouigpxhjssxsrvxe", "psjrirtrjwwomwqfwwrdswwtnue",
-    "soplnpsvmyykkhneytknuvlyutc", "gssqbpsqissnsskqsqqsqsqsmqi", "jkhiijllionkjkjiqihilmlrsuz",
-};
-
-static bool is_upper(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
+enum { MOST_DIGITS = 3, MOST_FOREIGN_LETTERS = 7 };
 
 static bool is_lower(char c)
 {
     return c >= 'a' && c <= 'z';
-}
-
-static size_t run_length(hf_text text, size_t start, bool (*belongs)(char))
-{
-    size_t end = start;
-    while (end < text.length && belongs(text.data[end]))
-        end++;
-    return end - start;
-}
-
-/* "parseHTTPHeader2" has the words "parse", "HTTP", "Header" and "2". */
-static size_t word_length(hf_text text)
-{
-    if (hf_is_digit(text.data[0]))
-        return run_length(text, 0, hf_is_digit);
-    size_t capitals = run_length(text, 0, is_upper);
-    size_t small = run_length(text, capitals, is_lower);
-    return capitals > 1 && small ? capitals - 1 : capitals + small;
-}
-
-static int surprise_as_code(hf_text word, bool has_small_letters)
-{
-    if (hf_is_digit(word.data[0]))
-        return NUMBER + DIGIT * (int)word.length;
-    int surprise =
-        NEW_WORD + (has_small_letters && is_upper(word.data[word.length - 1]) ? CAPITALS : 0);
-    int before = EDGE;
-    for (size_t i = 0; i <= word.length; i++) {
-        int letter = i < word.length ? (word.data[i] | ' ') - 'a' : EDGE;
-        surprise += letter_pairs[before][letter] - 'a';
-        before = letter;
-    }
-    bool may_be_acronym =
-        word.length >= 3 && word.length <= 4 && is_upper(word.data[0]) == is_upper(word.data[1]);
-    return may_be_acronym ? HF_MIN(surprise, ACRONYM + ANY_LETTER * (int)word.length) : surprise;
-}
-
-/*
- * Whether some run of words is far likelier to be characters drawn at random, as in a token or a
- * hash, than a programmer's. Kadane's algorithm finds the run with the most evidence.
- */
-static bool has_random_stretch(hf_text name)
-{
-    enum { OF_ONE_CASE = 10, OF_BOTH_CASES = 12 }; /* the surprise of one of 36, or of 62 */
-    bool has_upper = false;
-    bool has_lower = false;
-    for (size_t i = 0; i < name.length; i++) {
-        has_upper |= is_upper(name.data[i]);
-        has_lower |= is_lower(name.data[i]);
-    }
-    int per_character = has_upper && has_lower ? OF_BOTH_CASES : OF_ONE_CASE;
-    int evidence = 0;
-    while (name.length && evidence < ENOUGH_EVIDENCE) {
-        hf_text word = hf_text_take(name, word_length(name));
-        name = hf_text_drop(name, HF_MAX(word.length, 1));
-        int gain = word.length
-                       ? surprise_as_code(word, has_lower) - per_character * (int)word.length
-                       : -per_character;
-        evidence = HF_MAX(evidence + gain, 0);
-    }
-    return evidence >= ENOUGH_EVIDENCE;
 }
 
 /* Besides an identifier's, those of "content-type", "order.paid", "user:created" and "#size". */
@@ -123,7 +24,7 @@ static bool has_only_characters_of_code(hf_text name)
     return digits <= MOST_DIGITS && foreign <= MOST_FOREIGN_LETTERS;
 }
 
-/* Services mark their keys, so that they can be recognized. */
+/* Services mark their keys, so that they can be recognized even in a source. */
 static bool starts_as_credential(hf_text name)
 {
     static const char *const prefixes[] = {
@@ -133,16 +34,6 @@ static bool starts_as_credential(hf_text name)
     };
     for (size_t i = 0; i < HF_COUNT(prefixes); i++)
         if (hf_text_starts(name, prefixes[i]))
-            return true;
-    return false;
-}
-
-static bool ends_as_host(hf_text name)
-{
-    static const char *const endings[] = {".com", ".org", ".net", ".edu", ".gov",
-                                          ".io",  ".co",  ".uk",  ".de",  ".internal"};
-    for (size_t i = 0; i < HF_COUNT(endings); i++)
-        if (hf_text_ends(name, endings[i]))
             return true;
     return false;
 }
@@ -158,14 +49,13 @@ static hf_text without_prefixes(hf_text name)
 
 static bool reads_as_data(hf_text name)
 {
-    return !has_only_characters_of_code(name) || starts_as_credential(name) || ends_as_host(name) ||
-           (name.length >= SHORTEST_TOKEN && has_random_stretch(name));
+    return !has_only_characters_of_code(name) || starts_as_credential(name);
 }
 
 bool hf_name_is_data(hf_text name)
 {
     name = without_prefixes(name);
-    return name.length > LONGEST_NAME || reads_as_data(name);
+    return name.length > HF_LONGEST_KEY || reads_as_data(name);
 }
 
 static bool is_in_word(char c)
@@ -173,11 +63,13 @@ static bool is_in_word(char c)
     return is_lower((char)(c | ' ')) || hf_is_digit(c) || c == '_' || c == '@' || c & 0x80;
 }
 
-/* Removes the next word, and the character after it. */
-static hf_text next_word(hf_text *rest)
+hf_text hf_next_word(hf_text *rest)
 {
-    hf_text word = hf_text_take(*rest, run_length(*rest, 0, is_in_word));
-    *rest = hf_text_drop(*rest, word.length + 1);
+    size_t length = 0;
+    while (length < rest->length && is_in_word(rest->data[length]))
+        length++;
+    hf_text word = hf_text_take(*rest, length);
+    *rest = hf_text_drop(*rest, length + 1);
     return word;
 }
 
@@ -194,20 +86,36 @@ hf_text hf_public_function_name(hf_text name)
                         (hf_text_contains(rest, " [") && hf_text_ends(rest, "]"));
     if (hf_text_starts(rest, "[") && hf_text_ends(rest, "]"))
         rest = hf_text_drop(hf_text_take(rest, rest.length - 1), 1);
-    bool is_data = starts_as_credential(rest) || ends_as_host(rest) ||
-                   hf_text_contains(rest, "://") ||
+    bool is_data = starts_as_credential(rest) || hf_text_contains(rest, "://") ||
                    (rest.length && hf_is_digit(rest.data[0]) && reads_as_data(rest));
     while (rest.length && !is_data)
-        is_data = reads_as_data(is_signature ? next_word(&rest) : hf_text_split(&rest, '.'));
+        is_data = reads_as_data(is_signature ? hf_next_word(&rest) : hf_text_split(&rest, '.'));
     return is_data ? hf_text_of(HF_HIDDEN_NAME) : name;
 }
 
-/* A program can set one through Symbol.toStringTag. V8's own have an "@" only after a space. */
+/* A program can name a `vm` context. The engine's own names have an "@" only after a space. */
 hf_text hf_public_builtin_name(hf_text name)
 {
     size_t at = hf_text_find(name, hf_text_of("@"));
     bool is_address = at != HF_NOT_FOUND && at > 0 && name.data[at - 1] != ' ';
     return is_address || starts_as_credential(name) ? hf_text_of(HF_HIDDEN_NAME) : name;
+}
+
+bool hf_is_script_ending(hf_text ending)
+{
+    static const char *const endings[] = {"js",  "mjs", "cjs", "jsx",    "ts",   "mts",
+                                          "cts", "tsx", "vue", "svelte", "wasm", "astro"};
+    for (size_t i = 0; i < HF_COUNT(endings); i++)
+        if (hf_text_is(ending, endings[i]))
+            return true;
+    return false;
+}
+
+bool hf_is_url_of_page(hf_text url)
+{
+    url = hf_without_query(url);
+    return (hf_text_starts(url, "http://") || hf_text_starts(url, "https://")) &&
+           !hf_is_script_ending(hf_text_drop(url, hf_text_find_last(url, hf_text_of(".")) + 1));
 }
 
 hf_text hf_without_query(hf_text url)

@@ -1,6 +1,6 @@
 /*
- * The one rule for which names and addresses are the program's, and which its users'. Every output
- * passes through it. docs/privacy.md says what it cannot tell.
+ * What no output may have, even where a program's source has it: names that no programmer would
+ * write, and the secret parts of addresses. heapsnap/names/ asks a snapshot's names for more.
  */
 #ifndef HF_BASE_PRIVACY_H
 #define HF_BASE_PRIVACY_H
@@ -10,10 +10,9 @@
 /* Stands for a name that is data. */
 #define HF_HIDDEN_NAME "[key]"
 
-/*
- * Whether a name that a program may have computed is data: a property's, a function's, a symbol's
- * description. It is, unless it reads like something that a programmer would write.
- */
+enum { HF_LONGEST_KEY = 48 };
+
+/* Whether a name cannot be a programmer's, as an e-mail address or a service's credential. */
 bool hf_name_is_data(hf_text name);
 
 /* A function's or a class's name, or HF_HIDDEN_NAME. It may be long, and may have parts. */
@@ -21,6 +20,15 @@ hf_text hf_public_function_name(hf_text name);
 
 /* The same for a name that is nearly always a built-in class's, however odd it looks. */
 hf_text hf_public_builtin_name(hf_text name);
+
+/* Removes the next word of a name such as "Connect(App)", and the character after it. */
+hf_text hf_next_word(hf_text *rest);
+
+/* Whether a file's ending, such as "mjs", is a script's. */
+bool hf_is_script_ending(hf_text ending);
+
+/* Whether a script's URL is no script file's, and so probably that of the page that it is in. */
+bool hf_is_url_of_page(hf_text url);
 
 /* A script's path or URL without its query and fragment, or a data: URL's text. */
 hf_text hf_without_query(hf_text url);

@@ -196,6 +196,9 @@ static void add_bundles(hf_tally *tally, const hf_files *files)
 
 hf_tally *hf_measure_heap(hf_heap *heap)
 {
+    if (heap->as_devtools) /* a baseline is JSON, but it is made to be shared */
+        hf_heap_drop_classes(heap);
+    heap->as_devtools = false;
     hf_heap_need(heap, HF_NEED_OWNERS | HF_NEED_CLASSES | HF_NEED_CATEGORIES);
     hf_tally *tally = hf_tally_new(false);
     add_holders(tally, heap->owners.profile);

@@ -199,11 +199,16 @@ static void allow_for_bundles(hf_comparison *c)
 static void allow_for_other_names(hf_comparison *c, hf_bits *is_in_doubt, const uint32_t *places)
 {
     const hf_tally *run = c->tally;
-    /* Where the baseline names some keys, it has left out others for being small. */
-    hf_bits *had_names = hf_bits_new(run->items.count);
-    for (uint32_t at = 1; at < c->baseline->items.count; at++)
-        if (hf_item_frame(c->baseline, at).slot != hf_item_frame(run, places[at]).slot)
+    hf_bits *had_names = hf_bits_new(run->items.count); /* and it left out the small keys */
+    hf_bits *had_ids = hf_bits_new(run->items.count);   /* of elements that now go by their tags */
+    for (uint32_t at = 1; at < c->baseline->items.count; at++) {
+        hf_frame frame = hf_item_frame(c->baseline, at);
+        if (frame.slot != hf_item_frame(run, places[at]).slot)
             hf_bits_add(had_names, places[at]);
+        if (frame.slot == HF_SLOT_NONE && hf_text_contains(frame.name, "#") &&
+            !is_in_run(run, places[at]))
+            hf_bits_add(had_ids, run->tree->parent[places[at]]);
+    }
     int64_t *unexplained = find_unexplained_bytes(c);
     for (uint32_t at = 1; at < run->items.count; at++) {
         uint32_t parent = run->tree->parent[at];
@@ -212,12 +217,14 @@ static void allow_for_other_names(hf_comparison *c, hf_bits *is_in_doubt, const 
         bool is_key =
             frame.slot == HF_SLOT_KEY && (!c->changes[at].is_listed || hf_bits_has(had_names, at));
         bool inherits = hf_bits_has(is_in_doubt, parent);
-        if (!is_key && !inherits && !(is_in_page && c->baseline->is_version_1))
+        if (!is_key && !inherits &&
+            !(is_in_page && (c->baseline->is_version_1 || hf_bits_has(had_ids, parent))))
             continue;
         allow(c, at, unexplained[parent] + (inherits ? c->changes[parent].unlisted_bytes : 0));
         hf_bits_add(is_in_doubt, at);
     }
     hf_free(unexplained);
+    hf_free(had_ids);
     hf_free(had_names);
 }
 

@@ -26,6 +26,7 @@ void hf_graph_free(hf_graph *graph)
     hf_free(graph->page_starts.items);
     hf_strings_clear(&graph->strings);
     hf_free(graph->word);
+    hf_map_clear(&graph->own_names);
     hf_strings_clear(&graph->node_type_names);
     hf_strings_clear(&graph->edge_type_names);
     hf_free(graph->scripts.items);
@@ -44,6 +45,9 @@ void hf_graph_free(hf_graph *graph)
     hf_free(graph->trace_functions.items);
     hf_free(graph->traces.items);
     hf_free(graph->samples.items);
+    hf_free(graph->scope_tables.scopes.items);
+    hf_free(graph->scope_tables.variables.items);
+    hf_free(graph->scope_tables.uses.items);
     hf_free(graph);
 }
 

@@ -82,6 +82,23 @@ typedef struct {
 /* The member of a snapshot's file that holds `lengths`, by id. It is ours, and comes last. */
 #define HF_LENGTHS_KEY "heapflame_lengths"
 
+/* How the program's own names are told from its data. */
+typedef enum {
+    HF_NAMES_BY_SPELLING, /* the engine records no code to go by */
+    HF_NAMES_BY_EVIDENCE,
+    HF_NAMES_REDACTED, /* `redact` has replaced all the others */
+} hf_name_rule;
+
+/* The header's member that marks such a copy. */
+#define HF_REDACTED_KEY "keys_are_redacted"
+
+/* Chrome's tables of the scopes in each script, row after row. Only `redact` needs them. */
+typedef struct {
+    HF_ARRAY(int64_t) scopes; /* script's node, id, depth, and its counts of the other two's rows */
+    hf_indexes variables;     /* strings */
+    HF_ARRAY(int64_t) uses;   /* declaring scope's id, and slot */
+} hf_scope_tables;
+
 typedef struct {
     uint32_t node_count, edge_count, root;
 
@@ -102,7 +119,9 @@ typedef struct {
     hf_indexes page_starts; /* the global objects and DOM trees that the root leads to */
 
     hf_strings strings;
-    uint8_t *word; /* per string */
+    uint8_t *word;    /* per string */
+    hf_map own_names; /* see heapsnap/names/ */
+    hf_name_rule name_rule;
     hf_strings node_type_names, edge_type_names;
     HF_ARRAY(hf_script) scripts;
     HF_ARRAY(hf_location) locations;
@@ -120,6 +139,7 @@ typedef struct {
     HF_ARRAY(hf_trace_function) trace_functions;
     HF_ARRAY(hf_trace) traces;
     HF_ARRAY(hf_time_sample) samples;
+    hf_scope_tables scope_tables;
 
     uint64_t extra_native_bytes; /* the embedder's memory that has no node */
     uint64_t total_bytes;        /* all sizes and that */

@@ -5,6 +5,7 @@
 #include "heapsnap/devtools/detached.h"
 #include "heapsnap/devtools/distances.h"
 #include "heapsnap/devtools/sizes.h"
+#include "heapsnap/names/names.h"
 
 #include <stdatomic.h>
 
@@ -49,7 +50,8 @@ static void find_owners(hf_heap *heap)
 
 static void find_classes(hf_heap *heap)
 {
-    heap->classes = hf_classes_new(heap->graph, heap->detached, heap->borrowed_labels);
+    heap->classes = hf_classes_new(heap->graph, heap->detached,
+                                   (hf_class_options){heap->borrowed_labels, heap->as_devtools});
 }
 
 static void find_distances(hf_heap *heap)
@@ -195,6 +197,7 @@ hf_heap *hf_heap_new(hf_graph *graph)
 {
     hf_heap *heap = HF_NEW_ZEROED(hf_heap, 1);
     heap->graph = graph;
+    hf_find_own_names(graph);
     heap->files = hf_find_files(graph);
     heap->detached = hf_find_detached(graph);
     return heap;

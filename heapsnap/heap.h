@@ -36,6 +36,7 @@ typedef struct hf_heap {
     hf_owners dominator_view; /* empty until hf_heap_dominator_owners */
     bool show_strings;        /* set before asking for owners, to label strings by content */
     bool hides_values;        /* even from the queries about single objects and strings */
+    bool as_devtools;         /* set before asking for classes; see hf_class_options */
     hf_shape_labels *borrowed_labels; /* set before asking for classes, to compare two heaps */
 } hf_heap;
 

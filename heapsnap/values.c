@@ -1,6 +1,7 @@
 #include "heapsnap/values.h"
 
 #include "base/privacy.h"
+#include "heapsnap/names/names.h"
 
 /*
  * Node's --heap-snapshot-string-limit moves V8's cut, and then only a string's size shows it. A
@@ -71,18 +72,25 @@ void hf_write_node_name(hf_sink *out, const hf_graph *graph, uint32_t node)
         hf_sink_write(out, hf_node_text(graph, node));
 }
 
-void hf_write_public_class(hf_sink *out, hf_text name, bool is_programs)
+/* A program can name a class after its data, with a computed key or with Symbol.toStringTag. */
+static hf_text public_class(const hf_graph *graph, hf_text name, bool is_trusted)
+{
+    if (is_trusted || hf_text_starts(name, "system / "))
+        return hf_public_builtin_name(name);
+    return hf_is_own_class(graph, hf_without_realm_tag(name)) ? name : hf_text_of(HF_HIDDEN_NAME);
+}
+
+void hf_write_public_class(hf_sink *out, const hf_graph *graph, hf_text name, bool is_trusted)
 {
     hf_text head = hf_without_address(name);
     if (hf_text_starts(name, "<") && hf_text_contains(name, " ")) {
         hf_sink_write(out, hf_text_split(&name, ' '));
         hf_sink_putc(out, '>');
     } else if (head.length < name.length) {
-        hf_sink_write(out, head);
+        hf_sink_write(out, public_class(graph, head, is_trusted));
         hf_write_public_url(out, hf_text_drop(name, head.length));
     } else {
-        hf_sink_write(out,
-                      is_programs ? hf_public_function_name(name) : hf_public_builtin_name(name));
+        hf_sink_write(out, public_class(graph, name, is_trusted));
     }
 }
 
@@ -105,10 +113,10 @@ void hf_write_public_node_name(hf_sink *out, const hf_graph *graph, uint32_t nod
     uint16_t type = graph->type[node];
     if (type == HF_NODE_CODE)
         write_public_code_name(out, name);
-    else if (type == HF_NODE_CLOSURE || graph->location[node] != HF_NONE)
-        hf_write_public_class(out, name, true);
+    else if (type == HF_NODE_CLOSURE)
+        hf_sink_write(out, hf_public_function_name(name));
     else if (!hf_node_is_string(graph, node) && type != HF_NODE_REGEXP)
-        hf_write_public_class(out, name, false);
+        hf_write_public_class(out, graph, name, type != HF_NODE_OBJECT);
 }
 
 hf_text hf_public_edge_name(const hf_graph *graph, uint32_t edge)
@@ -118,7 +126,7 @@ hf_text hf_public_edge_name(const hf_graph *graph, uint32_t edge)
     if (word == HF_WORD_PAIR || word == HF_WORD_CUT_PAIR) /* it quotes the key and the value */
         return hf_text_of("(pair in a WeakMap)");
     bool is_key = hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY;
-    return is_key && hf_key_is_data(name) ? hf_text_of(HF_HIDDEN_NAME) : name;
+    return is_key && !hf_is_own_key(graph, name) ? hf_text_of(HF_HIDDEN_NAME) : name;
 }
 
 static bool is_constant(hf_text name)

@@ -19,9 +19,9 @@ void hf_write_node_name(hf_sink *out, const hf_graph *graph, uint32_t node);
 
 /*
  * What may be shared of an object's name: an element's tag, and no name or address that is data.
- * `is_programs` says that the program may have named the class, after a key for instance.
+ * `is_trusted` spares the need for evidence, as where the engine or its host has named the object.
  */
-void hf_write_public_class(hf_sink *out, hf_text name, bool is_programs);
+void hf_write_public_class(hf_sink *out, const hf_graph *graph, hf_text name, bool is_trusted);
 
 /* What may be shared of V8's own names for any node and any edge. For a value, nothing. */
 void hf_write_public_node_name(hf_sink *out, const hf_graph *graph, uint32_t node);

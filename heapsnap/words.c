@@ -1,7 +1,5 @@
 #include "heapsnap/words.h"
 
-#include "base/privacy.h"
-
 typedef struct {
     hf_word word;
     const char *text;
@@ -75,14 +73,6 @@ bool hf_parse_symbol_key(hf_text *description, hf_text name)
         return false;
     *description = hf_text_trim(hf_text_take(name, name.length - 1));
     return true;
-}
-
-bool hf_key_is_data(hf_text name)
-{
-    if (!hf_text_consume(&name, "get "))
-        (void)hf_text_consume(&name, "set ");
-    (void)hf_parse_symbol_key(&name, name);
-    return hf_name_is_data(name);
 }
 
 bool hf_is_buffer_class(hf_text name)
@@ -161,6 +151,17 @@ hf_text hf_without_address(hf_text name)
     return scheme == HF_NOT_FOUND ? name
                                   : hf_text_take(name, hf_text_find_last(hf_text_take(name, scheme),
                                                                          hf_text_of(" / ")));
+}
+
+hf_text hf_without_realm_tag(hf_text name)
+{
+    static const char *const tags[] = {" (global)",        " (global*)",        " (prototype)",
+                                       " (cache)",         " (internal cache)", " (wasm)",
+                                       " [JSGlobalProxy]", " [JSGlobalObject]"};
+    for (size_t i = 0; i < HF_COUNT(tags); i++)
+        if (hf_text_ends(name, tags[i]))
+            return hf_text_take(name, name.length - strlen(tags[i]));
+    return name;
 }
 
 hf_text hf_function_name(hf_text shared_name)

@@ -12,6 +12,7 @@
     /* Fields of every object. */                                                                  \
     X(PROTO, "__proto__")                                                                          \
     X(CONSTRUCTOR, "constructor")                                                                  \
+    X(SHAPE, "map")                                                                                \
     X(ELEMENTS, "elements")                                                                        \
     X(PROPERTIES, "properties")                                                                    \
     X(TABLE, "table")                                                                              \
@@ -98,6 +99,9 @@
     X(ES_MODULE, "system / SourceTextModule")                                                      \
     X(REACTION, "system / PromiseReaction")                                                        \
     X(CALL_SITE, "system / CallSiteInfo")                                                          \
+    X(BYTECODE, "system / BytecodeArray")                                                          \
+    X(SCOPE_NAMES, "system / ScopeInfo")                                                           \
+    X(PRIVATE_SYMBOL, "private symbol")                                                            \
     X(ODDBALL, "system / Oddball")                                                                 \
     X(OLD_SHAPE, "system / Map")                                                                   \
     X(BUN_SCOPE, "JSLexicalEnvironment")                                                           \
@@ -158,9 +162,6 @@ bool hf_parse_pair_key(hf_pair_key *out, hf_text name);
 /* Whether a property's name is a symbol's, as "<symbol kCache>" is. */
 bool hf_parse_symbol_key(hf_text *description, hf_text name);
 
-/* The rule of base/privacy.h, for the name of a property's edge. */
-bool hf_key_is_data(hf_text name);
-
 /* Whether an edge from the root of handles is the console's: "12 / DevTools console". */
 bool hf_is_console_handle(hf_text edge_name);
 
@@ -175,6 +176,9 @@ hf_text hf_without_system_prefix(hf_text name);
 
 /* "Window" of "Window / https://example.com", and likewise for the classes of a window. */
 hf_text hf_without_address(hf_text name);
+
+/* Without what V8 adds to the names of a realm's own objects, as in "Window (global)". */
+hf_text hf_without_realm_tag(hf_text name);
 
 /* A function's name from its shared info's; empty if it is anonymous. */
 hf_text hf_function_name(hf_text shared_name);

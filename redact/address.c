@@ -20,12 +20,8 @@ static void copy_one(hf_sink *out, hf_text *rest)
 
 static bool is_ending(hf_text part)
 {
-    static const char *const endings[] = {"js",  "mjs", "cjs",  "jsx", "ts",   "mts",
-                                          "cts", "tsx", "json", "vue", "html", "node"};
-    for (size_t i = 0; i < HF_COUNT(endings); i++)
-        if (hf_text_is(part, endings[i]))
-            return true;
-    return false;
+    return hf_is_script_ending(part) || hf_text_is(part, "json") || hf_text_is(part, "html") ||
+           hf_text_is(part, "node");
 }
 
 /* Frameworks name folders "[id]" and "(shop)", and bundlers name files "main.3f9a1c2b.js". */
@@ -74,6 +70,17 @@ static void write_path(hf_sink *out, hf_redactor *r, hf_text path)
     }
 }
 
+/* An inline script has its page's URL, which may be "/reset/TOKEN" or "/users/alice". */
+static void write_route(hf_sink *out, hf_redactor *r, hf_text path)
+{
+    while (path.length) {
+        hf_text segment = take_until(&path, "/");
+        if (segment.length)
+            hf_write_name_token(out, &r->tokens, segment);
+        copy_one(out, &path);
+    }
+}
+
 /* Writes "https://host" without a user and password, and returns the rest. */
 static hf_text write_origin(hf_sink *out, hf_redactor *r, hf_text url)
 {
@@ -99,6 +106,8 @@ void hf_write_redacted_address(hf_sink *out, hf_redactor *redactor, hf_text addr
     bool is_runtime = hf_text_starts(path, "node:") || hf_text_starts(path, "internal/");
     if (is_runtime || hf_text_is(path, "data:") || hf_pattern_matches(redactor->keep, path))
         hf_write_public_url(out, path);
+    else if (hf_is_url_of_page(path))
+        write_route(out, redactor, write_origin(out, redactor, path));
     else
         write_path(out, redactor, write_origin(out, redactor, path));
     if (!query.length)

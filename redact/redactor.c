@@ -1,6 +1,7 @@
 #include "redact/redactor.h"
 
 #include "base/privacy.h"
+#include "heapsnap/names/names.h"
 #include "heapsnap/owners/dom.h"
 #include "heapsnap/words.h"
 #include "redact/address.h"
@@ -79,31 +80,27 @@ static void write_name(hf_sink *out, hf_redactor *r, hf_text name, bool is_data)
         hf_sink_write(out, name);
 }
 
-static void write_description(hf_sink *out, hf_redactor *r, hf_text description)
+static void write_description(hf_sink *out, hf_redactor *r, hf_text description, bool is_data)
 {
-    bool is_data = hf_name_is_data(description);
-    bool is_in_nodes_style = description.length > 1 && description.data[0] == 'k' &&
-                             description.data[1] >= 'A' && description.data[1] <= 'Z';
     bool is_standard =
         hf_text_starts(description, "Symbol.") || hf_text_starts(description, "nodejs.");
     if (is_standard && !is_data)
         hf_sink_write(out, description);
-    else if (is_in_nodes_style || hf_text_starts(description, "#")) /* or a private field */
-        write_name(out, r, description, is_data);
     else
-        write_hidden(out, r, description, is_data);
+        write_name(out, r, description, is_data);
 }
 
 static void write_any_key(hf_sink *out, hf_redactor *r, hf_text key, bool is_in_dictionary)
 {
     hf_text description;
+    bool is_data = is_in_dictionary || !hf_is_own_key(r->graph, key);
     (void)(pass(out, &key, "get ") || pass(out, &key, "set "));
     if (hf_parse_symbol_key(&description, key)) {
         hf_sink_puts(out, description.length ? "<symbol " : "<symbol");
-        write_description(out, r, description);
+        write_description(out, r, description, is_data);
         hf_sink_putc(out, '>');
     } else {
-        write_name(out, r, key, is_in_dictionary || hf_name_is_data(key));
+        write_name(out, r, key, is_data);
     }
 }
 
@@ -136,7 +133,7 @@ static void write_function(hf_sink *out, hf_redactor *r, hf_text name)
     while (pass(out, &name, "bound ") || pass(out, &name, "get ") || pass(out, &name, "set "))
         continue;
     if (hf_text_ends(name, "]") && pass(out, &name, "[")) { /* a method under a symbol */
-        write_description(out, r, without_end(name, 1));
+        write_description(out, r, without_end(name, 1), hf_name_is_data(without_end(name, 1)));
         hf_sink_putc(out, ']');
     } else if (is_iterator_class(name)) {
         hf_sink_write(out, name);
@@ -145,34 +142,30 @@ static void write_function(hf_sink *out, hf_redactor *r, hf_text name)
     }
 }
 
-/* The length of what V8 adds to the names of a realm's own objects, as in "Window (global)". */
-static size_t tag_length(hf_text name)
-{
-    static const char *const tags[] = {" (global)",        " (global*)",        " (prototype)",
-                                       " (cache)",         " (internal cache)", " (wasm)",
-                                       " [JSGlobalProxy]", " [JSGlobalObject]"};
-    for (size_t i = 0; i < HF_COUNT(tags); i++)
-        if (hf_text_ends(name, tags[i]))
-            return strlen(tags[i]);
-    return 0;
-}
-
 /* A page's objects have its origin after their names. */
 static void write_with_origin(hf_sink *out, hf_redactor *r, hf_text name, rule *write)
 {
     hf_text bare = hf_without_address(name);
-    size_t tag = tag_length(bare);
-    write(out, r, without_end(bare, tag));
-    hf_sink_write(out, hf_text_drop(bare, bare.length - tag));
+    hf_text untagged = hf_without_realm_tag(bare);
+    write(out, r, untagged);
+    hf_sink_write(out, hf_text_drop(bare, untagged.length));
     hf_text origin = hf_text_drop(name, bare.length);
     if (pass(out, &origin, " / "))
         hf_write_redacted_address(out, r, origin);
 }
 
+static void write_class_name(hf_sink *out, hf_redactor *r, hf_text name)
+{
+    if (hf_is_own_class(r->graph, name))
+        write_function(out, r, name);
+    else
+        write_hidden(out, r, name, true);
+}
+
 static void write_class(hf_sink *out, hf_redactor *r, hf_text name)
 {
     (void)pass(out, &name, "Detached ");
-    write_with_origin(out, r, name, write_function);
+    write_with_origin(out, r, name, write_class_name);
 }
 
 /* The id keeps an element's name in our answers. One token stands for all the attributes. */
@@ -187,7 +180,7 @@ static void write_element(hf_sink *out, hf_redactor *r, hf_text name)
         write_name(out, r, tag, hf_name_is_data(tag));
     else
         hf_sink_write(out, tag);
-    hf_text id = hf_chosen_id_in(name);
+    hf_text id = hf_chosen_id_in(r->graph, name);
     if (id.length) {
         hf_sink_puts(out, " id=\"");
         write_hidden(out, r, id, false);

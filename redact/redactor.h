@@ -3,6 +3,7 @@
 #define HF_REDACT_REDACTOR_H
 
 #include "base/pattern.h"
+#include "heapsnap/graph.h"
 #include "redact/tokens.h"
 
 /* A member of every copy, which tells it from a recording that cannot be made again. */
@@ -29,6 +30,7 @@ hf_text_use hf_use_of_frame_name(hf_text name);
 /* Serves all the files of one call, so that they stay comparable. */
 typedef struct {
     hf_tokens tokens;
+    const hf_graph *graph;    /* the one that is being redacted, for the uses that only it has */
     const hf_pattern *keep;   /* names to spare; may be NULL */
     bool is_strict;           /* the program's own names are hidden too */
     hf_strings runtime_names; /* of functions and classes that are not the program's own */

@@ -1,7 +1,9 @@
 #include "redact/snapshot.h"
 
-#include "heapsnap/owners/slots.h"
+#include "heapsnap/names/keys.h"
+#include "heapsnap/names/names.h"
 #include "heapsnap/pairs.h"
+#include "redact/letters.h"
 #include "redact/uses.h"
 
 #include <inttypes.h>
@@ -13,6 +15,8 @@ typedef struct {
     uint32_t *renamed[HF_USE_COUNT]; /* by old string: the new one plus 1, or 0 */
     uint32_t *node_names;            /* new; the graph keeps its own until the edges are done */
     hf_map pair_keys;                /* the nodes that are keys of WeakMaps, by id */
+    hf_key_cache keys;
+    hf_indexes edge_names; /* new, of one node */
     hf_sink text;
 } renamer;
 
@@ -82,12 +86,8 @@ static uint32_t rename_pair(renamer *r, uint32_t edge)
     return hf_strings_append(&r->strings, hf_sink_contents(&r->text));
 }
 
-/* An index far beyond the count of elements is a key, such as a customer's number. */
-static uint32_t rename_index(renamer *r, uint32_t index, uint32_t edge_count)
+static uint32_t rename_index(renamer *r, uint32_t index)
 {
-    enum { SMALLEST_KEY = 10000 };
-    if (index < SMALLEST_KEY || index / 2 < edge_count)
-        return index;
     r->redactor->replaced[HF_USE_DATA_KEY]++;
     hf_sink_unsigned(hf_sink_reset(&r->text), index);
     return 1U << 30 | hf_token_number(&r->redactor->tokens, hf_sink_contents(&r->text));
@@ -101,20 +101,32 @@ static bool is_global_object(const hf_graph *graph, uint32_t node)
     return false;
 }
 
+static uint32_t rename_edge(renamer *r, uint32_t node, uint32_t edge)
+{
+    const hf_graph *graph = r->graph;
+    uint32_t name = graph->edge_name[edge];
+    hf_edge_type type = hf_edge_type_of(graph, edge);
+    if (hf_is_pair_edge(graph, edge))
+        return rename_pair(r, edge);
+    if (hf_edge_has_index(graph, edge))
+        return type == HF_EDGE_ELEMENT && hf_is_index_a_key(graph, node, edge)
+                   ? rename_index(r, name)
+                   : name;
+    bool is_entry = type == HF_EDGE_PROPERTY &&
+                    hf_is_dictionary_entry(&r->keys, graph, node, edge) &&
+                    !is_global_object(graph, node);
+    return rename_string(r, name, hf_edge_use(graph, edge, is_entry));
+}
+
+/* An edge is judged by its siblings' names too, so none changes until all are known. */
 static void rename_edges_of(renamer *r, uint32_t node)
 {
     hf_graph *graph = r->graph;
-    uint32_t count = graph->first_edge[node + 1] - graph->first_edge[node];
-    bool is_dictionary = hf_is_dictionary(graph, node) && !is_global_object(graph, node);
-    HF_FOR_EDGES (edge, graph, node) {
-        uint32_t *name = &graph->edge_name[edge];
-        if (hf_is_pair_edge(graph, edge))
-            *name = rename_pair(r, edge);
-        else if (!hf_edge_has_index(graph, edge))
-            *name = rename_string(r, *name, hf_edge_use(graph, edge, is_dictionary));
-        else if (hf_edge_type_of(graph, edge) == HF_EDGE_ELEMENT)
-            *name = rename_index(r, *name, count);
-    }
+    r->edge_names.count = 0;
+    HF_FOR_EDGES (edge, graph, node)
+        HF_PUSH(&r->edge_names, rename_edge(r, node, edge));
+    HF_FOR_EDGES (edge, graph, node)
+        graph->edge_name[edge] = r->edge_names.items[edge - graph->first_edge[node]];
 }
 
 static void rename_trace_functions(renamer *r)
@@ -132,14 +144,21 @@ void hf_redact_graph(hf_graph *graph, hf_redactor *redactor)
     renamer r = {.graph = graph, .redactor = redactor};
     for (size_t use = 0; use < HF_USE_COUNT; use++)
         r.renamed[use] = HF_NEW_ZEROED(uint32_t, hf_strings_count(&graph->strings));
+    hf_find_own_names(graph);
+    redactor->graph = graph;
     if (redactor->is_strict)
         hf_find_runtime_names(&redactor->runtime_names, graph);
     hf_strings_append(&r.strings, hf_text_of("<dummy>")); /* as V8's table starts */
     rename_nodes(&r);
+    hf_hide_letters(graph);
     find_pair_keys(&r);
     for (uint32_t node = 0; node < graph->node_count; node++)
         rename_edges_of(&r, node);
     rename_trace_functions(&r);
+    hf_indexes *variables = &graph->scope_tables.variables;
+    for (size_t i = 0; i < variables->count; i++)
+        variables->items[i] = rename_string(&r, variables->items[i], HF_USE_VARIABLE);
+    redactor->graph = NULL;
 
     hf_free(graph->name);
     graph->name = r.node_names;
@@ -148,5 +167,7 @@ void hf_redact_graph(hf_graph *graph, hf_redactor *redactor)
     for (size_t use = 0; use < HF_USE_COUNT; use++)
         hf_free(r.renamed[use]);
     hf_map_clear(&r.pair_keys);
+    hf_key_cache_clear(&r.keys);
+    hf_free(r.edge_names.items);
     hf_sink_free(&r.text);
 }

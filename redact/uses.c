@@ -119,7 +119,7 @@ static void note_components(naming_strings *found)
     hf_components components = hf_find_components(found->graph, none_detached);
     for (size_t i = 0; i < components.all.count; i++)
         if (components.all.items[i].name != HF_NONE)
-            found->of_string[components.all.items[i].name] = HF_USE_FUNCTION;
+            found->of_string[components.all.items[i].name] = HF_USE_CLASS;
     hf_components_clear(&components);
     hf_free(none_detached);
 }
@@ -187,7 +187,7 @@ uint8_t *hf_find_node_uses(const hf_graph *graph)
     return uses;
 }
 
-hf_text_use hf_edge_use(const hf_graph *graph, uint32_t edge, bool is_from_dictionary)
+hf_text_use hf_edge_use(const hf_graph *graph, uint32_t edge, bool is_entry)
 {
     switch (hf_edge_type_of(graph, edge)) {
     case HF_EDGE_VARIABLE:
@@ -197,8 +197,7 @@ hf_text_use hf_edge_use(const hf_graph *graph, uint32_t edge, bool is_from_dicti
     case HF_EDGE_WEAK:
         return HF_USE_ENGINE;
     default:
-        return is_from_dictionary && hf_edge_word(graph, edge) != HF_WORD_PROTO ? HF_USE_DATA_KEY
-                                                                                : HF_USE_KEY;
+        return is_entry ? HF_USE_DATA_KEY : HF_USE_KEY;
     }
 }
 

@@ -20,6 +20,7 @@ static hf_status open_private(hf_outfile *file, const char *path, hf_error *err)
 
 static hf_status write_database(const hf_outfile *file, hf_heap *heap, hf_error *err)
 {
+    heap->as_devtools = true;
     hf_relations relations = hf_heap_relations(heap);
     const hf_sql_table tables[] = {
         {"totals", relations.totals, 0, {0}},

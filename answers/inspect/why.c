@@ -7,6 +7,7 @@
 #include "base/phase.h"
 #include "heapsnap/queries/holders.h"
 #include "heapsnap/select/target.h"
+#include "heapsnap/values.h"
 
 #include <inttypes.h>
 
@@ -34,12 +35,14 @@ static void say_places(hf_document *out, const hf_heap *heap, const hf_indexes *
 {
     const hf_graph *graph = heap->graph;
     hf_sink line = {0};
+    hf_sink public_name = {0};
     hf_map seen = {0};
     for (size_t i = nodes->count - HF_MIN(nodes->count, MOST_PLACES); i < nodes->count; i++) {
         uint32_t node = nodes->items[i];
-        hf_text name = hf_node_text(graph, node);
         if (graph->location[node] == HF_NONE || hf_map_add(&seen, graph->location[node], 1) > 1)
             continue;
+        hf_write_public_node_name(hf_sink_reset(&public_name), graph, node);
+        hf_text name = hf_sink_contents(&public_name);
         hf_sink_printf(&line, "%s%.*s%s is at ", line.length ? "; " : "",
                        HF_TEXT_ARGS(name.length ? hf_text_clip(name, 60) : hf_text_of("anonymous")),
                        graph->type[node] == HF_NODE_CLOSURE ? "()" : "");
@@ -48,6 +51,7 @@ static void say_places(hf_document *out, const hf_heap *heap, const hf_indexes *
     if (line.length)
         hf_document_say(out, HF_PART_DETAIL, "%.*s", HF_TEXT_ARGS(hf_sink_contents(&line)));
     hf_map_clear(&seen);
+    hf_sink_free(&public_name);
     hf_sink_free(&line);
 }
 

@@ -3,6 +3,7 @@
 #include "alloc/copy.h"
 #include "alloc/import.h"
 #include "answers/load/stacks.h"
+#include "answers/output.h"
 #include "base/json_sniff.h"
 #include "base/phase.h"
 #include "heapsnap/read/read.h"
@@ -112,6 +113,10 @@ static hf_status read_contents(hf_input *out, const hf_request *request, hf_sour
     if (out->heap) {
         out->heap->show_strings = request->reading.show_strings;
         out->heap->hides_values = request->reading.hides_values;
+        /* Programs read these two formats, and match their classes with those of DevTools. */
+        hf_output_format format = hf_chosen_format(request, HF_DOCUMENT_FORMATS);
+        out->heap->as_devtools =
+            !request->reading.hides_values && (format == HF_FORMAT_JSON || format == HF_FORMAT_CSV);
     }
     return status;
 }

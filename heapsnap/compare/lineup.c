@@ -21,10 +21,11 @@ typedef struct {
     size_t count;
     hf_lineup_basis basis;
     hf_strings names;
-    hf_map children;  /* by parent and name */
-    hf_map files;     /* by parent and path, since a file's short name depends on the others */
-    hf_map presence;  /* by node: how many trees have it */
-    hf_map key_users; /* by parent and key name: how many trees have that child */
+    hf_map children;   /* by parent and name */
+    hf_map files;      /* by parent and path, since a file's short name depends on the others */
+    hf_map presence;   /* by node: how many trees have it */
+    hf_map key_users;  /* by parent and key name: how many trees have that child */
+    hf_map name_users; /* the same by a property's own name */
     hf_sink text;
 } merger;
 
@@ -79,16 +80,24 @@ static bool next_level(merger *m, member *from, uint32_t depth)
             break;
         if (from->key_of[frame] == from->name_of[frame])
             hf_map_add(&m->key_users, hf_pair(parent_of(from, node), from->key_of[frame]), 1);
+        else if (from->key_of[frame] != HF_NONE)
+            hf_map_add(&m->name_users, hf_pair(parent_of(from, node), from->name_of[frame]), 1);
     }
     return from->level_end > from->level_start;
 }
 
-/* An object that has grown into a dictionary is taken to have been one all along. */
+/*
+ * An object that has grown into a dictionary is taken to have been one all along. A property that
+ * every tree names keeps its name, though a sibling may have lost the evidence for its own.
+ */
 static bool is_key(const merger *m, const member *from, uint32_t node)
 {
     uint32_t parent = parent_of(from, node);
     uint32_t key = from->key_of[from->owners->frame[node]];
+    uint32_t name = from->name_of[from->owners->frame[node]];
     return key != HF_NONE &&
+           (name == key ||
+            hf_map_get(&m->name_users, hf_pair(parent, name)) < hf_map_get(&m->presence, parent)) &&
            hf_map_get(&m->key_users, hf_pair(parent, key)) < hf_map_get(&m->presence, parent);
 }
 
@@ -199,6 +208,7 @@ hf_lineup hf_line_up(hf_profile *const *trees, size_t count, hf_lineup_basis bas
     hf_map_clear(&m.files);
     hf_map_clear(&m.presence);
     hf_map_clear(&m.key_users);
+    hf_map_clear(&m.name_users);
     hf_sink_free(&m.text);
     return lineup;
 }

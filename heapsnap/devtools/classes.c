@@ -10,19 +10,25 @@ typedef enum { FROM_TYPE, FROM_STRING, FROM_DETACHED_STRING, FROM_LABEL } origin
 typedef struct {
     const hf_graph *graph;
     const hf_shape_labels *labels;
+    bool as_devtools;
     hf_classes *out;
     hf_map by_origin, by_name;
     hf_sink text;
 } builder;
 
-void hf_write_native_class(hf_sink *out, const hf_graph *graph, uint32_t node, bool detached)
+static void write_class(hf_sink *out, const hf_graph *graph, uint32_t node, bool detached,
+                        bool as_devtools)
 {
     hf_text name = hf_node_text(graph, node);
     /* Without the column, the name says so already. */
     if ((detached && graph->detachedness) || hf_text_consume(&name, HF_DETACHED_PREFIX))
         hf_sink_puts(out, HF_DETACHED_PREFIX);
-    hf_write_public_class(out, name,
-                          graph->type[node] == HF_NODE_OBJECT && graph->location[node] != HF_NONE);
+    hf_write_public_class(out, graph, name, as_devtools || graph->type[node] != HF_NODE_OBJECT);
+}
+
+void hf_write_native_class(hf_sink *out, const hf_graph *graph, uint32_t node, bool detached)
+{
+    write_class(out, graph, node, detached, false);
 }
 
 static void write_type_class(hf_sink *out, const hf_graph *graph, uint32_t type)
@@ -51,7 +57,7 @@ static uint32_t class_named(builder *b, uint32_t node, origin from, uint32_t ind
     else if (from == FROM_LABEL)
         hf_sink_write(&b->text, hf_strings_get(&b->labels->labels, index));
     else
-        hf_write_native_class(&b->text, b->graph, node, from == FROM_DETACHED_STRING);
+        write_class(&b->text, b->graph, node, from == FROM_DETACHED_STRING, b->as_devtools);
     uint32_t name = hf_strings_intern(&b->out->names, hf_sink_contents(&b->text));
     /* Two classes may read the same once what is data in their names is hidden. */
     hf_text shown = hf_sink_contents(&b->text);
@@ -90,15 +96,17 @@ static uint32_t class_of(builder *b, uint32_t node, const hf_bits *detached)
     return found;
 }
 
-hf_classes *hf_classes_new(const hf_graph *graph, const hf_bits *detached,
-                           hf_shape_labels *borrowed_labels)
+hf_classes *hf_classes_new(const hf_graph *graph, const hf_bits *detached, hf_class_options options)
 {
+    hf_shape_labels *borrowed_labels = options.borrowed_labels;
     hf_classes *classes = HF_NEW_ZEROED(hf_classes, 1);
     hf_shape_labels *labels = borrowed_labels ? borrowed_labels : &classes->labels;
     classes->class_of = HF_NEW(uint32_t, graph->node_count);
+    labels->as_devtools = options.as_devtools;
     hf_label_plain_objects(classes->class_of, graph, labels, borrowed_labels != NULL);
 
-    builder b = {.graph = graph, .labels = labels, .out = classes};
+    builder b = {
+        .graph = graph, .labels = labels, .as_devtools = options.as_devtools, .out = classes};
     for (uint32_t node = 0; node < graph->node_count; node++)
         classes->class_of[node] = class_of(&b, node, detached);
     hf_map_clear(&b.by_origin);

@@ -19,9 +19,13 @@ typedef struct {
     hf_shape_labels labels; /* empty if they were borrowed */
 } hf_classes;
 
-/* `borrowed_labels` is NULL, or another snapshot's, so that the two can be compared. */
+typedef struct {
+    hf_shape_labels *borrowed_labels; /* NULL, or another snapshot's, so that the two compare */
+    bool as_devtools; /* a name needs no evidence that it is the program's, only its spelling */
+} hf_class_options;
+
 hf_classes *hf_classes_new(const hf_graph *graph, const hf_bits *detached,
-                           hf_shape_labels *borrowed_labels);
+                           hf_class_options options);
 void hf_classes_free(hf_classes *classes);
 
 static inline hf_text hf_class_name(const hf_classes *classes, uint32_t class_index)

@@ -3,6 +3,7 @@
 
 #include "base/privacy.h"
 #include "base/sort.h"
+#include "heapsnap/names/names.h"
 
 enum { LABEL_UNITS = 120, RAREST_KEPT = 1000 };
 
@@ -119,7 +120,8 @@ static void keep_label(hf_shape_labels *out, const census *c, uint32_t list, hf_
         hf_text name = property_name(c, list, i);
         HF_PUSH(&out->properties, hf_strings_intern(&out->property_names, name));
         hf_sink_puts(scratch, i ? ", " : "");
-        write_property(scratch, hf_key_is_data(name) ? hf_text_of(HF_HIDDEN_NAME) : name);
+        bool shows = out->as_devtools ? hf_is_spelled_as_key(name) : hf_is_own_key(c->graph, name);
+        write_property(scratch, shows ? name : hf_text_of(HF_HIDDEN_NAME));
     }
     hf_sink_putc(scratch, '}');
     hf_strings_append(&out->labels, hf_sink_contents(scratch));

@@ -10,6 +10,7 @@ typedef struct {
     hf_strings property_names;
     hf_indexes properties;    /* of all labels in turn */
     hf_indexes property_ends; /* per label */
+    bool as_devtools;         /* keys are hidden only for their spelling */
 } hf_shape_labels;
 
 void hf_shape_labels_clear(hf_shape_labels *labels);

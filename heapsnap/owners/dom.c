@@ -6,7 +6,7 @@
 #include "heapsnap/owners/dom.h"
 
 #include "base/bits.h"
-#include "base/privacy.h"
+#include "heapsnap/names/names.h"
 
 typedef struct {
     const hf_graph *graph;
@@ -66,23 +66,23 @@ hf_dom_tree hf_find_dom_tree(const hf_graph *graph, const uint8_t *roles, uint32
 }
 
 /* Programs number their rows, and put their users' data in attributes, so this is strict. */
-static bool is_chosen_id(hf_text id)
+static bool is_chosen_id(const hf_graph *graph, hf_text id)
 {
     for (size_t i = 0; i < id.length; i++)
         if (hf_is_digit(id.data[i]) || id.data[i] == '.' || id.data[i] == ':')
             return false;
     return id.length && ((id.data[0] >= 'a' && id.data[0] <= 'z') || id.data[0] == '_') &&
-           !hf_name_is_data(id);
+           hf_is_own_name(graph, id);
 }
 
-hf_text hf_chosen_id_in(hf_text element_name)
+hf_text hf_chosen_id_in(const hf_graph *graph, hf_text element_name)
 {
     hf_text rest = element_name;
     while (rest.length) {
         bool is_id = hf_text_ends(hf_text_split(&rest, '"'), " id=");
         hf_text value = hf_text_split(&rest, '"');
         if (is_id)
-            return rest.length && is_chosen_id(value) ? value : (hf_text){0};
+            return rest.length && is_chosen_id(graph, value) ? value : (hf_text){0};
     }
     return (hf_text){0};
 }

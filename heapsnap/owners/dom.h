@@ -15,12 +15,12 @@ typedef HF_ARRAY(hf_dom_node) hf_dom_tree;
 /* The nodes that are attached to the document, which may be HF_NONE. The caller frees the items. */
 hf_dom_tree hf_find_dom_tree(const hf_graph *graph, const uint8_t *roles, uint32_t document);
 
-/* An element's id, if a programmer would have chosen it; else empty. */
-hf_text hf_chosen_id_in(hf_text element_name);
+/* An element's id, if it is one of the program's own names; else empty. */
+hf_text hf_chosen_id_in(const hf_graph *graph, hf_text element_name);
 
 static inline hf_text hf_element_id(const hf_graph *graph, uint32_t node)
 {
-    return hf_chosen_id_in(hf_node_text(graph, node));
+    return hf_chosen_id_in(graph, hf_node_text(graph, node));
 }
 
 /* Writes "ul#audit-log" for an element that has such an id. */

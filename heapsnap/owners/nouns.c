@@ -3,6 +3,7 @@
 #include "base/privacy.h"
 #include "heapsnap/devtools/classes.h"
 #include "heapsnap/devtools/detached.h"
+#include "heapsnap/names/names.h"
 #include "heapsnap/values.h"
 
 enum { LONGEST_NAME = 100 };
@@ -78,7 +79,7 @@ static source source_of(const hf_program *program, uint32_t node)
     return (source){FROM_TYPE, type, HF_NONE};
 }
 
-/* `{[email]: () => {}}` gives its function the key's name. */
+/* A function has its source's name, but a program can make a source out of data. */
 static void write_code_name(hf_sink *out, const hf_program *program, hf_text name)
 {
     hf_sink_write(out, hf_text_clip(program->show_strings ? name : hf_public_function_name(name),
@@ -182,7 +183,11 @@ static hf_noun describe(hf_sink *out, const hf_program *program, uint32_t node, 
         write_code_name(out, program, name);
         return (hf_noun){.type = HF_FRAME_SCOPE, .colour = HF_KIND_SCOPE};
     case FROM_COMPONENT:
-        write_code_name(out, program, hf_graph_string(graph, from.index));
+        name = hf_graph_string(graph, from.index); /* which may be any string, by `displayName` */
+        write_code_name(out, program,
+                        program->show_strings || hf_is_own_class(graph, name)
+                            ? name
+                            : hf_text_of(HF_HIDDEN_NAME));
         return (hf_noun){.type = HF_FRAME_COMPONENT, .colour = HF_KIND_DOM};
     case FROM_TEXT:
         hf_write_preview(out, graph, node);

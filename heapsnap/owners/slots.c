@@ -2,92 +2,14 @@
 
 #include "js/code.h"
 
-enum { FEWEST_KEYS = 16, MANY_KEYS = 64, COUNTLESS_KEYS = 1024 };
-enum { UNJUDGED, IS_NAME, IS_DATA };
-
 void hf_slot_cache_clear(hf_slot_cache *cache)
 {
-    hf_map_clear(&cache->dictionaries);
-    hf_free(cache->key_verdicts);
-    cache->key_verdicts = NULL;
-}
-
-static bool has_digit(hf_text key)
-{
-    for (size_t i = 0; i < key.length; i++)
-        if (hf_is_digit(key.data[i]))
-            return true;
-    return false;
-}
-
-static uint64_t class_key(const hf_graph *graph, uint32_t node)
-{
-    uint32_t type = hf_node_is_string(graph, node) ? HF_NODE_STRING : graph->type[node];
-    return hf_pair(type, type == HF_NODE_OBJECT ? graph->name[node] : 0);
-}
-
-/*
- * Many properties, nearly all of one class. Functions make an API, and a few plain words a record.
- */
-static bool judge_dictionary(const hf_graph *graph, uint32_t node)
-{
-    uint64_t leader = 0;
-    size_t count = 0;
-    size_t numbered = 0;
-    size_t lead = 0; /* Boyer and Moore's majority vote */
-    HF_FOR_EDGES (edge, graph, node) {
-        if (hf_edge_type_of(graph, edge) != HF_EDGE_PROPERTY)
-            continue;
-        if (++count == COUNTLESS_KEYS)
-            return true;
-        numbered += has_digit(hf_edge_text(graph, edge));
-        uint64_t key = class_key(graph, hf_edge_to(graph, edge));
-        leader = lead ? leader : key;
-        lead += key == leader ? 1 : (size_t)-1;
-    }
-    if (count >= FEWEST_KEYS && numbered * 5 >= count * 4)
-        return true;
-    size_t alike = 0;
-    HF_FOR_EDGES (edge, graph, node)
-        alike += hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY &&
-                 class_key(graph, hf_edge_to(graph, edge)) == leader;
-    uint64_t type = leader >> 32;
-    return count >= MANY_KEYS && alike * 5 >= count * 4 &&
-           (type == HF_NODE_OBJECT || type == HF_NODE_STRING);
-}
-
-static bool could_be_dictionary(const hf_graph *graph, uint32_t node)
-{
-    return graph->first_edge[node + 1] - graph->first_edge[node] >= FEWEST_KEYS &&
-           graph->location[node] == HF_NONE; /* else it is an instance of a class */
-}
-
-bool hf_is_dictionary(const hf_graph *graph, uint32_t node)
-{
-    return could_be_dictionary(graph, node) && judge_dictionary(graph, node);
-}
-
-static bool is_dictionary(hf_slot_cache *cache, const hf_graph *graph, uint32_t node)
-{
-    if (!could_be_dictionary(graph, node))
-        return false;
-    uint64_t *verdict = hf_map_slot(&cache->dictionaries, node);
-    if (*verdict == HF_MAP_ABSENT)
-        *verdict = judge_dictionary(graph, node);
-    return *verdict;
+    hf_key_cache_clear(&cache->keys);
 }
 
 static bool is_data_key(hf_slot_cache *cache, const hf_program *program, uint32_t name)
 {
-    const hf_graph *graph = program->graph;
-    if (program->show_strings)
-        return false;
-    if (!cache->key_verdicts)
-        cache->key_verdicts = HF_NEW_ZEROED(uint8_t, hf_strings_count(&graph->strings));
-    if (cache->key_verdicts[name] == UNJUDGED)
-        cache->key_verdicts[name] =
-            hf_key_is_data(hf_graph_string(graph, name)) ? IS_DATA : IS_NAME;
-    return cache->key_verdicts[name] == IS_DATA;
+    return !program->show_strings && hf_is_data_key(&cache->keys, program->graph, name);
 }
 
 static hf_slot unnamed(hf_slot_type type)
@@ -96,16 +18,16 @@ static hf_slot unnamed(hf_slot_type type)
 }
 
 static hf_slot property_slot(hf_slot_cache *cache, const hf_program *program, uint32_t holder,
-                             hf_anchor_type anchor, uint32_t name)
+                             hf_anchor_type anchor, uint32_t edge)
 {
-    const hf_graph *graph = program->graph;
+    uint32_t name = program->graph->edge_name[edge];
+    if (is_data_key(cache, program, name))
+        return unnamed(HF_SLOT_KEY);
     if (anchor == HF_ANCHOR_MODULE)
-        return is_data_key(cache, program, name) ? unnamed(HF_SLOT_KEY)
-                                                 : (hf_slot){HF_SLOT_MODULE_PROPERTY, name};
-    bool is_key = graph->word[name] != HF_WORD_PROTO && !program->show_strings &&
-                  ((anchor != HF_ANCHOR_GLOBAL && is_dictionary(cache, graph, holder)) ||
-                   is_data_key(cache, program, name));
-    return is_key ? unnamed(HF_SLOT_KEY) : (hf_slot){HF_SLOT_PROPERTY, name};
+        return (hf_slot){HF_SLOT_MODULE_PROPERTY, name};
+    bool is_entry = !program->show_strings && anchor != HF_ANCHOR_GLOBAL &&
+                    hf_is_dictionary_entry(&cache->keys, program->graph, holder, edge);
+    return is_entry ? unnamed(HF_SLOT_KEY) : (hf_slot){HF_SLOT_PROPERTY, name};
 }
 
 static hf_slot_type internal_slot(const hf_graph *graph, uint32_t holder, uint32_t edge)
@@ -143,7 +65,7 @@ static hf_slot slot_of_edge(hf_slot_cache *cache, const hf_program *program, uin
     case HF_EDGE_VARIABLE:
         return (hf_slot){HF_SLOT_VARIABLE, graph->edge_name[edge]};
     case HF_EDGE_PROPERTY:
-        return property_slot(cache, program, holder, anchor, graph->edge_name[edge]);
+        return property_slot(cache, program, holder, anchor, edge);
     case HF_EDGE_ELEMENT: /* native objects number their fields */
         return unnamed(graph->type[holder] == HF_NODE_NATIVE ? HF_SLOT_NONE : HF_SLOT_ELEMENT);
     case HF_EDGE_PAIR_KEY:

@@ -2,6 +2,7 @@
 #ifndef HF_HEAPSNAP_OWNERS_SLOTS_H
 #define HF_HEAPSNAP_OWNERS_SLOTS_H
 
+#include "heapsnap/names/keys.h"
 #include "heapsnap/owners/reach.h"
 
 typedef struct {
@@ -11,14 +12,10 @@ typedef struct {
 
 /* Remembers which objects and names are data. Zeroed, it is empty. */
 typedef struct {
-    hf_map dictionaries;
-    uint8_t *key_verdicts;
+    hf_key_cache keys;
 } hf_slot_cache;
 
 void hf_slot_cache_clear(hf_slot_cache *cache);
-
-/* Whether all of an object's keys are data, however they read. */
-bool hf_is_dictionary(const hf_graph *graph, uint32_t node);
 
 /* The slot of a step's node, looking back through the stores and cells on the way. */
 hf_slot hf_slot_of(hf_slot_cache *cache, const hf_reach *reach, uint32_t step);

@@ -153,6 +153,8 @@ void hf_schema_read(hf_schema *schema, hf_graph *graph, hf_json *json)
             schema->edge_count_hint = read_hint(json);
         else if (hf_text_is(key, "root_index"))
             schema->root_index = read_amount(json, "root_index");
+        else if (hf_text_is(key, HF_REDACTED_KEY))
+            graph->name_rule = read_hint(json) ? HF_NAMES_REDACTED : HF_NAMES_BY_SPELLING;
         else if (hf_text_is(key, "extra_native_bytes"))
             graph->extra_native_bytes = read_amount(json, "extra_native_bytes");
         else

@@ -182,6 +182,14 @@ static run longest_run(const tracer *t, size_t start)
     return best;
 }
 
+/* In `byPin[4821]` of a plain object, the index is data. */
+static bool shows_index(const tracer *t, hf_step step)
+{
+    uint32_t holder = t->reach->steps[step.parent].node;
+    return hf_edge_type_of(t->graph, step.edge) == HF_EDGE_ELEMENT &&
+           (t->reach->program->show_strings || !hf_is_index_a_key(t->graph, holder, step.edge));
+}
+
 static void write_raw_edge(hf_sink *out, const tracer *t, hf_step step, bool repeated)
 {
     bool shows_all = t->reach->program->show_strings;
@@ -190,7 +198,8 @@ static void write_raw_edge(hf_sink *out, const tracer *t, hf_step step, bool rep
         hf_sink_write(out, hf_text_clip(shows_all ? hf_edge_text(t->graph, step.edge)
                                                   : hf_public_edge_name(t->graph, step.edge),
                                         100));
-    else if (repeated)
+    else if (repeated ||
+             (hf_edge_type_of(t->graph, step.edge) == HF_EDGE_ELEMENT && !shows_index(t, step)))
         hf_frame_write_slot(out, (hf_frame){.slot = HF_SLOT_ELEMENT});
     else
         hf_sink_printf(out, "[%" PRIu32 "]", t->graph->edge_name[step.edge]);
@@ -207,8 +216,7 @@ static void write_access(hf_sink *out, const tracer *t, hop h, bool repeated)
 {
     hf_step step = t->reach->steps[h.step];
     hf_pair_key key;
-    if (h.slot.type == HF_SLOT_ELEMENT && t->writer->exact && !repeated &&
-        hf_edge_type_of(t->graph, step.edge) == HF_EDGE_ELEMENT) {
+    if (h.slot.type == HF_SLOT_ELEMENT && t->writer->exact && !repeated && shows_index(t, step)) {
         hf_sink_printf(out, "[%" PRIu32 "]", t->graph->edge_name[step.edge]);
     } else if (h.slot.type == HF_SLOT_WEAK_VALUE && key_of_step(&key, t->reach, step)) {
         bool from_table = hf_edge_type_of(t->graph, step.edge) == HF_EDGE_PAIR_TABLE;
@@ -216,7 +224,7 @@ static void write_access(hf_sink *out, const tracer *t, hop h, bool repeated)
         if (from_table && !key.name.length)
             hf_sink_puts(out, "key");
         else if (from_table)
-            hf_write_public_class(out, hf_text_clip(key.name, 60), true);
+            hf_write_public_class(out, t->graph, hf_text_clip(key.name, 60), false);
         hf_sink_putc(out, ')');
     } else {
         bool is_access = h.slot.type == HF_SLOT_PROPERTY || h.slot.type == HF_SLOT_ELEMENT ||

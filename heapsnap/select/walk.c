@@ -112,7 +112,7 @@ static void follow(walker *w, position at, uint32_t edge)
         if (!hf_role_is_engine(role))
             visit(w, to, at.rest, role == HF_ROLE_STORE);
     } else {
-        if (goes_unsaid(from, role))
+        if (goes_unsaid(from, role) || w->program->graph->type[to] == HF_NODE_ROPE)
             visit(w, to, at.rest, false);
         if (consume_class(&rest, w, to) ||
             (hf_text_consume(&rest, ": ") && consume_class(&rest, w, to)))

@@ -77,9 +77,9 @@ test("a dictionary's keys merge, but an object of functions keeps its names", ()
 });
 
 test('objects that have countless names between them merge as a dictionary does, and lose no byte', () => {
+  const word = (i) => [...String(i)].map((digit) => 'abcdefghij'[digit]).join('');
   const { at } = runProgram({ 'app.js': `
-    const word = (i) => [...String(i)].map((digit) => 'abcdefghij'[digit]).join('');
-    globalThis.rows = Array.from({ length: 12000 }, (_, i) => ({ ['field_' + word(i)]: new Date() }));
+    globalThis.rows = [${Array.from({ length: 12000 }, (_, i) => `{ field_${word(i)}: new Date() }`)}];
     snapshot();` });
   const stacks = bare(folded([at(1)]));
   const named = stacks.filter(([stack]) => /;\.field_\w+: Date$/.test(stack));

@@ -103,7 +103,7 @@ test('an address loses its home folder, query and password, and keeps the rest',
     'C:\\Users\\Alice Smith\\shop\\app.js': 'C:\\Users\\_\\shop\\app.js',
     '/mnt/c/Users/alice/node_modules/.pnpm/ws@8.1.0/node_modules/ws/index.js': '/mnt/c/Users/_/node_modules/.pnpm/ws@8.1.0/node_modules/ws/index.js',
     'https://admin:hunter2@shop.example/app/[id]/main.3f9a1c2b7d.js?token=abc#top': 'https://shop.example/app/[id]/main._.js?q=_',
-    'https://shop.example/inbox/alice@example.com': 'https://shop.example/inbox/_',
+    'https://shop.example/inbox/alice@example.com': 'https://shop.example/_/_',
     'data:text/javascript,const key = 1': 'data:_',
     'node:internal/modules/cjs/loader': 'node:internal/modules/cjs/loader',
   };

@@ -109,7 +109,7 @@ function checkPlanted(path) {
 test('why finds what was planted in each runtime', () => {
   for (const name of ['node20-1', 'node24', 'chromium-2', 'bun-1', 'hermes']) checkPlanted(snapshot(name));
   const sparse = json(['objects', snapshot('node24'), '--class', 'Sparse']).objects;
-  const indexes = sparse.map(({ id }) => json(['why', snapshot('node24'), `@${id}`]).paths[0].path.match(/\[(\d+)\]/)[1]);
+  const indexes = sparse.map(({ id }) => json(['why', snapshot('node24'), `@${id}`, '--show-strings']).paths[0].path.match(/\[(\d+)\]/)[1]);
   assert.deepEqual(indexes.sort(), ['2147483648', '4294967294']);
 });
 

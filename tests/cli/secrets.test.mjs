@@ -24,7 +24,7 @@ for (const [host, fewestPlanted] of [['node', 40], ['page', 40]]) {
   const [first, , last] = series;
   const [profile, cpuProfile, timeline] = ['heapprofile', 'cpuprofile', 'heaptimeline'].map((ending) => join(folder, `profiles/app.${ending}`));
   const budgets = join(scratch(), 'budgets.json');
-  writeFileSync(budgets, JSON.stringify({ limits: [{ holder: '*', max_growth: '1kB' }, { class: '*', max_growth: '1kB' }, { holder: 'SECRET', max_bytes: 1 }] }));
+  writeFileSync(budgets, JSON.stringify({ limits: [{ holder: '*', max_growth: '1kB' }, { class: '*', max_growth: '1kB' }, { holder: 'SECRET', max_bytes: 1, may_be_absent: true }] }));
 
   test(`${host}: the secrets are in the snapshot, and --show-strings shows them`, () => {
     assert.ok(new Set(readFileSync(last, 'latin1').match(/SECRET[a-z]+/g)).size >= fewestPlanted);

@@ -1,0 +1,124 @@
+#include "heapsnap/names/names.h"
+
+#include "base/parallel.h"
+#include "base/phase.h"
+#include "base/privacy.h"
+#include "heapsnap/names/evidence.h"
+
+typedef struct {
+    const hf_graph *graph;
+    hf_map names;
+    bool has_bytecode;
+} search;
+
+static void search_code(void *context)
+{
+    search *s = context;
+    s->has_bytecode = hf_add_names_in_code(&s->names, s->graph);
+}
+
+static void search_sources(void *context)
+{
+    search *s = context;
+    hf_add_names_in_sources(&s->names, s->graph);
+}
+
+/* The language, Node and Chrome make these in native code, in programs that never mention them. */
+static void add_builtin_names(hf_map *names)
+{
+    static const char builtins[] =
+        ",__proto__,constructor,prototype,length,name,message,stack,cause,errors,lastIndex,index,"
+        "input,groups,arguments,caller,callee,raw,default,exports,value,done,global,globalThis,"
+        "undefined,anonymous,NaN,Infinity,Iterator,Iterator Helper,Async-from-Sync Iterator,"
+        "versions,variables,target_defaults,node_library_files,errno,signals,zlib,colors,asyncWrap,"
+        "asyncWrapProviders,Providers,TypedArrayPrototype,chrome";
+    for (hf_text rest = hf_text_of(builtins); rest.length;)
+        hf_add_name(names, hf_text_split(&rest, ','));
+}
+
+void hf_find_own_names(hf_graph *graph)
+{
+    if (graph->name_rule == HF_NAMES_REDACTED)
+        return;
+    hf_phase phase = hf_phase_begin("names");
+    search code = {.graph = graph};
+    search sources = {.graph = graph};
+    hf_run_both((hf_job){search_code, &code}, (hf_job){search_sources, &sources});
+    for (size_t i = 0; i < sources.names.capacity; i++)
+        if (sources.names.entries[i].key != HF_MAP_ABSENT)
+            hf_map_put(&code.names, sources.names.entries[i].key, true);
+    hf_map_clear(&sources.names);
+    add_builtin_names(&code.names);
+    graph->own_names = code.names;
+    graph->name_rule = code.has_bytecode ? HF_NAMES_BY_EVIDENCE : HF_NAMES_BY_SPELLING;
+    hf_add_fields_of_records(&graph->own_names, graph);
+    hf_phase_end(phase);
+}
+
+static bool is_identifier(hf_text name)
+{
+    return !hf_text_contains(name, ".") && !hf_text_contains(name, "-") &&
+           !hf_text_contains(name, ":");
+}
+
+static bool has_evidence(const hf_graph *graph, hf_text name)
+{
+    return graph->name_rule == HF_NAMES_REDACTED || hf_has_name(&graph->own_names, name) ||
+           hf_text_starts(name, "Symbol.") || hf_text_starts(name, "nodejs.") ||
+           (graph->name_rule == HF_NAMES_BY_SPELLING && is_identifier(name));
+}
+
+bool hf_is_own_name(const hf_graph *graph, hf_text name)
+{
+    return has_evidence(graph, name) && !hf_name_is_data(name);
+}
+
+/* `const kSocket = Symbol('socket')` leaves its variable behind when its bytecode is gone. */
+static bool has_variable_for(const hf_graph *graph, hf_text description)
+{
+    char name[HF_LONGEST_KEY + 1] = "k";
+    if (!description.length || description.length >= sizeof name)
+        return false;
+    memcpy(name + 1, description.data, description.length);
+    name[1] &= ~' ';
+    return hf_has_name(&graph->own_names, (hf_text){name, description.length + 1});
+}
+
+bool hf_is_own_description(const hf_graph *graph, hf_text description)
+{
+    return (has_evidence(graph, description) || has_variable_for(graph, description)) &&
+           !hf_name_is_data(description);
+}
+
+bool hf_is_own_key(const hf_graph *graph, hf_text name)
+{
+    hf_text key = name;
+    bool is_accessor = hf_text_consume(&key, "get ") || hf_text_consume(&key, "set ");
+    if (is_accessor && hf_is_own_name(graph, name)) /* which is its function's too */
+        return true;
+    hf_text description;
+    return hf_parse_symbol_key(&description, key) ? hf_is_own_description(graph, description)
+                                                  : hf_is_own_name(graph, key);
+}
+
+bool hf_is_spelled_as_key(hf_text name)
+{
+    (void)(hf_text_consume(&name, "get ") || hf_text_consume(&name, "set "));
+    (void)hf_parse_symbol_key(&name, name);
+    return !hf_name_is_data(name);
+}
+
+bool hf_is_own_class(const hf_graph *graph, hf_text name)
+{
+    /* Only iterators are named with spaces, as "RegExp String Iterator" is. */
+    if (!hf_text_contains(name, "Iterator") && !hf_text_equal(hf_public_function_name(name), name))
+        return false;
+    if (has_evidence(graph, name))
+        return true;
+    while (name.length) {
+        hf_text word = hf_next_word(&name);
+        if (!has_evidence(graph, word) && !hf_is_language_class(word))
+            return false;
+    }
+    return true;
+}

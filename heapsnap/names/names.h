@@ -1,0 +1,29 @@
+/*
+ * Which names may be shared. V8 does not tell `user.email` from `users[email]`, and no spelling
+ * does, so a name is taken for data unless there is evidence that it is the program's own.
+ * docs/privacy.md lists the evidence, and what can still show.
+ */
+#ifndef HF_HEAPSNAP_NAMES_NAMES_H
+#define HF_HEAPSNAP_NAMES_NAMES_H
+
+#include "heapsnap/graph.h"
+
+/* Fills in `own_names` and `name_rule`. Call it after source maps have renamed what they will. */
+void hf_find_own_names(hf_graph *graph);
+
+/* For a text that a program may have computed: an event's name, or an element's id. */
+bool hf_is_own_name(const hf_graph *graph, hf_text name);
+
+/* For a symbol's description. */
+bool hf_is_own_description(const hf_graph *graph, hf_text description);
+
+/* For the name of a property's edge, which may be an accessor's or a symbol's. */
+bool hf_is_own_key(const hf_graph *graph, hf_text name);
+
+/* Only whether a programmer could have written such a name, without evidence that one has. */
+bool hf_is_spelled_as_key(hf_text name);
+
+/* For a class or a component. A name such as "Connect(App)" or "Intl.Locale" goes by its words. */
+bool hf_is_own_class(const hf_graph *graph, hf_text name);
+
+#endif
