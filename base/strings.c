@@ -39,9 +39,13 @@ static uint64_t *probe(const hf_strings *strings, hf_text text, uint32_t hash)
     }
 }
 
-static void grow_slots(hf_strings *strings)
+static void reserve_slots(hf_strings *strings, size_t string_count)
 {
-    size_t count = strings->slot_count ? strings->slot_count * 2 : 64;
+    if (string_count * 2 < strings->slot_count)
+        return;
+    size_t count = HF_MAX(strings->slot_count, 64);
+    while (count <= string_count * 2)
+        count *= 2;
     uint64_t *slots = HF_NEW_ZEROED(uint64_t, count);
     for (size_t i = 0; i < strings->slot_count; i++) {
         uint64_t slot = strings->slots[i];
@@ -56,15 +60,31 @@ static void grow_slots(hf_strings *strings)
     strings->slot_count = count;
 }
 
+void hf_strings_expect(hf_strings *strings, size_t count)
+{
+    HF_RESERVE(&strings->ends, strings->ends.count + count);
+    reserve_slots(strings, strings->ends.count + count);
+}
+
+uint32_t hf_strings_intern_hashed(hf_strings *strings, hf_text text, uint64_t hash)
+{
+    reserve_slots(strings, strings->ends.count);
+    uint64_t *slot = probe(strings, text, (uint32_t)hash);
+    if (!*slot)
+        *slot = hf_pair((uint32_t)hash, hf_strings_append(strings, text) + 1);
+    return (uint32_t)*slot - 1;
+}
+
 uint32_t hf_strings_intern(hf_strings *strings, hf_text text)
 {
-    if (strings->ends.count * 2 >= strings->slot_count)
-        grow_slots(strings);
-    uint32_t hash = (uint32_t)hf_text_hash(text);
-    uint64_t *slot = probe(strings, text, hash);
-    if (!*slot)
-        *slot = hf_pair(hash, hf_strings_append(strings, text) + 1);
-    return (uint32_t)*slot - 1;
+    return hf_strings_intern_hashed(strings, text, hf_text_hash(text));
+}
+
+void hf_strings_stop_interning(hf_strings *strings)
+{
+    hf_free(strings->slots);
+    strings->slots = NULL;
+    strings->slot_count = 0;
 }
 
 uint32_t hf_strings_find(const hf_strings *strings, hf_text text)

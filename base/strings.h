@@ -24,6 +24,21 @@ uint32_t hf_strings_find(const hf_strings *strings, hf_text text);
 
 uint64_t hf_text_hash(hf_text text);
 
+/*
+ * For millions of strings: makes room for `count` more, so that the caller can hash them on other
+ * threads, and fetch each one's slot a little ahead of interning it.
+ */
+void hf_strings_expect(hf_strings *strings, size_t count);
+uint32_t hf_strings_intern_hashed(hf_strings *strings, hf_text text, uint64_t hash);
+
+static inline void hf_strings_prefetch(const hf_strings *strings, uint64_t hash)
+{
+    __builtin_prefetch(&strings->slots[(uint32_t)hash & (strings->slot_count - 1)]);
+}
+
+/* Frees the index. The strings stay, but count as appended from then on. */
+void hf_strings_stop_interning(hf_strings *strings);
+
 static inline uint32_t hf_strings_count(const hf_strings *strings)
 {
     return (uint32_t)strings->ends.count;

@@ -6,7 +6,7 @@
 #ifndef HF_DIRECT_DIRECT_H
 #define HF_DIRECT_DIRECT_H
 
-#include "base/error.h"
+#include "base/source.h"
 #include "heapsnap/graph.h"
 
 /* A live Node process that we may read. Holding one does nothing to the process. */
@@ -69,9 +69,10 @@ static inline bool hf_core_sniff(hf_text head)
 
 /*
  * Reads the heap that matters in a core file: that of the thread that crashed, or else the largest.
- * `binary` is the Node that wrote the core. It may be NULL if that Node's layout is in the cache.
+ * `in` was opened from `path`, and only peeked at. `binary` is the Node that wrote the core. It may
+ * be NULL if that Node's layout is in the cache.
  */
-hf_status hf_core_read(hf_graph **out, const char *path, const char *binary, hf_warnings *warnings,
-                       hf_error *err);
+hf_status hf_core_read(hf_graph **out, hf_source *in, const char *path, const char *binary,
+                       hf_warnings *warnings, hf_error *err);
 
 #endif

@@ -59,10 +59,10 @@ hf_status hf_direct_build(hf_direct_heap *out, hf_direct_copy *copy, size_t isol
     return refuse(err);
 }
 
-hf_status hf_core_read(hf_graph **out, const char *path, const char *binary, hf_warnings *warnings,
-                       hf_error *err)
+hf_status hf_core_read(hf_graph **out, hf_source *in, const char *path, const char *binary,
+                       hf_warnings *warnings, hf_error *err)
 {
-    (void)path, (void)binary, (void)warnings;
+    (void)in, (void)path, (void)binary, (void)warnings;
     *out = NULL;
     return refuse(err);
 }

@@ -79,6 +79,10 @@ typedef struct {
     uint64_t microseconds, last_id;
 } hf_time_sample;
 
+/* The members of a snapshot's header that mark a direct read. */
+#define HF_CAPTURE_KEY "heapflame_capture"
+#define HF_UNREACHED_KEY "heapflame_unreached_bytes"
+
 /* The member of a snapshot's file that holds `lengths`, by id. It is ours, and comes last. */
 #define HF_LENGTHS_KEY "heapflame_lengths"
 
@@ -143,6 +147,8 @@ typedef struct {
 
     uint64_t extra_native_bytes; /* the embedder's memory that has no node */
     uint64_t total_bytes;        /* all sizes and that */
+    bool is_direct;              /* we read it from the process's memory, and V8 did not write it */
+    uint64_t unreached_bytes;    /* what V8 had allocated besides the objects of such a read */
     bool salvaged;               /* the file was cut off after its edges */
 } hf_graph;
 

@@ -67,12 +67,17 @@ static void write_header(hf_sink *out, const layout *l, const char *extra_member
     write_meta(out, l);
     hf_sink_printf(out,
                    ",\"node_count\":%" PRIu32 ",\"edge_count\":%" PRIu32
-                   ",\"trace_function_count\":%zu,\"extra_native_bytes\":%" PRIu64 ",",
+                   ",\"trace_function_count\":%zu,\"extra_native_bytes\":%" PRIu64,
                    graph->node_count, graph->edge_count, graph->trace_functions.count,
                    graph->extra_native_bytes);
     if (graph->root)
-        hf_sink_printf(out, "\"root_index\":%" PRIu64 ",", graph->root * l->node_width);
-    hf_sink_printf(out, "%s}", extra_member);
+        hf_sink_printf(out, ",\"root_index\":%" PRIu64, graph->root * l->node_width);
+    if (graph->is_direct)
+        hf_sink_printf(out, ",\"" HF_CAPTURE_KEY "\":\"direct\",\"" HF_UNREACHED_KEY "\":%" PRIu64,
+                       graph->unreached_bytes);
+    if (extra_member)
+        hf_sink_printf(out, ",%s", extra_member);
+    hf_sink_putc(out, '}');
 }
 
 /* A stack's id is its index plus one, and 0 stands for none. */
@@ -158,6 +163,21 @@ static void write_trace_tree(hf_sink *out, const hf_graph *graph)
     hf_free(open.items);
 }
 
+/* DevTools takes the file's last square bracket for the end of the strings, so this has none. */
+static void write_lengths(hf_sink *out, const hf_graph *graph)
+{
+    size_t written = 0;
+    for (uint32_t node = 0; written < graph->lengths.count && node < graph->node_count; node++) {
+        uint32_t length = hf_map_index(&graph->lengths, node);
+        if (length != HF_NONE)
+            hf_sink_printf(out, "%s\"%" PRIu64 "\":%" PRIu32,
+                           written++ ? "," : ",\n\"" HF_LENGTHS_KEY "\":{", hf_node_id(graph, node),
+                           length);
+    }
+    if (written)
+        hf_sink_putc(out, '}');
+}
+
 void hf_graph_write(hf_sink *out, const hf_graph *graph, const char *extra_member)
 {
     layout l = layout_of(graph);
@@ -177,5 +197,7 @@ void hf_graph_write(hf_sink *out, const hf_graph *graph, const char *extra_membe
     hf_write_rows(out, graph->node_count, location_row, &l);
     hf_sink_puts(out, "],\n\"strings\":[");
     write_strings(out, &graph->strings, 0, hf_strings_count(&graph->strings), ",\n");
-    hf_sink_puts(out, "]}");
+    hf_sink_putc(out, ']');
+    write_lengths(out, graph);
+    hf_sink_putc(out, '}');
 }

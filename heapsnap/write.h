@@ -5,7 +5,7 @@
 #include "base/sink.h"
 #include "heapsnap/graph.h"
 
-/* `extra_member` goes into the header, and is JSON such as "\"a\":1". */
+/* `extra_member` goes into the header, unless it is NULL, and is JSON such as "\"a\":1". */
 void hf_graph_write(hf_sink *out, const hf_graph *graph, const char *extra_member);
 
 #endif

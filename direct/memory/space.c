@@ -1,6 +1,7 @@
 #include "direct/memory/space.h"
 
 #include <sys/uio.h>
+#include <unistd.h>
 
 void hf_space_free(hf_space *space)
 {
@@ -11,6 +12,8 @@ void hf_space_free(hf_space *space)
     hf_free(space->files.items);
     hf_free(space->mappings.items);
     hf_free(space->threads.items);
+    if (space->is_core)
+        close(space->core);
     hf_free(space);
 }
 
@@ -41,10 +44,13 @@ static bool read_core(uint8_t *out, const hf_space *space, uint64_t address, siz
         if (!mapping)
             return false;
         size_t part = HF_MIN(bytes, mapping->end - address);
-        memcpy(out, mapping->bytes + (address - mapping->start), part);
-        out += part;
-        address += part;
-        bytes -= part;
+        ssize_t got =
+            pread(space->core, out, part, (off_t)(mapping->core_offset + address - mapping->start));
+        if (got <= 0)
+            return false;
+        out += got;
+        address += (size_t)got;
+        bytes -= (size_t)got;
     }
     return true;
 }

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t start, end;
     bool is_writable;
     bool is_file;         /* false for anonymous memory, malloc's heap and stacks */
-    const uint8_t *bytes; /* in a core; NULL in a live process */
+    uint64_t core_offset; /* where a core has its bytes */
 } hf_mapping;
 
 /* A file that the process has mapped from its first byte, such as its binary or a library. */
@@ -25,13 +25,15 @@ enum { HF_GENERAL_REGISTERS = 15 };
 
 typedef struct {
     int id;
-    uint64_t stack_pointer, frame_pointer;
+    uint64_t stack_pointer, frame_pointer, thread_pointer;
     uint64_t registers[HF_GENERAL_REGISTERS];
 } hf_thread;
 
 typedef struct {
     int pid;
     bool is_core;
+    int core;                      /* its descriptor */
+    bool has_crashed;              /* the core's first thread got a fatal signal */
     HF_ARRAY(hf_mapping) mappings; /* in rising order, and none overlaps another */
     HF_ARRAY(hf_mapped_file) files;
     HF_ARRAY(hf_thread) threads; /* of a core, or of a process since hf_while_stopped */

@@ -41,6 +41,7 @@ hf_thread hf_thread_of(int id, const struct user_regs_struct *registers)
     return (hf_thread){id,
                        r->rsp,
                        r->rbp,
+                       r->fs_base,
                        {r->rax, r->rbx, r->rcx, r->rdx, r->rsi, r->rdi, r->rbp, r->r8, r->r9,
                         r->r10, r->r11, r->r12, r->r13, r->r14, r->r15}};
 }

@@ -1,4 +1,4 @@
-/* Turns "locations" into a location for each node, and finds the names of their scripts. */
+/* Turns "locations" into a location for each node. */
 #include "heapsnap/read/reader.h"
 
 #include "base/limits.h"
@@ -92,37 +92,4 @@ void hf_read_locations(hf_reader *reader)
     hf_map_clear(&index.scripts);
     hf_map_clear(&index.locations);
     hf_map_clear(&index.positions);
-}
-
-/* Older files do not say which node a script is, but each of its functions leads there. */
-static void find_script_nodes(hf_graph *graph)
-{
-    size_t unknown = 0;
-    for (size_t i = 0; i < graph->scripts.count; i++)
-        unknown += graph->scripts.items[i].node == HF_NONE;
-    for (uint32_t node = 0; unknown && node < graph->node_count; node++) {
-        if (graph->type[node] != HF_NODE_CLOSURE || graph->location[node] == HF_NONE)
-            continue;
-        hf_script *script =
-            &graph->scripts.items[graph->locations.items[graph->location[node]].script];
-        if (script->node != HF_NONE)
-            continue;
-        script->node = hf_script_of_shared(graph, hf_field(graph, node, HF_WORD_SHARED));
-        unknown -= script->node != HF_NONE;
-    }
-}
-
-void hf_name_scripts(hf_graph *graph)
-{
-    if (!graph->location)
-        graph->location = hf_new_indexes(graph->node_count);
-    find_script_nodes(graph);
-    for (size_t i = 0; i < graph->scripts.count; i++) {
-        hf_script *script = &graph->scripts.items[i];
-        uint32_t name = hf_field(graph, script->node, HF_WORD_NAME);
-        if (name != HF_NONE && graph->type[name] == HF_NODE_STRING)
-            script->name = graph->name[name];
-        else if (name != HF_NONE && hf_node_is_string(graph, name))
-            script->name = graph->name[script->node]; /* V8 has joined a rope's pieces here */
-    }
 }

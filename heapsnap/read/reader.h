@@ -20,6 +20,7 @@ typedef struct {
     uint64_t size_bound;
     hf_file_array arrays[HF_ARRAY_COUNT];
     uint64_t strings_used; /* one more than the highest string index met */
+    hf_map lengths;        /* by id */
 } hf_reader;
 
 /* These read the array from the file, or from its integers if it was deferred. */
@@ -35,6 +36,10 @@ void hf_defer_trace_tree(hf_reader *reader);
 
 /* Once the nodes are known, this turns the deferred arrays into the graph's stacks. */
 hf_status hf_resolve_traces(hf_reader *reader, hf_error *err);
+
+/* The lengths wait in the reader until the nodes are known. */
+void hf_read_lengths(hf_reader *reader);
+void hf_resolve_lengths(hf_reader *reader);
 
 /* Once the strings are known. */
 void hf_name_scripts(hf_graph *graph);

@@ -1,5 +1,7 @@
 #include "heapsnap/read/schema.h"
 
+#include "heapsnap/read/finish.h"
+
 enum { MAX_FIELDS = 64, MAX_TYPES = 60000 };
 
 static const struct {
@@ -11,29 +13,6 @@ static const struct {
     [HF_TRACE_FUNCTIONS] = {"trace_function_infos", "trace_function_info_fields"},
     [HF_SAMPLES] = {"samples", "sample_fields"},
     [HF_TRACE_TREE] = {"trace_tree", "trace_node_fields"},
-};
-
-/* In the order of hf_node_type and hf_edge_type. */
-static const char *const v8_node_types[HF_NODE_FOREIGN] = {
-    "hidden",
-    "array",
-    "string",
-    "object",
-    "code",
-    "closure",
-    "regexp",
-    "number",
-    "native",
-    "synthetic",
-    "concatenated string",
-    "sliced string",
-    "symbol",
-    "bigint",
-    "object shape",
-};
-static const char *const v8_edge_types[HF_EDGE_FOREIGN] = {
-    "context",  "element", "property", "internal", "hidden",
-    "shortcut", "weak",    "internal", "internal",
 };
 
 /* "node_types" or "edge_types": an entry per column, of which only the type column's matters. */
@@ -86,15 +65,9 @@ static void read_type_lists(type_lists *out, hf_json *json)
     }
 }
 
-/* Numbers the types of one column after V8's, which `names` then lists too. Clears the lists. */
-static void number_types(hf_indexes *numbers, hf_strings *names, type_lists *types, uint32_t column,
-                         const char *const *v8_types, uint32_t v8_count)
+/* Numbers the types of one column after V8's, which `names` lists already. Clears the lists. */
+static void number_types(hf_indexes *numbers, hf_strings *names, type_lists *types, uint32_t column)
 {
-    for (uint32_t i = 0; i < v8_count; i++) {
-        hf_text name = hf_text_of(v8_types[i]);
-        if (hf_strings_intern(names, name) != i) /* the pair edges' types repeat a name */
-            hf_strings_append(names, name);
-    }
     for (uint32_t i = 0; i < hf_strings_count(&types->lists[column]); i++)
         HF_PUSH(numbers, hf_strings_intern(names, hf_strings_get(&types->lists[column], i)));
     for (size_t i = 0; i < MAX_FIELDS; i++)
@@ -155,19 +128,24 @@ void hf_schema_read(hf_schema *schema, hf_graph *graph, hf_json *json)
             schema->root_index = read_amount(json, "root_index");
         else if (hf_text_is(key, HF_REDACTED_KEY))
             graph->name_rule = read_hint(json) ? HF_NAMES_REDACTED : HF_NAMES_BY_SPELLING;
+        else if (hf_text_is(key, HF_CAPTURE_KEY))
+            graph->is_direct = hf_text_is(hf_json_string(json), "direct");
+        else if (hf_text_is(key, HF_UNREACHED_KEY))
+            graph->unreached_bytes = read_amount(json, HF_UNREACHED_KEY);
         else if (hf_text_is(key, "extra_native_bytes"))
             graph->extra_native_bytes = read_amount(json, "extra_native_bytes");
         else
             hf_json_skip(json);
     }
+    hf_name_v8_types(graph);
     number_types(&schema->node_types, &graph->node_type_names, &node_types,
-                 hf_schema_require(schema, HF_NODES, "type", json), v8_node_types, HF_NODE_FOREIGN);
+                 hf_schema_require(schema, HF_NODES, "type", json));
     /* Old V8 used types that its header left out, which DevTools calls "undefined". */
     while (schema->node_types.count && schema->node_types.count < HF_NODE_FOREIGN)
         HF_PUSH(&schema->node_types,
                 hf_strings_intern(&graph->node_type_names, hf_text_of("undefined")));
     number_types(&schema->edge_types, &graph->edge_type_names, &edge_types,
-                 hf_schema_require(schema, HF_EDGES, "type", json), v8_edge_types, HF_EDGE_FOREIGN);
+                 hf_schema_require(schema, HF_EDGES, "type", json));
     if (hf_strings_count(&graph->edge_type_names) > HF_EDGE_TYPE_LIMIT)
         hf_json_fail(json, "the header has more than the limit of %d edge types unknown to V8",
                      HF_EDGE_TYPE_LIMIT - HF_EDGE_FOREIGN);

@@ -1,0 +1,27 @@
+/* Builds the graph of one copied heap, and checks that it can be believed. */
+#ifndef HF_DIRECT_GRAPH_BUILD_H
+#define HF_DIRECT_GRAPH_BUILD_H
+
+#include "direct/graph/ids.h"
+#include "direct/heap/copy.h"
+
+typedef struct {
+    hf_id_memory *ids;    /* to carry ids from the last read, or NULL */
+    uint32_t last_id;     /* without that, ids start after this one */
+    uint64_t **addresses; /* unless NULL, gets each node's address, or 0, for the caller to free */
+    uint32_t *thread_id;  /* unless NULL, gets Node's threadId, or HF_NONE */
+    hf_warnings *warnings;
+} hf_build_options;
+
+/*
+ * This uses up the heap's pages. It fails with HF_MALFORMED if they are not what the layout says.
+ * The caller frees *out, which is NULL on failure.
+ */
+hf_status hf_build_graph(hf_graph **out, const hf_heap_copy *copy, size_t heap,
+                         hf_build_options options, hf_error *err);
+
+/* Copies the heaps of a process, and builds the main thread's graph, with its addresses. */
+hf_status hf_read_with_layout(hf_graph **out, uint64_t **addresses, int pid,
+                              const hf_layout *layout, hf_error *err);
+
+#endif

@@ -1,0 +1,23 @@
+/* The names and places of functions, and the names of the variables in their scopes. */
+#ifndef HF_DIRECT_GRAPH_FUNCTIONS_H
+#define HF_DIRECT_GRAPH_FUNCTIONS_H
+
+#include "direct/graph/builder.h"
+
+/* The string that a SharedFunctionInfo has for its name, which may be no object. */
+hf_object hf_declared_name(const hf_objects *objects, hf_object shared);
+
+/* That, or else the name that V8 made up from the code around the function, such as "a.b". */
+hf_object hf_debug_name(const hf_objects *objects, hf_object shared);
+
+hf_naming hf_naming_of_function(hf_builder_thread *thread, hf_object function);
+
+/* The labels of a context's words from HF_CONTEXT_HEADER_WORDS on. HF_NONE marks no variable. */
+typedef struct {
+    const hf_label *labels; /* valid until the next call */
+    size_t count;
+} hf_variables;
+
+hf_variables hf_variables_of(hf_builder_thread *thread, hf_object context);
+
+#endif

@@ -1,0 +1,307 @@
+#include "direct/heap/copy.h"
+
+#include "base/machine.h"
+#include "base/phase.h"
+#include "base/units.h"
+#include "direct/memory/process.h"
+#include "direct/memory/stop.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MOST_THREADS = 8, PIECE_BYTES = 2 << 20 };
+
+/* A full collection of a heap of many gigabytes takes some seconds. */
+static const double PATIENCE_SECONDS = 20;
+
+/* Heaps come and go, so a wait for the known ones ends after this many looks. */
+enum { LOOKS = 200, LOOK_MICROSECONDS = 250 };
+
+/* A part of the buffer, and where its bytes come from. */
+typedef struct {
+    uint8_t *bytes;
+    uint64_t address;
+    size_t length;
+} piece;
+
+typedef struct {
+    const hf_space *space;
+    HF_ARRAY(piece) pieces;
+    atomic_size_t next;
+    atomic_bool has_failed;
+} transfer;
+
+void hf_release_page(const hf_page_header *page)
+{
+    (void)madvise(page->bytes, hf_page_room(page), MADV_DONTNEED);
+}
+
+static void drop_buffer(hf_heap_copy *copy)
+{
+    if (copy->buffer)
+        (void)munmap(copy->buffer, copy->buffer_bytes + HF_FIELD_REACH);
+    copy->buffer = NULL;
+    copy->buffer_bytes = 0;
+}
+
+static void drop_roots(hf_heap_copy *copy)
+{
+    while (copy->roots.count)
+        hf_roots_clear(&copy->roots.items[--copy->roots.count]);
+}
+
+void hf_heap_copy_clear(hf_heap_copy *copy)
+{
+    drop_buffer(copy);
+    drop_roots(copy);
+    hf_free(copy->roots.items);
+    hf_found_heaps_clear(&copy->heaps);
+    *copy = (hf_heap_copy){0};
+}
+
+static uint64_t page_bytes_of(const hf_found_heaps *heaps)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < heaps->count; i++)
+        bytes += heaps->items[i].page_bytes;
+    return bytes;
+}
+
+/*
+ * If we share a container with the program and run it out of memory, the kernel kills the largest
+ * process, which is the program. The graph of a heap of small objects takes twice their bytes.
+ */
+static hf_status check_room(const hf_heap_copy *copy, hf_error *err)
+{
+    uint64_t largest = 0;
+    for (size_t i = 0; i < copy->heaps.count; i++)
+        largest = HF_MAX(largest, copy->heaps.items[i].used_bytes);
+    uint64_t needed = page_bytes_of(&copy->heaps) + 2 * largest;
+    hf_memory_bound room = hf_memory_room(getpid());
+    if (needed <= room.bytes)
+        return HF_OK;
+    return hf_fail(
+        err, HF_LIMIT, HF_NO_OFFSET,
+        "heapflame needs up to %s to read this heap, and %s leaves it only %s\nRun heapflame outside the program's container, such as on the host or with `kubectl debug`, or allow more memory.",
+        hf_bytes_text((int64_t)needed).text, room.origin, hf_bytes_text((int64_t)room.bytes).text);
+}
+
+/* The buffer is not from hf_alloc, since its pages go back to the system one by one. */
+static hf_status make_buffer(hf_heap_copy *copy, uint64_t bytes, hf_error *err)
+{
+    drop_buffer(copy);
+    hf_status status = check_room(copy, err);
+    if (status != HF_OK)
+        return status;
+    void *buffer = mmap(NULL, bytes + HF_FIELD_REACH, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (buffer == MAP_FAILED)
+        return hf_fail(err, HF_LIMIT, HF_NO_OFFSET, "cannot get %s for a copy of the heap: %s",
+                       hf_bytes_text((int64_t)bytes).text, strerror(errno));
+    (void)madvise(buffer, bytes, MADV_HUGEPAGE);
+    copy->buffer = buffer;
+    copy->buffer_bytes = bytes;
+    return HF_OK;
+}
+
+static void move_pieces(void *context)
+{
+    transfer *t = context;
+    for (size_t i; (i = t->next++) < t->pieces.count;) {
+        piece p = t->pieces.items[i];
+        if (!hf_space_read(p.bytes, t->space, p.address, p.length))
+            t->has_failed = true;
+    }
+}
+
+/* A page may have holes, such as the guards around code, so it is copied mapping by mapping. */
+static void add_pieces(transfer *t, const hf_page_header *page)
+{
+    const hf_space *space = t->space;
+    for (size_t i = hf_space_mapping_from(space, page->start);
+         i < space->mappings.count && space->mappings.items[i].start < page->end; i++) {
+        uint64_t end = HF_MIN(space->mappings.items[i].end, page->end);
+        for (uint64_t at = HF_MAX(space->mappings.items[i].start, page->start); at < end;
+             at += PIECE_BYTES)
+            HF_PUSH(&t->pieces,
+                    (piece){page->bytes + (at - page->base), at, HF_MIN(end - at, PIECE_BYTES)});
+    }
+}
+
+static bool copy_pages(hf_heap_copy *copy)
+{
+    transfer t = {.space = copy->space};
+    uint8_t *next = copy->buffer;
+    for (size_t h = 0; h < copy->heaps.count; h++) {
+        for (size_t i = 0; i < copy->heaps.items[h].pages.count; i++) {
+            hf_page_header *page = &copy->heaps.items[h].pages.items[i];
+            page->bytes = next;
+            next += hf_page_room(page);
+            add_pieces(&t, page);
+        }
+    }
+    hf_run_on_threads((hf_job){move_pieces, &t}, MOST_THREADS);
+    hf_free(t.pieces.items);
+    return !t.has_failed;
+}
+
+static bool is_collecting(const hf_heap_copy *copy)
+{
+    for (size_t i = 0; i < copy->heaps.count; i++) {
+        uint64_t state =
+            hf_heap_field(copy->heaps.items[i].address, copy->layout->isolate.gc_state);
+        if ((uint32_t)hf_space_word(copy->space, state))
+            return true;
+    }
+    return false;
+}
+
+/* The process must stand still. */
+static hf_status copy_heaps(hf_heap_copy *copy, hf_error *err)
+{
+    drop_roots(copy);
+    for (size_t i = 0; i < copy->heaps.count; i++) {
+        hf_roots roots;
+        const char *part = hf_read_roots(&roots, copy->space, copy->layout, &copy->heaps.items[i]);
+        HF_PUSH(&copy->roots, roots);
+        if (part)
+            return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET, "cannot find the %s of a heap", part);
+    }
+    if (!copy_pages(copy))
+        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET, "cannot read a page of the heap");
+    return HF_OK;
+}
+
+hf_status hf_copy_core_heap(hf_heap_copy *out, const hf_space *space, const hf_layout *layout,
+                            hf_found_heap *heap, hf_error *err)
+{
+    *out = (hf_heap_copy){.space = space, .layout = layout};
+    HF_PUSH(&out->heaps, *heap);
+    *heap = (hf_found_heap){0};
+    if (is_collecting(out))
+        return hf_fail(
+            err, HF_MALFORMED, HF_NO_OFFSET,
+            "the process was in the middle of a garbage collection, so its heap cannot be read\nA core of another crash will probably do.");
+    hf_status status = make_buffer(out, page_bytes_of(&out->heaps), err);
+    return status == HF_OK ? copy_heaps(out, err) : status;
+}
+
+hf_status hf_find_live_heaps(hf_found_heaps *heaps, hf_space *space, const hf_layout *layout,
+                             hf_error *err)
+{
+    hf_status status = hf_space_refresh(space, err);
+    if (status != HF_OK)
+        return status;
+    hf_find_heaps(heaps, space, layout);
+    if (!heaps->count)
+        return hf_fail(err, HF_IO, HF_NO_OFFSET,
+                       "process %d has no JavaScript heap\nIt may be just starting, or ending.",
+                       space->pid);
+    return HF_OK;
+}
+
+/* One stop of the process. HF_MALFORMED means that the moment was a bad one. */
+typedef struct {
+    hf_heap_copy *copy;
+    hf_space *space;
+    hf_status status;
+    hf_error *err;
+} attempt;
+
+/* The isolate of a worker that is starting or ending may have no thread. */
+static void drop_threadless_workers(hf_heap_copy *copy)
+{
+    size_t kept = 1;
+    for (size_t i = 1; i < copy->heaps.count; i++) {
+        if (hf_thread_of_heap(copy->space, &copy->heaps.items[i]))
+            copy->heaps.items[kept++] = copy->heaps.items[i];
+        else
+            hf_free(copy->heaps.items[i].pages.items);
+    }
+    copy->heaps.count = kept;
+}
+
+static hf_status copy_stopped_heaps(hf_heap_copy *copy, hf_space *space, hf_error *err)
+{
+    hf_status status = hf_find_live_heaps(&copy->heaps, space, copy->layout, err);
+    if (status != HF_OK)
+        return status;
+    drop_threadless_workers(copy);
+    if (is_collecting(copy))
+        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
+                       "process %d has done nothing but collect garbage for %.0f seconds",
+                       space->pid, PATIENCE_SECONDS);
+    if (page_bytes_of(&copy->heaps) > copy->buffer_bytes)
+        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
+                       "the heap of process %d grows faster than it can be copied", space->pid);
+    return copy_heaps(copy, err);
+}
+
+static void make_attempt(void *context)
+{
+    attempt *a = context;
+    a->status = copy_stopped_heaps(a->copy, a->space, a->err);
+}
+
+/* With this unit, each range that a thread takes is a few huge pages. */
+enum { UNIT_BYTES = 64 };
+
+static void touch_range(void *context, size_t first, size_t end)
+{
+    volatile uint8_t *buffer = context;
+    for (size_t at = first * UNIT_BYTES; at < end * UNIT_BYTES; at += HF_SYSTEM_PAGE_BYTES)
+        buffer[at] = 0;
+}
+
+/* Fresh memory costs several times as much as the copy, so we take it while the program runs. */
+static hf_status prepare(hf_heap_copy *copy, hf_space *space, hf_error *err)
+{
+    enum { GROWTH_BYTES = 64 << 20 };
+    hf_status status = hf_find_live_heaps(&copy->heaps, space, copy->layout, err);
+    uint64_t bytes = page_bytes_of(&copy->heaps);
+    if (status == HF_OK && bytes > copy->buffer_bytes) {
+        status = make_buffer(copy, bytes + bytes / 4 + GROWTH_BYTES, err);
+        if (status == HF_OK)
+            hf_run_ranges(bytes / UNIT_BYTES, touch_range, copy->buffer);
+    }
+    return status;
+}
+
+static bool await_quiet(const hf_heap_copy *copy)
+{
+    for (int look = 0; look < LOOKS; look++) {
+        if (!is_collecting(copy))
+            return true;
+        (void)usleep(LOOK_MICROSECONDS);
+    }
+    return false;
+}
+
+hf_status hf_copy_live_heaps(hf_heap_copy *out, hf_space *space, const hf_layout *layout,
+                             hf_error *err)
+{
+    /* Each try stops the program for some milliseconds. Bad luck does not come this often. */
+    enum { MOST_STOPS = 50, REST_MICROSECONDS = 5000 };
+    *out = (hf_heap_copy){.space = space, .layout = layout};
+    double deadline = hf_now_seconds() + PATIENCE_SECONDS;
+    for (int stops = 1;; stops++) {
+        hf_status status = prepare(out, space, err);
+        while (status == HF_OK && !await_quiet(out) && hf_now_seconds() < deadline)
+            status = prepare(out, space, err);
+        if (status != HF_OK)
+            return status;
+
+        attempt a = {.copy = out, .space = space, .err = err};
+        hf_phase phase = hf_phase_begin("the program's pause");
+        status = hf_while_stopped(space, (hf_job){make_attempt, &a}, err);
+        out->pause_seconds = hf_now_seconds() - phase.start_seconds;
+        hf_phase_end(phase);
+        if (status != HF_OK)
+            return status;
+        if (a.status != HF_MALFORMED || stops == MOST_STOPS || hf_now_seconds() > deadline)
+            return a.status;
+        (void)usleep(REST_MICROSECONDS);
+    }
+}

@@ -1,0 +1,126 @@
+/* A page is a 256 KiB boundary of anonymous memory whose header describes that very place. */
+#include "direct/heap/pages.h"
+
+#include "direct/heap/roots.h"
+
+#include <stdlib.h>
+
+enum { LONGEST_HEADER_BYTES = 64 * 1024 }; /* it may hold a bitmap and a guard */
+enum { MOST_HEAPS = 4096 };
+
+/* V8's largest objects are strings and arrays of a gigabyte. */
+static const uint64_t LARGEST_PAGE_BYTES = (uint64_t)1 << 31;
+
+typedef HF_ARRAY(hf_page_header) page_list;
+
+static bool read_header(hf_page_header *out, const hf_space *space, const hf_page_layout *at,
+                        uint64_t base, bool is_writable)
+{
+    uint8_t header[HF_FIELD_REACH];
+    size_t last = HF_MAX(HF_MAX(at->start, at->end), HF_MAX(at->heap, at->owner));
+    uint64_t address = at->is_indirect ? hf_space_word(space, base + at->pointer) : base;
+    if (!address ||
+        !hf_space_read(header, space, address, HF_MAX(last, at->allocated_bytes) + HF_WORD_BYTES))
+        return false;
+    *out = (hf_page_header){.base = base,
+                            .start = hf_load64(header + at->start),
+                            .end = hf_load64(header + at->end),
+                            .heap = is_writable ? hf_load64(header + at->heap) : 0,
+                            .owner = hf_load64(header + at->owner),
+                            .allocated_bytes = hf_load64(header + at->allocated_bytes)};
+    out->allocated_bytes = HF_MIN(out->allocated_bytes, out->end - out->start);
+    return out->start > base && out->start - base <= LONGEST_HEADER_BYTES &&
+           out->start % HF_WORD_BYTES == 0 && out->end > out->start &&
+           out->end - base <= LARGEST_PAGE_BYTES && (out->heap || !is_writable) &&
+           hf_space_mapping_at(space, out->start) &&
+           (out->end - base <= HF_PAGE_BYTES || hf_space_mapping_at(space, out->end - 1));
+}
+
+static uint64_t next_boundary(uint64_t address)
+{
+    return (address + HF_PAGE_BYTES - 1) & ~(uint64_t)(HF_PAGE_BYTES - 1);
+}
+
+static page_list find_pages(const hf_space *space, const hf_page_layout *at)
+{
+    page_list pages = {0};
+    uint64_t base = 0;
+    for (size_t i = 0; i < space->mappings.count; i++) {
+        hf_mapping mapping = space->mappings.items[i];
+        if (mapping.is_file || mapping.end > HF_ADDRESS_LIMIT)
+            continue;
+        for (base = HF_MAX(base, next_boundary(mapping.start)); base < mapping.end;) {
+            hf_page_header page;
+            bool is_page = read_header(&page, space, at, base, mapping.is_writable);
+            if (is_page)
+                HF_PUSH(&pages, page);
+            base = next_boundary(is_page ? page.end : base + 1);
+        }
+    }
+    return pages;
+}
+
+/* The young generation is the spaces in which every page is of regular size, and full. */
+static void add_up(hf_found_heap *heap)
+{
+    hf_map old_spaces = {0};
+    for (size_t i = 0; i < heap->pages.count; i++) {
+        const hf_page_header *page = &heap->pages.items[i];
+        if (page->allocated_bytes < page->end - page->start ||
+            page->end - page->base != HF_PAGE_BYTES)
+            hf_map_put(&old_spaces, page->owner % HF_ADDRESS_LIMIT, true);
+    }
+    for (size_t i = 0; i < heap->pages.count; i++) {
+        hf_page_header *page = &heap->pages.items[i];
+        page->is_young = page->heap && !hf_map_has(&old_spaces, page->owner % HF_ADDRESS_LIMIT);
+        heap->used_bytes += page->heap && !page->is_young ? page->allocated_bytes : 0;
+        heap->page_bytes += hf_page_room(page);
+    }
+    hf_map_clear(&old_spaces);
+}
+
+/* The main thread's stack is above those of all other threads. */
+static int by_stack(const void *a, const void *b)
+{
+    return HF_ORDER(((const hf_found_heap *)b)->stack_limit,
+                    ((const hf_found_heap *)a)->stack_limit);
+}
+
+void hf_find_heaps(hf_found_heaps *heaps, const hf_space *space, const hf_layout *layout)
+{
+    hf_found_heaps_clear(heaps);
+    page_list pages = find_pages(space, &layout->page);
+
+    /* Other data can pass for a page's header, but not for the Heap that it names as well. */
+    hf_map seen = {0};
+    for (size_t i = 0; i < pages.count && heaps->count < MOST_HEAPS; i++) {
+        uint64_t address = pages.items[i].heap;
+        if (!address || address >= HF_ADDRESS_LIMIT || hf_map_add(&seen, address, 1) > 1)
+            continue;
+        uint64_t stack = hf_space_word(space, hf_heap_field(address, layout->isolate.stack_limit));
+        if (stack && hf_has_global_handles(space, layout, address))
+            HF_PUSH(heaps, (hf_found_heap){.address = address, .stack_limit = stack});
+    }
+    hf_map_clear(&seen);
+
+    for (size_t h = 0; h < heaps->count; h++) {
+        hf_found_heap *heap = &heaps->items[h];
+        for (size_t i = 0; i < pages.count; i++)
+            if (!pages.items[i].heap || pages.items[i].heap == heap->address)
+                HF_PUSH(&heap->pages, pages.items[i]);
+        add_up(heap);
+    }
+    hf_free(pages.items);
+    if (heaps->count) {
+        qsort(heaps->items, heaps->count, sizeof *heaps->items, by_stack);
+        heaps->items[0].is_main = true;
+    }
+}
+
+void hf_found_heaps_clear(hf_found_heaps *heaps)
+{
+    for (size_t i = 0; i < heaps->count; i++)
+        hf_free(heaps->items[i].pages.items);
+    hf_free(heaps->items);
+    *heaps = (hf_found_heaps){0};
+}

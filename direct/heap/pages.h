@@ -1,0 +1,69 @@
+/* Finds V8's heaps in an address space, by their pages. */
+#ifndef HF_DIRECT_HEAP_PAGES_H
+#define HF_DIRECT_HEAP_PAGES_H
+
+#include "direct/layout/layout.h"
+#include "direct/memory/space.h"
+
+enum { HF_SYSTEM_PAGE_BYTES = 4096 };
+
+typedef struct {
+    uint64_t base;       /* a multiple of HF_PAGE_BYTES */
+    uint64_t start, end; /* of its objects */
+    uint64_t heap;       /* 0 for a read-only page, which all heaps share */
+    uint64_t owner;      /* its space */
+    uint64_t allocated_bytes;
+    bool is_young;  /* such a page always claims to be full */
+    uint8_t *bytes; /* from its base, once it is copied */
+} hf_page_header;
+
+/* The heap of one isolate: the main thread's, or a worker's. */
+typedef struct {
+    uint64_t address;     /* of V8's Heap */
+    uint64_t stack_limit; /* how far down its thread's stack may grow */
+    bool is_main;
+    uint64_t used_bytes; /* V8's own count, without the young generation */
+    uint64_t page_bytes;
+    HF_ARRAY(hf_page_header) pages; /* in rising order, with the read-only ones */
+} hf_found_heap;
+
+typedef HF_ARRAY(hf_found_heap) hf_found_heaps;
+
+/* Replaces the list by the heaps that are there now, with the main thread's first. */
+void hf_find_heaps(hf_found_heaps *heaps, const hf_space *space, const hf_layout *layout);
+void hf_found_heaps_clear(hf_found_heaps *heaps);
+
+/* The room that a copy of the page takes. It is whole pages of the system, to be released alone. */
+static inline size_t hf_page_room(const hf_page_header *page)
+{
+    const uint64_t slack = HF_SYSTEM_PAGE_BYTES - 1;
+    return (page->end - page->base + slack) & ~slack;
+}
+
+static inline uint64_t hf_heap_field(uint64_t heap, hf_heap_offset offset)
+{
+    return heap + (uint64_t)(int64_t)offset;
+}
+
+static inline uint64_t hf_load64(const uint8_t *bytes)
+{
+    uint64_t value = 0;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+static inline uint32_t hf_load32(const uint8_t *bytes)
+{
+    uint32_t value = 0;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+static inline uint16_t hf_load16(const uint8_t *bytes)
+{
+    uint16_t value = 0;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+#endif

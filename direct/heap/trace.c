@@ -1,0 +1,272 @@
+/*
+ * An object is marked when a pointer to it is found, and is read only when its turn comes, after a
+ * prefetch. Each thread has a stack of such pointers, and gives half away when another has none.
+ */
+#include "direct/heap/trace.h"
+
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { MOST_THREADS = 8, AHEAD = 8 };
+
+/* Less work than this is not worth another thread's start, or its wake. */
+enum { VISITS_ALONE = 1 << 14, LEAST_SHARED = 64 };
+
+/* The value of a WeakMap's entry, whose key is not known to be alive yet. */
+typedef struct {
+    uint64_t value;
+    uint64_t next; /* the next with the same key, or HF_MAP_ABSENT */
+} waiting_value;
+
+typedef struct {
+    const hf_objects *objects;
+    uint64_t page_bytes;
+    hf_map waiting_keys; /* these two do not change while threads run */
+    HF_ARRAY(waiting_value) waiting;
+
+    pthread_mutex_t lock; /* for the rest */
+    pthread_cond_t has_changed;
+    hf_words pool;
+    unsigned busy_threads;
+    atomic_uint idle_threads;
+    hf_traced out;
+    uint64_t bytes;
+} tracer;
+
+typedef struct {
+    tracer *shared;
+    hf_objects objects;
+    hf_words pending;
+    hf_traced out;
+    uint64_t bytes;
+} marker;
+
+static inline void mark(marker *m, uint64_t pointer)
+{
+    hf_page *page = hf_page_of(&m->objects, pointer);
+    if (!page || hf_is_marked(page, pointer))
+        return;
+    size_t word = hf_word_in_page(pointer);
+    uint64_t bit = (uint64_t)1 << word % 64;
+    if (!(__atomic_fetch_or(&page->marks[word / 64], bit, __ATOMIC_RELAXED) & bit))
+        HF_PUSH(&m->pending, pointer);
+}
+
+/* For a word that may be anything. */
+static void mark_if_object(marker *m, uint64_t word)
+{
+    if (hf_is_strong(word) && hf_object_at(&m->objects, word).page)
+        mark(m, word);
+}
+
+/* Some of the read-only constants, such as the hole, lie in memory that cannot be read. */
+static void reject(marker *m, uint64_t pointer)
+{
+    hf_page *page = hf_page_of(&m->objects, pointer);
+    size_t word = hf_word_in_page(pointer);
+    __atomic_fetch_and(&page->marks[word / 64], ~((uint64_t)1 << word % 64), __ATOMIC_RELAXED);
+    m->out.bad_pointers += !hf_is_read_only(page);
+}
+
+static inline void mark_members(marker *m, hf_object object, uint64_t bytes)
+{
+    hf_body body = hf_body_of(m->objects.layout, object, bytes);
+    bool is_unsized = hf_is_unsized(m->objects.layout, object);
+    for (uint64_t i = 1; i < body.tagged_words; i++) {
+        uint64_t word = hf_load64(object.bytes + i * HF_WORD_BYTES);
+        if (!hf_is_strong(word))
+            continue;
+        m->out.pointers++;
+        const hf_field_rule *rule = hf_rule_for(&m->objects, &body, i, word);
+        uint8_t edge_type = rule ? rule->edge_type : body.other_edge;
+        if (edge_type == HF_EDGE_WEAK || edge_type == HF_EDGE_IGNORED)
+            continue;
+        if (is_unsized)
+            mark_if_object(m, word);
+        else
+            mark(m, word);
+    }
+}
+
+static inline void visit(marker *m, uint64_t pointer)
+{
+    const hf_instance_types *types = &m->objects.layout->type;
+    hf_object object = hf_object_at(&m->objects, pointer);
+    uint64_t bytes = hf_object_bytes(&m->objects, object);
+    if (!bytes) {
+        reject(m, pointer);
+        return;
+    }
+    const tracer *t = m->shared;
+    for (uint64_t i = hf_map_get(&t->waiting_keys, pointer); i != HF_MAP_ABSENT;
+         i = t->waiting.items[i].next)
+        mark(m, t->waiting.items[i].value);
+
+    m->bytes += bytes;
+    m->out.is_abandoned |= m->bytes > t->page_bytes;
+    m->out.buffers += object.type == types->array_buffer;
+    if (hf_is_read_only(object.page) || m->out.is_abandoned)
+        return;
+    mark(m, hf_load64(object.bytes));
+    if (object.type == types->ephemeron_table)
+        HF_PUSH(&m->out.weak_tables, pointer);
+    else
+        mark_members(m, object, bytes);
+}
+
+static void move_words(hf_words *to, hf_words *from, size_t count)
+{
+    if (!count)
+        return;
+    HF_RESERVE(to, to->count + count);
+    from->count -= count;
+    memcpy(to->items + to->count, from->items + from->count, count * sizeof *to->items);
+    to->count += count;
+}
+
+static void share(marker *m)
+{
+    tracer *t = m->shared;
+    pthread_mutex_lock(&t->lock);
+    if (!t->pool.count)
+        move_words(&t->pool, &m->pending, m->pending.count / 2);
+    t->idle_threads = 0;
+    pthread_cond_broadcast(&t->has_changed);
+    pthread_mutex_unlock(&t->lock);
+}
+
+static void drain(marker *m, uint64_t most_visits)
+{
+    uint64_t ring[AHEAD];
+    for (uint64_t taken = 0, visited = 0; !m->out.is_abandoned; visit(m, ring[visited++ % AHEAD])) {
+        while (taken - visited < AHEAD && taken < most_visits && m->pending.count) {
+            uint64_t pointer = ring[taken++ % AHEAD] = m->pending.items[--m->pending.count];
+            __builtin_prefetch(hf_bytes_at(hf_page_of(&m->objects, pointer), pointer));
+        }
+        if (taken == visited)
+            return;
+        if (m->pending.count >= LEAST_SHARED &&
+            atomic_load_explicit(&m->shared->idle_threads, memory_order_relaxed))
+            share(m);
+    }
+    m->pending.count = 0;
+}
+
+static marker start_marker(tracer *t)
+{
+    return (marker){.shared = t, .objects = *t->objects};
+}
+
+/* The caller has the lock, unless no other thread runs. */
+static void finish_marker(marker *m)
+{
+    tracer *t = m->shared;
+    move_words(&t->pool, &m->pending, m->pending.count);
+    move_words(&t->out.weak_tables, &m->out.weak_tables, m->out.weak_tables.count);
+    t->out.pointers += m->out.pointers;
+    t->out.buffers += m->out.buffers;
+    t->out.bad_pointers += m->out.bad_pointers;
+    t->bytes += m->bytes;
+    t->out.is_abandoned |= t->bytes > t->page_bytes;
+    hf_free(m->pending.items);
+    hf_free(m->out.weak_tables.items);
+}
+
+static void mark_on_thread(void *context)
+{
+    tracer *t = context;
+    marker m = start_marker(t);
+    pthread_mutex_lock(&t->lock);
+    while (t->pool.count || t->busy_threads) {
+        if (!t->pool.count) {
+            t->idle_threads++;
+            pthread_cond_wait(&t->has_changed, &t->lock);
+            continue;
+        }
+        move_words(&m.pending, &t->pool, t->pool.count);
+        t->busy_threads++;
+        pthread_mutex_unlock(&t->lock);
+        drain(&m, UINT64_MAX);
+        pthread_mutex_lock(&t->lock);
+        t->busy_threads--;
+    }
+    pthread_cond_broadcast(&t->has_changed);
+    finish_marker(&m);
+    pthread_mutex_unlock(&t->lock);
+}
+
+/* Marks all that the marker's pending objects lead to, and finishes it. */
+static void mark_closure(marker *m)
+{
+    tracer *t = m->shared;
+    t->idle_threads = 0;
+    drain(m, VISITS_ALONE);
+    finish_marker(m);
+    if (t->pool.count)
+        hf_run_on_threads((hf_job){mark_on_thread, t}, MOST_THREADS);
+}
+
+/* A WeakMap's value is alive if its key is: now, or when the key is visited later. */
+static void enter_weak_table(marker *m, hf_object table)
+{
+    tracer *t = m->shared;
+    uint64_t bytes = hf_object_bytes(t->objects, table);
+    for (uint64_t at = hf_first_weak_entry(t->objects->layout); at + HF_WEAK_ENTRY_BYTES <= bytes;
+         at += HF_WEAK_ENTRY_BYTES) {
+        uint64_t key = hf_word_of(table, at);
+        uint64_t value = hf_word_of(table, at + HF_WORD_BYTES);
+        const hf_page *page = hf_is_strong(key) ? hf_page_of(t->objects, key) : NULL;
+        if (!page || !hf_is_strong(value))
+            continue;
+        if (hf_is_read_only(page) || hf_is_marked(page, key)) {
+            mark(m, value);
+        } else {
+            uint64_t *first = hf_map_slot(&t->waiting_keys, key);
+            HF_PUSH(&t->waiting, (waiting_value){value, *first});
+            *first = t->waiting.count - 1;
+        }
+    }
+}
+
+/* Returns how many of the weak tables have been entered, which is then all of them. */
+static size_t mark_to_fixed_point(marker *m, size_t entered)
+{
+    tracer *t = m->shared;
+    for (mark_closure(m); entered < t->out.weak_tables.count && !t->out.is_abandoned;
+         mark_closure(m)) {
+        *m = start_marker(t);
+        while (entered < t->out.weak_tables.count)
+            enter_weak_table(m, hf_object_at(t->objects, t->out.weak_tables.items[entered++]));
+    }
+    return entered;
+}
+
+hf_traced hf_trace_heap(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals)
+{
+    tracer t = {.objects = objects,
+                .lock = PTHREAD_MUTEX_INITIALIZER,
+                .has_changed = PTHREAD_COND_INITIALIZER};
+    for (size_t i = 0; i < objects->page_count; i++)
+        t.page_bytes += hf_page_room(&objects->pages[i].header);
+
+    marker m = start_marker(&t);
+    for (hf_root_kind kind = 0; kind < HF_ROOT_KINDS; kind++)
+        for (size_t i = 0; i < roots->listed[kind].count; i++)
+            mark_if_object(&m, roots->listed[kind].items[i]);
+    size_t entered = mark_to_fixed_point(&m, 0);
+    uint64_t bad_pointers = t.out.bad_pointers;
+
+    /* A dead object that the stack still points to may well have bad pointers. */
+    m = start_marker(&t);
+    for (size_t i = 0; i < locals->count; i++)
+        mark(&m, locals->items[i].object);
+    (void)mark_to_fixed_point(&m, entered);
+    t.out.bad_pointers = bad_pointers;
+
+    hf_map_clear(&t.waiting_keys);
+    hf_free(t.waiting.items);
+    hf_free(t.pool.items);
+    return t.out;
+}

@@ -1,0 +1,29 @@
+/*
+ * Marks the objects that the roots keep alive. That leaves garbage out without a collection, and it
+ * needs only each object's size and which of its fields are weak.
+ */
+#ifndef HF_DIRECT_HEAP_TRACE_H
+#define HF_DIRECT_HEAP_TRACE_H
+
+#include "direct/heap/stack.h"
+
+typedef struct {
+    hf_words weak_tables;  /* of the live WeakMaps and WeakSets */
+    uint64_t pointers;     /* in all live objects */
+    uint64_t buffers;      /* live ArrayBuffers */
+    uint64_t bad_pointers; /* to no object, from the roots that V8 lists */
+    bool is_abandoned;     /* the objects add up to more than their pages */
+} hf_traced;
+
+/* The caller frees the items of `weak_tables`. Read-only objects are marked, but not followed. */
+hf_traced hf_trace_heap(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals);
+
+/* The offset of a weak table's first key. Each key is followed by its value. */
+static inline uint64_t hf_first_weak_entry(const hf_layout *layout)
+{
+    return layout->at.array.items + (uint64_t)HF_TABLE_HEADER_WORDS * HF_WORD_BYTES;
+}
+
+enum { HF_WEAK_ENTRY_BYTES = 2 * HF_WORD_BYTES };
+
+#endif

@@ -1,0 +1,180 @@
+/* Reads the heaps of a live process. */
+#include "direct/direct.h"
+
+#include "base/phase.h"
+#include "direct/graph/build.h"
+#include "direct/learn/learn.h"
+#include "direct/memory/process.h"
+
+#include <assert.h>
+
+/* What is kept of an isolate from one read to the next. */
+typedef struct {
+    uint64_t address;
+    hf_id_memory ids;
+} known_isolate;
+
+struct hf_direct_process {
+    hf_space *space;
+    hf_layout *layout;
+    HF_ARRAY(known_isolate) isolates;
+};
+
+struct hf_direct_copy {
+    hf_direct_process *process;
+    hf_heap_copy heaps;
+    hf_isolates isolates;
+};
+
+hf_status hf_direct_open(hf_direct_process **out, int pid, hf_error *err)
+{
+    hf_direct_process *process = HF_NEW_ZEROED(hf_direct_process, 1);
+    hf_status status = hf_space_of_process(&process->space, pid, err);
+    if (status == HF_OK)
+        status = hf_layout_of_process(&process->layout, pid, err);
+    if (status != HF_OK)
+        hf_direct_close(process);
+    *out = status == HF_OK ? process : NULL;
+    return status;
+}
+
+void hf_direct_close(hf_direct_process *process)
+{
+    if (!process)
+        return;
+    for (size_t i = 0; i < process->isolates.count; i++)
+        hf_id_memory_clear(&process->isolates.items[i].ids);
+    hf_free(process->isolates.items);
+    hf_free(process->layout);
+    hf_space_free(process->space);
+    hf_free(process);
+}
+
+static void list_isolates(hf_isolates *out, const hf_found_heaps *heaps)
+{
+    out->count = 0;
+    for (size_t i = 0; i < heaps->count; i++) {
+        const hf_found_heap *heap = &heaps->items[i];
+        HF_PUSH(out,
+                (hf_isolate){heap->address, heap->is_main, heap->used_bytes, heap->page_bytes});
+    }
+}
+
+hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_error *err)
+{
+    hf_found_heaps heaps = {0};
+    hf_status status = hf_find_live_heaps(&heaps, process->space, process->layout, err);
+    list_isolates(out, &heaps);
+    hf_found_heaps_clear(&heaps);
+    return status;
+}
+
+static void forget_ended_isolates(hf_direct_process *process, const hf_found_heaps *heaps)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < process->isolates.count; i++) {
+        known_isolate *known = &process->isolates.items[i];
+        bool is_alive = false;
+        for (size_t h = 0; h < heaps->count; h++)
+            is_alive |= heaps->items[h].address == known->address;
+        if (is_alive)
+            process->isolates.items[kept++] = *known;
+        else
+            hf_id_memory_clear(&known->ids);
+    }
+    process->isolates.count = kept;
+}
+
+hf_status hf_direct_take(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
+{
+    hf_direct_copy *copy = HF_NEW_ZEROED(hf_direct_copy, 1);
+    copy->process = process;
+    hf_phase phase = hf_phase_begin("copying");
+    hf_status status = hf_copy_live_heaps(&copy->heaps, process->space, process->layout, err);
+    hf_phase_end(phase);
+    if (status == HF_OK) {
+        list_isolates(&copy->isolates, &copy->heaps.heaps);
+        forget_ended_isolates(process, &copy->heaps.heaps);
+    } else {
+        hf_direct_copy_free(copy);
+    }
+    *out = status == HF_OK ? copy : NULL;
+    return status;
+}
+
+void hf_direct_copy_free(hf_direct_copy *copy)
+{
+    if (!copy)
+        return;
+    hf_heap_copy_clear(&copy->heaps);
+    hf_free(copy->isolates.items);
+    hf_free(copy);
+}
+
+const hf_isolates *hf_direct_isolates(const hf_direct_copy *copy)
+{
+    return &copy->isolates;
+}
+
+double hf_direct_pause_seconds(const hf_direct_copy *copy)
+{
+    return copy->heaps.pause_seconds;
+}
+
+/*
+ * Two reads that share no ids would otherwise number most objects alike, and so pass for a series
+ * whose ids say which objects survived.
+ */
+static uint32_t arbitrary_id(void)
+{
+    enum { MOST = 1 << 15 };
+    return (uint32_t)(hf_mix((uint64_t)(hf_now_seconds() * 1e9)) % MOST);
+}
+
+static hf_id_memory *ids_of(hf_direct_process *process, uint64_t address)
+{
+    for (size_t i = 0; i < process->isolates.count; i++)
+        if (process->isolates.items[i].address == address)
+            return &process->isolates.items[i].ids;
+    HF_PUSH(&process->isolates, (known_isolate){address, {.last_id = arbitrary_id()}});
+    return &HF_LAST(&process->isolates).ids;
+}
+
+static uint32_t property_named(const hf_graph *graph, uint32_t node, const char *name)
+{
+    HF_FOR_EDGES (edge, graph, node)
+        if (hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY &&
+            hf_text_is(hf_edge_text(graph, edge), name))
+            return hf_edge_to(graph, edge);
+    return HF_NONE;
+}
+
+/* An emitter that loses its last listener for a name may keep the name, with no function. */
+static bool listens_for(const hf_graph *graph, const char *signal)
+{
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        if (graph->type[node] != HF_NODE_OBJECT || hf_node_word(graph, node) != HF_WORD_PROCESS)
+            continue;
+        uint32_t events = property_named(graph, node, "_events");
+        uint32_t listener = events == HF_NONE ? HF_NONE : property_named(graph, events, signal);
+        if (listener != HF_NONE && graph->type[listener] != HF_NODE_HIDDEN)
+            return true;
+    }
+    return false;
+}
+
+hf_status hf_direct_build(hf_direct_heap *out, hf_direct_copy *copy, size_t isolate,
+                          bool carries_ids, hf_warnings *warnings, hf_error *err)
+{
+    assert(isolate < copy->isolates.count);
+    hf_isolate which = copy->isolates.items[isolate];
+    *out = (hf_direct_heap){0};
+    hf_build_options options = {.ids = carries_ids ? ids_of(copy->process, which.address) : NULL,
+                                .last_id = arbitrary_id(),
+                                .thread_id = which.is_main ? NULL : &out->thread_id,
+                                .warnings = warnings};
+    hf_status status = hf_build_graph(&out->graph, &copy->heaps, isolate, options, err);
+    if (status == HF_OK)
+        out->handles_sigusr1 = which.is_main && listens_for(out->graph, "SIGUSR1");
+    return status;
+}
