@@ -6,7 +6,10 @@
 /* Each leg is a call into the program, and a long route is likely to have changed by then. */
 enum { LONGEST_ROUTE = 48, MOST_NAMES = 3 };
 
-typedef enum { FROM_GLOBAL, FROM_APP_VARIABLES, FROM_OTHER_VARIABLES, START_COUNT } start_type;
+/* The debugger can only list all of a WeakMap's entries, each of which has three edges. */
+enum { MOST_WEAK_EDGES = 3000 };
+
+typedef enum { FROM_GLOBAL, FROM_APP_VARIABLES, FROM_PACKAGE_VARIABLES, START_COUNT } start_type;
 
 typedef struct {
     const hf_heap *heap;
@@ -15,13 +18,15 @@ typedef struct {
     uint8_t *ages;
     hf_bits *goals;
     hf_bits *seen;
-    HF_ARRAY(hf_step) steps; /* a start has no parent, and its edge is an anchor's number or none */
+    /* A start has no parent, and its edge is an anchor's number or none. */
+    HF_ARRAY(hf_step) steps, newcomers;
+    bool takes_newcomers;
 } search;
 
 const char *hf_leg_code(hf_leg_type type)
 {
-    static const char *const codes[] = {"global",   "pause",    "property",
-                                        "internal", "variable", "entry"};
+    static const char *const codes[] = {"global",   "pause", "property",  "internal",
+                                        "variable", "entry", "weak-value"};
     return codes[type];
 }
 
@@ -104,6 +109,8 @@ static bool can_follow(const search *s, uint32_t from, uint32_t edge)
         return true;
     if (!is_object(graph, to) || s->program->roles[to] != HF_ROLE_VALUE)
         return false;
+    if (type == HF_EDGE_PAIR_TABLE)
+        return graph->first_edge[from + 1] - graph->first_edge[from] <= MOST_WEAK_EDGES;
     if (type == HF_EDGE_INTERNAL)
         return !is_object(graph, from) || internal_name(graph, edge);
     return type == HF_EDGE_ELEMENT ||
@@ -114,15 +121,18 @@ static bool can_follow(const search *s, uint32_t from, uint32_t edge)
 
 static void visit(search *s, hf_step step)
 {
-    /* An object that came lately may well have left by the time that the route is followed. */
     bool is_lasting = s->ages[step.node] == HF_AGE_OLD || hf_bits_has(s->goals, step.node) ||
                       s->program->roles[step.node] == HF_ROLE_STORE;
-    if (is_lasting && hf_bits_claim(s->seen, step.node))
+    if (!hf_bits_claim(s->seen, step.node))
+        return;
+    if (is_lasting || s->takes_newcomers)
         HF_PUSH(&s->steps, step);
+    else
+        HF_PUSH(&s->newcomers, step);
 }
 
 /* A pause shows whichever scope is running, so only a scope without siblings is sure to be it. */
-static void start_at_scopes(search *s, bool wants_app)
+static void start_at_scopes(search *s, hf_frame_kind kind)
 {
     const hf_scopes *scopes = &s->program->scopes;
     for (uint32_t node = 0; node < s->graph->node_count; node++) {
@@ -130,7 +140,7 @@ static void start_at_scopes(search *s, bool wants_app)
             !hf_scope_is_single(scopes, s->graph, node))
             continue;
         hf_text path = hf_location_path(s->graph, s->graph->location[scopes->closure[node]]);
-        if ((hf_kind_of_script(path) == HF_KIND_APP_CODE) == wants_app)
+        if (hf_kind_of_script(path) == kind)
             visit(s, (hf_step){node, HF_NONE, HF_NONE});
     }
 }
@@ -144,22 +154,34 @@ static void start_at_anchors(search *s, hf_anchor_type type)
     }
 }
 
-static void run_search(search *s, start_type start)
+static void expand(search *s, uint32_t first)
 {
-    s->steps.count = 0;
-    s->seen = hf_bits_new(s->graph->node_count);
-    if (start == FROM_GLOBAL)
-        start_at_anchors(s, HF_ANCHOR_GLOBAL);
-    else
-        start_at_scopes(s, start == FROM_APP_VARIABLES);
-    if (start == FROM_OTHER_VARIABLES)
-        start_at_anchors(s, HF_ANCHOR_EXPORT);
-    for (uint32_t i = 0; i < s->steps.count; i++) {
+    for (uint32_t i = first; i < s->steps.count; i++) {
         uint32_t from = s->steps.items[i].node;
         HF_FOR_EDGES (edge, s->graph, from)
             if (can_follow(s, from, edge))
                 visit(s, (hf_step){hf_edge_to(s->graph, edge), i, edge});
     }
+}
+
+static void run_search(search *s, start_type start)
+{
+    s->steps.count = s->newcomers.count = 0;
+    s->takes_newcomers = false;
+    s->seen = hf_bits_new(s->graph->node_count);
+    if (start == FROM_GLOBAL)
+        start_at_anchors(s, HF_ANCHOR_GLOBAL);
+    else
+        start_at_scopes(s, start == FROM_APP_VARIABLES ? HF_KIND_APP_CODE : HF_KIND_PACKAGE_CODE);
+    if (start == FROM_PACKAGE_VARIABLES)
+        start_at_anchors(s, HF_ANCHOR_EXPORT);
+    expand(s, 0);
+    /* An object that came lately may have left before the route is followed, so those come last. */
+    uint32_t lasting_count = (uint32_t)s->steps.count;
+    for (size_t i = 0; i < s->newcomers.count; i++)
+        HF_PUSH(&s->steps, s->newcomers.items[i]);
+    s->takes_newcomers = true;
+    expand(s, lasting_count);
     hf_free(s->seen);
 }
 
@@ -195,6 +217,9 @@ static bool leg_of(hf_leg *out, const search *s, hf_step step)
         *out = (hf_leg){.type = HF_LEG_PROPERTY, .number = graph->edge_name[step.edge]};
     else if (type == HF_EDGE_PROPERTY)
         *out = (hf_leg){name.data[0] == '#' ? HF_LEG_INTERNAL : HF_LEG_PROPERTY, name, 0};
+    else if (type == HF_EDGE_PAIR_TABLE)
+        *out =
+            (hf_leg){.type = HF_LEG_WEAK_VALUE, .number = entry_number(s, before.node, step.edge)};
     else if (before.parent != HF_NONE && hf_edge_word(graph, before.edge) == HF_WORD_TABLE &&
              !is_object(graph, before.node))
         *out = (hf_leg){.type = HF_LEG_ENTRY, .number = entry_number(s, before.node, step.edge)};
@@ -280,6 +305,7 @@ hf_directions *hf_find_directions(const hf_traced_series *series, const hf_probe
         if (goal != HF_NONE) {
             hf_bits_add(s.goals, goal);
             add_names(&all[i], &s, goal);
+            all[i].script = script_of(s.graph, probe.holder);
         } else if (probe.type == HF_PROBE_VARIABLE) {
             uint32_t user =
                 is_scope(&s, probe.holder) ? s.program->scopes.closure[probe.holder] : probe.holder;
@@ -298,6 +324,7 @@ hf_directions *hf_find_directions(const hf_traced_series *series, const hf_probe
     hf_free(s.ages);
     hf_free(s.goals);
     hf_free(s.steps.items);
+    hf_free(s.newcomers.items);
     return all;
 }
 

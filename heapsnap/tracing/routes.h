@@ -14,12 +14,13 @@
 #include "heapsnap/tracing/plan.h"
 
 typedef enum {
-    HF_LEG_GLOBAL,   /* starts a route at the global object */
-    HF_LEG_PAUSE,    /* starts one at a variable, read in a pause in script `number`, or in any */
-    HF_LEG_PROPERTY, /* without a name, it is the element `number` */
-    HF_LEG_INTERNAL, /* a private field, or what the debugger shows in double brackets */
-    HF_LEG_VARIABLE, /* one that the function so far can see */
-    HF_LEG_ENTRY,    /* of the objects that are a Map's or Set's keys and values, that `number` */
+    HF_LEG_GLOBAL,     /* starts a route at the global object */
+    HF_LEG_PAUSE,      /* starts one at a variable, read in a pause in script `number`, or in any */
+    HF_LEG_PROPERTY,   /* without a name, it is the element `number` */
+    HF_LEG_INTERNAL,   /* a private field, or what the debugger shows in double brackets */
+    HF_LEG_VARIABLE,   /* one that the function so far can see */
+    HF_LEG_ENTRY,      /* of the objects that are a Map's or Set's keys and values, that `number` */
+    HF_LEG_WEAK_VALUE, /* the same among a WeakMap's values */
 } hf_leg_type;
 
 const char *hf_leg_code(hf_leg_type type);
@@ -34,7 +35,7 @@ typedef struct {
 typedef struct {
     HF_ARRAY(hf_leg) legs;   /* of up to three routes, the one to try first at the front */
     HF_ARRAY(hf_text) names; /* what the running code calls the object, and then its holders */
-    uint32_t script;         /* for a variable: the id of the script that has it; or 0 */
+    uint32_t script; /* the id of the script with the variable, or the object's class; or 0 */
 } hf_directions;
 
 /* Gives the directions to each probe. The caller frees them. */

@@ -52,7 +52,7 @@ class Debugger {
 
   /**
    * Sets a breakpoint, which is removed after so many pauses. Gives its id, or undefined if it cannot be set.
-   * @param {{ location: object, condition?: string } | { objectId: string }} where A place, or a function.
+   * @param {({ location: object } | { objectId: string }) & { condition?: string }} where A place, or a function.
    * @param {number} pausesLeft
    * @param {PauseListener} [listener]
    * @returns {Promise<string | undefined>}

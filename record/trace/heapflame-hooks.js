@@ -26,7 +26,7 @@
 /**
  * Records the stacks that add to `this`. Throws if it cannot be hooked.
  * @this {any}
- * @param {{ kind: string, name?: string }} probe
+ * @param {{ kind: string, name?: string, isNodes?: boolean }} probe `isNodes` marks a property that only Node's own code uses.
  * @param {Settings} settings
  * @returns {Hook}
  */
@@ -243,6 +243,20 @@ function hook(probe, settings) {
 
   // A property that is pointed at one new object after another, such as the end of a linked list
 
+  /** Node's lists of timers are written in scripts that take no breakpoint, and are hidden from the program. @param {PropertyKey} key */
+  function addSetter(key) {
+    const before = getOwnPropertyDescriptor(holder, key);
+    if (!before?.writable || !before.configurable) throw new Error('it is not a plain property');
+    let { value } = before;
+    /** @param {unknown} next */
+    function set(next) {
+      if (beforeStore(key)) debugger; // eslint-disable-line no-debugger
+      value = next;
+    }
+    defineProperty(holder, key, { get: () => value, set });
+    undoSteps.push(() => defineProperty(holder, key, { ...before, value }));
+  }
+
   function watchProperty() {
     const symbol = Object.getOwnPropertySymbols(holder).find((own) => `<symbol ${own.description}>` === probe.name);
     const key = symbol ?? String(probe.name);
@@ -250,18 +264,20 @@ function hook(probe, settings) {
     /** @type {{ remains: () => boolean } | undefined} The latest store, whose value can be read only after it. */
     let latest;
     onPoll = () => {
-      const value = getOwnPropertyDescriptor(holder, key)?.value;
+      const value = probe.isNodes ? holder[key] : getOwnPropertyDescriptor(holder, key)?.value;
       const isNew = isObject(value) && !seen.has(value) && Boolean(seen.add(value));
       if (latest && typeof value !== 'string') latest.remains = isNew ? aliveAnd(weakly(value), always) : never;
       latest = undefined;
     };
-    needsStores = always;
+    onPoll();
     beforeStore = (stored) => {
       if (stored !== key) return false;
       onPoll();
       const store = (latest = { remains: always });
       return record(() => () => store.remains());
     };
+    if (probe.isNodes) addSetter(key);
+    else needsStores = always;
   }
 
   // What a browser holds, with `holder` as the window

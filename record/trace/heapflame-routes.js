@@ -8,7 +8,7 @@ const { locationOf, matchesInCode, wordPattern } = require('./heapflame-scripts.
 /**
  * @typedef {import('./heapflame-tracer.js').Probe} Probe
  * @typedef {object} Leg
- * @property {'global' | 'pause' | 'property' | 'internal' | 'variable' | 'entry'} kind The first two start a route.
+ * @property {'global' | 'pause' | 'property' | 'internal' | 'variable' | 'entry' | 'weak-value'} kind The first two start a route.
  * @property {string} name
  * @property {number} number Of an element or an entry; or the id of the script to pause in, which is 0 for any.
  */
@@ -29,6 +29,7 @@ function readProperty(name) {
 
 /** Runs in the program. Of the keys and values of a Map or Set, it counts those that are objects. @this {any} @param {number} number */
 function readEntry(number) {
+  /** @type {any} */
   let parts;
   try {
     parts = Map.prototype.entries.call(this);
@@ -37,6 +38,12 @@ function readEntry(number) {
   }
   const isMap = parts[Symbol.toStringTag] === 'Map Iterator';
   for (const part of parts) for (const value of isMap ? part : [part]) if (Object(value) === value && number-- === 0) return value;
+  return undefined;
+}
+
+/** Runs in the program, on the debugger's list of a WeakMap's entries. @this {{ value: unknown }[]} @param {number} number */
+function readWeakValue(number) {
+  for (let i = 0; i < this.length; i++) if (Object(this[i].value) === this[i].value && number-- === 0) return this[i].value;
   return undefined;
 }
 
@@ -79,7 +86,8 @@ class Routes {
     if (kind === 'property') return remote.call(from, readProperty, [name || String(number)]);
     if (kind === 'entry') return remote.call(from, readEntry, [number]);
     const properties = await remote.propertiesOf(from);
-    return kind === 'internal' ? properties.get(name) : remote.call(properties.get('[[Scopes]]').objectId, readVariable, [name]);
+    if (kind === 'weak-value') return remote.call(properties.get('[[Entries]]').objectId, readWeakValue, [number]);
+    return kind === 'variable' ? remote.call(properties.get('[[Scopes]]').objectId, readVariable, [name]) : properties.get(name);
   }
 
   /** Gives undefined if the program has changed, so that the route leads nowhere. @param {Leg[]} route */

@@ -27,6 +27,9 @@ function pathOf(url) {
 /** @param {Script} script */
 const isApps = ({ url }) => !/^node:|[\\/]node_modules[\\/]/.test(url);
 
+/** The scripts that are built into Node's startup snapshot belong to no realm, and V8 sets no breakpoint in them. @param {Script} script */
+const takesBreakpoints = ({ executionContextId }) => executionContextId !== 0;
+
 /** The pattern of a whole name. @param {string} name */
 const wordPattern = (name) => `${name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w$])`;
 
@@ -124,4 +127,4 @@ class Scripts {
   }
 }
 
-module.exports = { Scripts, isApps, locationOf, matchesInCode, wordPattern };
+module.exports = { Scripts, isApps, locationOf, matchesInCode, takesBreakpoints, wordPattern };

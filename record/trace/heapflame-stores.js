@@ -3,7 +3,7 @@
 // the one gets a breakpoint, whose condition tells the hooks which object is about to be written.
 'use strict';
 const { ignore } = require('./heapflame-remote.js');
-const { isApps, locationOf, matchesInCode, wordPattern } = require('./heapflame-scripts.js');
+const { isApps, locationOf, matchesInCode, takesBreakpoints, wordPattern } = require('./heapflame-scripts.js');
 
 /**
  * @typedef {import('./heapflame-scripts.js').Source} Source
@@ -16,6 +16,7 @@ const { isApps, locationOf, matchesInCode, wordPattern } = require('./heapflame-
  */
 
 const MOST_SITES = 64; // for one probe
+const MOST_MENTIONS = 1000; // in one script; a name that has more says little
 const PAUSES_PER_SITE = 2;
 
 // A `let` at the top level is no property of the global object, so the program cannot come across it.
@@ -62,7 +63,11 @@ function dispatcher() {
   }
 
   return {
-    hooks,
+    /** Gives the hooks, for one to join. The dispatcher outlasts a tracing, and the next has other sites. */
+    open() {
+      if (hooks.size === 0) visits.length = 0;
+      return hooks;
+    },
     /** @param {number} site @param {() => unknown[]} target @param {() => unknown[]} key */
     visit(site, target, key) {
       const object = read(target);
@@ -93,8 +98,8 @@ function sitesIn(source, names, property) {
   const [, symbol] = /^<symbol (.*)>$/.exec(property) ?? [];
   const words = [symbol ?? property, ...names].filter((word) => word && text.includes(word));
   if (words.length === 0 && !isApps(source.script)) return [];
-  const mentions = words.slice(0, 1).flatMap((word) => matchesInCode(text, wordPattern(word)).map(({ index }) => index));
-  const isNamed = (/** @type {string} */ target) => names.length > 0 && new RegExp(`(^|[.#])${wordPattern(names[0])}(\\[[\\w$]+\\])*$`).test(target);
+  const mentions = words.slice(0, 1).flatMap((word) => matchesInCode(text, wordPattern(word)).map(({ index }) => index)).slice(0, MOST_MENTIONS);
+  const named = names.length > 0 ? new RegExp(`(^|[.#])${wordPattern(names[0])}(\\[[\\w$]+\\])*$`) : undefined;
 
   const patterns = [KEYED_STORE, BORROWED_PUSH];
   if (property && !symbol) patterns.push(`(${CHAIN})\\.(?=${wordPattern(property)})()[\\w$]+${ASSIGNS}`);
@@ -102,8 +107,8 @@ function sitesIn(source, names, property) {
     matchesInCode(text, pattern).map(({ index: offset, 1: target, 2: written }) => {
       const key = written === '' ? `"${property}"` : (written ?? '');
       const hasProperty = written === '' || (symbol !== undefined && key.toLowerCase().includes(symbol.toLowerCase()));
-      const distance = mentions.reduce((least, mention) => Math.min(least, Math.abs(mention - offset)), text.length);
-      return { source, offset, target, key, rank: [-hasProperty, -isNamed(target), -words.length, mentions.length > 0 ? distance : Infinity] };
+      const distance = mentions.reduce((least, mention) => Math.min(least, Math.abs(mention - offset)), Infinity);
+      return { source, offset, target, key, rank: [hasProperty ? 0 : 1, named?.test(target) ? 0 : 1, -words.length, distance] };
     }),
   );
 }
@@ -121,7 +126,7 @@ class Stores {
     this.sites = new Set();
   }
 
-  /** @param {number | undefined} contextId */
+  /** @param {number} [contextId] The main realm's, if it is left out. */
   async addDispatcher(contextId) {
     if (this.realms.has(contextId)) return;
     this.realms.add(contextId);
@@ -140,19 +145,32 @@ class Stores {
     return { scriptId: location.scriptId, lineNumber, columnNumber };
   }
 
+  /** @param {string} place @param {string} target @param {string} key @returns {string | undefined} Nothing if the place is watched already. */
+  conditionAt(place, target, key) {
+    if (this.sites.has(place)) return undefined;
+    return `${VARIABLE}.visit(${this.sites.add(place).size}, ${chainOf(target)}, ${chainOf(key)})\n//# sourceURL=heapflame:condition`;
+  }
+
+  /** Node's emitters store in a script that takes no breakpoint, but a call of one of its functions can have one. */
+  async watchEmitters() {
+    for (const method of ['addListener', 'prependListener']) {
+      const found = await this.debug.remote.evaluate(`Object.getPrototypeOf(Object.getPrototypeOf(process)).${method}`).catch(ignore);
+      const condition = found?.objectId && this.conditionAt(method, 'this._events', 'type');
+      if (condition) await this.debug.breakAt({ objectId: found.objectId, condition }, PAUSES_PER_SITE);
+    }
+  }
+
   /** Tells the hook of the stores to its object from now on. @param {string} hookId @param {string[]} names @param {string} property */
   async watch(hookId, names, property) {
     const { debug } = this;
-    const all = (await debug.scripts.sources()).flatMap((source) => sitesIn(source, names, property));
-    const sites = all.sort(likeliestFirst).slice(0, MOST_SITES);
-    if (sites.length === 0) throw new Error('no statement seems to write to it');
-    for (const { source } of sites) await this.addDispatcher(source.script.executionContextId || undefined);
-    await debug.remote.call(hookId, `function () { this.join(${VARIABLE}.hooks); }`);
+    const sources = (await debug.scripts.sources()).filter(({ script }) => takesBreakpoints(script));
+    const sites = sources.flatMap((source) => sitesIn(source, names, property)).sort(likeliestFirst).slice(0, MOST_SITES);
+    for (const contextId of [undefined, ...sites.map(({ source }) => source.script.executionContextId)]) await this.addDispatcher(contextId);
+    await debug.remote.call(hookId, `function () { this.join(${VARIABLE}.open()); }`);
+    if (names[0] === '_events') await this.watchEmitters();
     for (const site of sites) {
-      const place = `${site.source.script.scriptId}:${site.offset}`;
-      if (this.sites.has(place) || debug.signal?.aborted) continue;
-      const visit = `${VARIABLE}.visit(${this.sites.add(place).size}, ${chainOf(site.target)}, ${chainOf(site.key)})`;
-      await debug.breakAt({ location: await this.locationBefore(site), condition: `${visit}\n//# sourceURL=heapflame:condition` }, PAUSES_PER_SITE);
+      const condition = !debug.signal?.aborted && this.conditionAt(`${site.source.script.scriptId}:${site.offset}`, site.target, site.key);
+      if (condition) await debug.breakAt({ location: await this.locationBefore(site), condition }, PAUSES_PER_SITE);
     }
   }
 }

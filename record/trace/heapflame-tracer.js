@@ -17,7 +17,7 @@ const { constructorTrap, hookTrap, variableTrap } = require('./heapflame-traps.j
  * @property {number} object Its id in the snapshots; 0 for a browser's holders.
  * @property {string} name
  * @property {number} [witness] The id of the function `Object`, which shows whether V8 knows these ids.
- * @property {number} [script] The id of the script that has the variable.
+ * @property {number} [script] The id of the script that has the variable, or the object's class.
  * @property {string[]} [names] What the running code calls the object or variable, and then its holders.
  * @property {import('./heapflame-routes.js').Leg[]} [legs] Those of its routes, one route after another.
  *

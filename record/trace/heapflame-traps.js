@@ -2,7 +2,7 @@
 'use strict';
 const { hook } = require('./heapflame-hooks.js');
 const { ignore } = require('./heapflame-remote.js');
-const { locationOf, matchesInCode, wordPattern } = require('./heapflame-scripts.js');
+const { locationOf, matchesInCode, takesBreakpoints, wordPattern } = require('./heapflame-scripts.js');
 
 /**
  * @typedef {import('./heapflame-debugger.js').Debugger} Debugger
@@ -19,6 +19,12 @@ const ENOUGH_ENTRIES = 5;
 const ENOUGH_PAUSES = 4;
 const MOST_ASSIGNMENTS = 8;
 
+/** Whether the property is one that a class built into Node gives its own instances. @param {Debugger} debug @param {Probe} probe */
+async function isNodes(debug, { kind, name, script }) {
+  const [source] = kind === 'property' && script ? await debug.scripts.sources(script) : [];
+  return source !== undefined && !takesBreakpoints(source.script) && source.text.includes(`this.${name} =`);
+}
+
 /**
  * @param {Debugger} debug
  * @param {import('./heapflame-stores.js').Stores} stores
@@ -29,7 +35,7 @@ const MOST_ASSIGNMENTS = 8;
  */
 async function hookTrap(debug, stores, probe, holderId, settings) {
   const { remote } = debug;
-  const { objectId } = await remote.call(holderId, hook, [{ kind: probe.kind, name: probe.name }, settings]);
+  const { objectId } = await remote.call(holderId, hook, [{ kind: probe.kind, name: probe.name, isNodes: await isNodes(debug, probe) }, settings]);
   let watchesStores = false;
   async function poll() {
     const { entries, awaitsPause, needsStores } = await remote.ask(objectId, 'poll()');

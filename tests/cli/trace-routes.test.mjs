@@ -21,7 +21,11 @@ const files = {
     function byEntry() { registry.get('b')[1][tag].push(row()); }
     function byPause() { fileList.push(row()); }
     function byExport() { exportedList.push(row()); }
-    await check(() => (byEntry(), bound(), lazy.byGetter, byPause(), store.byPrivateField(), byExport()));`,
+    globalThis.weak = new WeakMap([[store, 1], [row, []], [Store, []]]);
+    function byWeakValue() { weak.get(row).push(row()); }
+    function byTimer() { setTimeout(Object, 1e8, row()).unref(); }
+    function byEventName() { process.on('event ' + process.hrtime.bigint(), Object.bind(row())); }
+    await check(() => (byWeakValue(), byTimer(), byEventName(), byEntry(), bound(), lazy.byGetter, byPause(), store.byPrivateField(), byExport()));`,
   'check.mjs': `import { execFileSync } from 'node:child_process';
     import { Session } from 'node:inspector/promises';
     import { writeHeapSnapshot } from 'node:v8';
@@ -37,13 +41,14 @@ const files = {
       session.connect();
       const send = (method, params) => (method.includes('ByHeapObjectId') ? process.exit(9) : session.post(method, params));
       const on = (event, listener) => (session.on(event, ({ params }) => listener(params)), () => session.removeAllListeners(event));
-      for (const ignores = []; ignores.length < 6; ) {
+      for (const ignores = []; ignores.length < 9; ) {
         const ask = ['leaks', '.', '--format=json', '--probes', ...ignores];
         let plan;
         try { execFileSync(process.argv[2], ask); } catch ({ stdout }) { plan = JSON.parse(stdout); }
         let steps = 0;
         const { probes } = await trace({ send, on }, plan, { work: async () => { steps++; work(); }, now: () => steps, limitMs: 80, inThread: true });
-        for (const { stacks } of probes) if (stacks.length) console.log(stacks[0].frames[0].function);
+        for (const { kind, stacks } of probes)
+          if (stacks.length && kind !== 'constructor') console.log(stacks[0].frames.find((frame) => /by[A-Z]/.test(frame.function)).function);
         ignores.push(...plan.leaks.slice(0, 3).map(({ holder }) => '--ignore=^' + holder.replace(/[^\\w ]/g, '.') + '$'));
       }
       clearInterval(awake);
@@ -51,9 +56,9 @@ const files = {
 };
 
 for (const [version, node] of Object.entries(nodes))
-  test(`Node ${version}: routes lead through entries, symbols, bound functions, scopes, private fields and pauses`, () => {
+  test(`Node ${version}: routes lead through entries, symbols, bound functions, scopes, private fields and pauses, and to Node's own holders`, () => {
     const cwd = scratch();
     for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
     const caught = execFileSync(node, ['app.mjs', binary], { cwd, encoding: 'utf8' }).trim().split('\n');
-    assert.deepEqual([...new Set(caught)].sort(), ['byBoundThis', 'byEntry', 'byExport', 'byPause', 'byPrivateField', 'get byGetter']);
+    assert.deepEqual([...new Set(caught)].sort(), ['byBoundThis', 'byEntry', 'byEventName', 'byExport', 'byPause', 'byPrivateField', 'byTimer', 'byWeakValue', 'get byGetter']);
   });

@@ -65,7 +65,7 @@ const probe = async (kind, member, name = '') =>
 // The tracer's clock advances with each step of the work, so it gives up after 50 of them on any machine.
 async function run(probes, work, options) {
   let steps = 0;
-  const timing = { work: async () => (steps++, work(), tick()), now: () => steps, limitMs: 100, inThread: true, isTest: true };
+  const timing = { work: async () => (steps++, work(), tick()), now: () => steps, limitMs: 100, inThread: true, isTest: true, ownFolder: join(root, 'record/trace') };
   return trace(connection, { probes: await Promise.all(probes) }, { ...timing, ...options });
 }
 
@@ -104,7 +104,7 @@ test('a constructor is the last resort, and tells the instances that stay from t
   assert.deepEqual(answered.probes[1].stacks, []);
 });
 
-// Stacks that differ only in the tracer's own frames are one.
+// Stacks that differ only in the test's own frames are one.
 const outcomes = (result, number = 0) => [...new Map(result.probes[number].stacks.map((stack) => [inApp(result, stack).join(), stack.kept > 0]))];
 const shape = (object) => [Object.getPrototypeOf(object), Object.values(Object.getOwnPropertyDescriptors(object)).every((own) => own.enumerable && own.writable)];
 
