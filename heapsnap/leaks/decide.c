@@ -8,14 +8,31 @@ static bool is_unexplained(const hf_share *share)
     return hf_class_of_rule(share->decision.rule) == HF_GROWTH_UNEXPLAINED;
 }
 
+static void check_one_offs(hf_growth *growth)
+{
+    hf_share *shares = growth->shares.items;
+    int64_t *bytes = HF_NEW_ZEROED(int64_t, growth->count);
+    for (size_t i = 0; i < growth->shares.count; i++)
+        if (hf_is_one_off(&shares[i].evidence, shares[i].decision))
+            hf_add_values(bytes, shares[i].holder.bytes, growth->count);
+    hf_evidence_row sum = {.count = growth->count, .bytes.present = bytes};
+    bool do_recur = hf_do_one_offs_recur(&sum, &growth->policy);
+    for (size_t i = 0; do_recur && i < growth->shares.count; i++)
+        if (hf_is_one_off(&shares[i].evidence, shares[i].decision))
+            shares[i].decision.rule = HF_RULE_NO_HOLDER;
+    hf_free(bytes);
+}
+
 void hf_decide_growth(hf_growth *growth)
 {
     size_t count = growth->count;
     hf_share *shares = growth->shares.items;
     hf_rivals rivals = {0};
     memcpy(growth->unexplained_bytes, growth->unshared_bytes, count * sizeof(int64_t));
-    for (size_t i = 0; i < growth->shares.count; i++) {
+    for (size_t i = 0; i < growth->shares.count; i++)
         shares[i].decision = hf_classify(&shares[i].evidence, &growth->policy);
+    check_one_offs(growth);
+    for (size_t i = 0; i < growth->shares.count; i++) {
         if (is_unexplained(&shares[i]))
             hf_add_values(growth->unexplained_bytes, shares[i].holder.bytes, count);
         if (hf_is_plain_growth(shares[i].decision.rule))

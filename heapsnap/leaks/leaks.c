@@ -52,6 +52,9 @@ static bool keeps_growing(const finder *f, uint32_t node, const int64_t *bytes)
     if (hf_gain(bytes, f->count) < f->policy->floor_bytes)
         return false;
     hf_evidence_row evidence = evidence_of(f, node, bytes);
+    uint32_t entries = f->roles[node] == ENTRIES ? HF_NONE : hf_entries_of(&f->ledger, node);
+    if (entries != HF_NONE)
+        evidence.entries = hf_row_of_frame(f->history, entries).entries;
     return hf_keeps_growing(&evidence, f->policy, hf_floor_of(&evidence, f->policy));
 }
 

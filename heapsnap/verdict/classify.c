@@ -273,6 +273,20 @@ hf_decision hf_classify(const hf_evidence_row *row, const hf_policy *policy)
     return row->has_bound && hf_is_finding(decision) ? settled(HF_RULE_BOUNDED) : decision;
 }
 
+bool hf_is_one_off(const hf_evidence_row *row, hf_decision decision)
+{
+    return decision.rule == HF_RULE_GREW_ONCE || decision.rule == HF_RULE_PARTS_GREW_ONCE ||
+           decision.rule == HF_RULE_LEVELLED_OFF || decision.rule == HF_RULE_LEVELLING_OFF ||
+           (decision.rule == HF_RULE_KNOWN && hf_is_bound_by(row->known, HF_BOUND_WARM_UP));
+}
+
+bool hf_do_one_offs_recur(const hf_evidence_row *sum, const hf_policy *policy)
+{
+    return outlasts_a_warm_up(sum, policy) &&
+           !hf_count_dips(sum->bytes.present, sum->count, policy->floor_bytes) &&
+           (sum->count > 3 || is_steady_at(sum, policy->most_load_floors * policy->floor_bytes));
+}
+
 hf_decision hf_classify_unexplained(const hf_evidence_row *row, const hf_policy *policy)
 {
     return is_steady_at(row, policy->vague_floors * policy->floor_bytes)

@@ -69,7 +69,13 @@ static inline bool hf_is_finding(hf_decision decision)
 
 hf_decision hf_classify(const hf_evidence_row *row, const hf_policy *policy);
 
-/* The same for all that is in no finding and no dismissal: a suspect, or noise. */
+/* Whether the row was dismissed as something that happens once. */
+bool hf_is_one_off(const hf_evidence_row *row, hf_decision decision);
+
+/* Whether all those together keep growing. Then something keeps making them, and none is excused. */
+bool hf_do_one_offs_recur(const hf_evidence_row *sum, const hf_policy *policy);
+
+/* The decision on all that is in no finding and no dismissal: a suspect, or noise. */
 hf_decision hf_classify_unexplained(const hf_evidence_row *row, const hf_policy *policy);
 
 /* Whether the rule is for a finding that rose above the floor, and kept what it gained. */

@@ -46,6 +46,7 @@ static const hf_policy usual = {
 
     .most_warm_up_floors = 40,
     .most_warm_up_intervals = 3,
+    .most_load_floors = 200,
 
     .leaking_call_share = 3.0 / 4,
     .convincing_entries = 100,

@@ -103,6 +103,8 @@ typedef struct {
     int64_t most_warm_up_floors;
     /* and keep an even pace for no more than so many intervals. */
     size_t most_warm_up_intervals;
+    /* Two large loads may fall into two intervals, but hardly of so many floors each. */
+    int64_t most_load_floors;
 
     /* Under the floor, where the work's calls are known */
 
