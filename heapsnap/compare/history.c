@@ -32,6 +32,7 @@ void hf_history_clear(hf_history *history)
     hf_lineup_clear(&(hf_lineup){history->tree, history->node_of}, history->count);
     hf_free(history->bytes);
     hf_free(history->objects);
+    hf_free(history->lengths);
     hf_free(history->object_totals);
     hf_free(history->byte_totals);
     hf_free(history->survival.bytes);

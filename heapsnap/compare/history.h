@@ -28,6 +28,7 @@ typedef struct {
     /* Each frame's own, at [node * count + snapshot]. */
     int64_t *bytes, *objects;
     int64_t *byte_totals, *object_totals; /* as hf_history_data_totals gives them */
+    int64_t *lengths; /* of collections of numbers; NULL or 0 where they are unknown */
     hf_survival survival;
 } hf_history;
 
@@ -40,6 +41,11 @@ static inline const int64_t *hf_history_row(const hf_history *history, const int
                                             uint32_t node)
 {
     return cells + node * history->count;
+}
+
+static inline bool hf_has_lengths(const hf_history *history, uint32_t node)
+{
+    return history->lengths && history->lengths[node * history->count];
 }
 
 /* The DOM's nodes, and Node's native objects, have ids that tell no age. */

@@ -61,6 +61,8 @@ static uint32_t add_share(splitter *s, hf_leak holder, hf_row_kind kind)
         row.entries = (hf_amounts){
             holder.entry_counts,
             hf_is_frame_dated(s->history, holder.entries) ? holder.lasting_counts : NULL};
+    else if (holder.pile != HF_NONE && hf_has_lengths(s->history, holder.pile))
+        row.entries.present = holder.entry_counts;
     memset(holder.bytes, 0, count * sizeof *holder.bytes);
     HF_PUSH(&s->out->shares, (hf_share){.holder = holder, .evidence = row, .cells = cells});
     return (uint32_t)s->out->shares.count - 1;

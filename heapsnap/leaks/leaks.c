@@ -223,6 +223,8 @@ hf_leak hf_leak_new(const hf_history *history, uint32_t pile, uint32_t entries)
                     .lasting_counts = HF_NEW_ZEROED(int64_t, history->count)};
     if (entries != HF_NONE)
         count_entries(&leak, history, entries);
+    else if (pile != HF_NONE && hf_has_lengths(history, pile))
+        hf_add_values(leak.entry_counts, history->lengths + pile * history->count, history->count);
     return leak;
 }
 

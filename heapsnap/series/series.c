@@ -24,6 +24,17 @@ static void take_snapshots(hf_series *series, hf_sequence *sequence)
     }
 }
 
+static void leave_out_spare_room(hf_history *history, const hf_digest *snapshots)
+{
+    hf_lengths *lengths = HF_NEW(hf_lengths, history->count);
+    for (size_t i = 0; i < history->count; i++) {
+        hf_history_leave_out(history, i, &snapshots[i].spare_room);
+        lengths[i] = snapshots[i].lengths;
+    }
+    hf_history_add_lengths(history, lengths);
+    hf_free(lengths);
+}
+
 /* An explanation only reports facts. They become evidence here, and the classifier weighs them. */
 static void add_evidence(hf_series *series, size_t index, const hf_judge_options *options)
 {
@@ -119,8 +130,7 @@ hf_status hf_series_judge(hf_series *out, hf_sequence *sequence, const hf_judge_
 
     hf_phase phase = hf_phase_begin("comparing");
     out->history = hf_history_new(out->owners, out->count, out->same_process);
-    for (size_t i = 0; i < out->count; i++)
-        hf_history_leave_out(&out->history, i, &sequence->snapshots.items[i].spare_room);
+    leave_out_spare_room(&out->history, sequence->snapshots.items);
     if (out->last_ids)
         hf_history_add_survival(&out->history, out->newest, out->last_ids, &newest[-1].aged);
     out->calls = options->calls;

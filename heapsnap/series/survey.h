@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "heapsnap/compare/emptied.h"
 #include "heapsnap/compare/identity.h"
+#include "heapsnap/compare/lengths.h"
 #include "heapsnap/compare/survival.h"
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     hf_fingerprint fingerprint;
     hf_aged aged; /* by the nearest older one that had been read */
     hf_spare_rooms spare_room;
+    hf_lengths lengths;
     /* One of these. The heap stays if it was read last, or came from a pipe. */
     hf_profile *owners;
     hf_heap *heap;

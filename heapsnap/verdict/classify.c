@@ -191,8 +191,9 @@ static hf_decision classify_turnover(const hf_evidence_row *row, const hf_policy
 
 static bool outlasts_a_warm_up(const hf_evidence_row *row, const hf_policy *policy)
 {
-    int64_t floors = row->count - 1 > policy->most_warm_up_intervals ? policy->vague_floors
-                                                                     : policy->most_warm_up_floors;
+    /* V8 goes on compiling for long, a little at a time. */
+    bool is_long_series = row->count - 1 > policy->most_warm_up_intervals && !row->known;
+    int64_t floors = is_long_series ? policy->vague_floors : policy->most_warm_up_floors;
     return row->count > 2 && is_steady_at(row, floors * policy->floor_bytes) &&
            hf_late_pace(row->bytes.present, row->count) >= policy->even_pace;
 }
@@ -215,7 +216,7 @@ static hf_decision classify_other(const hf_evidence_row *row, const hf_policy *p
         return settled(HF_RULE_MOVED);
     if (outlasts_a_warm_up(row, policy))
         return unsettled(HF_RULE_NO_HOLDER);
-    if (!row->is_vague && hf_is_between_steps(row, policy))
+    if (!row->is_vague && !row->entries.present && hf_is_between_steps(row, policy))
         return unsettled(HF_RULE_BETWEEN_STEPS);
     if (trend == HF_TREND_SLOWED && row->is_container && !hf_count_dips(bytes, row->count, 1) &&
         !hf_loses_entries(row, policy))
@@ -282,9 +283,10 @@ bool hf_is_one_off(const hf_evidence_row *row, hf_decision decision)
 
 bool hf_do_one_offs_recur(const hf_evidence_row *sum, const hf_policy *policy)
 {
-    return outlasts_a_warm_up(sum, policy) &&
-           !hf_count_dips(sum->bytes.present, sum->count, policy->floor_bytes) &&
-           (sum->count > 3 || is_steady_at(sum, policy->most_load_floors * policy->floor_bytes));
+    int64_t floors = sum->count > 3 ? policy->most_warm_up_floors : policy->most_load_floors;
+    return sum->count > 2 && is_steady_at(sum, floors * policy->floor_bytes) &&
+           hf_late_pace(sum->bytes.present, sum->count) >= policy->even_pace &&
+           !hf_count_dips(sum->bytes.present, sum->count, policy->floor_bytes);
 }
 
 hf_decision hf_classify_unexplained(const hf_evidence_row *row, const hf_policy *policy)

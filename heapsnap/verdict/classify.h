@@ -72,7 +72,8 @@ hf_decision hf_classify(const hf_evidence_row *row, const hf_policy *policy);
 /* Whether the row was dismissed as something that happens once. */
 bool hf_is_one_off(const hf_evidence_row *row, hf_decision decision);
 
-/* Whether all those together keep growing. Then something keeps making them, and none is excused. */
+/* Whether all those together keep growing. Then something keeps making them, and none is excused.
+ */
 bool hf_do_one_offs_recur(const hf_evidence_row *sum, const hf_policy *policy);
 
 /* The decision on all that is in no finding and no dismissal: a suspect, or noise. */

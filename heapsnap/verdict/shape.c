@@ -55,7 +55,8 @@ bool hf_loses_entries(const hf_evidence_row *row, const hf_policy *policy)
         return false;
     int64_t gain = row->objects.present[previous] - row->objects.present[0];
     int64_t left = hf_left(row->objects, previous) - row->undated_objects;
-    return left >= policy->fewest_varying_objects && is_at_least(left, policy->most_leaving_share, gain);
+    return left >= policy->fewest_varying_objects &&
+           is_at_least(left, policy->most_leaving_share, gain);
 }
 
 static bool keeps_its_entries(const hf_evidence_row *row, const hf_policy *policy)
