@@ -36,6 +36,7 @@ static const hf_column columns[] = {
     {"package", NULL, HF_COLUMN_RECORD},
     {"rate", NULL, HF_COLUMN_TEXT},
     {"details", NULL, HF_COLUMN_TABLE},
+    {"rule", NULL, HF_COLUMN_TEXT},
     {"fix", NULL, HF_COLUMN_TEXT},
 };
 
@@ -227,6 +228,7 @@ static void add_row(hf_table *table, const hf_finding *f, const wording *prose)
                              package_cell(f->package),
                              hf_cell_text(hf_sink_contents(&prose->rate)),
                              texts_cell(&prose->details),
+                             hf_cell_string(f->rule),
                              hf_cell_string(hf_describe_cause(f->cause)->fix)});
 }
 

@@ -167,6 +167,18 @@ static void say_native_part(hf_document *out, const hf_series *series)
     hf_sink_free(&sizes);
 }
 
+static void say_daily_gain(hf_document *out, const hf_series *series)
+{
+    for (size_t i = 0; i < series->findings.count; i++) {
+        const hf_share *share = hf_share_of_finding(series, i);
+        if (share->decision.rule == HF_RULE_SLOW || share->decision.rule == HF_RULE_SLOW_SO_FAR)
+            hf_document_say(out, HF_PART_LINE,
+                            "%s counts although it is slower: it would gain %s a day.",
+                            series->findings.items[i].holder,
+                            hf_bytes_text((int64_t)hf_bytes_a_day(&share->evidence)).text);
+    }
+}
+
 static void say_floor(hf_document *out, const hf_series *series)
 {
     hf_sink sizes = {0};
@@ -177,6 +189,7 @@ static void say_floor(hf_document *out, const hf_series *series)
                     hf_bytes_text(series->growth.policy.floor_bytes).text);
     hf_sink_free(&sizes);
     say_native_part(out, series);
+    say_daily_gain(out, series);
     if (hf_series_verdict_of(series) == HF_SERIES_LEAK)
         hf_document_say(
             out, HF_PART_LINE,

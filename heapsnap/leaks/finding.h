@@ -125,7 +125,8 @@ typedef struct {
     char *path;             /* from a file or a root down to the holder, in the whole series */
     char *target;           /* selects the holder in the newest snapshot */
 
-    uint32_t series; /* which of the answer's it is in */
+    const char *rule; /* the code of the rule that decided it; not owned */
+    uint32_t series;  /* which of the answer's it is in */
     size_t snapshot_count;
     int64_t *bytes;         /* per snapshot */
     int64_t *entry_counts;  /* per snapshot; may be NULL */

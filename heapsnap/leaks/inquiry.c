@@ -66,7 +66,7 @@ static void scale_counts(hf_finding *f, size_t part, size_t all)
 /* Leaves in `entries` those that were added as such, and finds whether they form a chain. */
 static void sort_out_nesting(hf_inquiry *q, hf_indexes *entries)
 {
-    enum { LEAST_DIRECT_SHARE = 16, LEAST_FAN_OUT = 4 };
+    enum { LEAST_DIRECT_SHARE = 16, LEAST_FAN_OUT = 4, MOST_ENDS = 2 };
     hf_indexes direct = {0};
     hf_indexes nested = {0};
     hf_map predecessors = {0};
@@ -77,8 +77,11 @@ static void sort_out_nesting(hf_inquiry *q, hf_indexes *entries)
         if (before != HF_NONE)
             hf_map_put(&predecessors, before, 1);
     }
+    bool has_only_ends =
+        direct.count == 1 ||
+        (direct.count == MOST_ENDS && hf_slot_at(q, direct.items[1]).type == HF_SLOT_PROPERTY);
     bool is_nested = direct.count * LEAST_DIRECT_SHARE < entries->count ||
-                     (direct.count == 1 && nested.count > 1);
+                     (has_only_ends && nested.count > direct.count);
     if (!is_nested)
         scale_counts(q->out, direct.count, entries->count);
     q->is_chain = is_nested && predecessors.count * LEAST_FAN_OUT > nested.count;
@@ -121,8 +124,6 @@ static void date_links(hf_inquiry *q, hf_indexes *links, size_t kept)
     if (hf_is_frame_dated(history, q->leak->entries)) {
         q->least_new_id = history->survival.previous_last_id + 1;
         q->is_all_new = has_turned_over(history, q->leak->entries);
-        for (size_t i = 0; i < q->leak->others.count; i++) /* such as the list's other end */
-            q->is_all_new &= has_turned_over(history, q->leak->others.items[i]);
         return;
     }
     const int64_t *last = q->out->entry_counts + history->count - 1;

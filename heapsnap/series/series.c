@@ -51,11 +51,13 @@ static void add_evidence(hf_series *series, size_t index, const hf_judge_options
         share->evidence.known = known;
 }
 
-static void drop_dismissed(hf_series *series)
+static void apply_decisions(hf_series *series)
 {
     size_t kept = 0;
     for (size_t i = 0; i < series->findings.count; i++) {
-        if (hf_is_finding(hf_share_of_finding(series, i)->decision)) {
+        hf_decision decision = hf_share_of_finding(series, i)->decision;
+        if (hf_is_finding(decision)) {
+            series->findings.items[i].rule = hf_rule_code(decision.rule);
             series->finding_shares.items[kept] = series->finding_shares.items[i];
             series->findings.items[kept++] = series->findings.items[i];
         } else {
@@ -105,7 +107,7 @@ void hf_series_review(hf_series *series, const hf_judge_options *options)
         for (size_t i = 0; i < series->findings.count; i++)
             add_evidence(series, i, options);
         hf_decide_growth(&series->growth);
-        drop_dismissed(series);
+        apply_decisions(series);
     } while (explain_new_findings(series, options));
     HF_SORT_ARRAY(&series->findings, larger_finding_first, series);
     hf_sort(series->finding_shares.items, series->finding_shares.count, larger_share_first,

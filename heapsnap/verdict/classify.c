@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-enum { SECONDS_A_DAY = 86400 };
-
 static const struct {
     hf_growth_class growth_class;
     const char *code;
@@ -104,10 +102,9 @@ static bool keeps_pace_with_calls(const hf_evidence_row *row, const hf_policy *p
 
 static bool adds_up_in_a_day(const hf_evidence_row *row, const hf_policy *policy)
 {
-    double least_bytes = (double)policy->slow_bytes_a_day * row->seconds / SECONDS_A_DAY *
-                         (double)(row->is_vague ? policy->vague_floors : 1);
-    return row->seconds > 0 && (double)gain_of(row) >= least_bytes &&
-           pace_of(row) >= policy->even_pace && !hf_loses_entries(row, policy);
+    int64_t least_bytes = policy->slow_bytes_a_day * (row->is_vague ? policy->vague_floors : 1);
+    return hf_bytes_a_day(row) >= (double)least_bytes && pace_of(row) >= policy->even_pace &&
+           !hf_loses_entries(row, policy);
 }
 
 /* The factor after which the growth is above the floor, or has been watched for long enough. */

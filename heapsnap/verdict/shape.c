@@ -46,6 +46,13 @@ int64_t hf_floor_of(const hf_evidence_row *row, const hf_policy *policy)
     return policy->floor_bytes * (row->is_vague ? policy->vague_floors : 1);
 }
 
+double hf_bytes_a_day(const hf_evidence_row *row)
+{
+    enum { SECONDS_A_DAY = 86400 };
+    double gain = (double)hf_gain(row->bytes.present, row->count);
+    return row->seconds > 0 ? gain / row->seconds * SECONDS_A_DAY : 0;
+}
+
 /* Growth */
 
 bool hf_loses_entries(const hf_evidence_row *row, const hf_policy *policy)

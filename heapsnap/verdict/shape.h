@@ -13,6 +13,9 @@ typedef bool hf_row_test(const hf_evidence_row *row, const hf_policy *policy);
 /* The policy's floor, raised if the row is vague. */
 int64_t hf_floor_of(const hf_evidence_row *row, const hf_policy *policy);
 
+/* What the holder would gain at its rate so far; 0 if the time is unknown. */
+double hf_bytes_a_day(const hf_evidence_row *row);
+
 /* The distance from the lowest value to the highest. */
 int64_t hf_swing(const int64_t *values, size_t count);
 

@@ -3,13 +3,18 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { corpus, json, run } from '../support/heapflame.mjs';
+import { assertAccounted, corpus, json, run } from '../support/heapflame.mjs';
 import { recording } from '../support/recordings.mjs';
 
 const truth = JSON.parse(readFileSync(corpus('leaks/truth.json'), 'utf8'));
 
 const record = (name, fixed) => recording(corpus(`leaks/${truth[name].file ?? `${name}.js`}`), { FIXED: fixed ? '1' : '' });
-const leaksOf = (folder, ...options) => json(['leaks', folder, ...options], { status: [0, 1] });
+function leaksOf(folder, ...options) {
+  const answer = json(['leaks', folder, ...options], { status: [0, 1] });
+  assertAccounted(answer);
+  return answer;
+}
+
 const listed = (leaks) => leaks.map((leak) => `${leak.holder} (${leak.path})`).join('\n');
 const textAt = ({ path, line }) => readFileSync(path, 'utf8').split('\n')[line - 1];
 

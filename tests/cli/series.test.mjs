@@ -4,7 +4,7 @@ import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { corpus, json, run, scratch } from '../support/heapflame.mjs';
+import { assertAccounted, corpus, json, run, scratch } from '../support/heapflame.mjs';
 import { runProgram } from '../support/snapshots.mjs';
 import { Snapshot } from '../support/synthetic.mjs';
 
@@ -75,10 +75,13 @@ test('two runtimes whose ids hardly meet are not one process', () => {
 });
 
 test('one snapshot from each of several processes is one series, judged by size', () => {
-  const files = [healthy.at(1), twin.at(2), leaky.at(3)];
-  const answer = json(['leaks', ...files], { status: [0, 1] });
+  const later = [2, 3].map((number) => runProgram({ 'app.js': `globalThis.first = Array.from({ length: ${number} }, () => () => {});\n${app(true)}` }).at(number));
+  const files = [leaky.at(1), ...later];
+  const answer = json(['leaks', ...files], { status: 1 });
   assert.deepEqual([answer.same_process, answer.series.map((series) => series.files)], [false, [files]]);
-  assert.match(run(['leaks', ...files], { status: [0, 1] }).stdout, /only sizes were compared/);
+  assert.deepEqual([answer.verdict, answer.leaks.map((leak) => leak.holder)], ['leak', ['cache']]);
+  assert.match(run(['leaks', ...files], { status: 1 }).stdout, /only sizes were compared/);
+  assert.equal(json(['leaks', healthy.at(1), twin.at(2), leaky.at(1)]).verdict, 'clean');
 });
 
 test('a lone snapshot of another process is named, and not judged', () => {
@@ -136,6 +139,15 @@ test('RSS that the heap does not explain is a suspect, with the objects that gre
   assert.deepEqual(answer.native.wrappers, [{ class: 'Handle', first_count: 40, last_count: 120 }]);
   assert.match(answer.leaks[0].details.join('\n'), /Handle objects went from 40 to 120[^]*jemalloc/);
   run(['leaks', recorded, '--ignore', 'outside the heap']);
+});
+
+test('memory outside the heap comes before a smaller leak in it', () => {
+  const folder = folderOf({ 'app.1': leaky.at(1), 'app.2': leaky.at(2), 'app.3': leaky.at(3) });
+  writeFileSync(join(folder, 'app.memory.csv'), logOf('sqlite'));
+  const answer = json(['leaks', folder], { status: 1 });
+  assert.deepEqual(answer.leaks.map((leak) => leak.holder), ['(outside the heap)', 'cache']);
+  assertAccounted(answer);
+  assert.match(run(['leaks', folder], { status: 1 }).stdout, /^Leak: 1 holder grew in every interval, and so did memory outside the heap/);
 });
 
 test('what snapshots and a busy server add to RSS is no alarm', () => {

@@ -1,7 +1,7 @@
 // Verdicts that sizes alone get wrong. Each list gives an amount for each of the three snapshots.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { json, run } from '../support/heapflame.mjs';
+import { assertAccounted, json, run } from '../support/heapflame.mjs';
 import { runProgram } from '../support/snapshots.mjs';
 
 const program = (declarations, round) => ({
@@ -125,4 +125,31 @@ test('timers are no leak if most of them fire within an interval, and all within
     ),
   );
   assert.equal(json(['leaks', folder]).verdict, 'clean');
+});
+
+const doubtful = runProgram(
+  program(
+    `const zlib = require('zlib'), streams = [], late = [], queue = [];
+     let state = { orders: [] }, log = '';
+     exports.state = () => [streams, late, queue, state, log];`,
+    `times(amount(3000, 3000, 40), () => late.push(item()));
+     times(1000, () => state.orders.push(item()));
+     state = structuredClone(state);
+     times(5000, () => queue.push(item()));
+     queue.splice(0, 4500);
+     times(1, () => void (log = Buffer.from(log + text(amount(1e6, 2e6, 1e5), round)).toString()));
+     if (round === 0) times(40, () => streams.push(zlib.createDeflate()) && streams.at(-1).write('x'));`,
+  ),
+);
+
+test('a copied list, a queue that turns over, and traffic that was low at the end are suspects', () => {
+  const answer = json(['leaks', doubtful.folder], { status: 1 });
+  assert.deepEqual([answer.verdict, answer.settled, answer.capture], ['suspect', false, 'v8']);
+  const rules = Object.fromEntries(answer.leaks.map(({ holder, rule }) => [holder, rule]));
+  assert.deepEqual(rules, { 'state.orders': 'backlog', queue: 'backlog', late: 'slowed', log: 'slowed' });
+  assertAccounted(answer);
+});
+
+test('a heap that is much larger than heapUsed says how much of it is native', () => {
+  assert.match(run(['leaks', doubtful.folder], { status: 1 }).stdout, /native memory that objects own, which heapUsed leaves out: 1\d\.\d MB/);
 });

@@ -22,6 +22,13 @@ export function run(args, { status = 0, ...options } = {}) {
 
 export const json = (args, options) => JSON.parse(run([...args, '--format', 'json'], options).stdout);
 
+// Every byte of the worst series' growth is in a finding, in a dismissal or unexplained.
+export function assertAccounted({ total_bytes, leaks, dismissed, unexplained_bytes }) {
+  const gain = (bytes) => bytes.at(-1) - bytes[0];
+  const rows = [...leaks, ...dismissed].filter((row) => row.series === 0 && row.holder !== '(outside the heap)');
+  assert.equal(rows.reduce((total, row) => total + gain(row.bytes), unexplained_bytes), gain(total_bytes));
+}
+
 // A flamegraph as [stack, weight] pairs.
 export function folded(args, options) {
   const lines = run(['flame', ...args, '--format', 'folded'], options).stdout.split('\n');

@@ -213,9 +213,6 @@ static bool recognize_async_stores(hf_cause_facts *out, hf_inquiry *q)
                                  hf_bytes_gained(q->scene->ledger, q->leak->pile) / 4)
         return false;
     hf_count_for_cause(out, q, stores);
-    /* Timers are in a list that is reached from both ends, and this frame is in one half. */
-    out->count = out->count * hf_count_now(q, q->leak->entries) /
-                 HF_MAX(hf_objects_now(q->scene->ledger, q->leak->entries), 1);
     return true;
 }
 
