@@ -53,7 +53,9 @@ static void add_any_properties(hf_edge_list *out, hf_builder_thread *thread, hf_
 {
     for (hf_properties p = hf_properties_of(&thread->objects, object); hf_next_property(&p);) {
         uint32_t target = p.is_boxed ? HF_NONE : hf_node_at(&thread->objects, p.value);
-        if (target == HF_NONE)
+        /* V8 computes some properties in C++, such as an array's length, and shows no edge. */
+        if (target == HF_NONE ||
+            hf_object_at(&thread->objects, p.value).type == thread->layout->type.accessor_info)
             continue;
         hf_add_edge(out, HF_EDGE_PROPERTY, hf_key_label(thread, "", p.key), target);
         add_accessors(out, thread, p.key, p.value);

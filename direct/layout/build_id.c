@@ -1,28 +1,18 @@
 #include "direct/layout/build_id.h"
 
-#include <elf.h>
+#include "direct/memory/elf_note.h"
 
 static hf_text part_of(hf_text bytes, uint64_t offset, uint64_t length)
 {
     return hf_text_take(hf_text_drop(bytes, offset), length);
 }
 
-static uint64_t padded(uint32_t length)
-{
-    return (length + UINT64_C(3)) & ~UINT64_C(3);
-}
-
 /* Empty if none of the notes is a build id. */
 static hf_text id_among(hf_text notes)
 {
-    for (Elf64_Nhdr note; notes.length >= sizeof note;) {
-        memcpy(&note, notes.data, sizeof note);
-        hf_text name = part_of(notes, sizeof note, note.n_namesz);
-        notes = hf_text_drop(notes, sizeof note + padded(note.n_namesz));
-        if (note.n_type == NT_GNU_BUILD_ID && hf_text_starts(name, "GNU"))
-            return hf_text_take(notes, HF_MIN(note.n_descsz, HF_BUILD_ID_LIMIT));
-        notes = hf_text_drop(notes, padded(note.n_descsz));
-    }
+    for (hf_elf_note note; hf_next_elf_note(&note, &notes);)
+        if (note.type == NT_GNU_BUILD_ID && hf_text_starts(note.owner, "GNU"))
+            return hf_text_take(note.contents, HF_BUILD_ID_LIMIT);
     return hf_text_of("");
 }
 

@@ -23,6 +23,16 @@ static bool shifts_are_sound(const hf_object_layout *at)
     return true;
 }
 
+static bool instance_types_are_sound(const hf_instance_types *types)
+{
+    uint16_t all[sizeof *types / sizeof(uint16_t)];
+    memcpy(all, types, sizeof all);
+    for (size_t i = 0; i < HF_COUNT(all); i++)
+        if (all[i] >= HF_TYPE_LIMIT)
+            return false;
+    return true;
+}
+
 static bool isolate_is_sound(const hf_isolate_layout *isolate)
 {
     return isolate->root_vector_count <= HF_ROOT_VECTOR_LIMIT &&
@@ -73,7 +83,7 @@ bool hf_layout_is_sound(const hf_layout *layout)
         !is_bool(&layout->page.is_indirect) || !is_bool(&habits->read_only_is_free) ||
         !is_bool(&habits->counts_external_text) || !is_bool(&habits->user_root_is_context) ||
         !shifts_are_sound(&layout->at) || !isolate_is_sound(&layout->isolate) ||
-        !names_are_sound(layout))
+        !instance_types_are_sound(&layout->type) || !names_are_sound(layout))
         return false;
     for (size_t i = 0; i < HF_TYPE_LIMIT; i++)
         if (!type_is_sound(layout, &layout->types[i]))

@@ -67,7 +67,7 @@ static inline bool hf_type_is_in(hf_type_range range, uint32_t type)
 /* Strings come first, then symbols. Proxies and then all other JavaScript objects come last. */
 typedef struct {
     uint16_t first_nonstring, symbol, heap_number, oddball;
-    uint16_t map, scope_info, shared_info, script, property_cell, accessor_pair;
+    uint16_t map, scope_info, shared_info, script, property_cell, accessor_pair, accessor_info;
     uint16_t ephemeron_table, name_to_index_table, native_context;
     uint16_t proxy, object, array, global_object, global_proxy, array_buffer, regexp;
     uint16_t bound_function;

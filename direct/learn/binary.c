@@ -39,18 +39,17 @@ static void *read_table(const elf_file *file, uint64_t offset, uint64_t bytes)
     return NULL;
 }
 
-/* A constant that is 0 has no bytes in the file. */
-static int32_t value_at(const elf_file *file, uint64_t address)
+/* A constant that is 0 may have no bytes in the file. False if the file ends before its bytes. */
+static bool read_value(int32_t *out, const elf_file *file, uint64_t address)
 {
+    *out = 0;
     for (size_t i = 0; i < file->header.e_phnum; i++) {
         const Elf64_Phdr *segment = &file->segments[i];
         uint64_t offset = address - segment->p_vaddr;
-        int32_t value = 0;
-        if (segment->p_type == PT_LOAD && offset < segment->p_filesz &&
-            read_at(&value, file, segment->p_offset + offset, sizeof value))
-            return value;
+        if (segment->p_type == PT_LOAD && offset < segment->p_filesz)
+            return read_at(out, file, segment->p_offset + offset, sizeof *out);
     }
-    return 0;
+    return true;
 }
 
 static void add_symbol(hf_binary *binary, const elf_file *file, const Elf64_Sym *symbol,
@@ -61,9 +60,11 @@ static void add_symbol(hf_binary *binary, const elf_file *file, const Elf64_Sym 
         binary->defines_node_start = is_defined;
         binary->imports_node_start = !is_defined;
     }
-    if (is_defined && binary->values.count < MOST_CONSTANTS && hf_text_consume(&name, "v8dbg_")) {
+    int32_t value = 0;
+    if (is_defined && binary->values.count < MOST_CONSTANTS && hf_text_consume(&name, "v8dbg_") &&
+        read_value(&value, file, symbol->st_value)) {
         hf_strings_append(&binary->names, name);
-        HF_PUSH(&binary->values, value_at(file, symbol->st_value));
+        HF_PUSH(&binary->values, value);
     }
 }
 

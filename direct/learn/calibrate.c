@@ -2,6 +2,7 @@
 
 #include "base/machine.h"
 #include "base/units.h"
+#include "direct/learn/gate.h"
 #include "direct/learn/lesson.h"
 
 #include <limits.h>
@@ -55,6 +56,42 @@ static hf_status study(hf_lesson *lesson, hf_error *err)
     return status == HF_OK ? outcome_of(lesson, err) : status;
 }
 
+static hf_status examine(const hf_layout *layout, hf_node_child *examiner, hf_error *err)
+{
+    hf_sample sample = {0};
+    hf_status status = hf_node_child_wait(examiner, err);
+    if (status == HF_OK)
+        status = hf_sample_take(&sample, examiner, layout, err);
+    if (status == HF_OK)
+        status = hf_check_layout(layout, &sample, err);
+    hf_sample_clear(&sample);
+    return status;
+}
+
+static hf_status run_scripts(hf_lesson *lesson, const hf_launch *launch, hf_error *err)
+{
+    hf_memory_bound room = hf_memory_room(getpid());
+    if (room.bytes < SCRIPT_BYTES)
+        return hf_fail(err, HF_LIMIT, HF_NO_OFFSET, "running it takes %s, and %s has %s left",
+                       hf_bytes_text(SCRIPT_BYTES).text, room.origin,
+                       hf_bytes_text((int64_t)room.bytes).text);
+
+    hf_node_child examiner = {0};
+    hf_status status = hf_node_child_start(lesson->child, launch, "teach", err);
+    if (status == HF_OK && room.bytes / 2 >= SCRIPT_BYTES)
+        status = hf_node_child_start(&examiner, launch, "examine", err);
+    if (status == HF_OK)
+        status = study(lesson, err);
+    hf_sample_clear(&lesson->sample);
+    hf_node_child_end(lesson->child);
+    if (status == HF_OK && !examiner.pid)
+        status = hf_node_child_start(&examiner, launch, "examine", err);
+    if (status == HF_OK)
+        status = examine(lesson->layout, &examiner, err);
+    hf_node_child_end(&examiner);
+    return status;
+}
+
 hf_status hf_calibrate(hf_layout **out, const hf_launch *launch, const hf_binary *v8, hf_error *err)
 {
     hf_node_child teacher = {0};
@@ -62,11 +99,7 @@ hf_status hf_calibrate(hf_layout **out, const hf_launch *launch, const hf_binary
     hf_learn_constants(&lesson);
     hf_status status = outcome_of(&lesson, err);
     if (status == HF_OK)
-        status = hf_node_child_start(&teacher, launch, "teach", err);
-    if (status == HF_OK)
-        status = study(&lesson, err);
-    hf_sample_clear(&lesson.sample);
-    hf_node_child_end(&teacher);
+        status = run_scripts(&lesson, launch, err);
     *out = status == HF_OK ? lesson.layout : NULL;
     if (!*out)
         hf_free(lesson.layout);

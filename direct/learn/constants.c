@@ -62,6 +62,7 @@ static const source types[] = {
     {TYPE(script), "type_*__SCRIPT_TYPE", NULL},
     {TYPE(property_cell), "type_*__PROPERTY_CELL_TYPE", NULL},
     {TYPE(accessor_pair), "type_*__ACCESSOR_PAIR_TYPE", NULL},
+    {TYPE(accessor_info), "type_*__ACCESSOR_INFO_TYPE", NULL},
     {TYPE(proxy), "type_*__JS_PROXY_TYPE", NULL},
     {TYPE(object), "type_*__JS_OBJECT_TYPE", NULL},
     {TYPE(array), "type_*__JS_ARRAY_TYPE", NULL},

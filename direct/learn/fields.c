@@ -43,8 +43,8 @@ typedef struct {
     hf_poll poll;
     hf_strings names;
     uint16_t function_context; /* the commonest type of context */
-    uint32_t *edge_to;  /* by target: the edge to it from the object at hand */
-    uint32_t *pointers; /* by target: how many of that object's words lead to it */
+    uint32_t *edge_to;         /* by target: the edge to it from the object at hand */
+    uint32_t *pointers;        /* by target: how many of that object's words lead to it */
 } election;
 
 static label label_of(uint32_t type, uint32_t name)

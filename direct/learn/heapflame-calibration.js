@@ -216,6 +216,7 @@ async function examine() {
   class Shop extends EventEmitter {
     #orders = new Map(times(300, (id) => [`order ${id}`, orderOf(id)]));
     notes = new WeakMap([...this.#orders.values()].map((order) => [order, new Witness('a WeakMap')]));
+    recent = [...this.#orders.values()].flatMap((order) => order.lines.map((line) => new WeakRef(line)));
     byName = Object.fromEntries(this.#orders);
     byNumber = { 7e8: new Witness('a sparse element'), 4e9: new Witness('a large index') };
   }
