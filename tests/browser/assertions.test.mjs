@@ -1,0 +1,32 @@
+// The assertions on a page that has more than one realm, heap or document.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { after, test } from 'node:test';
+import { expectCollected, findLeaks } from '../../npm/index.js';
+import { launch } from '../support/browser.mjs';
+import { binary } from '../support/heapflame.mjs';
+
+process.env.HEAPFLAME = binary;
+
+const server = createServer((request, response) => {
+  response.setHeader('content-type', request.url === '/worker.js' ? 'text/javascript' : 'text/html');
+  response.end(request.url === '/' ? '<iframe src="/inner"></iframe><script>globalThis.worker = new Worker("/worker.js")</script>' : '');
+}).listen(0, '127.0.0.1');
+await once(server, 'listening');
+const browser = await launch();
+after(() => (server.close(), browser.close()));
+
+const page = await browser.newPage();
+const [worker] = await Promise.all([page.waitForEvent('worker'), page.goto(`http://127.0.0.1:${server.address().port}/`)]);
+const heldIn = (place) => () => place.evaluateHandle(() => (globalThis.held = {}));
+
+test('an object in a frame is found while it is held, and passes once it is not', async () => {
+  const frame = page.frames()[1];
+  await assert.rejects(expectCollected(heldIn(frame), { page, timeLimit: 1 }), { name: 'LeakError', message: /was not collected[^]*1\. \(global\)/ });
+  await expectCollected(() => frame.evaluateHandle(() => ({})), { page, timeLimit: 600_000 });
+});
+
+test("an object in a worker's heap gets no verdict", () => assert.rejects(expectCollected(heldIn(worker), { page }), /not in this page's heap/));
+
+test('work that reloads the page gets no verdict', () => assert.rejects(findLeaks(() => page.reload(), { page, iterations: 1 }), /loads a new document/));
