@@ -20,6 +20,7 @@ static const hf_column columns[] = {
     {"holder_class", NULL, HF_COLUMN_TEXT},
     {"holder_count", NULL, HF_COLUMN_COUNT},
     {"other_holders", NULL, HF_COLUMN_TABLE},
+    {"references", NULL, HF_COLUMN_TABLE},
     {"counts", NULL, HF_COLUMN_TABLE},
     {"entry_class", NULL, HF_COLUMN_TEXT},
     {"example_id", NULL, HF_COLUMN_ID},
@@ -55,6 +56,10 @@ static const hf_column place_columns[] = {PLACE_COLUMNS};
 static const hf_column definition_columns[] = {{"name", NULL, HF_COLUMN_TEXT}, PLACE_COLUMNS};
 static const hf_column call_columns[] = {
     PLACE_COLUMNS, {"source", NULL, HF_COLUMN_TEXT}, {"is_app", NULL, HF_COLUMN_BOOLEAN}};
+static const hf_column reference_columns[] = {{"holder", NULL, HF_COLUMN_TEXT},
+                                              {"is_chain", NULL, HF_COLUMN_BOOLEAN},
+                                              PLACE_COLUMNS,
+                                              {"package", NULL, HF_COLUMN_TEXT}};
 static const hf_column package_columns[] = {{"name", NULL, HF_COLUMN_TEXT},
                                             {"version", NULL, HF_COLUMN_TEXT},
                                             {"dependent", NULL, HF_COLUMN_TEXT}};
@@ -126,6 +131,17 @@ static hf_cell places_cell(const hf_places *places)
     hf_table *list = hf_table_new(place_columns, HF_COUNT(place_columns));
     for (size_t i = 0; i < places->count; i++)
         hf_table_add(list, (hf_cell[]){PLACE_CELLS(places->items[i])});
+    return hf_cell_table(list);
+}
+
+static hf_cell references_cell(const hf_references *references)
+{
+    hf_table *list = hf_table_new(reference_columns, HF_COUNT(reference_columns));
+    for (size_t i = 0; i < references->count; i++) {
+        hf_reference r = references->items[i];
+        hf_table_add(list, (hf_cell[]){hf_cell_string(r.holder), hf_cell_integer(r.is_chain),
+                                       PLACE_CELLS(r.place), hf_cell_string(r.package)});
+    }
     return hf_cell_table(list);
 }
 
@@ -212,6 +228,7 @@ static void add_row(hf_table *table, const hf_finding *f, const wording *prose)
                              hf_cell_string(f->holder_class),
                              hf_cell_integer(HF_MAX(f->holder_count, 1)),
                              texts_cell(&f->other_holders),
+                             references_cell(&f->references),
                              counts_cell(f),
                              hf_cell_string(f->entry_class),
                              f->example_id ? hf_cell_integer((int64_t)f->example_id) : HF_CELL_NULL,

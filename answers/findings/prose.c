@@ -148,6 +148,26 @@ static void write_own_part(hf_sink *out, const hf_finding *f, bool has_said_call
     hf_write_definition(out, code);
 }
 
+/* The first is the finding's holder, whose line and package are told as for any other. */
+static void tell_references(hf_names *out, const hf_references *references)
+{
+    if (references->count == 1 && references->items[0].is_chain)
+        HF_PUSH(out, hf_format("through that reference, each one keeps the one before it"));
+    if (references->count > 1)
+        HF_PUSH(out,
+                hf_format("they are freed only when all %zu of these let go:", references->count));
+    for (size_t i = 0; references->count > 1 && i < references->count; i++) {
+        hf_reference reference = references->items[i];
+        hf_sink line = {0};
+        hf_sink_printf(&line, "- %s", reference.holder);
+        if (reference.place.path) {
+            hf_sink_puts(&line, reference.place.line ? ", at " : ", in ");
+            hf_write_place(&line, reference.place);
+        }
+        end_line(out, &line);
+    }
+}
+
 void hf_tell_what(hf_names *out, const hf_finding *finding)
 {
     const hf_finding *f = finding;
@@ -157,6 +177,7 @@ void hf_tell_what(hf_names *out, const hf_finding *finding)
                                hf_count_text(f->holder_count).text));
     hf_write_cause(&line, f, f->keeper);
     end_line(out, &line);
+    tell_references(out, &f->references);
     hf_write_cause(&line, f, f->burden);
     end_line(out, &line);
     bool has_said_callback = hf_cause_names_callback(f->keeper.cause) && f->callback.place.path;

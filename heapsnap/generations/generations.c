@@ -48,10 +48,32 @@ static void add_frames(hf_generations *out, const hf_history *history, size_t sn
             hf_bits_add(out->frames, history->node_of[snapshot][frame]);
 }
 
+/* A collection that has an entry for each generation is part of their leak, with all its entries.
+ */
+static void add_collections(hf_bits *frames, const hf_owners *owners, const hf_hold_list *holds)
+{
+    const hf_profile *tree = owners->profile;
+    hf_bits *inside = hf_bits_new(tree->node_count);
+    for (size_t i = 0; i < holds->count; i++) {
+        uint32_t frame = owners->frame_of[holds->items[i].from];
+        if (holds->items[i].type == HF_HOLD_CONTAINER &&
+            hf_profile_node_frame(tree, frame).kind == HF_KIND_COLLECTION)
+            hf_bits_add(inside, frame);
+    }
+    for (uint32_t frame = 1; frame < tree->node_count; frame++) {
+        if (hf_bits_has(inside, frame) || hf_bits_has(inside, tree->parent[frame])) {
+            hf_bits_add(inside, frame);
+            hf_bits_add(frames, frame);
+        }
+    }
+    hf_free(inside);
+}
+
 /* What the holds keep is more than the generations: each has its records outside, too. */
 static void add_freed_frames(hf_generations *out, const hf_history *history, const hf_heap *newest)
 {
     hf_bits *frames = frames_freed(newest, out->holds.survivors);
+    add_collections(frames, &newest->owners, &out->holds.list);
     add_frames(out, history, history->count - 1, frames, newest->owners.profile->node_count);
     hf_free(frames);
 }
@@ -126,8 +148,16 @@ static hf_generations find_copies(const hf_history *history, const hf_heap *newe
 hf_generations hf_find_generations(const hf_history *history, const hf_heap *newest,
                                    const hf_realm_census *censuses, hf_ages ages)
 {
-    hf_generations realms = find_realms(history, newest, censuses, ages);
-    return realms.counts ? realms : find_copies(history, newest, ages);
+    hf_generations out = find_realms(history, newest, censuses, ages);
+    if (!out.counts)
+        out = find_copies(history, newest, ages);
+    out.holder = HF_NONE;
+    if (out.holds.list.count) {
+        hf_hold first = out.holds.list.items[0];
+        uint32_t node = first.type == HF_HOLD_CHAIN ? first.function : first.from;
+        out.holder = history->node_of[history->count - 1][newest->owners.frame_of[node]];
+    }
+    return out;
 }
 
 void hf_generations_clear(hf_generations *generations)

@@ -23,6 +23,7 @@ typedef struct {
     hf_holds holds;     /* empty if they come and go, or if no reference keeps several */
     int64_t *counts;    /* per snapshot */
     hf_bits *frames;    /* of the history, whose own bytes are theirs */
+    uint32_t holder;    /* the frame of the first hold, or HF_NONE */
     hf_indexes classes; /* frames of the history that tell what a generation without a realm is */
 } hf_generations;
 

@@ -7,6 +7,8 @@
 enum {
     /* Any variable may have the last generation. What has two is adding them up. */
     FEWEST_KEPT = 2,
+    /* V8's caches keep the last one or two for a while, and those may refer to each other. */
+    FEWEST_FREED = 3,
     /* Each costs two searches of the heap, and a longer list would help nobody. */
     MOST_HOLDS = 12,
 };
@@ -110,7 +112,7 @@ static void add_chain(hf_hold_list *out, cutter *c, trial *chain)
 hf_holds hf_find_holds(const hf_program *program, const hf_family *family, hf_ages ages)
 {
     hf_holds out = {0};
-    if (family->count < FEWEST_KEPT)
+    if (family->count < FEWEST_FREED)
         return out;
     cutter c = {.program = program, .family = family, .ages = ages};
     uint32_t left = spare_needless(&c, cut_all(&c));
@@ -120,6 +122,8 @@ hf_holds hf_find_holds(const hf_program *program, const hf_family *family, hf_ag
         else if (!t->is_spared)
             HF_PUSH(&out.list, t->hold);
     }
+    if (family->count - left < FEWEST_FREED)
+        out.list.count = 0;
     if (out.list.count) {
         hf_survivors survivors = survivors_of(&c);
         out.freed_count = family->count - left;

@@ -2,6 +2,7 @@
 
 #include "heapsnap/leaks/inquiry.h"
 #include "heapsnap/leaks/merge.h"
+#include "heapsnap/leaks/references.h"
 #include "heapsnap/owners/labels.h"
 #include "heapsnap/queries/allocations.h"
 #include "heapsnap/select/frames.h"
@@ -255,7 +256,8 @@ static void scene_clear(hf_scene *scene)
 }
 
 hf_findings hf_explain_shares(const hf_growth *growth, const hf_indexes *shares,
-                              const hf_history *history, const hf_heap *newest, bool shows_strings)
+                              const hf_history *history, const hf_heap *newest,
+                              const hf_generations *generations, bool shows_strings)
 {
     hf_findings findings = {0};
     if (!shares->count)
@@ -269,7 +271,10 @@ hf_findings hf_explain_shares(const hf_growth *growth, const hf_indexes *shares,
                       .shows_strings = shows_strings};
     subject *subjects = find_subjects(&scene, growth, shares);
     for (size_t i = 0; i < shares->count; i++) {
-        HF_PUSH(&findings, explain(&scene, &subjects[i], i));
+        const hf_share *share = &growth->shares.items[shares->items[i]];
+        HF_PUSH(&findings, share->is_claimed
+                               ? hf_explain_generations(&scene, generations, &share->holder)
+                               : explain(&scene, &subjects[i], i));
         hf_leak_clear(&subjects[i].leak);
     }
     hf_free(subjects);

@@ -2,16 +2,17 @@
 #ifndef HF_HEAPSNAP_LEAKS_EXPLAIN_H
 #define HF_HEAPSNAP_LEAKS_EXPLAIN_H
 
-#include "heapsnap/heap.h"
+#include "heapsnap/generations/generations.h"
 #include "heapsnap/leaks/finding.h"
 #include "heapsnap/leaks/growth.h"
 
 /*
  * One finding for each of these shares, in the same order. It changes no decision. `newest` has its
- * owners, and need not outlive the result.
+ * owners, and need not outlive the result. The claimed share, if there is one, is `generations`.
  */
 hf_findings hf_explain_shares(const hf_growth *growth, const hf_indexes *shares,
-                              const hf_history *history, const hf_heap *newest, bool shows_strings);
+                              const hf_history *history, const hf_heap *newest,
+                              const hf_generations *generations, bool shows_strings);
 
 /*
  * A finding that has only the declaration of the holder with this id, if that is known. The heap

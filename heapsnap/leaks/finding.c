@@ -69,6 +69,12 @@ void hf_finding_clear(hf_finding *finding)
     for (size_t i = 0; i < f->wrappers.count; i++)
         hf_free(f->wrappers.items[i].class_name);
     hf_free(f->wrappers.items);
+    for (size_t i = 0; i < f->references.count; i++) {
+        hf_free(f->references.items[i].holder);
+        hf_free(f->references.items[i].package);
+        hf_place_clear(&f->references.items[i].place);
+    }
+    hf_free(f->references.items);
     void *blocks[] = {f->holder,        f->holder_class, f->path,           f->target,
                       f->bytes,         f->entry_counts, f->keeper.subject, f->burden.subject,
                       f->callback.name, f->entry_class,  f->key_class,      f->parts.items,

@@ -33,6 +33,8 @@
     X(DETACHED_DOM, hf_cause_detached_dom)                                                         \
     X(SLICES, hf_cause_slices)                                                                     \
     X(BUFFER_VIEWS, hf_cause_buffer_views)                                                         \
+    X(REALMS, hf_cause_realms)                                                                     \
+    X(GENERATIONS, hf_cause_generations)                                                           \
     X(NATIVE, hf_cause_native)
 
 typedef enum {
@@ -116,6 +118,16 @@ typedef struct {
 
 typedef HF_ARRAY(hf_wrapper) hf_wrappers;
 
+/* One of the references that keep old generations. It owns its texts. */
+typedef struct {
+    char *holder;
+    bool is_chain;  /* each generation keeps the one before, as against a holder of them all */
+    hf_place place; /* where it is made, or else the function that it refers to */
+    char *package;  /* whose code makes it, or NULL */
+} hf_reference;
+
+typedef HF_ARRAY(hf_reference) hf_references;
+
 /* It owns all that it points to. Texts are NULL, and lists empty, where nothing is known. */
 typedef struct {
     hf_cause cause;         /* the keeper's, or the burden's where that says more */
@@ -128,12 +140,13 @@ typedef struct {
     const char *rule; /* the code of the rule that decided it; not owned */
     uint32_t series;  /* which of the answer's it is in */
     size_t snapshot_count;
-    int64_t *bytes;         /* per snapshot */
-    int64_t *entry_counts;  /* per snapshot; may be NULL */
-    int64_t calls;          /* of the work in each interval; 0 if that is unknown */
-    double seconds;         /* that the program ran in all of them; 0 if that is unknown */
-    int64_t holder_count;   /* above 1 where like holders are added up */
-    hf_names other_holders; /* more that keep the same objects, or grow with them */
+    int64_t *bytes;           /* per snapshot */
+    int64_t *entry_counts;    /* per snapshot; may be NULL */
+    int64_t calls;            /* of the work in each interval; 0 if that is unknown */
+    double seconds;           /* that the program ran in all of them; 0 if that is unknown */
+    int64_t holder_count;     /* above 1 where like holders are added up */
+    hf_names other_holders;   /* more that keep the same objects, or grow with them */
+    hf_references references; /* that must all go to free old generations; `holder`'s is first */
 
     hf_cause_facts keeper;  /* how entries are held: as listeners, in a chain */
     hf_cause_facts burden;  /* what makes them large: detached elements, pinned strings */

@@ -165,11 +165,13 @@ static void take_claimed(splitter *s)
     hf_claim claim = s->options->claim;
     if (!claim.frames)
         return;
-    uint32_t index = add_share_at(s, claim.pile, HF_ROW_PILE);
+    uint32_t index =
+        add_share_at(s, claim.pile, claim.pile == HF_NONE ? HF_ROW_OTHER : HF_ROW_PILE);
     hf_share *share = share_at(s, index);
+    share->evidence.known = claim.pile == HF_NONE ? &hf_finished_realms_case : NULL;
     hf_add_values(share->holder.entry_counts, claim.entry_counts, s->count);
     share->evidence.entries.present = share->holder.entry_counts;
-    share->evidence.is_vague = false;
+    share->evidence.is_vague = claim.pile == HF_NONE;
     share->is_claimed = true;
     for (uint32_t node = 1; node < s->tree->node_count; node++)
         if (hf_bits_has(claim.frames, node))

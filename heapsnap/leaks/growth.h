@@ -23,7 +23,7 @@ typedef struct {
 /* Frames that another analysis has found to be one holder's, wherever they are in the tree. */
 typedef struct {
     const hf_bits *frames; /* whose own bytes it takes, compiled code too; NULL for no claim */
-    uint32_t pile;
+    uint32_t pile; /* or HF_NONE where nothing is to blame, as for finished realms that go */
     const int64_t *entry_counts; /* per snapshot */
 } hf_claim;
 

@@ -42,9 +42,10 @@ static void add_evidence(hf_series *series, size_t index, const hf_judge_options
     hf_share *share = &series->growth.shares.items[series->finding_shares.items[index]];
     if (!share->name)
         share->name = hf_format("%s", finding->holder);
-    share->evidence.is_ignored = hf_ignores_holder(options->ignore, series->history.tree,
-                                                   finding->pile, hf_text_of(finding->holder));
-    const hf_known_case *known = options->is_test && finding->grows_at.path && !share->is_claimed
+    share->evidence.is_ignored = hf_ignores_holder(
+        options->ignore, series->history.tree,
+        share->is_claimed ? share->holder.pile : finding->pile, hf_text_of(finding->holder));
+    const hf_known_case *known = series->is_test && finding->grows_at.path && !share->is_claimed
                                      ? hf_known_case_of_writer(hf_text_of(finding->grows_at.path))
                                      : NULL;
     if (known)
@@ -89,7 +90,7 @@ static bool explain_new_findings(hf_series *series, const hf_judge_options *opti
             HF_PUSH(&shares, i);
     hf_sort(shares.items, shares.count, larger_share_first, growth->shares.items);
     hf_findings found = hf_explain_shares(growth, &shares, &series->history, series->newest,
-                                          options->shows_strings);
+                                          &series->generations, options->shows_strings);
     for (size_t i = 0; i < found.count; i++) {
         found.items[i].calls = options->calls;
         found.items[i].seconds = options->seconds;
@@ -114,6 +115,19 @@ void hf_series_review(hf_series *series, const hf_judge_options *options)
             series->growth.shares.items);
 }
 
+/* Old generations are one holder's, wherever the owner trees have put their parts. */
+static hf_claim claim_generations(hf_series *series, const hf_sequence *sequence)
+{
+    hf_realm_census *censuses = HF_NEW(hf_realm_census, series->count);
+    for (size_t i = 0; i < series->count; i++)
+        censuses[i] = sequence->snapshots.items[i].realms;
+    hf_ages ages = {series->last_ids, series->last_ids ? series->count : 0};
+    series->generations = hf_find_generations(&series->history, series->newest, censuses, ages);
+    hf_free(censuses);
+    return (hf_claim){series->generations.frames, series->generations.holder,
+                      series->generations.counts};
+}
+
 hf_status hf_series_judge(hf_series *out, hf_sequence *sequence, const hf_judge_options *options,
                           hf_error *err)
 {
@@ -136,11 +150,13 @@ hf_status hf_series_judge(hf_series *out, hf_sequence *sequence, const hf_judge_
     if (out->last_ids)
         hf_history_add_survival(&out->history, out->newest, out->last_ids, &newest[-1].aged);
     out->calls = options->calls;
+    out->is_test = options->is_test || hf_runs_tests(&out->newest->files);
     hf_growth_options growth = {.policy = hf_policy_for(out->total_bytes[0], options->floor_bytes),
                                 .ignore = options->ignore,
                                 .calls = options->calls,
                                 .seconds = options->seconds,
-                                .is_test = options->is_test,
+                                .is_test = out->is_test,
+                                .claim = claim_generations(out, sequence),
                                 .total_bytes = out->total_bytes,
                                 .newest = out->newest};
     out->growth = hf_split_growth(&out->history, &growth);
@@ -170,6 +186,7 @@ void hf_series_clear(hf_series *series)
     hf_free(series->last_ids);
     hf_free(series->owners);
     hf_growth_clear(&series->growth);
+    hf_generations_clear(&series->generations);
     hf_history_clear(&series->history);
     hf_free(series->memory.items);
     hf_free(series->native.rss_bytes.items);

@@ -32,6 +32,8 @@ typedef struct {
     bool same_process, reordered;
     int64_t calls;
     hf_history history;
+    hf_generations generations;
+    bool is_test; /* as the options say, or as the heap shows */
     hf_growth growth;
     hf_findings findings;      /* largest first */
     hf_indexes finding_shares; /* per finding: its share of the growth */

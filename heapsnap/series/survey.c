@@ -12,6 +12,7 @@ static void digest_clear(hf_digest *digest)
     hf_free(digest->aged.counts.items);
     hf_free(digest->spare_room.items);
     hf_free(digest->lengths.items);
+    hf_free(digest->realms.frames);
     hf_profile_free(digest->owners);
     hf_heap_free(digest->heap);
 }
@@ -87,6 +88,7 @@ static void add_snapshot(hf_survey *survey, hf_digest digest, bool is_last, unsi
     hf_heap_need(digest.heap, HF_NEED_OWNERS | (stays ? needs : 0));
     digest.spare_room = hf_find_spare_room(digest.heap);
     digest.lengths = hf_find_lengths(digest.heap);
+    digest.realms = hf_take_realm_census(digest.heap);
     uint64_t older_id = 0;
     for (size_t i = 0; i < sequence->snapshots.count; i++)
         if (sequence->snapshots.items[i].fingerprint.last_id < digest.fingerprint.last_id)

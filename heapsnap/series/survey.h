@@ -10,6 +10,7 @@
 #include "heapsnap/compare/identity.h"
 #include "heapsnap/compare/lengths.h"
 #include "heapsnap/compare/survival.h"
+#include "heapsnap/generations/generations.h"
 
 typedef struct {
     /* Succeeds with NULL for a stack profile. */
@@ -27,6 +28,7 @@ typedef struct {
     hf_aged aged; /* by the nearest older one that had been read */
     hf_spare_rooms spare_room;
     hf_lengths lengths;
+    hf_realm_census realms;
     /* One of these. The heap stays if it was read last, or came from a pipe. */
     hf_profile *owners;
     hf_heap *heap;

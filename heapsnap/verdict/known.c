@@ -1,7 +1,6 @@
 #include "heapsnap/verdict/known.h"
 
 #include "heapsnap/compare/history.h"
-#include "heapsnap/owners/files.h"
 #include "js/outline.h"
 
 static bool is_source(hf_frame frame)
@@ -84,6 +83,21 @@ static const hf_known_case cases[] = {
     {"test-runner", "the test runner's records", "they end with the tests", HF_BOUND_TESTS,
      .has_frame = is_in_nodes_runner, .has_writer = is_runners_file},
 };
+
+const hf_known_case hf_finished_realms_case = {
+    "finished-realms", "finished test files or vm contexts",
+    "the last few are freed late, and nothing keeps the rest", .bound = HF_BOUND_WARM_UP};
+
+bool hf_runs_tests(const hf_files *files)
+{
+    for (uint32_t i = 0; i < hf_strings_count(&files->paths); i++) {
+        hf_text path = hf_strings_get(&files->paths, i);
+        if (hf_text_is(path, "node:internal/test_runner/harness") ||
+            hf_is_listed(hf_package_in_path(path), " jest-runner vitest @vitest/runner "))
+            return true;
+    }
+    return false;
+}
 
 const hf_known_case *hf_known_case_of(hf_frame frame)
 {

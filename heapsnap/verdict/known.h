@@ -2,7 +2,7 @@
 #ifndef HF_HEAPSNAP_VERDICT_KNOWN_H
 #define HF_HEAPSNAP_VERDICT_KNOWN_H
 
-#include "alloc/frame.h"
+#include "heapsnap/owners/files.h"
 
 typedef enum {
     HF_BOUND_ALWAYS,  /* it is never the program's leak */
@@ -24,6 +24,12 @@ typedef struct {
     bool (*has_entries)(hf_frame holder, hf_frame entries);
     bool (*has_writer)(hf_text path); /* the file of the statement that adds to a holder */
 } hf_known_case;
+
+/* No frame tells this one: see heapsnap/generations/. */
+extern const hf_known_case hf_finished_realms_case;
+
+/* Whether these are the files of Jest, Vitest or Node's own runner, or of one of their workers. */
+bool hf_runs_tests(const hf_files *files);
 
 /* These return NULL if no case fits. */
 const hf_known_case *hf_known_case_of(hf_frame frame);

@@ -1,0 +1,74 @@
+#include "heapsnap/source/mentions.h"
+
+#include "js/outline.h"
+#include "sourcemap/files.h"
+
+/* Empty if the file cannot be read. The caller clears the result. */
+static hf_outline read_outline(hf_text path)
+{
+    hf_outline outline = {0};
+    hf_sink text = {0};
+    char *name = hf_text_copy(path);
+    if (hf_read_code_file(&text, name))
+        (void)hf_outline_read(&outline, hf_sink_contents(&text));
+    hf_free(name);
+    hf_sink_free(&text);
+    return outline;
+}
+
+/* Frees the tokens. */
+static uint32_t only_line(const hf_outline *outline, hf_indexes tokens)
+{
+    uint32_t line = tokens.count == 1 ? hf_token_position(outline, tokens.items[0]).line + 1 : 0;
+    hf_free(tokens.items);
+    return line;
+}
+
+static bool is_set(const hf_outline *outline, uint32_t name)
+{
+    if (hf_token_is(outline, name - 1, "."))
+        return hf_token_is(outline, name + 1, "=");
+    return hf_token_is(outline, name + 1, ":") &&
+           (hf_token_is(outline, name - 1, "{") || hf_token_is(outline, name - 1, ","));
+}
+
+/* The value may be `name`, `function name` or `async function name`. */
+static bool is_set_to(const hf_outline *outline, uint32_t name, hf_text value)
+{
+    uint32_t token = name + 2;
+    while (hf_is_listed(hf_token_text(outline, token), " async function "))
+        token++;
+    return hf_text_equal(hf_token_text(outline, token), value);
+}
+
+uint32_t hf_line_that_sets(hf_text path, hf_text property, hf_text value)
+{
+    hf_outline outline = read_outline(path);
+    hf_indexes all = {0};
+    hf_indexes fitting = {0};
+    for (uint32_t token = 0; token < outline.tokens.count; token++) {
+        if (!hf_text_equal(hf_token_text(&outline, token), property) || !is_set(&outline, token))
+            continue;
+        HF_PUSH(&all, token);
+        if (is_set_to(&outline, token, value))
+            HF_PUSH(&fitting, token);
+    }
+    uint32_t any_line = only_line(&outline, all);
+    uint32_t fitting_line = only_line(&outline, fitting);
+    hf_outline_clear(&outline);
+    return any_line ? any_line : fitting_line;
+}
+
+uint32_t hf_line_that_calls(hf_text path, const char *callees)
+{
+    hf_outline outline = read_outline(path);
+    hf_indexes calls = {0};
+    for (uint32_t token = 0; token < outline.tokens.count; token++)
+        if (hf_token_has_type(&outline, token, HF_TOKEN_WORD) &&
+            hf_token_is(&outline, token + 1, "(") &&
+            hf_is_listed(hf_token_text(&outline, token), callees))
+            HF_PUSH(&calls, token);
+    uint32_t line = only_line(&outline, calls);
+    hf_outline_clear(&outline);
+    return line;
+}
