@@ -1,5 +1,6 @@
 #include "answers/overwrite.h"
 
+#include "answers/load/heap_importers.h"
 #include "answers/load/input.h"
 #include "answers/load/named.h"
 #include "answers/own_output.h"
@@ -88,11 +89,12 @@ hf_status hf_check_overwriting(const hf_request *request, hf_error *err)
     const char *format = hf_input_format_of(path);
     if (could_be_ours(request, format) && !(format && is_first_of_a_wildcard(request)))
         return HF_OK;
+    const hf_heap_importer *reader = hf_heap_importer_named(format);
     if (format)
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                        "%s is a %s, and would be overwritten\n"
                        "Is the name after -o missing? If it is this one, remove the file first.",
-                       path, strcmp(format, "heapsnapshot") == 0 ? "heap snapshot" : "profile");
+                       path, reader ? reader->noun : "profile");
     return hf_fail(
         err, HF_USAGE, HF_NO_OFFSET,
         "%s does not look like an earlier output of heapflame, and would be overwritten\n"

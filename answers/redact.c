@@ -1,10 +1,11 @@
 /* `redact`: copies of recordings that are safe to pass on. */
 #include "answers/answers.h"
+#include "answers/load/heap_importers.h"
+#include "answers/load/input.h"
 #include "answers/overwrite.h"
 #include "answers/series/series.h"
 #include "base/outfile.h"
 #include "base/phase.h"
-#include "heapsnap/read/read.h"
 #include "heapsnap/series/memory_log.h"
 #include "heapsnap/write.h"
 #include "redact/profile.h"
@@ -75,14 +76,11 @@ static hf_status check_copies(const hf_request *request, const hf_names *inputs,
     return status;
 }
 
-static hf_status redact_snapshot(hf_sink *out, hf_source *in, hf_redactor *redactor, hf_error *err)
+static hf_status redact_snapshot(hf_sink *out, const hf_request *request, hf_source *in,
+                                 const char *path, hf_redactor *redactor, hf_error *err)
 {
     hf_graph *graph = NULL;
-    hf_status status = hf_graph_read(&graph, in, NULL, err);
-    if (status == HF_OK && graph->salvaged)
-        status = hf_fail(err, HF_TRUNCATED, hf_source_offset(in),
-                         "the snapshot is truncated, and a copy would pass for a whole one\n"
-                         "Take it again. `heapflame report` reads what is left, and hides data.");
+    hf_status status = hf_input_read_graph(&graph, request, in, path, err);
     if (status == HF_OK) {
         hf_phase phase = hf_phase_begin("redacting");
         hf_redact_graph(graph, redactor);
@@ -95,14 +93,15 @@ static hf_status redact_snapshot(hf_sink *out, hf_source *in, hf_redactor *redac
     return status;
 }
 
-static hf_status redact_contents(hf_sink *out, hf_source *in, hf_redactor *redactor, hf_error *err)
+static hf_status redact_contents(hf_sink *out, const hf_request *request, hf_source *in,
+                                 const char *path, hf_redactor *redactor, hf_error *err)
 {
     const char *format = NULL;
     hf_status status = hf_input_recognize(&format, in, err);
     if (status != HF_OK)
         return status;
-    if (format && strcmp(format, "heapsnapshot") == 0)
-        return redact_snapshot(out, in, redactor, err);
+    if (hf_heap_importer_named(format))
+        return redact_snapshot(out, request, in, path, redactor, err);
     if (format && strcmp(format, "heapprofile") == 0)
         return hf_redact_profile(out, in, redactor, err);
     return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
@@ -110,14 +109,14 @@ static hf_status redact_contents(hf_sink *out, hf_source *in, hf_redactor *redac
                    format ? "\nTo share another profile, use `heapflame flame`." : "");
 }
 
-static hf_status redact_file(const char *copy, const char *path, hf_redactor *redactor,
-                             hf_error *err)
+static hf_status redact_file(const hf_request *request, const char *copy, const char *path,
+                             hf_redactor *redactor, hf_error *err)
 {
     hf_source *in = NULL;
     hf_outfile file;
     hf_status status = hf_source_open(&in, path, err);
     if (status == HF_OK && (status = hf_outfile_open(&file, copy, err)) == HF_OK) {
-        status = redact_contents(&file.sink, in, redactor, err);
+        status = redact_contents(&file.sink, request, in, path, redactor, err);
         if (status != HF_OK)
             hf_error_in(err, path);
         status = hf_outfile_close(&file, status, err);
@@ -221,7 +220,7 @@ hf_status hf_answer_redact(hf_answer *out, const hf_request *request, hf_error *
     if (status == HF_OK)
         status = check_copies(request, &inputs, &copies, err);
     for (size_t i = 0; status == HF_OK && i < copies.count; i++)
-        status = redact_file(copies.items[i], inputs.items[i], &redactor, err);
+        status = redact_file(request, copies.items[i], inputs.items[i], &redactor, err);
     if (status == HF_OK && copies.count > 1)
         status = copy_logs(request, &inputs, err);
     if (status == HF_OK)

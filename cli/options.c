@@ -14,7 +14,8 @@ const hf_option hf_input_options[] = {
     {"no-source-maps", HF_OPTION_FLAG, NULL,
      "Ignore sourceMappingURL comments, to keep the names that DevTools shows"},
     {"perf-map", HF_OPTION_FILE, "FILE", "Name the addresses of JIT code from this perf map"},
-    {"binary", HF_OPTION_FILE, "FILE", "Name the addresses in a native heap profile"},
+    {"binary", HF_OPTION_FILE, "FILE",
+     "The Node that wrote a core file, or the program whose addresses are in a native profile"},
     {0},
 };
 

@@ -19,7 +19,13 @@ typedef struct hf_direct_copy hf_direct_copy;
 typedef struct {
     uint64_t address; /* tells it from the others for as long as it lives */
     bool is_main;
-    uint64_t used_bytes; /* its objects, with the garbage that is not yet collected */
+    uint32_t thread_id; /* Node's threadId; for a worker, HF_NONE until its first graph is built */
+    uint64_t
+        used_bytes; /* of all but its youngest objects, with garbage that is not yet collected */
+
+    /* This rises as the isolate allocates, by at most 256 kB from one look to the next. */
+    uint64_t allocated_bytes;
+
     uint64_t page_bytes; /* what a copy of it takes */
 } hf_isolate;
 

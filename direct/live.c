@@ -11,6 +11,8 @@
 /* What is kept of an isolate from one read to the next. */
 typedef struct {
     uint64_t address;
+    uint32_t thread_id;
+    uint64_t top, allocated_bytes;
     hf_id_memory ids;
 } known_isolate;
 
@@ -50,23 +52,25 @@ void hf_direct_close(hf_direct_process *process)
     hf_free(process);
 }
 
-static void list_isolates(hf_isolates *out, const hf_found_heaps *heaps)
+/*
+ * Two reads that share no ids would otherwise number most objects alike, and so pass for a series
+ * whose ids say which objects survived.
+ */
+static uint32_t arbitrary_id(void)
 {
-    out->count = 0;
-    for (size_t i = 0; i < heaps->count; i++) {
-        const hf_found_heap *heap = &heaps->items[i];
-        HF_PUSH(out,
-                (hf_isolate){heap->address, heap->is_main, heap->used_bytes, heap->page_bytes});
-    }
+    enum { MOST = 1 << 15 };
+    return (uint32_t)(hf_mix((uint64_t)(hf_now_seconds() * 1e9)) % MOST);
 }
 
-hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_error *err)
+static known_isolate *known_isolate_at(hf_direct_process *process, uint64_t address)
 {
-    hf_found_heaps heaps = {0};
-    hf_status status = hf_find_live_heaps(&heaps, process->space, process->layout, err);
-    list_isolates(out, &heaps);
-    hf_found_heaps_clear(&heaps);
-    return status;
+    for (size_t i = 0; i < process->isolates.count; i++)
+        if (process->isolates.items[i].address == address)
+            return &process->isolates.items[i];
+    HF_PUSH(
+        &process->isolates,
+        (known_isolate){.address = address, .thread_id = HF_NONE, .ids.last_id = arbitrary_id()});
+    return &HF_LAST(&process->isolates);
 }
 
 static void forget_ended_isolates(hf_direct_process *process, const hf_found_heaps *heaps)
@@ -85,6 +89,40 @@ static void forget_ended_isolates(hf_direct_process *process, const hf_found_hea
     process->isolates.count = kept;
 }
 
+/* Pages are in no order, so a top that has left its page counts as one page's worth. */
+static void follow_top(known_isolate *known, uint64_t top)
+{
+    if (known->top && top)
+        known->allocated_bytes += HF_MIN(top - known->top, HF_PAGE_BYTES);
+    known->top = top ? top : known->top;
+}
+
+static void list_isolates(hf_isolates *out, hf_direct_process *process, const hf_found_heaps *heaps)
+{
+    forget_ended_isolates(process, heaps);
+    out->count = 0;
+    for (size_t i = 0; i < heaps->count; i++) {
+        const hf_found_heap *heap = &heaps->items[i];
+        known_isolate *known = known_isolate_at(process, heap->address);
+        follow_top(known, hf_allocation_top(heap, process->space, process->layout));
+        HF_PUSH(out, (hf_isolate){.address = heap->address,
+                                  .is_main = heap->is_main,
+                                  .thread_id = heap->is_main ? 0 : known->thread_id,
+                                  .used_bytes = heap->used_bytes,
+                                  .allocated_bytes = known->allocated_bytes,
+                                  .page_bytes = heap->page_bytes});
+    }
+}
+
+hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_error *err)
+{
+    hf_found_heaps heaps = {0};
+    hf_status status = hf_find_live_heaps(&heaps, process->space, process->layout, err);
+    list_isolates(out, process, &heaps);
+    hf_found_heaps_clear(&heaps);
+    return status;
+}
+
 hf_status hf_direct_take(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
 {
     hf_direct_copy *copy = HF_NEW_ZEROED(hf_direct_copy, 1);
@@ -92,12 +130,10 @@ hf_status hf_direct_take(hf_direct_copy **out, hf_direct_process *process, hf_er
     hf_phase phase = hf_phase_begin("copying");
     hf_status status = hf_copy_live_heaps(&copy->heaps, process->space, process->layout, err);
     hf_phase_end(phase);
-    if (status == HF_OK) {
-        list_isolates(&copy->isolates, &copy->heaps.heaps);
-        forget_ended_isolates(process, &copy->heaps.heaps);
-    } else {
+    if (status == HF_OK)
+        list_isolates(&copy->isolates, process, &copy->heaps.heaps);
+    else
         hf_direct_copy_free(copy);
-    }
     *out = status == HF_OK ? copy : NULL;
     return status;
 }
@@ -119,25 +155,6 @@ const hf_isolates *hf_direct_isolates(const hf_direct_copy *copy)
 double hf_direct_pause_seconds(const hf_direct_copy *copy)
 {
     return copy->heaps.pause_seconds;
-}
-
-/*
- * Two reads that share no ids would otherwise number most objects alike, and so pass for a series
- * whose ids say which objects survived.
- */
-static uint32_t arbitrary_id(void)
-{
-    enum { MOST = 1 << 15 };
-    return (uint32_t)(hf_mix((uint64_t)(hf_now_seconds() * 1e9)) % MOST);
-}
-
-static hf_id_memory *ids_of(hf_direct_process *process, uint64_t address)
-{
-    for (size_t i = 0; i < process->isolates.count; i++)
-        if (process->isolates.items[i].address == address)
-            return &process->isolates.items[i].ids;
-    HF_PUSH(&process->isolates, (known_isolate){address, {.last_id = arbitrary_id()}});
-    return &HF_LAST(&process->isolates).ids;
 }
 
 static uint32_t property_named(const hf_graph *graph, uint32_t node, const char *name)
@@ -168,13 +185,16 @@ hf_status hf_direct_build(hf_direct_heap *out, hf_direct_copy *copy, size_t isol
 {
     assert(isolate < copy->isolates.count);
     hf_isolate which = copy->isolates.items[isolate];
+    known_isolate *known = known_isolate_at(copy->process, which.address);
     *out = (hf_direct_heap){0};
-    hf_build_options options = {.ids = carries_ids ? ids_of(copy->process, which.address) : NULL,
+    hf_build_options options = {.ids = carries_ids ? &known->ids : NULL,
                                 .last_id = arbitrary_id(),
                                 .thread_id = which.is_main ? NULL : &out->thread_id,
                                 .warnings = warnings};
     hf_status status = hf_build_graph(&out->graph, &copy->heaps, isolate, options, err);
-    if (status == HF_OK)
-        out->handles_sigusr1 = which.is_main && listens_for(out->graph, "SIGUSR1");
-    return status;
+    if (status != HF_OK)
+        return status;
+    known->thread_id = out->thread_id;
+    out->handles_sigusr1 = which.is_main && listens_for(out->graph, "SIGUSR1");
+    return HF_OK;
 }

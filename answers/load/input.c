@@ -2,11 +2,11 @@
 
 #include "alloc/copy.h"
 #include "alloc/import.h"
+#include "answers/load/heap_importers.h"
 #include "answers/load/stacks.h"
 #include "answers/output.h"
 #include "base/json_sniff.h"
 #include "base/phase.h"
-#include "heapsnap/read/read.h"
 #include "heapsnap/remap/remap.h"
 #include "sourcemap/frames.h"
 
@@ -44,12 +44,11 @@ static hf_text head_after_log_lines(hf_source *in)
     return hf_text_take(hf_source_peek(in, HEAD_BYTES), HEAD_BYTES);
 }
 
-static bool is_snapshot(const hf_request *request, hf_text head)
+/* NULL for a profile. */
+static const hf_heap_importer *choose_reader(const hf_request *request, hf_text head)
 {
     const char *format = request->reading.format;
-    if (format)
-        return strcmp(format, "heapsnapshot") == 0 || strcmp(format, "heaptimeline") == 0;
-    return hf_snapshot_sniff(head);
+    return format ? hf_heap_importer_named(format) : hf_heap_importer_for(head);
 }
 
 hf_status hf_open_map_finder(hf_map_finder *out, const hf_request *request, hf_error *err)
@@ -79,11 +78,12 @@ static void apply_source_maps(hf_graph *graph, hf_profile **profile, const hf_re
     hf_phase_end(phase);
 }
 
-static hf_status read_graph(hf_graph **out, const hf_request *request, hf_source *in,
-                            const char *path, hf_error *err)
+static hf_status read_graph(hf_graph **out, const hf_heap_importer *reader,
+                            const hf_request *request, hf_source *in, const char *path,
+                            hf_error *err)
 {
     hf_warnings warnings = {0};
-    hf_status status = hf_graph_read(out, in, &warnings, err);
+    hf_status status = reader->read(out, in, path, &request->reading, &warnings, err);
     for (size_t i = 0; i < warnings.count; i++)
         hf_warn(request->warnings, "%s: %s", path, warnings.items[i]);
     hf_names_clear(&warnings);
@@ -98,14 +98,14 @@ static hf_status read_graph(hf_graph **out, const hf_request *request, hf_source
 }
 
 static hf_status read_contents(hf_input *out, const hf_request *request, hf_source *in,
-                               const char *path, bool as_snapshot, hf_error *err)
+                               const char *path, const hf_heap_importer *reader, hf_error *err)
 {
     hf_graph *graph = NULL;
     hf_map_finder finder;
     hf_status status = hf_open_map_finder(&finder, request, err);
     if (status == HF_OK)
-        status = as_snapshot ? read_graph(&graph, request, in, path, err)
-                             : hf_stacks_read(&out->profile, request, in, path, err);
+        status = reader ? read_graph(&graph, reader, request, in, path, err)
+                        : hf_stacks_read(&out->profile, request, in, path, err);
     if (status == HF_OK)
         apply_source_maps(graph, &out->profile, request, &finder);
     hf_map_finder_close(&finder);
@@ -128,7 +128,7 @@ hf_status hf_input_read_source(hf_input *out, const hf_request *request, hf_sour
     hf_text head = head_after_log_lines(in);
     hf_status status = refuse_lookalikes(in, head, err);
     if (status == HF_OK)
-        status = read_contents(out, request, in, path, is_snapshot(request, head), err);
+        status = read_contents(out, request, in, path, choose_reader(request, head), err);
     if (status != HF_OK)
         hf_error_in(err, path);
     return status;
@@ -154,6 +154,29 @@ hf_status hf_input_read_heap(hf_heap **out, const hf_request *request, const cha
     return input.profile ? hf_refuse_profile(&input, request, path, err) : status;
 }
 
+hf_status hf_input_read_graph(hf_graph **out, const hf_request *request, hf_source *in,
+                              const char *path, hf_error *err)
+{
+    *out = NULL;
+    hf_text head = head_after_log_lines(in);
+    const hf_heap_importer *reader = choose_reader(request, head);
+    hf_status status = refuse_lookalikes(in, head, err);
+    if (status == HF_OK)
+        status = reader ? read_graph(out, reader, request, in, path, err)
+                        : hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                                  "this is neither a heap snapshot nor a core file");
+    if (status == HF_OK && (*out)->salvaged) {
+        hf_graph_free(*out);
+        *out = NULL;
+        status = hf_fail(err, HF_TRUNCATED, hf_source_offset(in),
+                         "the snapshot is truncated, and a copy would pass for a whole one\n"
+                         "Take it again. `heapflame report` reads what is left, and hides data.");
+    }
+    if (status != HF_OK)
+        hf_error_in(err, path);
+    return status;
+}
+
 hf_status hf_refuse_profile(hf_input *input, const hf_request *request, const char *path,
                             hf_error *err)
 {
@@ -171,8 +194,8 @@ hf_status hf_input_recognize(const char **format, hf_source *in, hf_error *err)
     hf_text head = head_after_log_lines(in);
     const hf_importer *importer = hf_importer_for(hf_text_take(head, HF_IMPORT_HEAD_BYTES));
     *format = importer ? importer->name : NULL;
-    if (hf_snapshot_sniff(head))
-        *format = "heapsnapshot";
+    if (hf_heap_importer_for(head))
+        *format = hf_heap_importer_for(head)->name;
     else if (hf_text_starts(head, HF_PERF_DATA_MAGIC))
         *format = "perf";
     return refuse_lookalikes(in, head, err);

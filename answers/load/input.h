@@ -29,6 +29,13 @@ hf_status hf_input_read_source(hf_input *out, const hf_request *request, hf_sour
 hf_status hf_input_read_heap(hf_heap **out, const hf_request *request, const char *path,
                              hf_error *err);
 
+/*
+ * A whole heap as the open file has it, with no source maps applied, to write a copy of it. The
+ * caller frees *out.
+ */
+hf_status hf_input_read_graph(hf_graph **out, const hf_request *request, hf_source *in,
+                              const char *path, hf_error *err);
+
 /* Clears the input, and says that the command cannot use it. */
 hf_status hf_refuse_profile(hf_input *input, const hf_request *request, const char *path,
                             hf_error *err);

@@ -25,8 +25,8 @@ static hf_status refuse_contents(hf_text head, hf_error *err)
 {
     if (hf_text_starts(head, "\177ELF"))
         return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
-                       "this is a program or a core dump, not a profile\n"
-                       "To name the addresses in a profile with a program, give it to --binary.");
+                       "this is a program, not a profile or a core file\n"
+                       "To read either with a program, give the program to --binary.");
     if (hf_json_head_has(head, "traceEvents", "["))
         return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
                        "this is a Chrome performance trace, which heapflame does not read\n"

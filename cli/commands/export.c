@@ -2,7 +2,8 @@
 #include "cli/options.h"
 
 static const hf_option options[] = {
-    {"output", HF_OPTION_FILE, "FILE", "The database to write; an earlier export is replaced"},
+    {"output", HF_OPTION_FILE, "FILE",
+     "The .heapsnapshot to write, or the database, which replaces an earlier one"},
     {0},
 };
 
@@ -16,8 +17,10 @@ const hf_command hf_export_command = {
     .summary = "Objects, edges and computed sizes, for SQL",
     .description = "Writes a snapshot as an SQLite database, with the indexed tables `objects`,\n"
                    "`edges` and `holders`, and one row of `totals`. It includes the contents of\n"
-                   "strings, so only its owner may read it. docs/sql.md has example queries.",
-    .examples = "heapflame export app.heapsnapshot -o heap.sqlite",
+                   "strings, so only its owner may read it. docs/sql.md has example queries.\n"
+                   "With `-o X.heapsnapshot`, it converts a core file to a snapshot for DevTools.",
+    .examples = "heapflame export app.heapsnapshot -o heap.sqlite\n"
+                "heapflame export core --binary /usr/bin/node -o crash.heapsnapshot",
     .options = {options, hf_input_options},
     .answer = hf_answer_export,
 };

@@ -124,3 +124,30 @@ void hf_found_heaps_clear(hf_found_heaps *heaps)
     hf_free(heaps->items);
     *heaps = (hf_found_heaps){0};
 }
+
+static bool is_in_one_page(const hf_found_heap *heap, uint64_t start, uint64_t end)
+{
+    for (size_t i = 0; i < heap->pages.count; i++)
+        if (heap->pages.items[i].heap && heap->pages.items[i].start <= start &&
+            end <= heap->pages.items[i].end)
+            return true;
+    return false;
+}
+
+/*
+ * Compiled code allocates from a start, a top and a limit near the start of the Isolate. Those of
+ * the young generation come first, and no other three words there are untagged and in one page.
+ */
+uint64_t hf_allocation_top(const hf_found_heap *heap, const hf_space *space,
+                           const hf_layout *layout)
+{
+    uint64_t words[128];
+    if (!hf_space_read(words, space, hf_heap_field(heap->address, layout->isolate.roots_start),
+                       sizeof words))
+        return 0;
+    for (const uint64_t *at = words; at + 3 <= words + HF_COUNT(words); at++)
+        if (at[0] <= at[1] && at[1] <= at[2] && (at[0] | at[1] | at[2]) % HF_WORD_BYTES == 0 &&
+            is_in_one_page(heap, at[0], at[2]))
+            return at[1];
+    return 0;
+}

@@ -33,6 +33,10 @@ typedef HF_ARRAY(hf_found_heap) hf_found_heaps;
 void hf_find_heaps(hf_found_heaps *heaps, const hf_space *space, const hf_layout *layout);
 void hf_found_heaps_clear(hf_found_heaps *heaps);
 
+/* Where the heap will put its next young object, or 0 if it has not chosen a place. */
+uint64_t hf_allocation_top(const hf_found_heap *heap, const hf_space *space,
+                           const hf_layout *layout);
+
 /* The room that a copy of the page takes. It is whole pages of the system, to be released alone. */
 static inline size_t hf_page_room(const hf_page_header *page)
 {

@@ -98,7 +98,7 @@ static void find_script_nodes(hf_graph *graph)
     }
 }
 
-void hf_name_scripts(hf_graph *graph)
+static void name_scripts(hf_graph *graph)
 {
     if (!graph->location)
         graph->location = hf_new_indexes(graph->node_count);
@@ -130,7 +130,7 @@ void hf_graph_finish(hf_graph *graph, hf_warnings *warnings)
     graph->word = hf_find_words(&graph->strings);
     hf_mark_pair_edges(graph);
     find_page_starts(graph);
-    hf_name_scripts(graph);
+    name_scripts(graph);
     hf_decode_file_urls(graph);
     warn_of_unreached(warnings, graph);
 }

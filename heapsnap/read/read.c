@@ -6,7 +6,7 @@
 #include "base/limits.h"
 #include "base/phase.h"
 #include "base/units.h"
-#include "heapsnap/pairs.h"
+#include "heapsnap/read/finish.h"
 #include "heapsnap/read/reader.h"
 
 #include <inttypes.h>
@@ -98,6 +98,8 @@ static void read_member(hf_reader *reader, hf_text key)
         hf_phase_end(phase);
     } else if (array < HF_ARRAY_COUNT) {
         read_array(reader, array);
+    } else if (hf_text_is(key, HF_LENGTHS_KEY)) {
+        hf_read_lengths(reader);
     } else {
         hf_json_skip(reader->json);
     }
@@ -162,33 +164,6 @@ static hf_status read_deferred_rows(hf_reader *reader, hf_error *err)
     return hf_json_ok(reader->json) ? HF_OK : hf_json_finish(reader->json, err);
 }
 
-static hf_status sum_columns(hf_reader *reader, hf_error *err)
-{
-    const uint64_t too_many_bytes = (uint64_t)1 << 60;
-    hf_graph *graph = reader->graph;
-    uint64_t offset = reader->arrays[HF_NODES].offset;
-    uint64_t root = reader->schema.root_index / hf_schema_width(&reader->schema, HF_NODES);
-    if (root >= graph->node_count)
-        return hf_fail(err, HF_MALFORMED, offset, "the snapshot has no root node");
-    graph->root = (uint32_t)root;
-
-    uint64_t edges = graph->first_edge[0] = 0;
-    uint64_t bytes = graph->extra_native_bytes;
-    for (uint32_t node = 0; node < graph->node_count && bytes < too_many_bytes; node++) {
-        edges += graph->first_edge[node + 1];
-        graph->first_edge[node + 1] = (uint32_t)edges;
-        bytes += hf_wide_get(&graph->size, node);
-    }
-    graph->total_bytes = bytes;
-    if (bytes >= too_many_bytes)
-        return hf_fail(err, HF_LIMIT, offset, "the sizes add up to more than 2^60 bytes");
-    if (edges == graph->edge_count)
-        return HF_OK;
-    return hf_fail(err, HF_MALFORMED, reader->arrays[HF_EDGES].offset,
-                   "the nodes' edge counts add up to %" PRIu64 ", but there are %" PRIu32 " edges",
-                   edges, graph->edge_count);
-}
-
 static hf_status check_strings(hf_reader *reader, hf_warnings *warnings, hf_error *err)
 {
     hf_graph *graph = reader->graph;
@@ -219,34 +194,23 @@ static hf_status check_strings(hf_reader *reader, hf_warnings *warnings, hf_erro
     return HF_OK;
 }
 
-static void find_page_starts(hf_graph *graph)
-{
-    HF_FOR_EDGES (edge, graph, graph->root) {
-        uint32_t node = hf_edge_to(graph, edge);
-        hf_edge_type type = hf_edge_type_of(graph, edge);
-        if (type == HF_EDGE_SHORTCUT ||
-            (type == HF_EDGE_ELEMENT && graph->type[node] == HF_NODE_SYNTHETIC &&
-             hf_node_word(graph, node) == HF_WORD_DOM_TREES))
-            HF_PUSH(&graph->page_starts, node);
-    }
-}
-
 static hf_status assemble(hf_reader *reader, hf_warnings *warnings, hf_error *err)
 {
+    hf_graph *graph = reader->graph;
+    uint64_t root = reader->schema.root_index / hf_schema_width(&reader->schema, HF_NODES);
+    graph->root = (uint32_t)HF_MIN(root, HF_NONE);
     hf_status status = read_deferred_rows(reader, err);
     if (status == HF_OK)
-        status = sum_columns(reader, err);
+        status = hf_graph_add_up(graph, reader->arrays[HF_NODES].offset,
+                                 reader->arrays[HF_EDGES].offset, err);
     if (status == HF_OK)
         status = hf_resolve_traces(reader, err);
     if (status == HF_OK)
         status = check_strings(reader, warnings, err);
     if (status != HF_OK)
         return status;
-    reader->graph->word = hf_find_words(&reader->graph->strings);
-    hf_mark_pair_edges(reader->graph);
-    find_page_starts(reader->graph);
-    hf_name_scripts(reader->graph);
-    hf_decode_file_urls(reader->graph);
+    hf_resolve_lengths(reader);
+    hf_graph_finish(graph, warnings);
     return HF_OK;
 }
 
@@ -265,6 +229,7 @@ hf_status hf_graph_read(hf_graph **out, hf_source *in, hf_warnings *warnings, hf
 
     for (size_t i = 0; i < HF_ARRAY_COUNT; i++)
         hf_free(reader.arrays[i].integers.items);
+    hf_map_clear(&reader.lengths);
     hf_schema_clear(&reader.schema);
     hf_json_close(reader.json);
     if (status != HF_OK)

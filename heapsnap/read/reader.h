@@ -41,9 +41,6 @@ hf_status hf_resolve_traces(hf_reader *reader, hf_error *err);
 void hf_read_lengths(hf_reader *reader);
 void hf_resolve_lengths(hf_reader *reader);
 
-/* Once the strings are known. */
-void hf_name_scripts(hf_graph *graph);
-
 /* Once the scripts and traces are known. */
 void hf_decode_file_urls(hf_graph *graph);
 

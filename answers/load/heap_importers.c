@@ -1,4 +1,4 @@
-#include "answers/load/heap_readers.h"
+#include "answers/load/heap_importers.h"
 
 #include "direct/direct.h"
 #include "heapsnap/read/read.h"
@@ -17,24 +17,24 @@ static hf_status read_core(hf_graph **out, hf_source *in, const char *path,
     return hf_core_read(out, in, path, may_run ? HF_LAST(&reading->binaries) : NULL, warnings, err);
 }
 
-static const hf_heap_reader readers[] = {
+static const hf_heap_importer importers[] = {
     {"core", "core file", hf_core_sniff, read_core},
     {"heapsnapshot", "heap snapshot", hf_snapshot_sniff, read_snapshot},
     {"heaptimeline", "heap snapshot", hf_snapshot_sniff, read_snapshot},
 };
 
-const hf_heap_reader *hf_heap_reader_for(hf_text head)
+const hf_heap_importer *hf_heap_importer_for(hf_text head)
 {
-    for (size_t i = 0; i < HF_COUNT(readers); i++)
-        if (readers[i].sniff(head))
-            return &readers[i];
+    for (size_t i = 0; i < HF_COUNT(importers); i++)
+        if (importers[i].sniff(head))
+            return &importers[i];
     return NULL;
 }
 
-const hf_heap_reader *hf_heap_reader_named(const char *name)
+const hf_heap_importer *hf_heap_importer_named(const char *name)
 {
-    for (size_t i = 0; name && i < HF_COUNT(readers); i++)
-        if (strcmp(readers[i].name, name) == 0)
-            return &readers[i];
+    for (size_t i = 0; name && i < HF_COUNT(importers); i++)
+        if (strcmp(importers[i].name, name) == 0)
+            return &importers[i];
     return NULL;
 }
