@@ -280,7 +280,8 @@ void hf_series_answer(hf_document *out, const hf_request *request, const hf_judg
                                    hf_cell_integer(worst->growth.policy.floor_bytes),
                                    hf_cell_integer(worst->same_process),
                                    hf_cell_table(hf_bytes_list(worst->total_bytes, worst->count)),
-                                   hf_cell_integer(unexplained_gain(worst)), hf_cell_string("v8")},
+                                   hf_cell_integer(unexplained_gain(worst)),
+                                   hf_cell_string(worst->is_direct ? "direct" : "v8")},
                        HF_UNIT_BYTES);
     hf_table *leaks = say_findings(out, request, judgement, series_count, limit);
     hf_document_table(out, "leaks", NULL, leaks);

@@ -141,6 +141,7 @@ hf_status hf_series_judge(hf_series *out, hf_sequence *sequence, const hf_judge_
         return status;
     out->newest = newest->heap;
     out->newest_digest = newest;
+    out->is_direct = out->newest->graph->is_direct;
     newest->heap = NULL;
     take_snapshots(out, sequence);
 

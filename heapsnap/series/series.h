@@ -30,6 +30,7 @@ typedef struct {
     hf_heap *newest;                /* NULL once it has been dropped */
     const hf_digest *newest_digest; /* the survey's, for reading it again */
     bool same_process, reordered;
+    bool is_direct; /* the newest was read from the process's memory, and not written by V8 */
     int64_t calls;
     hf_history history;
     hf_generations generations;
