@@ -1,5 +1,7 @@
 #include "js/bindings.h"
 
+#include "js/tokens.h"
+
 /* What is known inside one pair of brackets. */
 typedef struct {
     uint32_t open;
@@ -16,11 +18,6 @@ typedef struct {
     uint32_t scope, next_block;
 } finder;
 
-static bool is_word(const hf_outline *outline, uint32_t token)
-{
-    return hf_token_has_type(outline, token, HF_TOKEN_WORD);
-}
-
 static hf_lexical_scope *current(finder *f)
 {
     return &f->out.scopes.items[f->scope];
@@ -29,7 +26,7 @@ static hf_lexical_scope *current(finder *f)
 static void begin_scope(finder *f, uint32_t start, uint32_t end, uint32_t block)
 {
     uint32_t number = (uint32_t)f->out.scopes.count;
-    hf_lexical_scope scope = {start, end, f->scope, block, number, false, block == 0};
+    hf_lexical_scope scope = {start, end, f->scope, block, number, HF_NONE, false, block == 0};
     if (block == HF_NONE) {
         scope.block = current(f)->block;
         scope.outermost = current(f)->outermost;
@@ -38,15 +35,18 @@ static void begin_scope(finder *f, uint32_t start, uint32_t end, uint32_t block)
     f->scope = number;
 }
 
-static void declare(finder *f, uint32_t scope, uint32_t token)
+static hf_binding *declare(finder *f, uint32_t scope, uint32_t token)
 {
     uint32_t name = hf_strings_intern(&f->out.names, hf_token_text(f->outline, token));
     uint64_t *known = hf_map_slot(&f->out.by_name, hf_pair(scope, name));
     if (*known == HF_MAP_ABSENT) {
         *known = f->out.all.count;
-        HF_PUSH(&f->out.all, (hf_binding){token, token, HF_NONE, false});
+        uint32_t *last = &f->out.scopes.items[scope].last_binding;
+        HF_PUSH(&f->out.all, (hf_binding){token, token, HF_NONE, scope, *last, false, false});
+        *last = (uint32_t)*known;
     }
     f->out.all.items[*known].again = token;
+    return &f->out.all.items[*known];
 }
 
 static uint32_t end_of_body(const hf_outline *outline, uint32_t token)
@@ -70,7 +70,7 @@ static void declare_own_name(finder *f, uint32_t number)
     bool is_class = block.class_body != HF_NONE;
     uint32_t keyword = is_class ? block.start : hf_function_keyword(outline, block.start);
     uint32_t name = is_class ? block.start + 1 : block.start - 1;
-    if (keyword == HF_NONE || name == keyword || !is_word(outline, name) ||
+    if (keyword == HF_NONE || name == keyword || !hf_token_is_word(outline, name) ||
         hf_token_is(outline, name, "extends"))
         return;
     bool is_expression = outline->tokens.items[name].block == number;
@@ -137,10 +137,10 @@ static void read_word(finder *f, uint32_t token)
     level *at = &HF_LAST(&f->levels);
     if (at->wants_name) {
         if (!is_key(f, token))
-            declare(f, at->declares_in, token);
+            declare(f, at->declares_in, token)->is_plain = !at->is_pattern;
         at->wants_name = false;
     } else if (hf_token_is_keyword(outline, token, " var let const ") &&
-               (is_word(outline, token + 1) || hf_token_is(outline, token + 1, "{") ||
+               (hf_token_is_word(outline, token + 1) || hf_token_is(outline, token + 1, "{") ||
                 hf_token_is(outline, token + 1, "["))) {
         uint32_t scope = hf_token_is(outline, token, "var") ? current(f)->outermost : f->scope;
         *at = (level){at->open, scope, false, true, false};
@@ -173,7 +173,7 @@ static void find_declarations(finder *f)
             f->levels.count -= f->levels.count > 1;
         else if (has_parameters)
             declare(f, f->scope, token);
-        else if (is_word(outline, token))
+        else if (hf_token_is_word(outline, token))
             read_word(f, token);
         else
             read_operator(&HF_LAST(&f->levels), hf_token_text(outline, token));
@@ -184,7 +184,7 @@ static void find_declarations(finder *f)
 static bool is_use(const hf_outline *outline, uint32_t token)
 {
     hf_text before = hf_token_text(outline, token - 1);
-    if (!is_word(outline, token) || hf_is_listed(before, " . break continue "))
+    if (!hf_token_is_word(outline, token) || hf_is_listed(before, " . break continue "))
         return false;
     bool starts_item = hf_is_listed(before, " { } , ; static ");
     if (starts_item &&
@@ -249,4 +249,43 @@ const hf_binding *hf_binding_in(const hf_bindings *bindings, uint32_t scope, hf_
     uint32_t found =
         word == HF_NONE ? HF_NONE : hf_map_index(&bindings->by_name, hf_pair(scope, word));
     return found == HF_NONE ? NULL : &bindings->all.items[found];
+}
+
+const hf_binding *hf_binding_seen_from(const hf_bindings *bindings, uint32_t scope, hf_text name)
+{
+    uint32_t word = hf_strings_find(&bindings->names, name);
+    for (int depth = 0; word != HF_NONE && scope != HF_NONE && depth < HF_DEEPEST_SCOPE; depth++) {
+        uint32_t found = hf_map_index(&bindings->by_name, hf_pair(scope, word));
+        if (found != HF_NONE)
+            return &bindings->all.items[found];
+        scope = bindings->scopes.items[scope].parent;
+    }
+    return NULL;
+}
+
+uint32_t hf_scope_outside(const hf_bindings *bindings, const hf_outline *outline, uint32_t token)
+{
+    uint32_t scope = bindings->scope_of[token];
+    uint32_t block = hf_block_of(outline, token);
+    bool starts_function = block != 0 && outline->blocks.items[block].start == token &&
+                           outline->blocks.items[block].class_body == HF_NONE;
+    return starts_function ? bindings->scopes.items[scope].parent : scope;
+}
+
+bool hf_is_class_scope(const hf_bindings *bindings, const hf_outline *outline, uint32_t scope)
+{
+    return scope != 0 && hf_token_is(outline, bindings->scopes.items[scope].start, "class");
+}
+
+uint32_t hf_end_of_scope_head(const hf_bindings *bindings, const hf_outline *outline,
+                              uint32_t scope)
+{
+    uint32_t start = bindings->scopes.items[scope].start;
+    return hf_token_is(outline, start, "(") ? hf_partner(outline, start) : start;
+}
+
+uint32_t hf_declaring_keyword(const hf_outline *outline, uint32_t name)
+{
+    return hf_token_is_keyword(outline, name - 1, " const let var function class ") ? name - 1
+                                                                                    : HF_NONE;
 }

@@ -1,4 +1,4 @@
-#include "js/outline.h"
+#include "js/tokens.h"
 
 enum { LONGEST_CLASS_HEAD = 64 };
 
@@ -206,4 +206,24 @@ uint32_t hf_function_keyword(const hf_outline *outline, uint32_t parameters)
              !hf_token_is(outline, token, "function");
     token -= hf_token_is(outline, token, "*");
     return hf_token_is(outline, token, "function") ? token : HF_NONE;
+}
+
+bool hf_has_function_at(const hf_outline *outline, hf_position position)
+{
+    if (hf_function_at(outline, position) != HF_NONE)
+        return true;
+    uint32_t token = hf_token_near(outline, position);
+    return hf_token_is(outline, token, "(") &&
+           outline->tokens.items[token].offset == hf_code_offset(&outline->code, position) &&
+           hf_token_is(outline, hf_token_after(outline, token), ":");
+}
+
+bool hf_is_stray_position(const hf_outline *outline, hf_position position)
+{
+    uint32_t token = hf_token_near(outline, position);
+    if (!hf_token_is_word(outline, token))
+        return token == HF_NONE;
+    hf_token word = outline->tokens.items[token];
+    uint32_t offset = hf_code_offset(&outline->code, position);
+    return offset > word.offset && offset < word.offset + word.length;
 }

@@ -1,6 +1,6 @@
 /*
- * The tokens of a generated script, and where its functions and classes are. That takes no parser:
- * brackets and a few keywords tell.
+ * The tokens of a script, and where its functions and classes are. That takes no parser: brackets
+ * and a few keywords tell. Outside js/, a token's number only stands for a place in the text.
  */
 #ifndef HF_JS_OUTLINE_H
 #define HF_JS_OUTLINE_H
@@ -41,9 +41,6 @@ typedef struct {
 bool hf_outline_read(hf_outline *out, hf_text script);
 void hf_outline_clear(hf_outline *outline);
 
-/* Fills in the tokens, apart from their blocks. */
-bool hf_outline_tokenize(hf_outline *outline);
-
 /* The last token that starts at or before the position; HF_NONE if the text has no such place. */
 uint32_t hf_token_near(const hf_outline *outline, hf_position position);
 
@@ -53,15 +50,24 @@ uint32_t hf_block_at(const hf_outline *outline, hf_position position);
 /* The same, or else the class whose fields V8 makes a function of, and places at one of them. */
 uint32_t hf_function_at(const hf_outline *outline, hf_position position);
 
-/* The `function` before a parameter list, or HF_NONE. */
-uint32_t hf_function_keyword(const hf_outline *outline, uint32_t parameters);
+/* The same as a test, which also knows a function that has TypeScript's return type. */
+bool hf_has_function_at(const hf_outline *outline, hf_position position);
+
+/* Whether the position is in the middle of a word, or not in the text at all. */
+bool hf_is_stray_position(const hf_outline *outline, hf_position position);
 
 static inline hf_position hf_token_position(const hf_outline *outline, uint32_t token)
 {
     return hf_code_position(&outline->code, outline->tokens.items[token].offset);
 }
 
-/* These take any number, so that a caller can look past either end. */
+/* The innermost function or class that the token is in, or 0 for the script. */
+static inline uint32_t hf_block_of(const hf_outline *outline, uint32_t token)
+{
+    return outline->tokens.items[token].block;
+}
+
+/* Empty for a number that is no token. */
 static inline hf_text hf_token_text(const hf_outline *outline, uint32_t token)
 {
     if (token >= outline->tokens.count)
@@ -69,32 +75,6 @@ static inline hf_text hf_token_text(const hf_outline *outline, uint32_t token)
     return (hf_text){outline->code.units + outline->tokens.items[token].offset,
                      outline->tokens.items[token].length};
 }
-
-static inline bool hf_token_is(const hf_outline *outline, uint32_t token, const char *text)
-{
-    return hf_text_is(hf_token_text(outline, token), text);
-}
-
-static inline bool hf_token_has_type(const hf_outline *outline, uint32_t token, hf_token_type type)
-{
-    return token < outline->tokens.count && outline->tokens.items[token].type == type;
-}
-
-/* The next token, past all that is in the brackets if it opens a pair. */
-static inline uint32_t hf_token_after(const hf_outline *outline, uint32_t token)
-{
-    bool opens = hf_token_has_type(outline, token, HF_TOKEN_OPEN);
-    return (opens ? outline->tokens.items[token].partner : token) + 1;
-}
-
-/* Whether a line break before the token stands for a semicolon. */
-bool hf_starts_statement(const hf_outline *outline, uint32_t token);
-
-/* Whether it is one of the words in a list like " if for ", and not a property of that name. */
-bool hf_token_is_keyword(const hf_outline *outline, uint32_t token, const char *keywords);
-
-/* Whether a division could follow it, as against a regular expression. */
-bool hf_token_ends_value(const hf_outline *outline, uint32_t token);
 
 /* Whether a word is in a list like " if for ". */
 bool hf_is_listed(hf_text word, const char *list);

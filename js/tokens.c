@@ -1,5 +1,5 @@
 /* Splits JavaScript into tokens, and pairs its brackets. */
-#include "js/outline.h"
+#include "js/tokens.h"
 
 typedef struct {
     hf_outline *outline;

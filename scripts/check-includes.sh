@@ -26,6 +26,10 @@ while read -r file header; do
     echo "$file includes $header, but $from/ may not include $to/" >&2
     status=1
   fi
+  if [[ $header == js/tokens.h && $from != js ]]; then
+    echo "$file includes $header, but only js/ reads JavaScript token by token" >&2
+    status=1
+  fi
   # A folder's own files serve its subfolders and tie them together, so only those are compared.
   [[ $file != */*/* || $header != */*/* ]] || uses+="${file%/*} ${header%/*}"$'\n'
 done < <(git grep --untracked -E '^#include ".*/.*"' -- "${!may_include[@]}" |

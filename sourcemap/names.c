@@ -3,42 +3,10 @@
  * class's, or what it is assigned to. Each word of V8's name is looked for there, and replaced
  * by what the map calls that very token. A word that is not found stays.
  */
+#include "js/functions.h"
 #include "sourcemap/script.h"
 
-enum { LONGEST_TARGET = 16, LONGEST_NAME = 256 };
-
-typedef struct {
-    uint32_t start, end;
-} token_range;
-
-/* The start of `a.b.c =` or `a:` before a token, or that token. */
-static uint32_t start_of_target(const hf_outline *outline, uint32_t token)
-{
-    uint32_t start = token;
-    bool is_joined = hf_token_is(outline, start - 1, ":");
-    for (; token - start < LONGEST_TARGET; start -= 2, is_joined = false) {
-        is_joined |= hf_token_is(outline, start - 1, "=") ||
-                     (start < token && hf_token_is(outline, start - 1, "."));
-        if (!is_joined || !hf_token_has_type(outline, start - 2, HF_TOKEN_WORD))
-            break;
-    }
-    return start;
-}
-
-static token_range naming_tokens(const hf_outline *outline, hf_block block)
-{
-    hf_block around = outline->blocks.items[block.parent];
-    if (around.class_body != HF_NONE && hf_token_is(outline, block.start - 1, "constructor"))
-        block = around;
-    if (block.class_body != HF_NONE)
-        return (token_range){start_of_target(outline, block.start), block.start + 2};
-    uint32_t head = hf_function_keyword(outline, block.start);
-    if (head != HF_NONE)
-        head -= hf_token_is(outline, head - 1, "async");
-    else if (hf_token_has_type(outline, block.start - 1, HF_TOKEN_WORD))
-        return (token_range){block.start - 1, block.start}; /* a method */
-    return (token_range){start_of_target(outline, HF_MIN(head, block.start)), block.start};
-}
+enum { MOST_WORDS = 16, LONGEST_NAME = 256 };
 
 static hf_text original_of_token(const hf_mapped_script *script, uint32_t token)
 {
@@ -55,7 +23,7 @@ static bool is_inner_alias(hf_text inner, hf_text outer)
            (inner.length == outer.length || hf_is_digit(inner.data[outer.length]));
 }
 
-static hf_text original_of_word(const hf_mapped_script *script, token_range *range, hf_text word)
+static hf_text original_of_word(const hf_mapped_script *script, hf_token_range *range, hf_text word)
 {
     const hf_outline *outline = &script->outline;
     for (uint32_t token = range->end; token-- > range->start;) {
@@ -63,23 +31,20 @@ static hf_text original_of_word(const hf_mapped_script *script, token_range *ran
             continue;
         range->end = token;
         hf_text name = original_of_token(script, token);
-        bool is_assigned_class =
-            hf_token_is(outline, token - 1, "class") && token >= range->start + 3;
-        hf_text outer = is_assigned_class ? original_of_token(script, token - 3) : name;
+        uint32_t variable = hf_variable_of_class(outline, *range, token);
+        hf_text outer = variable == HF_NONE ? name : original_of_token(script, variable);
         return is_inner_alias(name, outer) ? outer : name;
     }
     return word;
 }
 
 /* A minifier drops the name of a function expression that does not call itself. */
-static hf_text dropped_name(hf_mapped_script *script, hf_block block)
+static hf_text dropped_name(hf_mapped_script *script, uint32_t block)
 {
     const hf_outline *outline = &script->outline;
-    uint32_t keyword =
-        block.class_body == HF_NONE ? hf_function_keyword(outline, block.start) : HF_NONE;
+    uint32_t keyword = hf_function_head(outline, block);
     if (keyword == HF_NONE)
         return (hf_text){0};
-    keyword -= hf_token_is(outline, keyword - 1, "async");
     const hf_mapping *mapping = hf_mapping_at(&script->map, hf_token_position(outline, keyword));
     hf_text text = hf_text_take(hf_original_text(script, mapping), LONGEST_NAME);
     (void)hf_text_consume(&text, "async ");
@@ -94,12 +59,12 @@ static hf_text dropped_name(hf_mapped_script *script, hf_block block)
 }
 
 /* The last word is the nearest, so the words are matched from the right. */
-static void write_words(hf_sink *out, const hf_mapped_script *script, token_range range,
+static void write_words(hf_sink *out, const hf_mapped_script *script, hf_token_range range,
                         hf_text name)
 {
-    hf_text originals[LONGEST_TARGET];
+    hf_text originals[MOST_WORDS];
     size_t count = 0;
-    for (size_t end = name.length; end && count < LONGEST_TARGET; count++) {
+    for (size_t end = name.length; end && count < MOST_WORDS; count++) {
         size_t start = end;
         while (start && name.data[start - 1] != '.')
             start--;
@@ -128,9 +93,9 @@ void hf_write_original_name(hf_sink *out, hf_mapped_script *script, hf_position 
     if (!outline->blocks.count)
         found = hf_name_by_spacing(script, position, name);
     else if (block != HF_NONE)
-        found = dropped_name(script, outline->blocks.items[block]);
+        found = dropped_name(script, block);
     if (found.length || block == HF_NONE || hf_text_ends(name, "."))
         hf_sink_write(out, found.length ? found : name);
     else
-        write_words(out, script, naming_tokens(outline, outline->blocks.items[block]), name);
+        write_words(out, script, hf_naming_words(outline, block), name);
 }

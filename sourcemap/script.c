@@ -1,5 +1,6 @@
 #include "sourcemap/script.h"
 
+#include "js/functions.h"
 #include "sourcemap/files.h"
 #include "sourcemap/paths.h"
 
@@ -58,13 +59,7 @@ static bool map_fits_text(const hf_mapped_script *script)
         if (hf_position_key(all[i].generated) - hf_position_key(all[i - 1].generated) <= 1)
             continue; /* some tools map every character */
         tried++;
-        uint32_t token = hf_token_near(outline, all[i].generated);
-        if (hf_token_has_type(outline, token, HF_TOKEN_WORD)) {
-            hf_token word = outline->tokens.items[token];
-            uint32_t offset = hf_code_offset(&outline->code, all[i].generated);
-            strays += offset > word.offset && offset < word.offset + word.length;
-        }
-        strays += token == HF_NONE;
+        strays += hf_is_stray_position(outline, all[i].generated);
     }
     return strays * 10 <= tried;
 }
@@ -101,15 +96,13 @@ bool hf_script_fits(const hf_mapped_script *script, const hf_positions *function
  */
 static const hf_mapping *mapping_of_function(const hf_mapped_script *script, hf_position position)
 {
-    enum { HEAD_TOKENS = 4 }; /* async function * name */
     const hf_outline *outline = &script->outline;
     const hf_mapping *before = hf_mapping_covering(&script->map, position);
     uint32_t number = hf_block_at(outline, position);
     if (number == HF_NONE)
         return before;
-    hf_block block = outline->blocks.items[number];
-    hf_position head = hf_token_position(outline, block.start - HF_MIN(block.start, HEAD_TOKENS));
-    if (before && hf_position_key(before->generated) >= hf_position_key(head))
+    hf_block_extent extent = hf_extent_of_block(outline, number);
+    if (before && hf_position_key(before->generated) >= hf_position_key(extent.earliest))
         return before;
     size_t next = hf_mappings_up_to(&script->map, position);
     const hf_mapping *after =
@@ -117,8 +110,8 @@ static const hf_mapping *mapping_of_function(const hf_mapped_script *script, hf_
     bool line_has_more = after && after->generated.line == position.line;
     if (before && !line_has_more && before->generated.column == 0)
         return before; /* a map of whole lines */
-    hf_position end = hf_token_position(outline, block.end - 1);
-    return after && hf_position_key(after->generated) <= hf_position_key(end) ? after : NULL;
+    return after && hf_position_key(after->generated) <= hf_position_key(extent.last) ? after
+                                                                                      : NULL;
 }
 
 hf_original hf_function_origin(const hf_mapped_script *script, hf_position position)

@@ -3,6 +3,7 @@
  * is one of the script's scopes around those functions: one that declares and shares all its
  * variables.
  */
+#include "js/modules.h"
 #include "sourcemap/script.h"
 
 enum { LONGEST_LINE = 256, LONGEST_MINIFIED = 3 };
@@ -50,9 +51,10 @@ static const hf_mapping *mapping_of_declaration(const hf_mapped_script *script, 
 {
     const hf_outline *outline = &script->outline;
     const hf_mapping *own = hf_mapping_at(&script->map, hf_token_position(outline, token));
-    return own || !hf_token_is_keyword(outline, token - 1, " const let var function class ")
+    uint32_t keyword = hf_declaring_keyword(outline, token);
+    return own || keyword == HF_NONE
                ? own
-               : hf_mapping_at(&script->map, hf_token_position(outline, token - 1));
+               : hf_mapping_at(&script->map, hf_token_position(outline, keyword));
 }
 
 /* Some tools give no names, and Rollup's are those that it numbered, such as `cache$1`. */
@@ -107,7 +109,7 @@ static bool describe_hoisted(hf_variable *variable, hf_mapped_script *script, hf
 
 bool hf_find_hoisted_origin(hf_original *out, hf_mapped_script *script, uint32_t token)
 {
-    if (!hf_token_has_type(&script->outline, token, HF_TOKEN_WORD) || !is_generated(script, token))
+    if (!is_generated(script, token))
         return false;
     const hf_bindings *bindings = bindings_of(script);
     uint32_t scope = bindings->scopes.items[bindings->scope_of[token]].outermost;
@@ -163,12 +165,8 @@ static bool could_own(const hf_bindings *bindings, uint32_t scope, const hf_vari
 static uint32_t scope_around(const hf_mapped_script *script, hf_position position)
 {
     uint32_t token = hf_token_near(&script->outline, position);
-    if (token == HF_NONE)
-        return HF_NONE;
-    uint32_t scope = script->bindings.scope_of[token];
-    bool is_own = hf_block_at(&script->outline, position) != HF_NONE &&
-                  !hf_token_is(&script->outline, token, "class");
-    return is_own ? script->bindings.scopes.items[scope].parent : scope;
+    return token == HF_NONE ? HF_NONE
+                            : hf_scope_outside(&script->bindings, &script->outline, token);
 }
 
 typedef struct {
@@ -204,7 +202,7 @@ static void find_candidates(candidates *out, const hf_mapped_script *script,
     /* Parameters with default values have a context apart from their function's variables. */
     if (at != HF_NONE && !clues.is_functions && scopes[at].outermost == at && at != 0 &&
         out->count < HF_DEEPEST_SCOPE && could_own(&script->bindings, at, variables, count) &&
-        !hf_token_is(&script->outline, scopes[at].start, "class"))
+        !hf_is_class_scope(&script->bindings, &script->outline, at))
         out->scopes[out->count++] = at;
     else if (clues.is_outer_certain && at == clues.outer && out->count &&
              out->scopes[out->count - 1] == outermost_sharing &&
@@ -245,9 +243,7 @@ static bool is_wrapper(const hf_mapped_script *script, uint32_t scope)
     enum { LONGEST_HEAD = 8 };
     const hf_outline *outline = &script->outline;
     const hf_mapping *all = script->map.mappings.items;
-    uint32_t head = script->bindings.scopes.items[scope].start;
-    if (hf_token_is(outline, head, "(")) /* the parameters are a part of it */
-        head = outline->tokens.items[head].partner;
+    uint32_t head = hf_end_of_scope_head(&script->bindings, outline, scope);
     size_t next = hf_mappings_up_to(&script->map, hf_token_position(outline, head));
     size_t before = next;
     while (before && next - before < LONGEST_HEAD && is_start_of_source(all[before - 1]))
@@ -264,32 +260,17 @@ bool hf_is_top_level(const hf_mapped_script *script, uint32_t scope)
     return scope == 0;
 }
 
-static void add_exports(hf_variables *out, hf_mapped_script *script, uint32_t brace)
-{
-    const hf_outline *outline = &script->outline;
-    uint32_t end = outline->tokens.items[brace].partner;
-    if (hf_token_is(outline, end + 1, "from"))
-        return;
-    for (uint32_t local = brace + 1; local < end; local += 2) {
-        hf_variable variable = describe(script, 0, hf_token_text(outline, local));
-        if (!variable.original.length)
-            variable.original = variable.name;
-        local += hf_token_is(outline, local + 1, "as") ? 2 : 0;
-        variable.name = hf_token_text(outline, local);
-        HF_PUSH(out, variable);
-    }
-}
-
 hf_variables hf_restore_exports(hf_mapped_script *script)
 {
-    const hf_outline *outline = &script->outline;
     hf_variables found = {0};
-    for (uint32_t token = 0; token < outline->tokens.count; token++) {
-        if (hf_token_has_type(outline, token, HF_TOKEN_OPEN))
-            token = outline->tokens.items[token].partner;
-        else if (hf_token_is(outline, token, "export") && hf_token_is(outline, token + 1, "{") &&
-                 bindings_of(script))
-            add_exports(&found, script, token + 1);
+    hf_js_exports exports = hf_list_exports(&script->outline);
+    for (size_t i = 0; i < exports.count && bindings_of(script); i++) {
+        hf_variable variable = describe(script, 0, exports.items[i].variable);
+        if (!variable.original.length)
+            variable.original = variable.name;
+        variable.name = exports.items[i].name;
+        HF_PUSH(&found, variable);
     }
+    hf_free(exports.items);
     return found;
 }

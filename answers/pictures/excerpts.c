@@ -87,7 +87,7 @@ static int by_importance(const void *context, uint32_t i, uint32_t j)
     return order ? order : HF_ORDER(b->share, a->share);
 }
 
-static hf_indexes choose_lines(uint32_t *marked, const hf_source_file *source, const wish *wanted)
+static hf_indexes choose_lines(uint32_t *marked, hf_source_file *source, const wish *wanted)
 {
     *marked = wanted->line;
     if (wanted->type == WISH_CITED_LINE)
@@ -101,8 +101,7 @@ static hf_indexes choose_lines(uint32_t *marked, const hf_source_file *source, c
 }
 
 /* Returns about how many bytes it adds to the page. */
-static size_t add_excerpt(hf_table *table, hf_text path, const hf_source_file *source,
-                          const wish *wanted)
+static size_t add_excerpt(hf_table *table, hf_text path, hf_source_file *source, const wish *wanted)
 {
     static const hf_column columns[] = {{"number", NULL, HF_COLUMN_COUNT},
                                         {"text", NULL, HF_COLUMN_TEXT}};

@@ -1,8 +1,9 @@
 #include "answers/pictures/source_lines.h"
 
 #include "base/path.h"
+#include "base/sink.h"
 #include "base/source.h"
-#include "sourcemap/syntax.h"
+#include "js/functions.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -63,6 +64,7 @@ hf_source_file hf_source_file_read(const char *path)
 void hf_source_file_clear(hf_source_file *file)
 {
     hf_strings_clear(&file->lines);
+    hf_js_index_clear(&file->index);
     hf_outline_clear(&file->outline);
     *file = (hf_source_file){0};
 }
@@ -83,25 +85,6 @@ static uint32_t line_of(const hf_outline *outline, uint32_t token)
     return hf_token_position(outline, token).line + 1;
 }
 
-/* The only function or class that starts on the line, with those inside it; else HF_NONE. */
-static uint32_t block_on_line(const hf_outline *outline, uint32_t line)
-{
-    uint32_t found = HF_NONE;
-    if (line >= outline->code.line_starts.count)
-        return HF_NONE;
-    const uint32_t *starts = outline->code.line_starts.items;
-    for (uint32_t i = 1; i < outline->blocks.count; i++) {
-        hf_block block = outline->blocks.items[i];
-        uint32_t offset = outline->tokens.items[block.start].offset;
-        if (offset < starts[line - 1] || offset >= starts[line])
-            continue;
-        if (found != HF_NONE && block.start >= outline->blocks.items[found].end)
-            return HF_NONE;
-        found = found == HF_NONE ? i : found;
-    }
-    return found;
-}
-
 /* Adds the token's line if it comes after the others. */
 static void add_line_of(hf_indexes *lines, const hf_outline *outline, uint32_t token)
 {
@@ -112,47 +95,49 @@ static void add_line_of(hf_indexes *lines, const hf_outline *outline, uint32_t t
 hf_indexes hf_lines_of_block(const hf_source_file *file, uint32_t line, const hf_strings *names)
 {
     const hf_outline *outline = &file->outline;
-    uint32_t number = block_on_line(outline, line);
+    uint32_t number = hf_block_on_line(outline, line - 1);
     if (number == HF_NONE)
         return hf_lines_around(file, line, 3, 6);
-    hf_block block = outline->blocks.items[number];
-    uint32_t length = line_of(outline, block.end - 1) - line;
+    uint32_t length = hf_extent_of_block(outline, number).last.line + 1 - line;
     if (length <= MOST_BLOCK_LINES)
         return hf_lines_around(file, line, 1, length);
 
     hf_indexes lines = hf_lines_around(file, line, 1, HEAD_LINES);
     size_t head_count = lines.count;
-    for (uint32_t at = block.start; at < block.end && lines.count < MOST_BLOCK_LINES; at++)
-        if (hf_token_has_type(outline, at, HF_TOKEN_WORD) &&
-            (hf_strings_find(names, hf_token_text(outline, at)) != HF_NONE ||
-             hf_token_is(outline, at, "new")))
-            add_line_of(&lines, outline, at);
+    hf_indexes words = {0};
+    hf_find_telling_words(&words, outline, number, names);
+    for (size_t i = 0; i < words.count && lines.count < MOST_BLOCK_LINES; i++)
+        add_line_of(&lines, outline, words.items[i]);
+    hf_free(words.items);
     if (lines.count > head_count)
         return lines;
     hf_free(lines.items);
     return hf_lines_around(file, line, 1, MOST_BLOCK_LINES);
 }
 
-hf_indexes hf_lines_of_variable(uint32_t *declared, const hf_source_file *file,
+hf_indexes hf_lines_of_variable(uint32_t *declared, hf_source_file *file,
                                 hf_variable_query variable)
 {
     const hf_outline *outline = &file->outline;
-    hf_syntax code = {outline, NULL};
     hf_indexes lines = {0};
-    uint32_t number = variable.block_line ? block_on_line(outline, variable.block_line) : 0;
+    uint32_t number = variable.block_line ? hf_block_on_line(outline, variable.block_line - 1) : 0;
     if (number == HF_NONE || !outline->tokens.count)
         return lines;
-    hf_block block = outline->blocks.items[number];
-    uint32_t from = variable.is_captured || !number ? block.start : block.end - 1;
-    uint32_t token = hf_find_variable(code, from, variable.name);
-    if (token == HF_NONE || outline->tokens.items[token].block > number)
+    if (!file->index.outline)
+        file->index = hf_js_index_of(outline);
+    const hf_bindings *bindings = &file->index.bindings;
+    uint32_t start = outline->blocks.items[number].start;
+    uint32_t scope = variable.is_captured ? hf_scope_outside(bindings, outline, start)
+                                          : bindings->scope_of[start];
+    const hf_binding *binding = hf_binding_seen_from(bindings, number ? scope : 0, variable.name);
+    if (!binding)
         return lines;
-    *declared = line_of(outline, token);
+    *declared = line_of(outline, binding->token);
     HF_PUSH(&lines, *declared);
-    uint32_t end = outline->blocks.items[outline->tokens.items[token].block].end;
-    for (uint32_t at = token + 1; at < end && lines.count <= MOST_USES; at++)
-        if (hf_text_equal(hf_token_text(outline, at), variable.name) &&
-            !hf_token_is(outline, at - 1, "."))
-            add_line_of(&lines, outline, at);
+    hf_indexes uses = {0};
+    hf_find_references(&uses, &file->index, binding->token);
+    for (size_t i = 0; i < uses.count && lines.count <= MOST_USES; i++)
+        add_line_of(&lines, outline, uses.items[i]);
+    hf_free(uses.items);
     return lines;
 }

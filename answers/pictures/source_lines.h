@@ -3,7 +3,7 @@
 #define HF_ANSWERS_PICTURES_SOURCE_LINES_H
 
 #include "base/strings.h"
-#include "js/outline.h"
+#include "js/index.h"
 
 enum { HF_MAX_SOURCE_BYTES = 32 << 20 };
 
@@ -11,6 +11,7 @@ enum { HF_MAX_SOURCE_BYTES = 32 << 20 };
 typedef struct {
     hf_strings lines;
     hf_outline outline; /* empty unless it reads as JavaScript */
+    hf_js_index index;  /* made when first needed; the file must then stay where it is */
     bool is_too_large;
 } hf_source_file;
 
@@ -33,7 +34,7 @@ typedef struct {
 } hf_variable_query;
 
 /* A variable's declaration, whose line goes to *declared, and its first uses; or no lines. */
-hf_indexes hf_lines_of_variable(uint32_t *declared, const hf_source_file *file,
+hf_indexes hf_lines_of_variable(uint32_t *declared, hf_source_file *file,
                                 hf_variable_query variable);
 
 #endif

@@ -1,6 +1,6 @@
 #include "heapsnap/source/mentions.h"
 
-#include "js/outline.h"
+#include "js/fields.h"
 #include "sourcemap/files.h"
 
 /* Empty if the file cannot be read. The caller clears the result. */
@@ -24,37 +24,22 @@ static uint32_t only_line(const hf_outline *outline, hf_indexes tokens)
     return line;
 }
 
-static bool is_set(const hf_outline *outline, uint32_t name)
-{
-    if (hf_token_is(outline, name - 1, "."))
-        return hf_token_is(outline, name + 1, "=");
-    return hf_token_is(outline, name + 1, ":") &&
-           (hf_token_is(outline, name - 1, "{") || hf_token_is(outline, name - 1, ","));
-}
-
-/* The value may be `name`, `function name` or `async function name`. */
-static bool is_set_to(const hf_outline *outline, uint32_t name, hf_text value)
-{
-    uint32_t token = name + 2;
-    while (hf_is_listed(hf_token_text(outline, token), " async function "))
-        token++;
-    return hf_text_equal(hf_token_text(outline, token), value);
-}
-
 uint32_t hf_line_that_sets(hf_text path, hf_text property, hf_text value)
 {
     hf_outline outline = read_outline(path);
     hf_indexes all = {0};
     hf_indexes fitting = {0};
-    for (uint32_t token = 0; token < outline.tokens.count; token++) {
-        if (!hf_text_equal(hf_token_text(&outline, token), property) || !is_set(&outline, token))
+    hf_js_index index = hf_js_index_of(&outline);
+    HF_FOR_MENTIONS (token, &index, property) {
+        if (!hf_sets_property(&outline, token))
             continue;
         HF_PUSH(&all, token);
-        if (is_set_to(&outline, token, value))
+        if (hf_text_equal(hf_name_of_set_value(&outline, token), value))
             HF_PUSH(&fitting, token);
     }
     uint32_t any_line = only_line(&outline, all);
     uint32_t fitting_line = only_line(&outline, fitting);
+    hf_js_index_clear(&index);
     hf_outline_clear(&outline);
     return any_line ? any_line : fitting_line;
 }
@@ -63,12 +48,12 @@ uint32_t hf_line_that_calls(hf_text path, const char *callees)
 {
     hf_outline outline = read_outline(path);
     hf_indexes calls = {0};
-    for (uint32_t token = 0; token < outline.tokens.count; token++)
-        if (hf_token_has_type(&outline, token, HF_TOKEN_WORD) &&
-            hf_token_is(&outline, token + 1, "(") &&
-            hf_is_listed(hf_token_text(&outline, token), callees))
-            HF_PUSH(&calls, token);
+    hf_js_index index = hf_js_index_of(&outline);
+    for (size_t i = 0; i < index.calls.count; i++)
+        if (hf_is_listed(hf_token_text(&outline, index.calls.items[i].callee), callees))
+            HF_PUSH(&calls, index.calls.items[i].callee);
     uint32_t line = only_line(&outline, calls);
+    hf_js_index_clear(&index);
     hf_outline_clear(&outline);
     return line;
 }

@@ -13,6 +13,7 @@ typedef struct {
     text_state state;
     hf_outline outline;       /* without a map */
     hf_mapped_script *mapped; /* with one */
+    hf_js_index index;        /* empty until it is needed */
 } ran_script;
 
 struct hf_sources {
@@ -69,6 +70,7 @@ void hf_sources_free(hf_sources *sources)
         return;
     for (size_t i = 0; i < sources->scripts.count; i++) {
         hf_free(sources->scripts.items[i].locations.items);
+        hf_js_index_clear(&sources->scripts.items[i].index);
         hf_outline_clear(&sources->scripts.items[i].outline);
         hf_mapped_script_free(sources->scripts.items[i].mapped);
     }
@@ -114,6 +116,12 @@ static bool read_file(hf_sources *s, uint32_t script)
 
 bool hf_script_mentions(hf_sources *sources, uint32_t script, hf_text word)
 {
+    const hf_outline *outline = sources->scripts.items[script].state == READ
+                                    ? hf_script_syntax(sources, script).outline
+                                    : NULL;
+    if (outline)
+        return hf_text_find((hf_text){outline->code.units, outline->code.length}, word) !=
+               HF_NOT_FOUND;
     if (sources->scripts.items[script].state != UNREAD || !read_file(sources, script))
         return true;
     return hf_text_find(hf_sink_contents(&sources->text), word) != HF_NOT_FOUND;
@@ -122,17 +130,10 @@ bool hf_script_mentions(hf_sources *sources, uint32_t script, hf_text word)
 /* An edit moves the functions after it, and hardly ever onto other functions' places. */
 static bool has_functions_at(const hf_outline *outline, const hf_positions *functions)
 {
-    for (size_t i = 0; i < functions->count; i++) {
-        hf_position position = functions->items[i];
-        if (hf_position_key(position) == 0 || hf_function_at(outline, position) != HF_NONE)
-            continue;
-        /* The outline does not know a function that has TypeScript's return type. */
-        uint32_t token = hf_token_near(outline, position);
-        if (!hf_token_is(outline, token, "(") ||
-            outline->tokens.items[token].offset != hf_code_offset(&outline->code, position) ||
-            !hf_token_is(outline, outline->tokens.items[token].partner + 1, ":"))
+    for (size_t i = 0; i < functions->count; i++)
+        if (hf_position_key(functions->items[i]) &&
+            !hf_has_function_at(outline, functions->items[i]))
             return false;
-    }
     return true;
 }
 
@@ -177,6 +178,24 @@ hf_syntax hf_script_syntax(hf_sources *sources, uint32_t script)
     if (ran->state != READ)
         return (hf_syntax){0};
     return (hf_syntax){ran->mapped ? &ran->mapped->outline : &ran->outline, ran->mapped};
+}
+
+const hf_js_index *hf_script_index(hf_sources *sources, uint32_t script)
+{
+    const hf_outline *outline = hf_script_syntax(sources, script).outline;
+    if (!outline)
+        return NULL;
+    hf_js_index *index = &sources->scripts.items[script].index;
+    if (!index->outline)
+        *index = hf_js_index_of(outline);
+    return index;
+}
+
+const hf_js_index *hf_index_with_word(hf_sources *sources, uint32_t script, hf_text word)
+{
+    if (!hf_script_mentions(sources, script, word))
+        return NULL;
+    return hf_script_index(sources, script);
 }
 
 uint32_t hf_script_of_node(const hf_sources *sources, uint32_t node)
@@ -236,7 +255,7 @@ static bool is_in_function(hf_sources *sources, hf_spot spot,
     const hf_outline *outline = hf_script_syntax(sources, spot.script).outline;
     if (!outline)
         return false;
-    hf_block block = outline->blocks.items[outline->tokens.items[spot.token].block];
+    hf_block block = outline->blocks.items[hf_block_of(outline, spot.token)];
     if (block.parent == HF_NONE || block.class_body != HF_NONE)
         return false;
     uint64_t start = hf_position_key(hf_token_position(outline, block.start));
@@ -265,7 +284,7 @@ void hf_drop_idle(hf_spots *spots, hf_sources *sources)
 bool hf_spot_is_cold(hf_sources *sources, hf_spot spot)
 {
     const hf_outline *outline = hf_script_syntax(sources, spot.script).outline;
-    return (outline && outline->tokens.items[spot.token].block == 0) ||
+    return (outline && hf_block_of(outline, spot.token) == 0) ||
            is_in_function(sources, spot, has_no_feedback);
 }
 
@@ -351,9 +370,10 @@ uint32_t hf_line_in_opening(hf_sources *sources, uint32_t function, hf_text name
         text = before_last_statement(text);
         (void)hf_outline_read(&outline, text);
     }
-    uint32_t token =
-        outline.tokens.count ? hf_find_variable((hf_syntax){&outline, NULL}, 0, name) : HF_NONE;
-    uint32_t line = token == HF_NONE ? 0 : hf_token_position(&outline, token).line + 1;
+    hf_bindings bindings = outline.tokens.count ? hf_find_bindings(&outline) : (hf_bindings){0};
+    const hf_binding *binding = hf_binding_in(&bindings, 0, name);
+    uint32_t line = binding ? hf_token_position(&outline, binding->token).line + 1 : 0;
+    hf_bindings_clear(&bindings);
     hf_outline_clear(&outline);
     return line;
 }

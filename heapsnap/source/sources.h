@@ -6,6 +6,7 @@
 #define HF_HEAPSNAP_SOURCE_SOURCES_H
 
 #include "heapsnap/heap.h"
+#include "js/index.h"
 #include "sourcemap/syntax.h"
 
 /* Scripts are read when first asked for. The heap must outlive this. */
@@ -29,6 +30,10 @@ bool hf_script_mentions(hf_sources *sources, uint32_t script, hf_text word);
 
 /* Its `outline` is NULL unless the text that ran is at hand. */
 hf_syntax hf_script_syntax(hf_sources *sources, uint32_t script);
+
+/* NULL unless that text is at hand; or, for the second, unless it may have the word. */
+const hf_js_index *hf_script_index(hf_sources *sources, uint32_t script);
+const hf_js_index *hf_index_with_word(hf_sources *sources, uint32_t script, hf_text word);
 
 typedef struct {
     uint32_t script, token;

@@ -23,6 +23,9 @@ void hf_find_computed_imports(hf_spots *out, hf_sources *sources);
 void hf_find_subscriptions(hf_spots *out, hf_sources *sources, uint32_t script, const char *methods,
                            hf_text event);
 
+/* The `event` of such a call, given its `on`; or empty text. */
+hf_text hf_event_of_call(hf_sources *sources, hf_spot callee);
+
 /* These find only calls in functions that may run often, and none where there are many. */
 
 /* `variable(…)`, `variable.a.b(…)` and `new variable(…)`. */

@@ -1,6 +1,10 @@
 #include "heapsnap/source/writers.h"
 
-/* More candidates than this say nothing, and checking each takes a pass over its script. */
+#include "js/fields.h"
+#include "js/functions.h"
+#include "js/modules.h"
+
+/* More writes than this say nothing. */
 enum { MOST_CANDIDATES = 64, LONGEST_PROTOTYPE_CHAIN = 12 };
 
 hf_spot hf_declaration_of(hf_sources *sources, uint32_t closure, hf_text name, bool is_local)
@@ -9,10 +13,10 @@ hf_spot hf_declaration_of(hf_sources *sources, uint32_t closure, hf_text name, b
     if (spot.token == HF_NONE)
         return spot;
     hf_syntax code = hf_script_syntax(sources, spot.script);
-    uint32_t block = code.outline->tokens.items[spot.token].block;
-    if (is_local && block) /* from the end of its body, all of its variables are in sight */
-        spot.token = code.outline->blocks.items[block].end - 2;
-    spot.token = hf_find_variable(code, spot.token, name);
+    const hf_bindings *bindings = &hf_script_index(sources, spot.script)->bindings;
+    uint32_t scope = is_local ? bindings->scope_of[spot.token]
+                              : hf_scope_outside(bindings, code.outline, spot.token);
+    spot.token = hf_find_variable(code, bindings, scope, name);
     return spot;
 }
 
@@ -22,13 +26,14 @@ hf_spot hf_namesake_in_file(hf_sources *sources, hf_spot declaration, hf_text na
         hf_text_equal(hf_line_of_spot(sources, declaration).path, path))
         return declaration;
     hf_syntax code = hf_script_syntax(sources, declaration.script);
-    uint32_t number = code.outline->tokens.items[declaration.token].block;
-    hf_block block = code.outline->blocks.items[number];
-    for (hf_spot at = {declaration.script, block.start}; at.token < block.end; at.token++)
-        if (code.outline->tokens.items[at.token].block == number &&
-            hf_token_spells(code, at.token, name) && hf_token_declares(code.outline, at.token) &&
+    const hf_bindings *bindings = &hf_script_index(sources, declaration.script)->bindings;
+    for (size_t i = 0; i < bindings->all.count; i++) {
+        hf_spot at = {declaration.script, bindings->all.items[i].token};
+        if (hf_block_of(code.outline, at.token) == hf_block_of(code.outline, declaration.token) &&
+            hf_token_spells(code, at.token, name) &&
             hf_text_equal(hf_line_of_spot(sources, at).path, path))
             return at;
+    }
     return HF_NO_SPOT;
 }
 
@@ -38,21 +43,44 @@ hf_spot hf_field_of(hf_sources *sources, uint32_t instance, hf_text name)
     if (spot.token == HF_NONE)
         return spot;
     hf_syntax code = hf_script_syntax(sources, spot.script);
-    uint32_t block = code.outline->tokens.items[spot.token].block;
+    uint32_t block = hf_block_of(code.outline, spot.token);
     spot.token = block ? hf_find_field(code, block, name) : HF_NONE;
     return spot;
 }
 
-static void add_spots(hf_spots *out, uint32_t script, hf_indexes *tokens)
+void hf_holder_uses_clear(hf_holder_uses *uses)
 {
-    for (size_t i = 0; i < tokens->count; i++) {
-        bool is_known = false;
-        for (size_t j = 0; j < out->count; j++)
-            is_known |= out->items[j].script == script && out->items[j].token == tokens->items[i];
-        if (!is_known && out->count < MOST_CANDIDATES)
-            HF_PUSH(out, (hf_spot){script, tokens->items[i]});
-    }
-    tokens->count = 0;
+    hf_free(uses->mentions.items);
+    hf_free(uses->writes.items);
+    *uses = (hf_holder_uses){0};
+}
+
+static void add_write(hf_holder_uses *out, hf_spot write)
+{
+    for (size_t i = 0; i < out->writes.count; i++)
+        if (out->writes.items[i].script == write.script &&
+            out->writes.items[i].token == write.token)
+            return;
+    if (out->writes.count <= MOST_CANDIDATES)
+        HF_PUSH(&out->writes, write);
+}
+
+static void add_mention(hf_holder_uses *out, hf_sources *sources, hf_spot mention,
+                        hf_write_shape shape)
+{
+    HF_PUSH(&out->mentions, mention);
+    hf_indexes writes = {0};
+    hf_find_writes_at(&writes, hf_script_index(sources, mention.script), mention.token, shape);
+    for (size_t i = 0; i < writes.count; i++)
+        add_write(out, (hf_spot){mention.script, writes.items[i]});
+    hf_free(writes.items);
+}
+
+static void keep_telling_writes(hf_holder_uses *uses, hf_sources *sources)
+{
+    if (uses->writes.count > MOST_CANDIDATES)
+        uses->writes.count = 0;
+    hf_drop_idle(&uses->writes, sources);
 }
 
 static bool is_in_package(hf_text path, hf_text package)
@@ -61,85 +89,39 @@ static bool is_in_package(hf_text path, hf_text package)
            hf_text_equal(hf_package_in_path(path), package);
 }
 
-static bool is_bare(const hf_outline *outline, uint32_t token, hf_text name)
+static void add_importers(hf_holder_uses *out, hf_sources *sources, uint32_t exporter, hf_text name,
+                          hf_write_shape shape)
 {
-    return hf_text_equal(hf_token_text(outline, token), name) &&
-           !hf_token_is(outline, token - 1, ".");
-}
-
-/* Whether the word is an import, or a variable that is given a `require`. */
-static bool is_imported(hf_syntax code, uint32_t token)
-{
-    const hf_outline *outline = code.outline;
-    uint32_t declaration =
-        hf_find_variable((hf_syntax){outline, NULL}, token, hf_token_text(outline, token));
-    if (declaration == HF_NONE)
-        return hf_token_has_type(outline, token, HF_TOKEN_WORD) &&
-               !hf_token_is(outline, token, "this") && !hf_token_is(outline, token - 1, ".");
-    uint32_t pattern = hf_bracket_around(outline, declaration);
-    if (!hf_token_is(outline, declaration + 1, "=") && hf_token_is(outline, pattern, "{"))
-        declaration = outline->tokens.items[pattern].partner;
-    return hf_token_is(outline, declaration + 1, "=") &&
-           hf_token_is(outline, declaration + 2, "require");
-}
-
-static void add_importers_writes(hf_spots *out, hf_sources *sources, uint32_t script, hf_text name,
-                                 hf_write_shape shape)
-{
-    hf_syntax code = hf_script_syntax(sources, script);
-    hf_indexes writes = {0};
-    for (uint32_t at = 0; code.outline && at < code.outline->tokens.count; at++) {
-        if (!hf_text_equal(hf_token_text(code.outline, at), name))
+    hf_text package = hf_package_in_path(hf_script_url(sources, exporter));
+    for (uint32_t script = 0; script < hf_script_count(sources); script++) {
+        bool is_near = script != exporter && is_in_package(hf_script_url(sources, script), package);
+        const hf_js_index *index = is_near ? hf_index_with_word(sources, script, name) : NULL;
+        if (!index)
             continue;
-        hf_find_writes_at(&writes, code.outline, at, shape);
-        if (writes.count && is_imported(code, hf_token_is(code.outline, at - 1, ".") ? at - 2 : at))
-            add_spots(out, script, &writes);
-        writes.count = 0;
+        HF_FOR_MENTIONS (at, index, name)
+            if (hf_comes_from_outside(index, at))
+                add_mention(out, sources, (hf_spot){script, at}, shape);
     }
-    hf_free(writes.items);
 }
 
-/* `export const a`, `export { a }`, `exports.a = a` or `module.exports = { a }`. */
-static bool is_export(const hf_outline *outline, uint32_t token)
-{
-    if (hf_token_is(outline, token - 2, "export") || hf_token_is(outline, token - 4, "exports"))
-        return true;
-    if (!hf_is_listed(hf_token_text(outline, token + 1), " , } as "))
-        return false;
-    uint32_t list = hf_bracket_around(outline, token);
-    return hf_token_is(outline, list - 1, "export") || hf_token_is(outline, list - 2, "exports");
-}
-
-void hf_find_variable_writers(hf_spots *out, hf_sources *sources, hf_spot declaration,
+void hf_find_variable_writers(hf_holder_uses *out, hf_sources *sources, hf_spot declaration,
                               hf_write_shape shape)
 {
-    const hf_outline *outline = hf_script_syntax(sources, declaration.script).outline;
-    hf_text name = hf_token_text(outline, declaration.token);
-    hf_block block = outline->blocks.items[outline->tokens.items[declaration.token].block];
-    hf_indexes writes = {0};
+    const hf_js_index *index = hf_script_index(sources, declaration.script);
+    hf_text name = hf_token_text(index->outline, declaration.token);
+    /* A name of one letter is a minifier's, and other files have their own. */
+    bool may_be_shared = hf_block_of(index->outline, declaration.token) == 0 && name.length > 1;
     bool is_exported = false;
-    size_t tried = 0;
-    for (uint32_t at = block.start; at < block.end && tried <= MOST_CANDIDATES; at++) {
-        if (!is_bare(outline, at, name))
-            continue;
-        is_exported |= block.parent == HF_NONE && name.length > 1 && is_export(outline, at);
-        hf_find_writes_at(&writes, outline, at, shape);
-        tried += writes.count > 0;
-        if (writes.count &&
-            hf_find_variable((hf_syntax){outline, NULL}, at, name) == declaration.token)
-            add_spots(out, declaration.script, &writes);
-        writes.count = 0;
+    hf_indexes references = {0};
+    hf_find_references(&references, index, declaration.token);
+    for (size_t i = 0; i < references.count; i++) {
+        is_exported |= may_be_shared && hf_is_export(index->outline, references.items[i]);
+        add_mention(out, sources, (hf_spot){declaration.script, references.items[i]}, shape);
     }
-    hf_free(writes.items);
-    hf_text package = hf_package_in_path(hf_script_url(sources, declaration.script));
-    for (uint32_t script = 0; is_exported && script < hf_script_count(sources); script++)
-        if (script != declaration.script &&
-            is_in_package(hf_script_url(sources, script), package) &&
-            hf_script_mentions(sources, script, name))
-            add_importers_writes(out, sources, script, name, shape);
-    if (tried > MOST_CANDIDATES)
-        out->count = 0;
-    hf_drop_idle(out, sources);
+    hf_free(references.items);
+    if (is_exported)
+        add_importers(out, sources, declaration.script, name, shape);
+    keep_telling_writes(out, sources);
 }
 
 typedef struct {
@@ -147,7 +129,7 @@ typedef struct {
     hf_field_query field;
     hf_write_shape shape;
     hf_map own_blocks; /* by script and block: the owner's methods and classes */
-    hf_spots own, foreign;
+    hf_holder_uses own, foreign;
 } field_search;
 
 static void note_method(field_search *s, uint32_t function)
@@ -164,7 +146,7 @@ static void note_method(field_search *s, uint32_t function)
     if (spot.token == HF_NONE)
         return;
     const hf_outline *outline = hf_script_syntax(s->sources, script).outline;
-    uint32_t block = outline->tokens.items[spot.token].block;
+    uint32_t block = hf_block_of(outline, spot.token);
     uint32_t parent = outline->blocks.items[block].parent;
     if (parent != HF_NONE)
         hf_map_put(
@@ -190,7 +172,7 @@ static void note_methods(field_search *s, const hf_graph *graph)
 
 static bool is_in_own_method(const field_search *s, const hf_outline *outline, hf_spot spot)
 {
-    for (uint32_t block = outline->tokens.items[spot.token].block; block != HF_NONE;
+    for (uint32_t block = hf_block_of(outline, spot.token); block != HF_NONE;
          block = outline->blocks.items[block].parent)
         if (hf_map_has(&s->own_blocks, hf_pair(spot.script, block)))
             return true;
@@ -200,59 +182,28 @@ static bool is_in_own_method(const field_search *s, const hf_outline *outline, h
 /* Whether `this` may be the owner: in its file and in no class, as in `helper.call(this)`. */
 static bool may_be_owners(const field_search *s, const hf_outline *outline, hf_spot spot)
 {
-    for (uint32_t block = outline->tokens.items[spot.token].block; block != HF_NONE;
-         block = outline->blocks.items[block].parent)
-        if (outline->blocks.items[block].class_body != HF_NONE)
-            return false;
-    return spot.script == hf_script_of_node(s->sources, s->field.owner) &&
+    return !hf_is_in_class(outline, spot.token) &&
+           spot.script == hf_script_of_node(s->sources, s->field.owner) &&
            !hf_script_is_bundle(s->sources, spot.script);
 }
 
-/* The last token of `.name`, `[kName]`, or the `name` of `const { name } = this`; else HF_NONE. */
-static uint32_t end_of_mention(const field_search *s, const hf_outline *outline, uint32_t token)
+static void search_script(field_search *s, const hf_js_index *index, uint32_t script)
 {
-    if (s->field.is_symbol)
-        return hf_token_is(outline, token - 1, "[") && hf_token_is(outline, token + 1, "]")
-                   ? token + 1
-                   : HF_NONE;
-    return hf_token_is(outline, token - 1, ".") ? token : HF_NONE;
-}
-
-static bool is_taken_from_this(const hf_outline *outline, uint32_t token)
-{
-    if (!hf_is_listed(hf_token_text(outline, token + 1), " , } "))
-        return false;
-    uint32_t pattern = hf_bracket_around(outline, token);
-    uint32_t end = hf_token_is(outline, pattern, "{") ? outline->tokens.items[pattern].partner : 0;
-    return end && hf_token_is(outline, end + 1, "=") && hf_token_is(outline, end + 2, "this") &&
-           !hf_token_is(outline, end + 3, ".");
-}
-
-static void search_script(field_search *s, uint32_t script)
-{
-    const hf_outline *outline = hf_script_syntax(s->sources, script).outline;
-    hf_indexes writes = {0};
-    for (uint32_t at = 0; outline && at < outline->tokens.count; at++) {
-        if (!hf_text_equal(hf_token_text(outline, at), s->field.name))
-            continue;
+    const hf_outline *outline = index->outline;
+    HF_FOR_MENTIONS (at, index, s->field.name) {
         hf_spot spot = {script, at};
-        uint32_t end = end_of_mention(s, outline, at);
+        hf_field_use use = hf_field_use_at(outline, at, s->field.is_symbol);
         bool is_own = is_in_own_method(s, outline, spot);
-        if (end == HF_NONE) {
-            if (is_own && is_taken_from_this(outline, at))
+        if (use.last == HF_NONE) {
+            if (is_own && hf_is_taken_from_this(outline, at))
                 hf_find_variable_writers(&s->own, s->sources, spot, s->shape);
-            continue;
+        } else if (is_own) {
+            add_mention(&s->own, s->sources, (hf_spot){script, use.last}, s->shape);
+        } else if ((!use.is_of_this || may_be_owners(s, outline, spot)) &&
+                   is_in_package(hf_line_of_spot(s->sources, spot).path, s->field.package)) {
+            add_mention(&s->foreign, s->sources, (hf_spot){script, use.last}, s->shape);
         }
-        hf_find_writes_at(&writes, outline, end, s->shape);
-        if (writes.count && is_own)
-            add_spots(&s->own, script, &writes);
-        else if (writes.count &&
-                 (!hf_token_is(outline, at - 2, "this") || may_be_owners(s, outline, spot)) &&
-                 is_in_package(hf_line_of_spot(s->sources, spot).path, s->field.package))
-            add_spots(&s->foreign, script, &writes);
-        writes.count = 0;
     }
-    hf_free(writes.items);
 }
 
 /* A bundle is the app's by its URL, and has packages' code too. */
@@ -262,45 +213,41 @@ static bool may_have_code_of(hf_sources *sources, uint32_t script, hf_text packa
            hf_script_is_bundle(sources, script);
 }
 
-/* The `kName` of `kName = Symbol('description')` or `kName: Symbol('description')`. */
 static hf_text symbol_variable(hf_sources *sources, hf_field_query field)
 {
-    for (uint32_t script = 0; script < hf_script_count(sources); script++) {
-        if (!may_have_code_of(sources, script, field.package) ||
-            !hf_script_mentions(sources, script, field.name))
-            continue;
-        const hf_outline *outline = hf_script_syntax(sources, script).outline;
-        for (uint32_t at = 0; outline && at < outline->tokens.count; at++) {
-            uint32_t call = at + (hf_token_is(outline, at + 2, "for") ? 3 : 1);
-            if (hf_token_is(outline, at, "Symbol") &&
-                hf_text_equal(hf_string_at(outline, call + 1), field.name))
-                return hf_token_text(outline, at - 2);
-        }
+    hf_text name = {0};
+    for (uint32_t script = 0; script < hf_script_count(sources) && !name.length; script++) {
+        const hf_js_index *index = may_have_code_of(sources, script, field.package)
+                                       ? hf_index_with_word(sources, script, field.name)
+                                       : NULL;
+        if (index)
+            name = hf_symbol_variable(index, field.name);
     }
-    return (hf_text){0};
+    return name;
 }
 
-void hf_find_field_writers(hf_spots *out, hf_sources *sources, const hf_heap *heap,
+void hf_find_field_writers(hf_holder_uses *out, hf_sources *sources, const hf_heap *heap,
                            hf_field_query field, hf_write_shape shape)
 {
+    hf_holder_uses_clear(out);
     if (field.is_symbol)
         field.name = symbol_variable(sources, field);
     if (!field.name.length)
         return;
     field_search s = {.sources = sources, .field = field, .shape = shape};
     note_methods(&s, heap->graph);
-    for (uint32_t script = 0; script < hf_script_count(sources); script++)
-        if ((hf_map_has(&s.own_blocks, hf_pair(script, HF_NONE)) ||
-             may_have_code_of(sources, script, field.package)) &&
-            hf_script_mentions(sources, script, field.name))
-            search_script(&s, script);
+    for (uint32_t script = 0; script < hf_script_count(sources); script++) {
+        bool is_near = hf_map_has(&s.own_blocks, hf_pair(script, HF_NONE)) ||
+                       may_have_code_of(sources, script, field.package);
+        const hf_js_index *index = is_near ? hf_index_with_word(sources, script, field.name) : NULL;
+        if (index)
+            search_script(&s, index, script);
+    }
     /* Another `x.name` may be any class's, so the owner's own methods come first. */
-    hf_drop_idle(&s.own, sources);
-    hf_drop_idle(&s.foreign, sources);
-    const hf_spots *best = s.own.count ? &s.own : &s.foreign;
-    for (size_t i = 0; i < best->count; i++)
-        HF_PUSH(out, best->items[i]);
-    hf_free(s.own.items);
-    hf_free(s.foreign.items);
+    keep_telling_writes(&s.own, sources);
+    keep_telling_writes(&s.foreign, sources);
+    bool is_own = s.own.writes.count || !s.foreign.writes.count;
+    *out = is_own ? s.own : s.foreign;
+    hf_holder_uses_clear(is_own ? &s.foreign : &s.own);
     hf_map_clear(&s.own_blocks);
 }

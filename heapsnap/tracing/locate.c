@@ -1,5 +1,7 @@
 #include "heapsnap/tracing/locate.h"
 
+#include "js/functions.h"
+
 hf_locator hf_locator_new(const hf_catches *catches, const hf_files *files, hf_map_finder *finder)
 {
     size_t count = catches->scripts.count;
@@ -71,8 +73,8 @@ static void write_function(hf_sink *out, hf_mapped_script *script, hf_position p
         hf_sink_write(out, name);
         return;
     }
-    hf_block around = outline->blocks.items[outline->tokens.items[token].block];
-    hf_write_original_name(out, script, hf_token_position(outline, around.start), name);
+    hf_position start = hf_extent_of_block(outline, hf_block_of(outline, token)).start;
+    hf_write_original_name(out, script, start, name);
 }
 
 /* V8 guesses the name of a nameless function, and calls the one in `f(() => {}, { a: 1 })` "f.a".

@@ -22,24 +22,15 @@ static void ask(hf_mapped_script *script, hf_position position, hf_text name, hf
     (void)hf_script_fits(script, &(hf_positions){&position, 1, 1});
 }
 
-/* What a finding asks of the statements around a token. */
+/* What a finding asks by original names. tests/fuzz/js.c has the other questions. */
 static void ask_of_syntax(hf_syntax code, uint32_t token, hf_sink *out)
 {
-    const hf_outline *outline = code.outline;
-    uint32_t block = outline->tokens.items[token].block;
-    hf_indexes found = {0};
-    hf_sink_write(out, hf_string_at(outline, token));
+    uint32_t block = hf_block_of(code.outline, token);
+    const hf_bindings *bindings = &code.mapped->bindings;
     hf_write_enclosing_name(out, code, block);
-    (void)hf_find_variable(code, token, hf_token_text(outline, token));
-    for (hf_write_type type = HF_WRITE_MAP; type <= HF_WRITE_VALUE; type++)
-        hf_find_writes_at(&found, outline, token, (hf_write_shape){type, token % 2});
-    if (block) {
-        (void)hf_find_field(code, block, hf_token_text(outline, token));
-        hf_find_handovers(&found, outline, block, " on ");
-    }
-    for (size_t i = 0; i < found.count; i++)
-        (void)hf_token_position(outline, found.items[i]);
-    hf_free(found.items);
+    if (bindings->scopes.count)
+        (void)hf_find_variable(code, bindings, bindings->scope_of[token], hf_text_of("e"));
+    (void)hf_find_field(code, block, hf_token_text(code.outline, token));
 }
 
 static void ask_everywhere(hf_mapped_script *script, hf_text code, hf_sink *out)

@@ -2,6 +2,7 @@
 #include "heapsnap/hash_table.h"
 #include "heapsnap/leaks/causes/causes.h"
 #include "heapsnap/leaks/merge.h"
+#include "heapsnap/names/names.h"
 
 static bool in_emitter(hf_cause_facts *out, hf_inquiry *q)
 {
@@ -33,7 +34,7 @@ static char *event_of_list(const hf_inquiry *q, uint32_t head)
     char *name = NULL;
     for (size_t i = 0; i < events.count && !name; i++)
         if (events.items[i].value == q->steps[root].node && events.items[i].key != HF_NONE &&
-            hf_is_event_name(hf_node_text(q->graph, events.items[i].key)))
+            hf_is_own_name(q->graph, hf_node_text(q->graph, events.items[i].key)))
             name = hf_text_copy(hf_node_text(q->graph, events.items[i].key));
     hf_free(events.items);
     return name;
@@ -74,9 +75,8 @@ static bool recognize_listeners(hf_cause_facts *out, hf_inquiry *q)
 /* A browser's snapshot does not have the event's name, but `addEventListener('resize', f)` does. */
 static void read_event_name(const hf_inquiry *q, hf_spot call)
 {
-    const hf_outline *outline = hf_script_syntax(q->scene->sources, call.script).outline;
-    hf_text name = hf_string_at(outline, call.token + 2);
-    if (hf_is_event_name(name) && hf_token_is(outline, call.token + 3, ","))
+    hf_text name = hf_event_of_call(q->scene->sources, call);
+    if (hf_is_event_name(name))
         q->out->keeper.subject = hf_text_copy(name);
 }
 

@@ -1,5 +1,7 @@
 /* Which statement adds to a leak's holder. */
 #include "heapsnap/leaks/places/places.h"
+#include "js/calls.h"
+#include "js/functions.h"
 
 enum { MOST_WRITES = 3 };
 
@@ -13,8 +15,8 @@ static hf_write_type write_type_of(const hf_inquiry *q, uint32_t node)
     return frame.kind == HF_KIND_COLLECTION ? HF_WRITE_ARRAY : HF_WRITE_DICTIONARY;
 }
 
-static void find_slot_writers(hf_spots *out, const hf_inquiry *q, uint32_t step,
-                              hf_write_shape shape)
+static void find_slot_uses(hf_holder_uses *out, const hf_inquiry *q, uint32_t step,
+                           hf_write_shape shape)
 {
     hf_slot slot = hf_slot_at(q, step);
     if (slot.type == HF_SLOT_VARIABLE) {
@@ -30,12 +32,22 @@ static void find_slot_writers(hf_spots *out, const hf_inquiry *q, uint32_t step,
                             hf_package_in_path(hf_nearest_file(q, step))};
     field.is_symbol = hf_parse_symbol_key(&field.name, field.name);
     hf_find_field_writers(out, q->scene->sources, q->scene->heap, field, shape);
-    if (out->count || field.package.length)
+    if (out->writes.count || field.package.length)
         return;
     /* A package may keep its table on the global, or on an object that the app gave it. */
     field.package = hf_package_in_path(hf_contents_file(q));
     if (field.package.length)
         hf_find_field_writers(out, q->scene->sources, q->scene->heap, field, shape);
+}
+
+static void find_slot_writers(hf_spots *out, const hf_inquiry *q, uint32_t step,
+                              hf_write_shape shape)
+{
+    hf_holder_uses uses = {0};
+    find_slot_uses(&uses, q, step, shape);
+    for (size_t i = 0; i < uses.writes.count; i++)
+        HF_PUSH(out, uses.writes.items[i]);
+    hf_holder_uses_clear(&uses);
 }
 
 static bool is_new(const hf_inquiry *q, uint32_t step)
@@ -59,7 +71,7 @@ static bool is_in_removal(hf_sources *sources, hf_spot spot)
 {
     hf_syntax code = hf_script_syntax(sources, spot.script);
     hf_sink function = {0};
-    hf_write_enclosing_name(&function, code, code.outline->tokens.items[spot.token].block);
+    hf_write_enclosing_name(&function, code, hf_block_of(code.outline, spot.token));
     bool removes = hf_name_undoes(hf_sink_contents(&function));
     hf_sink_free(&function);
     return removes;
@@ -124,13 +136,13 @@ void hf_find_function_handovers(hf_spots *out, const hf_inquiry *q, uint32_t fun
                        : hf_spot_of_node(q->scene->sources, hf_function_behind(q->graph, function));
     if (spot.token == HF_NONE)
         return;
-    const hf_outline *outline = hf_script_syntax(q->scene->sources, spot.script).outline;
+    const hf_js_index *index = hf_script_index(q->scene->sources, spot.script);
     hf_indexes tokens = {0};
-    uint32_t block = outline->tokens.items[spot.token].block;
+    uint32_t block = hf_block_of(index->outline, spot.token);
     if (block)
-        hf_find_handovers(&tokens, outline, block, callees ? callees : " ");
+        hf_find_handovers(&tokens, index, block);
     for (size_t i = 0; i < tokens.count; i++)
-        if (!callees || hf_is_listed(hf_token_text(outline, tokens.items[i]), callees))
+        if (!callees || hf_is_listed(hf_token_text(index->outline, tokens.items[i]), callees))
             HF_PUSH(out, (hf_spot){spot.script, tokens.items[i]});
     hf_free(tokens.items);
 }

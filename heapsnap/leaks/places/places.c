@@ -1,5 +1,6 @@
 /* Turns what is known of a leak's code into lines to open. */
 #include "heapsnap/leaks/places/places.h"
+#include "js/functions.h"
 
 /* Whether a minifier has moved the line into the function that starts at the spot. */
 static bool is_inlined(const hf_inquiry *q, hf_line line, hf_spot start)
@@ -17,11 +18,9 @@ static hf_place place_in_function(const hf_inquiry *q, hf_line line, hf_spot spo
     hf_sink function = {0};
     if (spot.token != HF_NONE) {
         hf_syntax code = hf_script_syntax(q->scene->sources, spot.script);
-        uint32_t block = code.outline->tokens.items[spot.token].block;
+        uint32_t block = hf_block_of(code.outline, spot.token);
         const hf_block *blocks = code.outline->blocks.items;
-        block = outward ? blocks[block].parent : block;
-        while (block != HF_NONE && hf_block_name(code.outline, block) == HF_NONE)
-            block = blocks[block].parent;
+        block = hf_named_block(code.outline, outward ? blocks[block].parent : block);
         if (block != HF_NONE && !is_inlined(q, line, (hf_spot){spot.script, blocks[block].start}))
             hf_write_enclosing_name(&function, code, block);
     }

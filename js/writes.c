@@ -1,19 +1,6 @@
-/* The statements that make a holder grow. */
-#include "sourcemap/syntax.h"
+#include "js/writes.h"
 
-static uint32_t after_brackets(const hf_outline *outline, uint32_t open)
-{
-    return outline->tokens.items[open].partner + 1;
-}
-
-/* The method's name in `.name(` or `?.name(` at this token, if it is listed; else HF_NONE. */
-static uint32_t method_at(const hf_outline *outline, uint32_t token, const char *methods)
-{
-    token += hf_token_is(outline, token, "?");
-    bool calls = hf_token_is(outline, token, ".") && hf_token_is(outline, token + 2, "(") &&
-                 hf_is_listed(hf_token_text(outline, token + 1), methods);
-    return calls ? token + 1 : HF_NONE;
-}
+#include "js/tokens.h"
 
 /* The token after `=`, `+=`, `??=` or `||=` here; else HF_NONE. */
 static uint32_t assigned_value(const hf_outline *outline, uint32_t token)
@@ -22,12 +9,10 @@ static uint32_t assigned_value(const hf_outline *outline, uint32_t token)
         token += 2;
     else
         token += hf_is_listed(hf_token_text(outline, token), " + ?? ");
-    bool assigns = hf_token_is(outline, token, "=") && !hf_token_is(outline, token + 1, "=");
-    return assigns ? token + 1 : HF_NONE;
+    return hf_token_assigns(outline, token) ? token + 1 : HF_NONE;
 }
 
-/* `null`, `0`, `''`, `[]`, `new Map()` and the like, which start a holder afresh. */
-static bool is_blank(const hf_outline *outline, uint32_t value)
+bool hf_is_blank_value(const hf_outline *outline, uint32_t value)
 {
     while (hf_token_is(outline, value + 1, ".") && hf_token_is(outline, value + 3, "=") &&
            !hf_token_is(outline, value + 4, "="))
@@ -45,7 +30,7 @@ static bool extends_itself(const hf_outline *outline, uint32_t name, uint32_t va
     enum { MOST_TOKENS = 12 };
     for (uint32_t at = value; at < value + MOST_TOKENS && !hf_token_is(outline, at, ";"); at++)
         if (hf_text_equal(hf_token_text(outline, at), hf_token_text(outline, name)))
-            return method_at(outline, at + 1, " concat ") != HF_NONE ||
+            return hf_method_at(outline, at + 1, " concat ") != HF_NONE ||
                    hf_token_is(outline, hf_member_start(outline, at) - 1, "...");
     return false;
 }
@@ -54,7 +39,7 @@ static bool extends_itself(const hf_outline *outline, uint32_t name, uint32_t va
 static uint32_t past_default(const hf_outline *outline, uint32_t end)
 {
     uint32_t value = assigned_value(outline, end);
-    if (value == HF_NONE || !is_blank(outline, value))
+    if (value == HF_NONE || !hf_is_blank_value(outline, value))
         return end;
     uint32_t open = hf_token_is(outline, value, "new") ? value + 2 : value;
     return hf_token_is(outline, open + 2, ")") ? open + 3 : end;
@@ -64,7 +49,7 @@ static uint32_t past_default(const hf_outline *outline, uint32_t end)
 static bool splices_in(const hf_outline *outline, uint32_t method)
 {
     unsigned commas = 0;
-    for (uint32_t at = method + 2; at + 2 < after_brackets(outline, method + 1); at++) {
+    for (uint32_t at = method + 2; at + 2 < hf_token_after(outline, method + 1); at++) {
         commas += hf_token_is(outline, at, ",");
         if (hf_token_has_type(outline, at, HF_TOKEN_OPEN))
             at = outline->tokens.items[at].partner;
@@ -85,40 +70,47 @@ static bool is_lazy_start(const hf_outline *outline, uint32_t name)
            close - open - 2 == name + 1 - start;
 }
 
-/* The token that writes to the expression before `end`, or HF_NONE. */
-static uint32_t write_before(const hf_outline *outline, uint32_t end, hf_write_type type)
+static bool is_declaration(const hf_js_index *index, uint32_t token)
 {
+    const hf_binding *binding = hf_binding_of(index, token);
+    return binding && (binding->token == token || binding->again == token);
+}
+
+uint32_t hf_write_to(const hf_js_index *index, uint32_t last, hf_write_type type)
+{
+    const hf_outline *outline = index->outline;
+    uint32_t end = last + 1;
     static const char *const methods[] = {[HF_WRITE_MAP] = " set getOrInsert getOrInsertComputed ",
                                           [HF_WRITE_SET] = " add ",
                                           [HF_WRITE_ARRAY] = " push unshift splice ",
                                           [HF_WRITE_DICTIONARY] = " ",
                                           [HF_WRITE_VALUE] = " "};
-    uint32_t method = method_at(outline, past_default(outline, end), methods[type]);
+    uint32_t method = hf_method_at(outline, past_default(outline, end), methods[type]);
     if (hf_token_is(outline, method, "splice") && !splices_in(outline, method))
         return HF_NONE;
     if (method != HF_NONE || type == HF_WRITE_MAP || type == HF_WRITE_SET)
         return method;
     if (type != HF_WRITE_VALUE && hf_token_is(outline, end, "[")) {
-        uint32_t value = assigned_value(outline, after_brackets(outline, end));
+        uint32_t value = assigned_value(outline, hf_token_after(outline, end));
         bool empties = hf_is_listed(hf_token_text(outline, value), " null undefined void ");
-        return value == HF_NONE || empties ? HF_NONE : end - 1;
+        return value == HF_NONE || empties ? HF_NONE : last;
     }
     uint32_t value = assigned_value(outline, end);
-    if (value == HF_NONE || is_blank(outline, value) || hf_token_declares(outline, end - 1) ||
-        is_lazy_start(outline, end - 1))
+    if (value == HF_NONE || hf_is_blank_value(outline, value) || is_declaration(index, last) ||
+        is_lazy_start(outline, last))
         return HF_NONE;
-    return type == HF_WRITE_VALUE || extends_itself(outline, end - 1, value) ? end - 1 : HF_NONE;
+    return type == HF_WRITE_VALUE || extends_itself(outline, last, value) ? last : HF_NONE;
 }
 
 /* The token after `depth` of `[k]` or `.get(k)`, or HF_NONE. */
 static uint32_t past_lookups(const hf_outline *outline, uint32_t end, unsigned depth)
 {
     for (; depth && end != HF_NONE; depth--) {
-        uint32_t method = method_at(outline, end, " get at ");
+        uint32_t method = hf_method_at(outline, end, " get at ");
         if (method != HF_NONE)
-            end = after_brackets(outline, method + 1);
+            end = hf_token_after(outline, method + 1);
         else
-            end = hf_token_is(outline, end, "[") ? after_brackets(outline, end) : HF_NONE;
+            end = hf_token_is(outline, end, "[") ? hf_token_after(outline, end) : HF_NONE;
     }
     return end;
 }
@@ -134,36 +126,49 @@ static uint32_t alias_of(const hf_outline *outline, uint32_t name, uint32_t end)
     return is_given && !goes_on ? start - 2 : HF_NONE;
 }
 
-static void add_if_write(hf_indexes *out, const hf_outline *outline, uint32_t end,
-                         hf_write_type type)
+static void add_access(hf_indexes *out, const hf_outline *outline, uint32_t token, unsigned depth)
 {
-    uint32_t write = end == HF_NONE ? HF_NONE : write_before(outline, end, type);
-    if (write != HF_NONE)
-        HF_PUSH(out, write);
+    uint32_t end = past_lookups(outline, token + 1, depth);
+    if (end != HF_NONE)
+        HF_PUSH(out, end - 1);
 }
 
-static void add_alias_writes(hf_indexes *out, const hf_outline *outline, uint32_t alias,
-                             hf_write_shape shape)
+static void add_alias_accesses(hf_indexes *out, const hf_js_index *index, uint32_t alias,
+                               unsigned depth)
 {
-    hf_text text = hf_token_text(outline, alias);
-    hf_syntax code = {outline, NULL};
-    uint32_t declaration = hf_find_variable(code, alias, text);
-    uint32_t end = outline->blocks.items[outline->tokens.items[alias].block].end;
-    for (uint32_t at = alias + 1; at < end; at++)
-        if (hf_text_equal(hf_token_text(outline, at), text) && !hf_token_is(outline, at - 1, ".") &&
-            hf_find_variable(code, at, text) == declaration)
-            add_if_write(out, outline, past_lookups(outline, at + 1, shape.depth), shape.type);
+    enum { MOST_MENTIONS = 1000 };
+    const hf_outline *outline = index->outline;
+    uint32_t declaration = hf_declaring_token(index, alias);
+    uint32_t end = outline->blocks.items[hf_block_of(outline, alias)].end;
+    uint32_t at = index->next_mention[alias];
+    for (int seen = 0; at < end && seen < MOST_MENTIONS; seen++, at = index->next_mention[at])
+        if (!hf_token_is(outline, at - 1, ".") && hf_declaring_token(index, at) == declaration)
+            add_access(out, outline, at, depth);
 }
 
-void hf_find_writes_at(hf_indexes *out, const hf_outline *outline, uint32_t token,
+void hf_find_accesses(hf_indexes *out, const hf_js_index *index, uint32_t token, unsigned depth)
+{
+    add_access(out, index->outline, token, depth);
+    for (unsigned named = 0; named <= depth; named++) {
+        uint32_t end = past_lookups(index->outline, token + 1, named);
+        uint32_t alias = end == HF_NONE ? HF_NONE : alias_of(index->outline, token, end);
+        if (alias != HF_NONE)
+            add_alias_accesses(out, index, alias, depth - named);
+    }
+}
+
+void hf_find_writes_at(hf_indexes *out, const hf_js_index *index, uint32_t token,
                        hf_write_shape shape)
 {
-    add_if_write(out, outline, past_lookups(outline, token + 1, shape.depth), shape.type);
-    for (unsigned depth = 0; depth <= shape.depth && shape.type != HF_WRITE_VALUE; depth++) {
-        uint32_t end = past_lookups(outline, token + 1, depth);
-        uint32_t alias = end == HF_NONE ? HF_NONE : alias_of(outline, token, end);
-        if (alias != HF_NONE)
-            add_alias_writes(out, outline, alias,
-                             (hf_write_shape){shape.type, shape.depth - depth});
+    hf_indexes accesses = {0};
+    if (shape.type == HF_WRITE_VALUE) /* to assign to a local name leaves the holder as it was */
+        add_access(&accesses, index->outline, token, shape.depth);
+    else
+        hf_find_accesses(&accesses, index, token, shape.depth);
+    for (size_t i = 0; i < accesses.count; i++) {
+        uint32_t write = hf_write_to(index, accesses.items[i], shape.type);
+        if (write != HF_NONE)
+            HF_PUSH(out, write);
     }
+    hf_free(accesses.items);
 }
