@@ -184,7 +184,8 @@ static inline void add_field(hf_edge_list *out, hf_builder_thread *thread, const
         return;
     const hf_field_rule *rule = hf_rule_for(objects, body, index, word);
     uint8_t type = !hf_is_strong(word) ? HF_EDGE_WEAK : rule ? rule->edge_type : body->other_edge;
-    if (type == HF_EDGE_IGNORED)
+    /* The one field that is a property, a function's prototype, has its edge already. */
+    if (type == HF_EDGE_IGNORED || type == HF_EDGE_PROPERTY)
         return;
     if (rule && rule->has_tag)
         HF_PUSH(&out->taggings, (hf_tagging){target, rule});

@@ -44,9 +44,8 @@ bool hf_is_private_symbol(const hf_layout *layout, hf_object symbol)
 static void write_symbol_key(hf_sink *out, const hf_objects *objects, hf_object symbol)
 {
     hf_object name = hf_member(objects, symbol, objects->layout->at.symbol.name);
-    uint16_t first = 0;
-    (void)hf_read_string(&first, objects, name, 0, 1);
-    bool is_field = first == '#' && hf_is_private_symbol(objects->layout, symbol);
+    uint32_t flags = hf_load32(symbol.bytes + objects->layout->at.symbol.flags);
+    bool is_field = flags & objects->layout->at.symbol.class_member_mask;
     if (!is_field)
         hf_sink_puts(out, hf_is_string(objects->layout, name) ? "<symbol " : "<symbol");
     hf_write_string(out, objects, name);

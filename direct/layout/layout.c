@@ -35,7 +35,8 @@ static bool instance_types_are_sound(const hf_instance_types *types)
 
 static bool isolate_is_sound(const hf_isolate_layout *isolate)
 {
-    return isolate->root_vector_count <= HF_ROOT_VECTOR_LIMIT &&
+    return is_bool(&isolate->old_limit.is_known) && is_bool(&isolate->old_limit.is_indirect) &&
+           isolate->root_vector_count <= HF_ROOT_VECTOR_LIMIT &&
            isolate->roots_start >= -MOST_ISOLATE_BYTES &&
            isolate->roots_start <= isolate->roots_end && isolate->roots_end <= MOST_ISOLATE_BYTES;
 }

@@ -124,6 +124,7 @@ typedef struct {
     struct {
         hf_offset name, flags; /* the flags have 32 bits */
         uint32_t private_mask;
+        uint32_t class_member_mask; /* a private member, such as #size, or its class's brand */
     } symbol;
     struct {
         hf_offset length, store; /* raw words */
@@ -160,6 +161,14 @@ typedef struct {
      * mapping of its thread's stack. The main thread's may lie below, where nothing is mapped yet.
      */
     hf_heap_offset stack_limit;
+
+    /* The bytes that the old generation may grow to. A read does not need it. */
+    struct {
+        bool is_known;
+        bool is_indirect; /* `at` is a pointer to a structure that has it at `inside` */
+        hf_heap_offset at;
+        hf_offset inside;
+    } old_limit;
 
     /* The object caches. Each is the address of its first word, and then that of its end. */
     hf_heap_offset root_vectors[HF_ROOT_VECTOR_LIMIT];

@@ -65,7 +65,9 @@ hf_status hf_node_child_start(hf_node_child *out, const hf_launch *launch, const
     int input = memfd_create("script", MFD_CLOEXEC);
     int output = memfd_create("snapshot", MFD_CLOEXEC);
     int complaints = memfd_create("complaints", MFD_CLOEXEC);
-    const char *words[] = {"node", "--expose-gc", "-", script, NULL};
+    char limit[64];
+    (void)snprintf(limit, sizeof limit, "--max-old-space-size=%d", HF_CHILD_HEAP_MEBIBYTES);
+    const char *words[] = {"node", "--expose-gc", limit, "-", script, NULL};
     char *variables[] = {hf_format("LD_LIBRARY_PATH=%s", launch->library_path), NULL};
     bool is_ready = output >= 0 && complaints >= 0 &&
                     pwrite(input, source.data, source.length, 0) == (ssize_t)source.length;

@@ -18,6 +18,10 @@ typedef struct {
     char *library_path; /* for LD_LIBRARY_PATH */
 } hf_launch;
 
+/* The child's limit on its old generation: a number that nothing else in its Heap is likely to be.
+ */
+enum { HF_CHILD_HEAP_MEBIBYTES = 1237 };
+
 /* Zeroed, it is not running. */
 typedef struct {
     pid_t pid;

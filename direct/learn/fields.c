@@ -178,7 +178,8 @@ static void vote_on_words(election *e, uint32_t node)
     uint64_t words = object->bytes / HF_WORD_BYTES, fields = words;
     if (object->is_read_only || words > MOST_FIELDS)
         return;
-    if (object->type > e->layout->type.proxy) {
+    bool is_js_object = object->type > e->layout->type.proxy;
+    if (is_js_object) {
         uint64_t map = hf_sample_word(sample, object->address) - 1;
         fields = hf_sample_number(sample, map + e->layout->at.map.first_property, 1);
     }
@@ -189,7 +190,10 @@ static void vote_on_words(election *e, uint32_t node)
             e->pointers[targets[i]]++;
     note_edges(e, node);
     for (uint16_t i = 1; i < words && i < fields; i++) {
-        if (targets[i] == HF_NONE || e->pointers[targets[i]] > 1)
+        /* Of two words with one target, either could be the edge, but for a typed array's elements.
+         */
+        bool is_elements = is_js_object && i * HF_WORD_BYTES == e->layout->at.object.elements;
+        if (targets[i] == HF_NONE || (e->pointers[targets[i]] > 1 && !is_elements))
             continue;
         /* The snapshot leaves out most edges to read-only objects, and the reader names variables.
          */

@@ -113,7 +113,7 @@ function textsOf(n) {
   const thin = ['thin', n, 'key'].join('-');
   const pattern = new RegExp(`(?<first>a)${'(b)?'.repeat(n)}`);
   const matches = [pattern.exec('a'), pattern.exec('a')];
-  return [narrow, wide, narrow + wide, narrow.slice(1), thin, { [thin]: 1 }, Object(narrow), Symbol(`s${n}`), pattern, matches];
+  return [narrow, wide, narrow + wide, narrow.slice(1), thin, { [thin]: 1 }, Object(narrow), Object(n), Symbol(`s${n}`), pattern, matches];
 }
 
 // Strict mode has no scope that eval can extend, and no arguments that alias parameters.

@@ -289,6 +289,36 @@ static void learn_stack_limit(search *s)
     hf_lesson_settle(s->lesson, limit, "the limit of the stack");
 }
 
+/* Two fields have the value: the limit, and after it the first limit, to which V8 can go back. */
+static bool find_old_limit(int32_t *out, const search *s, uint64_t structure, int32_t reach)
+{
+    FOR_WORDS (offset, 0, reach) {
+        *out = offset;
+        if (word_at(s, structure, offset) == (uint64_t)HF_CHILD_HEAP_MEBIBYTES << 20)
+            return true;
+    }
+    return false;
+}
+
+static void learn_old_limit(search *s)
+{
+    enum { HEAP_BYTES = 3072 };
+    hf_isolate_layout *layout = s->layout;
+    layout->old_limit.is_known =
+        find_old_limit(&layout->old_limit.at, s, s->lesson->heap, HEAP_BYTES);
+    FOR_WORDS (pointer, 0, layout->old_limit.is_known ? 0 : HEAP_BYTES) {
+        int32_t inside = 0;
+        uint64_t structure = structure_at(s, pointer);
+        /* The structure knows its Heap, which tells it from a neighbour in malloc's memory. */
+        if (word_at(s, structure, 0) != s->lesson->heap ||
+            !find_old_limit(&inside, s, structure, 3 * STRUCTURE_BYTES))
+            continue;
+        layout->old_limit.is_known = layout->old_limit.is_indirect = true;
+        layout->old_limit.at = pointer;
+        layout->old_limit.inside = (hf_offset)inside;
+    }
+}
+
 void hf_learn_isolate(hf_lesson *lesson)
 {
     search s = {.lesson = lesson, .layout = &lesson->layout->isolate};
@@ -300,4 +330,5 @@ void hf_learn_isolate(hf_lesson *lesson)
     learn_microtasks(&s);
     learn_local_handles(&s);
     learn_stack_limit(&s);
+    learn_old_limit(&s);
 }

@@ -151,6 +151,25 @@ static uint32_t private_bits(hf_lesson *lesson, uint64_t offset)
     return in_private;
 }
 
+/* The bits that the symbols of all private members have, and that some other private one lacks. */
+static uint32_t class_member_bits(hf_lesson *lesson)
+{
+    hf_sample *sample = &lesson->sample;
+    const hf_object_layout *at = &lesson->layout->at;
+    const hf_indexes *symbols = &sample->of_type[lesson->layout->type.symbol];
+    uint32_t in_all_members = at->symbol.private_mask, in_all_private = UINT32_MAX;
+    for (size_t i = 0; i < symbols->count; i++) {
+        uint32_t node = symbols->items[i], name = hf_sample_field(sample, node, at->symbol.name);
+        uint32_t bits = hf_sample_u32(sample, sample->objects[node].address + at->symbol.flags);
+        if (!(bits & at->symbol.private_mask))
+            continue;
+        in_all_private &= bits;
+        if (name != HF_NONE && hf_text_starts(hf_node_text(sample->graph, name), "#"))
+            in_all_members &= bits;
+    }
+    return in_all_members & ~in_all_private;
+}
+
 static void learn_symbols(hf_lesson *lesson)
 {
     hf_object_layout *at = &lesson->layout->at;
@@ -160,6 +179,7 @@ static void learn_symbols(hf_lesson *lesson)
             hf_fit_offer(&flags, offset);
     at->symbol.flags = hf_lesson_offset(lesson, flags, "a symbol's flags");
     at->symbol.private_mask = private_bits(lesson, at->symbol.flags);
+    at->symbol.class_member_mask = class_member_bits(lesson);
 }
 
 /* The word that holds the target of an edge, or 0 unless there is exactly one. */
