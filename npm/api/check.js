@@ -3,10 +3,10 @@
 const { mkdirSync, mkdtempSync, rmSync, writeFileSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join, resolve } = require('node:path');
+const { addLengths } = require('../../record/trace/heapflame-lengths.js');
 const engine = require('../engine.js');
 const { CALLER_FILE, Caller } = require('./caller.js');
 const { now, requireRealTimers, sleep } = require('./clock.js');
-const { appendLengths } = require('./lengths.js');
 const { sourceOf } = require('./options.js');
 const { openPage } = require('./page.js');
 const { openThread } = require('./thread.js');
@@ -51,7 +51,7 @@ class Check {
     const path = this.writePrivately(`${++this.snapshotCount}.heapsnapshot`, '');
     await this.collect();
     await this.heap.snapshot(path);
-    if (withLengths) await appendLengths(this.heap, path);
+    if (withLengths) await addLengths(this.heap, path, await this.heap.contextId());
     return path;
   }
 

@@ -1,8 +1,9 @@
 // Asks a live program how long its large collections are. V8's snapshot shows a table's room but not
 // the numbers in it, so a Set of ids can gain thousands of them and look the same.
 'use strict';
+const { closeSync, fstatSync, openSync, writeSync } = require('node:fs');
 
-const GROUP = 'heapflame-lengths';
+const objectGroup = 'heapflame-lengths';
 
 /**
  * Runs in the program, on all of its objects, and calls no getter or method of theirs. Gives the
@@ -48,25 +49,53 @@ function longestCollections() {
 }
 
 /**
- * Gives lengths by the ids of the snapshot that this session has just taken.
- * @param {import('./heapflame-remote.js').Connection} connection
+ * Adds the lengths to the snapshot that this session has just taken, where heapsnap/read/lengths.c
+ * reads them. It yields each call of the inspector and is given the reply, so that one caller can
+ * wait for replies and another, which has interrupted the program, need not.
+ * @param {string} path
  * @param {number} [contextId] The realm to look at, if not the main one.
+ * @returns {Generator<[method: string, params: object], void, any>}
  */
-async function measureLengths({ send }, contextId) {
-  const objectGroup = GROUP;
+function* lengthCalls(path, contextId) {
+  const { result: prototype } = yield ['Runtime.evaluate', { expression: 'Reflect.getPrototypeOf({})', contextId, objectGroup }];
+  const { objects } = yield ['Runtime.queryObjects', { prototypeObjectId: prototype.objectId, objectGroup }];
+  const { result: list } = yield ['Runtime.callFunctionOn', { objectId: objects.objectId, functionDeclaration: `${longestCollections}`, objectGroup }];
+  const { result: items } = yield ['Runtime.getProperties', { objectId: list.objectId, ownProperties: true }];
+  /** @type {Record<string, number>} */
+  const lengths = {};
+  for (let i = 0; items[i]?.value?.objectId; i += 2) {
+    const { heapSnapshotObjectId: id } = yield ['HeapProfiler.getHeapObjectId', { objectId: items[i].value.objectId }];
+    lengths[id] = items[i + 1].value.value;
+  }
+  // One write, over the closing brace.
+  const file = openSync(path, 'r+');
   try {
-    const { result: prototype } = await send('Runtime.evaluate', { expression: 'Reflect.getPrototypeOf({})', contextId, objectGroup });
-    const { objects } = await send('Runtime.queryObjects', { prototypeObjectId: prototype.objectId, objectGroup });
-    const { result: list } = await send('Runtime.callFunctionOn', { objectId: objects.objectId, functionDeclaration: `${longestCollections}`, objectGroup });
-    const { result: items } = await send('Runtime.getProperties', { objectId: list.objectId, ownProperties: true });
-    /** @type {Record<string, number>} */
-    const lengths = {};
-    for (let i = 0; items[i]?.value.objectId; i += 2)
-      lengths[(await send('HeapProfiler.getHeapObjectId', { objectId: items[i].value.objectId })).heapSnapshotObjectId] = items[i + 1].value.value;
-    return lengths;
+    writeSync(file, `,\n"heapflame_lengths":${JSON.stringify(lengths)}}`, fstatSync(file).size - 1);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** @param {import('./heapflame-remote.js').Connection} connection @param {string} path @param {number} [contextId] */
+async function addLengths({ send }, path, contextId) {
+  const calls = lengthCalls(path, contextId);
+  try {
+    for (let call = calls.next(); !call.done; ) call = calls.next(await send(...call.value));
   } finally {
     await send('Runtime.releaseObjectGroup', { objectGroup });
   }
 }
 
-module.exports = { longestCollections, measureLengths };
+/** The same with a session of this thread's, which replies before `post` returns. @param {import('node:inspector').Session} session @param {string} path */
+function addLengthsNow(session, path) {
+  const calls = lengthCalls(path);
+  /** @type {unknown} */
+  let reply;
+  try {
+    for (let call = calls.next(); !call.done; call = calls.next(reply)) session.post(...call.value, (_, result) => (reply = result));
+  } finally {
+    session.post('Runtime.releaseObjectGroup', { objectGroup });
+  }
+}
+
+module.exports = { addLengths, addLengthsNow };

@@ -102,9 +102,15 @@ async function variableTrap(debug, { name, names, script }) {
   return breakpointTrap(debug, matches.map(({ index }) => ({ location: locationOf(source, index) })), false);
 }
 
+/** Runs in the program, and calls no getter. @this {object} */
+function readConstructor() {
+  const { getOwnPropertyDescriptor, getPrototypeOf } = Reflect;
+  return (getOwnPropertyDescriptor(this, 'constructor') ?? getOwnPropertyDescriptor(getPrototypeOf(this) ?? {}, 'constructor'))?.value;
+}
+
 /** @param {Debugger} debug @param {string} instanceId An instance of the class, or its prototype. */
 async function constructorTrap(debug, instanceId) {
-  const { objectId } = await debug.remote.call(instanceId, 'function () { return this.constructor; }');
+  const { objectId } = await debug.remote.call(instanceId, readConstructor);
   return breakpointTrap(debug, [{ objectId }], true);
 }
 
