@@ -5,6 +5,7 @@
 #include "heapsnap/tracing/plan.h"
 
 #include "base/sort.h"
+#include "heapsnap/compare/lengths.h"
 #include "heapsnap/leaks/cause.h"
 
 /* Each probe slows the program down a little, so they are few. */
@@ -20,6 +21,7 @@ typedef struct {
     const hf_graph *graph;
     const hf_program *program;
     uint8_t *ages;
+    uint32_t pile;         /* the finding's */
     uint32_t *parent;      /* per node: the one before it on its path, stores left out */
     hf_bits *inside;       /* the finding's nodes */
     hf_bits *links;        /* new objects that are chained to others of their class there */
@@ -54,11 +56,16 @@ static uint32_t *find_parents(const planner *p)
     return parent;
 }
 
+/* Its frame in the history. */
+static uint32_t frame_of(const planner *p, uint32_t node)
+{
+    const hf_history *history = p->series->history;
+    return history->node_of[history->count - 1][p->series->newest->owners.frame_of[node]];
+}
+
 static hf_bits *find_inside(const planner *p, uint32_t pile)
 {
     const hf_history *history = p->series->history;
-    const uint32_t *in_history = history->node_of[history->count - 1];
-    const uint32_t *frame_of = p->series->newest->owners.frame_of;
     hf_bits *frames = hf_bits_new(history->tree->node_count);
     hf_bits_add(frames, pile);
     for (uint32_t frame = pile + 1; frame < history->tree->node_count; frame++)
@@ -66,7 +73,7 @@ static hf_bits *find_inside(const planner *p, uint32_t pile)
             hf_bits_add(frames, frame);
     hf_bits *inside = hf_bits_new(p->graph->node_count);
     for (uint32_t node = 0; node < p->graph->node_count; node++)
-        if (hf_bits_has(frames, in_history[frame_of[node]]))
+        if (hf_bits_has(frames, frame_of(p, node)))
             hf_bits_add(inside, node);
     hf_free(frames);
     return inside;
@@ -96,13 +103,14 @@ static void find_fresh_objects(planner *p, const hf_finding *finding)
     enum { MOST_LEVELS = 2, LEAST_SHARE = 4 };
     const hf_profile *tree = p->series->history->tree;
     int64_t gain_bytes = finding->bytes[finding->snapshot_count - 1] - finding->bytes[0];
-    uint32_t frame = finding->pile;
+    uint32_t frame = p->pile = finding->pile;
+    bool gains_numbers = hf_has_lengths(p->series->history, frame);
     for (int level = 0;; level++) {
         p->inside = find_inside(p, frame);
         weigh_fresh_objects(p);
         frame = tree->parent[frame];
-        if ((int64_t)p->total_bytes >= gain_bytes / LEAST_SHARE || level == MOST_LEVELS ||
-            frame == HF_ROOT)
+        if (gains_numbers || (int64_t)p->total_bytes >= gain_bytes / LEAST_SHARE ||
+            level == MOST_LEVELS || frame == HF_ROOT)
             return;
         hf_free(p->inside);
         hf_free(p->fresh_bytes);
@@ -196,7 +204,7 @@ static bool consider_container(planner *p, uint32_t holder)
     bool has_entries = count >= FEWEST_ENTRIES && c.counts[HF_AGE_NEWEST] &&
                        (c.counts[HF_AGE_MIDDLE] || !has_middle);
     /* Numbers and nulls are no objects, so only a new table or a known length tells of them. */
-    bool is_long = hf_bits_has(p->inside, holder) && hf_map_has(&p->graph->lengths, holder);
+    bool is_long = hf_map_has(&p->graph->lengths, holder) && frame_of(p, holder) == p->pile;
     if (!has_entries && c.store_bytes < LEAST_STORE_BYTES && !is_long)
         return false;
     uint64_t weight = c.store_bytes + (has_entries ? c.entry_bytes + count * REFERENCE_BYTES : 0);

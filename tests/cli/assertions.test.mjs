@@ -113,9 +113,12 @@ test('numbers count, also in a table that has room for them, and no getter is as
     const times = Array.from({ length: 1e5 }, Math.random), ids = new Ids(new Array(70000).keys());
     times.push(0.5);
     let id = 70000;
-    const { leaks } = await findLeaks(() => { times.push(Math.random()); ids.add(id++); }, { iterations: 500 });
+    const { leaks } = await findLeaks(() => {
+      times.push(Math.random());
+      ids.add(id++);
+    }, { iterations: 500 });
     return leaks.map(({ holder, explanation, grows_at: at }) => [holder, /^gains 1 entry/.test(explanation), at.line]).sort();`);
-  assert.deepEqual(findings, [['ids', true, 6], ['times', true, 6]]);
+  assert.deepEqual(findings, [['ids', true, 8], ['times', true, 7]]);
 });
 
 test('a leak that breaks the work only after the verdict is still reported, with its line and the error', () => {
