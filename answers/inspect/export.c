@@ -19,13 +19,14 @@ static hf_status open_private(hf_outfile *file, const char *path, hf_error *err)
     return hf_outfile_open_private(file, path, err);
 }
 
+/* An index costs as much as several scans, so only columns that queries look up have one. */
 static hf_status write_database(const hf_outfile *file, hf_heap *heap, hf_error *err)
 {
     heap->as_devtools = true;
     hf_relations relations = hf_heap_relations(heap);
     const hf_sql_table tables[] = {
         {"totals", relations.totals, 0, {0}},
-        {"objects", relations.objects, 1, {"id", "class", "retained_bytes", "dominator", "holder"}},
+        {"objects", relations.objects, 1, {"id", "class", "dominator"}},
         {"edges", relations.edges, 2, {"to_node"}},
         {"holders", relations.holders, 1, {"parent"}},
     };
