@@ -111,11 +111,16 @@ bool hf_is_script_ending(hf_text ending)
     return false;
 }
 
+bool hf_is_script_file(hf_text path)
+{
+    return hf_is_script_ending(hf_text_drop(path, hf_text_find_last(path, hf_text_of(".")) + 1));
+}
+
 bool hf_is_url_of_page(hf_text url)
 {
     url = hf_without_query(url);
     return (hf_text_starts(url, "http://") || hf_text_starts(url, "https://")) &&
-           !hf_is_script_ending(hf_text_drop(url, hf_text_find_last(url, hf_text_of(".")) + 1));
+           !hf_is_script_file(url);
 }
 
 hf_text hf_without_query(hf_text url)

@@ -24,8 +24,9 @@ hf_text hf_public_builtin_name(hf_text name);
 /* Removes the next word of a name such as "Connect(App)", and the character after it. */
 hf_text hf_next_word(hf_text *rest);
 
-/* Whether a file's ending, such as "mjs", is a script's. */
+/* Whether a file's ending, such as "mjs", is a script's, and whether a path has such an ending. */
 bool hf_is_script_ending(hf_text ending);
+bool hf_is_script_file(hf_text path);
 
 /* Whether a script's URL is no script file's, and so probably that of the page that it is in. */
 bool hf_is_url_of_page(hf_text url);

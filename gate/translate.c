@@ -16,8 +16,10 @@ static bool is_in_run(const hf_tally *run, uint32_t item)
 static uint32_t find_hidden(const hf_tally *run, uint32_t parent, hf_frame frame)
 {
     hf_frame ways[] = {frame, frame, frame};
-    if (frame.slot_name.length && frame.slot != HF_SLOT_VARIABLE)
+    if (frame.slot_name.length && frame.slot != HF_SLOT_VARIABLE) {
         ways[0].slot = ways[2].slot = HF_SLOT_KEY;
+        ways[0].slot_name.length = ways[2].slot_name.length = 0;
+    }
     ways[1].class_name = ways[2].class_name = hf_text_of(HF_HIDDEN_NAME);
     if (frame.type == HF_FRAME_CALL) /* a row of the classes, which has only a name */
         ways[1].type = HF_FRAME_INSTANCE;

@@ -96,11 +96,16 @@ typedef enum {
 /* The header's member that marks such a copy. */
 #define HF_REDACTED_KEY "keys_are_redacted"
 
-/* Chrome's tables of the scopes in each script, row after row. Only `redact` needs them. */
+/* Chrome's tables of each script's scopes, row after row, with these columns. `redact` copies them.
+ */
+#define HF_SCOPE_FIELDS                                                                            \
+    "script_node_index", "scope_id", "depth", "scope_context_vars_count", "scope_uses_count"
+#define HF_SCOPE_VARIABLE_FIELDS "name"
+#define HF_SCOPE_USE_FIELDS "declaring_scope_id", "slot_index"
+enum { HF_SCOPE_WIDTH = 5 };
+
 typedef struct {
-    HF_ARRAY(int64_t) scopes; /* script's node, id, depth, and its counts of the other two's rows */
-    hf_indexes variables;     /* strings */
-    HF_ARRAY(int64_t) uses;   /* declaring scope's id, and slot */
+    hf_indexes scopes, variables, uses;
 } hf_scope_tables;
 
 typedef struct {

@@ -33,6 +33,21 @@ static void write_strings(hf_sink *out, const hf_strings *strings, uint32_t firs
     }
 }
 
+static void write_scope_fields(hf_sink *out)
+{
+    static const char *const lists[][1 + HF_SCOPE_WIDTH + 1] = {
+        {"scope_fields", HF_SCOPE_FIELDS},
+        {"scope_context_var_fields", HF_SCOPE_VARIABLE_FIELDS},
+        {"scope_use_fields", HF_SCOPE_USE_FIELDS},
+    };
+    for (size_t list = 0; list < HF_COUNT(lists); list++) {
+        hf_sink_printf(out, ",\"%s\":[", lists[list][0]);
+        for (size_t i = 1; lists[list][i]; i++)
+            hf_sink_printf(out, "%s\"%s\"", i > 1 ? "," : "", lists[list][i]);
+        hf_sink_putc(out, ']');
+    }
+}
+
 static void write_meta(hf_sink *out, const layout *l)
 {
     const hf_graph *graph = l->graph;
@@ -56,8 +71,11 @@ static void write_meta(hf_sink *out, const layout *l)
                    "\"trace_node_fields\":"
                    "[\"id\",\"function_info_index\",\"count\",\"size\",\"children\"],"
                    "\"sample_fields\":[\"timestamp_us\",\"last_assigned_id\"],"
-                   "\"location_fields\":[\"object_index\",\"script_id\",%s\"line\",\"column\"]}",
+                   "\"location_fields\":[\"object_index\",\"script_id\",%s\"line\",\"column\"]",
                    l->has_script_nodes ? "\"script_object_index\"," : "");
+    if (graph->scope_tables.scopes.count)
+        write_scope_fields(out);
+    hf_sink_putc(out, '}');
 }
 
 static void write_header(hf_sink *out, const layout *l, const char *extra_member)
@@ -178,6 +196,17 @@ static void write_lengths(hf_sink *out, const hf_graph *graph)
         hf_sink_putc(out, '}');
 }
 
+/* A scope's id may be negative. Each `stride` numbers start with a node, unless that is 0. */
+static void write_scope_table(hf_sink *out, const layout *l, const char *key, hf_indexes numbers,
+                              size_t stride)
+{
+    hf_sink_printf(out, "],\n\"%s\":[", key);
+    for (size_t i = 0; i < numbers.count; i++) {
+        int64_t scale = stride && i % stride == 0 ? (int64_t)l->node_width : 1;
+        hf_sink_printf(out, "%s%" PRId64, i ? "," : "", (int32_t)numbers.items[i] * scale);
+    }
+}
+
 void hf_graph_write(hf_sink *out, const hf_graph *graph, const char *extra_member)
 {
     layout l = layout_of(graph);
@@ -195,6 +224,11 @@ void hf_graph_write(hf_sink *out, const hf_graph *graph, const char *extra_membe
     hf_write_rows(out, graph->samples.count, sample_row, &l);
     hf_sink_puts(out, "],\n\"locations\":[");
     hf_write_rows(out, graph->node_count, location_row, &l);
+    if (graph->scope_tables.scopes.count) {
+        write_scope_table(out, &l, "scopes", graph->scope_tables.scopes, HF_SCOPE_WIDTH);
+        write_scope_table(out, &l, "scope_context_vars", graph->scope_tables.variables, 0);
+        write_scope_table(out, &l, "scope_uses", graph->scope_tables.uses, 0);
+    }
     hf_sink_puts(out, "],\n\"strings\":[");
     write_strings(out, &graph->strings, 0, hf_strings_count(&graph->strings), ",\n");
     hf_sink_putc(out, ']');

@@ -31,7 +31,7 @@ static void add_builtin_names(hf_map *names)
         "input,groups,arguments,caller,callee,raw,default,exports,value,done,global,globalThis,"
         "undefined,anonymous,NaN,Infinity,Iterator,Iterator Helper,Async-from-Sync Iterator,"
         "versions,variables,target_defaults,node_library_files,errno,signals,zlib,colors,asyncWrap,"
-        "asyncWrapProviders,Providers,TypedArrayPrototype,chrome";
+        "asyncWrapProviders,Providers,http_parser,TypedArrayPrototype,chrome";
     for (hf_text rest = hf_text_of(builtins); rest.length;)
         hf_add_name(names, hf_text_split(&rest, ','));
 }

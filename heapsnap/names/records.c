@@ -1,6 +1,7 @@
 /*
- * The fields of records that no code names, as `JSON.parse` makes them. A field is in most of the
- * objects that are otherwise alike. In `{[user]: total, day}` each user is in only a few of those.
+ * The fields of records that no code names, as `JSON.parse` makes them. A field is in over two
+ * thirds of the objects that are otherwise alike. In `{[user]: total, day}` each user is in only a
+ * few of those.
  */
 #include "heapsnap/names/evidence.h"
 
@@ -15,7 +16,7 @@ typedef enum { UNJUDGED, OWN, CANDIDATE, DATA } verdict;
 /* The objects that have one list of properties. */
 typedef struct {
     uint32_t example, count;
-    uint64_t family; /* equal for the layouts that differ only in their unknown names */
+    uint64_t hash; /* a sum over its class and its names, so that one name can be taken out */
 } layout;
 
 typedef struct {
@@ -36,6 +37,13 @@ static bool is_spelled_as_field(hf_text name)
     return name.length <= LONGEST_FIELD;
 }
 
+/* A property's name, or the description of its symbol. */
+static hf_text bare_name(hf_text name)
+{
+    (void)hf_parse_symbol_key(&name, name);
+    return name;
+}
+
 static verdict verdict_on(census *c, uint32_t string)
 {
     if (c->verdicts[string] == UNJUDGED) {
@@ -43,16 +51,21 @@ static verdict verdict_on(census *c, uint32_t string)
         if (hf_is_own_key(c->graph, name))
             c->verdicts[string] = OWN;
         else
-            c->verdicts[string] = is_spelled_as_field(name) ? CANDIDATE : DATA;
+            c->verdicts[string] = is_spelled_as_field(bare_name(name)) ? CANDIDATE : DATA;
     }
     return c->verdicts[string];
+}
+
+static bool is_candidate(census *c, uint32_t edge)
+{
+    return hf_edge_type_of(c->graph, edge) == HF_EDGE_PROPERTY &&
+           verdict_on(c, c->graph->edge_name[edge]) == CANDIDATE;
 }
 
 static bool has_candidate(census *c, uint32_t node)
 {
     HF_FOR_EDGES (edge, c->graph, node)
-        if (hf_edge_type_of(c->graph, edge) == HF_EDGE_PROPERTY &&
-            verdict_on(c, c->graph->edge_name[edge]) == CANDIDATE)
+        if (is_candidate(c, edge))
             return true;
     return false;
 }
@@ -60,19 +73,14 @@ static bool has_candidate(census *c, uint32_t node)
 static void count_object(census *c, uint32_t node)
 {
     const hf_graph *graph = c->graph;
-    uint64_t names = graph->name[node];
-    uint64_t family = names;
-    HF_FOR_EDGES (edge, graph, node) {
-        if (hf_edge_type_of(graph, edge) != HF_EDGE_PROPERTY)
-            continue;
-        uint32_t name = graph->edge_name[edge];
-        names = hf_mix(names + name);
-        family += hf_mix(verdict_on(c, name) == OWN ? name : HF_NONE);
-    }
-    uint64_t *number = hf_map_slot(&c->layout_numbers, names >> 1);
+    uint64_t hash = graph->name[node];
+    HF_FOR_EDGES (edge, graph, node)
+        if (hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY)
+            hash += hf_mix(graph->edge_name[edge]);
+    uint64_t *number = hf_map_slot(&c->layout_numbers, hash >> 1);
     if (*number == HF_MAP_ABSENT) {
         *number = c->layouts.count;
-        HF_PUSH(&c->layouts, (layout){node, 0, family >> 1});
+        HF_PUSH(&c->layouts, (layout){node, 0, hash});
     }
     c->layouts.items[*number].count++;
 }
@@ -97,21 +105,29 @@ static bool is_record(census *c, uint32_t node)
     return values_differ || own >= unknown;
 }
 
+/* Equal for the layouts that differ only in this one name. */
+static uint64_t family_of(const census *c, layout l, uint32_t edge)
+{
+    return (l.hash - hf_mix(c->graph->edge_name[edge])) >> 1;
+}
+
 static void add_common_fields(hf_map *names, census *c)
 {
-    const hf_graph *graph = c->graph;
     hf_map family_sizes = {0};
-    for (size_t i = 0; i < c->layouts.count; i++)
-        hf_map_add(&family_sizes, c->layouts.items[i].family, c->layouts.items[i].count);
     for (size_t i = 0; i < c->layouts.count; i++) {
         layout l = c->layouts.items[i];
-        if (l.count < FEWEST_RECORDS || l.count <= hf_map_get(&family_sizes, l.family) / 3 * 2 ||
-            !is_record(c, l.example))
+        HF_FOR_EDGES (edge, c->graph, l.example)
+            if (is_candidate(c, edge))
+                hf_map_add(&family_sizes, family_of(c, l, edge), l.count);
+    }
+    for (size_t i = 0; i < c->layouts.count; i++) {
+        layout l = c->layouts.items[i];
+        if (l.count < FEWEST_RECORDS || !is_record(c, l.example))
             continue;
-        HF_FOR_EDGES (edge, graph, l.example)
-            if (hf_edge_type_of(graph, edge) == HF_EDGE_PROPERTY &&
-                verdict_on(c, graph->edge_name[edge]) == CANDIDATE)
-                hf_add_name(names, hf_edge_text(graph, edge));
+        HF_FOR_EDGES (edge, c->graph, l.example)
+            if (is_candidate(c, edge) &&
+                l.count > hf_map_get(&family_sizes, family_of(c, l, edge)) / 3 * 2)
+                hf_add_name(names, bare_name(hf_edge_text(c->graph, edge)));
     }
     hf_map_clear(&family_sizes);
 }

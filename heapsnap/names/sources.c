@@ -115,6 +115,18 @@ static bool add_names_in_file(reader *r, hf_text url)
     return *was_found;
 }
 
+/* A module of constants has no function, and so V8 keeps no script for it. JSON is data. */
+static void add_names_in_modules(reader *r, const hf_graph *graph)
+{
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        if (graph->type[node] != HF_NODE_OBJECT || hf_node_word(graph, node) != HF_WORD_MODULE)
+            continue;
+        uint32_t file = hf_follow(graph, node, HF_EDGE_PROPERTY, HF_WORD_FILENAME);
+        if (file != HF_NONE && hf_is_script_file(hf_node_text(graph, file)))
+            (void)add_names_in_file(r, hf_node_text(graph, file));
+    }
+}
+
 void hf_add_names_in_sources(hf_map *names, const hf_graph *graph)
 {
     enum { LONGEST_CUT_BYTES = 3 * HF_CUT_STRING_UNITS };
@@ -132,6 +144,7 @@ void hf_add_names_in_sources(hf_map *names, const hf_graph *graph)
             !add_names_in_file(&r, hf_node_text(graph, script.node)))
             (void)add_names_in_file(&r, hf_graph_string(graph, script.name));
     }
+    add_names_in_modules(&r, graph);
     hf_map_clear(&r.paths);
     hf_sink_free(&r.text);
 }

@@ -206,6 +206,8 @@ static hf_status assemble(hf_reader *reader, hf_warnings *warnings, hf_error *er
     if (status == HF_OK)
         status = hf_resolve_traces(reader, err);
     if (status == HF_OK)
+        status = hf_resolve_scopes(reader, err);
+    if (status == HF_OK)
         status = check_strings(reader, warnings, err);
     if (status != HF_OK)
         return status;

@@ -34,6 +34,13 @@ uint32_t hf_read_rows(hf_reader *reader, hf_array_name name, hf_row_sink sink);
 /* Reads "trace_tree" into its integers. */
 void hf_defer_trace_tree(hf_reader *reader);
 
+/* Finds the columns of a deferred array that has rows; all must be there. */
+hf_status hf_find_columns(uint32_t *columns, const hf_reader *reader, hf_array_name name,
+                          const char *const *fields, size_t count, hf_error *err);
+
+/* Once the nodes are known, this turns the deferred arrays into the graph's tables of scopes. */
+hf_status hf_resolve_scopes(hf_reader *reader, hf_error *err);
+
 /* Once the nodes are known, this turns the deferred arrays into the graph's stacks. */
 hf_status hf_resolve_traces(hf_reader *reader, hf_error *err);
 

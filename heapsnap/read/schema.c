@@ -13,6 +13,9 @@ static const struct {
     [HF_TRACE_FUNCTIONS] = {"trace_function_infos", "trace_function_info_fields"},
     [HF_SAMPLES] = {"samples", "sample_fields"},
     [HF_TRACE_TREE] = {"trace_tree", "trace_node_fields"},
+    [HF_SCOPES] = {"scopes", "scope_fields"},
+    [HF_SCOPE_VARIABLES] = {"scope_context_vars", "scope_context_var_fields"},
+    [HF_SCOPE_USES] = {"scope_uses", "scope_use_fields"},
 };
 
 /* "node_types" or "edge_types": an entry per column, of which only the type column's matters. */

@@ -12,6 +12,9 @@ typedef enum {
     HF_TRACE_FUNCTIONS,
     HF_SAMPLES,
     HF_TRACE_TREE,
+    HF_SCOPES,
+    HF_SCOPE_VARIABLES,
+    HF_SCOPE_USES,
     HF_ARRAY_COUNT,
 } hf_array_name;
 

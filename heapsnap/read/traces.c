@@ -31,9 +31,8 @@ static hf_status fail_array(const hf_reader *reader, hf_array_name name, const c
                    fault);
 }
 
-/* Finds the columns of an array that has rows; all must be there. */
-static hf_status find_columns(uint32_t *columns, const hf_reader *reader, hf_array_name name,
-                              const char *const *fields, size_t count, hf_error *err)
+hf_status hf_find_columns(uint32_t *columns, const hf_reader *reader, hf_array_name name,
+                          const char *const *fields, size_t count, hf_error *err)
 {
     size_t length = reader->arrays[name].integers.count;
     bool fits = true;
@@ -51,7 +50,8 @@ static hf_status resolve_functions(hf_reader *reader, hf_error *err)
 {
     static const char *const fields[] = {"name", "script_name", "line", "column"};
     uint32_t at[HF_COUNT(fields)];
-    hf_status status = find_columns(at, reader, HF_TRACE_FUNCTIONS, fields, HF_COUNT(fields), err);
+    hf_status status =
+        hf_find_columns(at, reader, HF_TRACE_FUNCTIONS, fields, HF_COUNT(fields), err);
     const hf_integers *rows = &reader->arrays[HF_TRACE_FUNCTIONS].integers;
     uint32_t width = hf_schema_width(&reader->schema, HF_TRACE_FUNCTIONS);
     for (size_t start = 0; status == HF_OK && start < rows->count; start += width) {
@@ -69,7 +69,7 @@ static hf_status resolve_samples(hf_reader *reader, hf_error *err)
 {
     static const char *const fields[] = {"timestamp_us", "last_assigned_id"};
     uint32_t at[HF_COUNT(fields)];
-    hf_status status = find_columns(at, reader, HF_SAMPLES, fields, HF_COUNT(fields), err);
+    hf_status status = hf_find_columns(at, reader, HF_SAMPLES, fields, HF_COUNT(fields), err);
     const hf_integers *rows = &reader->arrays[HF_SAMPLES].integers;
     uint32_t width = hf_schema_width(&reader->schema, HF_SAMPLES);
     for (size_t start = 0; status == HF_OK && start < rows->count; start += width)
@@ -88,7 +88,7 @@ static hf_status resolve_tree(hf_reader *reader, hf_map *by_id, hf_error *err)
 {
     static const char *const fields[] = {"id", "function_info_index", "count", "size"};
     uint32_t at[HF_COUNT(fields)];
-    hf_status status = find_columns(at, reader, HF_TRACE_TREE, fields, HF_COUNT(fields), err);
+    hf_status status = hf_find_columns(at, reader, HF_TRACE_TREE, fields, HF_COUNT(fields), err);
     const hf_integers *tokens = &reader->arrays[HF_TRACE_TREE].integers;
     uint32_t width = hf_schema_width(&reader->schema, HF_TRACE_TREE);
     hf_graph *graph = reader->graph;

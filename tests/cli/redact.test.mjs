@@ -52,6 +52,23 @@ test('every engine\'s snapshot keeps its objects, ids, sizes and dominators', ()
   for (const path of wholeHeaps) assert.deepEqual(table(redacted(path)), table(path), path);
 });
 
+test("Chromium's tables of scopes are kept, and --strict hides their variables", () => {
+  const page = join(recording(corpus('secrets/page.js')), '1.heapsnapshot');
+  const tables = (path) => {
+    const { snapshot: { meta }, nodes, strings, scopes, scope_context_vars: variables, scope_uses: uses } = JSON.parse(readFileSync(path));
+    return {
+      fields: [meta.scope_fields, meta.scope_context_var_fields, meta.scope_use_fields],
+      scopes: scopes.map((number, i) => (i % meta.scope_fields.length ? number : nodes[number + meta.node_fields.indexOf('id')])),
+      variables: variables.map((name) => strings[name]),
+      uses,
+    };
+  };
+  const original = tables(page);
+  assert.ok(original.variables.includes('detached') && original.scopes.includes(-2));
+  assert.deepEqual(tables(redacted(page)), original);
+  assert.ok(!tables(redacted(page, '--strict')).variables.includes('payload'));
+});
+
 const shop = runProgram({
   'app.js': 'globalThis.orders = require("./shop/orders.js"); snapshot();',
   'shop/orders.js': `
@@ -61,7 +78,10 @@ const shop = runProgram({
     const byLogin = Object.fromEntries(Array.from({ length: 100 }, (_, i) => ['login' + 'aeiou'[i % 5] + 'nrst'.repeat(1 + i / 5), {}]));
     const byNumber = { [555 * 1000003]: [0.5] };
     const byRoute = { 'GET /orders': [0.5], 'GET /admin': [0.5] };
-    exports.all = () => [invoices, byLogin, byNumber, byRoute];`,
+    const byPin = { [48 * 100 + 21]: [0.5] };
+    const letters = [...Buffer.from('QmFyYmVycyBqdXN0IHF1aXogd2hpZmZsZWQgZ2VtcyE', 'base64').toString()];
+    const spelled = { joinedText: letters.reduce((text, letter) => text + letter), splitText: letters };
+    exports.all = () => [invoices, byLogin, byNumber, byRoute, byPin, spelled];`,
 }).at(1);
 
 test('a text is kept as a property and replaced as a value', () => {
@@ -73,6 +93,30 @@ test('a text is kept as a property and replaced as a value', () => {
 test('the keys of a dictionary and of a sparse array are replaced', () => {
   const has = (path) => [/loginanrst/, /\b555001665\b/].map((key) => key.test(readFileSync(path, 'latin1')));
   assert.deepEqual([has(shop), has(redacted(shop))], [[true, true], [false, false]]);
+});
+
+// Each node's edges, as [type, name, node].
+function edgesOf(path) {
+  const { nodes, edges, strings, snapshot: { meta } } = JSON.parse(readFileSync(path));
+  const width = meta.node_fields.length;
+  let at = 0;
+  return Array.from({ length: nodes.length / width }, (_, node) => Array.from({ length: nodes[node * width + 4] }, () => {
+    const [type, name, to] = [meta.edge_types[0][edges[at++]], edges[at++], edges[at++] / width];
+    return [type, /element|hidden/.test(type) ? name : strings[name], to];
+  }));
+}
+
+test('references to one-letter strings spell nothing, and a small number is a key too', () => {
+  const told = (path) => {
+    const edges = edgesOf(path);
+    const follow = (node, name) => edges[node].find((edge) => edge[1] === name)?.[2];
+    const named = (name) => edges.flat().find((edge) => edge[0] === 'property' && edge[1] === name)[2];
+    const joined = new Set();
+    for (let rope = named('joinedText'); follow(rope, 'second'); rope = follow(rope, 'first')) joined.add(follow(rope, 'second'));
+    const split = new Set(edges[named('splitText')].flatMap(([type, , to]) => (type === 'element' ? to : [])));
+    return [joined.size, split.size, edges.flat().some(([type, index]) => type === 'element' && index === 4821)];
+  };
+  assert.deepEqual([told(shop), told(redacted(shop))], [[15, 21, true], [1, 1, false]]);
 });
 
 test('duplicates stay duplicates, and each call has its own tokens', () => {

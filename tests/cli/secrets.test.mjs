@@ -9,9 +9,10 @@ import { recording } from '../support/recordings.mjs';
 
 const secretsIn = (bytes) => [...new Set(bytes.toString('latin1').match(/.{0,40}secret(?!s\b)[a-z]+/gi))];
 
-function assertNoSecret(args) {
-  const { stdout, stderr } = run(args, { status: [0, 1, 2], encoding: 'buffer' });
-  assert.ok(stdout.length || /Did you mean|no class/.test(stderr), `${args.join(' ')}: ${stderr}`);
+// An answer has status 0 or 1, so a command that refuses its target does not pass for one that hides.
+function assertNoSecret(args, status = [0, 1]) {
+  const { stdout, stderr } = run(args, { status, encoding: 'buffer' });
+  assert.ok((status === 2 ? stderr : stdout).length, args.join(' '));
   const isGzip = stdout[0] === 0x1f && stdout[1] === 0x8b;
   assert.deepEqual(secretsIn(Buffer.concat([isGzip ? gunzipSync(stdout) : stdout, stderr])), [], args.join(' '));
 }
@@ -44,11 +45,14 @@ for (const [host, fewestPlanted] of [['node', 40], ['page', 40]]) {
     findings: [['leaks', ...series, '--noise-floor', '1kB', ...everything], ['leaks', ...series], ['diff', first, last, ...everything]],
     why: ['rows', 'held', 'kept', '(compiled code)', '(string)', '(symbol)', 'Array'].map((target) => ['why', last, target, ...everything]),
     'why --internals': ['rows', 'held', '(compiled code)', '(string)', 'Array'].map((target) => ['why', last, target, '--internals', ...everything]),
-    suggestions: ['{SECRET@example.com, role}', 'SECRET@example.com', 'rows > SECRET'].map((target) => ['why', last, target.toUpperCase()]),
     gate: [['baseline', last], ['baseline', profile], ['check', last, '--baseline', first, '--budgets', budgets, '--format', 'markdown']],
     profiles: [profile, cpuProfile].flatMap((file) => [['summary', file, ...everything], ['flame', file, '--format', 'speedscope']]),
   };
-  for (const [name, calls] of Object.entries(commands)) test(`${host}: no secret is in ${name}`, () => calls.forEach(assertNoSecret));
+  for (const [name, calls] of Object.entries(commands)) test(`${host}: no secret is in ${name}`, () => calls.forEach((args) => assertNoSecret(args)));
+
+  test(`${host}: no secret is suggested for a target that is nearly one`, () => {
+    for (const target of ['{SECRET@EXAMPLE.COM, ROLE}', 'SECRET@EXAMPLE.COM', 'ROWS > SECRET']) assertNoSecret(['why', last, target], 2);
+  });
 
   test(`${host}: hiding a name changes no size`, () => {
     assert.equal(weigh(folded([last])), json(['summary', last]).total_bytes);
