@@ -1,6 +1,6 @@
 #include "js/mask.h"
 
-#include "js/outline.h"
+#include "js/tokens.h"
 
 #define MASK "…"
 

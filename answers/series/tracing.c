@@ -100,6 +100,7 @@ static hf_status name_culprits(hf_series *series, const hf_request *request,
     if (status == HF_OK) {
         hf_probes plan = plan_of(series);
         hf_locator locator = hf_locator_new(catches, &series->newest->files, &finder);
+        locator.shows_literals = request->reading.show_strings || request->page.embeds_source;
         hf_name_culprits(&series->findings, &plan, &locator);
         hf_locator_clear(&locator);
         hf_free(plan.items);

@@ -1,12 +1,13 @@
 #include "heapsnap/tracing/locate.h"
 
 #include "js/functions.h"
+#include "js/mask.h"
 
 hf_locator hf_locator_new(const hf_catches *catches, const hf_files *files, hf_map_finder *finder)
 {
     size_t count = catches->scripts.count;
     return (hf_locator){catches, files, finder, HF_NEW_ZEROED(hf_mapped_script *, count),
-                        hf_bits_new(count)};
+                        hf_bits_new(count), false};
 }
 
 void hf_locator_clear(hf_locator *locator)
@@ -55,13 +56,20 @@ hf_original_line hf_locate(hf_locator *locator, hf_caught_frame frame)
 }
 
 /* NULL for a line that is missing, empty or minified. */
-static char *copy_line(hf_text text, uint32_t number)
+static char *copy_line(const hf_locator *locator, hf_text script, uint32_t number)
 {
     enum { LONGEST_LINE = 200 };
-    for (uint32_t i = 1; i < number && text.length; i++)
-        (void)hf_text_split(&text, '\n');
-    hf_text line = hf_text_trim(hf_text_split(&text, '\n'));
-    return line.length && line.length <= LONGEST_LINE ? hf_text_copy(line) : NULL;
+    hf_text rest = script;
+    for (uint32_t i = 1; i < number && rest.length; i++)
+        (void)hf_text_split(&rest, '\n');
+    hf_text line = hf_text_trim(hf_text_split(&rest, '\n'));
+    if (!line.length || line.length > LONGEST_LINE)
+        return NULL;
+    if (locator->shows_literals)
+        return hf_text_copy(line);
+    hf_sink masked = {0};
+    hf_write_masked_line(&masked, script, line);
+    return hf_sink_take(&masked);
 }
 
 static void write_function(hf_sink *out, hf_mapped_script *script, hf_position position,
@@ -108,10 +116,11 @@ hf_call hf_describe_call(hf_locator *locator, hf_caught_frame frame)
         write_function(&function, script, frame.position, name);
         name = hf_sink_contents(&function);
         hf_sink file = {0};
-        call.source = copy_line(hf_whole_original(&file, script, mapping->source), spot.line);
+        call.source =
+            copy_line(locator, hf_whole_original(&file, script, mapping->source), spot.line);
         hf_sink_free(&file);
     } else {
-        call.source = copy_line(facts.source, spot.line);
+        call.source = copy_line(locator, facts.source, spot.line);
     }
     call.place = hf_place_new(locator->files, spot.path, spot.line, name);
     hf_sink_free(&function);

@@ -11,6 +11,7 @@ typedef struct {
     hf_map_finder *finder;
     hf_mapped_script **mapped; /* per script */
     hf_bits *looked_up;
+    bool shows_literals; /* in the lines that it quotes */
 } hf_locator;
 
 /* The arguments must outlive the result, which the caller clears. */

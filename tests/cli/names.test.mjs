@@ -52,13 +52,13 @@ function setUp() {
 const kept = (globalThis.keptGlobal = setUp());
 require('events').setMaxListeners(0, kept.target);
 globalThis[data.global] = rows();
+const listener = (held) => () => held;
 const read = (object, key) => object[key];
 for (let i = 0; i < 20000; i++) read(kept.hot, data.hot); // an inline cache now refers to the key
 for (const number of [1, 2, 3]) {
   for (let i = 0; i < 60; i++) {
-    const [first, second] = [rows(), rows()];
-    kept.bus.on(data.event, () => first);
-    kept.target.addEventListener(data.targetEvent, () => second);
+    kept.bus.on(data.event, listener(rows()));
+    kept.target.addEventListener(data.targetEvent, listener(rows()));
   }
   gc();
   require('v8').writeHeapSnapshot(number + '.heapsnapshot');
