@@ -39,6 +39,7 @@ static const hf_column columns[] = {
     {"details", NULL, HF_COLUMN_TABLE},
     {"rule", NULL, HF_COLUMN_TEXT},
     {"fix", NULL, HF_COLUMN_TEXT},
+    {"bound", NULL, HF_COLUMN_RECORD},
 };
 
 #define PLACE_COLUMNS                                                                              \
@@ -165,6 +166,22 @@ static hf_cell stack_cell(const hf_finding *f)
     return hf_cell_table(list);
 }
 
+static hf_cell bound_cell(hf_bound bound)
+{
+    static const hf_column bound_columns[] = {PLACE_COLUMNS,
+                                              {"most_entries", NULL, HF_COLUMN_COUNT},
+                                              {"entries", NULL, HF_COLUMN_COUNT},
+                                              {"is_exceeded", NULL, HF_COLUMN_BOOLEAN}};
+    if (!bound.place.path)
+        return HF_CELL_NULL;
+    return hf_cell_table(hf_record_new(
+        bound_columns, HF_COUNT(bound_columns),
+        (hf_cell[]){PLACE_CELLS(bound.place),
+                    bound.most_entries ? hf_cell_integer(bound.most_entries) : HF_CELL_NULL,
+                    bound.entries ? hf_cell_integer(bound.entries) : HF_CELL_NULL,
+                    hf_cell_integer(bound.is_exceeded)}));
+}
+
 static hf_cell package_cell(hf_package package)
 {
     if (!package.name)
@@ -246,7 +263,8 @@ static void add_row(hf_table *table, const hf_finding *f, const wording *prose)
                              hf_cell_text(hf_sink_contents(&prose->rate)),
                              texts_cell(&prose->details),
                              hf_cell_string(f->rule),
-                             hf_cell_string(hf_describe_cause(f->cause)->fix)});
+                             hf_cell_string(hf_describe_cause(f->cause)->fix),
+                             bound_cell(f->bound)});
 }
 
 /* The finding says what holds an entry, so what is left to learn is what one has in it. */

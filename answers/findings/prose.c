@@ -294,10 +294,31 @@ static void tell_wrappers(hf_names *out, const hf_finding *f)
     }
 }
 
+static void write_bound(hf_sink *out, hf_bound bound)
+{
+    if (!bound.place.path)
+        return;
+    hf_sink_puts(out, bound.is_exceeded ? "meant to be limited" : "limited");
+    if (bound.most_entries)
+        hf_sink_printf(out, " to %s entries", hf_count_text(bound.most_entries).text);
+    hf_sink_puts(out, " at ");
+    write_place_in_function(out, bound.place);
+    if (bound.is_exceeded)
+        hf_sink_printf(out, ", but it has %s",
+                       bound.entries ? hf_count_text(bound.entries).text : "more");
+    else if (bound.entries)
+        hf_sink_printf(out, "; with %s so far, it may only be filling up",
+                       hf_count_text(bound.entries).text);
+    else
+        hf_sink_puts(out, ", so it may only be filling up");
+}
+
 void hf_tell_notes(hf_names *out, const hf_finding *finding)
 {
     const hf_finding *f = finding;
     hf_sink line = {0};
+    write_bound(&line, f->bound);
+    end_line(out, &line);
     if (f->package.name) {
         hf_sink_puts(&line, "in the package ");
         write_package(&line, f->package);
@@ -321,6 +342,6 @@ void hf_tell_notes(hf_names *out, const hf_finding *finding)
     tell_wrappers(out, f);
     /* The fix for a plain collection goes without saying. */
     const hf_cause_descriptor *cause = hf_describe_cause(f->cause);
-    if (cause->sentence[0])
+    if (cause->sentence[0] && !hf_is_within_bound(f))
         HF_PUSH(out, hf_format("the usual fix: %s", cause->fix));
 }

@@ -134,6 +134,12 @@ write('sourcemap', {
   sections: `)]}'\n${JSON.stringify({ version: 3, sections: [0, 1].map((line) => ({ offset: { line, column: 0 }, map })) })}\0${script}`,
 });
 
+write('js', {
+  modules: "import a, { b as c } from 'x'; const { d } = require('y'), k = Symbol('a'); export { d as e }; (0, a.f)(c); new d.G().h`i`",
+  trims: 'const N = 5 * 1e3, o = { max: N }; let a = []; while (a.length > o.max) a.shift(); a = [...a, 1].slice(-N); a[i++ % N] = 1; a.splice(0, a.length - 9)',
+  cache: "class C { m = new LRU({ max: 9 }); set(k) { const l = this.m.get(k); l.push(k); if (this.m.size >= 8) this.e() } e() { this.m.delete(1) } } on('x', () => 1)",
+});
+
 const traceMap = { version: 3, sources: ['a.ts'], sourcesContent: ['keep(x);'], names: [], mappings: 'AAAA' };
 const frames = [0, 1, 2].map((script) => ({ script, line: 1, column: 1, function: 'a.keep' }));
 write('trace', {

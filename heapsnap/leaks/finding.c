@@ -87,6 +87,7 @@ void hf_finding_clear(hf_finding *finding)
     hf_place_clear(&f->declared);
     hf_place_clear(&f->grows_at);
     hf_place_clear(&f->app_code);
+    hf_place_clear(&f->bound.place);
     hf_places_clear(&f->writes);
     hf_places_clear(&f->uses);
     hf_package_clear(&f->package);

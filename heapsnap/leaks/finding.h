@@ -128,6 +128,14 @@ typedef struct {
 
 typedef HF_ARRAY(hf_reference) hf_references;
 
+/* A statement or an option that limits how many entries the holder has. Zeroed, there is none. */
+typedef struct {
+    hf_place place;
+    int64_t most_entries; /* 0 if the source does not tell */
+    int64_t entries;      /* that one holder has in the newest snapshot; 0 if that is unknown */
+    bool is_exceeded;
+} hf_bound;
+
 /* It owns all that it points to. Texts are NULL, and lists empty, where nothing is known. */
 typedef struct {
     hf_cause cause;         /* the keeper's, or the burden's where that says more */
@@ -168,6 +176,7 @@ typedef struct {
     hf_places writes;  /* those that may, where the source has several */
     hf_place app_code; /* the nearest place in the app that leads there */
     hf_evidence evidence;
+    hf_bound bound;
     HF_ARRAY(hf_call) stack; /* that was traced, innermost first, without the runtime's frames */
     hf_package package;
     hf_places uses;       /* failing `app_code`, the few lines of the app's that call `used` */
@@ -178,6 +187,12 @@ typedef struct {
 } hf_finding;
 
 typedef HF_ARRAY(hf_finding) hf_findings;
+
+/* Whether it may be a cache that is still filling up to its bound. */
+static inline bool hf_is_within_bound(const hf_finding *finding)
+{
+    return finding->bound.place.path && !finding->bound.is_exceeded;
+}
 
 /* Sets `package` to the one that the file is in, if it is in any. */
 void hf_finding_set_package(hf_finding *finding, hf_text path);

@@ -42,6 +42,7 @@ static void add_evidence(hf_series *series, size_t index, const hf_judge_options
     hf_share *share = &series->growth.shares.items[series->finding_shares.items[index]];
     if (!share->name)
         share->name = hf_format("%s", finding->holder);
+    share->evidence.has_bound = hf_is_within_bound(finding);
     share->evidence.is_ignored = hf_ignores_holder(
         options->ignore, series->history.tree,
         share->is_claimed ? share->holder.pile : finding->pile, hf_text_of(finding->holder));

@@ -272,11 +272,16 @@ static bool is_in_function(hf_sources *sources, hf_spot spot,
     return passes;
 }
 
+bool hf_spot_is_idle(hf_sources *sources, hf_spot spot)
+{
+    return is_in_function(sources, spot, is_uncompiled);
+}
+
 void hf_drop_idle(hf_spots *spots, hf_sources *sources)
 {
     size_t kept = 0;
     for (size_t i = 0; i < spots->count; i++)
-        if (!is_in_function(sources, spots->items[i], is_uncompiled))
+        if (!hf_spot_is_idle(sources, spots->items[i]))
             spots->items[kept++] = spots->items[i];
     spots->count = kept;
 }

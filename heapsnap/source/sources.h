@@ -49,7 +49,8 @@ uint32_t hf_script_of_node(const hf_sources *sources, uint32_t node);
 /* Where that function or class starts. The token is HF_NONE unless the text is at hand. */
 hf_spot hf_spot_of_node(hf_sources *sources, uint32_t node);
 
-/* Leaves out those whose function has not run lately. */
+/* Whether its function has not run lately. The second leaves such spots out. */
+bool hf_spot_is_idle(hf_sources *sources, hf_spot spot);
 void hf_drop_idle(hf_spots *spots, hf_sources *sources);
 
 /* Whether the spot is in no function, or in one that is known to have run only a few times. */

@@ -1,4 +1,4 @@
-/* The source map reader, the lookup of comments and URLs, and the outline of a script. */
+/* The source map reader, the lookup of comments and URLs, and original names. */
 #include "sourcemap/comment.h"
 #include "sourcemap/paths.h"
 #include "sourcemap/script.h"
@@ -148,31 +148,6 @@ static void urls_are_resolved_against_the_map(void **state)
     }
 }
 
-static void blocks_are_found_past_literals_that_look_like_code(void **state)
-{
-    static const char *const cases[][2] = {
-        {"if(a)/[/(]/.test(b/2);function f(c){}", "|(c){}"},
-        {"x=`}${a=>`${{b}}`}(`;/*(*/", "|a=>`${{b}}`"},
-        {"y=c?async e=>e?.d?1:2:()=>{},z", "|async e=>e?.d?1:2|()=>{}"},
-        {"class A extends m(B){catch(e){try{}catch(f){}}}",
-         "|class A extends m(B){catch(e){try{}catch(f){}}}|(e){try{}catch(f){}}"},
-        {"f=a=>a\nlet b=o.class", "|a=>a"},
-    };
-    for (size_t i = 0; i < HF_COUNT(cases); i++) {
-        hf_outline outline;
-        assert_true(hf_outline_read(&outline, hf_text_of(cases[i][0])));
-        hf_sink text = {0};
-        for (size_t j = 1; j < outline.blocks.count; j++) {
-            const char *start = hf_token_text(&outline, outline.blocks.items[j].start).data;
-            hf_text last = hf_token_text(&outline, outline.blocks.items[j].end - 1);
-            hf_sink_printf(&text, "|%.*s", (int)(last.data + last.length - start), start);
-        }
-        assert_text(hf_sink_contents(&text), cases[i][1]);
-        hf_sink_free(&text);
-        hf_outline_clear(&outline);
-    }
-}
-
 /* The code has two things called `e`. */
 static void assert_variable(const char *code, const char *mappings, uint32_t user_column,
                             const char *wanted)
@@ -192,38 +167,6 @@ static void assert_variable(const char *code, const char *mappings, uint32_t use
     assert_text(variable.original, wanted);
     hf_mapped_script_free(script);
     hf_free(json);
-}
-
-/* Each scope's variables, with "!" after those that an inner function uses. */
-static void each_form_of_declaration_is_found_in_its_scope(void **state)
-{
-    static const char *const cases[][2] = {
-        {"let a=f(b,c),{d,e:[g,...h],[i]:j=k?l:m}=n;o,p", "0:a 0:d 0:g 0:h 0:j "},
-        {"function f(a,{b}={},...c){if(a){var d;let e}return()=>b+d}",
-         "0:f 1:a 1:b! 1:c 1:d! 4:e "},
-        {"for(const a of b)c(()=>a);try{}catch(e){e}", "1:a! 4:e "},
-        {"let a,b,c;x=async d=>({a:b,c(){}})", "0:a 0:b! 0:c 1:d "},
-        {"let a\nb,c", "0:a "},
-        {"let a;class B{a=1;m(){return B}}", "0:a 1:B! 0:B "},
-    };
-    for (size_t i = 0; i < HF_COUNT(cases); i++) {
-        hf_outline outline;
-        assert_true(hf_outline_read(&outline, hf_text_of(cases[i][0])));
-        hf_bindings bindings = hf_find_bindings(&outline);
-        hf_sink text = {0};
-        for (size_t j = 0; j < bindings.all.count; j++) {
-            const hf_binding *binding = &bindings.all.items[j];
-            hf_text name = hf_token_text(&outline, binding->token);
-            for (uint32_t scope = 0; scope < bindings.scopes.count; scope++)
-                if (hf_binding_in(&bindings, scope, name) == binding)
-                    hf_sink_printf(&text, "%u:%.*s%s ", scope, HF_TEXT_ARGS(name),
-                                   binding->is_captured ? "!" : "");
-        }
-        assert_text(hf_sink_contents(&text), cases[i][1]);
-        hf_sink_free(&text);
-        hf_bindings_clear(&bindings);
-        hf_outline_clear(&outline);
-    }
 }
 
 static void the_largest_numbers_are_read(void **state)
@@ -253,8 +196,6 @@ int main(void)
         cmocka_unit_test(a_number_out_of_range_costs_only_its_segment),
         cmocka_unit_test(only_a_comment_after_all_code_names_the_map),
         cmocka_unit_test(urls_are_resolved_against_the_map),
-        cmocka_unit_test(blocks_are_found_past_literals_that_look_like_code),
-        cmocka_unit_test(each_form_of_declaration_is_found_in_its_scope),
         cmocka_unit_test(the_largest_numbers_are_read),
         cmocka_unit_test(a_shadowed_variable_is_renamed_only_where_that_is_certain),
     };

@@ -40,11 +40,14 @@ static void find_slot_uses(hf_holder_uses *out, const hf_inquiry *q, uint32_t st
         hf_find_field_writers(out, q->scene->sources, q->scene->heap, field, shape);
 }
 
+/* The same uses show whether what grows has a bound. */
 static void find_slot_writers(hf_spots *out, const hf_inquiry *q, uint32_t step,
                               hf_write_shape shape)
 {
     hf_holder_uses uses = {0};
     find_slot_uses(&uses, q, step, shape);
+    if (!q->is_chain)
+        hf_find_bound(q, q->container, &uses.mentions, shape.depth);
     for (size_t i = 0; i < uses.writes.count; i++)
         HF_PUSH(out, uses.writes.items[i]);
     hf_holder_uses_clear(&uses);
@@ -97,6 +100,7 @@ static bool find_assignments(hf_spots *out, const hf_inquiry *q, uint32_t step)
 /* A queue that has turned over is new at both ends. It grows by its link, if anything sets that. */
 static void find_chain_writers(hf_spots *out, const hf_inquiry *q, uint32_t head)
 {
+    hf_find_bound(q, head, &(hf_spots){0}, 0);
     if (q->is_all_new && find_assignments(out, q, q->link))
         return;
     out->count = 0;

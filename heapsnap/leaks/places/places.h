@@ -48,6 +48,11 @@ hf_source_search hf_search_nothing;       /* where too many statements could add
 void hf_find_function_handovers(hf_spots *out, const hf_inquiry *q, uint32_t function,
                                 const char *callees);
 
+/* bound.c */
+
+/* `step` is what grows, and is `depth` lookups inside the holder that has these mentions. */
+void hf_find_bound(const hf_inquiry *q, uint32_t step, const hf_spots *mentions, unsigned depth);
+
 /* authors.c */
 
 /* Whose code leads there: the app's nearest line, the package, and where the app uses that. */
