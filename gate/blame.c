@@ -7,7 +7,7 @@ struct hf_accounts {
     const hf_comparison *comparison;
     bool is_growth;
     int64_t *bytes, *objects;
-    hf_ledger ledger;
+    hf_size_tree sizes;
     hf_bits *openable;
 };
 
@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     const hf_accounts *accounts;
-    const hf_ledger *ledger;
+    const hf_size_tree *sizes;
     const hf_tally *tally;
     int64_t floor_bytes;
     HF_ARRAY(lead) leads;
@@ -73,8 +73,8 @@ hf_accounts *hf_accounts_new(const hf_comparison *comparison, bool is_growth)
         a->objects[2 * item] = objects_before(a, (uint32_t)item);
         a->objects[2 * item + 1] = tally->items.items[item].count;
     }
-    a->ledger = hf_ledger_new(tally->tree, 2, a->bytes, a->objects);
-    a->openable = hf_find_openable(&a->ledger);
+    a->sizes = hf_size_tree_new(tally->tree, 2, a->bytes, a->objects);
+    a->openable = hf_find_openable(&a->sizes);
     return a;
 }
 
@@ -82,7 +82,7 @@ void hf_accounts_free(hf_accounts *accounts)
 {
     if (!accounts)
         return;
-    hf_ledger_clear(&accounts->ledger);
+    hf_size_tree_clear(&accounts->sizes);
     hf_free(accounts->openable);
     hf_free(accounts->bytes);
     hf_free(accounts->objects);
@@ -107,20 +107,20 @@ static void follow(search *s, lead at)
 {
     bool is_holder = s->tally->items.items[at.item].type == HF_ITEM_HOLDER;
     if (is_holder && !s->tally->is_profile && !hf_bits_has(s->accounts->openable, at.item)) {
-        accuse(s, hf_culprit_at(s->ledger, at.item), at.bytes);
+        accuse(s, hf_culprit_at(s->sizes, at.item), at.bytes);
         return;
     }
-    const hf_children *children = &s->ledger->children;
+    const hf_children *children = &s->sizes->children;
     int64_t rest = at.bytes;
     for (uint32_t i = children->first[at.item]; i < children->first[at.item + 1]; i++) {
-        int64_t bytes = hf_bytes_gained(s->ledger, children->nodes[i]);
+        int64_t bytes = hf_bytes_gained(s->sizes, children->nodes[i]);
         if (bytes < s->floor_bytes)
             break;
         HF_PUSH(&s->leads, (lead){children->nodes[i], is_holder ? HF_MIN(bytes, at.bytes) : bytes});
         rest -= bytes;
     }
     if (rest >= s->floor_bytes && rest > at.bytes / 2 && at.item != HF_ROOT)
-        accuse(s, hf_culprit_with(s->ledger, at.item, HF_NONE), rest);
+        accuse(s, hf_culprit_with(s->sizes, at.item, HF_NONE), rest);
 }
 
 /* The frame that has the most objects of a class, or has gained the most. */
@@ -136,13 +136,13 @@ static void follow_class(search *s, uint32_t class_item)
     if (most == HF_NONE)
         return;
     uint32_t holder = hf_is_contents(s->tally->tree, most) ? s->tally->tree->parent[most] : most;
-    accuse(s, hf_culprit_with(s->ledger, holder, most), bytes_of(a, most));
+    accuse(s, hf_culprit_with(s->sizes, holder, most), bytes_of(a, most));
 }
 
 hf_blame hf_find_blame(const hf_accounts *accounts, uint32_t item)
 {
     search s = {.accounts = accounts,
-                .ledger = &accounts->ledger,
+                .sizes = &accounts->sizes,
                 .tally = accounts->comparison->tally,
                 .floor_bytes = bytes_of(accounts, item) / LEAST_SHARE + 1,
                 .out.is_growth = accounts->is_growth};

@@ -230,7 +230,8 @@ static wording put_into_words(const hf_finding *f)
 
 static void add_row(hf_table *table, const hf_finding *f, const wording *prose)
 {
-    const char *subject = f->cause == f->keeper.cause ? f->keeper.subject : f->burden.subject;
+    const char *subject =
+        f->cause == f->retention.cause ? f->retention.subject : f->payload.subject;
     hf_table_add(table,
                  (hf_cell[]){hf_cell_string(f->holder),
                              hf_cell_string(f->path),

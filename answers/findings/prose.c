@@ -49,7 +49,7 @@ static int64_t entries_added(const hf_finding *f)
 
 static const char *entry_noun(const hf_finding *f, bool is_one)
 {
-    const hf_cause_descriptor *cause = hf_describe_cause(f->keeper.cause);
+    const hf_cause_descriptor *cause = hf_describe_cause(f->retention.cause);
     if (cause->entry)
         return is_one ? cause->entry : cause->entries;
     if (f->entry_is_function && !f->key_class)
@@ -175,12 +175,12 @@ void hf_tell_what(hf_names *out, const hf_finding *finding)
     if (f->holder_count > 1)
         HF_PUSH(out, hf_format("that is the same field in %s objects, added up",
                                hf_count_text(f->holder_count).text));
-    hf_write_cause(&line, f, f->keeper);
+    hf_write_cause(&line, f, f->retention);
     end_line(out, &line);
     tell_references(out, &f->references);
-    hf_write_cause(&line, f, f->burden);
+    hf_write_cause(&line, f, f->payload);
     end_line(out, &line);
-    bool has_said_callback = hf_cause_names_callback(f->keeper.cause) && f->callback.place.path;
+    bool has_said_callback = hf_cause_names_callback(f->retention.cause) && f->callback.place.path;
     write_entries(&line, f, has_said_callback);
     end_line(out, &line);
     write_own_part(&line, f, has_said_callback);

@@ -181,9 +181,10 @@ static void add_native(hf_table *table, const hf_native_growth *native, size_t i
         return;
     hf_growth_rule rule =
         native->trend == HF_NATIVE_IGNORED ? HF_RULE_IGNORED : HF_RULE_UNDER_FLOOR;
-    char *reason = rule == HF_RULE_IGNORED ? hf_format("%s", wordings[rule].reason)
-                                           : hf_format("unexplained RSS grows, but by under %s",
-                                                       hf_bytes_text(native->floor_bytes).text);
+    char *reason = rule == HF_RULE_IGNORED
+                       ? hf_format("%s", wordings[rule].reason)
+                       : hf_format("unexplained RSS grows, but by under %s in one half",
+                                   hf_bytes_text(native->floor_bytes).text);
     hf_table_add(
         table,
         (hf_cell[]){hf_cell_string(HF_NATIVE_HOLDER), hf_cell_string(reason),

@@ -5,30 +5,30 @@
 #include <stdlib.h>
 
 /* Whether naming the frame would say more than naming its parent. */
-static bool is_telling_part(const hf_ledger *ledger, const hf_bits *openable, uint32_t node)
+static bool is_telling_part(const hf_size_tree *sizes, const hf_bits *openable, uint32_t node)
 {
-    bool is_field = !hf_is_contents(ledger->tree, node);
-    if (hf_piles_up(ledger, node)) /* what each link of a list has is no part of its own */
-        return is_field && !hf_piles_up(ledger, ledger->tree->parent[node]);
+    bool is_field = !hf_is_contents(sizes->tree, node);
+    if (hf_piles_up(sizes, node)) /* what each link of a list has is no part of its own */
+        return is_field && !hf_piles_up(sizes, sizes->tree->parent[node]);
     return is_field || hf_bits_has(openable, node) ||
-           hf_ledger_frame(ledger, node).type == HF_FRAME_SCOPE ||
-           hf_entries_of(ledger, node) != HF_NONE;
+           hf_size_tree_frame(sizes, node).type == HF_FRAME_SCOPE ||
+           hf_entries_of(sizes, node) != HF_NONE;
 }
 
-hf_bits *hf_find_openable(const hf_ledger *ledger)
+hf_bits *hf_find_openable(const hf_size_tree *sizes)
 {
     enum { LEAST_SHARE = 16 };
-    const hf_profile *tree = ledger->tree;
+    const hf_profile *tree = sizes->tree;
     hf_bits *openable = hf_bits_new(tree->node_count);
     int64_t *in_parts = HF_NEW_ZEROED(int64_t, tree->node_count);
     for (uint32_t node = tree->node_count; node-- > 0;) {
-        int64_t weight = llabs(hf_bytes_gained(ledger, node));
-        if (hf_ledger_frame(ledger, node).kind == HF_KIND_GROUP ||
+        int64_t weight = llabs(hf_bytes_gained(sizes, node));
+        if (hf_size_tree_frame(sizes, node).kind == HF_KIND_GROUP ||
             hf_is_nearly_all(in_parts[node], weight))
             hf_bits_add(openable, node);
         uint32_t parent = tree->parent[node];
-        if (weight && weight >= llabs(hf_bytes_gained(ledger, parent)) / LEAST_SHARE &&
-            is_telling_part(ledger, openable, node))
+        if (weight && weight >= llabs(hf_bytes_gained(sizes, parent)) / LEAST_SHARE &&
+            is_telling_part(sizes, openable, node))
             in_parts[parent] += weight;
     }
     hf_free(in_parts);
@@ -62,13 +62,13 @@ bool hf_is_event_map(hf_frame frame)
     return frame.slot == HF_SLOT_SYMBOL && hf_text_is(frame.slot_name, "kEvents");
 }
 
-static uint32_t callback_frame(const hf_ledger *ledger, uint32_t entries)
+static uint32_t callback_frame(const hf_size_tree *sizes, uint32_t entries)
 {
-    hf_indexes frames = hf_entry_frames(ledger, entries);
+    hf_indexes frames = hf_entry_frames(sizes, entries);
     uint32_t found = HF_NONE;
     for (size_t i = 0; i < frames.count && found == HF_NONE; i++) {
-        hf_frame frame = hf_ledger_frame(ledger, frames.items[i]);
-        hf_frame holder = hf_ledger_frame(ledger, ledger->tree->parent[frames.items[i]]);
+        hf_frame frame = hf_size_tree_frame(sizes, frames.items[i]);
+        hf_frame holder = hf_size_tree_frame(sizes, sizes->tree->parent[frames.items[i]]);
         /* A script that a page injects has no file. */
         bool is_called = (frame.origin == HF_ORIGIN_PACKAGE || !frame.file.length) &&
                          (hf_is_timer(holder) || hf_is_dom_listener(holder));
@@ -80,15 +80,15 @@ static uint32_t callback_frame(const hf_ledger *ledger, uint32_t entries)
     return found;
 }
 
-hf_culprit hf_culprit_with(const hf_ledger *ledger, uint32_t holder, uint32_t entries)
+hf_culprit hf_culprit_with(const hf_size_tree *sizes, uint32_t holder, uint32_t entries)
 {
-    return (hf_culprit){holder, entries, callback_frame(ledger, entries)};
+    return (hf_culprit){holder, entries, callback_frame(sizes, entries)};
 }
 
-hf_culprit hf_culprit_at(const hf_ledger *ledger, uint32_t holder)
+hf_culprit hf_culprit_at(const hf_size_tree *sizes, uint32_t holder)
 {
-    return hf_culprit_with(ledger, holder,
-                           hf_piles_up(ledger, holder) ? holder : hf_entries_of(ledger, holder));
+    return hf_culprit_with(sizes, holder,
+                           hf_piles_up(sizes, holder) ? holder : hf_entries_of(sizes, holder));
 }
 
 /* Node's EventTarget has its lists of listeners in `target[kEvents].get(name).next`. */
@@ -144,7 +144,7 @@ static bool is_browsers_waiting_list(const hf_profile *tree, uint32_t node)
            hf_text_is(hf_profile_node_frame(tree, node).class_name, "Pending activities");
 }
 
-uint32_t hf_culprit_keeper(const hf_profile *tree, hf_culprit culprit)
+uint32_t hf_culprit_runtime_holder(const hf_profile *tree, hf_culprit culprit)
 {
     if (culprit.entries == HF_NONE || is_named_by_app(tree, hf_culprit_head(tree, culprit)))
         return HF_NONE;
@@ -167,11 +167,11 @@ void hf_write_culprit_name(hf_sink *out, const hf_profile *tree, hf_culprit culp
 {
     size_t start = out->length;
     uint32_t head = hf_culprit_head(tree, culprit);
-    uint32_t keeper = hf_culprit_keeper(tree, culprit);
-    if (keeper == HF_NONE)
+    uint32_t runtime_holder = hf_culprit_runtime_holder(tree, culprit);
+    if (runtime_holder == HF_NONE)
         hf_write_holder_name(out, tree, head);
     else
-        hf_sink_write(out, hf_profile_node_frame(tree, keeper).class_name);
+        hf_sink_write(out, hf_profile_node_frame(tree, runtime_holder).class_name);
     if (culprit.callback == HF_NONE || is_named_by_app(tree, head))
         return;
     hf_text name = hf_profile_node_frame(tree, culprit.callback).class_name;

@@ -6,7 +6,7 @@
 #define HF_HEAPSNAP_BLAME_BLAME_H
 
 #include "base/bits.h"
-#include "heapsnap/blame/ledger.h"
+#include "heapsnap/blame/size_tree.h"
 
 typedef struct {
     uint32_t holder;
@@ -14,16 +14,16 @@ typedef struct {
     uint32_t callback; /* the app's function in those, or what the runtime will call; or HF_NONE */
 } hf_culprit;
 
-hf_culprit hf_culprit_at(const hf_ledger *ledger, uint32_t holder);
+hf_culprit hf_culprit_at(const hf_size_tree *sizes, uint32_t holder);
 
 /* The same, where the entries are known. */
-hf_culprit hf_culprit_with(const hf_ledger *ledger, uint32_t holder, uint32_t entries);
+hf_culprit hf_culprit_with(const hf_size_tree *sizes, uint32_t holder, uint32_t entries);
 
 /*
  * The frames that are blamed by their parts instead of as a whole: groups, and objects whose change
  * is nearly all in a few fields. The caller frees the result.
  */
-hf_bits *hf_find_openable(const hf_ledger *ledger);
+hf_bits *hf_find_openable(const hf_size_tree *sizes);
 
 /* Whether some fields have so much of an object's change that they are blamed in its place. */
 static inline bool hf_is_nearly_all(int64_t in_fields, int64_t whole)
@@ -35,7 +35,7 @@ static inline bool hf_is_nearly_all(int64_t in_fields, int64_t whole)
 uint32_t hf_culprit_head(const hf_profile *tree, hf_culprit culprit);
 
 /* The timer, observer or listener that names a culprit that the app has no name for; or HF_NONE. */
-uint32_t hf_culprit_keeper(const hf_profile *tree, hf_culprit culprit);
+uint32_t hf_culprit_runtime_holder(const hf_profile *tree, hf_culprit culprit);
 
 /* What to look for in the source: "bus._events.update", or "Timeout > sendHeartbeat". */
 void hf_write_culprit_name(hf_sink *out, const hf_profile *tree, hf_culprit culprit);

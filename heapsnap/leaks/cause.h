@@ -6,7 +6,7 @@
 #ifndef HF_HEAPSNAP_LEAKS_CAUSE_H
 #define HF_HEAPSNAP_LEAKS_CAUSE_H
 
-#include "heapsnap/leaks/inquiry.h"
+#include "heapsnap/leaks/inspection.h"
 
 typedef enum {
     HF_CAUSE_RETAINS = 1, /* it says how entries are held: as listeners, in a chain */
@@ -15,10 +15,10 @@ typedef enum {
 } hf_cause_role;
 
 /* Whether the cause fits. If so, it fills in *out, and may give the holder a more telling name. */
-typedef bool hf_recognizer(hf_cause_facts *out, hf_inquiry *inquiry);
+typedef bool hf_recognizer(hf_cause_facts *out, hf_inspection *inspection);
 
 /* Adds the statements that may add to the holder. */
-typedef void hf_source_search(hf_spots *out, const hf_inquiry *inquiry);
+typedef void hf_source_search(hf_spots *out, const hf_inspection *inspection);
 
 /* The tracer watches the holder's own objects, which is all that it takes outside the browser. */
 #define HF_NO_HOOK ""
@@ -45,8 +45,9 @@ typedef struct {
 
     /* The rest are optional. */
     const char *registrars; /* the calls that are given a function to keep, as in " on once " */
-    const char *entry, *entries;                      /* what to call one entry, and several */
-    hf_text (*find_maker)(const hf_inquiry *inquiry); /* a file of the package that makes entries */
+    const char *entry, *entries; /* what to call one entry, and several */
+    hf_text (*find_maker)(
+        const hf_inspection *inspection); /* a file of the package that makes entries */
 } hf_cause_descriptor;
 
 #define HF_CAUSE(name, descriptor) extern const hf_cause_descriptor descriptor;

@@ -8,7 +8,7 @@ enum { MOST_LEAKS = 32 };
 
 typedef struct {
     const hf_heap *heap;
-    const hf_ledger *ledger;
+    const hf_size_tree *sizes;
     const uint32_t *frames; /* per frame of the newest heap: the history's */
     const hf_leak *leaks;
     size_t count;
@@ -27,7 +27,7 @@ static uint32_t frame_of(const folder *f, uint32_t node)
 
 static void mark_frames(folder *f)
 {
-    const hf_profile *tree = f->ledger->tree;
+    const hf_profile *tree = f->sizes->tree;
     for (uint32_t i = 0; i < f->count; i++) {
         f->leak_of[f->leaks[i].pile] = i;
         for (size_t j = 0; j < f->leaks[i].others.count; j++)
@@ -42,7 +42,7 @@ static void mark_frames(folder *f)
 static bool is_evidence(const folder *f, uint32_t node)
 {
     return hf_bits_has(f->heap->owners.named, node) && !hf_node_is_string(f->heap->graph, node) &&
-           hf_piles_up(f->ledger, frame_of(f, node));
+           hf_piles_up(f->sizes, frame_of(f, node));
 }
 
 static void count_reference(folder *f, uint32_t from, uint32_t node)
@@ -90,12 +90,12 @@ static void count_inside_weak_values(folder *f)
 /* In `class StyleSet { modules = []; tag = element }`, the element's sheet grows with the list. */
 static void note_neighbours(folder *f, uint32_t leak)
 {
-    const hf_profile *tree = f->ledger->tree;
+    const hf_profile *tree = f->sizes->tree;
     const hf_graph *graph = f->heap->graph;
     uint32_t owner = tree->parent[f->leaks[leak].pile];
-    hf_frame frame = hf_ledger_frame(f->ledger, owner);
+    hf_frame frame = hf_size_tree_frame(f->sizes, owner);
     if (frame.type != HF_FRAME_INSTANCE || frame.origin != HF_ORIGIN_PACKAGE ||
-        hf_objects_now(f->ledger, owner) != 1)
+        hf_objects_now(f->sizes, owner) != 1)
         return;
     uint32_t node = 0;
     while (node < graph->node_count &&
@@ -103,7 +103,7 @@ static void note_neighbours(folder *f, uint32_t leak)
         node++;
     for (uint32_t other = 0; node < graph->node_count && other < f->count; other++) {
         uint32_t pile = f->leaks[other].pile;
-        while (pile != HF_ROOT && hf_ledger_frame(f->ledger, pile).type != HF_FRAME_DOM_NODE &&
+        while (pile != HF_ROOT && hf_size_tree_frame(f->sizes, pile).type != HF_FRAME_DOM_NODE &&
                hf_is_contents(tree, pile))
             pile = tree->parent[pile];
         HF_FOR_EDGES (edge, graph, node)
@@ -114,7 +114,7 @@ static void note_neighbours(folder *f, uint32_t leak)
 
 static bool is_weak(const folder *f, uint32_t leak)
 {
-    hf_frame frame = hf_ledger_frame(f->ledger, f->leaks[leak].pile);
+    hf_frame frame = hf_size_tree_frame(f->sizes, f->leaks[leak].pile);
     return hf_frame_is_instance(frame, HF_ORIGIN_LANGUAGE, "WeakMap") ||
            hf_frame_is_instance(frame, HF_ORIGIN_LANGUAGE, "WeakSet") ||
            hf_frame_is_instance(frame, HF_ORIGIN_LANGUAGE, "FinalizationRegistry");
@@ -124,12 +124,12 @@ static bool is_weak(const folder *f, uint32_t leak)
 static bool is_dependent(const folder *f, uint32_t leak)
 {
     return is_weak(f, leak) ||
-           hf_ledger_frame(f->ledger, f->leaks[leak].pile).type == HF_FRAME_SCOPE;
+           hf_size_tree_frame(f->sizes, f->leaks[leak].pile).type == HF_FRAME_SCOPE;
 }
 
 static int64_t entries_added(const folder *f, uint32_t leak)
 {
-    return hf_gain(f->leaks[leak].entry_counts, f->ledger->count);
+    return hf_gain(f->leaks[leak].entry_counts, f->sizes->count);
 }
 
 static bool are_tied(const folder *f, uint32_t a, uint32_t b)
@@ -157,7 +157,7 @@ static void choose_leaders(uint32_t *leader, const folder *f)
                 leader[order[i]] = leader[order[j]];
 }
 
-uint32_t *hf_find_leaders(const hf_leaks *leaks, const hf_ledger *ledger, const hf_heap *newest,
+uint32_t *hf_find_leaders(const hf_leaks *leaks, const hf_size_tree *sizes, const hf_heap *newest,
                           const uint32_t *frames)
 {
     uint32_t *leaders = HF_NEW(uint32_t, leaks->count);
@@ -167,11 +167,11 @@ uint32_t *hf_find_leaders(const hf_leaks *leaks, const hf_ledger *ledger, const 
         return leaders;
     folder *f = HF_NEW(folder, 1);
     *f = (folder){.heap = newest,
-                  .ledger = ledger,
+                  .sizes = sizes,
                   .frames = frames,
                   .leaks = leaks->items,
                   .count = HF_MIN(leaks->count, MOST_LEAKS),
-                  .leak_of = hf_new_indexes(ledger->tree->node_count),
+                  .leak_of = hf_new_indexes(sizes->tree->node_count),
                   .counted_for = HF_NEW_ZEROED(uint32_t, newest->graph->node_count)};
     mark_frames(f);
     count_references(f);

@@ -1,6 +1,6 @@
 /* What a leak's entries are, and what they hold. */
 #include "heapsnap/hash_table.h"
-#include "heapsnap/leaks/inquiry.h"
+#include "heapsnap/leaks/inspection.h"
 #include "heapsnap/values.h"
 
 enum { MOST_PARTS = 3, MOST_SAMPLES = 3 };
@@ -13,17 +13,17 @@ static char *class_of(hf_frame frame)
 }
 
 /* Promises, reactions and scopes say nothing of an entry; what they lead to does. */
-static uint32_t past_plumbing(const hf_ledger *ledger, uint32_t node)
+static uint32_t past_plumbing(const hf_size_tree *sizes, uint32_t node)
 {
-    const hf_children *children = &ledger->children;
+    const hf_children *children = &sizes->children;
     for (const uint32_t *first = children->first; first[node] < first[node + 1];) {
         uint32_t part = children->nodes[first[node]];
-        int64_t gain = hf_bytes_gained(ledger, part);
+        int64_t gain = hf_bytes_gained(sizes, part);
         bool has_parts = first[part] < first[part + 1] &&
-                         hf_bytes_gained(ledger, children->nodes[first[part]]) > gain / 3;
-        hf_frame frame = hf_ledger_frame(ledger, part);
+                         hf_bytes_gained(sizes, children->nodes[first[part]]) > gain / 3;
+        hf_frame frame = hf_size_tree_frame(sizes, part);
         if (hf_frame_is_named(frame) || frame.kind == HF_KIND_DOM || frame.kind == HF_KIND_ENGINE ||
-            !has_parts || gain < hf_bytes_gained(ledger, node) / 2)
+            !has_parts || gain < hf_bytes_gained(sizes, node) / 2)
             break;
         node = part;
     }
@@ -42,21 +42,21 @@ static void add_part(hf_finding *f, hf_frame frame)
     hf_sink_free(&slot);
 }
 
-static void add_parts(const hf_inquiry *q, uint32_t entry)
+static void add_parts(const hf_inspection *q, uint32_t entry)
 {
-    const hf_ledger *ledger = q->scene->ledger;
-    int64_t least = hf_bytes_gained(ledger, entry) / 10;
-    const uint32_t *first = ledger->children.first + past_plumbing(ledger, entry);
+    const hf_size_tree *sizes = q->explainer->sizes;
+    int64_t least = hf_bytes_gained(sizes, entry) / 10;
+    const uint32_t *first = sizes->children.first + past_plumbing(sizes, entry);
     for (uint32_t at = first[0]; at < first[1] && q->out->parts.count < MOST_PARTS; at++) {
-        uint32_t part = ledger->children.nodes[at];
+        uint32_t part = sizes->children.nodes[at];
         hf_frame frame = hf_frame_at(q, part);
-        if (hf_bytes_gained(ledger, part) >= least &&
+        if (hf_bytes_gained(sizes, part) >= least &&
             (frame.kind != HF_KIND_ENGINE || frame.type == HF_FRAME_REALM))
             add_part(q->out, frame);
     }
 }
 
-static void add_sample(const hf_inquiry *q, uint32_t node)
+static void add_sample(const hf_inspection *q, uint32_t node)
 {
     hf_sink text = {0};
     if (node != HF_NONE && hf_node_is_string(q->graph, node) &&
@@ -68,9 +68,9 @@ static void add_sample(const hf_inquiry *q, uint32_t node)
 }
 
 /* A hash table keeps the order of insertion, which ids only roughly do. */
-static void add_table_samples(const hf_inquiry *q, uint32_t table, bool is_map)
+static void add_table_samples(const hf_inspection *q, uint32_t table, bool is_map)
 {
-    hf_entries all = hf_read_table(q->scene->heap->program, table, is_map);
+    hf_entries all = hf_read_table(q->explainer->heap->program, table, is_map);
     bool of_keys = q->key != HF_NONE && hf_node_is_string(q->graph, q->key);
     for (size_t i = all.count; i-- > all.count - HF_MIN(all.count, MOST_SAMPLES);)
         add_sample(q, of_keys ? all.items[i].key : all.items[i].value);
@@ -79,7 +79,7 @@ static void add_table_samples(const hf_inquiry *q, uint32_t table, bool is_map)
 }
 
 /* The edges to an array's elements, and to an object's properties, are in the order of those. */
-static void add_edge_samples(const hf_inquiry *q, uint32_t container, bool of_keys)
+static void add_edge_samples(const hf_inspection *q, uint32_t container, bool of_keys)
 {
     enum { LONGEST_KEY = 60 };
     const hf_graph *graph = q->graph;
@@ -96,7 +96,7 @@ static void add_edge_samples(const hf_inquiry *q, uint32_t container, bool of_ke
     q->out->samples_are_keys = of_keys;
 }
 
-static void add_samples(const hf_inquiry *q)
+static void add_samples(const hf_inspection *q)
 {
     uint32_t container = q->steps[q->container].node;
     uint32_t table = hf_field(q->graph, container, HF_WORD_TABLE);
@@ -108,33 +108,33 @@ static void add_samples(const hf_inquiry *q)
 }
 
 /* The frame that has what a function holds. A scope that it shares stands beside it in the tree. */
-static uint32_t frame_of_captives(const hf_inquiry *q, uint32_t function)
+static uint32_t frame_of_captives(const hf_inspection *q, uint32_t function)
 {
-    const hf_ledger *ledger = q->scene->ledger;
-    uint32_t own = hf_frame_of_node(q->scene, function);
+    const hf_size_tree *sizes = q->explainer->sizes;
+    uint32_t own = hf_frame_of_node(q->explainer, function);
     uint32_t scope = hf_field(q->graph, function, HF_WORD_CONTEXT);
-    uint32_t shared = scope == HF_NONE ? own : hf_frame_of_node(q->scene, scope);
+    uint32_t shared = scope == HF_NONE ? own : hf_frame_of_node(q->explainer, scope);
     bool is_in_scope = hf_frame_at(q, shared).type == HF_FRAME_SCOPE &&
-                       hf_objects_gained(ledger, shared) > 0 &&
-                       hf_bytes_gained(ledger, shared) > hf_bytes_gained(ledger, own);
+                       hf_objects_gained(sizes, shared) > 0 &&
+                       hf_bytes_gained(sizes, shared) > hf_bytes_gained(sizes, own);
     return is_in_scope ? shared : own;
 }
 
 /* The runtime's timer or listener is of no interest beside what its function holds. */
-static bool is_wrapper_of_callback(const hf_inquiry *q, hf_frame entry)
+static bool is_wrapper_of_callback(const hf_inspection *q, hf_frame entry)
 {
-    const hf_ledger *ledger = q->scene->ledger;
+    const hf_size_tree *sizes = q->explainer->sizes;
     if (q->callback == HF_NONE ||
         (entry.origin != HF_ORIGIN_NODE && entry.origin != HF_ORIGIN_BROWSER))
         return false;
     uint32_t captives = frame_of_captives(q, q->callback);
-    return hf_objects_gained(ledger, captives) > 0 &&
-           hf_bytes_gained(ledger, captives) > hf_bytes_gained(ledger, q->leak->entries) / 4;
+    return hf_objects_gained(sizes, captives) > 0 &&
+           hf_bytes_gained(sizes, captives) > hf_bytes_gained(sizes, q->leak->entries) / 4;
 }
 
-void hf_describe_entries(hf_inquiry *inquiry)
+void hf_describe_entries(hf_inspection *inspection)
 {
-    const hf_inquiry *q = inquiry;
+    const hf_inspection *q = inspection;
     hf_finding *f = q->out;
     uint32_t step = q->example != HF_NONE ? q->example : q->container;
     if (step != HF_NONE)
@@ -156,9 +156,9 @@ void hf_describe_entries(hf_inquiry *inquiry)
     f->entry_is_plain = frame.origin == HF_ORIGIN_LANGUAGE || frame.type == HF_FRAME_REACTION ||
                         (f->entry_is_function && q->graph->location[called] == HF_NONE);
     /* A small value may come with a large key. */
-    uint32_t larger = hf_frame_of_node(q->scene, entry);
-    if (hf_bytes_gained(q->scene->ledger, larger) <
-            hf_bytes_gained(q->scene->ledger, q->leak->entries) / 4 &&
+    uint32_t larger = hf_frame_of_node(q->explainer, entry);
+    if (hf_bytes_gained(q->explainer->sizes, larger) <
+            hf_bytes_gained(q->explainer->sizes, q->leak->entries) / 4 &&
         hf_frame_at(q, q->leak->entries).kind != HF_KIND_STRING)
         larger = q->leak->entries;
     else if (!hf_node_is_string(q->graph, entry))
@@ -166,11 +166,11 @@ void hf_describe_entries(hf_inquiry *inquiry)
     if (is_wrapper_of_callback(q, frame)) {
         f->entry_is_plain = true;
         larger = frame_of_captives(q, q->callback);
-    } else if (f->entry_is_function && larger == hf_frame_of_node(q->scene, entry)) {
+    } else if (f->entry_is_function && larger == hf_frame_of_node(q->explainer, entry)) {
         larger = frame_of_captives(q, entry);
     }
-    if (hf_objects_gained(q->scene->ledger, larger) > 0)
+    if (hf_objects_gained(q->explainer->sizes, larger) > 0)
         add_parts(q, larger);
-    if (q->scene->shows_strings && !q->is_chain && q->container != HF_NONE)
+    if (q->explainer->shows_strings && !q->is_chain && q->container != HF_NONE)
         add_samples(q);
 }

@@ -1,6 +1,6 @@
 #include "heapsnap/leaks/explain.h"
 
-#include "heapsnap/leaks/inquiry.h"
+#include "heapsnap/leaks/inspection.h"
 #include "heapsnap/leaks/merge.h"
 #include "heapsnap/leaks/references.h"
 #include "heapsnap/owners/labels.h"
@@ -15,39 +15,39 @@ typedef struct {
     hf_leak view;
     bool is_list;
     hf_indexes entries; /* steps */
-} subject;
+} pile_view;
 
 /* One pass over the heap gives each frame's first step, and all steps of each leak's entries. */
-static void survey(hf_scene *scene, subject *subjects, size_t count)
+static void survey(hf_explainer *explainer, pile_view *views, size_t count)
 {
-    const hf_heap *heap = scene->heap;
-    uint32_t *subject_of = hf_new_indexes(scene->ledger->tree->node_count);
+    const hf_heap *heap = explainer->heap;
+    uint32_t *view_of = hf_new_indexes(explainer->sizes->tree->node_count);
     for (uint32_t i = 0; i < count; i++) {
-        subjects[i].entries.count = 0;
-        if (subjects[i].view.entries != HF_NONE)
-            subject_of[subjects[i].view.entries] = i;
+        views[i].entries.count = 0;
+        if (views[i].view.entries != HF_NONE)
+            view_of[views[i].view.entries] = i;
     }
     for (uint32_t step = 0; step < heap->reach.count; step++) {
         uint32_t node = heap->reach.steps[step].node;
         if (!hf_bits_has(heap->owners.named, node))
             continue;
-        uint32_t frame = hf_frame_of_node(scene, node);
-        scene->first_steps[frame] = HF_MIN(scene->first_steps[frame], step);
-        if (subject_of[frame] != HF_NONE)
-            HF_PUSH(&subjects[subject_of[frame]].entries, step);
+        uint32_t frame = hf_frame_of_node(explainer, node);
+        explainer->first_steps[frame] = HF_MIN(explainer->first_steps[frame], step);
+        if (view_of[frame] != HF_NONE)
+            HF_PUSH(&views[view_of[frame]].entries, step);
     }
-    hf_free(subject_of);
+    hf_free(view_of);
 }
 
-static void move_leak(hf_leak *leak, const hf_leak *to, const hf_ledger *ledger)
+static void move_leak(hf_leak *leak, const hf_leak *to, const hf_size_tree *sizes)
 {
     for (size_t i = 0; i < leak->others.count; i++)
         if (leak->others.items[i] == to->pile)
             leak->others.items[i] = leak->pile;
     leak->pile = to->pile;
     leak->entries = to->entries;
-    memcpy(leak->entry_counts, ledger->objects + to->entries * ledger->count,
-           ledger->count * sizeof *leak->entry_counts);
+    memcpy(leak->entry_counts, sizes->objects + to->entries * sizes->count,
+           sizes->count * sizeof *leak->entry_counts);
 }
 
 static int64_t *copy_of(const int64_t *values, size_t count)
@@ -66,31 +66,69 @@ static hf_leak copy_of_leak(const hf_leak *leak, size_t count)
     return copy;
 }
 
-static subject *find_subjects(hf_scene *scene, const hf_growth *growth, const hf_indexes *shares)
+/* Among timers that come and go, those that stay show as a pile of their function. */
+static void move_to_timers(pile_view *s, const hf_explainer *explainer)
+{
+    const hf_heap *heap = explainer->heap;
+    uint32_t timers = explainer->sizes->tree->parent[s->view.pile];
+    if (s->view.entries != s->view.pile ||
+        !hf_is_timer(hf_size_tree_frame(explainer->sizes, timers)) ||
+        hf_size_tree_frame(explainer->sizes, s->view.pile).type != HF_FRAME_FUNCTION)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < s->entries.count; i++) {
+        uint32_t step = heap->reach.steps[s->entries.items[i]].parent;
+        if (step != HF_NONE && hf_frame_of_node(explainer, heap->reach.steps[step].node) == timers)
+            s->entries.items[kept++] = step;
+    }
+    s->entries.count = kept;
+    s->view.pile = s->view.entries = s->leak.pile = s->leak.entries = timers;
+}
+
+/* Most of a residue's newest entries are about to leave, and are unlike those that stay. */
+static void keep_lasting_entries(pile_view *s, const hf_explainer *explainer)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < s->entries.count; i++) {
+        uint32_t node = explainer->heap->reach.steps[s->entries.items[i]].node;
+        if (hf_node_id(explainer->heap->graph, node) <=
+            explainer->history->survival.previous_last_id)
+            s->entries.items[kept++] = s->entries.items[i];
+    }
+    s->entries.count = kept;
+}
+
+static pile_view *find_views(hf_explainer *explainer, const hf_growth *growth,
+                             const hf_indexes *shares)
 {
     size_t count = shares->count;
-    subject *subjects = HF_NEW_ZEROED(subject, count);
+    pile_view *views = HF_NEW_ZEROED(pile_view, count);
     for (size_t i = 0; i < count; i++)
-        subjects[i].view = subjects[i].leak =
+        views[i].view = views[i].leak =
             copy_of_leak(&growth->shares.items[shares->items[i]].holder, growth->count);
-    survey(scene, subjects, count);
+    survey(explainer, views, count);
     bool has_changed = false;
-    for (subject *s = subjects; s < subjects + count; s++) {
-        hf_hanging hanging = hf_find_true_entries(&s->view, scene, s->entries);
+    for (pile_view *s = views; s < views + count; s++) {
+        hf_hanging hanging = hf_find_true_entries(&s->view, explainer, s->entries);
         if (hanging == HF_HANGS_FROM_CONTAINER)
-            move_leak(&s->leak, &s->view, scene->ledger);
+            move_leak(&s->leak, &s->view, explainer->sizes);
         s->is_list = hanging == HF_HANGS_FROM_LIST;
         has_changed |= hanging != HF_HANGS_AS_FOUND;
     }
     if (has_changed)
-        survey(scene, subjects, count);
-    return subjects;
+        survey(explainer, views, count);
+    for (size_t i = 0; i < count; i++) {
+        move_to_timers(&views[i], explainer);
+        if (growth->shares.items[shares->items[i]].evidence.kind == HF_ROW_RESIDUE)
+            keep_lasting_entries(&views[i], explainer);
+    }
+    return views;
 }
 
-static char *name_of(const hf_ledger *ledger, hf_culprit culprit)
+static char *name_of(const hf_size_tree *sizes, hf_culprit culprit)
 {
     hf_sink name = {0};
-    hf_write_culprit_name(&name, ledger->tree, culprit);
+    hf_write_culprit_name(&name, sizes->tree, culprit);
     return hf_sink_take(&name);
 }
 
@@ -106,9 +144,9 @@ static void add_other_holder(hf_finding *f, char *name)
 }
 
 /* One field in many objects goes by their class: "Counter.samples". */
-static void name_other_holders(hf_finding *f, const hf_ledger *ledger, const hf_leak *leak)
+static void name_other_holders(hf_finding *f, const hf_size_tree *sizes, const hf_leak *leak)
 {
-    const hf_profile *tree = ledger->tree;
+    const hf_profile *tree = sizes->tree;
     uint64_t likeness = hf_is_event_list(tree, leak->pile) ? 0 : hf_likeness(tree, leak->pile);
     f->holder_count = 1;
     for (size_t i = 0; likeness && i < leak->others.count; i++)
@@ -120,55 +158,56 @@ static void name_other_holders(hf_finding *f, const hf_ledger *ledger, const hf_
         bool is_counted = f->holder_count > 1 && hf_likeness(tree, other) == likeness;
         bool is_event =
             hf_is_event_list(tree, other) && tree->parent[other] == tree->parent[leak->pile];
-        if (!is_counted && !is_event && hf_ledger_frame(ledger, other).type != HF_FRAME_SCOPE)
-            add_other_holder(f, name_of(ledger, hf_culprit_at(ledger, other)));
+        if (!is_counted && !is_event && hf_size_tree_frame(sizes, other).type != HF_FRAME_SCOPE)
+            add_other_holder(f, name_of(sizes, hf_culprit_at(sizes, other)));
     }
     uint32_t field = hf_field_frame(tree, leak->pile);
-    hf_frame owner = hf_ledger_frame(ledger, tree->parent[field]);
+    hf_frame owner = hf_size_tree_frame(sizes, tree->parent[field]);
     if (f->holder_count > 1 && owner.file.length) {
         hf_sink name = {0};
         hf_sink_write(&name, owner.class_name);
-        hf_frame_write_slot(&name, hf_ledger_frame(ledger, field));
+        hf_frame_write_slot(&name, hf_size_tree_frame(sizes, field));
         hf_free(f->holder);
         f->holder = hf_sink_take(&name);
     }
 }
 
 /* In `parent.subscribers.push(child)`, the tree has parent and children in one frame. */
-static bool name_inner_container(const hf_inquiry *q)
+static bool name_inner_container(const hf_inspection *q)
 {
     if (q->is_chain || q->example == HF_NONE || q->container == HF_NONE ||
         q->leak->entries != q->leak->pile)
         return false;
-    uint32_t frame = hf_frame_of_node(q->scene, q->steps[q->container].node);
+    uint32_t frame = hf_frame_of_node(q->explainer, q->steps[q->container].node);
     if (frame <= q->leak->pile || hf_slot_at(q, q->container).name == HF_NONE)
         return false;
     hf_free(q->out->holder);
-    q->out->holder = name_of(q->scene->ledger, hf_culprit_with(q->scene->ledger, frame, HF_NONE));
+    q->out->holder =
+        name_of(q->explainer->sizes, hf_culprit_with(q->explainer->sizes, frame, HF_NONE));
     return true;
 }
 
 /* The newest tree's own frame, since a history may have another label for it. */
-static char *target_of(const hf_scene *scene, uint32_t frame)
+static char *target_of(const hf_explainer *explainer, uint32_t frame)
 {
-    const hf_profile *owners = scene->heap->owners.profile;
+    const hf_profile *owners = explainer->heap->owners.profile;
     uint32_t own = 0;
-    while (own < owners->node_count && scene->frames[own] != frame)
+    while (own < owners->node_count && explainer->frames[own] != frame)
         own++;
     hf_sink target = {0};
     if (own < owners->node_count)
         hf_write_target(&target, owners, own);
     else
-        hf_write_target(&target, scene->ledger->tree, frame);
+        hf_write_target(&target, explainer->sizes->tree, frame);
     return hf_sink_take(&target);
 }
 
 /* A list that is reached in its middle goes by its links: "Link.previous". */
-static char *name_of_list(const hf_inquiry *q, const hf_leak *leak)
+static char *name_of_list(const hf_inspection *q, const hf_leak *leak)
 {
     hf_sink name = {0};
     if (hf_frame_is_named(hf_frame_at(q, leak->pile))) {
-        hf_write_holder_name(&name, q->scene->ledger->tree, leak->pile);
+        hf_write_holder_name(&name, q->explainer->sizes->tree, leak->pile);
         hf_sink_puts(&name, HF_PATH_SEPARATOR);
     }
     hf_frame_write_class(&name, hf_frame_at(q, q->leak->entries));
@@ -177,17 +216,17 @@ static char *name_of_list(const hf_inquiry *q, const hf_leak *leak)
     return hf_sink_take(&name);
 }
 
-static void name_holder(hf_inquiry *q, const hf_leak *leak, bool is_list)
+static void name_holder(hf_inspection *q, const hf_leak *leak, bool is_list)
 {
-    const hf_ledger *ledger = q->scene->ledger;
+    const hf_size_tree *sizes = q->explainer->sizes;
     hf_finding *f = q->out;
-    hf_culprit culprit = hf_culprit_with(ledger, q->leak->pile, q->leak->entries);
-    uint32_t head = hf_culprit_head(ledger->tree, culprit);
-    f->holder = is_list ? name_of_list(q, leak) : name_of(ledger, culprit);
-    q->is_headless = is_list || hf_culprit_keeper(ledger->tree, culprit) != HF_NONE;
+    hf_culprit culprit = hf_culprit_with(sizes, q->leak->pile, q->leak->entries);
+    uint32_t head = hf_culprit_head(sizes->tree, culprit);
+    f->holder = is_list ? name_of_list(q, leak) : name_of(sizes, culprit);
+    q->is_headless = is_list || hf_culprit_runtime_holder(sizes->tree, culprit) != HF_NONE;
     if (!q->is_headless && name_inner_container(q))
-        head = hf_frame_of_node(q->scene, q->steps[q->container].node);
-    name_other_holders(f, ledger, leak);
+        head = hf_frame_of_node(q->explainer, q->steps[q->container].node);
+    name_other_holders(f, sizes, leak);
     hf_sink text = {0};
     hf_frame frame = hf_frame_at(q, head);
     if (frame.slot_name.length && !q->is_headless && frame.type == HF_FRAME_INSTANCE &&
@@ -195,26 +234,27 @@ static void name_holder(hf_inquiry *q, const hf_leak *leak, bool is_list)
         hf_frame_write_class(&text, frame);
         f->holder_class = hf_sink_take(&text);
     }
-    hf_write_holder_path(&text, ledger->tree, leak->pile);
+    hf_write_holder_path(&text, sizes->tree, leak->pile);
     f->path = hf_sink_take(&text);
-    f->target = target_of(q->scene, leak->pile);
+    f->target = target_of(q->explainer, leak->pile);
 }
 
-static char *allocation_sites(const hf_scene *scene, uint32_t pile)
+static char *allocation_sites(const hf_explainer *explainer, uint32_t pile)
 {
     enum { MOST_SITES = 2 };
-    const hf_profile *tree = scene->ledger->tree;
+    const hf_profile *tree = explainer->sizes->tree;
     hf_bits *inside = hf_bits_new(tree->node_count);
     hf_bits_add(inside, pile);
     for (uint32_t frame = pile + 1; frame < tree->node_count; frame++)
-        if (hf_bits_has(inside, tree->parent[frame]) && hf_bytes_gained(scene->ledger, frame) > 0)
+        if (hf_bits_has(inside, tree->parent[frame]) &&
+            hf_bytes_gained(explainer->sizes, frame) > 0)
             hf_bits_add(inside, frame);
     hf_indexes nodes = {0};
-    for (uint32_t node = 0; node < scene->heap->graph->node_count; node++)
-        if (hf_bits_has(inside, hf_frame_of_node(scene, node)))
+    for (uint32_t node = 0; node < explainer->heap->graph->node_count; node++)
+        if (hf_bits_has(inside, hf_frame_of_node(explainer, node)))
             HF_PUSH(&nodes, node);
     hf_sink text = {0};
-    hf_write_allocation_sites(&text, scene->heap, nodes.items, nodes.count, MOST_SITES);
+    hf_write_allocation_sites(&text, explainer->heap, nodes.items, nodes.count, MOST_SITES);
     char *sites = text.length ? hf_sink_take(&text) : NULL;
     hf_sink_free(&text);
     hf_free(nodes.items);
@@ -223,36 +263,36 @@ static char *allocation_sites(const hf_scene *scene, uint32_t pile)
 }
 
 /* Searching the source takes a while, and nobody reads that far down a long list. */
-static hf_finding explain(hf_scene *scene, const subject *s, size_t rank)
+static hf_finding explain(hf_explainer *explainer, const pile_view *s, size_t rank)
 {
     enum { MOST_PLACED = 20 };
     const hf_leak *leak = &s->leak;
-    size_t count = scene->ledger->count;
+    size_t count = explainer->sizes->count;
     const int64_t *counts =
-        s->is_list ? scene->ledger->objects + s->view.entries * count : leak->entry_counts;
+        s->is_list ? explainer->sizes->objects + s->view.entries * count : leak->entry_counts;
     hf_finding finding = {.pile = leak->pile,
                           .entries = leak->entries,
                           .snapshot_count = count,
                           .bytes = copy_of(leak->bytes, count),
                           .entry_counts = copy_of(counts, count)};
-    hf_inquiry inquiry = hf_inquiry_open(scene, &s->view, s->entries, &finding);
-    name_holder(&inquiry, leak, s->is_list);
-    hf_describe_entries(&inquiry);
-    hf_recognize_causes(&inquiry);
+    hf_inspection inspection = hf_inspection_open(explainer, &s->view, s->entries, &finding);
+    name_holder(&inspection, leak, s->is_list);
+    hf_describe_entries(&inspection);
+    hf_recognize_causes(&inspection);
     if (rank < MOST_PLACED)
-        hf_find_places(&inquiry);
-    if (hf_has_stacks(scene->heap->graph))
-        finding.allocated_at = allocation_sites(scene, leak->pile);
-    hf_inquiry_close(&inquiry);
+        hf_find_places(&inspection);
+    if (hf_has_stacks(explainer->heap->graph))
+        finding.allocated_at = allocation_sites(explainer, leak->pile);
+    hf_inspection_close(&inspection);
     return finding;
 }
 
-static void scene_clear(hf_scene *scene)
+static void explainer_clear(hf_explainer *explainer)
 {
-    hf_free(scene->first_steps);
-    hf_sources_free(scene->sources);
-    hf_slot_cache_clear(&scene->slots);
-    hf_nouns_clear(&scene->nouns);
+    hf_free(explainer->first_steps);
+    hf_sources_free(explainer->sources);
+    hf_slot_cache_clear(&explainer->slots);
+    hf_nouns_clear(&explainer->nouns);
 }
 
 hf_findings hf_explain_shares(const hf_growth *growth, const hf_indexes *shares,
@@ -262,23 +302,23 @@ hf_findings hf_explain_shares(const hf_growth *growth, const hf_indexes *shares,
     hf_findings findings = {0};
     if (!shares->count)
         return findings;
-    hf_scene scene = {.heap = newest,
-                      .history = history,
-                      .ledger = &growth->ledger,
-                      .frames = history->node_of[history->count - 1],
-                      .first_steps = hf_new_indexes(history->tree->node_count),
-                      .sources = hf_sources_new(newest),
-                      .shows_strings = shows_strings};
-    subject *subjects = find_subjects(&scene, growth, shares);
+    hf_explainer explainer = {.heap = newest,
+                              .history = history,
+                              .sizes = &growth->sizes,
+                              .frames = history->node_of[history->count - 1],
+                              .first_steps = hf_new_indexes(history->tree->node_count),
+                              .sources = hf_sources_new(newest),
+                              .shows_strings = shows_strings};
+    pile_view *views = find_views(&explainer, growth, shares);
     for (size_t i = 0; i < shares->count; i++) {
         const hf_share *share = &growth->shares.items[shares->items[i]];
         HF_PUSH(&findings, share->is_claimed
-                               ? hf_explain_generations(&scene, generations, &share->holder)
-                               : explain(&scene, &subjects[i], i));
-        hf_leak_clear(&subjects[i].leak);
+                               ? hf_explain_generations(&explainer, generations, &share->holder)
+                               : explain(&explainer, &views[i], i));
+        hf_leak_clear(&views[i].leak);
     }
-    hf_free(subjects);
-    scene_clear(&scene);
+    hf_free(views);
+    explainer_clear(&explainer);
     return findings;
 }
 
@@ -291,10 +331,10 @@ hf_finding hf_explain_holder(const hf_heap *heap, uint64_t id)
         step++;
     if (step == heap->reach.count)
         return finding;
-    hf_scene scene = {.heap = heap, .sources = hf_sources_new(heap)};
-    hf_inquiry inquiry = {
-        .scene = &scene, .graph = heap->graph, .steps = heap->reach.steps, .out = &finding};
-    hf_find_declaration(&inquiry, step);
-    scene_clear(&scene);
+    hf_explainer explainer = {.heap = heap, .sources = hf_sources_new(heap)};
+    hf_inspection inspection = {
+        .explainer = &explainer, .graph = heap->graph, .steps = heap->reach.steps, .out = &finding};
+    hf_find_declaration(&inspection, step);
+    explainer_clear(&explainer);
     return finding;
 }

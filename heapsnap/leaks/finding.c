@@ -75,10 +75,22 @@ void hf_finding_clear(hf_finding *finding)
         hf_place_clear(&f->references.items[i].place);
     }
     hf_free(f->references.items);
-    void *blocks[] = {f->holder,        f->holder_class, f->path,           f->target,
-                      f->bytes,         f->entry_counts, f->keeper.subject, f->burden.subject,
-                      f->callback.name, f->entry_class,  f->key_class,      f->parts.items,
-                      f->own_code.name, f->declarer,     f->stale_file,     f->allocated_at,
+    void *blocks[] = {f->holder,
+                      f->holder_class,
+                      f->path,
+                      f->target,
+                      f->bytes,
+                      f->entry_counts,
+                      f->retention.subject,
+                      f->payload.subject,
+                      f->callback.name,
+                      f->entry_class,
+                      f->key_class,
+                      f->parts.items,
+                      f->own_code.name,
+                      f->declarer,
+                      f->stale_file,
+                      f->allocated_at,
                       f->used};
     for (size_t i = 0; i < HF_COUNT(blocks); i++)
         hf_free(blocks[i]);

@@ -138,7 +138,7 @@ typedef struct {
 
 /* It owns all that it points to. Texts are NULL, and lists empty, where nothing is known. */
 typedef struct {
-    hf_cause cause;         /* the keeper's, or the burden's where that says more */
+    hf_cause cause;         /* the retention's, or the payload's where that says more */
     uint32_t pile, entries; /* frames of the history, as in hf_leak; HF_NONE outside the heap */
     char *holder;           /* the name to look for in the source: "bus._events.update" */
     char *holder_class;     /* "Map" */
@@ -156,9 +156,9 @@ typedef struct {
     hf_names other_holders;   /* more that keep the same objects, or grow with them */
     hf_references references; /* that must all go to free old generations; `holder`'s is first */
 
-    hf_cause_facts keeper;  /* how entries are held: as listeners, in a chain */
-    hf_cause_facts burden;  /* what makes them large: detached elements, pinned strings */
-    hf_definition callback; /* what they call, or the function that is waiting */
+    hf_cause_facts retention; /* how entries are held: as listeners, in a chain */
+    hf_cause_facts payload;   /* what makes them large: detached elements, pinned strings */
+    hf_definition callback;   /* what they call, or the function that is waiting */
 
     /* Of an entry. */
     char *entry_class, *key_class;

@@ -355,7 +355,7 @@ static void measure_data(splitter *s)
             hf_bits_add(data, node);
     }
     s->out->data_bytes = hf_bytes_in(s->history, data);
-    s->out->ledger = hf_ledger_new(s->tree, s->count, s->out->data_bytes, s->history->objects);
+    s->out->sizes = hf_size_tree_new(s->tree, s->count, s->out->data_bytes, s->history->objects);
     hf_free(data);
 }
 
@@ -387,7 +387,7 @@ static void fold_consequences(splitter *s, bool of_turnover)
             HF_PUSH(&indexes, i);
         }
     }
-    uint32_t *leaders = hf_find_leaders(&leaks, &s->out->ledger, s->options->newest,
+    uint32_t *leaders = hf_find_leaders(&leaks, &s->out->sizes, s->options->newest,
                                         s->history->node_of[s->count - 1]);
     for (size_t i = 0; i < indexes.count; i++)
         if (leaders[i] != i)
@@ -469,6 +469,6 @@ void hf_growth_clear(hf_growth *growth)
     hf_free(growth->unexplained_bytes);
     hf_free(growth->unshared_bytes);
     hf_free(growth->data_bytes);
-    hf_ledger_clear(&growth->ledger);
+    hf_size_tree_clear(&growth->sizes);
     *growth = (hf_growth){0};
 }

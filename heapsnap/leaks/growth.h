@@ -50,7 +50,7 @@ typedef struct {
     hf_decision unexplained;
     /* What explanations blame by: the data of possible findings, and what is around it. */
     int64_t *data_bytes;
-    hf_ledger ledger;
+    hf_size_tree sizes;
 } hf_growth;
 
 /* Where a few entries stay among many, this first takes the many out of the history. */

@@ -19,7 +19,7 @@ typedef struct {
     size_t count;
     const hf_policy *policy;
     int64_t *bytes; /* of the frames that are searched, with descendants */
-    hf_ledger ledger;
+    hf_size_tree sizes;
     hf_leaks out;
     uint8_t *roles;
     /* Per frame and snapshot, of what no finding has taken yet: */
@@ -52,7 +52,7 @@ static bool keeps_growing(const finder *f, uint32_t node, const int64_t *bytes)
     if (hf_gain(bytes, f->count) < f->policy->floor_bytes)
         return false;
     hf_evidence_row evidence = evidence_of(f, node, bytes);
-    uint32_t entries = f->roles[node] == ENTRIES ? HF_NONE : hf_entries_of(&f->ledger, node);
+    uint32_t entries = f->roles[node] == ENTRIES ? HF_NONE : hf_entries_of(&f->sizes, node);
     if (entries != HF_NONE)
         evidence.entries = hf_row_of_frame(f->history, entries).entries;
     return hf_keeps_growing(&evidence, f->policy, hf_floor_of(&evidence, f->policy));
@@ -61,7 +61,7 @@ static bool keeps_growing(const finder *f, uint32_t node, const int64_t *bytes)
 /* A Map's keys and its values are two frames, so each needs only half the floor. */
 static bool piles_up(const finder *f, uint32_t node)
 {
-    if (!hf_piles_up(&f->ledger, node))
+    if (!hf_piles_up(&f->sizes, node))
         return false;
     hf_evidence_row evidence = evidence_of(f, node, row(f, f->bytes, node));
     return hf_gains_entries(&evidence, f->policy) &&
@@ -105,13 +105,13 @@ static void take_group(finder *f, const uint32_t *members, size_t count)
     for (size_t i = 0; i < count; i++)
         hf_add_values(bytes, row(f, f->bytes, members[i]), f->count);
     if (keeps_growing(f, members[0], bytes)) {
-        hf_leak *leak = report(f, members[0], hf_entries_of(&f->ledger, members[0]), bytes);
+        hf_leak *leak = report(f, members[0], hf_entries_of(&f->sizes, members[0]), bytes);
         f->roles[members[0]] = CONTENTS;
         for (size_t i = 1; i < count; i++) {
-            uint32_t entries = hf_entries_of(&f->ledger, members[i]);
+            uint32_t entries = hf_entries_of(&f->sizes, members[i]);
             if (entries != HF_NONE && leak->entries != HF_NONE)
                 count_entries(leak, f->history, entries);
-            if (hf_bytes_gained(&f->ledger, members[i]) > 0)
+            if (hf_bytes_gained(&f->sizes, members[i]) > 0)
                 HF_PUSH(&leak->others, members[i]);
             f->roles[members[i]] = CONTENTS;
         }
@@ -122,14 +122,14 @@ static void take_group(finder *f, const uint32_t *members, size_t count)
 /* Whether the change is in the frame's own table or its entries, and not further down. */
 static bool is_container(const finder *f, uint32_t node)
 {
-    const hf_ledger *ledger = &f->ledger;
+    const hf_size_tree *sizes = &f->sizes;
     int64_t own = hf_gain(row(f, f->rest, node), f->count);
-    return llabs(own) > llabs(hf_bytes_gained(ledger, node)) / 2 ||
-           hf_entries_of(ledger, node) != HF_NONE;
+    return llabs(own) > llabs(hf_bytes_gained(sizes, node)) / 2 ||
+           hf_entries_of(sizes, node) != HF_NONE;
 }
 
 typedef struct {
-    const hf_ledger *ledger;
+    const hf_size_tree *sizes;
     uint64_t *likeness;
 } grouping;
 
@@ -137,20 +137,20 @@ static int by_likeness(const void *context, uint32_t a, uint32_t b)
 {
     const grouping *g = context;
     int order = HF_ORDER(g->likeness[a], g->likeness[b]);
-    return order ? order : HF_ORDER(hf_bytes_gained(g->ledger, b), hf_bytes_gained(g->ledger, a));
+    return order ? order : HF_ORDER(hf_bytes_gained(g->sizes, b), hf_bytes_gained(g->sizes, a));
 }
 
 /* Those that shrank are added in too: among many that go up and down, some always go up. */
 static void take_like_holders(finder *f)
 {
-    grouping g = {&f->ledger, HF_NEW_ZEROED(uint64_t, f->tree->node_count)};
+    grouping g = {&f->sizes, HF_NEW_ZEROED(uint64_t, f->tree->node_count)};
     hf_bits *closed = hf_bits_new(f->tree->node_count);
     hf_indexes small = {0};
     for (uint32_t node = 1; node < f->tree->node_count; node++) {
         if (f->roles[node] != OPEN || hf_bits_has(closed, f->tree->parent[node]) ||
-            hf_piles_up(g.ledger, node)) {
+            hf_piles_up(g.sizes, node)) {
             hf_bits_add(closed, node);
-        } else if (hf_bytes_gained(g.ledger, node) && is_container(f, node) &&
+        } else if (hf_bytes_gained(g.sizes, node) && is_container(f, node) &&
                    (g.likeness[node] = hf_likeness(f->tree, node))) {
             hf_bits_add(closed, node);
             if (!keeps_growing(f, node, row(f, f->bytes, node)))
@@ -201,7 +201,7 @@ static void take_rest(finder *f, uint32_t node)
     count_arrivals(f, node);
     /* The suspect parts were picked for growing, so the whole must bear them out. */
     if (keeps_growing(f, node, suspect) && keeps_growing(f, node, rest)) {
-        report(f, node, hf_entries_of(&f->ledger, node), rest);
+        report(f, node, hf_entries_of(&f->sizes, node), rest);
         return;
     }
     hf_add_values(row(f, f->rest, parent), rest, f->count);
@@ -251,7 +251,7 @@ hf_piles hf_find_piles(const hf_history *history, const hf_bits *frames, const h
                 .suspect = HF_NEW_ZEROED(int64_t, cell_count),
                 .arrivals = HF_NEW_ZEROED(int64_t, cell_count),
                 .arrival_counts = HF_NEW_ZEROED(int64_t, cell_count)};
-    f.ledger = hf_ledger_new(f.tree, f.count, f.bytes, history->objects);
+    f.sizes = hf_size_tree_new(f.tree, f.count, f.bytes, history->objects);
     for (uint32_t node = 1; node < node_count; node++)
         if (hf_bits_has(frames, node))
             hf_add_values(row(&f, f.rest, node), row(&f, history->bytes, node), f.count);
@@ -267,9 +267,9 @@ hf_piles hf_find_piles(const hf_history *history, const hf_bits *frames, const h
         else if (f.roles[node] == OPEN && hf_bits_has(frames, node))
             take_rest(&f, node);
     }
-    hf_merge_leaks(&f.out, &f.ledger);
+    hf_merge_leaks(&f.out, &f.sizes);
 
-    hf_ledger_clear(&f.ledger);
+    hf_size_tree_clear(&f.sizes);
     hf_free(f.bytes);
     hf_free(f.roles);
     hf_free(f.rest);

@@ -105,17 +105,17 @@ void hf_absorb_leak(hf_leak *into, hf_leak *leak, size_t snapshot_count)
     hf_leak_clear(leak);
 }
 
-static void absorb_if_one_cause(const hf_ledger *ledger, hf_leak *into, hf_leak *leak)
+static void absorb_if_one_cause(const hf_size_tree *sizes, hf_leak *into, hf_leak *leak)
 {
-    const hf_profile *tree = ledger->tree;
+    const hf_profile *tree = sizes->tree;
     bool is_markup = are_same_markup(tree, into, leak);
     bool adds_entries = !is_markup && are_like_holders(tree, into, leak);
     if (adds_entries) {
-        hf_add_values(into->entry_counts, leak->entry_counts, ledger->count);
-        hf_add_values(into->lasting_counts, leak->lasting_counts, ledger->count);
+        hf_add_values(into->entry_counts, leak->entry_counts, sizes->count);
+        hf_add_values(into->lasting_counts, leak->lasting_counts, sizes->count);
     }
     if (adds_entries || is_markup || are_in_one_library(tree, into, leak))
-        hf_absorb_leak(into, leak, ledger->count);
+        hf_absorb_leak(into, leak, sizes->count);
 }
 
 /* Drops the leaks that were absorbed, and sorts the rest by bytes gained. */
@@ -134,14 +134,14 @@ static void sort_leaks(hf_leaks *leaks, size_t snapshot_count)
     hf_free(gains);
 }
 
-void hf_merge_leaks(hf_leaks *leaks, const hf_ledger *ledger)
+void hf_merge_leaks(hf_leaks *leaks, const hf_size_tree *sizes)
 {
     enum { MOST_COMPARED = 200 };
-    sort_leaks(leaks, ledger->count);
+    sort_leaks(leaks, sizes->count);
     hf_leak *all = leaks->items;
     for (size_t i = 0; i < leaks->count; i++)
         for (size_t j = 0; j < HF_MIN(i, MOST_COMPARED) && all[i].bytes; j++)
             if (all[j].bytes)
-                absorb_if_one_cause(ledger, &all[j], &all[i]);
-    sort_leaks(leaks, ledger->count);
+                absorb_if_one_cause(sizes, &all[j], &all[i]);
+    sort_leaks(leaks, sizes->count);
 }

@@ -15,14 +15,14 @@ uint32_t hf_field_frame(const hf_profile *tree, uint32_t node);
 bool hf_is_event_list(const hf_profile *tree, uint32_t node);
 
 /* Merges the leaks whose places in the tree show one cause, and sorts all by bytes gained. */
-void hf_merge_leaks(hf_leaks *leaks, const hf_ledger *ledger);
+void hf_merge_leaks(hf_leaks *leaks, const hf_size_tree *sizes);
 
 /*
  * Gives for each leak the index of the one that it grows along with, or its own, by the references
- * in the newest heap. `frames` maps that heap's frames to the ledger's. The caller frees the
+ * in the newest heap. `frames` maps that heap's frames to the size tree's. The caller frees the
  * result.
  */
-uint32_t *hf_find_leaders(const hf_leaks *leaks, const hf_ledger *ledger, const hf_heap *newest,
+uint32_t *hf_find_leaders(const hf_leaks *leaks, const hf_size_tree *sizes, const hf_heap *newest,
                           const uint32_t *frames);
 
 /* Adds a leak to another, and leaves it cleared. */

@@ -16,16 +16,17 @@ static uint32_t step_of(const hf_heap *heap, uint32_t node)
     return step;
 }
 
-static hf_frame slot_frame(const hf_inquiry *q, uint32_t from, uint32_t edge)
+static hf_frame slot_frame(const hf_inspection *q, uint32_t from, uint32_t edge)
 {
-    return hf_in_slot((hf_frame){0}, q->graph,
-                      hf_slot_of_edge(&q->scene->slots, q->scene->heap->program, from, edge));
+    return hf_in_slot(
+        (hf_frame){0}, q->graph,
+        hf_slot_of_edge(&q->explainer->slots, q->explainer->heap->program, from, edge));
 }
 
 /* The exports of `node:http` go by the name that every program gives them. */
-static void write_object(hf_sink *out, const hf_inquiry *q, uint32_t node)
+static void write_object(hf_sink *out, const hf_inspection *q, uint32_t node)
 {
-    const hf_owners *owners = &q->scene->heap->owners;
+    const hf_owners *owners = &q->explainer->heap->owners;
     uint32_t frame = owners->frame_of[node];
     hf_frame own = hf_profile_node_frame(owners->profile, frame);
     hf_text file = hf_profile_node_frame(owners->profile, owners->profile->parent[frame]).file;
@@ -38,7 +39,7 @@ static void write_object(hf_sink *out, const hf_inquiry *q, uint32_t node)
 }
 
 /* A variable needs nothing before it, unless it is one of many, as a link's is. */
-static void write_reference(hf_sink *out, const hf_inquiry *q, uint32_t from, uint32_t edge,
+static void write_reference(hf_sink *out, const hf_inspection *q, uint32_t from, uint32_t edge,
                             bool is_link)
 {
     hf_frame slot = slot_frame(q, from, edge);
@@ -56,20 +57,20 @@ static void append_name(hf_sink *out, hf_text name)
         hf_sink_printf(out, HF_PATH_SEPARATOR "%.*s", HF_TEXT_ARGS(name));
 }
 
-static hf_text function_name(const hf_inquiry *q, uint32_t function)
+static hf_text function_name(const hf_inspection *q, uint32_t function)
 {
     return function == HF_NONE || hf_node_word(q->graph, function) == HF_WORD_EMPTY
                ? (hf_text){0}
                : hf_describe_node(q, function).class_name;
 }
 
-static bool is_runtimes(const hf_inquiry *q, hf_hold hold)
+static bool is_runtimes(const hf_inspection *q, hf_hold hold)
 {
     return hold.type == HF_HOLD_RUNTIME ||
-           q->scene->heap->program->roles[hold.from] == HF_ROLE_ROOT;
+           q->explainer->heap->program->roles[hold.from] == HF_ROLE_ROOT;
 }
 
-static char *name_of(const hf_inquiry *q, hf_hold hold)
+static char *name_of(const hf_inspection *q, hf_hold hold)
 {
     hf_sink name = {0};
     if (is_runtimes(q, hold)) {
@@ -89,18 +90,18 @@ static char *name_of(const hf_inquiry *q, hf_hold hold)
     return hf_sink_take(&name);
 }
 
-static void set_line(const hf_inquiry *q, hf_text path, uint32_t line, hf_evidence evidence)
+static void set_line(const hf_inspection *q, hf_text path, uint32_t line, hf_evidence evidence)
 {
     if (!line || q->out->grows_at.path)
         return;
-    q->out->grows_at = hf_place_new(&q->scene->heap->files, path, line, (hf_text){0});
+    q->out->grows_at = hf_place_new(&q->explainer->heap->files, path, line, (hf_text){0});
     q->out->evidence = evidence;
 }
 
 /* The statement that puts a wrapper in place is in the wrapper's file, and mostly defines it. */
-static void place_chain(const hf_inquiry *q, hf_hold hold)
+static void place_chain(const hf_inspection *q, hf_hold hold)
 {
-    hf_line defined = hf_line_of_node(q->scene->sources, hold.function);
+    hf_line defined = hf_line_of_node(q->explainer->sources, hold.function);
     hf_text head = slot_frame(q, hold.head, hold.head_edge).slot_name;
     set_line(q, defined.path,
              hf_line_that_sets(defined.path, head, function_name(q, hold.function)),
@@ -108,11 +109,11 @@ static void place_chain(const hf_inquiry *q, hf_hold hold)
     set_line(q, defined.path, defined.line, HF_EVIDENCE_SNAPSHOT);
 }
 
-static void place_link(hf_inquiry *q, hf_hold hold)
+static void place_link(hf_inspection *q, hf_hold hold)
 {
-    uint32_t step = step_of(q->scene->heap, hold.to);
+    uint32_t step = step_of(q->explainer->heap, hold.to);
     if (q->steps[step].edge != hold.edge)
-        step = step_of(q->scene->heap, hold.from);
+        step = step_of(q->explainer->heap, hold.from);
     hf_find_declaration(q, step);
     hf_frame link = slot_frame(q, hold.from, hold.edge);
     hf_text path = hf_nearest_file(q, step);
@@ -123,32 +124,32 @@ static void place_link(hf_inquiry *q, hf_hold hold)
 }
 
 /* What the runtime or an emitter keeps was given to it where its function is. */
-static void place_entries(hf_inquiry *q, hf_hold hold)
+static void place_entries(hf_inspection *q, hf_hold hold)
 {
     hf_finding *f = q->out;
-    const hf_owners *owners = &q->scene->heap->owners;
-    f->keeper.cause = HF_CAUSE_COLLECTION;
+    const hf_owners *owners = &q->explainer->heap->owners;
+    f->retention.cause = HF_CAUSE_COLLECTION;
     if (hf_is_timer(hf_describe_node(q, hold.from)))
-        f->keeper.cause = HF_CAUSE_TIMERS;
+        f->retention.cause = HF_CAUSE_TIMERS;
     else if (hf_is_event_list(owners->profile, owners->frame_of[hold.from]))
-        f->keeper.cause = HF_CAUSE_LISTENERS;
+        f->retention.cause = HF_CAUSE_LISTENERS;
     if (!is_runtimes(q, hold))
-        q->container = step_of(q->scene->heap, hold.from);
+        q->container = step_of(q->explainer->heap, hold.from);
     hf_find_declaration(q, q->container);
     hf_find_additions(q);
-    const char *registrars = hf_describe_cause(f->keeper.cause)->registrars;
+    const char *registrars = hf_describe_cause(f->retention.cause)->registrars;
     if (registrars && f->callback.place.path && !f->writes.count) {
         hf_text path = hf_text_of(f->callback.place.path);
         set_line(q, path, hf_line_that_calls(path, registrars), HF_EVIDENCE_SOURCE);
     }
 }
 
-static hf_finding explain_hold(hf_scene *scene, const hf_leak *leak, hf_hold hold)
+static hf_finding explain_hold(hf_explainer *explainer, const hf_leak *leak, hf_hold hold)
 {
-    const hf_heap *heap = scene->heap;
-    hf_finding f = {.pile = HF_NONE, .entries = hf_frame_of_node(scene, hold.to)};
+    const hf_heap *heap = explainer->heap;
+    hf_finding f = {.pile = HF_NONE, .entries = hf_frame_of_node(explainer, hold.to)};
     hf_leak holder = {.pile = leak->pile, .entries = HF_NONE};
-    hf_inquiry q = hf_inquiry_open(scene, &holder, (hf_indexes){0}, &f);
+    hf_inspection q = hf_inspection_open(explainer, &holder, (hf_indexes){0}, &f);
     q.container = HF_NONE;
     q.callback = hold.function;
     f.holder = name_of(&q, hold);
@@ -156,7 +157,7 @@ static hf_finding explain_hold(hf_scene *scene, const hf_leak *leak, hf_hold hol
         hf_text name = function_name(&q, hold.function);
         f.callback.name = name.length ? hf_text_copy(name) : NULL;
         f.callback.place =
-            hf_place_of_line(&q, hf_line_of_node(scene->sources, hold.function), HF_NO_SPOT);
+            hf_place_of_line(&q, hf_line_of_node(explainer->sources, hold.function), HF_NO_SPOT);
     }
     if (hold.type == HF_HOLD_CHAIN)
         place_chain(&q, hold);
@@ -179,8 +180,8 @@ static hf_finding explain_hold(hf_scene *scene, const hf_leak *leak, hf_hold hol
     hf_write_target(&text, heap->owners.profile, heap->owners.frame_of[shown]);
     f.target = hf_sink_take(&text);
     if (hold.type == HF_HOLD_CONTAINER && !is_runtimes(&q, hold))
-        f.pile = hf_frame_of_node(scene, hold.from); /* which the tracer can watch */
-    hf_inquiry_close(&q);
+        f.pile = hf_frame_of_node(explainer, hold.from); /* which the tracer can watch */
+    hf_inspection_close(&q);
     return f;
 }
 
@@ -235,21 +236,21 @@ static char *class_names(const hf_profile *tree, const hf_indexes *frames)
     return hf_sink_take(&names);
 }
 
-static hf_cause_facts facts_of(hf_scene *scene, const hf_generations *generations,
+static hf_cause_facts facts_of(hf_explainer *explainer, const hf_generations *generations,
                                const hf_leak *leak)
 {
-    size_t count = scene->history->count;
+    size_t count = explainer->history->count;
     hf_cause_facts facts = {.count = generations->holds.freed_count,
                             .each_bytes =
                                 hf_gain(leak->bytes, count) / hf_gain(generations->counts, count)};
     if (!generations->family.has_realms) {
         facts.cause = HF_CAUSE_GENERATIONS;
-        facts.subject = class_names(scene->history->tree, &generations->classes);
+        facts.subject = class_names(explainer->history->tree, &generations->classes);
         return facts;
     }
     facts.cause = HF_CAUSE_REALMS;
-    facts.noun = hf_runs_tests(&scene->heap->files) ? "test files" : "vm contexts";
-    facts.subject = example_file(scene->heap, generations);
+    facts.noun = hf_runs_tests(&explainer->heap->files) ? "test files" : "vm contexts";
+    facts.subject = example_file(explainer->heap, generations);
     return facts;
 }
 
@@ -261,13 +262,13 @@ static hf_reference reference_of(const hf_finding *f, hf_hold hold)
                           .package = f->package.name ? hf_format("%s", f->package.name) : NULL};
 }
 
-hf_finding hf_explain_generations(hf_scene *scene, const hf_generations *generations,
+hf_finding hf_explain_generations(hf_explainer *explainer, const hf_generations *generations,
                                   const hf_leak *leak)
 {
     hf_finding lead = {0};
     hf_references references = {0};
     for (size_t i = 0; i < generations->holds.list.count; i++) {
-        hf_finding f = explain_hold(scene, leak, generations->holds.list.items[i]);
+        hf_finding f = explain_hold(explainer, leak, generations->holds.list.items[i]);
         HF_PUSH(&references, reference_of(&f, generations->holds.list.items[i]));
         if (i > 0 && usefulness(&f) <= usefulness(&lead)) {
             hf_finding_clear(&f);
@@ -279,13 +280,13 @@ hf_finding hf_explain_generations(hf_scene *scene, const hf_generations *generat
         references.items[0] = references.items[i];
         references.items[i] = first;
     }
-    size_t count = lead.snapshot_count = scene->history->count;
+    size_t count = lead.snapshot_count = explainer->history->count;
     lead.bytes = memcpy(HF_NEW(int64_t, count), leak->bytes, count * sizeof(int64_t));
     lead.entry_counts =
         memcpy(HF_NEW(int64_t, count), generations->counts, count * sizeof(int64_t));
     lead.references = references;
-    hf_free(lead.keeper.subject);
-    lead.keeper = facts_of(scene, generations, leak);
-    lead.cause = lead.keeper.cause;
+    hf_free(lead.retention.subject);
+    lead.retention = facts_of(explainer, generations, leak);
+    lead.cause = lead.retention.cause;
     return lead;
 }

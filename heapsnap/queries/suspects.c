@@ -23,7 +23,7 @@ typedef struct {
     const hf_profile *tree;
     int64_t *totals;
     int64_t least_bytes;
-    hf_ledger ledger;
+    hf_size_tree sizes;
     /* Per frame: */
     int64_t *entry_counts;
     uint32_t *entries; /* the widest frame of its entries, itself for a list, or HF_NONE */
@@ -46,7 +46,7 @@ static bool is_many(const hf_profile *tree, uint32_t node)
 static int64_t count_with_siblings(const finder *f, uint32_t node)
 {
     uint64_t class = hf_frame_class_hash(hf_profile_node_frame(f->tree, node));
-    const hf_children *children = &f->ledger.children;
+    const hf_children *children = &f->sizes.children;
     uint32_t parent = f->tree->parent[node];
     int64_t count = 0;
     for (uint32_t at = children->first[parent]; at < children->first[parent + 1]; at++) {
@@ -244,7 +244,7 @@ static void write_path(hf_sink *path, hf_sink *location, const hf_heap *heap, ui
  */
 static void add_callback(hf_sink *path, hf_sink *location, const finder *f, uint32_t pile)
 {
-    hf_culprit culprit = hf_culprit_with(&f->ledger, pile, f->entries[pile]);
+    hf_culprit culprit = hf_culprit_with(&f->sizes, pile, f->entries[pile]);
     if (culprit.callback == HF_NONE || location->length)
         return;
     hf_frame callback = hf_profile_node_frame(f->tree, culprit.callback);
@@ -298,14 +298,14 @@ hf_table *hf_suspect_table(const hf_heap *heap)
     int64_t *objects = HF_NEW(int64_t, tree->node_count);
     for (uint32_t node = 0; node < tree->node_count; node++)
         objects[node] = tree->notes[node].object_count;
-    f.ledger = hf_ledger_new(tree, 1, f.totals, objects);
+    f.sizes = hf_size_tree_new(tree, 1, f.totals, objects);
     count_entries(&f);
     hf_indexes piles = find_piles(&f);
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
     for (size_t i = 0; i < piles.count; i++)
         add_row(table, &f, piles.items[i]);
     hf_free(piles.items);
-    hf_ledger_clear(&f.ledger);
+    hf_size_tree_clear(&f.sizes);
     hf_free(objects);
     hf_free(f.entries);
     hf_free(f.entry_counts);

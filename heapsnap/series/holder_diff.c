@@ -28,10 +28,10 @@ static int by_movement(const void *bytes, uint32_t a, uint32_t b)
 }
 
 /* Each opened frame is left with its own bytes in `bytes`, so that the rows add up. */
-static hf_indexes find_changed(const hf_ledger *ledger, int64_t *bytes)
+static hf_indexes find_changed(const hf_size_tree *sizes, int64_t *bytes)
 {
-    const hf_profile *tree = ledger->tree;
-    hf_bits *openable = hf_find_openable(ledger);
+    const hf_profile *tree = sizes->tree;
+    hf_bits *openable = hf_find_openable(sizes);
     hf_bits *opened = hf_bits_new(tree->node_count);
     hf_bits_add(opened, HF_ROOT);
     for (uint32_t node = 1; node < tree->node_count; node++) {
@@ -51,20 +51,20 @@ static hf_indexes find_changed(const hf_ledger *ledger, int64_t *bytes)
     return changed;
 }
 
-static void add_row(hf_table *table, const hf_ledger *ledger, uint32_t node, const int64_t *sizes)
+static void add_row(hf_table *table, const hf_size_tree *sizes, uint32_t node, const int64_t *ends)
 {
     hf_sink name = {0};
     hf_sink path = {0};
     if (node == HF_ROOT) {
         hf_sink_write(&path, hf_fixed_frame(HF_FRAME_CODE).name);
     } else {
-        hf_write_culprit_name(&name, ledger->tree, hf_culprit_at(ledger, node));
-        hf_write_holder_path(&path, ledger->tree, node);
+        hf_write_culprit_name(&name, sizes->tree, hf_culprit_at(sizes, node));
+        hf_write_holder_path(&path, sizes->tree, node);
     }
-    bool has_name = hf_ledger_frame(ledger, node).kind != HF_KIND_GROUP &&
+    bool has_name = hf_size_tree_frame(sizes, node).kind != HF_KIND_GROUP &&
                     !hf_text_equal(hf_sink_contents(&name), hf_sink_contents(&path));
-    hf_table_add(table, (hf_cell[]){hf_cell_integer(sizes[1] - sizes[0]), hf_cell_integer(sizes[0]),
-                                    hf_cell_integer(sizes[1]),
+    hf_table_add(table, (hf_cell[]){hf_cell_integer(ends[1] - ends[0]), hf_cell_integer(ends[0]),
+                                    hf_cell_integer(ends[1]),
                                     has_name ? hf_cell_text(hf_sink_contents(&name)) : HF_CELL_NULL,
                                     hf_cell_text(hf_sink_contents(&path))});
     hf_sink_free(&name);
@@ -97,10 +97,11 @@ hf_table *hf_holder_diff_table(const hf_history *history, size_t limit)
     int64_t code_bytes[2] = {0};
     hf_bits *data = find_data(code_bytes, history);
     int64_t *data_bytes = hf_bytes_in(history, data);
-    hf_ledger ledger = hf_ledger_new(history->tree, history->count, data_bytes, history->objects);
+    hf_size_tree sizes =
+        hf_size_tree_new(history->tree, history->count, data_bytes, history->objects);
     size_t cell_count = 2 * (size_t)history->tree->node_count;
     int64_t *bytes = memcpy(HF_NEW(int64_t, cell_count), data_bytes, cell_count * sizeof *bytes);
-    hf_indexes changed = find_changed(&ledger, bytes);
+    hf_indexes changed = find_changed(&sizes, bytes);
     memcpy(bytes, code_bytes, 2 * sizeof *bytes); /* the root's place stands for the code */
     if (movement(bytes, HF_ROOT))
         HF_PUSH(&changed, HF_ROOT);
@@ -109,10 +110,10 @@ hf_table *hf_holder_diff_table(const hf_history *history, size_t limit)
     table->omitted_count = changed.count - HF_MIN(changed.count, limit);
     hf_sort_top(&changed, limit, by_movement, bytes);
     for (size_t i = 0; i < changed.count; i++)
-        add_row(table, &ledger, changed.items[i], bytes + 2 * (size_t)changed.items[i]);
+        add_row(table, &sizes, changed.items[i], bytes + 2 * (size_t)changed.items[i]);
     hf_free(bytes);
     hf_free(changed.items);
-    hf_ledger_clear(&ledger);
+    hf_size_tree_clear(&sizes);
     hf_free(data_bytes);
     hf_free(data);
     return table;

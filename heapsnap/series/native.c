@@ -76,7 +76,7 @@ static hf_indexes find_ends(const hf_memory_log *log)
 static void judge(hf_native_growth *out, const hf_memory_row *rows, const hf_indexes *ends,
                   int64_t heap_gain_bytes)
 {
-    enum { LISTED_ONE_IN = 8, LONE_STRETCH_MULTIPLE = 4 };
+    enum { LISTED_ONE_IN = 8, LONE_STRETCH_MULTIPLE = 4, UNEVEN_FLOORS = 5 };
     const size_t marks[] = {ends->items[0], ends->items[ends->count / 2], HF_LAST(ends)};
     size_t count = HF_MIN(ends->count, HF_COUNT(marks));
     stretch first = measure(rows, 0, marks[0]);
@@ -97,10 +97,12 @@ static void judge(hf_native_growth *out, const hf_memory_row *rows, const hf_ind
     }
     out->unexplained_bytes = HF_MAX(sums[count - 1], 0);
     sums[1] /= count == 2 ? LONE_STRETCH_MULTIPLE : 1; /* which may be all warm-up */
+    /* One half may seem low only because the leak filled room that the snapshots left. */
+    bool is_large = sums[count - 1] >= UNEVEN_FLOORS * out->floor_bytes;
     if (hf_trend_of(sums, count, out->floor_bytes) == HF_TREND_STEADY)
         out->trend = HF_NATIVE_GROWING;
     else if (hf_trend_of(sums, count, out->floor_bytes / LISTED_ONE_IN) == HF_TREND_STEADY)
-        out->trend = HF_NATIVE_SLIGHT;
+        out->trend = is_large ? HF_NATIVE_GROWING : HF_NATIVE_SLIGHT;
     else
         out->trend = HF_NATIVE_EXPLAINED;
 }
@@ -170,7 +172,7 @@ hf_finding hf_explain_native(const hf_native_growth *native, const hf_history *h
                           .path = hf_format(HF_NATIVE_HOLDER),
                           .snapshot_count = count,
                           .bytes = HF_NEW(int64_t, count),
-                          .keeper = {HF_CAUSE_NATIVE, .each_bytes = native->unexplained_bytes},
+                          .retention = {HF_CAUSE_NATIVE, .each_bytes = native->unexplained_bytes},
                           .wrappers = find_growing_wrappers(history)};
     memcpy(finding.bytes, native->rss_bytes.items, count * sizeof *finding.bytes);
     return finding;

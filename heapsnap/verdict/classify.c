@@ -68,8 +68,8 @@ static hf_decision classify_growing(const hf_evidence_row *row, const hf_policy 
 {
     if (row->count == 2)
         return unsettled(HF_RULE_ONE_INTERVAL);
-    /* Only one interval's entries are known to have stayed. */
-    if (row->kind == HF_ROW_RESIDUE && row->count == 3)
+    /* Only one interval's entries are known to have stayed, and a short one shows little. */
+    if (row->kind == HF_ROW_RESIDUE && row->count == 3 && !is_long(row, policy))
         return unsettled(HF_RULE_RESIDUE);
     if (hf_has_begun_to_evict(row, policy))
         return unsettled(HF_RULE_EVICTING);

@@ -153,3 +153,25 @@ test('a copied list, a queue that turns over, and traffic that was low at the en
 test('a heap that is much larger than heapUsed says how much of it is native', () => {
   assert.match(run(['leaks', doubtful.folder], { status: 1 }).stdout, /native memory that objects own, which heapUsed leaves out: 1\d\.\d MB/);
 });
+
+// One timer in 50 is an interval, and stays. The others are cleared after so many intervals.
+for (const lifetime of [1, 2])
+  test(`a few timers that stay are found among many that last for ${lifetime} of the intervals`, () => {
+    const { folder } = runProgram(
+      program(
+        `const waves = [];
+         function request(i) {
+           const body = text(4000, made++);
+           if (i % 50 === 0) setInterval(function heartbeat() { return body; }, 1e6).unref();
+           return new WeakRef(setTimeout(function expire() { return body; }, 1e6).unref());
+         }
+         waves.push(Array.from({ length: 1000 }, (_, i) => request(i)));`,
+        `if (waves.length === ${lifetime}) for (const timer of waves.shift()) clearTimeout(timer.deref());
+         waves.push(Array.from({ length: 1000 }, (_, i) => request(i)));
+         await new Promise(setImmediate);`,
+      ),
+    );
+    const [{ holder, cause, subject, callback, counts }] = json(['leaks', folder], { status: 1 }).leaks;
+    assert.deepEqual([holder, cause, subject, callback.name], ['Timeout > heartbeat', 'timers', 'setInterval', 'heartbeat']);
+    assert.ok(Math.abs(counts[2] - counts[0] - 40) <= 4, `${counts}`);
+  });

@@ -215,6 +215,8 @@ static void a_residue_needs_ten_entries_that_stay_and_old_ones_that_do_not_leave
     row.aged_entries = 11;
     assert_false(holds(hf_leaves_residue, row));
     assert_rule(ROW(HF_ROW_RESIDUE, 0, 1000, 2000), "residue");
+    assert_rule(timed(ROW(HF_ROW_RESIDUE, 0, 1000, 2000), 59), "residue");
+    assert_rule(timed(ROW(HF_ROW_RESIDUE, 0, 1000, 2000), 60), "keeps-growing");
     assert_rule(ROW(HF_ROW_RESIDUE, 0, 1000, 2000, 3000), "keeps-growing");
 }
 

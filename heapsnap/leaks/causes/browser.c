@@ -6,7 +6,7 @@ static bool is_animation_controller(hf_frame frame)
     return hf_frame_is_instance(frame, HF_ORIGIN_BROWSER, "ScriptedAnimationController");
 }
 
-static bool recognize_animation_frames(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_animation_frames(hf_cause_facts *out, hf_inspection *q)
 {
     return hf_first_frame(q, &q->path, is_animation_controller) != HF_NONE &&
            hf_count_for_cause(out, q, q->leak->entries);
@@ -23,7 +23,7 @@ const hf_cause_descriptor hf_cause_animation_frames = {
     .fix = "call cancelAnimationFrame() when the animation ends",
 };
 
-static bool recognize_attached_dom(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_attached_dom(hf_cause_facts *out, hf_inspection *q)
 {
     if (q->example == HF_NONE)
         return false;
@@ -35,7 +35,7 @@ static bool recognize_attached_dom(hf_cause_facts *out, hf_inquiry *q)
 }
 
 /* The package that a property of the node is an object of: frameworks mark their elements so. */
-static hf_text marking_file(const hf_inquiry *q, uint32_t node)
+static hf_text marking_file(const hf_inspection *q, uint32_t node)
 {
     const hf_graph *graph = q->graph;
     HF_FOR_EDGES (edge, graph, node) {
@@ -48,12 +48,12 @@ static hf_text marking_file(const hf_inquiry *q, uint32_t node)
 }
 
 /* A framework leaves comments as placeholders, and may mark only the element around them. */
-static hf_text renderer_file(const hf_inquiry *q)
+static hf_text renderer_file(const hf_inspection *q)
 {
     hf_text path = marking_file(q, q->steps[q->example].node);
     bool is_comment = strcmp(q->out->entry_class, "Comment") == 0;
     for (size_t i = 0; is_comment && !path.length && i < q->path.count; i++) {
-        uint32_t step = q->scene->first_steps[q->path.items[i]];
+        uint32_t step = q->explainer->first_steps[q->path.items[i]];
         if (step != HF_NONE)
             path = marking_file(q, q->steps[step].node);
     }
@@ -77,7 +77,7 @@ static bool is_style_sheet(hf_frame frame)
 }
 
 /* Libraries mark their sheets with an attribute of their own: `<style data-emotion="css">`. */
-static void name_style_element(hf_inquiry *q, uint32_t step)
+static void name_style_element(hf_inspection *q, uint32_t step)
 {
     hf_text tag = hf_node_text(q->graph, q->steps[step].node);
     hf_text rest = hf_text_drop(tag, hf_text_find(tag, hf_text_of(" data-")));
@@ -86,21 +86,21 @@ static void name_style_element(hf_inquiry *q, uint32_t step)
         hf_rename_holder(q, hf_format("<style %.*s>", HF_TEXT_ARGS(name)));
 }
 
-static bool recognize_css_rules(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_css_rules(hf_cause_facts *out, hf_inspection *q)
 {
     uint32_t sheet = hf_first_frame(q, &q->path, is_style_sheet);
     if (sheet == HF_NONE)
         return false;
-    uint32_t step = q->scene->first_steps[sheet];
+    uint32_t step = q->explainer->first_steps[sheet];
     if (step != HF_NONE && (step = hf_holder_step(q, step)) != HF_NONE)
         name_style_element(q, step);
     (void)out;
     return true;
 }
 
-static void search_rule_insertions(hf_spots *out, const hf_inquiry *q)
+static void search_rule_insertions(hf_spots *out, const hf_inspection *q)
 {
-    hf_find_calls(out, q->scene->sources, NULL, "insertRule");
+    hf_find_calls(out, q->explainer->sources, NULL, "insertRule");
 }
 
 const hf_cause_descriptor hf_cause_css_rules = {
@@ -126,18 +126,18 @@ static bool is_realm(hf_frame frame)
     return frame.type == HF_FRAME_REALM;
 }
 
-static uint32_t growing_child(const hf_inquiry *q, uint32_t frame, hf_frame_test *test)
+static uint32_t growing_child(const hf_inspection *q, uint32_t frame, hf_frame_test *test)
 {
-    const hf_ledger *ledger = q->scene->ledger;
-    for (uint32_t at = ledger->children.first[frame]; at < ledger->children.first[frame + 1]; at++)
-        if (test(hf_frame_at(q, ledger->children.nodes[at])) &&
-            hf_bytes_gained(ledger, ledger->children.nodes[at]) > 0)
-            return ledger->children.nodes[at];
+    const hf_size_tree *sizes = q->explainer->sizes;
+    for (uint32_t at = sizes->children.first[frame]; at < sizes->children.first[frame + 1]; at++)
+        if (test(hf_frame_at(q, sizes->children.nodes[at])) &&
+            hf_bytes_gained(sizes, sizes->children.nodes[at]) > 0)
+            return sizes->children.nodes[at];
     return HF_NONE;
 }
 
 /* A document that DOMParser or a template made is detached too, but has no realm of its own. */
-static bool recognize_iframes(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_iframes(hf_cause_facts *out, hf_inspection *q)
 {
     uint32_t realm = HF_NONE;
     for (size_t i = 0; i < q->contents.count && realm == HF_NONE; i++)
@@ -165,7 +165,7 @@ static bool is_detached_element(hf_frame frame)
            !hf_is_listed(frame.class_name, " Text Comment ");
 }
 
-static bool recognize_detached_dom(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_detached_dom(hf_cause_facts *out, hf_inspection *q)
 {
     uint32_t elements = hf_first_frame(q, &q->contents, is_detached_element);
     if (!hf_count_for_cause(out, q, elements))

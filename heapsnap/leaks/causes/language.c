@@ -20,7 +20,7 @@ static bool is_thenable(const hf_graph *graph, uint32_t node)
     return hf_follow(graph, prototype, HF_EDGE_PROPERTY, HF_WORD_THEN) != HF_NONE;
 }
 
-static bool recognize_promise_chain(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_promise_chain(hf_cause_facts *out, hf_inspection *q)
 {
     if (!q->is_chain)
         return false;
@@ -45,10 +45,10 @@ const hf_cause_descriptor hf_cause_promise_chain = {
     .fix = "start the next round without returning or awaiting it, or use a loop",
 };
 
-static bool recognize_reactions(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_reactions(hf_cause_facts *out, hf_inspection *q)
 {
     return q->leak->entries != HF_NONE && is_reaction(hf_frame_at(q, q->leak->entries)) &&
-           is_promise(hf_frame_at(q, q->scene->ledger->tree->parent[q->leak->entries])) &&
+           is_promise(hf_frame_at(q, q->explainer->sizes->tree->parent[q->leak->entries])) &&
            hf_count_for_cause(out, q, q->leak->entries);
 }
 
@@ -69,7 +69,7 @@ static bool is_weak_value(hf_frame frame)
 }
 
 /* A Map inside one WeakMap value is a plain Map that grows. */
-static bool recognize_weak_values(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_weak_values(hf_cause_facts *out, hf_inspection *q)
 {
     if (is_weak_value(hf_frame_at(q, q->leak->pile)))
         return hf_count_for_cause(out, q, q->leak->pile);
@@ -87,7 +87,7 @@ const hf_cause_descriptor hf_cause_weak_values = {
     .fix = "delete the entries, or let go of their keys",
 };
 
-static bool recognize_chain(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_chain(hf_cause_facts *out, hf_inspection *q)
 {
     if (!q->is_chain)
         return false;
@@ -109,7 +109,7 @@ const hf_cause_descriptor hf_cause_chain = {
     .fix = "clear the link to each object that is done with",
 };
 
-static bool recognize_empty_slots(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_empty_slots(hf_cause_facts *out, hf_inspection *q)
 {
     if (q->example != HF_NONE || q->container == HF_NONE)
         return false;
@@ -130,19 +130,19 @@ const hf_cause_descriptor hf_cause_empty_slots = {
     .fix = "remove the slot with splice(), or use a Set",
 };
 
-static bool says_more(const hf_inquiry *q, uint32_t call, uint32_t other)
+static bool says_more(const hf_inspection *q, uint32_t call, uint32_t other)
 {
     bool is_app = hf_frame_at(q, call).origin == HF_ORIGIN_APP;
     if (is_app != (hf_frame_at(q, other).origin == HF_ORIGIN_APP))
         return is_app;
-    return hf_bytes_gained(q->scene->ledger, call) > hf_bytes_gained(q->scene->ledger, other);
+    return hf_bytes_gained(q->explainer->sizes, call) > hf_bytes_gained(q->explainer->sizes, other);
 }
 
 /* Of several, the app's call that keeps the most. A module's own code is suspended for good. */
-static bool recognize_waiting_calls(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_waiting_calls(hf_cause_facts *out, hf_inspection *q)
 {
     uint32_t found = HF_NONE;
-    for (size_t i = 0; i < q->contents.count && q->out->keeper.cause != HF_CAUSE_MODULES; i++) {
+    for (size_t i = 0; i < q->contents.count && q->out->retention.cause != HF_CAUSE_MODULES; i++) {
         hf_frame frame = hf_frame_at(q, q->contents.items[i]);
         if (frame.type == HF_FRAME_SUSPENDED &&
             (found == HF_NONE || says_more(q, q->contents.items[i], found)))
@@ -151,8 +151,9 @@ static bool recognize_waiting_calls(hf_cause_facts *out, hf_inquiry *q)
     if (!hf_count_for_cause(out, q, found))
         return false;
     out->subject = hf_text_copy(hf_frame_at(q, found).class_name);
-    if (hf_frame_at(q, found).origin == HF_ORIGIN_APP && q->scene->first_steps[found] != HF_NONE)
-        q->own_code = q->steps[q->scene->first_steps[found]].node;
+    if (hf_frame_at(q, found).origin == HF_ORIGIN_APP &&
+        q->explainer->first_steps[found] != HF_NONE)
+        q->own_code = q->steps[q->explainer->first_steps[found]].node;
     return true;
 }
 
@@ -166,21 +167,21 @@ const hf_cause_descriptor hf_cause_waiting_calls = {
     .fix = "resolve or reject what they wait for, also after an error or a timeout",
 };
 
-static bool is_in_stack_frame(const hf_inquiry *q, uint32_t frame)
+static bool is_in_stack_frame(const hf_inspection *q, uint32_t frame)
 {
-    uint32_t step = q->scene->first_steps[frame];
+    uint32_t step = q->explainer->first_steps[frame];
     uint32_t holder = step == HF_NONE ? HF_NONE : q->steps[step].parent;
     return holder != HF_NONE && hf_node_word(q->graph, q->steps[holder].node) == HF_WORD_CALL_SITE;
 }
 
 /* Until `stack` is read, an Error keeps the function and the `this` of each call. */
-static bool recognize_error_stacks(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_error_stacks(hf_cause_facts *out, hf_inspection *q)
 {
     for (size_t i = 1; i < q->contents.count; i++) {
         uint32_t frame = q->contents.items[i];
         if (hf_is_dominant(q, frame) && is_in_stack_frame(q, frame)) {
             out->subject = hf_text_copy(hf_frame_at(q, frame).class_name);
-            return hf_count_for_cause(out, q, q->scene->ledger->tree->parent[frame]);
+            return hf_count_for_cause(out, q, q->explainer->sizes->tree->parent[frame]);
         }
     }
     return false;
@@ -196,13 +197,13 @@ const hf_cause_descriptor hf_cause_error_stacks = {
     .fix = "keep the message in place of the Error, or read its `stack` once",
 };
 
-static bool settle_pinned(hf_cause_facts *out, const hf_inquiry *q, uint32_t frame,
+static bool settle_pinned(hf_cause_facts *out, const hf_inspection *q, uint32_t frame,
                           int64_t least_bytes)
 {
-    const hf_ledger *ledger = q->scene->ledger;
-    if (!hf_is_dominant(q, frame) || hf_objects_now(ledger, frame) == 0)
+    const hf_size_tree *sizes = q->explainer->sizes;
+    if (!hf_is_dominant(q, frame) || hf_objects_now(sizes, frame) == 0)
         return false;
-    int64_t each = ledger->bytes[(frame + 1) * ledger->count - 1] / hf_objects_now(ledger, frame);
+    int64_t each = sizes->bytes[(frame + 1) * sizes->count - 1] / hf_objects_now(sizes, frame);
     if (each < least_bytes)
         return false;
     out->each_bytes = each;
@@ -214,7 +215,7 @@ static bool is_sliced(hf_frame frame)
     return frame.slot == HF_SLOT_SLICED;
 }
 
-static bool recognize_slices(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_slices(hf_cause_facts *out, hf_inspection *q)
 {
     return settle_pinned(out, q, hf_first_frame(q, &q->contents, is_sliced), 1);
 }
@@ -233,12 +234,12 @@ static bool is_array_buffer(hf_frame frame)
     return hf_frame_is_instance(frame, HF_ORIGIN_LANGUAGE, "ArrayBuffer");
 }
 
-static bool recognize_buffer_views(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_buffer_views(hf_cause_facts *out, hf_inspection *q)
 {
     enum { LARGE_BYTES = 4096 };
     uint32_t buffers = hf_first_frame(q, &q->contents, is_array_buffer);
     return buffers != HF_NONE &&
-           hf_frame_at(q, q->scene->ledger->tree->parent[buffers]).kind == HF_KIND_BUFFER &&
+           hf_frame_at(q, q->explainer->sizes->tree->parent[buffers]).kind == HF_KIND_BUFFER &&
            settle_pinned(out, q, buffers, LARGE_BYTES);
 }
 

@@ -4,9 +4,9 @@
 #include "heapsnap/leaks/merge.h"
 #include "heapsnap/names/names.h"
 
-static bool in_emitter(hf_cause_facts *out, hf_inquiry *q)
+static bool in_emitter(hf_cause_facts *out, hf_inspection *q)
 {
-    const hf_profile *tree = q->scene->ledger->tree;
+    const hf_profile *tree = q->explainer->sizes->tree;
     if (!hf_is_event_list(tree, q->leak->pile) || !hf_count_for_cause(out, q, q->leak->entries))
         return false;
     hf_sink events = {0};
@@ -22,7 +22,7 @@ static bool in_emitter(hf_cause_facts *out, hf_inquiry *q)
 }
 
 /* Node's EventTarget keeps a Map from each event's name to a linked list. */
-static char *event_of_list(const hf_inquiry *q, uint32_t head)
+static char *event_of_list(const hf_inspection *q, uint32_t head)
 {
     uint32_t root = head == HF_NONE ? HF_NONE : hf_holder_step(q, head);
     uint32_t map = root == HF_NONE ? HF_NONE : hf_holder_step(q, root);
@@ -30,7 +30,7 @@ static char *event_of_list(const hf_inquiry *q, uint32_t head)
         map == HF_NONE ? HF_NONE : hf_field(q->graph, q->steps[map].node, HF_WORD_TABLE);
     if (table == HF_NONE)
         return NULL;
-    hf_entries events = hf_read_table(q->scene->heap->program, table, true);
+    hf_entries events = hf_read_table(q->explainer->heap->program, table, true);
     char *name = NULL;
     for (size_t i = 0; i < events.count && !name; i++)
         if (events.items[i].value == q->steps[root].node && events.items[i].key != HF_NONE &&
@@ -40,50 +40,50 @@ static char *event_of_list(const hf_inquiry *q, uint32_t head)
     return name;
 }
 
-static bool in_event_target(hf_cause_facts *out, hf_inquiry *q)
+static bool in_event_target(hf_cause_facts *out, hf_inspection *q)
 {
     uint32_t listeners = hf_first_entry_frame(q, hf_is_node_listener);
     if (hf_first_frame(q, &q->path, hf_is_event_map) == HF_NONE ||
         !hf_count_for_cause(out, q, listeners))
         return false;
-    out->subject = event_of_list(q, q->scene->first_steps[listeners]);
+    out->subject = event_of_list(q, q->explainer->first_steps[listeners]);
     return true;
 }
 
 /* A target's listeners share a frame, so those of the leak are counted by their function. */
-static bool in_dom(hf_cause_facts *out, hf_inquiry *q)
+static bool in_dom(hf_cause_facts *out, hf_inspection *q)
 {
     if (q->leak->entries == HF_NONE || !hf_is_dom_listener(hf_frame_at(q, q->leak->entries)))
         return false;
-    uint32_t own = q->callback == HF_NONE ? HF_NONE : hf_frame_of_node(q->scene, q->callback);
-    bool is_own = own != HF_NONE && q->scene->ledger->tree->parent[own] == q->leak->entries &&
-                  hf_objects_gained(q->scene->ledger, own) >=
-                      hf_objects_gained(q->scene->ledger, q->leak->entries);
+    uint32_t own = q->callback == HF_NONE ? HF_NONE : hf_frame_of_node(q->explainer, q->callback);
+    bool is_own = own != HF_NONE && q->explainer->sizes->tree->parent[own] == q->leak->entries &&
+                  hf_objects_gained(q->explainer->sizes, own) >=
+                      hf_objects_gained(q->explainer->sizes, q->leak->entries);
     hf_count_for_cause(out, q, q->leak->entries);
     /* A history takes functions of one name for one, and most listeners are anonymous. */
-    const hf_owners *newest = &q->scene->heap->owners;
+    const hf_owners *newest = &q->explainer->heap->owners;
     if (is_own)
         out->count = newest->profile->notes[newest->frame_of[q->callback]].object_count;
     return true;
 }
 
-static bool recognize_listeners(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_listeners(hf_cause_facts *out, hf_inspection *q)
 {
     return in_emitter(out, q) || in_event_target(out, q) || in_dom(out, q);
 }
 
 /* A browser's snapshot does not have the event's name, but `addEventListener('resize', f)` does. */
-static void read_event_name(const hf_inquiry *q, hf_spot call)
+static void read_event_name(const hf_inspection *q, hf_spot call)
 {
-    hf_text name = hf_event_of_call(q->scene->sources, call);
+    hf_text name = hf_event_of_call(q->explainer->sources, call);
     if (hf_is_event_name(name))
-        q->out->keeper.subject = hf_text_copy(name);
+        q->out->retention.subject = hf_text_copy(name);
 }
 
-static void search_listeners(hf_spots *out, const hf_inquiry *q)
+static void search_listeners(hf_spots *out, const hf_inspection *q)
 {
-    hf_sources *sources = q->scene->sources;
-    const char *event = q->out->keeper.subject;
+    hf_sources *sources = q->explainer->sources;
+    const char *event = q->out->retention.subject;
     hf_search_registrations(out, q);
     /* In `this.listener = this.onTick.bind(this)`, the function goes on under another name. */
     if (!out->count && event)

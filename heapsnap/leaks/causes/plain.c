@@ -1,12 +1,12 @@
 /* What is left when no other cause fits. */
 #include "heapsnap/leaks/causes/causes.h"
 
-static bool has_container(const hf_inquiry *q, hf_frame_kind kind)
+static bool has_container(const hf_inspection *q, hf_frame_kind kind)
 {
     return q->container != HF_NONE && hf_describe_node(q, q->steps[q->container].node).kind == kind;
 }
 
-static bool recognize_string(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_string(hf_cause_facts *out, hf_inspection *q)
 {
     (void)out;
     return q->example == HF_NONE && has_container(q, HF_KIND_STRING);
@@ -22,7 +22,7 @@ const hf_cause_descriptor hf_cause_string = {
     .fix = "cut or flush the string",
 };
 
-static bool recognize_collection(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_collection(hf_cause_facts *out, hf_inspection *q)
 {
     (void)out;
     hf_slot_type slot = q->example == HF_NONE ? HF_SLOT_NONE : hf_slot_at(q, q->example).type;

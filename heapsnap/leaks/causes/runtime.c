@@ -9,13 +9,13 @@ static bool is_runtimes(hf_frame frame)
 }
 
 /* A timeout's `_repeat` is null; an interval's is a number, which seldom has a node. */
-static bool recognize_timers(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_timers(hf_cause_facts *out, hf_inspection *q)
 {
     uint32_t timers = hf_first_entry_frame(q, hf_is_timer);
     if (!hf_count_for_cause(out, q, timers))
         return false;
     out->noun = "uncleared timers";
-    uint32_t step = timers == q->leak->entries ? q->example : q->scene->first_steps[timers];
+    uint32_t step = timers == q->leak->entries ? q->example : q->explainer->first_steps[timers];
     if (step == HF_NONE || hf_frame_at(q, timers).origin != HF_ORIGIN_NODE)
         return true;
     uint32_t period =
@@ -37,7 +37,7 @@ const hf_cause_descriptor hf_cause_timers = {
     .fix = "call clearInterval() or clearTimeout() when the work ends",
 };
 
-static bool recognize_observers(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_observers(hf_cause_facts *out, hf_inspection *q)
 {
     uint32_t observers = hf_first_entry_frame(q, hf_is_observer);
     if (!hf_count_for_cause(out, q, observers))
@@ -63,7 +63,7 @@ static bool is_module(hf_frame frame)
            hf_frame_is_instance(frame, HF_ORIGIN_NODE, "Module");
 }
 
-static bool recognize_modules(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_modules(hf_cause_facts *out, hf_inspection *q)
 {
     uint32_t modules = hf_first_entry_frame(q, is_module);
     if (!hf_count_for_cause(out, q, modules))
@@ -73,10 +73,10 @@ static bool recognize_modules(hf_cause_facts *out, hf_inquiry *q)
     return true;
 }
 
-static void search_imports(hf_spots *out, const hf_inquiry *q)
+static void search_imports(hf_spots *out, const hf_inspection *q)
 {
-    if (strcmp(q->out->keeper.subject, "import") == 0)
-        hf_find_computed_imports(out, q->scene->sources);
+    if (strcmp(q->out->retention.subject, "import") == 0)
+        hf_find_computed_imports(out, q->explainer->sources);
     else
         hf_search_holder(out, q);
 }
@@ -99,7 +99,7 @@ static bool is_stream_state(hf_frame frame)
             hf_text_is(frame.slot_name, "_readableState"));
 }
 
-static bool recognize_unread_stream(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_unread_stream(hf_cause_facts *out, hf_inspection *q)
 {
     enum { DEEPEST_QUEUE = 3 };
     for (size_t i = 1; i < q->path.count && i <= DEEPEST_QUEUE; i++) {
@@ -129,18 +129,18 @@ static bool is_performance_entry(hf_frame frame)
            !hf_is_observer(frame);
 }
 
-static bool recognize_performance_entries(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_performance_entries(hf_cause_facts *out, hf_inspection *q)
 {
     return hf_count_for_cause(out, q, hf_first_entry_frame(q, is_performance_entry));
 }
 
-static void search_performance_calls(hf_spots *out, const hf_inquiry *q)
+static void search_performance_calls(hf_spots *out, const hf_inspection *q)
 {
     const char *entries = q->out->entry_class ? q->out->entry_class : "";
     if (strcmp(entries, "PerformanceMark") == 0)
-        hf_find_calls(out, q->scene->sources, "performance", "mark");
+        hf_find_calls(out, q->explainer->sources, "performance", "mark");
     else if (strcmp(entries, "PerformanceMeasure") == 0)
-        hf_find_calls(out, q->scene->sources, "performance", "measure");
+        hf_find_calls(out, q->explainer->sources, "performance", "measure");
 }
 
 const hf_cause_descriptor hf_cause_performance_entries = {
@@ -153,7 +153,7 @@ const hf_cause_descriptor hf_cause_performance_entries = {
     .fix = "call performance.clearMarks() and clearMeasures()",
 };
 
-static bool recognize_console(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_console(hf_cause_facts *out, hf_inspection *q)
 {
     hf_step step = q->example == HF_NONE ? (hf_step){0, HF_NONE, HF_NONE} : q->steps[q->example];
     if (step.parent == HF_NONE || step.edge == HF_NONE ||
@@ -174,19 +174,19 @@ const hf_cause_descriptor hf_cause_console = {
     .fix = "log text in place of objects, or nothing",
 };
 
-static bool recognize_handles(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_handles(hf_cause_facts *out, hf_inspection *q)
 {
     if (hf_frame_at(q, HF_LAST(&q->path)).type != HF_FRAME_HANDLES ||
-        q->scene->ledger->tree->parent[q->leak->pile] != HF_LAST(&q->path) ||
+        q->explainer->sizes->tree->parent[q->leak->pile] != HF_LAST(&q->path) ||
         q->leak->entries != q->leak->pile)
         return false;
     out->subject = hf_text_copy(hf_frame_at(q, q->leak->entries).class_name);
     return hf_count_for_cause(out, q, q->leak->entries);
 }
 
-static void search_constructions(hf_spots *out, const hf_inquiry *q)
+static void search_constructions(hf_spots *out, const hf_inspection *q)
 {
-    hf_find_constructions(out, q->scene->sources, q->out->keeper.subject);
+    hf_find_constructions(out, q->explainer->sources, q->out->retention.subject);
 }
 
 const hf_cause_descriptor hf_cause_handles = {
@@ -206,11 +206,11 @@ static bool is_async_store(hf_frame frame)
             hf_is_listed(frame.slot_name, " kResourceStore kAsyncContextFrame context_frame "));
 }
 
-static bool recognize_async_stores(hf_cause_facts *out, hf_inquiry *q)
+static bool recognize_async_stores(hf_cause_facts *out, hf_inspection *q)
 {
     uint32_t stores = hf_first_frame(q, &q->contents, is_async_store);
-    if (stores == HF_NONE || hf_bytes_gained(q->scene->ledger, stores) <
-                                 hf_bytes_gained(q->scene->ledger, q->leak->pile) / 4)
+    if (stores == HF_NONE || hf_bytes_gained(q->explainer->sizes, stores) <
+                                 hf_bytes_gained(q->explainer->sizes, q->leak->pile) / 4)
         return false;
     hf_count_for_cause(out, q, stores);
     return true;

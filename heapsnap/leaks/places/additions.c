@@ -5,7 +5,7 @@
 
 enum { MOST_WRITES = 3 };
 
-static hf_write_type write_type_of(const hf_inquiry *q, uint32_t node)
+static hf_write_type write_type_of(const hf_inspection *q, uint32_t node)
 {
     hf_frame frame = hf_describe_node(q, node);
     if (hf_field(q->graph, node, HF_WORD_TABLE) != HF_NONE)
@@ -15,14 +15,14 @@ static hf_write_type write_type_of(const hf_inquiry *q, uint32_t node)
     return frame.kind == HF_KIND_COLLECTION ? HF_WRITE_ARRAY : HF_WRITE_DICTIONARY;
 }
 
-static void find_slot_uses(hf_holder_uses *out, const hf_inquiry *q, uint32_t step,
+static void find_slot_uses(hf_holder_uses *out, const hf_inspection *q, uint32_t step,
                            hf_write_shape shape)
 {
     hf_slot slot = hf_slot_at(q, step);
     if (slot.type == HF_SLOT_VARIABLE) {
         hf_spot declaration = hf_declaration_at(q, step);
         if (declaration.token != HF_NONE)
-            hf_find_variable_writers(out, q->scene->sources, declaration, shape);
+            hf_find_variable_writers(out, q->explainer->sources, declaration, shape);
         return;
     }
     uint32_t holder = hf_holder_step(q, step);
@@ -31,17 +31,17 @@ static void find_slot_uses(hf_holder_uses *out, const hf_inquiry *q, uint32_t st
     hf_field_query field = {q->steps[holder].node, hf_graph_string(q->graph, slot.name), false,
                             hf_package_in_path(hf_nearest_file(q, step))};
     field.is_symbol = hf_parse_symbol_key(&field.name, field.name);
-    hf_find_field_writers(out, q->scene->sources, q->scene->heap, field, shape);
+    hf_find_field_writers(out, q->explainer->sources, q->explainer->heap, field, shape);
     if (out->writes.count || field.package.length)
         return;
     /* A package may keep its table on the global, or on an object that the app gave it. */
     field.package = hf_package_in_path(hf_contents_file(q));
     if (field.package.length)
-        hf_find_field_writers(out, q->scene->sources, q->scene->heap, field, shape);
+        hf_find_field_writers(out, q->explainer->sources, q->explainer->heap, field, shape);
 }
 
 /* The same uses show whether what grows has a bound. */
-static void find_slot_writers(hf_spots *out, const hf_inquiry *q, uint32_t step,
+static void find_slot_writers(hf_spots *out, const hf_inspection *q, uint32_t step,
                               hf_write_shape shape)
 {
     hf_holder_uses uses = {0};
@@ -53,14 +53,14 @@ static void find_slot_writers(hf_spots *out, const hf_inquiry *q, uint32_t step,
     hf_holder_uses_clear(&uses);
 }
 
-static bool is_new(const hf_inquiry *q, uint32_t step)
+static bool is_new(const hf_inspection *q, uint32_t step)
 {
     return step != HF_NONE && hf_slot_at(q, step).name != HF_NONE &&
            hf_node_id(q->graph, q->steps[step].node) >= q->least_new_id;
 }
 
 /* A chain grows at its head if that is one of its newest links, and else at its far end. */
-static uint32_t growing_end(const hf_inquiry *q, uint32_t head)
+static uint32_t growing_end(const hf_inspection *q, uint32_t head)
 {
     if (!is_new(q, head))
         return q->link;
@@ -84,9 +84,9 @@ static bool is_in_removal(hf_sources *sources, hf_spot spot)
  * What is replaced again and again was also set once, as the program or its object started. Says
  * whether any is likely to add; if none is, all are given.
  */
-static bool find_assignments(hf_spots *out, const hf_inquiry *q, uint32_t step)
+static bool find_assignments(hf_spots *out, const hf_inspection *q, uint32_t step)
 {
-    hf_sources *sources = q->scene->sources;
+    hf_sources *sources = q->explainer->sources;
     if (step != HF_NONE)
         find_slot_writers(out, q, step, (hf_write_shape){HF_WRITE_VALUE, 0});
     size_t kept = 0;
@@ -98,7 +98,7 @@ static bool find_assignments(hf_spots *out, const hf_inquiry *q, uint32_t step)
 }
 
 /* A queue that has turned over is new at both ends. It grows by its link, if anything sets that. */
-static void find_chain_writers(hf_spots *out, const hf_inquiry *q, uint32_t head)
+static void find_chain_writers(hf_spots *out, const hf_inspection *q, uint32_t head)
 {
     hf_find_bound(q, head, &(hf_spots){0}, 0);
     if (q->is_all_new && find_assignments(out, q, q->link))
@@ -107,7 +107,7 @@ static void find_chain_writers(hf_spots *out, const hf_inquiry *q, uint32_t head
     (void)find_assignments(out, q, growing_end(q, head));
 }
 
-void hf_search_container(hf_spots *out, const hf_inquiry *q)
+void hf_search_container(hf_spots *out, const hf_inspection *q)
 {
     enum { DEEPEST = 2 };
     uint32_t step = q->container;
@@ -123,24 +123,24 @@ void hf_search_container(hf_spots *out, const hf_inquiry *q)
         find_slot_writers(out, q, step, shape);
 }
 
-void hf_search_holder(hf_spots *out, const hf_inquiry *q)
+void hf_search_holder(hf_spots *out, const hf_inspection *q)
 {
     if (q->is_chain && q->container != HF_NONE &&
-        q->container == q->scene->first_steps[q->leak->entries])
+        q->container == q->explainer->first_steps[q->leak->entries])
         find_chain_writers(out, q, hf_head_step(q));
     else
         hf_search_container(out, q);
 }
 
-void hf_find_function_handovers(hf_spots *out, const hf_inquiry *q, uint32_t function,
+void hf_find_function_handovers(hf_spots *out, const hf_inspection *q, uint32_t function,
                                 const char *callees)
 {
-    hf_spot spot = function == HF_NONE
-                       ? HF_NO_SPOT
-                       : hf_spot_of_node(q->scene->sources, hf_function_behind(q->graph, function));
+    hf_spot spot = function == HF_NONE ? HF_NO_SPOT
+                                       : hf_spot_of_node(q->explainer->sources,
+                                                         hf_function_behind(q->graph, function));
     if (spot.token == HF_NONE)
         return;
-    const hf_js_index *index = hf_script_index(q->scene->sources, spot.script);
+    const hf_js_index *index = hf_script_index(q->explainer->sources, spot.script);
     hf_indexes tokens = {0};
     uint32_t block = hf_block_of(index->outline, spot.token);
     if (block)
@@ -151,23 +151,23 @@ void hf_find_function_handovers(hf_spots *out, const hf_inquiry *q, uint32_t fun
     hf_free(tokens.items);
 }
 
-void hf_search_registrations(hf_spots *out, const hf_inquiry *q)
+void hf_search_registrations(hf_spots *out, const hf_inspection *q)
 {
     hf_find_function_handovers(out, q, q->callback,
-                               hf_describe_cause(q->out->keeper.cause)->registrars);
+                               hf_describe_cause(q->out->retention.cause)->registrars);
 }
 
-void hf_search_nothing(hf_spots *out, const hf_inquiry *q)
+void hf_search_nothing(hf_spots *out, const hf_inspection *q)
 {
     (void)out;
     (void)q;
 }
 
-void hf_find_additions(const hf_inquiry *q)
+void hf_find_additions(const hf_inspection *q)
 {
     hf_finding *f = q->out;
     hf_spots spots = {0};
-    hf_describe_cause(f->keeper.cause)->search(&spots, q);
+    hf_describe_cause(f->retention.cause)->search(&spots, q);
     f->writes = hf_lines_of(q, &spots, MOST_WRITES);
     hf_free(spots.items);
     if (f->writes.count == 1) {

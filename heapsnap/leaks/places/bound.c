@@ -41,20 +41,20 @@ static bound find_trim(hf_sources *sources, const hf_spots *mentions, unsigned d
     return best;
 }
 
-static hf_spot declaration_of_slot(const hf_inquiry *q, uint32_t step)
+static hf_spot declaration_of_slot(const hf_inspection *q, uint32_t step)
 {
     hf_slot slot = hf_slot_at(q, step);
     uint32_t holder = hf_holder_step(q, step);
     if (slot.type == HF_SLOT_VARIABLE)
         return hf_declaration_at(q, step);
     return slot.type == HF_SLOT_PROPERTY && slot.name != HF_NONE && holder != HF_NONE
-               ? hf_field_of(q->scene->sources, q->steps[holder].node,
+               ? hf_field_of(q->explainer->sources, q->steps[holder].node,
                              hf_graph_string(q->graph, slot.name))
                : HF_NO_SPOT;
 }
 
 /* A cache's limit covers its own tables, and not what grows inside one of its entries. */
-static bound find_option(const hf_inquiry *q, uint32_t step, bool is_trimmed)
+static bound find_option(const hf_inspection *q, uint32_t step, bool is_trimmed)
 {
     enum { DEEPEST_TABLE = 5 };
     for (int up = 0; step != HF_NONE && up < DEEPEST_TABLE; up++, step = hf_holder_step(q, step)) {
@@ -65,7 +65,7 @@ static bound find_option(const hf_inquiry *q, uint32_t step, bool is_trimmed)
         if (spot.token == HF_NONE)
             continue;
         hf_js_bound option = hf_bound_at_declaration(
-            hf_script_index(q->scene->sources, spot.script), spot.token, is_trimmed);
+            hf_script_index(q->explainer->sources, spot.script), spot.token, is_trimmed);
         if (option.token != HF_NONE)
             return (bound){{spot.script, option.token}, option.most_entries};
     }
@@ -73,7 +73,7 @@ static bound find_option(const hf_inquiry *q, uint32_t step, bool is_trimmed)
 }
 
 /* Of one holder, in the newest snapshot. Numbers are no objects, so they cannot be counted. */
-static int64_t count_entries(const hf_inquiry *q)
+static int64_t count_entries(const hf_inspection *q)
 {
     const hf_finding *f = q->out;
     if (q->leak->entries == HF_NONE)
@@ -83,7 +83,7 @@ static int64_t count_entries(const hf_inquiry *q)
     if (table == HF_NONE)
         return hf_count_now(q, q->leak->entries) / HF_MAX(f->holder_count, 1);
     bool is_map = !hf_text_ends(hf_describe_node(q, container).class_name, "Set");
-    hf_entries entries = hf_read_table(q->scene->heap->program, table, is_map);
+    hf_entries entries = hf_read_table(q->explainer->heap->program, table, is_map);
     hf_free(entries.items);
     return (int64_t)entries.count;
 }
@@ -99,9 +99,9 @@ static bool is_exceeded(const hf_finding *f)
     return most && least > most + most / OVERSHOOT_ONE_IN + 1;
 }
 
-void hf_find_bound(const hf_inquiry *q, uint32_t step, const hf_spots *mentions, unsigned depth)
+void hf_find_bound(const hf_inspection *q, uint32_t step, const hf_spots *mentions, unsigned depth)
 {
-    hf_sources *sources = q->scene->sources;
+    hf_sources *sources = q->explainer->sources;
     bound found = find_trim(sources, mentions, depth);
     if (!found.most_entries) {
         bound option = find_option(q, step, found.spot.token != HF_NONE);

@@ -13,21 +13,21 @@ typedef struct {
 } variable;
 
 /* An ES module's export starts a path, and so has no scope. Any function of its file will do. */
-static uint32_t closure_of_file(const hf_inquiry *q, uint32_t file)
+static uint32_t closure_of_file(const hf_inspection *q, uint32_t file)
 {
-    const hf_program *program = q->scene->heap->program;
+    const hf_program *program = q->explainer->heap->program;
     for (uint32_t node = 0; node < q->graph->node_count; node++)
         if (q->graph->type[node] == HF_NODE_CLOSURE && q->graph->location[node] != HF_NONE &&
-            hf_script_of_node(q->scene->sources, node) != HF_NONE &&
+            hf_script_of_node(q->explainer->sources, node) != HF_NONE &&
             hf_file_at(program->files, hf_location_path(q->graph, q->graph->location[node])) ==
                 file)
             return node;
     return HF_NONE;
 }
 
-static variable variable_at(const hf_inquiry *q, uint32_t step)
+static variable variable_at(const hf_inspection *q, uint32_t step)
 {
-    const hf_heap *heap = q->scene->heap;
+    const hf_heap *heap = q->explainer->heap;
     variable v = {HF_NONE, HF_NONE, HF_NONE,
                   .name = hf_graph_string(q->graph, hf_slot_at(q, step).name)};
     uint32_t holder = hf_holder_step(q, step);
@@ -58,40 +58,40 @@ static bool is_own_scope(const hf_graph *graph, variable v)
     return v.scope != HF_NONE && scope == HF_NONE;
 }
 
-static hf_spot declaration_of(const hf_inquiry *q, variable v)
+static hf_spot declaration_of(const hf_inspection *q, variable v)
 {
     if (v.closure == HF_NONE)
         return HF_NO_SPOT;
     hf_spot spot =
-        hf_declaration_of(q->scene->sources, v.closure, v.name, is_own_scope(q->graph, v));
+        hf_declaration_of(q->explainer->sources, v.closure, v.name, is_own_scope(q->graph, v));
     return v.location == HF_NONE ? spot
-                                 : hf_namesake_in_file(q->scene->sources, spot, v.name, v.path);
+                                 : hf_namesake_in_file(q->explainer->sources, spot, v.name, v.path);
 }
 
-hf_spot hf_declaration_at(const hf_inquiry *q, uint32_t step)
+hf_spot hf_declaration_at(const hf_inspection *q, uint32_t step)
 {
     return declaration_of(q, variable_at(q, step));
 }
 
-static void declare_variable(const hf_inquiry *q, variable v)
+static void declare_variable(const hf_inspection *q, variable v)
 {
     hf_spot spot = declaration_of(q, v);
     hf_line line = {v.path, v.location == HF_NONE ? 0 : q->graph->locations.items[v.location].line,
                     false};
     if (spot.token != HF_NONE)
-        line = hf_line_of_spot(q->scene->sources, spot);
+        line = hf_line_of_spot(q->explainer->sources, spot);
     else if (v.closure != HF_NONE)
-        line.is_stale = hf_line_of_node(q->scene->sources, v.closure).is_stale;
+        line.is_stale = hf_line_of_node(q->explainer->sources, v.closure).is_stale;
     if (!line.line && !line.is_stale && v.is_top_level && v.closure != HF_NONE)
-        line.line = hf_line_in_opening(q->scene->sources, v.closure, v.name);
+        line.line = hf_line_in_opening(q->explainer->sources, v.closure, v.name);
     q->out->declared = hf_place_of_line(q, line, spot);
     q->out->declaration_type = HF_DECLARED_VARIABLE;
     q->out->declarer = hf_text_copy(v.name);
 }
 
-static void declare_member(const hf_inquiry *q, uint32_t owner, hf_slot slot)
+static void declare_member(const hf_inspection *q, uint32_t owner, hf_slot slot)
 {
-    hf_sources *sources = q->scene->sources;
+    hf_sources *sources = q->explainer->sources;
     hf_spot spot = slot.type == HF_SLOT_PROPERTY
                        ? hf_field_of(sources, owner, hf_graph_string(q->graph, slot.name))
                        : HF_NO_SPOT;
@@ -106,7 +106,7 @@ static void declare_member(const hf_inquiry *q, uint32_t owner, hf_slot slot)
 }
 
 /* The object whose class or function gives the step's slot a place, or HF_NONE. */
-static uint32_t owner_of(const hf_inquiry *q, uint32_t step)
+static uint32_t owner_of(const hf_inspection *q, uint32_t step)
 {
     hf_slot_type slot = hf_slot_at(q, step).type;
     uint32_t holder = hf_holder_step(q, step);
@@ -122,7 +122,7 @@ static uint32_t owner_of(const hf_inquiry *q, uint32_t step)
 }
 
 /* The file that declares the step's slot; empty if none is known. */
-static hf_text declaring_file(const hf_inquiry *q, uint32_t step)
+static hf_text declaring_file(const hf_inspection *q, uint32_t step)
 {
     if (hf_slot_at(q, step).type == HF_SLOT_VARIABLE)
         return variable_at(q, step).path;
@@ -135,7 +135,7 @@ static hf_text declaring_file(const hf_inquiry *q, uint32_t step)
                : hf_location_path(q->graph, q->graph->location[node]);
 }
 
-uint32_t hf_nearest_declared(const hf_inquiry *q, uint32_t step, hf_frame_kind kind)
+uint32_t hf_nearest_declared(const hf_inspection *q, uint32_t step, hf_frame_kind kind)
 {
     for (int up = 0; step != HF_NONE && up < HIGHEST_HOLDER; up++, step = hf_holder_step(q, step)) {
         hf_text path = declaring_file(q, step);
@@ -146,7 +146,7 @@ uint32_t hf_nearest_declared(const hf_inquiry *q, uint32_t step, hf_frame_kind k
     return HF_NONE;
 }
 
-void hf_find_declaration(const hf_inquiry *q, uint32_t head)
+void hf_find_declaration(const hf_inspection *q, uint32_t head)
 {
     uint32_t step = hf_nearest_declared(q, head, HF_KIND_APP_CODE);
     if (step == HF_NONE)
@@ -159,7 +159,7 @@ void hf_find_declaration(const hf_inquiry *q, uint32_t head)
         declare_member(q, owner_of(q, step), hf_slot_at(q, step));
 }
 
-hf_text hf_nearest_file(const hf_inquiry *q, uint32_t step)
+hf_text hf_nearest_file(const hf_inspection *q, uint32_t step)
 {
     for (int up = 0; step != HF_NONE && up < HIGHEST_HOLDER; up++, step = hf_holder_step(q, step)) {
         hf_text path = declaring_file(q, step);
@@ -169,7 +169,7 @@ hf_text hf_nearest_file(const hf_inquiry *q, uint32_t step)
     return (hf_text){0};
 }
 
-hf_text hf_contents_file(const hf_inquiry *q)
+hf_text hf_contents_file(const hf_inspection *q)
 {
     for (size_t i = 0; i < q->contents.count; i++) {
         hf_frame frame = hf_frame_at(q, q->contents.items[i]);

@@ -3,21 +3,21 @@
 #include "js/functions.h"
 
 /* Whether a minifier has moved the line into the function that starts at the spot. */
-static bool is_inlined(const hf_inquiry *q, hf_line line, hf_spot start)
+static bool is_inlined(const hf_inspection *q, hf_line line, hf_spot start)
 {
-    hf_line function = hf_line_of_spot(q->scene->sources, start);
+    hf_line function = hf_line_of_spot(q->explainer->sources, start);
     return function.path.length &&
            (!hf_text_equal(function.path, line.path) || (line.line && function.line > line.line));
 }
 
 /* `outward` is whether to name the function around the one that the spot is in. */
-static hf_place place_in_function(const hf_inquiry *q, hf_line line, hf_spot spot, bool outward)
+static hf_place place_in_function(const hf_inspection *q, hf_line line, hf_spot spot, bool outward)
 {
     if (!line.path.length)
         return (hf_place){0};
     hf_sink function = {0};
     if (spot.token != HF_NONE) {
-        hf_syntax code = hf_script_syntax(q->scene->sources, spot.script);
+        hf_syntax code = hf_script_syntax(q->explainer->sources, spot.script);
         uint32_t block = hf_block_of(code.outline, spot.token);
         const hf_block *blocks = code.outline->blocks.items;
         block = hf_named_block(code.outline, outward ? blocks[block].parent : block);
@@ -25,25 +25,25 @@ static hf_place place_in_function(const hf_inquiry *q, hf_line line, hf_spot spo
             hf_write_enclosing_name(&function, code, block);
     }
     hf_place place =
-        hf_place_new(&q->scene->heap->files, line.path, line.line, hf_sink_contents(&function));
+        hf_place_new(&q->explainer->heap->files, line.path, line.line, hf_sink_contents(&function));
     if (line.is_stale && !q->out->stale_file)
         q->out->stale_file = hf_format("%s", place.file);
     hf_sink_free(&function);
     return place;
 }
 
-hf_place hf_place_of_line(const hf_inquiry *q, hf_line line, hf_spot spot)
+hf_place hf_place_of_line(const hf_inspection *q, hf_line line, hf_spot spot)
 {
     return place_in_function(q, line, spot, false);
 }
 
-hf_places hf_lines_of(const hf_inquiry *q, hf_spots *spots, size_t most)
+hf_places hf_lines_of(const hf_inspection *q, hf_spots *spots, size_t most)
 {
     hf_places places = {0};
     bool is_useful = true;
     for (size_t i = 0; i < spots->count && is_useful; i++) {
-        hf_place place = hf_place_of_line(q, hf_line_of_spot(q->scene->sources, spots->items[i]),
-                                          spots->items[i]);
+        hf_place place = hf_place_of_line(
+            q, hf_line_of_spot(q->explainer->sources, spots->items[i]), spots->items[i]);
         is_useful = place.line > 0;
         if (!is_useful || (places.count && hf_is_same_line(place, HF_LAST(&places))))
             hf_place_clear(&place);
@@ -65,46 +65,46 @@ uint32_t hf_function_behind(const hf_graph *graph, uint32_t node)
     return function != HF_NONE && graph->location[function] != HF_NONE ? function : node;
 }
 
-static void define(hf_definition *out, const hf_inquiry *q, uint32_t node)
+static void define(hf_definition *out, const hf_inspection *q, uint32_t node)
 {
     if (node == HF_NONE)
         return;
     node = hf_function_behind(q->graph, node);
-    hf_spot spot = hf_spot_of_node(q->scene->sources, node);
+    hf_spot spot = hf_spot_of_node(q->explainer->sources, node);
     out->is_class = q->graph->type[node] != HF_NODE_CLOSURE;
-    out->place = place_in_function(q, hf_line_of_node(q->scene->sources, node),
+    out->place = place_in_function(q, hf_line_of_node(q->explainer->sources, node),
                                    out->is_class ? HF_NO_SPOT : spot, true);
     if (hf_node_word(q->graph, node) != HF_WORD_EMPTY)
         out->name = hf_text_copy(hf_describe_node(q, node).class_name);
 }
 
-uint32_t hf_head_step(const hf_inquiry *q)
+uint32_t hf_head_step(const hf_inspection *q)
 {
     if (q->is_headless)
         return HF_NONE;
     if (!q->is_chain)
         return q->container;
     hf_culprit culprit = {q->leak->pile, q->leak->entries, HF_NONE};
-    return q->scene->first_steps[hf_culprit_head(q->scene->ledger->tree, culprit)];
+    return q->explainer->first_steps[hf_culprit_head(q->explainer->sizes->tree, culprit)];
 }
 
 /* A package's function that merely lies in the entries gives its file, which is not worth reading.
  */
-static void define_callback(hf_definition *out, const hf_inquiry *q)
+static void define_callback(hf_definition *out, const hf_inspection *q)
 {
-    if (q->callback == HF_NONE || out->is_entry || q->out->keeper.cause != HF_CAUSE_COLLECTION ||
+    if (q->callback == HF_NONE || out->is_entry || q->out->retention.cause != HF_CAUSE_COLLECTION ||
         hf_describe_node(q, q->callback).origin != HF_ORIGIN_PACKAGE) {
         define(out, q, q->callback);
         return;
     }
     hf_frame function = hf_describe_node(q, q->callback);
-    out->place = hf_place_new(&q->scene->heap->files, function.file, 0, (hf_text){0});
+    out->place = hf_place_new(&q->explainer->heap->files, function.file, 0, (hf_text){0});
     out->name = hf_text_copy(function.class_name);
 }
 
-void hf_find_places(hf_inquiry *inquiry)
+void hf_find_places(hf_inspection *inspection)
 {
-    const hf_inquiry *q = inquiry;
+    const hf_inspection *q = inspection;
     define_callback(&q->out->callback, q);
     define(&q->out->own_code, q, q->own_code);
     uint32_t head = hf_head_step(q);

@@ -1,27 +1,27 @@
 /* One leak under examination: its frames, and its objects in the newest heap. */
-#ifndef HF_HEAPSNAP_LEAKS_INQUIRY_H
-#define HF_HEAPSNAP_LEAKS_INQUIRY_H
+#ifndef HF_HEAPSNAP_LEAKS_INSPECTION_H
+#define HF_HEAPSNAP_LEAKS_INSPECTION_H
 
 #include "heapsnap/leaks/finding.h"
 #include "heapsnap/leaks/leaks.h"
 #include "heapsnap/owners/nouns.h"
 #include "heapsnap/source/sources.h"
 
-/* What the inquiries into one series share. */
+/* What the inspections of one series share. */
 typedef struct {
     const hf_heap *heap;
     const hf_history *history;
-    const hf_ledger *ledger;
-    const uint32_t *frames; /* per frame of the heap's owner tree: the ledger's */
-    uint32_t *first_steps;  /* per frame of the ledger: its nearest object's step, or HF_NONE */
+    const hf_size_tree *sizes;
+    const uint32_t *frames; /* per frame of the heap's owner tree: the size tree's */
+    uint32_t *first_steps;  /* per frame of the size tree: its nearest object's step, or HF_NONE */
     hf_sources *sources;
     hf_slot_cache slots;
     hf_nouns nouns;
     bool shows_strings;
-} hf_scene;
+} hf_explainer;
 
 typedef struct {
-    hf_scene *scene;
+    hf_explainer *explainer;
     const hf_graph *graph;
     const hf_step *steps;
     const hf_leak *leak;
@@ -45,60 +45,60 @@ typedef struct {
     uint32_t key, value; /* of the example, in a Map */
     uint32_t callback;   /* the function nearest to the example, outside the runtime */
     uint32_t own_code;   /* the nearest function of the app's, or else object of its classes */
-} hf_inquiry;
+} hf_inspection;
 
 /*
  * The owner tree may take a part of each entry for the entry. This corrects the leak's pile and
  * entries, given the steps of those, and tells what it found them to hang from.
  */
 typedef enum { HF_HANGS_AS_FOUND, HF_HANGS_FROM_LIST, HF_HANGS_FROM_CONTAINER } hf_hanging;
-hf_hanging hf_find_true_entries(hf_leak *leak, hf_scene *scene, hf_indexes entries);
+hf_hanging hf_find_true_entries(hf_leak *leak, hf_explainer *explainer, hf_indexes entries);
 
 /* `entries` are the steps of the leak's entries, which this takes over. */
-hf_inquiry hf_inquiry_open(hf_scene *scene, const hf_leak *leak, hf_indexes entries,
-                           hf_finding *out);
-void hf_inquiry_close(hf_inquiry *inquiry);
+hf_inspection hf_inspection_open(hf_explainer *explainer, const hf_leak *leak, hf_indexes entries,
+                                 hf_finding *out);
+void hf_inspection_close(hf_inspection *inspection);
 
 /* These fill in the finding, in this order. */
-void hf_describe_entries(hf_inquiry *inquiry);
-void hf_recognize_causes(hf_inquiry *inquiry);
-void hf_find_places(hf_inquiry *inquiry);
+void hf_describe_entries(hf_inspection *inspection);
+void hf_recognize_causes(hf_inspection *inspection);
+void hf_find_places(hf_inspection *inspection);
 
 /* The part of that which needs no leak: where the slot of a step, or one above, is declared. */
-void hf_find_declaration(const hf_inquiry *q, uint32_t head);
+void hf_find_declaration(const hf_inspection *q, uint32_t head);
 
-static inline hf_frame hf_frame_at(const hf_inquiry *q, uint32_t frame)
+static inline hf_frame hf_frame_at(const hf_inspection *q, uint32_t frame)
 {
-    return hf_ledger_frame(q->scene->ledger, frame);
+    return hf_size_tree_frame(q->explainer->sizes, frame);
 }
 
-/* The ledger's frame that a node of the graph is in. */
-static inline uint32_t hf_frame_of_node(const hf_scene *scene, uint32_t node)
+/* The size tree's frame that a node of the graph is in. */
+static inline uint32_t hf_frame_of_node(const hf_explainer *explainer, uint32_t node)
 {
-    return scene->frames[scene->heap->owners.frame_of[node]];
+    return explainer->frames[explainer->heap->owners.frame_of[node]];
 }
 
-static inline hf_slot hf_slot_at(const hf_inquiry *q, uint32_t step)
+static inline hf_slot hf_slot_at(const hf_inspection *q, uint32_t step)
 {
-    return hf_slot_of(&q->scene->slots, &q->scene->heap->reach, step);
+    return hf_slot_of(&q->explainer->slots, &q->explainer->heap->reach, step);
 }
 
 /* What the node itself is, without a slot. Its texts are valid until the next call. */
-hf_frame hf_describe_node(const hf_inquiry *inquiry, uint32_t node);
+hf_frame hf_describe_node(const hf_inspection *inspection, uint32_t node);
 
 /* The step of the object or scope that holds this one, past V8's own stores; or HF_NONE. */
-uint32_t hf_holder_step(const hf_inquiry *inquiry, uint32_t step);
+uint32_t hf_holder_step(const hf_inspection *inspection, uint32_t step);
 
-bool hf_is_entry(const hf_inquiry *q, uint32_t node);
+bool hf_is_entry(const hf_inspection *q, uint32_t node);
 
 /* The step of the entry that this one is reached through, within so many steps; or HF_NONE. */
 enum { HF_LONGEST_LINK = 32 };
-uint32_t hf_entry_before(const hf_inquiry *q, uint32_t step);
+uint32_t hf_entry_before(const hf_inspection *q, uint32_t step);
 
 /* Whether the text may be shown as an event's name: a short one, with nothing like data in it. */
 bool hf_is_event_name(hf_text text);
 
 /* How many objects the frame has in the newest snapshot; for the entries, their true number. */
-int64_t hf_count_now(const hf_inquiry *inquiry, uint32_t frame);
+int64_t hf_count_now(const hf_inspection *inspection, uint32_t frame);
 
 #endif

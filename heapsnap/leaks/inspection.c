@@ -2,39 +2,39 @@
  * The owner tree folds objects of one class into one frame, however they are nested. The paths to
  * them tell whether they are a container's entries, parts of those, or links in a chain.
  */
-#include "heapsnap/leaks/inquiry.h"
+#include "heapsnap/leaks/inspection.h"
 
 #include "heapsnap/hash_table.h"
 
-hf_frame hf_describe_node(const hf_inquiry *inquiry, uint32_t node)
+hf_frame hf_describe_node(const hf_inspection *inspection, uint32_t node)
 {
-    hf_scene *scene = inquiry->scene;
-    return hf_noun_frame(&scene->nouns, inquiry->graph,
-                         hf_noun_of(&scene->nouns, scene->heap->program, node));
+    hf_explainer *explainer = inspection->explainer;
+    return hf_noun_frame(&explainer->nouns, inspection->graph,
+                         hf_noun_of(&explainer->nouns, explainer->heap->program, node));
 }
 
-uint32_t hf_holder_step(const hf_inquiry *inquiry, uint32_t step)
+uint32_t hf_holder_step(const hf_inspection *inspection, uint32_t step)
 {
-    const uint8_t *roles = inquiry->scene->heap->program->roles;
+    const uint8_t *roles = inspection->explainer->heap->program->roles;
     do
-        step = inquiry->steps[step].parent;
-    while (step != HF_NONE && inquiry->steps[step].parent != HF_NONE &&
-           (roles[inquiry->steps[step].node] == HF_ROLE_STORE ||
-            roles[inquiry->steps[step].node] == HF_ROLE_BROWSER));
+        step = inspection->steps[step].parent;
+    while (step != HF_NONE && inspection->steps[step].parent != HF_NONE &&
+           (roles[inspection->steps[step].node] == HF_ROLE_STORE ||
+            roles[inspection->steps[step].node] == HF_ROLE_BROWSER));
     return step;
 }
 
-int64_t hf_count_now(const hf_inquiry *inquiry, uint32_t frame)
+int64_t hf_count_now(const hf_inspection *inspection, uint32_t frame)
 {
-    const hf_finding *f = inquiry->out;
-    return frame == inquiry->leak->entries ? f->entry_counts[f->snapshot_count - 1]
-                                           : hf_objects_now(inquiry->scene->ledger, frame);
+    const hf_finding *f = inspection->out;
+    return frame == inspection->leak->entries ? f->entry_counts[f->snapshot_count - 1]
+                                              : hf_objects_now(inspection->explainer->sizes, frame);
 }
 
-bool hf_is_entry(const hf_inquiry *q, uint32_t node)
+bool hf_is_entry(const hf_inspection *q, uint32_t node)
 {
-    return hf_bits_has(q->scene->heap->owners.named, node) &&
-           hf_frame_of_node(q->scene, node) == q->leak->entries;
+    return hf_bits_has(q->explainer->heap->owners.named, node) &&
+           hf_frame_of_node(q->explainer, node) == q->leak->entries;
 }
 
 bool hf_is_event_name(hf_text text)
@@ -48,7 +48,7 @@ bool hf_is_event_name(hf_text text)
     return text.length && text.length <= LONGEST;
 }
 
-uint32_t hf_entry_before(const hf_inquiry *q, uint32_t step)
+uint32_t hf_entry_before(const hf_inspection *q, uint32_t step)
 {
     for (int hops = 0; hops < HF_LONGEST_LINK && (step = q->steps[step].parent) != HF_NONE; hops++)
         if (hf_is_entry(q, q->steps[step].node))
@@ -64,7 +64,7 @@ static void scale_counts(hf_finding *f, size_t part, size_t all)
 }
 
 /* Leaves in `entries` those that were added as such, and finds whether they form a chain. */
-static void sort_out_nesting(hf_inquiry *q, hf_indexes *entries)
+static void sort_out_nesting(hf_inspection *q, hf_indexes *entries)
 {
     enum { LEAST_DIRECT_SHARE = 16, LEAST_FAN_OUT = 4, MOST_ENDS = 2 };
     hf_indexes direct = {0};
@@ -92,7 +92,7 @@ static void sort_out_nesting(hf_inquiry *q, hf_indexes *entries)
 }
 
 /* The last named reference on the way from the entry before; a variable is the one to clear. */
-static uint32_t find_link(const hf_inquiry *q, uint32_t step)
+static uint32_t find_link(const hf_inspection *q, uint32_t step)
 {
     uint32_t link = HF_NONE;
     for (uint32_t before = hf_entry_before(q, step); before != HF_NONE && step != before;
@@ -104,9 +104,9 @@ static uint32_t find_link(const hf_inquiry *q, uint32_t step)
     return link;
 }
 
-static int newest_first(const void *inquiry, uint32_t a, uint32_t b)
+static int newest_first(const void *inspection, uint32_t a, uint32_t b)
 {
-    const hf_inquiry *q = inquiry;
+    const hf_inspection *q = inspection;
     return HF_ORDER(hf_node_id(q->graph, q->steps[b].node), hf_node_id(q->graph, q->steps[a].node));
 }
 
@@ -118,9 +118,9 @@ static bool has_turned_over(const hf_history *history, uint32_t frame)
 }
 
 /* Without comparable ids, the highest are taken for the new ones. At least `kept` links remain. */
-static void date_links(hf_inquiry *q, hf_indexes *links, size_t kept)
+static void date_links(hf_inspection *q, hf_indexes *links, size_t kept)
 {
-    const hf_history *history = q->scene->history;
+    const hf_history *history = q->explainer->history;
     if (hf_is_frame_dated(history, q->leak->entries)) {
         q->least_new_id = history->survival.previous_last_id + 1;
         q->is_all_new = has_turned_over(history, q->leak->entries);
@@ -132,7 +132,7 @@ static void date_links(hf_inquiry *q, hf_indexes *links, size_t kept)
 }
 
 /* The very newest may still be in use, and so unlike the others. */
-static void pick_example(hf_inquiry *q, hf_indexes entries)
+static void pick_example(hf_inspection *q, hf_indexes entries)
 {
     enum { MOST_KEPT = 100, FEWEST_KEPT = 3 };
     const hf_finding *f = q->out;
@@ -147,24 +147,24 @@ static void pick_example(hf_inquiry *q, hf_indexes entries)
         q->example = entries.items[half_interval < FEWEST_KEPT ? 0 : entries.count - 1];
 }
 
-static uint32_t step_of_pile(const hf_inquiry *q)
+static uint32_t step_of_pile(const hf_inspection *q)
 {
     for (size_t i = 0; i < q->path.count && hf_frame_at(q, q->path.items[i]).kind != HF_KIND_GROUP;
          i++)
-        if (q->scene->first_steps[q->path.items[i]] != HF_NONE)
-            return q->scene->first_steps[q->path.items[i]];
+        if (q->explainer->first_steps[q->path.items[i]] != HF_NONE)
+            return q->explainer->first_steps[q->path.items[i]];
     return HF_NONE;
 }
 
 /* A Map's keys and values are side by side in the tree, and in one frame if of one class. */
-static void find_pair(hf_inquiry *q)
+static void find_pair(hf_inspection *q)
 {
     uint32_t map = q->steps[q->container].node;
     uint32_t table = hf_field(q->graph, map, HF_WORD_TABLE);
     if (table == HF_NONE || hf_text_ends(hf_node_text(q->graph, map), "Set") ||
         hf_slot_at(q, q->example).type != HF_SLOT_ELEMENT)
         return;
-    hf_entries pairs = hf_read_table(q->scene->heap->program, table, true);
+    hf_entries pairs = hf_read_table(q->explainer->heap->program, table, true);
     uint32_t example = q->steps[q->example].node;
     for (size_t i = 0; i < pairs.count; i++) {
         if (pairs.items[i].key == example || pairs.items[i].value == example) {
@@ -179,22 +179,22 @@ static void find_pair(hf_inquiry *q)
 }
 
 /* Whether the node is a part of an entry, as against something that all of them refer to. */
-static bool comes_with_entry(const hf_inquiry *q, uint32_t node)
+static bool comes_with_entry(const hf_inspection *q, uint32_t node)
 {
-    const hf_scene *scene = q->scene;
-    uint32_t frame = hf_frame_of_node(scene, node);
-    if (hf_bits_has(scene->heap->owners.named, node))
-        return hf_objects_gained(scene->ledger, frame) > 0 && frame != q->leak->entries &&
-               scene->heap->program->roles[node] != HF_ROLE_DOM;
+    const hf_explainer *explainer = q->explainer;
+    uint32_t frame = hf_frame_of_node(explainer, node);
+    if (hf_bits_has(explainer->heap->owners.named, node))
+        return hf_objects_gained(explainer->sizes, frame) > 0 && frame != q->leak->entries &&
+               explainer->heap->program->roles[node] != HF_ROLE_DOM;
     if (hf_frame_at(q, frame).type == HF_FRAME_BROWSER)
-        frame = scene->ledger->tree->parent[frame];
-    return hf_objects_gained(scene->ledger, frame) > 0;
+        frame = explainer->sizes->tree->parent[frame];
+    return hf_objects_gained(explainer->sizes, frame) > 0;
 }
 
 typedef enum { NOT_OWN, OWN_CLASS, SHARED_FUNCTION, OWN_FUNCTION } own_rank;
 
 /* A function that all entries share counts if they have it as a property, as a timer does. */
-static void consider(hf_inquiry *q, own_rank *best, uint32_t node, bool is_shared)
+static void consider(hf_inspection *q, own_rank *best, uint32_t node, bool is_shared)
 {
     if (q->graph->location[node] == HF_NONE && !hf_is_generator(q->graph, node))
         return;
@@ -212,14 +212,14 @@ static void consider(hf_inquiry *q, own_rank *best, uint32_t node, bool is_share
     }
 }
 
-static bool is_own_reference(const hf_inquiry *q, uint32_t edge)
+static bool is_own_reference(const hf_inspection *q, uint32_t edge)
 {
     return hf_edge_type_of(q->graph, edge) != HF_EDGE_WEAK &&
            hf_edge_word(q->graph, edge) != HF_WORD_PROTO &&
-           !hf_role_is_engine(q->scene->heap->program->roles[hf_edge_to(q->graph, edge)]);
+           !hf_role_is_engine(q->explainer->heap->program->roles[hf_edge_to(q->graph, edge)]);
 }
 
-static void find_functions(hf_inquiry *q)
+static void find_functions(hf_inspection *q)
 {
     enum { MOST_VISITED = 400 };
     const hf_graph *graph = q->graph;
@@ -240,7 +240,7 @@ static void find_functions(hf_inquiry *q)
             if (comes_with_entry(q, node))
                 HF_PUSH(&queue, node);
             else if (hf_edge_type_of(graph, edge) != HF_EDGE_VARIABLE &&
-                     q->scene->heap->program->roles[from] != HF_ROLE_STORE &&
+                     q->explainer->heap->program->roles[from] != HF_ROLE_STORE &&
                      graph->type[node] == HF_NODE_CLOSURE && !hf_is_entry(q, node) &&
                      !hf_text_is(hf_edge_text(graph, edge), "constructor"))
                 consider(q, &best, node, true);
@@ -257,23 +257,23 @@ static bool may_be_nested(const hf_heap *heap, uint32_t node)
     return owners->notes[frame].recursive || owners->notes[owners->parent[frame]].recursive;
 }
 
-hf_inquiry hf_inquiry_open(hf_scene *scene, const hf_leak *leak, hf_indexes entries,
-                           hf_finding *out)
+hf_inspection hf_inspection_open(hf_explainer *explainer, const hf_leak *leak, hf_indexes entries,
+                                 hf_finding *out)
 {
-    const hf_heap *heap = scene->heap;
-    hf_inquiry q = {.scene = scene,
-                    .graph = heap->graph,
-                    .steps = heap->reach.steps,
-                    .leak = leak,
-                    .out = out,
-                    .contents = hf_entry_frames(scene->ledger, leak->entries),
-                    .example = HF_NONE,
-                    .link = HF_NONE,
-                    .key = HF_NONE,
-                    .value = HF_NONE,
-                    .callback = HF_NONE,
-                    .own_code = HF_NONE};
-    for (uint32_t at = leak->pile; at != HF_ROOT; at = scene->ledger->tree->parent[at])
+    const hf_heap *heap = explainer->heap;
+    hf_inspection q = {.explainer = explainer,
+                       .graph = heap->graph,
+                       .steps = heap->reach.steps,
+                       .leak = leak,
+                       .out = out,
+                       .contents = hf_entry_frames(explainer->sizes, leak->entries),
+                       .example = HF_NONE,
+                       .link = HF_NONE,
+                       .key = HF_NONE,
+                       .value = HF_NONE,
+                       .callback = HF_NONE,
+                       .own_code = HF_NONE};
+    for (uint32_t at = leak->pile; at != HF_ROOT; at = explainer->sizes->tree->parent[at])
         HF_PUSH(&q.path, at);
     q.container = step_of_pile(&q);
     if (!entries.count) {
@@ -295,9 +295,9 @@ hf_inquiry hf_inquiry_open(hf_scene *scene, const hf_leak *leak, hf_indexes entr
     return q;
 }
 
-void hf_inquiry_close(hf_inquiry *inquiry)
+void hf_inspection_close(hf_inspection *inspection)
 {
-    hf_free(inquiry->path.items);
-    hf_free(inquiry->contents.items);
-    hf_free(inquiry->newest.items);
+    hf_free(inspection->path.items);
+    hf_free(inspection->contents.items);
+    hf_free(inspection->newest.items);
 }
