@@ -52,10 +52,13 @@ bool hf_is_frame_dated(const hf_history *history, uint32_t node)
                hf_history_row(history, history->object_totals, node)[history->count - 1];
 }
 
-static void keep_survivors(int64_t *present, const int64_t *lasting, size_t count)
+static void keep_survivors(int64_t *present, const int64_t *lasting, size_t count,
+                           bool is_outermost)
 {
+    /* What is inside an entry may move to another frame as the entry ages, so it is not capped. */
+    int64_t estimate = 2 * lasting[count - 2] - lasting[count - 3];
     memcpy(present, lasting, (count - 1) * sizeof *present);
-    present[count - 1] = HF_MIN(present[count - 1], 2 * lasting[count - 2] - lasting[count - 3]);
+    present[count - 1] = is_outermost ? HF_MIN(present[count - 1], estimate) : estimate;
 }
 
 void hf_history_keep_survivors(hf_history *history, const hf_bits *frames)
@@ -65,8 +68,9 @@ void hf_history_keep_survivors(hf_history *history, const hf_bits *frames)
         if (!hf_bits_has(frames, node))
             continue;
         size_t at = node * count;
-        keep_survivors(history->bytes + at, history->survival.bytes + at, count);
-        keep_survivors(history->objects + at, history->survival.objects + at, count);
+        bool is_outermost = !hf_bits_has(frames, history->tree->parent[node]);
+        keep_survivors(history->bytes + at, history->survival.bytes + at, count, is_outermost);
+        keep_survivors(history->objects + at, history->survival.objects + at, count, is_outermost);
     }
     hf_free(history->byte_totals);
     hf_free(history->object_totals);

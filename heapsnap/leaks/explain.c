@@ -14,6 +14,7 @@ typedef struct {
     hf_leak leak; /* a copy, which may be moved to the true entries */
     hf_leak view;
     bool is_list;
+    uint32_t callback;  /* the frame of the function whose timers are the entries, or HF_NONE */
     hf_indexes entries; /* steps */
 } pile_view;
 
@@ -66,23 +67,44 @@ static hf_leak copy_of_leak(const hf_leak *leak, size_t count)
     return copy;
 }
 
-/* Among timers that come and go, those that stay show as a pile of their function. */
-static void move_to_timers(pile_view *s, const hf_explainer *explainer)
+/*
+ * A few intervals may stay among many timeouts that fire. Then the pile is their function, or all
+ * the timers. This makes it the timers, counted by that function, and returns its frame or HF_NONE.
+ */
+static uint32_t find_lasting_callback(pile_view *s, const hf_size_tree *sizes)
 {
-    const hf_heap *heap = explainer->heap;
-    uint32_t timers = explainer->sizes->tree->parent[s->view.pile];
-    if (s->view.entries != s->view.pile ||
-        !hf_is_timer(hf_size_tree_frame(explainer->sizes, timers)) ||
-        hf_size_tree_frame(explainer->sizes, s->view.pile).type != HF_FRAME_FUNCTION)
-        return;
+    uint32_t timers = s->view.entries;
+    uint32_t callback = timers;
+    if (timers == HF_NONE || timers != s->view.pile)
+        return HF_NONE;
+    if (hf_is_timer(hf_size_tree_frame(sizes, timers)))
+        callback = hf_culprit_with(sizes, timers, timers).callback;
+    else
+        timers = sizes->tree->parent[callback];
+    if (callback == HF_NONE || sizes->tree->parent[callback] != timers ||
+        !hf_is_timer(hf_size_tree_frame(sizes, timers)) ||
+        hf_size_tree_frame(sizes, callback).type != HF_FRAME_FUNCTION ||
+        2 * hf_objects_now(sizes, callback) > hf_objects_now(sizes, timers) ||
+        2 * hf_objects_gained(sizes, callback) < hf_gain(s->leak.entry_counts, sizes->count))
+        return HF_NONE;
+    s->view.pile = s->view.entries = s->leak.pile = s->leak.entries = timers;
+    memcpy(s->leak.entry_counts, sizes->objects + callback * sizes->count,
+           sizes->count * sizeof *s->leak.entry_counts);
+    return callback;
+}
+
+static void keep_callers(pile_view *s, const hf_explainer *explainer)
+{
+    const hf_graph *graph = explainer->heap->graph;
     size_t kept = 0;
     for (size_t i = 0; i < s->entries.count; i++) {
-        uint32_t step = heap->reach.steps[s->entries.items[i]].parent;
-        if (step != HF_NONE && hf_frame_of_node(explainer, heap->reach.steps[step].node) == timers)
-            s->entries.items[kept++] = step;
+        bool calls_it = false;
+        HF_FOR_EDGES (edge, graph, explainer->heap->reach.steps[s->entries.items[i]].node)
+            calls_it |= hf_frame_of_node(explainer, hf_edge_to(graph, edge)) == s->callback;
+        if (calls_it)
+            s->entries.items[kept++] = s->entries.items[i];
     }
     s->entries.count = kept;
-    s->view.pile = s->view.entries = s->leak.pile = s->leak.entries = timers;
 }
 
 /* Most of a residue's newest entries are about to leave, and are unlike those that stay. */
@@ -113,12 +135,14 @@ static pile_view *find_views(hf_explainer *explainer, const hf_growth *growth,
         if (hanging == HF_HANGS_FROM_CONTAINER)
             move_leak(&s->leak, &s->view, explainer->sizes);
         s->is_list = hanging == HF_HANGS_FROM_LIST;
-        has_changed |= hanging != HF_HANGS_AS_FOUND;
+        s->callback = s->is_list ? HF_NONE : find_lasting_callback(s, explainer->sizes);
+        has_changed |= hanging != HF_HANGS_AS_FOUND || s->callback != HF_NONE;
     }
     if (has_changed)
         survey(explainer, views, count);
     for (size_t i = 0; i < count; i++) {
-        move_to_timers(&views[i], explainer);
+        if (views[i].callback != HF_NONE)
+            keep_callers(&views[i], explainer);
         if (growth->shares.items[shares->items[i]].evidence.kind == HF_ROW_RESIDUE)
             keep_lasting_entries(&views[i], explainer);
     }
