@@ -69,6 +69,8 @@
     X(ID, "id")                                                                                    \
     X(FILENAME, "filename")                                                                        \
     X(TIMER_REPEAT, "_repeat")                                                                     \
+    X(CLEANUP_QUEUE, "cleanup_queue")                                                              \
+    X(BASE_OBJECTS, "base_object_list")                                                            \
     X(PROCESS, "process")                                                                          \
     /* The records that React and Vue keep of a component. */                                      \
     X(FIBER_STATE, "memoizedState")                                                                \

@@ -127,10 +127,14 @@ static hf_generations find_realms(const hf_history *history, const hf_heap *newe
     return out;
 }
 
-/* A single container that has them all is found, and told, as for entries of any size. */
-static bool needs_own_finding(const hf_hold_list *holds)
+/*
+ * A single container that has them all is found as for entries of any size. So are a page's
+ * listeners and frames, whose causes say more than that there are several.
+ */
+static bool needs_own_finding(const hf_program *program, const hf_hold_list *holds)
 {
-    return holds->count > 1 || (holds->count == 1 && holds->items[0].type == HF_HOLD_LINK);
+    bool is_chain = holds->count == 1 && holds->items[0].type == HF_HOLD_LINK;
+    return is_chain || (holds->count > 1 && program->host != HF_ORIGIN_BROWSER);
 }
 
 static hf_generations find_copies(const hf_history *history, const hf_heap *newest, hf_ages ages)
@@ -138,7 +142,7 @@ static hf_generations find_copies(const hf_history *history, const hf_heap *newe
     hf_copies copies = hf_find_copies(history, newest);
     hf_generations out = {copies.family, hf_find_holds(newest->program, &copies.family, ages),
                           copies.counts, .classes = copies.frames};
-    if (needs_own_finding(&out.holds.list))
+    if (needs_own_finding(newest->program, &out.holds.list))
         add_freed_frames(&out, history, newest);
     else
         hf_generations_clear(&out);

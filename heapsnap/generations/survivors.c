@@ -47,6 +47,18 @@ static void follow(search *s, hf_step step)
     }
 }
 
+/*
+ * Node 20 and 22 list all their native objects under these names, also those that they hold weakly.
+ * The others are among the global handles as well.
+ */
+static bool is_only_listed(const hf_graph *graph, uint32_t edge)
+{
+    if (hf_edge_type_of(graph, edge) != HF_EDGE_INTERNAL)
+        return false;
+    hf_word word = hf_edge_word(graph, edge);
+    return word == HF_WORD_CLEANUP_QUEUE || word == HF_WORD_BASE_OBJECTS;
+}
+
 static void expand(search *s, uint32_t step)
 {
     const hf_graph *graph = s->program->graph;
@@ -54,7 +66,7 @@ static void expand(search *s, uint32_t step)
         hf_step next = {hf_edge_to(graph, edge), step, edge};
         hf_edge_type type = hf_edge_type_of(graph, edge);
         if (type == HF_EDGE_WEAK || hf_bits_has(s->out.nodes, next.node) ||
-            (s->cut.edges && hf_bits_has(s->cut.edges, edge)))
+            (s->cut.edges && hf_bits_has(s->cut.edges, edge)) || is_only_listed(graph, edge))
             continue;
         if (type == HF_EDGE_PAIR_TABLE)
             hf_bits_add(s->in_live_table, next.node);

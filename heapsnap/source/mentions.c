@@ -31,7 +31,8 @@ uint32_t hf_line_that_sets(hf_text path, hf_text property, hf_text value)
     hf_indexes fitting = {0};
     hf_js_index index = hf_js_index_of(&outline);
     HF_FOR_MENTIONS (token, &index, property) {
-        if (!hf_sets_property(&outline, token))
+        if (!hf_sets_property(&outline, token) ||
+            hf_is_listed(hf_name_of_set_value(&outline, token), " undefined null void "))
             continue;
         HF_PUSH(&all, token);
         if (hf_text_equal(hf_name_of_set_value(&outline, token), value))

@@ -7,7 +7,10 @@
 
 #include "base/text.h"
 
-/* `x.property = …`, or `{ property: … }`. Of several, the one whose value has this name. */
+/*
+ * `x.property = …`, or `{ property: … }`, unless it clears the property. Of several, the one whose
+ * value has this name.
+ */
 uint32_t hf_line_that_sets(hf_text path, hf_text property, hf_text value);
 
 /* A call of any function in a list like " on once ". */
