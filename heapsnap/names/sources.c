@@ -68,7 +68,8 @@ static void add_spelled_names(hf_map *names, hf_text source, bool has_literals)
         bool is_defined = hf_text_starts(source, ":") || hf_text_starts(source, " = ");
         if (word.length && (before == '.' || (has_literals && is_defined)))
             hf_add_name(names, word);
-        before = source.length ? source.data[0] : ' ';
+        if (source.length)
+            before = source.data[0];
         source = hf_text_drop(source, 1);
     }
 }

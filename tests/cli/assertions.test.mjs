@@ -137,7 +137,7 @@ test('lines are those of the TypeScript source that tsx compiled, and fake timer
       interface Entry { at: number }
 
       const history: Entry[] = [];
-      function remember(entry: Entry): void { history.push(entry); }
+      function remember(entry: Entry, key = 'hunter2'): void { history.push(entry); }
       mock.timers.enable();
       const { leaks } = await findLeaks(() => remember({ at: history.length }), { iterations: 300 });
       console.log(JSON.stringify(leaks[0].stack));`,
@@ -146,7 +146,7 @@ test('lines are those of the TypeScript source that tsx compiled, and fake timer
   assert.match(stdout, /^\[/, output);
   const [storing, caller] = JSON.parse(stdout);
   assert.deepEqual([place(storing), place(caller)], ['events.mts:6 remember', 'events.mts:8 null']);
-  assert.equal(storing.source, 'function remember(entry: Entry): void { history.push(entry); }');
+  assert.equal(storing.source, "function remember(entry: Entry, key = '…'): void { history.push(entry); }");
 });
 
 test('what Vitest keeps of each assertion is set aside, and the leak behind it has its original line', () => {
