@@ -13,6 +13,8 @@ enum {
     MOST_TOKENS = 400,   /* of a condition or a statement that is searched */
 };
 
+#define NO_BOUND ((hf_js_bound){.token = HF_NONE})
+
 typedef struct {
     const hf_js_index *index;
     const hf_outline *outline;
@@ -29,7 +31,7 @@ static void add_bound(finder *f, uint32_t token, hf_token_range limit)
 {
     hf_amount amount = hf_amount_of(f->index, limit.start, limit.end);
     if (is_limit(amount))
-        HF_PUSH(f->out, (hf_js_bound){token, amount.value});
+        HF_PUSH(f->out, (hf_js_bound){token, amount.value, 0});
 }
 
 static bool adds(const hf_js_index *index, uint32_t access)
@@ -197,9 +199,10 @@ static void find_weighing_loop(finder *f, uint32_t removal)
         return;
     uint32_t last = head + 1 + (hf_token_is(outline, head + 1, "this") ? 2 : 0);
     comparison test = comparison_of(outline, (hf_token_range){head + 1, last + 1});
-    if (test.is_over && hf_name_has_part(hf_token_text(outline, last), " size bytes weight ") &&
-        is_limit(hf_amount_of(f->index, test.limit.start, test.limit.end)))
-        HF_PUSH(f->out, (hf_js_bound){last, 0});
+    hf_amount amount = hf_amount_of(f->index, test.limit.start, test.limit.end);
+    if (test.is_over && is_limit(amount) &&
+        hf_name_has_part(hf_token_text(outline, last), " size bytes weight "))
+        HF_PUSH(f->out, (hf_js_bound){last, 0, amount.value});
 }
 
 /* The last argument of the call whose "(" this is. */
@@ -275,24 +278,31 @@ static bool makes_cache(const hf_js_index *index, const hf_js_call *call)
            hf_name_has_part(hf_import_of(index, call->variable).specifier, parts);
 }
 
-/* `maxSize` may be in bytes, so it gives no number of entries. */
+/* The first key of the object that is in the list, or HF_NONE. */
+static uint32_t find_key(const hf_outline *outline, uint32_t brace, const char *keys)
+{
+    for (uint32_t key = brace + 1; key < hf_partner(outline, brace);
+         key = hf_expression_end(outline, key) + 1)
+        if (hf_token_is_one_of(outline, key, keys))
+            return key;
+    return HF_NONE;
+}
+
 static hf_js_bound bound_in_options(const hf_js_index *index, uint32_t brace)
 {
     const hf_outline *outline = index->outline;
-    hf_js_bound found = {HF_NONE, 0};
-    for (uint32_t key = brace + 1; key < hf_partner(outline, brace) && !found.most_entries;
-         key = hf_expression_end(outline, key) + 1) {
-        bool counts =
-            hf_token_is_one_of(outline, key, " max maxKeys maxEntries maxItems capacity limit ");
-        if (!counts && !hf_token_is_one_of(outline, key, " maxSize maxLength cacheSize "))
-            continue;
-        uint32_t value = hf_token_is(outline, key + 1, ":") ? key + 2 : key;
-        hf_amount amount = hf_amount_of(index, value, hf_expression_end(outline, value));
-        if (amount.is_known ? is_limit(amount)
-                            : !hf_token_is_one_of(outline, value, " Infinity undefined null - "))
-            found = (hf_js_bound){key, counts ? amount.value : 0};
-    }
-    return found;
+    uint32_t key = find_key(outline, brace, " max maxKeys maxEntries maxItems capacity limit ");
+    bool is_weight = key == HF_NONE && find_key(outline, brace, " sizeCalculation ") != HF_NONE;
+    if (key == HF_NONE)
+        key = find_key(outline, brace, " maxSize maxLength cacheSize ");
+    if (key == HF_NONE)
+        return NO_BOUND;
+    uint32_t value = hf_token_is(outline, key + 1, ":") ? key + 2 : key;
+    hf_amount amount = hf_amount_of(index, value, hf_expression_end(outline, value));
+    if (amount.is_known ? !is_limit(amount)
+                        : hf_token_is_one_of(outline, value, " Infinity undefined null - "))
+        return NO_BOUND;
+    return is_weight ? (hf_js_bound){key, 0, amount.value} : (hf_js_bound){key, amount.value, 0};
 }
 
 hf_js_bound hf_bound_at_declaration(const hf_js_index *index, uint32_t name, bool is_trimmed)
@@ -303,7 +313,7 @@ hf_js_bound hf_bound_at_declaration(const hf_js_index *index, uint32_t name, boo
         callee += 2;
     const hf_js_call *call = hf_token_assigns(outline, name + 1) ? hf_call_at(index, callee) : NULL;
     if (!call || call->arguments == HF_NONE || !(is_trimmed || makes_cache(index, call)))
-        return (hf_js_bound){HF_NONE, 0};
+        return NO_BOUND;
     hf_token_range last = last_argument(outline, call->arguments);
     if (hf_token_is(outline, last.start, "{"))
         return bound_in_options(index, last.start);
@@ -311,6 +321,5 @@ hf_js_bound hf_bound_at_declaration(const hf_js_index *index, uint32_t name, boo
     bool is_capacity = last.start == call->arguments + 1 &&
                        (is_trimmed || hf_name_has_part(hf_token_text(outline, callee), " lru "));
     hf_amount amount = hf_amount_of(index, last.start, last.end);
-    return is_capacity && is_limit(amount) ? (hf_js_bound){last.start, amount.value}
-                                           : (hf_js_bound){HF_NONE, 0};
+    return is_capacity && is_limit(amount) ? (hf_js_bound){last.start, amount.value, 0} : NO_BOUND;
 }

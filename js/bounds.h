@@ -7,6 +7,7 @@
 typedef struct {
     uint32_t token;
     int64_t most_entries; /* 0 if the source does not tell */
+    int64_t most_weight;  /* of a limit in bytes or the like; otherwise 0 */
 } hf_js_bound;
 
 typedef HF_ARRAY(hf_js_bound) hf_js_bounds;

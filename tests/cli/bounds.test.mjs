@@ -6,7 +6,7 @@ import { json, root, run } from '../support/heapflame.mjs';
 import { runProgram } from '../support/snapshots.mjs';
 
 const { folder } = runProgram({ 'app.js': `const { LRUCache } = require(${JSON.stringify(join(root, 'node_modules/lru-cache'))});
-const MAX = 5000, filling = new Map(), broken = new Map(), warned = [], unpruned = [], rooms = new Map([['a', []]]);
+const MAX = 5000, bytes = 0, weighed = [], filling = new Map(), broken = new Map(), warned = [], unpruned = [], rooms = new Map([['a', []]]);
 const pages = new LRUCache({ max: 4000 });
 const timed = new (class TimedCache extends Map { constructor(options) { super(); this.options = options; } })({ ttl: 9000 });
 const parents = new LRUCache({ max: 4000 });
@@ -31,6 +31,8 @@ function step(i, body) {
   timed.set(i, body());
   parents.get('a').children.push(body());
   recent.add(body());
+  weighed.push(body());
+  while (bytes > 1000) weighed.shift();
 }
 parents.set('a', { children: [] });
 for (let round = 0, i = 0; round < 3; round++) {
@@ -57,9 +59,11 @@ test('a warning, a trim that never runs, a cache without a limit, and the inside
   assert.deepEqual(['^warned', '^unpruned', '^timed', 'children'].map(boundOf), [null, null, null, null]);
 });
 
+test('a limit on bytes excuses nothing that is far heavier', () => assert.equal(boundOf('^weighed'), null));
+
 test('a holder that is past its bound is a leak, and the others only suspects', () => {
   assert.deepEqual(boundOf('^broken'), [16, 100, 900, true]);
-  const unbounded = ignoring('warned', 'unpruned', 'timed', 'children');
+  const unbounded = ignoring('weighed', 'warned', 'unpruned', 'timed', 'children');
   assert.match(run(['leaks', folder, ...unbounded], { status: 1 }).stdout, /^Leak[^]*meant to be limited to 100 entries at app\.js:16, in step, but it has 900/);
   assert.match(run(['leaks', folder, ...unbounded, ...ignoring('broken')], { status: 1 }).stdout, /^Suspect[^]*limited to 5,000 entries at app\.js:14/);
 });

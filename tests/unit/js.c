@@ -227,7 +227,9 @@ static void only_statements_that_add_are_writes(void **state)
 
 static void write_bound(hf_sink *out, hf_js_bound bound)
 {
-    if (bound.token != HF_NONE)
+    if (bound.most_weight)
+        hf_sink_printf(out, "weight %" PRId64, bound.most_weight);
+    else if (bound.token != HF_NONE)
         hf_sink_printf(out, "%" PRId64 " ", bound.most_entries);
 }
 
@@ -238,7 +240,7 @@ static void ask_trims(hf_sink *out, const hf_js_index *index)
         hf_find_accesses(&accesses, index, token, 0);
     hf_js_bounds trims = {0};
     hf_find_trims(&trims, index, &accesses);
-    hf_js_bound largest = {HF_NONE, -1};
+    hf_js_bound largest = {HF_NONE, -1, 0};
     for (size_t i = 0; i < trims.count; i++)
         largest = trims.items[i].most_entries > largest.most_entries ? trims.items[i] : largest;
     write_bound(out, largest);
@@ -271,7 +273,7 @@ static void each_way_to_trim_is_a_bound(void **state)
         {"a.unshift(v); a.splice(80)", "80"},
         {"a.length = Math.min(a.length, 90)", "90"},
         {"a[next++ % 128] = v", "128"},
-        {"while (bytes > 1e6) a.delete(oldest)", "0"},
+        {"while (bytes > 1e6) a.delete(oldest)", "weight 1000000"},
     };
     ASSERT_ANSWERS(cases, ask_trims);
 }
@@ -321,7 +323,8 @@ static void a_caches_option_is_a_bound(void **state)
     static const char *const cases[][2] = {
         {"const a = new LRUCache({ ttl: f(1, 2), max: 500 })", "500"},
         {"const max = 20; this.a = memoize(load, { max })", "20"},
-        {"import Store from 'quick-lru'; const a = new Store({ maxSize: 1e6 })", "0"},
+        {"import Store from 'quick-lru'; const a = new Store({ maxSize: 1e3 })", "1000"},
+        {"const a = new LRU({ sizeCalculation: (v) => v.length, maxSize: 900 })", "weight 900"},
         {"const a = new LRU(100)", "100"},
         {"const a = new Trimmed(200)", "200"},
         {"const a = new LRUCache({ ttl: 5000 })", ""},

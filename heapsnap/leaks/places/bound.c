@@ -5,10 +5,10 @@
 
 typedef struct {
     hf_spot spot;
-    int64_t most_entries;
+    int64_t most_entries, most_weight;
 } bound;
 
-#define NO_BOUND ((bound){HF_NO_SPOT, 0})
+#define NO_BOUND ((bound){HF_NO_SPOT, 0, 0})
 
 /* Of several bounds, the largest number is the one that can still hold. */
 static void consider_trims(bound *best, hf_sources *sources, uint32_t script,
@@ -17,7 +17,9 @@ static void consider_trims(bound *best, hf_sources *sources, uint32_t script,
     hf_js_bounds trims = {0};
     hf_find_trims(&trims, hf_script_index(sources, script), accesses);
     for (size_t i = 0; i < trims.count; i++) {
-        bound trim = {{script, trims.items[i].token}, trims.items[i].most_entries};
+        bound trim = {{script, trims.items[i].token},
+                      trims.items[i].most_entries,
+                      trims.items[i].most_weight};
         if (!hf_spot_is_idle(sources, trim.spot) &&
             (best->spot.token == HF_NONE || trim.most_entries > best->most_entries))
             *best = trim;
@@ -67,7 +69,7 @@ static bound find_option(const hf_inspection *q, uint32_t step, bool is_trimmed)
         hf_js_bound option = hf_bound_at_declaration(
             hf_script_index(q->explainer->sources, spot.script), spot.token, is_trimmed);
         if (option.token != HF_NONE)
-            return (bound){{spot.script, option.token}, option.most_entries};
+            return (bound){{spot.script, option.token}, option.most_entries, option.most_weight};
     }
     return NO_BOUND;
 }
@@ -88,15 +90,37 @@ static int64_t count_entries(const hf_inspection *q)
     return (int64_t)entries.count;
 }
 
-static bool is_exceeded(const hf_finding *f)
+static int64_t bytes_of_one_holder(const hf_finding *f)
 {
-    /* A cache may be trimmed only now and then. No number takes more bytes, even in a roomy Map. */
-    enum { OVERSHOOT_ONE_IN = 10, MOST_NUMBER_BYTES = 64 };
-    int64_t least = f->bound.entries ? f->bound.entries
-                                     : f->bytes[f->snapshot_count - 1] /
-                                           HF_MAX(f->holder_count, 1) / MOST_NUMBER_BYTES;
+    return f->bytes[f->snapshot_count - 1] / HF_MAX(f->holder_count, 1);
+}
+
+/* The most that one number takes in an array or a table, just after that has doubled its room. */
+static int64_t most_number_bytes(const hf_inspection *q)
+{
+    enum { IN_ARRAY = 16, IN_TABLE = 64 };
+    hf_frame container = hf_describe_node(q, q->steps[q->container].node);
+    return hf_frame_is_instance(container, HF_ORIGIN_LANGUAGE, "Array") ? IN_ARRAY : IN_TABLE;
+}
+
+static bool is_exceeded(const hf_inspection *q)
+{
+    enum { OVERSHOOT_ONE_IN = 10 }; /* a cache may be trimmed only now and then */
+    const hf_finding *f = q->out;
+    int64_t least =
+        f->bound.entries ? f->bound.entries : bytes_of_one_holder(f) / most_number_bytes(q);
     int64_t most = f->bound.most_entries;
     return most && least > most + most / OVERSHOOT_ONE_IN + 1;
+}
+
+/*
+ * A weight is most often a text's length, and texts take up to two bytes a letter, with some more
+ * for the entry. Past that, either the limit does not work or its unit is unknown.
+ */
+static bool outweighs(const hf_finding *f, int64_t most_weight)
+{
+    enum { MOST_BYTES_A_UNIT = 4 };
+    return most_weight && bytes_of_one_holder(f) / MOST_BYTES_A_UNIT > most_weight;
 }
 
 void hf_find_bound(const hf_inspection *q, uint32_t step, const hf_spots *mentions, unsigned depth)
@@ -110,11 +134,13 @@ void hf_find_bound(const hf_inspection *q, uint32_t step, const hf_spots *mentio
             hf_kind_of_script(hf_line_of_spot(sources, found.spot).path) != HF_KIND_APP_CODE)
             found = option;
     }
-    if (found.spot.token == HF_NONE)
-        return;
     hf_finding *f = q->out;
+    if (f->cause == HF_CAUSE_STRING) /* its length is a weight */
+        found = (bound){found.spot, 0, found.most_entries};
+    if (found.spot.token == HF_NONE || outweighs(f, found.most_weight))
+        return;
     f->bound.place = hf_place_of_line(q, hf_line_of_spot(sources, found.spot), found.spot);
     f->bound.most_entries = found.most_entries;
     f->bound.entries = count_entries(q);
-    f->bound.is_exceeded = is_exceeded(f);
+    f->bound.is_exceeded = is_exceeded(q);
 }
