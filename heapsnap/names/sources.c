@@ -26,11 +26,6 @@ static bool is_in_id(char c)
     return (is_in_identifier(c) && c != '#') || c == '-';
 }
 
-static bool is_quote(char c)
-{
-    return c == '"' || c == '\'' || c == '`';
-}
-
 static inline hf_text leading_run(hf_text text, bool (*belongs)(char))
 {
     size_t length = 0;
@@ -48,29 +43,56 @@ void hf_add_ids_in_text(hf_map *names, hf_text text)
     }
 }
 
+static hf_text trailing_identifier(hf_text text)
+{
+    size_t start = text.length;
+    while (start && is_in_identifier(text.data[start - 1]))
+        start--;
+    return hf_text_drop(text, start);
+}
+
+/* The name between this quote and the next, or that of the id in a selector such as "#cart". */
+static hf_text quoted_name(hf_text rest, char quote)
+{
+    hf_text name = leading_run(hf_text_take(rest, HF_LONGEST_KEY), is_in_quoted_name);
+    if (name.length == rest.length || rest.data[name.length] != quote)
+        return (hf_text){0};
+    (void)hf_text_consume(&name, "#");
+    return name;
+}
+
+/* The name in `.name`, `name:`, `name =` or `"name"`, given the place of the mark. */
+static hf_text name_at_mark(hf_text source, size_t at)
+{
+    hf_text before = hf_text_take(source, at);
+    hf_text after = hf_text_drop(source, at + 1);
+    switch (source.data[at]) {
+    case '.':
+        return leading_run(after, is_in_identifier);
+    case ':':
+        return trailing_identifier(before);
+    case '=':
+        return hf_text_ends(before, " ") && hf_text_starts(after, " ")
+                   ? trailing_identifier(hf_text_take(before, at - 1))
+                   : (hf_text){0};
+    default:
+        return quoted_name(after, source.data[at]);
+    }
+}
+
 /*
- * Adds the name in `.name`, and with `has_literals` in `name:`, `name =` and `"name"`. This is no
- * tokenizer, which would take several times as long, so a comment's words count in these places.
+ * Without `has_literals`, only the names after dots. A search for each mark is several times as
+ * fast as a tokenizer, and its price is that a comment's words count in the same places.
  */
 static void add_spelled_names(hf_map *names, hf_text source, bool has_literals)
 {
-    char before = ' ';
-    while (source.length) {
-        hf_text word = leading_run(source, is_in_identifier);
-        if (has_literals && is_quote(before)) {
-            hf_text quoted = leading_run(hf_text_take(source, HF_LONGEST_KEY), is_in_quoted_name);
-            if (quoted.length < source.length && source.data[quoted.length] == before) {
-                (void)hf_text_consume(&quoted, "#"); /* a selector */
-                hf_add_name(names, quoted);
-            }
+    for (const char *mark = has_literals ? ".:=\"'`" : "."; *mark && source.length; mark++) {
+        const char *end = source.data + source.length;
+        for (const char *at = source.data; (at = memchr(at, *mark, (size_t)(end - at))); at++) {
+            hf_text name = name_at_mark(source, (size_t)(at - source.data));
+            if (name.length)
+                hf_add_name(names, name);
         }
-        source = hf_text_drop(source, word.length);
-        bool is_defined = hf_text_starts(source, ":") || hf_text_starts(source, " = ");
-        if (word.length && (before == '.' || (has_literals && is_defined)))
-            hf_add_name(names, word);
-        if (source.length)
-            before = source.data[0];
-        source = hf_text_drop(source, 1);
     }
 }
 
