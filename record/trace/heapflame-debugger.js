@@ -21,6 +21,12 @@ class Debugger {
     this.signal = signal;
     /** @type {Map<string, { listener?: PauseListener, pausesLeft: number }>} */
     this.breakpoints = new Map();
+    /**
+     * Call it just before setting breakpoints. From Node 24, a function that is made anew for each use keeps its compiled code,
+     * and so runs past a breakpoint, unless V8 finds an instance of it in the heap when the first is set. Garbage will do.
+     * @type {() => Promise<void>}
+     */
+    this.letProgramRun = async () => {};
     /** @type {PausedStack[]} One for each pause. */
     this.stacks = [];
     this.stopListening = connection.on('Debugger.paused', (pause) => this.paused(pause));
@@ -29,6 +35,11 @@ class Debugger {
   async open() {
     await this.send('Debugger.enable');
     await this.send('Debugger.setAsyncCallStackDepth', { maxDepth: ASYNC_DEPTH });
+  }
+
+  /** @returns {Promise<number>} */
+  async usedBytes() {
+    return (await this.send('Runtime.getHeapUsage')).usedSize;
   }
 
   /** Every pause ends at once, also one at a `debugger` statement of the program's. @param {any} pause */

@@ -137,8 +137,9 @@ class Routes {
     const places = (scriptId ? [use, '=>|\\bawait\\b|\\)\\s*\\{'] : [use]).flatMap((pattern) =>
       sources.flatMap((source) => matchesInCode(source.text, pattern).map((match) => ({ source, offset: match.index + match[0].length - 1 }))),
     );
-    for (const { source, offset } of places.slice(0, MOST_BREAKPOINTS))
-      if (!names.every(isSeen)) ids.push(await this.debug.breakAt({ location: locationOf(source, offset) }, 1, read));
+    const locations = places.slice(0, MOST_BREAKPOINTS).map(({ source, offset }) => locationOf(source, offset));
+    await this.debug.letProgramRun();
+    for (const location of locations) if (!names.every(isSeen)) ids.push(await this.debug.breakAt({ location }, 1, read));
     this.breakpoints.push(...ids);
   }
 

@@ -134,10 +134,9 @@ class Stores {
     await this.debug.remote.evaluate(`${VARIABLE} ??= (${dispatcher})()\n//# sourceURL=heapflame:stores`, contextId).catch(ignore);
   }
 
-  /** The debugger would move on to the next place where it can stop, which may be after the store. @param {Site} site */
-  async locationBefore({ source, offset }) {
+  /** The debugger would move on to the next place where it can stop, which may be after the store. @param {import('./heapflame-scripts.js').Location} location */
+  async locationBefore(location) {
     const LONGEST_PREFIX = 80;
-    const location = locationOf(source, offset);
     const start = { ...location, columnNumber: Math.max(location.columnNumber - LONGEST_PREFIX, 0) };
     const end = { ...location, columnNumber: location.columnNumber + 1 };
     const reply = await this.debug.send('Debugger.getPossibleBreakpoints', { start, end }).catch(ignore);
@@ -168,9 +167,11 @@ class Stores {
     for (const contextId of [undefined, ...sites.map(({ source }) => source.script.executionContextId)]) await this.addDispatcher(contextId);
     await debug.remote.call(hookId, `function () { this.join(${VARIABLE}.open()); }`);
     if (names[0] === '_events') await this.watchEmitters();
-    for (const site of sites) {
+    const locations = sites.map(({ source, offset }) => locationOf(source, offset));
+    await debug.letProgramRun();
+    for (const [i, site] of sites.entries()) {
       const condition = !debug.signal?.aborted && this.conditionAt(`${site.source.script.scriptId}:${site.offset}`, site.target, site.key);
-      if (condition) await debug.breakAt({ location: await this.locationBefore(site), condition }, PAUSES_PER_SITE);
+      if (condition) await debug.breakAt({ location: await this.locationBefore(locations[i]), condition }, PAUSES_PER_SITE);
     }
   }
 }

@@ -43,6 +43,7 @@ const RENEWAL_MS = 500;
 const LEASE_MS = 3000; // after which hooks undo themselves, if the tracer has been killed
 const TEST_LEASE_MS = 120_000; // a test may have faked the timer that renews it
 const LAST_REPLY_MS = 500;
+const BUSY_BYTES = 32_000; // more than an idle program allocates in a moment
 const MOST_STACKS = 20;
 const MOST_WALKED_BYTES = 32e6; // a lookup by id, or a full collection, then takes up to a quarter of a second
 
@@ -81,6 +82,7 @@ class Tracing {
     this.stores = new Stores(debug);
     /** @type {Attempt[]} */
     this.attempts = plan.probes.map((probe) => ({ probe }));
+    debug.letProgramRun = () => this.runUntilBusy();
   }
 
   /** Lets the program run for a moment, or until tracing is stopped. */
@@ -104,6 +106,13 @@ class Tracing {
       if (signal?.aborted || ((await isDone()) && (work || now() - start >= leastMs))) return;
       if (now() - start >= mostMs && steps >= FEWEST_STEPS) return;
     }
+  }
+
+  /** The program may be idle until its load, which starts with the tracing, has arrived. */
+  async runUntilBusy() {
+    if (this.options.work) return this.runUntil(0, 0, () => true);
+    const before = await this.debug.usedBytes();
+    return this.runUntil(0, this.options.limitMs / 8, async () => Math.abs((await this.debug.usedBytes()) - before) > BUSY_BYTES);
   }
 
   /** Gives undefined if the probe's object is out of reach. @param {Probe} probe */
@@ -215,7 +224,7 @@ async function trace(connection, plan, { limitMs = 5000, ...options } = {}) {
   const debug = new Debugger(bounded, options.signal);
   try {
     await debug.open();
-    const mayWalkHeap = options.isTest || (await debug.send('Runtime.getHeapUsage')).usedSize <= MOST_WALKED_BYTES;
+    const mayWalkHeap = options.isTest || (await debug.usedBytes()) <= MOST_WALKED_BYTES;
     const tracing = new Tracing(debug, plan, { ...options, limitMs }, mayWalkHeap);
     await tracing.run();
     return await tracing.result();

@@ -99,7 +99,9 @@ async function variableTrap(debug, { name, names, script }) {
   const before = name.startsWith('#') ? '[\\w$]+\\.' : '(?<![\\w$.#])(?<!\\b(?:let|const|var)\\s{1,9})';
   const matches = matchesInCode(source.text, `${before}${wordPattern(names?.[0] ?? name)}\\s*(?:\\+|\\|\\||\\?\\?)?=(?![=>])`);
   if (matches.length > MOST_ASSIGNMENTS) throw new Error('too many variables have its name');
-  return breakpointTrap(debug, matches.map(({ index }) => ({ location: locationOf(source, index) })), false);
+  const places = matches.map(({ index }) => ({ location: locationOf(source, index) }));
+  await debug.letProgramRun();
+  return breakpointTrap(debug, places, false);
 }
 
 /** Runs in the program, and calls no getter. @this {object} */

@@ -25,7 +25,9 @@ const files = {
     function byWeakValue() { weak.get(row).push(row()); }
     function byTimer() { setTimeout(Object, 1e8, row()).unref(); }
     function byEventName() { process.on('event ' + process.hrtime.bigint(), Object.bind(row())); }
-    await check(() => (byWeakValue(), byTimer(), byEventName(), byEntry(), bound(), lazy.byGetter, byPause(), store.byPrivateField(), byExport()));`,
+    globalThis.table = {};
+    const fresh = () => function byFreshFunction(key) { table[key] = row(); };
+    await check(() => (fresh()(Math.random()), byWeakValue(), byTimer(), byEventName(), byEntry(), bound(), lazy.byGetter, byPause(), store.byPrivateField(), byExport()));`,
   'check.mjs': `import { execFileSync } from 'node:child_process';
     import { Session } from 'node:inspector/promises';
     import { writeHeapSnapshot } from 'node:v8';
@@ -41,11 +43,12 @@ const files = {
       session.connect();
       const send = (method, params) => (method.includes('ByHeapObjectId') ? process.exit(9) : session.post(method, params));
       const on = (event, listener) => (session.on(event, ({ params }) => listener(params)), () => session.removeAllListeners(event));
-      for (const ignores = []; ignores.length < 9; ) {
+      for (const ignores = []; ignores.length < 10; ) {
         const ask = ['leaks', '.', '--format=json', '--probes', ...ignores];
         let plan;
         try { execFileSync(process.argv[2], ask); } catch ({ stdout }) { plan = JSON.parse(stdout); }
         let steps = 0;
+        await session.post('HeapProfiler.collectGarbage');
         const { probes } = await trace({ send, on }, plan, { work: async () => { steps++; work(); }, now: () => steps, limitMs: 80, inThread: true });
         for (const { kind, stacks } of probes)
           if (stacks.length && kind !== 'constructor') console.log(stacks[0].frames.find((frame) => /by[A-Z]/.test(frame.function)).function);
@@ -60,5 +63,5 @@ for (const [version, node] of Object.entries(nodes))
     const cwd = scratch();
     for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
     const caught = execFileSync(node, ['app.mjs', binary], { cwd, encoding: 'utf8' }).trim().split('\n');
-    assert.deepEqual([...new Set(caught)].sort(), ['byBoundThis', 'byEntry', 'byEventName', 'byExport', 'byPause', 'byPrivateField', 'byTimer', 'byWeakValue', 'get byGetter']);
+    assert.deepEqual([...new Set(caught)].sort(), ['byBoundThis', 'byEntry', 'byEventName', 'byExport', 'byFreshFunction', 'byPause', 'byPrivateField', 'byTimer', 'byWeakValue', 'get byGetter']);
   });
