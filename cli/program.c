@@ -6,6 +6,8 @@ const hf_option hf_program_options[] = {
     {"pid", HF_OPTION_COUNT, "PID", "Attach to this Node process (Linux)"},
     {"inspect", HF_OPTION_TEXT, "HOST:PORT", "Attach to a program or a tab, through its inspector"},
     {"target", HF_OPTION_TEXT, "TEXT", "Which tab: an id, or part of a title or URL"},
+    {"capture", HF_OPTION_CHOICE, "auto|v8|direct",
+     "How to see the heap (default: the best that does no harm)"},
     {"timeout", HF_OPTION_DURATION, "TIME", "The longest wait for a blocked program (default: 2m)"},
     {0},
 };
@@ -42,4 +44,12 @@ hf_status hf_whereabouts_of(hf_whereabouts *out, hf_invocation *run, hf_error *e
 double hf_timeout_of(const hf_invocation *run)
 {
     return hf_arg_number(run, "timeout", DEFAULT_TIMEOUT_SECONDS);
+}
+
+hf_capture_choice hf_capture_of(const hf_invocation *run)
+{
+    const char *name = hf_arg_text(run, "capture");
+    if (!name || strcmp(name, "auto") == 0)
+        return HF_CAPTURE_AUTO;
+    return strcmp(name, "v8") == 0 ? HF_CAPTURE_V8 : HF_CAPTURE_DIRECT;
 }

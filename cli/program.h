@@ -5,10 +5,16 @@
 #include "cli/command.h"
 #include "record/plan.h"
 
+#define HF_COST_OF_SNAPSHOTS                                                                       \
+    "V8's snapshot stops the program for about 5 s for each 100 MB of heap, and can\n"             \
+    "take 11 times the heap's size in memory. Where that would do harm, heapflame\n"               \
+    "reads the heap directly (Linux on x86-64), or refuses. --capture v8 insists."
+
 extern const hf_option hf_program_options[];
 
 /* *out points into the invocation. */
 hf_status hf_whereabouts_of(hf_whereabouts *out, hf_invocation *run, hf_error *err);
 double hf_timeout_of(const hf_invocation *run);
+hf_capture_choice hf_capture_of(const hf_invocation *run);
 
 #endif

@@ -11,8 +11,9 @@ function(hf_list_commands folder)
 endfunction()
 
 # Builds files into a target: page.css becomes `const hf_text hf_embedded_page_css`.
-function(hf_embed target pattern)
-  file(GLOB files CONFIGURE_DEPENDS LIST_DIRECTORIES false ${pattern})
+# GROUP.inc has a line HF_EMBEDDED("page.css", hf_embedded_page_css) for each.
+function(hf_embed target group)
+  file(GLOB files CONFIGURE_DEPENDS LIST_DIRECTORIES false ${ARGN})
   set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
   foreach(file ${files})
     get_filename_component(name ${file} NAME)
@@ -22,7 +23,9 @@ function(hf_embed target pattern)
       OUTPUT ${source} DEPENDS ${file} ${script}
       COMMAND ${CMAKE_COMMAND} -DINPUT=${file} -DOUTPUT=${source} -DSYMBOL=${symbol} -P ${script})
     target_sources(${target} PRIVATE ${source})
+    string(APPEND lines "HF_EMBEDDED(\"${name}\", ${symbol})\n")
   endforeach()
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${group}.inc CONTENT "${lines}")
 endfunction()
 
 # Gives a target `const char symbol[]`, which changes whenever a file under the folder does.

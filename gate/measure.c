@@ -225,7 +225,7 @@ static hf_files files_of(const hf_profile *profile)
 static uint32_t place_of_site(hf_tally *tally, const hf_files *files, hf_frame site)
 {
     uint32_t number = hf_file_at(files, site.file);
-    if (site.kind == HF_KIND_ENGINE || hf_text_ends(site.file, HF_RECORDER_FILE))
+    if (site.kind == HF_KIND_ENGINE || hf_is_recorder_script(site.file))
         return hf_tally_group(tally, HF_FRAME_ENGINE);
     if (number == HF_NONE)
         return child_named(tally, HF_ROOT, hf_text_of("(no file)"));

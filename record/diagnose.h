@@ -7,6 +7,7 @@
 
 typedef struct {
     hf_whereabouts whereabouts;
+    hf_capture_choice capture;
     const char *work; /* a shell command, or NULL */
     hf_given_number duration_seconds;
     double timeout_seconds;

@@ -1,17 +1,20 @@
 #include "record/plan.h"
 
-#include "base/json_writer.h"
+#include "base/memory.h"
 
-char *hf_record_sampling_json(const hf_record_plan *plan)
+#include <inttypes.h>
+
+const char *hf_starting_call(char **params, const hf_record_plan *plan)
 {
-    hf_sink params = {0};
-    hf_json_writer json = {.sink = &params};
-    hf_put_object(&json, NULL, HF_JSON_TIGHT);
-    hf_put_integer(&json, "samplingInterval", plan->interval_bytes);
-    hf_put_boolean(&json, "includeObjectsCollectedByMajorGC", plan->include_freed);
-    hf_put_boolean(&json, "includeObjectsCollectedByMinorGC", plan->include_freed);
-    hf_put_end(&json);
-    return hf_sink_take(&params);
+    const char *counts_freed = plan->include_freed ? "true" : "false";
+    if (plan->mode != HF_RECORD_PROFILE) {
+        *params = hf_format("{\"trackAllocations\":true}");
+        return plan->stacks ? "HeapProfiler.startTrackingHeapObjects" : NULL;
+    }
+    *params = hf_format("{\"samplingInterval\":%" PRId64 ",\"includeObjectsCollectedByMajorGC\":%s,"
+                        "\"includeObjectsCollectedByMinorGC\":%s}",
+                        plan->interval_bytes, counts_freed, counts_freed);
+    return "HeapProfiler.startSampling";
 }
 
 const char *hf_record_activity(const hf_record_plan *plan)

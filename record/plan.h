@@ -11,8 +11,11 @@ typedef enum {
     HF_RECORD_DIAGNOSIS, /* snapshots when they are asked for, and none at the end */
 } hf_record_mode;
 
+typedef enum { HF_CAPTURE_AUTO, HF_CAPTURE_V8, HF_CAPTURE_DIRECT } hf_capture_choice;
+
 typedef struct {
     hf_record_mode mode;
+    hf_capture_choice capture;
     bool stacks; /* track where each object was allocated */
     bool near_heap_limit;
     int64_t interval_bytes;
@@ -36,8 +39,16 @@ static inline bool hf_takes_series(const hf_record_plan *plan)
     return plan->mode == HF_RECORD_SERIES || plan->mode == HF_RECORD_DIAGNOSIS;
 }
 
-/* The parameters of HeapProfiler.startSampling. The caller frees them. */
-char *hf_record_sampling_json(const hf_record_plan *plan);
+static inline bool hf_compares_snapshots(const hf_record_plan *plan)
+{
+    return plan->mode == HF_RECORD_DIAGNOSIS || plan->snapshot_count > 1;
+}
+
+/*
+ * The inspector's method that starts the recording of a thread, or NULL if none is needed. The
+ * caller frees *params in any case.
+ */
+const char *hf_starting_call(char **params, const hf_record_plan *plan);
 
 /* As in "sampling allocations". */
 const char *hf_record_activity(const hf_record_plan *plan);

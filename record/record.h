@@ -2,8 +2,8 @@
 #ifndef HF_RECORD_RECORD_H
 #define HF_RECORD_RECORD_H
 
-#include "record/output.h"
-#include "record/subject.h"
+#include "record/program/recorder.h"
+#include "record/results/output.h"
 
 typedef struct {
     hf_whereabouts whereabouts;

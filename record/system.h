@@ -57,19 +57,19 @@ bool hf_system_has_ended(hf_ending *out, hf_started process);
 /* One that runs apart gets the signal with all its descendants. */
 void hf_system_signal(hf_started process, int number);
 
-typedef void hf_duty(void *context);
+typedef void hf_cleanup(void *context);
 
 typedef struct {
     int id; /* 0 if there is none */
     int lifeline;
-} hf_deputy;
+} hf_standby;
 
 /*
- * Starts a process that does the duty when we end, in whatever way, unless it was dismissed. It has
- * our sockets, and our memory as it is now. WebAssembly has no deputies.
+ * Starts a process that runs the cleanup when we end, in whatever way, unless it was cancelled. It
+ * has that socket, and our memory as it is now. WebAssembly has no such processes.
  */
-hf_deputy hf_system_appoint(hf_duty *duty, void *context);
-void hf_system_dismiss(hf_deputy deputy);
+hf_standby hf_standby_start(int socket, hf_cleanup *cleanup, void *context);
+void hf_standby_cancel(hf_standby standby);
 
 /* The program that runs a script of ours, as in `node FILE`. */
 const char *hf_system_node(void);
@@ -93,6 +93,9 @@ int hf_system_listen(int *out, char **address, const char *folder);
 /* HF_NO_SOCKET if nobody is waiting. */
 int hf_system_accept(int listener);
 
+/* The process at the other end of an accepted socket, by the id that it has for us; or 0. */
+int hf_system_peer(int socket);
+
 /*
  * Connects by TCP, and replaces `host` by the number that answered. It gives up at an interrupt.
  * Returns 0 or an errno, which is ENOENT for an unknown host.
@@ -107,23 +110,5 @@ void hf_system_close(int socket);
 
 /* Waits until one can be read or accepted from, or for 20 ms, so that an interrupt is noticed. */
 void hf_system_wait(const int *sockets, size_t count);
-
-/* A process that we did not start */
-
-typedef struct {
-    const char *host; /* a loopback address */
-    uint16_t port;
-} hf_local_port;
-
-typedef HF_ARRAY(hf_local_port) hf_local_ports;
-
-/* Fails unless it is Node, and shares our network. */
-hf_status hf_system_check_node(int process, hf_error *err);
-
-/* The TCP ports on which it listens, and which loopback reaches. The caller frees `items`. */
-hf_local_ports hf_system_ports_of(int process);
-
-/* Asks Node to open its inspector. Fails, and does nothing, if the request would kill it. */
-hf_status hf_system_open_inspector(int process, hf_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-/* record/system.h over the host, but for system/pid.c. wasm/host/recording.js answers. */
+/* record/system.h over the host. wasm/host/recording.js answers. */
 #include "base/phase.h"
 #include "record/system.h"
 #include "wasm/host.h"
@@ -70,16 +70,17 @@ void hf_system_signal(hf_started process, int number)
     (void)host_signal(process.id, number, process.streams == HF_STREAMS_APART);
 }
 
-hf_deputy hf_system_appoint(hf_duty *duty, void *context)
+hf_standby hf_standby_start(int socket, hf_cleanup *cleanup, void *context)
 {
-    (void)duty;
+    (void)socket;
+    (void)cleanup;
     (void)context;
-    return (hf_deputy){0};
+    return (hf_standby){0};
 }
 
-void hf_system_dismiss(hf_deputy deputy)
+void hf_standby_cancel(hf_standby standby)
 {
-    (void)deputy;
+    (void)standby;
 }
 
 int kill(pid_t process, int number)
@@ -130,6 +131,12 @@ int hf_system_accept(int listener)
 {
     int socket = host_accept(listener);
     return HF_MAX(socket, HF_NO_SOCKET);
+}
+
+int hf_system_peer(int socket)
+{
+    (void)socket;
+    return 0;
 }
 
 static int await_peer(char host[HF_HOST_BYTES], int socket, double end_seconds)

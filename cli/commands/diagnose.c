@@ -20,6 +20,7 @@ static hf_status prepare(hf_diagnosis *out, hf_invocation *run, hf_error *err)
     hf_status status = hf_whereabouts_of(&out->whereabouts, run, err);
     if (status != HF_OK)
         return status;
+    out->capture = hf_capture_of(run);
     out->work = hf_arg_text(run, "work");
     out->duration_seconds =
         (hf_given_number){hf_arg_given(run, "duration"), hf_arg_number(run, "duration", 0)};
@@ -61,8 +62,7 @@ const hf_command hf_diagnose_command = {
                    "\n"
                    "A program that heapflame started is then stopped, and one that it attached to\n"
                    "runs on. The snapshots and a report are kept in heapflame-diagnosis/.\n"
-                   "\n"
-                   "A snapshot pauses the program and can double its memory.\n"
+                   "\n" HF_COST_OF_SNAPSHOTS "\n\n"
                    "The exit status is 1 if anything grew, 0 if not, and 2 without a verdict.",
     .examples =
         "heapflame diagnose -- npm start\n"

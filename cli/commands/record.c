@@ -33,6 +33,7 @@ static bool names_recording(const hf_record_output *output, const char *ending)
 static hf_record_plan plan_of(const hf_invocation *run, const hf_record_output *output)
 {
     hf_record_plan plan = {
+        .capture = hf_capture_of(run),
         .stacks = hf_arg_given(run, "timeline") || names_recording(output, ".heaptimeline"),
         .near_heap_limit = hf_arg_given(run, "near-heap-limit"),
         .interval_bytes = hf_arg_integer(run, "interval", DEFAULT_INTERVAL_BYTES),
@@ -40,7 +41,9 @@ static hf_record_plan plan_of(const hf_invocation *run, const hf_record_output *
         .duration_seconds = hf_arg_number(run, "duration", INFINITY),
         .timeout_seconds = hf_timeout_of(run),
     };
-    bool wants_one = names_recording(output, ".heapsnapshot") && !plan.near_heap_limit;
+    bool wants_one =
+        (names_recording(output, ".heapsnapshot") || plan.capture != HF_CAPTURE_AUTO) &&
+        !plan.near_heap_limit && !plan.stacks;
     plan.snapshot_count = (uint32_t)hf_arg_integer(run, "snapshots", wants_one);
     plan.mode = plan.stacks ? HF_RECORD_TIMELINE : HF_RECORD_PROFILE;
     if (!plan.snapshot_count)
@@ -66,6 +69,8 @@ static const char *conflict_in(const hf_invocation *run, const hf_record_plan *p
         {hf_arg_given(run, "every") && !plan->snapshot_count, "--every needs --snapshots N"},
         {!samples && (hf_arg_given(run, "interval") || plan->include_freed),
          "--interval and --include-freed are for sampling, not for snapshots or a timeline"},
+        {plan->stacks && plan->capture == HF_CAPTURE_DIRECT,
+         "a direct read has no allocation stacks, and so no timeline"},
         {plan->interval_bytes < 1 || plan->interval_bytes > INT32_MAX,
          "--interval takes a size from 1 byte to 2GB"},
         {!samples && names_recording(output, ".heapprofile"),
@@ -129,9 +134,8 @@ const hf_command hf_record_command = {
         "After --duration or the last of --snapshots, a program that heapflame started\n"
         "is stopped, and one that it attached to runs on. If the program fails,\n"
         "heapflame exits with its status.\n"
-        "\n"
-        "A snapshot pauses the program and can double its memory. It also holds the\n"
-        "program's secrets, so only you can read the file.",
+        "\n" HF_COST_OF_SNAPSHOTS "\n\n"
+        "A snapshot holds the program's secrets, so only you can read the file.",
     .examples = "heapflame record -o memory.html -- node app.js\n"
                 "heapflame record --include-freed -o churn.svg -- npm start\n"
                 "heapflame record --snapshots 3 --every 30s -- node server.js\n"

@@ -39,7 +39,7 @@ static hf_text common_root(const hf_files *files, bool remote)
     for (uint32_t i = 0; i < hf_strings_count(&files->paths); i++) {
         hf_text path = shown_path(files, i);
         if (hf_kind_of_script(path) != HF_KIND_APP_CODE || !is_absolute(path) ||
-            is_remote(path) != remote || is_typed_in(path) || hf_text_ends(path, HF_RECORDER_FILE))
+            is_remote(path) != remote || is_typed_in(path) || hf_is_recorder_script(path))
             continue;
         root = is_first ? path : root;
         is_first = false;
@@ -156,7 +156,7 @@ static hf_file describe_path(const hf_files *files, hf_text path)
         hf_text inside = hf_text_drop(shown, (size_t)(file.package.data - shown.data));
         size_t length = file.package.length;
         file.name = length < inside.length ? hf_text_drop(inside, length + 1) : inside;
-    } else if (hf_text_ends(path, HF_RECORDER_FILE)) {
+    } else if (hf_is_recorder_script(path)) {
         file.kind = HF_KIND_RUNTIME_CODE;
         file.name = hf_text_of(HF_RECORDER_FILE);
     } else if (is_typed_in(path)) {

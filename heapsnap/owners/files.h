@@ -8,6 +8,13 @@
 /* The script that `heapflame record` adds to a program. */
 #define HF_RECORDER_FILE "heapflame-preload.js"
 
+/* That one, or a script that it loads from its temporary folder. All are shown under its name. */
+static inline bool hf_is_recorder_script(hf_text path)
+{
+    return hf_text_ends(path, HF_RECORDER_FILE) ||
+           (hf_text_contains(path, ".heapflame-") && hf_text_ends(path, ".js"));
+}
+
 typedef struct {
     hf_strings paths;
     uint32_t alias_end; /* up to here, paths are pairs: one that ran, then the one to show */

@@ -355,7 +355,7 @@ hf_origin hf_origin_of_path(const hf_program *program, hf_text path)
 {
     if (!path.length)
         return HF_ORIGIN_UNKNOWN;
-    switch (hf_text_ends(path, HF_RECORDER_FILE) ? HF_KIND_RUNTIME_CODE : hf_kind_of_script(path)) {
+    switch (hf_is_recorder_script(path) ? HF_KIND_RUNTIME_CODE : hf_kind_of_script(path)) {
     case HF_KIND_APP_CODE:
         return HF_ORIGIN_APP;
     case HF_KIND_PACKAGE_CODE:

@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 #include "base/json.h"
-#include "record/inspector/http.h"
+#include "record/carriers/http.h"
 
 #include <inttypes.h>
 
@@ -38,11 +38,9 @@ static hf_debuggee read_debuggee(hf_json *json)
     const struct {
         const char *key;
         char **value;
-    } fields[] = {{"id", &debuggee.id},
-                  {"type", &debuggee.type},
-                  {"title", &debuggee.title},
-                  {"url", &debuggee.url},
-                  {"webSocketDebuggerUrl", &debuggee.path}};
+    } fields[] = {{"id", &debuggee.id},     {"targetId", &debuggee.id},
+                  {"type", &debuggee.type}, {"title", &debuggee.title},
+                  {"url", &debuggee.url},   {"webSocketDebuggerUrl", &debuggee.path}};
     for (size_t i = 0; i < HF_COUNT(fields); i++)
         replace(fields[i].value, hf_text_of(""));
 
@@ -74,15 +72,14 @@ static hf_status parse_list(debuggee_list *debuggees, hf_text body, hf_error *er
     return status == HF_OK ? HF_OK : hf_fail_as_no_inspector(err, "/json/list is no target list");
 }
 
-static hf_status fetch_list(debuggee_list *debuggees, hf_connection *connection,
-                            const hf_address *address, hf_error *err)
+static hf_status fetch_list(hf_sink *body, hf_connection *connection, const hf_address *address,
+                            hf_error *err)
 {
     hf_http_reply reply;
-    hf_sink body = {0};
     hf_status status =
         hf_http_get(&reply, connection, address, "/json/list", "Connection: close\r\n", err);
     if (status == HF_OK && reply.code == HTTP_NOT_FOUND)
-        status = hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
+        status = hf_fail(err, HF_LIMIT, HF_NO_OFFSET,
                          "this port lists no targets: /json/list has HTTP status 404\nGive the "
                          "whole ws:// URL that Node prints after \"Debugger listening on\". With "
                          "--inspect-publish-uid=stderr, only that URL works.");
@@ -92,10 +89,7 @@ static hf_status fetch_list(debuggee_list *debuggees, hf_connection *connection,
         hf_free(evidence);
     }
     if (status == HF_OK)
-        status = hf_http_read_body(&body, connection, &reply, err);
-    if (status == HF_OK)
-        status = parse_list(debuggees, hf_sink_contents(&body), err);
-    hf_sink_free(&body);
+        status = hf_http_read_body(body, connection, &reply, err);
     hf_free(reply.head);
     return status;
 }
@@ -155,25 +149,40 @@ static hf_status choose(hf_debuggee *out, debuggee_list *debuggees, const char *
     }
     if (!chosen)
         return fail_to_choose(debuggees, wanted, best, err);
-    if (!chosen->path[0])
-        return hf_fail(
-            err, HF_IO, HF_NO_OFFSET,
-            "the target takes no connection\nClose the debugger that is attached to it.");
     *out = *chosen;
     *chosen = (hf_debuggee){0};
     return HF_OK;
 }
 
-hf_status hf_debuggee_find(hf_debuggee *out, hf_connection *connection, const hf_address *address,
-                           const char *wanted, hf_error *err)
+hf_status hf_debuggee_choose(hf_debuggee *out, hf_text list, const char *wanted, hf_error *err)
 {
     *out = (hf_debuggee){0};
     debuggee_list debuggees = {0};
-    hf_status status = fetch_list(&debuggees, connection, address, err);
+    hf_status status = parse_list(&debuggees, list.length ? list : hf_text_of(""), err);
     if (status == HF_OK)
         status = choose(out, &debuggees, wanted, err);
     for (size_t i = 0; i < debuggees.count; i++)
         hf_debuggee_clear(&debuggees.items[i]);
     hf_free(debuggees.items);
+    return status;
+}
+
+hf_status hf_debuggee_find(hf_debuggee *out, hf_address *address, const char *wanted,
+                           double timeout_seconds, hf_error *err)
+{
+    *out = (hf_debuggee){0};
+    hf_sink list = {0};
+    hf_connection connection;
+    hf_status status = hf_connect(&connection, address, timeout_seconds, err);
+    if (status == HF_OK)
+        status = fetch_list(&list, &connection, address, err);
+    if (status == HF_OK)
+        status = hf_debuggee_choose(out, hf_sink_contents(&list), wanted, err);
+    if (status == HF_OK && !out->path[0])
+        status =
+            hf_fail(err, HF_IO, HF_NO_OFFSET,
+                    "the target takes no connection\nClose the debugger that is attached to it.");
+    hf_connection_close(&connection);
+    hf_sink_free(&list);
     return status;
 }

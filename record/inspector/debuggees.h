@@ -2,7 +2,7 @@
 #ifndef HF_RECORD_INSPECTOR_DEBUGGEES_H
 #define HF_RECORD_INSPECTOR_DEBUGGEES_H
 
-#include "record/inspector/connection.h"
+#include "record/carriers/connection.h"
 
 typedef struct {
     char *id, *type, *title, *url;
@@ -12,10 +12,14 @@ typedef struct {
 
 /*
  * `wanted` is an id, or part of a title or URL; NULL takes the only program or tab.
- * The caller clears *out in any case.
+ * HF_LIMIT says that the port lists nothing. The caller clears *out in any case.
  */
-hf_status hf_debuggee_find(hf_debuggee *out, hf_connection *connection, const hf_address *address,
-                           const char *wanted, hf_error *err);
+hf_status hf_debuggee_find(hf_debuggee *out, hf_address *address, const char *wanted,
+                           double timeout_seconds, hf_error *err);
+
+/* The same from a list in hand, such as a browser's reply to Target.getTargets. */
+hf_status hf_debuggee_choose(hf_debuggee *out, hf_text list, const char *wanted, hf_error *err);
+
 void hf_debuggee_clear(hf_debuggee *debuggee);
 
 #endif

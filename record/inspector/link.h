@@ -1,37 +1,32 @@
-/* Finds an inspector by its address or its process, and keeps one connection to it. */
+/* Connects to an inspector's port, and leaves again without harming the program. */
 #ifndef HF_RECORD_INSPECTOR_LINK_H
 #define HF_RECORD_INSPECTOR_LINK_H
 
 #include "record/inspector/debuggees.h"
-#include "record/inspector/session.h"
-#include "record/plan.h"
+#include "record/inspector/inspector.h"
 
 typedef struct {
-    char *name; /* for messages: the address, or the process */
-    hf_address address;
+    hf_inspector inspector;
+    hf_address address; /* its port is 0 for a program that has our agent */
     hf_debuggee debuggee;
     bool is_tab;
-    int opened_process; /* whose inspector we opened, or 0 */
-    hf_connection connection;
-    hf_websocket *socket;
-    hf_inspector *inspector;
-    hf_deputy deputy; /* says farewell if we are killed */
+    int opened_pid;     /* the process whose inspector we opened, or 0 */
+    hf_standby standby; /* silences the inspector if we are killed */
 } hf_link;
 
-/* The caller closes *out in any case, and does not move it. */
-hf_status hf_link_open(hf_link *out, const hf_whereabouts *whereabouts, double timeout_seconds,
-                       hf_error *err);
+/* These leave *out to be closed in any case. It must not move. */
 
-/*
- * Also closes an inspector that we opened, or warns that it could not. One that is cut short may
- * still be sending.
- */
-void hf_link_close(hf_link *link, bool is_cut_short, hf_warnings *warnings);
+/* `tab` is an id, or part of a title or URL; it may be NULL. */
+hf_status hf_link_to_address(hf_link *out, const char *address, const char *tab,
+                             double timeout_seconds, hf_error *err);
 
-/*
- * Evaluates an expression in the main thread, and adds its value to *out if that is a number or a
- * string. One that throws adds nothing.
- */
-hf_status hf_link_evaluate(hf_sink *out, hf_link *link, const char *expression, hf_error *err);
+/* To the debuggee and the address that are in *link already. */
+hf_status hf_link_connect(hf_link *link, double timeout_seconds, hf_error *err);
+
+/* Also closes an inspector that we opened, or warns that it could not. */
+void hf_link_close(hf_link *link, hf_warnings *warnings);
+
+/* Waits a few seconds at most, and says whether the process has stopped listening there. */
+bool hf_await_closing(int pid, uint16_t port);
 
 #endif

@@ -53,6 +53,19 @@ int hf_system_accept(int listener)
     return prepared(accept(listener, NULL, NULL));
 }
 
+int hf_system_peer(int socket)
+{
+#ifdef SO_PEERCRED
+    struct ucred peer = {0};
+    socklen_t size = sizeof peer;
+    (void)getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+    return peer.pid;
+#else
+    (void)socket;
+    return 0;
+#endif
+}
+
 static int await_connection(int descriptor, double end_seconds)
 {
     struct pollfd polled = {.fd = descriptor, .events = POLLOUT};

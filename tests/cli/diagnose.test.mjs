@@ -166,7 +166,7 @@ describe('a program that it attaches to', { concurrency: 3 }, () => {
   test('runs on, and closes its inspector, if heapflame is killed while the holder is hooked', async (t) => {
     const { folder, program, pid, ask } = await running(t, { 'app.js': BUSY_SHOP + TELLS + ANSWERS + READY }, `--inspect-port=${ANY_PORT}`);
     const diagnosis = diagnose(t, folder, ['--pid', pid, '--trace'], { TMPDIR: project() });
-    await program.prints(/hooked/);
+    await Promise.race([program.prints(/hooked/), diagnosis.ended.then(({ stderr }) => assert.fail(stderr))]);
     diagnosis.child.kill('SIGKILL');
     await until(async () => /closed/.test(await ask()));
   });
@@ -192,7 +192,7 @@ describe('a program that it attaches to', { concurrency: 3 }, () => {
     const owner = await running(t, { 'app.js': IDLE + READY }, `--inspect=${ANY_PORT}`);
     const [, address] = await owner.program.prints(LISTENING);
     const { pid } = await running(t, { 'app.js': IDLE + READY }, `--inspect-port=${address}`);
-    assert.match(await failureOf(t, {}, ['--pid', pid]), /did not open its inspector/);
+    assert.match(await failureOf(t, {}, ['--pid', pid, '--capture', 'v8']), /port \d+ is taken/);
     assert.doesNotMatch(owner.program.output.stderr, /Debugger attached/);
   });
 });

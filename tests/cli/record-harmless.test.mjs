@@ -75,10 +75,10 @@ describe('whatever the Node', { concurrency: 2 }, () => {
   const app = ['--', process.execPath, 'app.js'];
 
   test('a recording that cannot be written gets the cause', async (t) => {
-    const source = `process.on('SIGXFSZ', () => {}); ${holding('build')}`;
-    const args = ['--interval', 256, '--', 'sh', '-c', 'ulimit -f 0; exec "$0" app.js', process.execPath];
-    const { stderr } = await recorded(t, { 'app.js': source }, args, { status: 2 });
-    assert.match(stderr, /nothing was recorded: .*EFBIG/);
+    const args = ['-c', 'trap "" XFSZ; ulimit -f 100; exec "$@"', 'sh', binary, 'record', '--interval', 64, ...app];
+    const { status, stderr } = await start(t, 'sh', args, { cwd: project({ 'app.js': holding('build') }) }).ended;
+    assert.equal(status, 2);
+    assert.match(stderr, /cannot write.*File too large/);
   });
 
   test('a folder whose name is not UTF-8 will do', async (t) => {

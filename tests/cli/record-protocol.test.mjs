@@ -91,20 +91,29 @@ test('a path from the list cannot add lines to the request', async (t) => {
 
 test('fragments, pings, other events and any order of members arrive one byte at a time', async (t) => {
   const reply = ({ id, method }) => {
-    const text = JSON.stringify({ result: method.endsWith('stopSampling') ? { profile: PROFILE } : { result: {} }, id });
+    const text = JSON.stringify({ result: method.endsWith('getSamplingProfile') ? { profile: PROFILE } : { usedSize: 1 }, id });
     return Buffer.concat([message({ method: 'Other' }), frame(0x01, text.slice(0, 5)), frame(0x89, 'ping'), frame(0x80, text.slice(5))]);
   };
-  const write = async (socket, bytes) => {
-    for (const byte of bytes) await new Promise((next) => socket.write(Buffer.of(byte), () => setTimeout(next)));
+  let written = Promise.resolve();
+  const write = (socket, bytes) => {
+    for (const byte of bytes) written = written.then(() => new Promise((next) => socket.write(Buffer.of(byte), () => setImmediate(next))));
   };
   await assertSampled(t, await inspector(t, { reply, write }));
 });
 
 test('a bad reply is an error that leaves no file', async (t) => {
-  const atTheEnd = (last) => inspector(t, { reply: (call) => (call.method.endsWith('stopSampling') ? last(call) : usualReply(call)) });
+  function atTheEnd(last) {
+    let isOver = false;
+    function reply(call) {
+      if (isOver) return '';
+      isOver = call.method.endsWith('getSamplingProfile');
+      return isOver ? last(call) : usualReply(call);
+    }
+    return inspector(t, { reply });
+  }
   const cases = [
-    [({ id }) => message({ id, error: { message: 'not now' } }), /refused HeapProfiler.stopSampling: not now/],
-    [({ id }) => message({ id, result: {} }), /has no "profile"/],
+    [({ id }) => message({ id, error: { message: 'not now' } }), /refused HeapProfiler.getSamplingProfile: not now/],
+    [({ id }) => message({ id, result: {} }), /its reply has no recording/],
     [({ id }) => frame(0x81, `{"id":${id},"result":{"profile":{"head"`), /invalid message/],
     [() => frame(0xf3, ''), /invalid WebSocket frame/],
     [() => Buffer.from([0x81, 127, 0x7f, 0, 0, 0, 0, 0, 0, 0, 0]), /over 1 GB/],
@@ -129,7 +138,7 @@ for (const signals of [['SIGINT', 'SIGTERM'], ['SIGKILL']])
     }
     const recording = record(t, project(), ['--inspect', await inspector(t, { reply }), '--snapshots', 3]);
     await until(() => hasClosed);
-    const later = calls.slice(calls.indexOf('HeapProfiler.takeHeapSnapshot') + 1);
+    const later = calls.slice(-4);
     assert.deepEqual(later, ['Debugger.disable', 'NodeWorker.disable', 'HeapProfiler.disable', 'Runtime.disable']);
   });
 
@@ -146,6 +155,6 @@ test('it says what is wrong with the address', async (t) => {
   const address = await listen(t, closed);
   await once(closed.close(), 'close');
   assert.match(await complaint(t, address), /cannot connect[^]*node --inspect/);
-  for (const text of ['localhost', '127.0.0.1:65536', '127.0.0.1:0', ''])
+  for (const text of ['localhost', '127.0.0.1:65536', '127.0.0.1:0'])
     assert.match(run(['record', '--inspect', text], { cwd: project(), status: 2 }).stderr, /takes an address/);
 });

@@ -220,6 +220,6 @@ describe('outputs', { concurrency: 2 }, () => {
   });
 
   test('the help warns of what a snapshot costs', () => {
-    assert.match(run(['record', '--help']).stdout, /pauses the program and can double its memory/);
+    assert.match(run(['record', '--help']).stdout, /stops the program for about 5 s[^]*11 times the heap/);
   });
 });
