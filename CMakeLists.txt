@@ -32,7 +32,7 @@ include(cmake/libraries.cmake)
 include(cmake/generate.cmake)
 
 # All but main() is one library. scripts/check-includes.sh says which folder may use which.
-set(folders base alloc js sourcemap heapsnap gate redact render answers record mcp cli)
+set(folders base alloc js sourcemap heapsnap gate redact render answers system inspector record mcp cli)
 list(TRANSFORM folders APPEND /*.c)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
 list(FILTER sources EXCLUDE REGEX /main\\.c$)
@@ -52,7 +52,7 @@ target_link_libraries(hf PUBLIC yajl z zstd xxhash pcre2-8 sqlite3 m)
 
 hf_list_commands(cli/commands)
 hf_embed(hf page render/web/*)
-hf_embed(hf scripts record/agent/*.js record/trace/*.js)
+hf_embed(hf scripts inspector/*.js record/agent/*.js record/trace/*.js)
 
 add_executable(heapflame cli/main.c)
 target_link_libraries(heapflame PRIVATE hf)

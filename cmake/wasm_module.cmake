@@ -1,6 +1,6 @@
 # Makes heapflame.wasm of the same sources, with wasm/ in place of those that need a POSIX system.
 get_target_property(sources hf SOURCES)
-list(FILTER sources EXCLUDE REGEX "/(base/(machine|spawn)|record/system/(interrupt|process|socket|standby))\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(base/(machine|spawn)|system/(interrupt|process|socket|standby))\\.c$")
 set_property(TARGET hf PROPERTY SOURCES ${sources})
 
 # They are not in the library, so that they win over the C library's functions of the same names.

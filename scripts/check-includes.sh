@@ -14,7 +14,9 @@ declare -A may_include=(
   [redact]='base heapsnap'
   [render]='base alloc'
   [answers]='base alloc js sourcemap heapsnap direct gate redact render'
-  [record]='base alloc js sourcemap heapsnap direct render answers'
+  [system]='base'
+  [inspector]='base system'
+  [record]='base alloc js sourcemap heapsnap direct render answers system inspector'
   [mcp]='base alloc heapsnap render answers'
   [cli]='base alloc heapsnap gate render answers record mcp'
 )

@@ -1,6 +1,6 @@
-/* record/system.h over the host. wasm/host/recording.js answers. */
+/* system/system.h over the host. wasm/host/recording.js answers. */
 #include "base/phase.h"
-#include "record/system.h"
+#include "system/system.h"
 #include "wasm/host.h"
 
 #include <errno.h>

@@ -100,7 +100,7 @@ function recordThisThread(plan) {
   Object.defineProperty(process, Symbol.for(NAME), { value: { snapshot } });
   if (threads.isMainThread) {
     const signalState = require('./heapflame-signals.js').catchFatalSignals();
-    startWatcher({ plan, signalState, description: require('./heapflame-probes.js').describe() }, snapshot);
+    startWatcher({ plan, signalState, description: require(`${__dirname}/heapflame-probes.js`).describe() }, snapshot);
   }
   process.on('exit', leave);
   process.on('worker', (worker) => {

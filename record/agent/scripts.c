@@ -1,8 +1,8 @@
 #include "record/agent/scripts.h"
 
 #include "base/json_writer.h"
-#include "record/system.h"
-#include "record/system/folder.h"
+#include "system/folder.h"
+#include "system/system.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

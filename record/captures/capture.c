@@ -3,7 +3,7 @@
 #include "base/machine.h"
 #include "base/phase.h"
 #include "base/units.h"
-#include "record/inspector/message.h"
+#include "inspector/message.h"
 
 /* A full collection of a larger heap would itself be a stall. */
 enum { MOST_COLLECTED_BYTES = 250000000 };

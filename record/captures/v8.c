@@ -1,10 +1,10 @@
 /* What V8 records by itself: snapshots and allocation profiles, through the inspector. */
 #include "base/json_writer.h"
+#include "inspector/message.h"
+#include "inspector/opening.h"
 #include "record/captures/capture.h"
-#include "record/inspector/message.h"
-#include "record/inspector/opening.h"
 #include "record/process/events.h"
-#include "record/system/folder.h"
+#include "system/folder.h"
 
 /* Reaching the inspector */
 

@@ -15,7 +15,7 @@
 #include "record/process/events.h"
 
 #include "base/phase.h"
-#include "record/inspector/message.h"
+#include "inspector/message.h"
 
 enum { MAIN_CONTEXT = 1, MOST_PIDS = 1 << 22 };
 

@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/phase.h"
-#include "record/inspector/message.h"
-#include "record/system/folder.h"
+#include "inspector/message.h"
+#include "system/folder.h"
 
 #include <inttypes.h>
 #include <unistd.h>

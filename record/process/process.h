@@ -4,10 +4,10 @@
 
 #include "direct/direct.h"
 #include "heapsnap/series/memory_log.h"
-#include "record/inspector/link.h"
+#include "inspector/link.h"
 #include "record/plan.h"
 #include "record/process/staging.h"
-#include "record/system/procfs.h"
+#include "system/procfs.h"
 
 typedef struct hf_process hf_process;
 typedef struct hf_capture hf_capture;

@@ -1,7 +1,7 @@
 #include "record/process/readings.h"
 
 #include "base/phase.h"
-#include "record/inspector/message.h"
+#include "inspector/message.h"
 
 enum {
     SAMPLES_PER_DOUBLING = 1000, /* of the time watched, so that a long log stays small */

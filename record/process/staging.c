@@ -1,6 +1,6 @@
 #include "record/process/staging.h"
 
-#include "record/system/folder.h"
+#include "system/folder.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

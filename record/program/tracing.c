@@ -1,8 +1,8 @@
 #include "record/program/tracing.h"
 
 #include "base/phase.h"
+#include "inspector/message.h"
 #include "record/captures/capture.h"
-#include "record/inspector/message.h"
 
 #include <inttypes.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 #ifndef HF_RECORD_PROGRAM_WORK_H
 #define HF_RECORD_PROGRAM_WORK_H
 
-#include "record/system.h"
+#include "system/system.h"
 
 typedef struct {
     const char *command; /* NULL if there is none */

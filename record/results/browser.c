@@ -1,7 +1,7 @@
 #include "record/results/browser.h"
 
 #include "base/phase.h"
-#include "record/system.h"
+#include "system/system.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 
 #include "record/process/process.h"
 #include "record/process/staging.h"
-#include "record/system/folder.h"
+#include "system/folder.h"
 
 typedef struct {
     /* The caller sets these. */

@@ -4,7 +4,7 @@
 #include "base/outfile.h"
 #include "base/path.h"
 #include "heapsnap/series/memory_log.h"
-#include "record/system/folder.h"
+#include "system/folder.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -2,8 +2,8 @@
  * Plays the input as an inspector's side of a connection. Its first byte says where it starts: at
  * the target list, at the handshake, at the first frame, or inside one message.
  */
-#include "record/carriers/http.h"
-#include "record/inspector/message.h"
+#include "inspector/carriers/http.h"
+#include "inspector/message.h"
 #include "record/process/events.h"
 
 #include <stdlib.h>

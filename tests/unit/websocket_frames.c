@@ -1,5 +1,5 @@
 /* WebSocket framing, against the examples in section 5.7 of RFC 6455. */
-#include "record/carriers/websocket_frames.h"
+#include "inspector/carriers/websocket_frames.h"
 #include "tests/support/check.h"
 
 #define BYTES(literal) ((hf_text){literal, sizeof(literal) - 1})

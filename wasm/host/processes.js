@@ -1,4 +1,4 @@
-// Starts and stops programs for the module's thread (record/system.h).
+// Starts and stops programs for the module's thread (system/system.h).
 'use strict';
 const { spawn, spawnSync } = require('node:child_process');
 const { once } = require('node:events');

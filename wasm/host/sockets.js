@@ -1,4 +1,4 @@
-// Sockets by number, for the module's thread to poll (record/system.h).
+// Sockets by number, for the module's thread to poll (system/system.h).
 'use strict';
 const { randomUUID } = require('node:crypto');
 const { once } = require('node:events');

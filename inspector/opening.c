@@ -1,8 +1,8 @@
-#include "record/inspector/opening.h"
+#include "inspector/opening.h"
 
 #include "base/phase.h"
-#include "record/inspector/message.h"
-#include "record/system/procfs.h"
+#include "inspector/message.h"
+#include "system/procfs.h"
 
 #include <errno.h>
 #include <inttypes.h>

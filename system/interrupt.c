@@ -1,5 +1,5 @@
 /* Counts the signals that ask heapflame to finish. */
-#include "record/system.h"
+#include "system/system.h"
 
 #include "base/text.h"
 

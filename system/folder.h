@@ -1,6 +1,6 @@
 /* Folders that only their user can enter, and the files in them. */
-#ifndef HF_RECORD_SYSTEM_FOLDER_H
-#define HF_RECORD_SYSTEM_FOLDER_H
+#ifndef HF_SYSTEM_FOLDER_H
+#define HF_SYSTEM_FOLDER_H
 
 #include "base/error.h"
 

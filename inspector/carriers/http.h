@@ -1,8 +1,8 @@
 /* As much HTTP as an inspector speaks: one GET, and no redirect. */
-#ifndef HF_RECORD_CARRIERS_HTTP_H
-#define HF_RECORD_CARRIERS_HTTP_H
+#ifndef HF_INSPECTOR_CARRIERS_HTTP_H
+#define HF_INSPECTOR_CARRIERS_HTTP_H
 
-#include "record/carriers/connection.h"
+#include "inspector/carriers/connection.h"
 
 typedef struct {
     uint64_t code;

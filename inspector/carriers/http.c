@@ -1,4 +1,4 @@
-#include "record/carriers/http.h"
+#include "inspector/carriers/http.h"
 
 enum { MAX_HEAD_BYTES = 1 << 16, MAX_BODY_BYTES = 16 << 20 };
 

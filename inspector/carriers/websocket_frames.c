@@ -1,4 +1,4 @@
-#include "record/carriers/websocket_frames.h"
+#include "inspector/carriers/websocket_frames.h"
 
 enum { FINAL = 0x80, KIND_BITS = 0x7F, MASKED = 0x80, MAX_MESSAGE_BYTES = 1 << 30 };
 

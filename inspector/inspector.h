@@ -1,9 +1,9 @@
 /* The inspector's protocol over any carrier: it matches replies to calls, and tunnels to workers.
  */
-#ifndef HF_RECORD_INSPECTOR_INSPECTOR_H
-#define HF_RECORD_INSPECTOR_INSPECTOR_H
+#ifndef HF_INSPECTOR_INSPECTOR_H
+#define HF_INSPECTOR_INSPECTOR_H
 
-#include "record/carriers/carrier.h"
+#include "inspector/carriers/carrier.h"
 
 typedef struct hf_rpc hf_rpc;
 

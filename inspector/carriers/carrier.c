@@ -1,8 +1,8 @@
-#include "record/carriers/carrier.h"
+#include "inspector/carriers/carrier.h"
 
 #include "base/map.h"
 #include "base/phase.h"
-#include "record/carriers/http.h"
+#include "inspector/carriers/http.h"
 
 #include <inttypes.h>
 

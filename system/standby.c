@@ -1,5 +1,5 @@
 /* A copy of this process that waits for its end. */
-#include "record/system.h"
+#include "system/system.h"
 
 #include <fcntl.h>
 #include <signal.h>

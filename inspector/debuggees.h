@@ -1,8 +1,8 @@
 /* Asks an inspector what it has to inspect, and chooses one. */
-#ifndef HF_RECORD_INSPECTOR_DEBUGGEES_H
-#define HF_RECORD_INSPECTOR_DEBUGGEES_H
+#ifndef HF_INSPECTOR_DEBUGGEES_H
+#define HF_INSPECTOR_DEBUGGEES_H
 
-#include "record/carriers/connection.h"
+#include "inspector/carriers/connection.h"
 
 typedef struct {
     char *id, *type, *title, *url;

@@ -1,6 +1,6 @@
 /* TCP connections and Unix sockets, none of which blocks. */
 #include "base/phase.h"
-#include "record/system.h"
+#include "system/system.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 /* Connects to an inspector's port, and leaves again without harming the program. */
-#ifndef HF_RECORD_INSPECTOR_LINK_H
-#define HF_RECORD_INSPECTOR_LINK_H
+#ifndef HF_INSPECTOR_LINK_H
+#define HF_INSPECTOR_LINK_H
 
-#include "record/inspector/debuggees.h"
-#include "record/inspector/inspector.h"
+#include "inspector/debuggees.h"
+#include "inspector/inspector.h"
 
 typedef struct {
     hf_inspector inspector;

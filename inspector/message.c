@@ -1,4 +1,4 @@
-#include "record/inspector/message.h"
+#include "inspector/message.h"
 
 #include "base/json.h"
 #include "base/json_writer.h"

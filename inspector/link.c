@@ -1,8 +1,8 @@
-#include "record/inspector/link.h"
+#include "inspector/link.h"
 
 #include "base/phase.h"
-#include "record/inspector/message.h"
-#include "record/system/procfs.h"
+#include "inspector/message.h"
+#include "system/procfs.h"
 
 #define BROWSER_PATH "/devtools/browser"
 

@@ -1,5 +1,5 @@
 /* Starts, signals and awaits processes. */
-#include "record/system.h"
+#include "system/system.h"
 
 #include <fcntl.h>
 #include <signal.h>

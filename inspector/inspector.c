@@ -1,8 +1,8 @@
-#include "record/inspector/inspector.h"
+#include "inspector/inspector.h"
 
 #include "base/json_writer.h"
 #include "base/phase.h"
-#include "record/inspector/message.h"
+#include "inspector/message.h"
 
 extern const hf_text hf_embedded_heapflame_probes_js;
 

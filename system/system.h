@@ -2,8 +2,8 @@
  * All that recording asks of the system, apart from files. system/ does it with POSIX calls, and
  * the WebAssembly build asks Node.
  */
-#ifndef HF_RECORD_SYSTEM_H
-#define HF_RECORD_SYSTEM_H
+#ifndef HF_SYSTEM_SYSTEM_H
+#define HF_SYSTEM_SYSTEM_H
 
 #include "base/error.h"
 

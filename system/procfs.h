@@ -1,6 +1,6 @@
 /* What Linux's /proc says of a process. Elsewhere, and once it has gone, nothing is known. */
-#ifndef HF_RECORD_SYSTEM_PROCFS_H
-#define HF_RECORD_SYSTEM_PROCFS_H
+#ifndef HF_SYSTEM_PROCFS_H
+#define HF_SYSTEM_PROCFS_H
 
 #include "base/error.h"
 

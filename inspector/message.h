@@ -1,6 +1,6 @@
 /* Reads single values out of the inspector's messages. A path is keys with dots between them. */
-#ifndef HF_RECORD_INSPECTOR_MESSAGE_H
-#define HF_RECORD_INSPECTOR_MESSAGE_H
+#ifndef HF_INSPECTOR_MESSAGE_H
+#define HF_INSPECTOR_MESSAGE_H
 
 #include "base/sink.h"
 

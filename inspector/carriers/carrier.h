@@ -2,11 +2,11 @@
  * Moves whole messages, and knows nothing of what they say. To a program that heapflame started
  * they go as lines on a local socket, and to an inspector's port in WebSocket frames.
  */
-#ifndef HF_RECORD_CARRIERS_CARRIER_H
-#define HF_RECORD_CARRIERS_CARRIER_H
+#ifndef HF_INSPECTOR_CARRIERS_CARRIER_H
+#define HF_INSPECTOR_CARRIERS_CARRIER_H
 
-#include "record/carriers/connection.h"
-#include "record/carriers/websocket_frames.h"
+#include "inspector/carriers/connection.h"
+#include "inspector/carriers/websocket_frames.h"
 
 typedef struct {
     hf_connection connection;

@@ -1,8 +1,8 @@
-#include "record/inspector/debuggees.h"
+#include "inspector/debuggees.h"
 
 #include "base/escape.h"
 #include "base/json.h"
-#include "record/carriers/http.h"
+#include "inspector/carriers/http.h"
 
 #include <inttypes.h>
 

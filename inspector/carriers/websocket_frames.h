@@ -1,6 +1,6 @@
 /* A client's side of WebSocket framing (RFC 6455, section 5), without extensions. */
-#ifndef HF_RECORD_CARRIERS_WEBSOCKET_FRAMES_H
-#define HF_RECORD_CARRIERS_WEBSOCKET_FRAMES_H
+#ifndef HF_INSPECTOR_CARRIERS_WEBSOCKET_FRAMES_H
+#define HF_INSPECTOR_CARRIERS_WEBSOCKET_FRAMES_H
 
 #include "base/sink.h"
 

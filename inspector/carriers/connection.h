@@ -1,9 +1,9 @@
 /* A stream of bytes, to a local socket or to the address that the user gave. No wait is endless. */
-#ifndef HF_RECORD_CARRIERS_CONNECTION_H
-#define HF_RECORD_CARRIERS_CONNECTION_H
+#ifndef HF_INSPECTOR_CARRIERS_CONNECTION_H
+#define HF_INSPECTOR_CARRIERS_CONNECTION_H
 
 #include "base/sink.h"
-#include "record/system.h"
+#include "system/system.h"
 
 typedef struct {
     char host[HF_HOST_BYTES]; /* numeric, once a connection has been made */

@@ -1,7 +1,7 @@
-#include "record/system/procfs.h"
+#include "system/procfs.h"
 
 #include "base/sink.h"
-#include "record/system/folder.h"
+#include "system/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>

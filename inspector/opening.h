@@ -1,8 +1,8 @@
 /* Finds the inspector of a Node process on this machine, or has the process open it. */
-#ifndef HF_RECORD_INSPECTOR_OPENING_H
-#define HF_RECORD_INSPECTOR_OPENING_H
+#ifndef HF_INSPECTOR_OPENING_H
+#define HF_INSPECTOR_OPENING_H
 
-#include "record/inspector/link.h"
+#include "inspector/link.h"
 
 typedef struct {
     int pid;

@@ -1,4 +1,4 @@
-#include "record/carriers/connection.h"
+#include "inspector/carriers/connection.h"
 
 #include "base/phase.h"
 

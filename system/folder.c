@@ -1,4 +1,4 @@
-#include "record/system/folder.h"
+#include "system/folder.h"
 
 #include "base/sink.h"
 
