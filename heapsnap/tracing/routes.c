@@ -203,7 +203,7 @@ static bool leg_of(hf_leg *out, const search *s, hf_step step)
         hf_anchor anchor = s->program->anchors.items[step.edge];
         *out = anchor.type == HF_ANCHOR_GLOBAL
                    ? (hf_leg){.type = HF_LEG_GLOBAL}
-                   : (hf_leg){HF_LEG_PAUSE, hf_graph_string(graph, anchor.name), 0};
+                   : (hf_leg){.type = HF_LEG_PAUSE, .name = hf_graph_string(graph, anchor.name)};
         return true;
     }
     if (step.parent == HF_NONE)
@@ -212,11 +212,12 @@ static bool leg_of(hf_leg *out, const search *s, hf_step step)
     hf_text name = running_name(graph, before.node, step.edge);
     hf_edge_type type = hf_edge_type_of(graph, step.edge);
     if (type == HF_EDGE_VARIABLE)
-        *out = (hf_leg){HF_LEG_VARIABLE, name, 0};
+        *out = (hf_leg){.type = HF_LEG_VARIABLE, .name = name};
     else if (type == HF_EDGE_ELEMENT)
         *out = (hf_leg){.type = HF_LEG_PROPERTY, .number = graph->edge_name[step.edge]};
     else if (type == HF_EDGE_PROPERTY)
-        *out = (hf_leg){name.data[0] == '#' ? HF_LEG_INTERNAL : HF_LEG_PROPERTY, name, 0};
+        *out =
+            (hf_leg){.type = name.data[0] == '#' ? HF_LEG_INTERNAL : HF_LEG_PROPERTY, .name = name};
     else if (type == HF_EDGE_PAIR_TABLE)
         *out =
             (hf_leg){.type = HF_LEG_WEAK_VALUE, .number = entry_number(s, before.node, step.edge)};
@@ -224,7 +225,8 @@ static bool leg_of(hf_leg *out, const search *s, hf_step step)
              !is_object(graph, before.node))
         *out = (hf_leg){.type = HF_LEG_ENTRY, .number = entry_number(s, before.node, step.edge)};
     else if (internal_name(graph, step.edge))
-        *out = (hf_leg){HF_LEG_INTERNAL, hf_text_of(internal_name(graph, step.edge)), 0};
+        *out =
+            (hf_leg){.type = HF_LEG_INTERNAL, .name = hf_text_of(internal_name(graph, step.edge))};
     else
         return false;
     return true;

@@ -28,8 +28,8 @@ const char *hf_leg_code(hf_leg_type type);
 /* One step of a route. */
 typedef struct {
     hf_leg_type type;
-    hf_text name; /* in the graph's strings, or static */
     uint32_t number;
+    hf_text name; /* in the graph's strings, or static */
 } hf_leg;
 
 typedef struct {

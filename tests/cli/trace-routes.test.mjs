@@ -26,8 +26,8 @@ const files = {
     function byTimer() { setTimeout(Object, 1e8, row()).unref(); }
     function byEventName() { process.on('event ' + process.hrtime.bigint(), Object.bind(row())); }
     globalThis.table = {};
-    const fresh = () => function byFreshFunction(key) { table[key] = row(); };
-    await check(() => (fresh()(Math.random()), byWeakValue(), byTimer(), byEventName(), byEntry(), bound(), lazy.byGetter, byPause(), store.byPrivateField(), byExport()));`,
+    function byKey() { table[Math.random()] = row(); }
+    await check(() => (byKey(), byWeakValue(), byTimer(), byEventName(), byEntry(), bound(), lazy.byGetter, byPause(), store.byPrivateField(), byExport()));`,
   'check.mjs': `import { execFileSync } from 'node:child_process';
     import { Session } from 'node:inspector/promises';
     import { writeHeapSnapshot } from 'node:v8';
@@ -48,7 +48,6 @@ const files = {
         let plan;
         try { execFileSync(process.argv[2], ask); } catch ({ stdout }) { plan = JSON.parse(stdout); }
         let steps = 0;
-        await session.post('HeapProfiler.collectGarbage');
         const { probes } = await trace({ send, on }, plan, { work: async () => { steps++; work(); }, now: () => steps, limitMs: 80, inThread: true });
         for (const { kind, stacks } of probes)
           if (stacks.length && kind !== 'constructor') console.log(stacks[0].frames.find((frame) => /by[A-Z]/.test(frame.function)).function);
@@ -63,5 +62,27 @@ for (const [version, node] of Object.entries(nodes))
     const cwd = scratch();
     for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
     const caught = execFileSync(node, ['app.mjs', binary], { cwd, encoding: 'utf8' }).trim().split('\n');
-    assert.deepEqual([...new Set(caught)].sort(), ['byBoundThis', 'byEntry', 'byEventName', 'byExport', 'byFreshFunction', 'byPause', 'byPrivateField', 'byTimer', 'byWeakValue', 'get byGetter']);
+    assert.deepEqual([...new Set(caught)].sort(), ['byBoundThis', 'byEntry', 'byEventName', 'byExport', 'byKey', 'byPause', 'byPrivateField', 'byTimer', 'byWeakValue', 'get byGetter']);
   });
+
+test('a store is caught in a compiled callback of which a collection has left no instance', () => {
+  const program = `const session = new (require('node:inspector/promises').Session)();
+    const { trace } = require(${JSON.stringify(join(root, 'record/trace/heapflame-tracer.js'))});
+    globalThis.table = {};
+    const callback = () => function stores(key) { table[key] = 1; };
+    let steps = 0;
+    const work = async () => callback()(steps++);
+    const on = (event, listener) => (session.on(event, ({ params }) => listener(params)), () => {});
+    const probes = [{ kind: 'container', finding: 1, object: 1, name: '', legs: [{ kind: 'global' }, { kind: 'property', name: 'table' }] }];
+    work().then(work).then(work).then(async () => {
+      gc();
+      session.connect();
+      const awake = setInterval(() => {}, 10);
+      const result = await trace({ send: (...call) => session.post(...call), on }, { probes }, { work, now: () => steps, limitMs: 80, inThread: true });
+      console.log(result.probes[0].stacks[0]?.frames[0].function);
+      clearInterval(awake);
+    });`;
+  const path = join(scratch(), 'app.js');
+  writeFileSync(path, program);
+  for (const node of Object.values(nodes)) assert.equal(execFileSync(node, ['--expose-gc', '--always-sparkplug', path], { encoding: 'utf8' }), 'stores\n');
+});
