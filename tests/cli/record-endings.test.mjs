@@ -1,8 +1,10 @@
 // However the program ends, its recording survives, and it ends as it would have without heapflame.
 import assert from 'node:assert/strict';
+import { readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { binary } from '../support/heapflame.mjs';
-import { IDLE, READY, holding, nodes, project, record, start, weightIn } from '../support/record.mjs';
+import { IDLE, READY, holding, nodes, project, record, start, until, weightIn } from '../support/record.mjs';
 
 const BUSY = 'for (;;);';
 const GRACEFUL = `process.once('SIGTERM', () => setTimeout(() => { console.log('closed'); process.exit(4); }, 300));`;
@@ -15,6 +17,9 @@ const POLITE = `
     process.kill(process.pid, signal);
     console.log('still alive');
   });`;
+
+/** The main thread is in a system call whose first argument is descriptor 0. */
+const readsItsInput = (pid) => /^\d+ 0x0 /.test(readFileSync(`/proc/${pid}/syscall`, 'utf8'));
 
 const toHeapflame = (signal) => (running) => running.child.kill(signal);
 const toGroup = (signal) => (running) => running.signalGroup(signal);
@@ -56,8 +61,8 @@ for (const node of nodes)
 
     test('a program that is blocked in native code still ends', async (t) => {
       const running = record(t, project({ 'app.js': `${READY} require('fs').readFileSync(0);` }), args);
-      await running.prints(/ready/);
-      await new Promise((resolve) => setTimeout(resolve, 200));
+      const [, pid] = await running.prints(/ready (\d+)\n/);
+      await until(() => readsItsInput(pid));
       running.child.kill('SIGTERM');
       assert.equal((await running.ended).status, 143);
     });
@@ -66,10 +71,12 @@ for (const node of nodes)
       const folder = project({ 'app.js': holding('build') + GRACEFUL + READY + BUSY });
       const running = record(t, folder, args);
       await running.prints(/ready/);
-      for (let i = 0; i < 3; i++) {
-        running.child.kill('SIGTERM');
-        await new Promise((resolve) => setTimeout(resolve, 500));
-      }
+      const checkpoints = () => readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.checkpoint'));
+      running.child.kill('SIGTERM');
+      await until(() => checkpoints().some((name) => readFileSync(join(folder, name), 'utf8').match(/"size"/g).length > 200));
+      running.child.kill('SIGTERM');
+      await running.prints(/one more Ctrl-C/);
+      running.child.kill('SIGTERM');
       assert.equal((await running.ended).status, 143);
       assert.ok(weightIn(folder, 'm.folded', 'build') > 5e6);
     });

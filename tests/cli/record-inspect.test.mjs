@@ -178,6 +178,21 @@ test('Chromium', async (t) => {
     assert.match(stderr, new RegExp(`--target[^]*${id} +Shop`));
   });
 
+  await t.test("a port that has only the browser's WebSocket leads to the tab", async (inner) => {
+    const [host, port] = address.split(':');
+    const only = createServer((client) => client.on('error', () => {}).once('data', (head) => {
+      if (!String(head).startsWith('GET /devtools/browser ')) return client.end('HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n');
+      const upstream = connect(Number(port), host).on('error', () => {});
+      upstream.write(String(head).replace('/devtools/browser', new URL(browserUrl).pathname));
+      client.pipe(upstream).pipe(client);
+    })).listen(0, '127.0.0.1');
+    inner.after(() => only.close());
+    await once(only, 'listening');
+    const { status, stderr } = await record(t, folder, ['--inspect', only.address().port, '--target', 'Shop', '--snapshots', 1, '-o', 'only.folded']).ended;
+    assert.equal(status, 0, stderr);
+    assert.ok(weightIn(folder, 'only.folded', 'sessions') > 0);
+  });
+
   await t.test('a page that defines `process` is not taken for Node', async () => {
     const { status, stderr } = await attach('--target', id, '--near-heap-limit', '--duration', '300ms', '-o', 'near.folded').ended;
     assert.equal(status, 0, stderr);

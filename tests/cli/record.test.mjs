@@ -169,7 +169,10 @@ describe('outputs', { concurrency: 2 }, () => {
   });
 
   test('memory that was freed before the end is kept as the peak', async (t) => {
-    const source = `${holding('build', 1e6)} setTimeout(() => { buildResult = null; }, 1500);`;
+    const source = `${holding('build', 1e6)} 
+      const fs = require('fs');
+      const isLarge = (name) => name.endsWith('.checkpoint') && fs.readFileSync(name, 'utf8').match(/"size"/g)?.length > 600;
+      const timer = setInterval(() => fs.readdirSync('.', { recursive: true }).some(isLarge) && (clearInterval(timer), (buildResult = null)), 10);`;
     const { folder, stderr } = await recorded(t, { 'app.js': source }, ['-o', 'm.folded', ...app]);
     assert.match(stderr, /m\.peak\.heapprofile/);
     assert.ok(weigh(folded([join(folder, 'm.peak.heapprofile')]), 'build') > 10 * MB);
