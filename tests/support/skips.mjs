@@ -2,6 +2,7 @@
 export const reasons = {
   noPublicSamples: "other projects' samples are not beside the checkout",
   addressSpace: 'sanitizers reserve terabytes',
+  notRoot: 'it needs root',
   noPerfEvents: 'this kernel does not let perf record',
 };
 
