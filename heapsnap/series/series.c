@@ -92,7 +92,7 @@ static bool explain_new_findings(hf_series *series, const hf_judge_options *opti
     hf_sort(shares.items, shares.count, larger_share_first, growth->shares.items);
     hf_findings found = hf_explain_shares(growth, &shares, &series->history, series->newest,
                                           &series->generations, options->shows_strings);
-    for (size_t i = 0; i < found.count; i++) {
+    for (size_t i = 0; i < shares.count; i++) {
         found.items[i].calls = options->calls;
         found.items[i].seconds = options->seconds;
         HF_PUSH(&series->findings, found.items[i]);
@@ -100,7 +100,7 @@ static bool explain_new_findings(hf_series *series, const hf_judge_options *opti
     }
     hf_free(found.items);
     hf_free(shares.items);
-    return found.count > 0;
+    return shares.count > 0;
 }
 
 void hf_series_review(hf_series *series, const hf_judge_options *options)

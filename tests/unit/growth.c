@@ -88,7 +88,7 @@ static hf_status take_snapshot(hf_heap **out, const void *snapshots, const char 
 static const hf_series *judge(program *p)
 {
     hf_heap **snapshots = p->snapshots;
-    hf_judge_options options = {.reader = {take_snapshot, (const void *)&snapshots},
+    hf_judge_options options = {.reader = {take_snapshot, (const void *)&snapshots, 0},
                                 .floor_bytes = FLOOR};
     hf_error err;
     assert_ok(hf_judge_files(&p->judgement, &p->paths, &options, NULL, &err), &err);
