@@ -1,8 +1,8 @@
-/* Reads a heap from a core file. */
-#include "direct/direct.h"
+#include "direct/core.h"
 
 #include "base/phase.h"
 #include "base/units.h"
+#include "direct/direct.h"
 #include "direct/graph/build.h"
 #include "direct/layout/build_id.h"
 #include "direct/learn/learn.h"
@@ -83,8 +83,8 @@ static void warn_of_gap(hf_warnings *warnings, const hf_graph *graph)
             hf_bytes_text((int64_t)graph->unreached_bytes).text);
 }
 
-static hf_status read_heap(hf_graph **out, const hf_space *space, const hf_layout *layout,
-                           hf_warnings *warnings, hf_error *err)
+hf_status hf_read_core_heap(hf_graph **out, const hf_space *space, const hf_layout *layout,
+                            hf_warnings *warnings, hf_error *err)
 {
     hf_found_heaps heaps = {0};
     hf_find_heaps(&heaps, space, layout);
@@ -119,7 +119,7 @@ hf_status hf_core_read(hf_graph **out, hf_source *in, const char *path, const ch
     if (status == HF_OK && binary)
         status = check_binary(layout, space, binary, err);
     if (status == HF_OK)
-        status = read_heap(out, space, layout, warnings, err);
+        status = hf_read_core_heap(out, space, layout, warnings, err);
     hf_free(layout);
     hf_space_free(space);
     return status;

@@ -22,6 +22,7 @@ typedef struct {
     uint32_t thread_id; /* Node's threadId; for a worker, HF_NONE until its first graph is built */
     uint64_t
         used_bytes; /* of all but its youngest objects, with garbage that is not yet collected */
+    uint64_t limit_bytes; /* what V8 lets `used_bytes` reach, or 0 if it is not known */
 
     /* This rises as the isolate allocates, by at most 256 kB from one look to the next. */
     uint64_t allocated_bytes;

@@ -104,11 +104,12 @@ static void list_isolates(hf_isolates *out, hf_direct_process *process, const hf
     for (size_t i = 0; i < heaps->count; i++) {
         const hf_found_heap *heap = &heaps->items[i];
         known_isolate *known = known_isolate_at(process, heap->address);
-        follow_top(known, hf_allocation_top(heap, process->space, process->layout));
+        follow_top(known, heap->top);
         HF_PUSH(out, (hf_isolate){.address = heap->address,
                                   .is_main = heap->is_main,
                                   .thread_id = heap->is_main ? 0 : known->thread_id,
                                   .used_bytes = heap->used_bytes,
+                                  .limit_bytes = heap->limit_bytes,
                                   .allocated_bytes = known->allocated_bytes,
                                   .page_bytes = heap->page_bytes});
     }

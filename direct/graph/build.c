@@ -56,7 +56,7 @@ static uint32_t find_thread_id(const hf_objects *objects)
     return HF_NONE;
 }
 
-/* Half of the young generation is always empty, and it can be a third of the copy. */
+/* Much of the young generation is garbage, or has not been used yet. */
 static void release_dead_pages(const hf_objects *objects)
 {
     for (const hf_page *page = objects->pages; page < objects->pages + objects->page_count;

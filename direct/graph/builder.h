@@ -85,15 +85,15 @@ typedef struct {
 typedef struct {
     hf_label name;
     hf_property_home home;
-    uint64_t offset;
+    uint32_t place; /* the offset in the object or in its store, or else the value's node */
 } hf_property;
 
 /* What all objects with one map have in common. */
 typedef struct {
     uint32_t first_property, property_count;
     hf_naming class;
-    bool may_have_tag;  /* an object's own Symbol.toStringTag may name its class instead */
-    bool has_constants; /* some properties, such as getters, are in the map itself */
+    bool may_have_tag;       /* an object's own Symbol.toStringTag may name its class instead */
+    bool has_prototype_slot; /* it is a function that can have a `prototype` */
     uint32_t prototype_node;
     uint64_t property_words[4]; /* a bit for each word of the object that is a property */
 } hf_shape;

@@ -30,53 +30,35 @@ static inline uint32_t node_of_value(const hf_objects *objects, uint64_t word)
     return hf_node_in(page, word);
 }
 
-static void add_accessors(hf_edge_list *out, hf_builder_thread *thread, hf_object key,
-                          uint64_t value)
-{
-    const hf_layout *layout = thread->layout;
-    hf_object pair = hf_object_at(&thread->objects, value);
-    if (pair.type != layout->type.accessor_pair)
-        return;
-    for (int is_setter = 0; is_setter < 2; is_setter++) {
-        hf_object function =
-            hf_member(&thread->objects, pair,
-                      is_setter ? layout->at.accessors.setter : layout->at.accessors.getter);
-        if (function.page && function.type != layout->type.oddball)
-            hf_add_edge(out, HF_EDGE_PROPERTY,
-                        hf_key_label(thread, is_setter ? "set " : "get ", key),
-                        hf_node_of(function));
-    }
-}
-
-/* The slow way, for dictionaries and for the few objects with getters. */
-static void add_any_properties(hf_edge_list *out, hf_builder_thread *thread, hf_object object)
+static void add_dictionary(hf_edge_list *out, hf_builder_thread *thread, hf_object object)
 {
     for (hf_properties p = hf_properties_of(&thread->objects, object); hf_next_property(&p);) {
-        uint32_t target = p.is_boxed ? HF_NONE : hf_node_at(&thread->objects, p.value);
-        /* V8 computes some properties in C++, such as an array's length, and shows no edge. */
-        if (target == HF_NONE ||
-            hf_object_at(&thread->objects, p.value).type == thread->layout->type.accessor_info)
-            continue;
-        hf_add_edge(out, HF_EDGE_PROPERTY, hf_key_label(thread, "", p.key), target);
-        add_accessors(out, thread, p.key, p.value);
+        hf_property edges[HF_MOST_PROPERTY_EDGES];
+        for (size_t i = 0, count = hf_edges_of_property(edges, thread, &p); i < count; i++)
+            hf_add_edge(out, HF_EDGE_PROPERTY, edges[i].name, edges[i].place);
     }
 }
 
 static void add_properties(hf_edge_list *out, hf_builder_thread *thread, hf_object object,
                            const hf_shape *shape)
 {
-    if (shape->has_constants || hf_is_dictionary(thread->layout, object)) {
-        add_any_properties(out, thread, object);
+    if (hf_is_dictionary(thread->layout, object)) {
+        add_dictionary(out, thread, object);
         return;
     }
+    const hf_objects *objects = &thread->objects;
     hf_object store = {0};
     for (uint32_t i = 0; i < shape->property_count; i++) {
         hf_property property = thread->properties.items[shape->first_property + i];
-        if (property.home == HF_IN_STORE && !store.bytes)
-            store = hf_member(&thread->objects, object, thread->layout->at.object.properties);
-        uint64_t value = property.home == HF_IN_STORE ? hf_word_of(store, property.offset)
-                                                      : hf_load64(object.bytes + property.offset);
-        hf_add_edge(out, HF_EDGE_PROPERTY, property.name, hf_node_at(&thread->objects, value));
+        uint32_t target = property.place;
+        if (property.home == HF_IN_OBJECT) {
+            target = hf_node_at(objects, hf_load64(object.bytes + property.place));
+        } else if (property.home == HF_IN_STORE) {
+            if (!store.bytes)
+                store = hf_member(objects, object, thread->layout->at.object.properties);
+            target = hf_node_at(objects, hf_word_of(store, property.place));
+        }
+        hf_add_edge(out, HF_EDGE_PROPERTY, property.name, target);
     }
 }
 
@@ -155,7 +137,7 @@ static void add_js_edges(hf_edge_list *out, hf_builder_thread *thread, hf_object
     add_properties(out, thread, object, shape);
     add_elements(out, &thread->objects, object);
     hf_add_edge(out, HF_EDGE_PROPERTY, HF_NAME_PROTO, shape->prototype_node);
-    if (hf_is_function(layout, object)) {
+    if (shape->has_prototype_slot) {
         hf_object prototype = hf_prototype_of_function(&thread->objects, object);
         if (hf_is_js_object(layout, prototype))
             hf_add_edge(out, HF_EDGE_PROPERTY, HF_NAME_PROTOTYPE, hf_node_of(prototype));
@@ -203,19 +185,21 @@ static bool has_variables(const hf_layout *layout, hf_object object)
            object.type != layout->type.native_context;
 }
 
-void hf_add_edges_of(hf_edge_list *out, hf_builder_thread *thread, hf_object object, uint64_t bytes,
-                     const hf_shape *shape)
+HF_INLINES_ALL void hf_add_edges_of(hf_edge_list *out, hf_builder_thread *thread,
+                                    const hf_object *object, uint64_t bytes, const hf_shape *shape)
 {
     const hf_layout *layout = thread->layout;
-    hf_body body = hf_body_of(layout, object, bytes);
+    hf_body body = hf_body_of(layout, *object, bytes);
     hf_variables variables = {0};
     if (shape)
-        add_js_edges(out, thread, object, shape);
-    else if (has_variables(layout, object))
-        variables = hf_variables_of(thread, object);
+        add_js_edges(out, thread, *object, shape);
+    else if (has_variables(layout, *object))
+        variables = hf_variables_of(
+            thread, hf_word_of(*object, (uint64_t)HF_CONTEXT_SCOPE_WORD * HF_WORD_BYTES),
+            body.tagged_words);
 
     for (uint64_t i = 1; i < body.tagged_words; i++) {
-        uint64_t word = hf_load64(object.bytes + i * HF_WORD_BYTES);
+        uint64_t word = hf_load64(object->bytes + i * HF_WORD_BYTES);
         if (!hf_is_pointer(word) ||
             (shape && i <= UINT8_MAX && hf_bits_has(shape->property_words, i)))
             continue;
@@ -227,7 +211,7 @@ void hf_add_edges_of(hf_edge_list *out, hf_builder_thread *thread, hf_object obj
             add_field(out, thread, &body, i, word);
     }
 
-    uint64_t map = hf_load64(object.bytes);
+    uint64_t map = hf_load64(object->bytes);
     const hf_page *map_page = hf_page_of(&thread->objects, map);
     if (!hf_is_read_only(map_page))
         hf_add_edge(out, HF_EDGE_INTERNAL, HF_NAME_MAP, hf_node_in(map_page, map));

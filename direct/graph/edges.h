@@ -35,8 +35,8 @@ static inline void hf_add_edge(hf_edge_list *out, hf_edge_type type, hf_label na
 }
 
 /* `shape` is NULL unless it is a JavaScript object. */
-void hf_add_edges_of(hf_edge_list *out, hf_builder_thread *thread, hf_object object, uint64_t bytes,
-                     const hf_shape *shape);
+void hf_add_edges_of(hf_edge_list *out, hf_builder_thread *thread, const hf_object *object,
+                     uint64_t bytes, const hf_shape *shape);
 
 void hf_edge_list_clear(hf_edge_list *list);
 

@@ -156,9 +156,9 @@ static uint32_t location_of(hf_builder *builder, hf_object shared)
     return location;
 }
 
-hf_naming hf_naming_of_function(hf_builder_thread *thread, hf_object function)
+hf_naming hf_naming_of_shared(hf_builder_thread *thread, uint64_t word)
 {
-    uint64_t word = hf_word_of(function, thread->layout->at.function.shared) % HF_ADDRESS_LIMIT;
+    word %= HF_ADDRESS_LIMIT;
     uint64_t known = hf_map_get(&thread->naming_of_shared, word);
     if (known != HF_MAP_ABSENT)
         return hf_unpack_naming(known);
@@ -207,14 +207,12 @@ static size_t list_variables(hf_builder_thread *thread, hf_object scope, uint64_
     return list;
 }
 
-hf_variables hf_variables_of(hf_builder_thread *thread, hf_object context)
+hf_variables hf_variables_of(hf_builder_thread *thread, uint64_t word, uint64_t words)
 {
-    uint64_t word =
-        hf_word_of(context, (uint64_t)HF_CONTEXT_SCOPE_WORD * HF_WORD_BYTES) % HF_ADDRESS_LIMIT;
+    word %= HF_ADDRESS_LIMIT;
     uint64_t list = hf_map_get(&thread->variables_of_scope, word);
     if (list == HF_MAP_ABSENT) {
         hf_object scope = hf_object_at(&thread->objects, word);
-        uint64_t words = hf_object_bytes(&thread->objects, context) / HF_WORD_BYTES;
         if (scope.type != thread->layout->type.scope_info || words < HF_CONTEXT_HEADER_WORDS)
             return (hf_variables){NULL, 0};
         list = list_variables(thread, scope, words - HF_CONTEXT_HEADER_WORDS);

@@ -10,7 +10,13 @@ hf_object hf_declared_name(const hf_objects *objects, hf_object shared);
 /* That, or else the name that V8 made up from the code around the function, such as "a.b". */
 hf_object hf_debug_name(const hf_objects *objects, hf_object shared);
 
-hf_naming hf_naming_of_function(hf_builder_thread *thread, hf_object function);
+/* `word` points to a SharedFunctionInfo. */
+hf_naming hf_naming_of_shared(hf_builder_thread *thread, uint64_t word);
+
+static inline hf_naming hf_naming_of_function(hf_builder_thread *thread, hf_object function)
+{
+    return hf_naming_of_shared(thread, hf_word_of(function, thread->layout->at.function.shared));
+}
 
 /* The labels of a context's words from HF_CONTEXT_HEADER_WORDS on. HF_NONE marks no variable. */
 typedef struct {
@@ -18,6 +24,7 @@ typedef struct {
     size_t count;
 } hf_variables;
 
-hf_variables hf_variables_of(hf_builder_thread *thread, hf_object context);
+/* `word` points to the ScopeInfo of a context that has this many words. */
+hf_variables hf_variables_of(hf_builder_thread *thread, uint64_t word, uint64_t words);
 
 #endif

@@ -75,7 +75,7 @@ typedef struct {
     hf_indexes nodes;
 } page_texts;
 
-static void read_texts(void *context, unsigned thread, size_t index, void *slot)
+HF_INLINES_ALL static void read_texts(void *context, unsigned thread, size_t index, void *slot)
 {
     (void)thread;
     const hf_builder *builder = context;

@@ -12,6 +12,8 @@
 /* The lengths of smaller collections would fill a file, and say nothing of a leak. */
 enum { LEAST_KEPT_LENGTH = 256 };
 
+enum { PREFETCH_BYTES = 1024 };
+
 /* What one page adds to the graph, besides the columns of its own nodes. */
 typedef struct {
     hf_edge_list list;
@@ -36,13 +38,15 @@ typedef struct {
 
 static description describe_string(hf_builder_thread *thread, hf_object string)
 {
+    if (hf_is_flat_string(thread->layout, string))
+        return (description){
+            HF_NODE_STRING, {hf_label_of(HF_LABEL_NODE, hf_node_of(string)), HF_NONE}, NULL};
     if (hf_string_shape(string) == HF_STRING_CONS)
         return (description){HF_NODE_ROPE, {HF_NAME_ROPE, HF_NONE}, NULL};
     if (hf_string_shape(string) == HF_STRING_SLICED)
         return (description){HF_NODE_SLICE, {HF_NAME_SLICE, HF_NONE}, NULL};
-    if (hf_string_shape(string) == HF_STRING_THIN)
-        string = hf_member(&thread->objects, string, thread->layout->at.string.actual);
-    return (description){HF_NODE_STRING, {hf_string_label(thread, string), HF_NONE}, NULL};
+    hf_object actual = hf_member(&thread->objects, string, thread->layout->at.string.actual);
+    return (description){HF_NODE_STRING, {hf_string_label(thread, actual), HF_NONE}, NULL};
 }
 
 static description describe_js_object(hf_builder_thread *thread, hf_object object)
@@ -54,7 +58,9 @@ static description describe_js_object(hf_builder_thread *thread, hf_object objec
     if (object.type == layout->type.bound_function)
         return (description){HF_NODE_CLOSURE, {HF_NAME_BOUND, HF_NONE}, shape};
     if (object.type != layout->type.regexp)
-        return (description){HF_NODE_OBJECT, hf_class_of(thread, object, shape), shape};
+        return (description){
+            HF_NODE_OBJECT,
+            shape->may_have_tag ? hf_tagged_class(thread, object, shape) : shape->class, shape};
     hf_object source = hf_member(&thread->objects, object, layout->at.regexp_source);
     return (description){HF_NODE_REGEXP, {hf_string_label(thread, source), HF_NONE}, shape};
 }
@@ -116,7 +122,7 @@ static uint64_t add_edges(hf_edge_list *out, hf_builder_thread *thread, hf_objec
         uint64_t needed = add_weak_entries(out, thread->shared, hf_node_of(object));
         return HF_MIN(bytes, needed);
     }
-    hf_add_edges_of(out, thread, object, bytes, shape);
+    hf_add_edges_of(out, thread, &object, bytes, shape);
     if (layout->habits.counts_external_text && hf_string_shape(object) == HF_STRING_EXTERNAL)
         bytes += (uint64_t)hf_string_length(layout, object) * hf_character_bytes(object);
     return bytes;
@@ -174,7 +180,7 @@ static void count_object(hf_census *census, const hf_layout *layout, hf_object o
         census->unknown_bytes += bytes;
 }
 
-static void make_part(void *context, unsigned thread_index, size_t index, void *slot)
+HF_INLINES_ALL static void make_part(void *context, unsigned thread_index, size_t index, void *slot)
 {
     assembly *a = context;
     hf_builder_thread *thread = &a->threads[thread_index];
@@ -190,6 +196,7 @@ static void make_part(void *context, unsigned thread_index, size_t index, void *
     uint64_t last_end = 0;
     HF_FOR_MARKED(pointer, page)
     {
+        __builtin_prefetch(hf_bytes_at(page, pointer) + PREFETCH_BYTES);
         hf_object object = hf_object_at(&thread->objects, pointer);
         uint64_t bytes = hf_object_bytes(&thread->objects, object);
         count_object(&part->census, thread->layout, object, bytes);

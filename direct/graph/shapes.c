@@ -21,12 +21,19 @@ static hf_object prototype_of(const hf_objects *objects, hf_object object)
     return hf_object_at(objects, hf_load64(object.map + objects->layout->at.map.prototype));
 }
 
+static bool has_prototype_slot(const hf_layout *layout, hf_object object)
+{
+    return hf_is_function(layout, object) &&
+           layout->at.function.prototype_or_map <
+               object.map[layout->at.map.first_property] * HF_WORD_BYTES;
+}
+
 hf_object hf_prototype_of_function(const hf_objects *objects, hf_object function)
 {
     const hf_layout *layout = objects->layout;
     uint64_t offset = layout->at.function.prototype_or_map;
-    bool has_slot = offset < (uint64_t)function.map[layout->at.map.first_property] * HF_WORD_BYTES;
-    hf_object found = hf_object_at(objects, has_slot ? hf_word_of(function, offset) : 0);
+    hf_object found = hf_object_at(
+        objects, has_prototype_slot(layout, function) ? hf_word_of(function, offset) : 0);
     return found.type == layout->type.map ? hf_member(objects, found, layout->at.map.prototype)
                                           : found;
 }
@@ -100,27 +107,50 @@ static hf_naming inherited_class(hf_builder_thread *thread, hf_object object)
     return (hf_naming){name == HF_NAME_EMPTY ? HF_NAME_OBJECT : name, HF_NONE};
 }
 
+size_t hf_edges_of_property(hf_property *out, hf_builder_thread *thread,
+                            const hf_properties *property)
+{
+    const hf_layout *layout = thread->layout;
+    hf_object value = hf_object_at(&thread->objects, property->value);
+    /* V8 computes some properties in C++, such as an array's length, and shows no edge. */
+    if (!value.page || value.type == layout->type.accessor_info)
+        return 0;
+    size_t count = 0;
+    out[count++] =
+        (hf_property){hf_key_label(thread, "", property->key), HF_IN_MAP, hf_node_of(value)};
+    for (int is_setter = 0; value.type == layout->type.accessor_pair && is_setter < 2;
+         is_setter++) {
+        hf_object function =
+            hf_member(&thread->objects, value,
+                      is_setter ? layout->at.accessors.setter : layout->at.accessors.getter);
+        if (function.page && function.type != layout->type.oddball)
+            out[count++] =
+                (hf_property){hf_key_label(thread, is_setter ? "set " : "get ", property->key),
+                              HF_IN_MAP, hf_node_of(function)};
+    }
+    return count;
+}
+
 static void list_properties(hf_shape *shape, hf_builder_thread *thread, hf_object object)
 {
     for (hf_properties p = hf_properties_of(&thread->objects, object); hf_next_property(&p);) {
         shape->may_have_tag |= is_tag_key(&thread->objects, p.key);
-        if (p.is_boxed)
-            continue;
-        if (p.home == HF_IN_OBJECT)
-            hf_bits_add(shape->property_words, p.offset / HF_WORD_BYTES);
-        hf_label name = hf_key_label(thread, "", p.key);
-        HF_PUSH(&thread->properties, (hf_property){name, p.home, p.offset});
-        shape->has_constants |= p.home == HF_IN_MAP;
-        shape->property_count++;
+        HF_RESERVE(&thread->properties, thread->properties.count + HF_MOST_PROPERTY_EDGES);
+        hf_property *next = thread->properties.items + thread->properties.count;
+        if (p.home == HF_IN_MAP) {
+            thread->properties.count += hf_edges_of_property(next, thread, &p);
+        } else if (!p.is_boxed) {
+            *next = (hf_property){hf_key_label(thread, "", p.key), p.home, (uint32_t)p.offset};
+            thread->properties.count++;
+            if (p.home == HF_IN_OBJECT)
+                hf_bits_add(shape->property_words, p.offset / HF_WORD_BYTES);
+        }
     }
+    shape->property_count = (uint32_t)thread->properties.count - shape->first_property;
 }
 
-const hf_shape *hf_shape_of(hf_builder_thread *thread, hf_object object)
+const hf_shape *hf_add_shape(hf_builder_thread *thread, hf_object object)
 {
-    uint64_t map = hf_load64(object.bytes);
-    uint64_t known = hf_map_get(&thread->shape_of_map, map);
-    if (known != HF_MAP_ABSENT)
-        return &thread->shapes.items[known];
     if (thread->properties.count > MOST_KEPT_PROPERTIES) {
         hf_map_clear(&thread->shape_of_map);
         thread->shapes.count = thread->properties.count = 0;
@@ -129,6 +159,7 @@ const hf_shape *hf_shape_of(hf_builder_thread *thread, hf_object object)
     hf_shape shape = {.first_property = (uint32_t)thread->properties.count,
                       .class = class_by_map(thread, object),
                       .may_have_tag = hf_is_dictionary(thread->layout, object),
+                      .has_prototype_slot = has_prototype_slot(thread->layout, object),
                       .prototype_node = hf_node_of(prototype_of(&thread->objects, object))};
     if (!hf_is_dictionary(thread->layout, object))
         list_properties(&shape, thread, object);
@@ -136,13 +167,13 @@ const hf_shape *hf_shape_of(hf_builder_thread *thread, hf_object object)
         shape.class = inherited_class(thread, object);
     else
         shape.may_have_tag = false;
-    hf_map_put(&thread->shape_of_map, map, thread->shapes.count);
+    hf_map_put(&thread->shape_of_map, hf_load64(object.bytes), thread->shapes.count);
     HF_PUSH(&thread->shapes, shape);
     return &HF_LAST(&thread->shapes);
 }
 
-hf_naming hf_class_of(hf_builder_thread *thread, hf_object object, const hf_shape *shape)
+hf_naming hf_tagged_class(hf_builder_thread *thread, hf_object object, const hf_shape *shape)
 {
-    hf_naming own = shape->may_have_tag ? class_by_tag(thread, object) : NO_CLASS;
+    hf_naming own = class_by_tag(thread, object);
     return own.label == HF_NAME_EMPTY ? shape->class : own;
 }

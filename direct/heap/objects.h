@@ -37,6 +37,12 @@ typedef struct {
     uint32_t type;
 } hf_object;
 
+/*
+ * For the loops over all objects. A call copies an hf_object through memory, and those copies took
+ * a third of the time.
+ */
+#define HF_INLINES_ALL __attribute__((flatten))
+
 enum { HF_NO_TYPE = HF_TYPE_LIMIT - 1 };
 
 extern const uint8_t hf_no_bytes[HF_FIELD_REACH];

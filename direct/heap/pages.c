@@ -79,6 +79,64 @@ static void add_up(hf_found_heap *heap)
     hf_map_clear(&old_spaces);
 }
 
+static const hf_page_header *page_around(const hf_found_heap *heap, uint64_t start, uint64_t end)
+{
+    for (size_t i = 0; i < heap->pages.count; i++) {
+        const hf_page_header *page = &heap->pages.items[i];
+        if (page->heap && page->start <= start && end <= page->end)
+            return page;
+    }
+    return NULL;
+}
+
+/*
+ * Compiled code allocates from a start, a top and a limit near the start of the Isolate. Those of
+ * the young generation come first, and no other three words there are untagged and in one page.
+ */
+static uint64_t find_top(const hf_found_heap *heap, const hf_space *space, const hf_layout *layout)
+{
+    uint64_t words[128];
+    if (!hf_space_read(words, space, hf_heap_field(heap->address, layout->isolate.roots_start),
+                       sizeof words))
+        return 0;
+    for (const uint64_t *at = words; at + 3 <= words + HF_COUNT(words); at++)
+        if (at[0] <= at[1] && at[1] <= at[2] && (at[0] | at[1] | at[2]) % HF_WORD_BYTES == 0 &&
+            page_around(heap, at[0], at[2]))
+            return at[1];
+    return 0;
+}
+
+/*
+ * The young generation has two halves, whose structures lie side by side. Between collections, all
+ * of its objects are in the half that it allocates from. The other can be a quarter of all pages.
+ */
+static void drop_empty_half(hf_found_heap *heap)
+{
+    enum { MOST_APART_BYTES = 512 };
+    const hf_page_header *current = page_around(heap, heap->top, heap->top);
+    if (!current || !current->is_young)
+        return;
+    uint64_t used_half = current->owner;
+    size_t kept = 0;
+    for (size_t i = 0; i < heap->pages.count; i++) {
+        hf_page_header page = heap->pages.items[i];
+        uint64_t apart = HF_MAX(page.owner, used_half) - HF_MIN(page.owner, used_half);
+        if (page.is_young && apart && apart <= MOST_APART_BYTES)
+            heap->page_bytes -= hf_page_room(&page);
+        else
+            heap->pages.items[kept++] = page;
+    }
+    heap->pages.count = kept;
+}
+
+static uint64_t find_limit(uint64_t heap, const hf_space *space, const hf_isolate_layout *at)
+{
+    if (!at->old_limit.is_known)
+        return 0;
+    uint64_t word = hf_space_word(space, hf_heap_field(heap, at->old_limit.at));
+    return at->old_limit.is_indirect ? hf_space_word(space, word + at->old_limit.inside) : word;
+}
+
 /* The main thread's stack is above those of all other threads. */
 static int by_stack(const void *a, const void *b)
 {
@@ -109,6 +167,9 @@ void hf_find_heaps(hf_found_heaps *heaps, const hf_space *space, const hf_layout
             if (!pages.items[i].heap || pages.items[i].heap == heap->address)
                 HF_PUSH(&heap->pages, pages.items[i]);
         add_up(heap);
+        heap->top = find_top(heap, space, layout);
+        heap->limit_bytes = find_limit(heap->address, space, &layout->isolate);
+        drop_empty_half(heap);
     }
     hf_free(pages.items);
     if (heaps->count) {
@@ -123,31 +184,4 @@ void hf_found_heaps_clear(hf_found_heaps *heaps)
         hf_free(heaps->items[i].pages.items);
     hf_free(heaps->items);
     *heaps = (hf_found_heaps){0};
-}
-
-static bool is_in_one_page(const hf_found_heap *heap, uint64_t start, uint64_t end)
-{
-    for (size_t i = 0; i < heap->pages.count; i++)
-        if (heap->pages.items[i].heap && heap->pages.items[i].start <= start &&
-            end <= heap->pages.items[i].end)
-            return true;
-    return false;
-}
-
-/*
- * Compiled code allocates from a start, a top and a limit near the start of the Isolate. Those of
- * the young generation come first, and no other three words there are untagged and in one page.
- */
-uint64_t hf_allocation_top(const hf_found_heap *heap, const hf_space *space,
-                           const hf_layout *layout)
-{
-    uint64_t words[128];
-    if (!hf_space_read(words, space, hf_heap_field(heap->address, layout->isolate.roots_start),
-                       sizeof words))
-        return 0;
-    for (const uint64_t *at = words; at + 3 <= words + HF_COUNT(words); at++)
-        if (at[0] <= at[1] && at[1] <= at[2] && (at[0] | at[1] | at[2]) % HF_WORD_BYTES == 0 &&
-            is_in_one_page(heap, at[0], at[2]))
-            return at[1];
-    return 0;
 }

@@ -22,9 +22,12 @@ typedef struct {
     uint64_t address;     /* of V8's Heap */
     uint64_t stack_limit; /* how far down its thread's stack may grow */
     bool is_main;
-    uint64_t used_bytes; /* V8's own count, without the young generation */
+    uint64_t used_bytes;  /* V8's own count, without the young generation */
+    uint64_t limit_bytes; /* of that count, or 0 if it is not known */
+    uint64_t top;         /* where its next object will go, or 0 if it has not chosen a place */
     uint64_t page_bytes;
-    HF_ARRAY(hf_page_header) pages; /* in rising order, with the read-only ones */
+    HF_ARRAY(hf_page_header)
+    pages; /* in rising order, with the read-only ones and no empty young ones */
 } hf_found_heap;
 
 typedef HF_ARRAY(hf_found_heap) hf_found_heaps;
@@ -32,10 +35,6 @@ typedef HF_ARRAY(hf_found_heap) hf_found_heaps;
 /* Replaces the list by the heaps that are there now, with the main thread's first. */
 void hf_find_heaps(hf_found_heaps *heaps, const hf_space *space, const hf_layout *layout);
 void hf_found_heaps_clear(hf_found_heaps *heaps);
-
-/* Where the heap will put its next young object, or 0 if it has not chosen a place. */
-uint64_t hf_allocation_top(const hf_found_heap *heap, const hf_space *space,
-                           const hf_layout *layout);
 
 /* The room that a copy of the page takes. It is whole pages of the system, to be released alone. */
 static inline size_t hf_page_room(const hf_page_header *page)

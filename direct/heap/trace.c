@@ -137,7 +137,7 @@ static void share(marker *m)
     pthread_mutex_unlock(&t->lock);
 }
 
-static void drain(marker *m, uint64_t most_visits)
+HF_INLINES_ALL static void drain(marker *m, uint64_t most_visits)
 {
     uint64_t ring[AHEAD];
     for (uint64_t taken = 0, visited = 0; !m->out.is_abandoned; visit(m, ring[visited++ % AHEAD])) {
