@@ -154,3 +154,6 @@ write('trace', {
       { kind, object: 7, name: '', growth: 2, stacks: [{ added: 3, kept: 2, frames }, { added: 9, kept: 0, frames: frames.slice(1) }] })),
   }),
 });
+
+// Each change to the core is six bytes.
+write('core', { changes: Uint8Array.from({ length: 60 }, (_, index) => (index * 37) % 251) });

@@ -15,7 +15,7 @@ enum { MOST_OVERLAPS = 20 };
 /* A bad pointer can hide any part of the heap, so a few pass only if little of it is missing. */
 enum { MOST_BAD_POINTERS = 8, SMALL_SHARE_ONE_IN = 10 };
 
-/* Objects of a type that the layout has not met may be sized or followed wrongly. */
+/* Objects of a type that the layout has not met may be sized wrongly. */
 enum { UNKNOWN_ONE_IN = 100 };
 
 static hf_status check_objects(const hf_census *census, const hf_traced *traced,

@@ -175,8 +175,7 @@ static void count_object(hf_census *census, const hf_layout *layout, hf_object o
         return;
     census->bytes += bytes;
     census->old_bytes += object.page->header.is_young ? 0 : bytes;
-    if (!layout->types[object.type].is_known && !hf_is_js_object(layout, object) &&
-        !hf_is_string(layout, object))
+    if (!layout->types[object.type].is_known && hf_is_unsized(layout, object))
         census->unknown_bytes += bytes;
 }
 

@@ -75,7 +75,12 @@ static void add_locals(hf_locals *out, const hf_objects *objects, uint64_t funct
 {
     for (size_t i = count; i-- > 0;) {
         hf_object object = hf_object_at(objects, words[i]);
-        if (hf_is_strong(words[i]) && object.page && objects->layout->types[object.type].is_known)
+        /* A stale word may lead to the filler of a gap, which is of no type that the layout has
+         * met. */
+        bool is_plausible = objects->layout->types[object.type].is_known ||
+                            hf_is_js_object(objects->layout, object) ||
+                            hf_is_string(objects->layout, object);
+        if (hf_is_strong(words[i]) && is_plausible)
             HF_PUSH(out, (hf_local){function, words[i]});
     }
 }
