@@ -48,7 +48,9 @@ static void judge_process(hf_judgement *judgement, char *const *logs, size_t ind
         series->native.trend = HF_NATIVE_IGNORED;
     else
         series->native_finding = hf_explain_native(&series->native, &series->history);
-    series->native_finding.seconds = options->seconds;
+    /* It takes the unit of the heap's findings, but the log may cover more snapshots than those. */
+    if (options->seconds > 0)
+        series->native_finding.seconds = (double)series->native.duration_ms / 1000;
 }
 
 static void judge_processes(hf_judgement *judgement, const hf_judge_options *options,

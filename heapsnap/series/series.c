@@ -81,13 +81,16 @@ static int larger_finding_first(const void *series, uint32_t a, uint32_t b)
                     hf_share_gain(hf_share_of_finding(series, a)));
 }
 
-/* Returns whether there were any. A share is explained once at most. */
+/* Returns whether there were any. */
 static bool explain_new_findings(hf_series *series, const hf_judge_options *options)
 {
     const hf_growth *growth = &series->growth;
+    hf_bits *explained = hf_bits_new(growth->shares.count);
+    for (size_t i = 0; i < series->finding_shares.count; i++)
+        hf_bits_add(explained, series->finding_shares.items[i]);
     hf_indexes shares = {0};
     for (uint32_t i = 0; i < growth->shares.count; i++)
-        if (hf_is_finding(growth->shares.items[i].decision) && !growth->shares.items[i].name)
+        if (hf_is_finding(growth->shares.items[i].decision) && !hf_bits_has(explained, i))
             HF_PUSH(&shares, i);
     hf_sort(shares.items, shares.count, larger_share_first, growth->shares.items);
     hf_findings found = hf_explain_shares(growth, &shares, &series->history, series->newest,
@@ -98,6 +101,7 @@ static bool explain_new_findings(hf_series *series, const hf_judge_options *opti
         HF_PUSH(&series->findings, found.items[i]);
         HF_PUSH(&series->finding_shares, shares.items[i]);
     }
+    hf_free(explained);
     hf_free(found.items);
     hf_free(shares.items);
     return shares.count > 0;
