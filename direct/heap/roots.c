@@ -36,6 +36,16 @@ static bool append_range(hf_words *out, reader *r, uint64_t start, uint64_t end)
     return append(out, r, start, (end - start) / HF_WORD_BYTES);
 }
 
+static bool read_eternal_handles(hf_words *out, reader *r)
+{
+    uint64_t vector = heap_word(r, r->at->eternal_handles.owner) + r->at->eternal_handles.blocks;
+    uint64_t end = hf_space_word(r->space, vector + HF_WORD_BYTES);
+    for (uint64_t block = hf_space_word(r->space, vector); block < end; block += HF_WORD_BYTES)
+        if (!append(out, r, hf_space_word(r->space, block), HF_ETERNAL_BLOCK_WORDS))
+            return false;
+    return true;
+}
+
 static bool read_strong_roots(hf_words *out, reader *r)
 {
     bool is_read = append_range(out, r, hf_heap_field(r->heap, r->at->roots_start),
@@ -45,7 +55,7 @@ static bool read_strong_roots(hf_words *out, reader *r)
         is_read = append_range(out, r, hf_space_word(r->space, vector),
                                hf_space_word(r->space, vector + HF_WORD_BYTES));
     }
-    return is_read;
+    return is_read && read_eternal_handles(out, r);
 }
 
 static uint64_t first_handle_block(const reader *r)

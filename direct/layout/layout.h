@@ -23,6 +23,8 @@ enum {
     HF_HANDLE_STATE_MASK = 3,
     HF_HANDLE_STRONG = 1,
 
+    HF_ETERNAL_BLOCK_WORDS = 256,
+
     /* The instance type of a string. */
     HF_STRING_SHAPE_MASK = 7,
     HF_STRING_SEQUENTIAL = 0,
@@ -179,6 +181,12 @@ typedef struct {
         hf_heap_offset owner;
         hf_offset space, first_block;
     } global_handles;
+
+    /* `owner` leads to a vector, laid out as an object cache is, of blocks of handles. */
+    struct {
+        hf_heap_offset owner;
+        hf_offset blocks;
+    } eternal_handles;
 
     /* A ring of `capacity` words, of which `size` are in use from index `start`. */
     struct {

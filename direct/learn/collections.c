@@ -16,7 +16,7 @@ typedef struct {
     const hf_lesson *lesson;
     gc_state turn;
     bool is_ruled_out[HEAP_FIELDS];
-    bool has_shown[HEAP_FIELDS][STATE_COUNT];
+    int lead[HEAP_FIELDS][STATE_COUNT]; /* in a turn: sightings of its state, less the other's */
 } watcher;
 
 static void watch(void *context)
@@ -26,8 +26,11 @@ static void watch(void *context)
     if (!hf_space_read(fields, w->lesson->sample.space, w->lesson->heap, sizeof fields))
         return;
     for (size_t i = 0; i < HEAP_FIELDS; i++) {
-        w->has_shown[i][w->turn] |= fields[i] == w->turn;
-        w->is_ruled_out[i] |= fields[i] != w->turn && fields[i] != AT_REST;
+        if (fields[i] == AT_REST)
+            continue;
+        /* V8 may add a collection of the other kind, so that alone rules nothing out. */
+        w->lead[i][w->turn] += fields[i] == w->turn ? 1 : -1;
+        w->is_ruled_out[i] |= fields[i] >= STATE_COUNT || w->turn == AT_REST;
     }
 }
 
@@ -44,7 +47,7 @@ static hf_fit fit_state(const watcher *w)
 {
     hf_fit fit = {0};
     for (size_t i = 0; i < HEAP_FIELDS; i++)
-        if (!w->is_ruled_out[i] && w->has_shown[i][SCAVENGING] && w->has_shown[i][COLLECTING_ALL])
+        if (!w->is_ruled_out[i] && w->lead[i][SCAVENGING] > 0 && w->lead[i][COLLECTING_ALL] > 0)
             hf_fit_offer(&fit, (int64_t)(i * sizeof(uint32_t)));
     return fit;
 }

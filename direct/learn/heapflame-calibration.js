@@ -176,6 +176,14 @@ function collectForEver() {
   }
 }
 
+/** @type {((task: () => void) => unknown)[]} */
+const waysToQueue = [
+  queueMicrotask,
+  (task) => Promise.resolve().then(task),
+  (task) => Promise.reject().catch(task),
+  (task) => Promise.resolve({ then: task }),
+];
+
 async function teach() {
   // These take new blocks of global handles and leave them empty, so that the list of all blocks
   // differs from the list of those in use.
@@ -192,7 +200,7 @@ async function teach() {
   // The queue of microtasks then has room for 64, and 37 wait in it. isolate.c looks for those.
   setImmediate(() => {
     const last = () => amidLocalHandles('0', () => [describeAndStop(), collectForEver()]);
-    for (let i = 1; i <= 50; i++) Promise.resolve().then(i === 13 ? last : () => {});
+    for (let i = 1; i <= 50; i++) waysToQueue[i % waysToQueue.length](i === 13 ? last : () => {});
   });
 }
 

@@ -25,6 +25,8 @@ typedef struct {
     hf_lesson *lesson;
     hf_isolate_layout *layout;
     uint64_t isolate;
+    /* The object caches are among its last fields. What lies past them could fit by chance. */
+    hf_heap_offset end;
 } search;
 
 static uint64_t word_at(const search *s, uint64_t base, int64_t offset)
@@ -173,7 +175,42 @@ static void learn_object_caches(search *s)
         if (is_nearly_all(matching, count) && layout->root_vector_count < HF_ROOT_VECTOR_LIMIT)
             layout->root_vectors[layout->root_vector_count++] = offset;
     }
+    s->end = layout->root_vectors[0];
     hf_lesson_require(s->lesson, layout->root_vector_count > 0, "the object caches");
+    hf_map_clear(&expected);
+}
+
+static bool has_eternal_handles(const search *s, uint64_t vector, const hf_map *expected)
+{
+    uint64_t first = word_at(s, vector, 0), end = word_at(s, vector, HF_WORD_BYTES);
+    if ((end - first) / HF_WORD_BYTES > MOST_HANDLE_BLOCKS)
+        return false;
+    size_t matching = 0;
+    for (uint64_t block = first; block < end; block += HF_WORD_BYTES)
+        FOR_WORDS (offset, 0, HF_ETERNAL_BLOCK_WORDS * HF_WORD_BYTES)
+            matching += is_among(expected, word_at(s, word_at(s, block, 0), offset));
+    return is_nearly_all(matching, expected->count);
+}
+
+/* Node keeps its templates and the names of its properties in these. */
+static void learn_eternal_handles(search *s)
+{
+    hf_map expected = {0};
+    add_roots(&expected, &s->lesson->sample, "(Eternal handles)");
+    hf_fit owner = {0}, blocks = {0};
+    FOR_WORDS (owner_at, 0, s->end) {
+        /* The structure is small, so a wider search would find it again from its neighbours. */
+        uint64_t address = structure_at(s, owner_at);
+        FOR_WORDS (blocks_at, 0, address ? 2 * HF_WORD_BYTES : 0) {
+            if (has_eternal_handles(s, address + (uint64_t)blocks_at, &expected)) {
+                hf_fit_offer(&owner, owner_at);
+                hf_fit_offer(&blocks, blocks_at);
+            }
+        }
+    }
+    const char *fact = "the eternal handles";
+    s->layout->eternal_handles.owner = (hf_heap_offset)hf_lesson_settle(s->lesson, owner, fact);
+    s->layout->eternal_handles.blocks = hf_lesson_offset(s->lesson, blocks, fact);
     hf_map_clear(&expected);
 }
 
@@ -186,22 +223,21 @@ static hf_fit fit_field_holding(const search *s, uint64_t structure, uint64_t va
     return fit;
 }
 
-/* The script's tasks are all of one type. */
+/* The slots before the start are of tasks that have run, and have been collected. */
 static bool has_tasks_from(const search *s, uint64_t ring, uint64_t start)
 {
-    const hf_sample *sample = &s->lesson->sample;
-    hf_fit type = {0};
     for (uint64_t i = 0; i < WAITING_TASKS; i++) {
         uint64_t task = word_at(s, ring + (start + i) % TASK_CAPACITY * HF_WORD_BYTES, 0);
-        hf_fit_offer(&type, hf_sample_type(sample, hf_sample_node(sample, task)));
+        if (hf_sample_node(&s->lesson->sample, task) == HF_NONE)
+            return false;
     }
-    return start < TASK_CAPACITY && hf_fit_is_unique(type) && type.value != HF_NONE;
+    return start < TASK_CAPACITY;
 }
 
 static void learn_microtasks(search *s)
 {
     hf_fit queue = {0}, size = {0}, capacity = {0}, ring = {0}, start = {0};
-    FOR_WORDS (queue_at, 0, BYTES_AFTER_HEAP) {
+    FOR_WORDS (queue_at, 0, s->end) {
         uint64_t address = structure_at(s, queue_at);
         hf_fit size_here = fit_field_holding(s, address, WAITING_TASKS);
         hf_fit capacity_here = fit_field_holding(s, address, TASK_CAPACITY);
@@ -227,11 +263,19 @@ static void learn_microtasks(search *s)
     s->layout->microtasks.start = hf_lesson_offset(s->lesson, start, fact);
 }
 
+static bool holds_an_object(const search *s, uint64_t block)
+{
+    FOR_WORDS (offset, 0, STRUCTURE_BYTES)
+        if (hf_sample_node(&s->lesson->sample, word_at(s, block, offset)) != HF_NONE)
+            return true;
+    return false;
+}
+
 /* Offers each pair of words in the Isolate that could be the next handle and the block's end. */
 static bool offer_next_handle(const search *s, uint64_t block, hf_fit *next, hf_fit *block_bytes)
 {
     bool is_found = false;
-    FOR_WORDS (offset, s->layout->roots_start, BYTES_AFTER_HEAP) {
+    FOR_WORDS (offset, s->layout->roots_start, s->end) {
         uint64_t bytes = heap_word(s, offset + HF_WORD_BYTES) - block;
         if (LOCAL_BLOCK_BYTES - bytes > LOCAL_BLOCK_SLACK || heap_word(s, offset) - block > bytes)
             continue;
@@ -246,13 +290,14 @@ static bool offer_next_handle(const search *s, uint64_t block, hf_fit *next, hf_
 static void learn_local_handles(search *s)
 {
     hf_fit owner = {0}, blocks = {0}, count = {0}, next = {0}, block_bytes = {0};
-    FOR_WORDS (owner_at, 0, BYTES_AFTER_HEAP) {
+    FOR_WORDS (owner_at, 0, s->end) {
         uint64_t address = structure_at(s, owner_at);
         FOR_WORDS (count_at, 0, word_at(s, address, 0) == s->isolate ? STRUCTURE_BYTES : 0) {
             uint64_t in_use = word_at(s, address, count_at);
-            FOR_WORDS (blocks_at, 0, in_use > 1 && in_use < MOST_LOCAL_BLOCKS ? count_at : 0) {
+            FOR_WORDS (blocks_at, HF_WORD_BYTES,
+                       in_use > 1 && in_use < MOST_LOCAL_BLOCKS ? count_at : 0) {
                 uint64_t last = word_at(s, address, blocks_at) + (in_use - 1) * HF_WORD_BYTES;
-                if (!word_at(s, last, 0) ||
+                if (!holds_an_object(s, word_at(s, last, 0)) ||
                     !offer_next_handle(s, word_at(s, last, 0), &next, &block_bytes))
                     continue;
                 hf_fit_offer(&owner, owner_at);
@@ -327,6 +372,7 @@ void hf_learn_isolate(hf_lesson *lesson)
         return;
     learn_root_tables(&s);
     learn_object_caches(&s);
+    learn_eternal_handles(&s);
     learn_microtasks(&s);
     learn_local_handles(&s);
     learn_stack_limit(&s);

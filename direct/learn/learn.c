@@ -18,7 +18,7 @@
 enum { NOBODY = 65534 };
 
 /* A script can stop at an unlucky moment, so one failure does not condemn a binary. */
-enum { ATTEMPTS = 2 };
+enum { ATTEMPTS = 3 };
 
 enum { OPEN_FLAGS = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY };
 

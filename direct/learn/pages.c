@@ -68,17 +68,6 @@ static bool is_end(search *s, hf_offset offset)
     return true;
 }
 
-/* The Heap is the one piece of malloc's memory that every page points to. */
-static bool is_heap(search *s, hf_offset offset)
-{
-    uint64_t heap = field_of(s, 0, offset);
-    for (size_t i = 1; i < s->pages.count; i++)
-        if (field_of(s, i, offset) != heap)
-            return false;
-    const hf_mapping *mapping = hf_space_mapping_at(s->sample->space, heap);
-    return mapping && mapping->is_writable && !mapping->is_file;
-}
-
 static bool points_to_heap(search *s, uint64_t structure)
 {
     for (uint64_t offset = 0; offset < METADATA_BYTES; offset += HF_WORD_BYTES)
@@ -103,14 +92,9 @@ static bool is_owner(search *s, hf_offset offset)
 static bool is_allocated_bytes(search *s, hf_offset offset)
 {
     size_t exact = 0;
-    for (size_t i = 0; i < s->pages.count; i++) {
-        const page *p = &s->pages.items[i];
-        uint64_t bytes = field_of(s, i, offset);
-        if (bytes < p->object_bytes)
-            return false;
-        exact += bytes == p->object_bytes;
-    }
-    return exact > s->pages.count / 8;
+    for (size_t i = 0; i < s->pages.count; i++)
+        exact += field_of(s, i, offset) == s->pages.items[i].object_bytes;
+    return exact > s->pages.count / 4;
 }
 
 static hf_fit fit_field(search *s, bool (*fits)(search *s, hf_offset offset))
@@ -120,6 +104,17 @@ static hf_fit fit_field(search *s, bool (*fits)(search *s, hf_offset offset))
         if (fits(s, (hf_offset)offset))
             hf_fit_offer(&fit, offset);
     return fit;
+}
+
+/* Every page points to the Heap, and so does the page's space. */
+static bool is_heap(search *s, hf_offset offset)
+{
+    s->heap = field_of(s, 0, offset);
+    for (size_t i = 1; i < s->pages.count; i++)
+        if (field_of(s, i, offset) != s->heap)
+            return false;
+    const hf_mapping *mapping = hf_space_mapping_at(s->sample->space, s->heap);
+    return mapping && mapping->is_writable && !mapping->is_file && fit_field(s, is_owner).is_found;
 }
 
 static bool finds_metadata(search *s, const hf_page_layout *layout)

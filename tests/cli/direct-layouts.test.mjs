@@ -1,6 +1,6 @@
 // Learning a Node binary's layout: that it is right on each Node, what is never run, and the cache.
 import assert from 'node:assert/strict';
-import { appendFileSync, copyFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, chownSync, copyFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { corpus, scratch } from '../support/heapflame.mjs';
@@ -118,3 +118,17 @@ test('a Node with an application packed after its end is refused', () => {
   assert.match(readIdle({}, packed), /has an application packed into it/);
   rmSync(packed);
 });
+
+if (process.getuid() === 0) {
+  test("root runs another user's binary as that user, and writes nothing in that user's home", () => {
+    const [copy, HOME] = [join(scratch(), 'node'), scratch()];
+    const readAsNobody = () => readAtStops([copy, '-e', `process.setgid(65534); process.setuid(65534); ${STOP}`], { HOME }).failure;
+    copyFileSync(nodes[20], copy);
+    chownSync(HOME, 65534, 65534);
+    chmodSync(copy, 0o700);
+    assert.match(readAsNobody(), /cannot start it: Permission denied/);
+    chmodSync(copy, 0o755);
+    assert.deepEqual([readAsNobody(), readdirSync(HOME)], ['', []]);
+    rmSync(copy);
+  });
+}

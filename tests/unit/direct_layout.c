@@ -201,19 +201,44 @@ static tiny_elf tiny_library(int32_t value)
     };
 }
 
-/* -1 if the bytes are refused, or do not have the constant. */
-static int32_t tagged_size_in(const void *bytes, size_t length)
+static hf_binary binary_of(const void *bytes, size_t length)
 {
     int file = memfd_create("binary", 0);
     assert_int_equal(write(file, bytes, length), length);
     hf_binary binary;
     hf_error err = {0};
-    int32_t value = -1;
-    if (hf_binary_read(&binary, file, &err) == HF_OK)
-        (void)hf_binary_constant(&value, &binary, "Tagged*");
-    hf_binary_clear(&binary);
+    if (hf_binary_read(&binary, file, &err) != HF_OK)
+        hf_binary_clear(&binary);
     close(file);
+    return binary;
+}
+
+/* -1 if the bytes are refused, or do not have the constant. */
+static int32_t tagged_size_in(const void *bytes, size_t length)
+{
+    hf_binary binary = binary_of(bytes, length);
+    int32_t value = -1;
+    (void)hf_binary_constant(&value, &binary, "Tagged*");
+    hf_binary_clear(&binary);
     return value;
+}
+
+static void a_single_executable_application_is_known_by_its_note(void **state)
+{
+    struct {
+        tiny_elf elf;
+        struct {
+            Elf64_Nhdr header;
+            char name[16];
+        } notes[2];
+    } file = {tiny_library(8), {{{14, 0, 0}, "SOMETHING_ELSE"}, {{14, 0, 0}, "NODE_SEA_BLOB"}}};
+    for (size_t count = 1; count <= 2; count++) {
+        file.elf.segment = (Elf64_Phdr){
+            .p_type = PT_NOTE, .p_offset = sizeof file.elf, .p_filesz = count * sizeof *file.notes};
+        hf_binary binary = binary_of(&file, sizeof file);
+        assert_int_equal(binary.has_application, count == 2);
+        hf_binary_clear(&binary);
+    }
 }
 
 static void a_binary_that_is_cut_short_gives_no_constant(void **state)
@@ -247,6 +272,7 @@ int main(void)
         cmocka_unit_test(a_layout_that_takes_weak_fields_for_strong_is_refused),
         cmocka_unit_test(the_cache_gives_no_layout_that_leads_outside_itself),
         cmocka_unit_test(the_cache_remembers_a_refusal_for_its_build_alone),
+        cmocka_unit_test(a_single_executable_application_is_known_by_its_note),
         cmocka_unit_test(a_binary_that_is_cut_short_gives_no_constant),
         cmocka_unit_test(a_damaged_binary_is_read_safely),
     };
