@@ -132,6 +132,7 @@ class Tracing {
       if (this.options.signal?.aborted) return [];
       try {
         attempt.trap = await this.trapFor(attempt.probe);
+        await attempt.trap?.poll(); // the first may take long to set breakpoints, so the lease must be renewed by then
       } catch (error) {
         attempt.problem = /** @type {Error} */ (error).message;
       }

@@ -45,7 +45,6 @@ async function hookTrap(debug, stores, probe, holderId, settings) {
     }
     return { isAnswered: entries >= ENOUGH_ENTRIES, awaitsPause };
   }
-  await poll().catch(ignore);
   return {
     poll,
     renew: () => remote.ask(objectId, 'renew()'),

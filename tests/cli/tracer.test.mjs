@@ -142,6 +142,19 @@ test('a busy store to some other object loses its breakpoint', async () => {
   assert.equal(result.pauses, 3); // two that remove it, and one for the schedulers of the stack
 });
 
+test("a hook's lease is renewed while the program's scripts are searched, however long that takes", async (t) => {
+  t.mock.timers.enable({ apis: ['setTimeout', 'setInterval'] });
+  function send(method, params) {
+    if (method === 'Debugger.getScriptSource') t.mock.timers.tick(500);
+    return connection.send(method, params);
+  }
+  let steps = 0;
+  const legs = ['', 'app', 'table'].map((name) => ({ kind: name ? 'property' : 'global', name }));
+  const plan = { probes: [{ ...(await probe('container', 'table')), legs }] };
+  const result = await trace({ ...connection, send }, plan, { work: async () => (steps++, app.forgets()), now: () => steps, limitMs: 100 });
+  assert.deepEqual(outcomes(result), [['forgets:17', true]]);
+});
+
 test('stopping takes effect in the middle of the work, and all is undone', async () => {
   const stop = new AbortController();
   const work = () => (app.schedules(), queueMicrotask(() => stop.abort()), new Promise(() => {}));
