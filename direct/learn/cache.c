@@ -21,7 +21,8 @@ enum { REFUSAL_SECONDS = 24 * 60 * 60 };
 /* NULL if the user has no folder for caches. The caller frees it. */
 static char *path_of(const hf_build_id *id, const char *ending)
 {
-    const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    const char *caches = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
     hf_sink path = {0};
     if (caches && caches[0] == '/')
         hf_sink_puts(&path, caches);

@@ -18,7 +18,8 @@ static void (*const steps[])(hf_lesson *lesson) = {
 
 bool hf_build_id_of_process(hf_build_id *out, const hf_space *space)
 {
-    char link[64], program[PATH_MAX] = "";
+    char link[64];
+    char program[PATH_MAX] = "";
     (void)snprintf(link, sizeof link, "/proc/%d/exe", space->pid);
     if (readlink(link, program, sizeof program - 1) < 0)
         return false;

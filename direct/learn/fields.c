@@ -130,7 +130,8 @@ static void vote_on_word(election *e, uint32_t node, uint16_t word, uint32_t tar
 {
     const hf_graph *graph = e->sample->graph;
     const hf_sample_object *object = &e->sample->objects[node];
-    uint16_t type = object->type, target_type = e->sample->objects[target].type;
+    uint16_t type = object->type;
+    uint16_t target_type = e->sample->objects[target].type;
     uint32_t edge_type = edge == HF_NONE ? HF_EDGE_IGNORED : hf_edge_type_of(graph, edge);
     uint32_t name = edge == HF_NONE ? NO_NAME : graph->edge_name[edge];
     uint64_t number = name;
@@ -175,7 +176,8 @@ static void vote_on_words(election *e, uint32_t node)
     hf_sample *sample = e->sample;
     const hf_graph *graph = sample->graph;
     const hf_sample_object *object = &sample->objects[node];
-    uint64_t words = object->bytes / HF_WORD_BYTES, fields = words;
+    uint64_t words = object->bytes / HF_WORD_BYTES;
+    uint64_t fields = words;
     if (object->is_read_only || words > MOST_FIELDS)
         return;
     bool is_js_object = object->type > e->layout->type.proxy;
@@ -267,11 +269,14 @@ static uint8_t tagged_bytes(const election *e, uint16_t type)
     enum { MOST_WORDS_BEFORE_DATA = 8 };
     const hf_type_rule *rule = &e->layout->types[type];
     uint16_t last_pointer = 0;
-    uint8_t header_words = rule->size.header_bytes / HF_WORD_BYTES;
-    for (uint16_t word = 1; word < (header_words ? header_words : MOST_WORDS_BEFORE_DATA); word++)
+    uint16_t header_words = rule->size.header_bytes / HF_WORD_BYTES;
+    if (!header_words)
+        header_words = MOST_WORDS_BEFORE_DATA;
+    for (uint16_t word = 1; word < header_words; word++)
         last_pointer = result_of(e, (question){EDGE, type, word, 0}) ? word : last_pointer;
 
-    int32_t doubles = -1, code = -1;
+    int32_t doubles = -1;
+    int32_t code = -1;
     (void)hf_binary_constant(&doubles, e->lesson->binary, "type_*__FIXED_DOUBLE_ARRAY_TYPE");
     (void)hf_binary_constant(&code, e->lesson->binary, "type_*__INSTRUCTION_STREAM_TYPE");
     const hf_sample_object *one = &e->sample->objects[e->sample->of_type[type].items[0]];
@@ -376,9 +381,9 @@ static void write_rules(election *e)
 {
     const hf_indexes *of_type = e->sample->of_type;
     add_name(e, hf_text_of(""));
-    for (uint16_t type = 0; type < HF_TYPE_LIMIT; type++)
+    for (int type = 0; type < HF_TYPE_LIMIT; type++)
         if (of_type[type].count)
-            write_type(e, type);
+            write_type(e, (uint16_t)type);
     for (size_t i = 0; i < e->poll.results.count && !e->lesson->unknown; i++) {
         question q;
         memcpy(&q, &e->poll.results.items[i].question, sizeof q);

@@ -94,7 +94,8 @@ static void compare_nodes(comparison *c, const hf_graph *v8, uint32_t theirs,
         count(c, NAMES,
               v8->type[theirs] == direct->type[ours] &&
                   hf_text_equal(hf_node_text(v8, theirs), hf_node_text(direct, ours)));
-    const hf_location *a = location_of(v8, theirs), *b = location_of(direct, ours);
+    const hf_location *a = location_of(v8, theirs);
+    const hf_location *b = location_of(direct, ours);
     if (a && v8->type[theirs] == HF_NODE_CLOSURE)
         count(c, LOCATIONS,
               b && a->line == b->line && a->column == b->column &&
@@ -148,7 +149,8 @@ static void gather_edges(void *context)
     side *s = context;
     for (uint32_t node = 0; node < s->graph->node_count; node++) {
         HF_FOR_EDGES (edge, s->graph, node) {
-            uint32_t from = s->key[node], to = s->key[hf_edge_to(s->graph, edge)];
+            uint32_t from = s->key[node];
+            uint32_t to = s->key[hf_edge_to(s->graph, edge)];
             if (from != HF_NONE && to != HF_NONE)
                 add_edge(s, hf_pair(from, to), edge);
         }
@@ -194,7 +196,8 @@ static comparison compare(const hf_layout *layout, const hf_sample *sample, cons
 static hf_status judge(const comparison *c, hf_error *err)
 {
     for (size_t i = 0; i < ASPECT_COUNT; i++) {
-        uint64_t compared = c->counts[i].compared, failed = c->counts[i].failed;
+        uint64_t compared = c->counts[i].compared;
+        uint64_t failed = c->counts[i].failed;
         if (!compared || failed * 10000 > compared * aspects[i].allowed_per_10000)
             return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                            "in a trial read, %" PRIu64 " of %" PRIu64 " %s", failed, compared,

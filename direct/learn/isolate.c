@@ -94,7 +94,9 @@ static bool is_handle_block(const search *s, uint64_t block)
 /* The length of a list of blocks, or 0 unless its strong handles are those of the snapshot. */
 static size_t count_handle_blocks(const search *s, uint64_t block, const hf_map *expected)
 {
-    size_t blocks = 0, strong = 0, matching = 0;
+    size_t blocks = 0;
+    size_t strong = 0;
+    size_t matching = 0;
     for (; blocks < MOST_HANDLE_BLOCKS && is_handle_block(s, block); blocks++) {
         uint64_t cell = block;
         for (int i = 0; i < HF_HANDLE_CELLS; i++, cell += HF_HANDLE_CELL_BYTES) {
@@ -182,7 +184,8 @@ static void learn_object_caches(search *s)
 
 static bool has_eternal_handles(const search *s, uint64_t vector, const hf_map *expected)
 {
-    uint64_t first = word_at(s, vector, 0), end = word_at(s, vector, HF_WORD_BYTES);
+    uint64_t first = word_at(s, vector, 0);
+    uint64_t end = word_at(s, vector, HF_WORD_BYTES);
     if ((end - first) / HF_WORD_BYTES > MOST_HANDLE_BLOCKS)
         return false;
     size_t matching = 0;
@@ -197,7 +200,8 @@ static void learn_eternal_handles(search *s)
 {
     hf_map expected = {0};
     add_roots(&expected, &s->lesson->sample, "(Eternal handles)");
-    hf_fit owner = {0}, blocks = {0};
+    hf_fit owner = {0};
+    hf_fit blocks = {0};
     FOR_WORDS (owner_at, 0, s->end) {
         /* The structure is small, so a wider search would find it again from its neighbours. */
         uint64_t address = structure_at(s, owner_at);
@@ -236,7 +240,11 @@ static bool has_tasks_from(const search *s, uint64_t ring, uint64_t start)
 
 static void learn_microtasks(search *s)
 {
-    hf_fit queue = {0}, size = {0}, capacity = {0}, ring = {0}, start = {0};
+    hf_fit queue = {0};
+    hf_fit size = {0};
+    hf_fit capacity = {0};
+    hf_fit ring = {0};
+    hf_fit start = {0};
     FOR_WORDS (queue_at, 0, s->end) {
         uint64_t address = structure_at(s, queue_at);
         hf_fit size_here = fit_field_holding(s, address, WAITING_TASKS);
@@ -289,7 +297,11 @@ static bool offer_next_handle(const search *s, uint64_t block, hf_fit *next, hf_
 /* The script stops with several blocks in use, which tells their count from other small numbers. */
 static void learn_local_handles(search *s)
 {
-    hf_fit owner = {0}, blocks = {0}, count = {0}, next = {0}, block_bytes = {0};
+    hf_fit owner = {0};
+    hf_fit blocks = {0};
+    hf_fit count = {0};
+    hf_fit next = {0};
+    hf_fit block_bytes = {0};
     FOR_WORDS (owner_at, 0, s->end) {
         uint64_t address = structure_at(s, owner_at);
         FOR_WORDS (count_at, 0, word_at(s, address, 0) == s->isolate ? STRUCTURE_BYTES : 0) {

@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -48,13 +49,23 @@ static hf_status check_v8(const hf_binary *v8, hf_error *err)
     return HF_OK;
 }
 
+static bool is_called_node(int descriptor)
+{
+    char link[64];
+    char path[PATH_MAX] = "";
+    (void)snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    return readlink(link, path, sizeof path - 1) > 0 &&
+           hf_text_starts(hf_base_name(hf_text_of(path)), "node");
+}
+
 /* Anything but a plain Node could ignore our script, and start the user's application again. */
 static hf_status read_program(hf_binary *out, int descriptor, hf_error *err)
 {
     hf_status status = hf_binary_read(out, descriptor, err);
     if (status != HF_OK)
         return status;
-    if (!out->defines_node_start && !out->imports_node_start)
+    /* Any program can call into libnode.so with arguments of its own. Only its name tells. */
+    if (!out->defines_node_start && !(out->imports_node_start && is_called_node(descriptor)))
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "it is not Node");
     if (out->has_application)
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
@@ -70,14 +81,15 @@ static hf_status read_library(hf_binary *out, int pid, const hf_mapped_file *lib
                        strerror(errno));
     hf_status status = hf_binary_read(out, descriptor, err);
     close(descriptor);
-    return status == HF_OK ? check_v8(out, err) : status;
+    return status;
 }
 
 /* The real ids, which a process cannot disguise as it can the owner of its folder in /proc. */
 static bool read_owner(hf_launch *launch, int pid)
 {
     hf_source *status = hf_source_from_descriptor(open_in_proc(pid, "status", ""));
-    uint64_t user = UINT64_MAX, group = UINT64_MAX;
+    uint64_t user = UINT64_MAX;
+    uint64_t group = UINT64_MAX;
     for (hf_text line; hf_source_line(status, &line);) {
         if (hf_text_consume(&line, "Uid:\t"))
             (void)hf_text_to_u64(&user, hf_text_split(&line, '\t'), 10);
@@ -108,7 +120,8 @@ static char *library_path_of(const hf_space *space)
 
 static bool is_our_root(int folder)
 {
-    struct stat theirs, ours;
+    struct stat theirs;
+    struct stat ours;
     return fstat(folder, &theirs) == 0 && stat("/", &ours) == 0 && theirs.st_dev == ours.st_dev &&
            theirs.st_ino == ours.st_ino;
 }
@@ -163,7 +176,8 @@ static hf_status learn_from(hf_layout **out, const hf_space *space, hf_error *er
         return HF_OK;
 
     const hf_mapped_file *library = hf_node_library(space);
-    hf_binary program = {0}, in_library = {0};
+    hf_binary program = {0};
+    hf_binary in_library = {0};
     const hf_binary *v8 = library ? &in_library : &program;
     hf_launch launch = {0};
     hf_status status = plan_launch(&launch, space, err);
@@ -171,6 +185,8 @@ static hf_status learn_from(hf_layout **out, const hf_space *space, hf_error *er
         status = read_program(&program, launch.binary, err);
     if (status == HF_OK && library)
         status = read_library(&in_library, space->pid, library, err);
+    if (status == HF_OK)
+        status = check_v8(v8, err);
     if (status == HF_OK && !hf_build_id_equal(&v8->build_id, &id))
         status = hf_fail(err, HF_IO, HF_NO_OFFSET, "it has changed since the program started");
     if (status == HF_OK)

@@ -113,7 +113,8 @@ static void learn_types(hf_lesson *lesson)
 {
     const hf_graph *graph = lesson->sample.graph;
     hf_instance_types *types = &lesson->layout->type;
-    hf_fit ephemerons = {0}, native_context = {0};
+    hf_fit ephemerons = {0};
+    hf_fit native_context = {0};
     types->functions.first = HF_TYPE_LIMIT - 1;
     for (uint32_t node = 0; node < graph->node_count; node++) {
         uint16_t type = lesson->sample.objects[node].type;
@@ -138,7 +139,8 @@ static uint32_t private_bits(hf_lesson *lesson, uint64_t offset)
 {
     hf_sample *sample = &lesson->sample;
     const hf_indexes *symbols = &sample->of_type[lesson->layout->type.symbol];
-    uint32_t in_public = 0, in_private = 0;
+    uint32_t in_public = 0;
+    uint32_t in_private = 0;
     for (size_t i = 0; i < symbols->count; i++)
         if (sample->graph->type[symbols->items[i]] == HF_NODE_SYMBOL)
             in_public |= hf_sample_u32(sample, sample->objects[symbols->items[i]].address + offset);
@@ -157,9 +159,11 @@ static uint32_t class_member_bits(hf_lesson *lesson)
     hf_sample *sample = &lesson->sample;
     const hf_object_layout *at = &lesson->layout->at;
     const hf_indexes *symbols = &sample->of_type[lesson->layout->type.symbol];
-    uint32_t in_all_members = at->symbol.private_mask, in_all_private = UINT32_MAX;
+    uint32_t in_all_members = at->symbol.private_mask;
+    uint32_t in_all_private = UINT32_MAX;
     for (size_t i = 0; i < symbols->count; i++) {
-        uint32_t node = symbols->items[i], name = hf_sample_field(sample, node, at->symbol.name);
+        uint32_t node = symbols->items[i];
+        uint32_t name = hf_sample_field(sample, node, at->symbol.name);
         uint32_t bits = hf_sample_u32(sample, sample->objects[node].address + at->symbol.flags);
         if (!(bits & at->symbol.private_mask))
             continue;

@@ -24,7 +24,8 @@ static uint32_t count_bits(hf_sample *sample, const hf_sample_object *object,
 /* Sets the rule's header to the longest with which it gives the size of every node, if any does. */
 static bool fit_header(hf_size_rule *rule, hf_sample *sample, const hf_indexes *nodes)
 {
-    int64_t least = HF_WORD_BYTES, most = MOST_HEADER_BYTES;
+    int64_t least = HF_WORD_BYTES;
+    int64_t most = MOST_HEADER_BYTES;
     for (size_t i = 0; i < nodes->count && least <= most; i++) {
         const hf_sample_object *object = &sample->objects[nodes->items[i]];
         if (!object->bytes)

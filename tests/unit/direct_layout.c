@@ -24,7 +24,7 @@ static char *path_of_node(void)
 {
     hf_child *child = NULL;
     hf_error err = {0};
-    hf_text line;
+    hf_text line = {0};
     const char *const words[] = {"node", "-p", "process.execPath", NULL};
     assert_ok(hf_child_start(&child, words, NULL, &err), &err);
     assert_true(child && hf_source_line(hf_child_output(child), &line));
@@ -159,7 +159,8 @@ static void the_cache_gives_no_layout_that_leads_outside_itself(void **state)
 
 static void the_cache_remembers_a_refusal_for_its_build_alone(void **state)
 {
-    const hf_build_id refused = {2, {1, 2}}, other = {2, {1, 3}};
+    const hf_build_id refused = {2, {1, 2}};
+    const hf_build_id other = {2, {1, 3}};
     hf_cache_refusal(&refused, "it is odd");
     char *reason = hf_cached_refusal(&refused);
     assert_string_equal(reason, "it is odd");
