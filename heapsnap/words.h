@@ -71,6 +71,7 @@
     X(TIMER_REPEAT, "_repeat")                                                                     \
     X(CLEANUP_QUEUE, "cleanup_queue")                                                              \
     X(BASE_OBJECTS, "base_object_list")                                                            \
+    X(CPPGC_WRAPPERS, "cppgc_wrapper_list")                                                        \
     X(PROCESS, "process")                                                                          \
     /* The records that React and Vue keep of a component. */                                      \
     X(FIBER_STATE, "memoizedState")                                                                \

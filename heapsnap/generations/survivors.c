@@ -48,7 +48,7 @@ static void follow(search *s, hf_step step)
 }
 
 /*
- * Node 20 and 22 list all their native objects under these names, also those that they hold weakly.
+ * Node lists all its native objects under these names, and many versions do not mark the weak ones.
  * The others are among the global handles as well.
  */
 static bool is_only_listed(const hf_graph *graph, uint32_t edge)
@@ -56,7 +56,8 @@ static bool is_only_listed(const hf_graph *graph, uint32_t edge)
     if (hf_edge_type_of(graph, edge) != HF_EDGE_INTERNAL)
         return false;
     hf_word word = hf_edge_word(graph, edge);
-    return word == HF_WORD_CLEANUP_QUEUE || word == HF_WORD_BASE_OBJECTS;
+    return word == HF_WORD_CLEANUP_QUEUE || word == HF_WORD_BASE_OBJECTS ||
+           word == HF_WORD_CPPGC_WRAPPERS;
 }
 
 static void expand(search *s, uint32_t step)

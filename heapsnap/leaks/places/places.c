@@ -65,7 +65,7 @@ uint32_t hf_function_behind(const hf_graph *graph, uint32_t node)
     return function != HF_NONE && graph->location[function] != HF_NONE ? function : node;
 }
 
-static void define(hf_definition *out, const hf_inspection *q, uint32_t node)
+void hf_define(hf_definition *out, const hf_inspection *q, uint32_t node)
 {
     if (node == HF_NONE)
         return;
@@ -94,7 +94,7 @@ static void define_callback(hf_definition *out, const hf_inspection *q)
 {
     if (q->callback == HF_NONE || out->is_entry || q->out->retention.cause != HF_CAUSE_COLLECTION ||
         hf_describe_node(q, q->callback).origin != HF_ORIGIN_PACKAGE) {
-        define(out, q, q->callback);
+        hf_define(out, q, q->callback);
         return;
     }
     hf_frame function = hf_describe_node(q, q->callback);
@@ -106,7 +106,7 @@ void hf_find_places(hf_inspection *inspection)
 {
     const hf_inspection *q = inspection;
     define_callback(&q->out->callback, q);
-    define(&q->out->own_code, q, q->own_code);
+    hf_define(&q->out->own_code, q, q->own_code);
     uint32_t head = hf_head_step(q);
     hf_find_declaration(q, head);
     hf_find_additions(q);

@@ -16,6 +16,9 @@ hf_place hf_place_of_line(const hf_inspection *q, hf_line line, hf_spot spot);
 /* The spots' distinct lines; none if any is in doubt, or if they are over `most`. Empties spots. */
 hf_places hf_lines_of(const hf_inspection *q, hf_spots *spots, size_t most);
 
+/* Where the node's function or class is defined. It leaves *out as it is for HF_NONE. */
+void hf_define(hf_definition *out, const hf_inspection *q, uint32_t node);
+
 /* A suspended call has no place of its own, and nor has a bound function. */
 uint32_t hf_function_behind(const hf_graph *graph, uint32_t node);
 

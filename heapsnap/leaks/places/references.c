@@ -152,13 +152,11 @@ static hf_finding explain_hold(hf_explainer *explainer, const hf_leak *leak, hf_
     hf_inspection q = hf_inspection_open(explainer, &holder, (hf_indexes){0}, &f);
     q.container = HF_NONE;
     q.callback = hold.function;
+    if (hold.function != HF_NONE && hf_describe_node(&q, hold.function).origin == HF_ORIGIN_APP)
+        q.own_code = hold.function;
     f.holder = name_of(&q, hold);
-    if (hold.function != HF_NONE) {
-        hf_text name = function_name(&q, hold.function);
-        f.callback.name = name.length ? hf_text_copy(name) : NULL;
-        f.callback.place =
-            hf_place_of_line(&q, hf_line_of_node(explainer->sources, hold.function), HF_NO_SPOT);
-    }
+    hf_define(&f.callback, &q, q.callback);
+    hf_define(&f.own_code, &q, q.own_code);
     if (hold.type == HF_HOLD_CHAIN)
         place_chain(&q, hold);
     else if (hold.type == HF_HOLD_LINK)
