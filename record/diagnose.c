@@ -2,7 +2,7 @@
 
 #include "base/phase.h"
 #include "heapsnap/tracing/catches.h"
-#include "record/pacing/observe.h"
+#include "record/pacing/suite.h"
 #include "record/program/tracing.h"
 #include "record/results/browser.h"
 #include "record/results/present.h"
@@ -59,6 +59,9 @@ static void trace_if_wanted(hf_sink *out, hf_observation *observation,
 {
     const hf_assessment *found = &observation->assessment;
     const hf_pacer *pacer = &observation->pacer;
+    /* The debugger would pause a test. */
+    if (hf_count_test_files(&observation->recorder->family))
+        return;
     if (!found->probes.length || observation->end == HF_PACE_IDLE ||
         !hf_recorder_goes_on(observation->recorder) || found->thread->has_ended)
         return;
@@ -119,6 +122,7 @@ static hf_status diagnose_in(bool *is_finding, const hf_diagnosis *diagnosis, co
 {
     hf_warnings *warnings = diagnosis->request->warnings;
     hf_record_plan plan = {HF_RECORD_DIAGNOSIS, diagnosis->capture,
+                           .follows_tests = !diagnosis->work,
                            .timeout_seconds = diagnosis->timeout_seconds};
     hf_recorder recorder;
     hf_observation observation = {&recorder, diagnosis->request, .work.command = diagnosis->work};

@@ -18,6 +18,7 @@ typedef struct {
     hf_capture_choice capture;
     bool stacks; /* track where each object was allocated */
     bool near_heap_limit;
+    bool follows_tests; /* a thread waits for heapflame before each test file */
     int64_t interval_bytes;
     bool include_freed;
     uint32_t snapshot_count;

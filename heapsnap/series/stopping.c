@@ -13,6 +13,14 @@ enum {
     LOOKS_FOR_LATECOMERS = 4, /* a program that keeps starting processes always has one */
 };
 
+/* For a suite of test files: */
+
+enum {
+    LOOKS_FOR_LEAK_IN_FILES =
+        3,                     /* the first is over two files, in which much is still warming up */
+    CLEAN_INTERVAL_FILES = 16, /* files differ, and only some of them may leak */
+};
+
 /* For a piece of work that a test repeats: */
 
 enum {
@@ -82,8 +90,24 @@ static hf_next_move next_for_calls(const hf_look *look)
     return needs_no_more ? slide : lengthen(look);
 }
 
+/* A suite may end at any file, so its intervals start short, and each look must be worth having. */
+static hf_next_move next_for_files(const hf_look *look)
+{
+    if (look->snapshot_count < HF_WINDOW_SIZE)
+        return slide;
+    if (look->verdict == HF_SERIES_CLEAN)
+        return look->is_settled && look->interval_files >= CLEAN_INTERVAL_FILES ? stop : widen;
+    if (look->interval_files == 1)
+        return widen;
+    if (look->verdict == HF_SERIES_LEAK && look->is_settled)
+        return look->agreeing_looks >= LOOKS_FOR_LEAK_IN_FILES ? stop : slide;
+    return look->last_move == HF_MOVE_SLIDE ? widen : slide;
+}
+
 hf_next_move hf_choose_move(const hf_look *look)
 {
+    if (look->interval_files)
+        return next_for_files(look);
     if (look->interval_calls)
         return next_for_calls(look);
     hf_next_move next = next_for_program(look);

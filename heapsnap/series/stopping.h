@@ -35,6 +35,7 @@ typedef struct {
 
     double interval_seconds;
     int64_t interval_calls;  /* where a test repeats one piece of work; or else 0 */
+    uint32_t interval_files; /* where the program is a suite of test files; or else 0 */
     int64_t last_gain_bytes; /* of the largest finding, in the last interval */
     double seconds_before;   /* that the program was watched before the window */
     double seconds_left;

@@ -5,7 +5,7 @@ const { BroadcastChannel, Worker } = require('node:worker_threads');
 
 /**
  * @typedef {{ task: 'leave', threadId: number, status?: number } | { task: 'die', signal: string }
- *   | { task: 'emit', event: string, [param: string]: unknown }} Request
+ *   | { task: 'testFile', threadId: number } | { task: 'emit', event: string, [param: string]: unknown }} Request
  */
 
 const CHANNEL = 'heapflame';

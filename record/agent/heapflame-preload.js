@@ -11,6 +11,7 @@ const threads = require('node:worker_threads');
  * @property {string | null} method The inspector's, to start the recording of a thread.
  * @property {object} params
  * @property {boolean} isSeries
+ * @property {boolean} followsTests
  * @property {boolean} savesAtEnd
  * @property {string} control The address of heapflame's socket.
  * @property {string} options What heapflame added to NODE_OPTIONS.
@@ -109,6 +110,7 @@ function recordThisThread(plan) {
       if (error?.code === 'ERR_WORKER_OUT_OF_MEMORY') tell({ task: 'emit', event: 'workerOutOfMemory', threadId });
     });
   });
+  if (plan.followsTests) require('./heapflame-suites.js').watchTestFiles(() => ask({ task: 'testFile', threadId: threads.threadId }));
   if (plan.savesAtEnd) {
     const { terminate } = threads.Worker.prototype;
     threads.Worker.prototype.terminate = function () {

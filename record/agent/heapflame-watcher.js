@@ -103,6 +103,16 @@ async function die(signal, isInHand) {
   process.kill(process.pid, isReachable ? signal : 'SIGKILL');
 }
 
+// Test files
+
+/** @type {Map<number, (value?: unknown) => void>} The threads that wait to start one, by id. */
+const betweenFiles = new Map();
+
+/** @param {number} threadId */
+function awaitTestFile(threadId) {
+  return isReleased || Promise.all([new Promise((resolve) => betweenFiles.set(threadId, resolve)), emit('testFile', { threadId })]);
+}
+
 // Signals
 
 let signalCount = 0;
@@ -156,7 +166,14 @@ const methods = {
   async 'Heapflame.release'({ threadId }) {
     isReleased ||= threadId === MAIN;
     for (const [id, resume] of waiting) if (isReleased || id === threadId) resume();
+    if (isReleased) betweenFiles.forEach((resume) => resume());
     if (isReleased && !departures.has(MAIN)) session.disconnect(); // the process goes on without heapflame
+  },
+
+  /** @param {{ threadId: number }} params */
+  async 'Heapflame.startTestFile'({ threadId }) {
+    betweenFiles.get(threadId)?.();
+    betweenFiles.delete(threadId);
   },
 
   /**
@@ -182,6 +199,7 @@ function announce(cell, step) {
 async function serve({ request, step }) {
   announce(step, HEARD);
   if (request.task === 'emit') emit(request.event, request);
+  if (request.task === 'testFile') await awaitTestFile(request.threadId);
   if (request.task === 'die') await die(request.signal);
   if (request.task === 'leave') await leave(request.threadId, { status: request.status });
   // While a session is open, Node says at exit that it is waiting for a debugger.

@@ -20,6 +20,10 @@ static hf_status estimate_v8(estimate *out, hf_process *process, hf_error *err)
 {
     const hf_process_family *family = process->family;
     hf_status status = hf_v8_capture.prepare(&out->cost, process, err);
+    /* Between two test files, a pause holds up nothing but the next one. */
+    for (size_t i = 0; i < process->threads.count; i++)
+        if (process->threads.items[i]->awaits_test_file)
+            out->cost.pause_seconds = 0;
     out->room = process->vitals.start_ticks ? hf_memory_room((int64_t)process->id)
                                             : (hf_memory_bound){SIZE_MAX, NULL};
     int64_t room_bytes =

@@ -142,7 +142,7 @@ static void take(hf_process *process, hf_threads *threads, hf_staged_type type)
     bool shares_files = process->has_agent && hf_node_can_name(process->family->staging);
     for (size_t i = threads->count; i-- > 0;) { /* the main thread last, as it carries the calls */
         hf_thread *thread = threads->items[i];
-        bool has_tasks = !thread->id && thread->leaving_seconds == 0;
+        bool has_tasks = !thread->id && thread->leaving_seconds == 0 && !thread->awaits_test_file;
         way best = has_tasks ? BETWEEN_TASKS : INTERRUPTING;
         if (hf_thread_open_file(thread, type))
             ask_for_snapshot(thread, shares_files ? best : SENT_IN_CHUNKS);

@@ -1,6 +1,7 @@
 /* "No leak" needs evidence: all that matters was judged, work really ran, and the verdict is sure.
  */
 #include "record/pacing/observe.h"
+#include "record/pacing/suite.h"
 #include "record/program/gaps.h"
 
 /* A second. Timers that only keep a server's metrics allocate less than this. */
@@ -94,6 +95,8 @@ static hf_status check_latecomers(const hf_observation *observation, hf_error *e
 hf_status hf_check_observation(const hf_observation *observation, hf_error *err)
 {
     const hf_recorder *recorder = observation->recorder;
+    if (hf_count_test_files(&recorder->family))
+        return hf_check_suite(observation, err);
     hf_status status = hf_check_reach(&recorder->family, err);
     if (status == HF_OK && !(recorder->has_ended && recorder->ending.exit_status &&
                              !hf_find_casualty(&recorder->family)))

@@ -2,6 +2,7 @@
 
 #include "base/phase.h"
 #include "base/units.h"
+#include "record/pacing/suite.h"
 #include "record/process/readings.h"
 #include "record/program/gaps.h"
 #include "record/program/relatives.h"
@@ -32,7 +33,7 @@ static hf_progress progress_of(hf_observation *observation)
     return now;
 }
 
-static void discard_round(const hf_process_family *family, uint32_t round)
+void hf_discard_round(const hf_process_family *family, uint32_t round)
 {
     for (size_t i = 0; round && i < family->threads.count; i++)
         hf_discard_snapshot(family->threads.items[i], round);
@@ -66,11 +67,11 @@ static hf_status take_snapshot(bool *is_taken, hf_observation *observation, hf_e
     hf_status status = hf_recorder_snapshot(recorder, HF_STAGED_SNAPSHOT, err);
     *is_taken = status == HF_OK && !hf_interrupts_so_far().count && is_worth_keeping(observation);
     if (!*is_taken) {
-        discard_round(&recorder->family, recorder->family.round);
+        hf_discard_round(&recorder->family, recorder->family.round);
         return status;
     }
-    discard_round(&recorder->family, hf_pacer_add(pacer, recorder->family.round, before,
-                                                  progress_of(observation).total));
+    hf_discard_round(&recorder->family, hf_pacer_add(pacer, recorder->family.round, before,
+                                                     progress_of(observation).total));
     if (pacer->window.count < HF_WINDOW_SIZE)
         return HF_OK;
     status = hf_assess(&observation->assessment, &recorder->family, &pacer->window,
@@ -120,6 +121,10 @@ hf_status hf_observe(hf_observation *observation, double duration_seconds, hf_er
     hf_note("waiting for the program to warm up");
     hf_status status = HF_OK;
     for (bool goes_on = true; status == HF_OK && goes_on;) {
+        if (hf_count_test_files(&recorder->family)) {
+            status = hf_observe_suite(observation, err);
+            break;
+        }
         hf_progress now = progress_of(observation);
         hf_pace pace = hf_pacer_next(pacer, now);
         observation->total = now.total;

@@ -19,6 +19,9 @@ typedef struct {
     bool has_hinted;
 } hf_observation;
 
+/* Of every thread. Round 0 is none. */
+void hf_discard_round(const hf_process_family *family, uint32_t round);
+
 /* `duration_seconds` is 0 for the usual limits. The caller frees the probes in any case. */
 hf_status hf_observe(hf_observation *observation, double duration_seconds, hf_error *err);
 

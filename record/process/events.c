@@ -4,13 +4,15 @@
  *     Event               Says
  *     hello               what the probe `describe` gives, and `watcherId`
  *     leaving             that `threadId` ends, with `status`, and waits for `release`
+ *     testFile            that `threadId` is between two test files, and waits for `startTestFile`
  *     signalIgnored       that the program is too busy to run its handler, and may soon be killed
  *     spawned             that it has handed the preload to another program
  *     childKilled         that its child `pid` died of `signal`
  *     workerOutOfMemory   that `threadId` did
  *     problem             `text`
  *
- * The calls are `release`, `signal` and `snapshotBetweenTasks`: see heapflame-watcher.js.
+ * The calls are `release`, `startTestFile`, `signal` and `snapshotBetweenTasks`: see
+ * heapflame-watcher.js.
  */
 #include "record/process/events.h"
 
@@ -89,6 +91,13 @@ static void on_leaving(hf_process *process, hf_event event)
     if (!process->family->is_closing)
         process->ending.exit_status = (uint8_t)number_of(event, "params.status");
     hf_process_leave(process);
+}
+
+static void on_test_file(hf_process *process, hf_event event)
+{
+    hf_thread *thread = thread_with(process, number_of(event, "params.threadId"));
+    thread->test_file_count++;
+    thread->awaits_test_file = true;
 }
 
 static void on_signal_ignored(hf_process *process, hf_event event)
@@ -200,6 +209,7 @@ static const struct {
     void (*handle)(hf_process *process, hf_event event);
 } handlers[] = {
     {"Heapflame.leaving", on_leaving},
+    {"Heapflame.testFile", on_test_file},
     {"Heapflame.signalIgnored", on_signal_ignored},
     {"Heapflame.spawned", on_spawned},
     {"Heapflame.childKilled", on_child_killed},

@@ -20,6 +20,8 @@ typedef struct {
     double started_seconds;
     double leaving_seconds; /* since when it waits for its last recording to be saved, or 0 */
     bool has_ended, ran_out_of_memory;
+    uint32_t test_file_count; /* that it has run, or come to */
+    bool awaits_test_file;    /* it is held before the last of those */
 
     /* From the readings of its heap: */
     double heard_seconds;

@@ -185,16 +185,18 @@ static void note_miss(hf_thread *thread)
     hf_free(name);
 }
 
-static hf_status snapshot_process(hf_recorder *recorder, hf_process *process, hf_staged_type type,
-                                  double since_seconds, hf_error *err)
+/* The threads are all of one process. */
+static hf_status snapshot_threads(hf_recorder *recorder, const hf_threads *threads,
+                                  hf_staged_type type, double since_seconds, hf_error *err)
 {
+    hf_process *process = threads->items[0]->process;
     hf_status status = hf_choose_capture(process, err);
     if (status != HF_OK)
         return status;
     hf_threads wanted = {0};
     hf_threads ready = {0};
-    for (size_t i = 0; i < process->threads.count; i++) {
-        hf_thread *thread = process->threads.items[i];
+    for (size_t i = 0; i < threads->count; i++) {
+        hf_thread *thread = threads->items[i];
         bool is_ready = process->capture == &hf_direct_capture || is_fresh(thread, since_seconds);
         if (!thread->has_ended && is_ready)
             HF_PUSH(&ready, thread);
@@ -232,9 +234,20 @@ hf_status hf_recorder_snapshot(hf_recorder *recorder, hf_staged_type type, hf_er
          status == HF_OK && hf_recorder_goes_on(recorder) && i < count; i++) {
         hf_process *process = family->processes.items[i];
         if (process->threads.count && !process->has_ended && !process->has_left)
-            status = snapshot_process(recorder, process, type, since_seconds, err);
+            status = snapshot_threads(recorder, &process->threads, type, since_seconds, err);
     }
     return status == HF_OK ? hf_recorder_refresh(recorder, err) : status;
+}
+
+hf_status hf_recorder_snapshot_thread(hf_recorder *recorder, hf_thread *thread, hf_error *err)
+{
+    double since_seconds = hf_now_seconds();
+    hf_status status = hf_recorder_refresh(recorder, err);
+    recorder->family.round++;
+    if (status != HF_OK || !hf_recorder_goes_on(recorder) || thread->has_ended)
+        return status;
+    return snapshot_threads(recorder, &(hf_threads){.items = &thread, .count = 1},
+                            HF_STAGED_SNAPSHOT, since_seconds, err);
 }
 
 /* Closing */

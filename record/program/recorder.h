@@ -60,4 +60,7 @@ hf_status hf_recorder_refresh(hf_recorder *recorder, hf_error *err);
 /* Takes the next round of snapshots, of every thread. */
 hf_status hf_recorder_snapshot(hf_recorder *recorder, hf_staged_type type, hf_error *err);
 
+/* The same of one thread alone. */
+hf_status hf_recorder_snapshot_thread(hf_recorder *recorder, hf_thread *thread, hf_error *err);
+
 #endif
