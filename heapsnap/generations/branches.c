@@ -108,6 +108,41 @@ static hf_hold widest_fork(const tree *t)
     return widest;
 }
 
+/* The step by which the entrance's own branch last leaves an object of Node's, or HF_NONE. */
+static uint32_t way_out_of_runtime(const tree *t, uint32_t entrance)
+{
+    uint32_t top = top_of_branch(t, entrance);
+    for (uint32_t step = entrance; step && step >= top; step = t->steps[step].parent) {
+        uint32_t holder = node_above(t, step);
+        if (t->graph->type[holder] == HF_NODE_OBJECT && origin_of(t, holder) == HF_ORIGIN_NODE &&
+            hf_edge_type_of(t->graph, t->steps[step].edge) == HF_EDGE_PROPERTY &&
+            t->family->generation_of[holder] == HF_NONE)
+            return step;
+    }
+    return HF_NONE;
+}
+
+/* However Node links its timers or servers together, the fault is in what each one refers to. */
+static hf_hold commonest_in_runtime(const tree *t)
+{
+    hf_hold commonest = {0};
+    hf_map counts = {0};
+    hf_map seen = {0};
+    for (size_t i = 0; i < t->entrances->count; i++) {
+        uint32_t step = way_out_of_runtime(t, t->entrances->items[i]);
+        if (step == HF_NONE || hf_map_add(&seen, step, 1) > 1)
+            continue;
+        uint32_t count = (uint32_t)hf_map_add(&counts, label_at(t, step), 1);
+        if (count < commonest.kept)
+            continue;
+        commonest = hold_at(t, HF_HOLD_RUNTIME, step, t->entrances->items[i]);
+        commonest.kept = count;
+    }
+    hf_map_clear(&counts);
+    hf_map_clear(&seen);
+    return commonest;
+}
+
 /* The path that passes the most forks, from the root down. */
 static hf_indexes longest_ladder(const tree *t, uint32_t step_count)
 {
@@ -209,21 +244,6 @@ static bool is_better_link(const tree *t, link a, link b)
     return hf_edge_type_of(t->graph, t->steps[b.step].edge) != HF_EDGE_VARIABLE;
 }
 
-/* Timers are links of the runtime's own list, where the fault is in what each of them refers to. */
-static hf_hold hold_beside_list(const tree *t, uint32_t member)
-{
-    hf_hold hold = {0};
-    for (size_t i = 0; i < t->entrances->count; i++) {
-        uint32_t top = top_of_branch(t, t->entrances->items[i]);
-        if (t->steps[top].parent != HF_NONE &&
-            hf_kind_of_node(t->program, node_above(t, top)) ==
-                hf_kind_of_node(t->program, member) &&
-            hf_kind_of_node(t->program, t->steps[top].node) != hf_kind_of_node(t->program, member))
-            hold = hold_at(t, HF_HOLD_RUNTIME, top, t->entrances->items[i]);
-    }
-    return hold;
-}
-
 static hf_hold busiest_link(const tree *t, uint32_t step_count)
 {
     hf_indexes ladder = longest_ladder(t, step_count);
@@ -234,9 +254,7 @@ static hf_hold busiest_link(const tree *t, uint32_t step_count)
             (!best.repeats || is_better_link(t, found.items[i], best)))
             best = found.items[i];
     hf_hold hold = {0};
-    if (best.repeats && origin_of(t, node_above(t, best.step)) == HF_ORIGIN_NODE)
-        hold = hold_beside_list(t, node_above(t, best.step));
-    if (best.repeats && hold.type != HF_HOLD_RUNTIME)
+    if (best.repeats)
         hold = hold_at(t, HF_HOLD_LINK, best.step, best.step);
     hold.kept = best.repeats;
     hf_free(found.items);
@@ -273,8 +291,13 @@ hf_hold hf_busiest_hold(const hf_reach *paths, const hf_family *family, const hf
         t.below[t.steps[step].parent] += t.below[step];
     hf_hold fork = widest_fork(&t);
     hf_hold ladder = busiest_link(&t, paths->count);
+    hf_hold runtime = commonest_in_runtime(&t);
     hf_free(t.below);
-    return ladder.kept > fork.kept ? ladder : fork;
+    /* An array of the program's that has a Socket for each is to blame, and Node's own list is not.
+     */
+    bool is_programs = fork.kept && t.program->roles[fork.from] != HF_ROLE_ROOT;
+    hf_hold busiest = runtime.kept + !is_programs > fork.kept ? runtime : fork;
+    return ladder.kept > busiest.kept ? ladder : busiest;
 }
 
 /* V8 lists an element or a property twice: as the object's own, and in its backing store. */

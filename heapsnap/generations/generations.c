@@ -92,6 +92,13 @@ static bool is_any_in_use(const hf_graph *graph, const hf_family *realms, hf_age
     return new_bytes > IDLE_BYTES;
 }
 
+/* V8 frees the last two or so late, so more than that do not come and go. */
+static bool pile_up(const int64_t *counts, size_t count)
+{
+    enum { MOST_LINGERING = 2 };
+    return counts[count - 1] > counts[count - 2] && hf_gain(counts, count) > MOST_LINGERING;
+}
+
 /* Whether realms are made and finished as the program runs. */
 static bool come_and_go(const hf_graph *graph, const hf_generations *realms, size_t count,
                         hf_ages ages)
@@ -118,7 +125,8 @@ static hf_generations find_realms(const hf_history *history, const hf_heap *newe
         out.holds = hf_find_holds(newest->program, &out.family, ages);
     if (out.holds.list.count) {
         add_freed_frames(&out, history, newest);
-    } else if (!come_and_go(newest->graph, &out, history->count, ages)) {
+    } else if (pile_up(out.counts, history->count) ||
+               !come_and_go(newest->graph, &out, history->count, ages)) {
         hf_generations_clear(&out);
         return out;
     }

@@ -203,10 +203,13 @@ static void timers_are_blamed_for_their_callbacks_and_not_for_their_list(void **
     add_realms(p);
     uint32_t timer = p->fs;
     for (size_t i = 0; i < GENERATIONS; i++) {
-        timer = add_field(p, timer, "_idleNext", "Timeout");
+        uint32_t previous = timer;
+        timer = add_field(p, previous, "_idleNext", "Timeout");
+        refer(p, timer, HF_EDGE_PROPERTY, "_idlePrev", previous);
         sketch_locate(&p->sketch, timer, hf_text_of("node:internal/timers"), 1);
         refer(p, timer, HF_EDGE_PROPERTY, "_onTimeout", p->functions[i]);
     }
+    refer(p, p->fs, HF_EDGE_PROPERTY, "_idlePrev", timer);
     const hf_hold *hold = holds_of_realms(p, 1);
     assert_int_equal(hold->type, HF_HOLD_RUNTIME);
     assert_text(hf_edge_text(p->heap->graph, hold->edge), "_onTimeout");
