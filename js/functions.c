@@ -35,9 +35,13 @@ uint32_t hf_block_name(const hf_outline *outline, uint32_t block)
 
 uint32_t hf_named_block(const hf_outline *outline, uint32_t block)
 {
-    while (block != HF_NONE && hf_block_name(outline, block) == HF_NONE)
+    enum { DEEPEST = 64 };
+    for (int depth = 0; block != HF_NONE && depth < DEEPEST; depth++) {
+        if (hf_block_name(outline, block) != HF_NONE)
+            return block;
         block = outline->blocks.items[block].parent;
-    return block;
+    }
+    return HF_NONE;
 }
 
 /* The start of `a.b.c =` or `a:` before a token, or that token. */

@@ -113,7 +113,7 @@ void hf_js_index_clear(hf_js_index *index)
 uint32_t hf_first_mention(const hf_js_index *index, hf_text word)
 {
     uint32_t number = hf_strings_find(&index->words, word);
-    return number == HF_NONE ? HF_NONE : index->first_mention.items[number];
+    return number < index->first_mention.count ? index->first_mention.items[number] : HF_NONE;
 }
 
 const hf_binding *hf_binding_of(const hf_js_index *index, uint32_t token)

@@ -32,12 +32,14 @@ uint32_t hf_member_start(const hf_outline *outline, uint32_t last)
 {
     uint32_t at = step_back(outline, last + 1);
     for (int steps = 0; steps < MOST_STEPS; steps++) {
+        uint32_t before = HF_NONE;
         if (hf_token_is_word(outline, at) && hf_token_is(outline, at - 1, "."))
-            at = step_back(outline, at - 1 - hf_token_is(outline, at - 2, "?"));
+            before = step_back(outline, at - 1 - hf_token_is(outline, at - 2, "?"));
         else if (hf_token_is_one_of(outline, at, " [ ( ") && hf_token_ends_value(outline, at - 1))
-            at = step_back(outline, at);
-        else
+            before = step_back(outline, at);
+        if (before == HF_NONE)
             break;
+        at = before;
     }
     return at;
 }

@@ -3,17 +3,16 @@
 #include "js/fields.h"
 #include "sourcemap/files.h"
 
-/* Empty if the file cannot be read. The caller clears the result. */
-static hf_outline read_outline(hf_text path)
+/* False, with *out empty, if the file cannot be read. The caller clears *out. */
+static bool read_outline(hf_outline *out, hf_text path)
 {
-    hf_outline outline = {0};
+    *out = (hf_outline){0};
     hf_sink text = {0};
     char *name = hf_text_copy(path);
-    if (hf_read_code_file(&text, name))
-        (void)hf_outline_read(&outline, hf_sink_contents(&text));
+    bool is_read = hf_read_code_file(&text, name) && hf_outline_read(out, hf_sink_contents(&text));
     hf_free(name);
     hf_sink_free(&text);
-    return outline;
+    return is_read;
 }
 
 /* Frees the tokens. */
@@ -26,7 +25,9 @@ static uint32_t only_line(const hf_outline *outline, hf_indexes tokens)
 
 uint32_t hf_line_that_sets(hf_text path, hf_text property, hf_text value)
 {
-    hf_outline outline = read_outline(path);
+    hf_outline outline;
+    if (!read_outline(&outline, path))
+        return 0;
     hf_indexes all = {0};
     hf_indexes fitting = {0};
     hf_js_index index = hf_js_index_of(&outline);
@@ -47,7 +48,9 @@ uint32_t hf_line_that_sets(hf_text path, hf_text property, hf_text value)
 
 uint32_t hf_line_that_calls(hf_text path, const char *callees)
 {
-    hf_outline outline = read_outline(path);
+    hf_outline outline;
+    if (!read_outline(&outline, path))
+        return 0;
     hf_indexes calls = {0};
     hf_js_index index = hf_js_index_of(&outline);
     for (size_t i = 0; i < index.calls.count; i++)

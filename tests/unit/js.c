@@ -100,11 +100,14 @@ static void each_form_of_declaration_is_found_in_its_scope(void **state)
 static void ask_declarations(hf_sink *out, const hf_js_index *index)
 {
     HF_FOR_MENTIONS (token, index, hf_text_of("a")) {
-        char number = '0';
+        unsigned number = 0;
         uint32_t at = hf_first_mention(index, hf_text_of("a"));
         for (; at != HF_NONE && at != hf_declaring_token(index, token); number++)
             at = index->next_mention[at];
-        hf_sink_putc(out, at == HF_NONE ? (char)'-' : number);
+        if (at == HF_NONE)
+            hf_sink_putc(out, '-');
+        else
+            hf_sink_printf(out, "%u", number);
     }
 }
 
