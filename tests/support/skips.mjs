@@ -4,6 +4,7 @@ export const reasons = {
   addressSpace: 'sanitizers reserve terabytes',
   notRoot: 'it needs root',
   noPerfEvents: 'this kernel does not let perf record',
+  noCoreFiles: "this system does not write a core file into the program's folder",
 };
 
 export default async function* unexpectedSkips(events) {

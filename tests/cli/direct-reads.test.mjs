@@ -1,0 +1,51 @@
+// Reads a busy program directly, at whatever moments the reads happen to come, on each Node.
+import assert from 'node:assert/strict';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, copyFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { binary, corpus, root, scratch } from '../support/heapflame.mjs';
+import { nodes } from '../support/nodes.mjs';
+
+const tool = join(dirname(binary), 'tests/count_often');
+const env = { PATH: process.env.PATH, XDG_CACHE_HOME: join(root, 'build/cache') };
+
+// Each line is a thread's id, its Items, and whether it listens for SIGUSR1.
+const ONE_READ = ['0 20000 1', '1 3000 0'];
+
+async function readOften(t, { node, program, counter, reads }, options) {
+  const app = spawn(node, [program], { stdio: ['pipe', 'pipe', 'inherit'], ...options });
+  t.after(() => app.kill('SIGKILL'));
+  await once(app.stdout, 'data');
+  const done = spawnSync(counter, [app.pid, reads, 'Item'], { encoding: 'utf8', ...options });
+  assert.equal(done.status, 0, done.stderr);
+  app.stdin.end('end');
+  assert.deepEqual(await once(app, 'exit'), [0, null]);
+  return done.stdout.trim().split('\n');
+}
+
+for (const [version, node] of Object.entries(nodes)) {
+  test(`every read of a busy program on Node ${version} has the exact counts of both its threads`, async (t) => {
+    const reads = 75;
+    const lines = await readOften(t, { node, program: corpus('live/busy.js'), counter: tool, reads }, { env });
+    const accepted = lines.filter((line) => !line.startsWith('refused'));
+    assert.deepEqual([...new Set(accepted)].sort(), ONE_READ);
+    assert.equal(lines.length, 2 * reads);
+    assert.ok(accepted.length > 0.9 * lines.length, lines.join('\n'));
+  });
+}
+
+test('an ordinary user can read a program of their own', async (t) => {
+  const folder = scratch();
+  chmodSync(folder, 0o777);
+  const [node, program, counter] = [nodes[24], corpus('live/busy.js'), tool].map((path, index) => {
+    const copy = join(folder, ['node', 'busy.js', 'count'][index]);
+    copyFileSync(path, copy);
+    return copy;
+  });
+  const user = process.getuid() ? {} : { uid: 65534, gid: 65534 };
+  const options = { ...user, cwd: folder, env: { XDG_CACHE_HOME: folder } };
+  const lines = await readOften(t, { node, program, counter, reads: 5 }, options);
+  assert.deepEqual([...new Set(lines.filter((line) => !line.startsWith('refused')))].sort(), ONE_READ);
+});
