@@ -39,6 +39,7 @@ typedef struct {
     bool runs_no_program; /* such as perf, to read its own format */
     bool is_strict;       /* for a verdict: see hf_import_options */
     const char *metric;
+    struct hf_built_heap *built; /* may stand in for one of the files; usually NULL */
 } hf_reading;
 
 typedef enum {

@@ -5,12 +5,22 @@
 /* Writes a character's escape and returns true, or returns false if it needs none. */
 typedef bool escaper(hf_sink *sink, uint32_t character);
 
-/* No format escapes these. */
-static size_t count_letters_and_digits(hf_text text)
+/* No format escapes these. A snapshot can have a gigabyte of them, so they are looked up. */
+static size_t count_plain(hf_text text)
 {
+    static const bool is_plain[256] = {
+        ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true, [' '] = true,
+        ['!'] = true,         ['#'] = true,         ['%'] = true,         ['('] = true,
+        [')'] = true,         ['+' ... '/'] = true, [':'] = true,         [';'] = true,
+        ['='] = true,         ['?'] = true,         ['@'] = true,         ['{'] = true,
+        ['}'] = true,
+    };
+    const unsigned char *bytes = (const unsigned char *)text.data;
     size_t count = 0;
-    while (count < text.length && (hf_is_digit(text.data[count]) ||
-                                   (unsigned char)((text.data[count] | ' ') - 'a') <= 'z' - 'a'))
+    while (count + 4 <= text.length && is_plain[bytes[count]] && is_plain[bytes[count + 1]] &&
+           is_plain[bytes[count + 2]] && is_plain[bytes[count + 3]])
+        count += 4;
+    while (count < text.length && is_plain[bytes[count]])
         count++;
     return count;
 }
@@ -18,7 +28,7 @@ static size_t count_letters_and_digits(hf_text text)
 static void write_escaped(hf_sink *sink, hf_text text, escaper *escape)
 {
     while (text.length) {
-        size_t plain = count_letters_and_digits(text);
+        size_t plain = count_plain(text);
         if (plain) {
             hf_sink_write(sink, hf_text_take(text, plain));
             text = hf_text_drop(text, plain);

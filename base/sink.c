@@ -25,10 +25,10 @@ char *hf_sink_take(hf_sink *sink)
     return text;
 }
 
-static void drain(hf_sink *sink)
+static void send_text(hf_sink *sink, hf_text text)
 {
-    for (size_t done = 0; done < sink->length && !sink->failure;) {
-        ssize_t written = write(sink->descriptor, sink->data + done, sink->length - done);
+    for (size_t done = 0; done < text.length && !sink->failure;) {
+        ssize_t written = write(sink->descriptor, text.data + done, text.length - done);
         if (written >= 0)
             done += (size_t)written;
         else if (errno == EAGAIN) /* Node leaves the pipes that it shares non-blocking. */
@@ -36,6 +36,11 @@ static void drain(hf_sink *sink)
         else if (errno != EINTR)
             sink->failure = errno;
     }
+}
+
+static void drain(hf_sink *sink)
+{
+    send_text(sink, hf_sink_contents(sink));
     sink->length = 0;
 }
 
@@ -65,6 +70,11 @@ void hf_sink_write(hf_sink *sink, hf_text text)
 {
     if (text.length == 0)
         return;
+    if (sink->to_descriptor && text.length >= DRAIN_BYTES) {
+        drain(sink);
+        send_text(sink, text);
+        return;
+    }
     memcpy(make_room(sink, text.length), text.data, text.length);
     sink->length += text.length;
 }

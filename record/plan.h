@@ -23,8 +23,9 @@ typedef struct {
     bool include_freed;
     uint32_t snapshot_count;
     double every_seconds;
-    double duration_seconds; /* INFINITY for no limit */
-    double timeout_seconds;  /* the longest wait for a program that does not answer */
+    double duration_seconds;     /* INFINITY for no limit */
+    double timeout_seconds;      /* the longest wait for a program that does not answer */
+    struct hf_built_heap *built; /* where a direct read leaves its graph, if that is to be drawn */
 } hf_record_plan;
 
 /* The program. Exactly one of the first three is set. */

@@ -1,5 +1,6 @@
 #include "record/record.h"
 
+#include "answers/load/built_heap.h"
 #include "record/pacing/schedule.h"
 #include "record/program/gaps.h"
 #include "record/results/present.h"
@@ -65,16 +66,15 @@ static hf_status keep(hf_kept *out, hf_recorder *recorder, const hf_record_outpu
     return status;
 }
 
-static hf_status show(bool *is_finding, const hf_recording *recording, const hf_recorder *recorder,
-                      const hf_kept *kept, hf_error *err)
+static hf_status show(bool *is_finding, const hf_request *request, const hf_record_output *output,
+                      const hf_recorder *recorder, const hf_kept *kept, hf_error *err)
 {
     if (!kept->paths.count)
         return fail_as_empty(recorder, err);
     warn_of_shortfalls(recorder, kept);
     hf_error lack;
     bool lacks_evidence = check_evidence(recorder, kept, &lack) != HF_OK;
-    hf_status status =
-        hf_present(is_finding, recording->request, &recording->output, kept, lacks_evidence, err);
+    hf_status status = hf_present(is_finding, request, output, kept, lacks_evidence, err);
     if (status != HF_OK || *is_finding || !lacks_evidence)
         return status;
     return hf_fail(err, lack.status, HF_NO_OFFSET, "there is no verdict: %s", lack.message);
@@ -88,10 +88,17 @@ hf_status hf_record(hf_recording_result *out, const hf_recording *recording, hf_
     if (status != HF_OK)
         return status;
 
+    /* Of one direct read, the graph is drawn as it is, which saves reading its file back. */
+    hf_built_heap built = {0};
+    hf_record_plan plan = recording->plan;
+    hf_request request = *recording->request;
+    if (!hf_compares_snapshots(&plan) && recording->output.rendering != HF_RENDER_NOTHING)
+        plan.built = request.reading.built = &built;
+
     hf_interrupts_catch();
     hf_recorder recorder;
-    hf_status recorded = hf_recorder_open(&recorder, &recording->whereabouts, &recording->plan,
-                                          staging, recording->request->warnings, err);
+    hf_status recorded = hf_recorder_open(&recorder, &recording->whereabouts, &plan, staging,
+                                          recording->request->warnings, err);
     if (recorded == HF_OK)
         recorded = hf_follow_schedule(&recorder, err);
     recorded = hf_recorder_close(&recorder, recorded, err);
@@ -102,11 +109,12 @@ hf_status hf_record(hf_recording_result *out, const hf_recording *recording, hf_
     status = keep(&kept, &recorder, &recording->output, recorded == HF_OK ? err : &later);
     hf_interrupts_release();
     if (status == HF_OK)
-        status =
-            show(&out->is_finding, recording, &recorder, &kept, recorded == HF_OK ? err : &later);
-    hf_present_last_look(recording->request, &kept);
+        status = show(&out->is_finding, &request, &recording->output, &recorder, &kept,
+                      recorded == HF_OK ? err : &later);
+    hf_present_last_look(&request, &kept);
     hf_kept_clear(&kept);
     hf_recorder_clear(&recorder);
+    hf_graph_free(built.graph);
     hf_free(staging);
     return recorded != HF_OK ? recorded : status;
 }

@@ -2,6 +2,7 @@
 
 #include "alloc/copy.h"
 #include "alloc/import.h"
+#include "answers/load/built_heap.h"
 #include "answers/load/heap_importers.h"
 #include "answers/load/stacks.h"
 #include "answers/output.h"
@@ -83,7 +84,9 @@ static hf_status read_graph(hf_graph **out, const hf_heap_importer *reader,
                             hf_error *err)
 {
     hf_warnings warnings = {0};
-    hf_status status = reader->read(out, in, path, &request->reading, &warnings, err);
+    *out = hf_built_heap_take(request->reading.built, path);
+    hf_status status =
+        *out ? HF_OK : reader->read(out, in, path, &request->reading, &warnings, err);
     for (size_t i = 0; i < warnings.count; i++)
         hf_warn(request->warnings, "%s: %s", path, warnings.items[i]);
     hf_names_clear(&warnings);

@@ -134,7 +134,10 @@ static hf_label_kind kind_of(hf_label label)
 void hf_resolve_node_labels(hf_builder *builder, uint64_t text_bytes, uint64_t text_count)
 {
     hf_graph *graph = builder->graph;
-    HF_RESERVE(&graph->strings.bytes, graph->strings.bytes.count + text_bytes);
+    /* Room that is never used costs nothing, but growing would copy all the text. */
+    uint64_t later_names = graph->node_count / 2;
+    HF_RESERVE(&graph->strings.bytes, graph->strings.bytes.count + text_bytes + 8 * later_names);
+    HF_RESERVE(&graph->strings.ends, graph->strings.ends.count + text_count + later_names);
     hf_strings_expect(&graph->strings, text_count);
     hf_run_in_order(
         builder->objects.page_count,

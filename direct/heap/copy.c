@@ -169,8 +169,9 @@ static hf_status copy_heaps(hf_heap_copy *copy, hf_error *err)
         if (part)
             return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET, "cannot find the %s of a heap", part);
     }
+    /* Another try would stop the program for as long again, and find the same. */
     if (!copy_pages(copy))
-        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET, "cannot read a page of the heap");
+        return hf_fail(err, HF_IO, HF_NO_OFFSET, "cannot read a page of the heap");
     return HF_OK;
 }
 

@@ -1,4 +1,6 @@
 /* Reading the heap out of the process's memory, with no help from V8. */
+#include "answers/load/built_heap.h"
+#include "base/phase.h"
 #include "heapsnap/write.h"
 #include "record/captures/capture.h"
 
@@ -37,11 +39,17 @@ static size_t find_thread(const hf_threads *threads, hf_isolate isolate)
     return i;
 }
 
-static void save(hf_thread *thread, const hf_graph *graph, hf_staged_type type)
+/* This takes the graph. */
+static void save(hf_thread *thread, hf_graph *graph, hf_staged_type type)
 {
-    if (!hf_thread_open_file(thread, type))
+    if (!hf_thread_open_file(thread, type)) {
+        hf_graph_free(graph);
         return;
+    }
+    hf_phase phase = hf_phase_begin("writing the snapshot");
     hf_graph_write(&thread->file.sink, graph, NULL);
+    hf_phase_end(phase);
+    hf_built_heap_offer(thread->process->family->plan->built, graph, thread->file.sink.descriptor);
     hf_thread_close_file(thread, true);
 }
 
@@ -71,8 +79,9 @@ static hf_status save_isolates(hf_threads *threads, hf_direct_copy *copy, hf_sta
             thread->id =
                 heap.thread_id != HF_NONE && !thread->snapshot_count ? heap.thread_id : thread->id;
             save(thread, heap.graph, type);
+        } else {
+            hf_graph_free(heap.graph);
         }
-        hf_graph_free(heap.graph);
     }
     return threads->count ? status : HF_OK;
 }
@@ -155,6 +164,5 @@ void hf_save_last_look(hf_process *process)
     if (process->last_copy && !process->has_left &&
         hf_direct_build(&heap, process->last_copy, 0, false, NULL, &unimportant) == HF_OK)
         save(process->threads.items[0], heap.graph, HF_STAGED_LAST_LOOK);
-    hf_graph_free(heap.graph);
     hf_process_close_direct(process);
 }
