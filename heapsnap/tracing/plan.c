@@ -37,6 +37,14 @@ const char *hf_probe_code(hf_probe_type type)
     return codes[type];
 }
 
+/* A direct read can give a new object the id of one just like it, such as an earlier link of a
+ * list. */
+static bool may_be_newest(const planner *p, uint32_t node)
+{
+    return p->ages[node] == HF_AGE_NEWEST ||
+           (p->graph->is_direct && p->ages[node] == HF_AGE_MIDDLE);
+}
+
 static bool is_store(const planner *p, uint32_t node)
 {
     return p->program->roles[node] == HF_ROLE_STORE;
@@ -123,7 +131,7 @@ static hf_bits *find_links(const planner *p)
     const hf_graph *graph = p->graph;
     hf_bits *links = hf_bits_new(graph->node_count);
     for (uint32_t node = 0; node < graph->node_count; node++) {
-        if (graph->type[node] != HF_NODE_OBJECT || p->ages[node] != HF_AGE_NEWEST)
+        if (graph->type[node] != HF_NODE_OBJECT || !may_be_newest(p, node))
             continue;
         HF_FOR_EDGES (edge, graph, node) {
             uint32_t other = hf_edge_to(graph, edge);
@@ -231,7 +239,10 @@ static void consider_slots(planner *p, uint32_t holder, hf_edge_type type)
         if (hf_edge_type_of(p->graph, edge) != type || object_of(p, holder) == HF_NONE)
             continue;
         uint32_t value = value_of(p, edge);
-        if (p->ages[value] != HF_AGE_NEWEST)
+        /* By a direct read's ids, a link in the middle of a list may look old and rewritten. */
+        bool is_link = p->graph->is_direct && type == HF_EDGE_PROPERTY &&
+                       frame_of(p, holder) == frame_of(p, value);
+        if (!may_be_newest(p, value) || is_link)
             continue;
         uint64_t weight = bytes_through(p, holder, value);
         if (hf_bits_has(p->links, value))
