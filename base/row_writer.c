@@ -3,7 +3,7 @@
 
 #include "base/parallel.h"
 
-enum { BLOCK_ROWS = 1 << 16, LONGEST_NUMBER = 20 };
+enum { BLOCK_ROWS = 1 << 16, LONGEST_NUMBER = 24 }; /* in whole groups of digits */
 enum { LONGEST_ROW = HF_WIDEST_ROW * (LONGEST_NUMBER + 1) + 1 };
 
 typedef struct {
@@ -20,16 +20,34 @@ typedef struct {
     bool has_begun;
 } pipeline;
 
+enum { GROUP_DIGITS = 8, GROUP_LIMIT = 100000000 };
+
+/*
+ * The eight digits of a number below GROUP_LIMIT, a byte each, with the first in the lowest byte.
+ * Each step halves all parts at once. A loop would mispredict the length of most numbers.
+ */
+static uint64_t spread_digits(uint32_t number)
+{
+    uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007F0000007FU;
+    uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+    uint64_t tens = twos * 103 >> 10 & 0x000F000F000F000FU;
+    return tens | (twos - tens * 10) << 8;
+}
+
+/* Writes all eight digits before `start`, and returns how many are not leading zeroes. */
+static size_t prepend_group(char *start, uint32_t number)
+{
+    uint64_t digits = spread_digits(number);
+    memcpy(start - GROUP_DIGITS, &(uint64_t){digits | 0x3030303030303030U}, GROUP_DIGITS);
+    return GROUP_DIGITS - (size_t)__builtin_ctzll(digits | (uint64_t)1 << 56) / 8;
+}
+
 static char *prepend_number(char *start, uint64_t number)
 {
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                                "25262728293031323334353637383940414243444546474849"
-                                "50515253545556575859606162636465666768697071727374"
-                                "75767778798081828384858687888990919293949596979899";
-    for (; number >= 100; number /= 100)
-        start = memcpy(start - 2, pairs + number % 100 * 2, 2);
-    memcpy(start - 2, pairs + number * 2, 2);
-    start -= number < 10 ? 1 : 2;
+    for (; number >= GROUP_LIMIT; number /= GROUP_LIMIT, start -= GROUP_DIGITS)
+        (void)prepend_group(start, (uint32_t)(number % GROUP_LIMIT));
+    start -= prepend_group(start, (uint32_t)number);
     *--start = ',';
     return start;
 }
