@@ -35,6 +35,23 @@ static void leave_out_spare_room(hf_history *history, const hf_digest *snapshots
     hf_free(lengths);
 }
 
+/*
+ * The file that adds to a finding's holder, or NULL. A suite is not traced, so there the file that
+ * declares the holder stands in. That may be wrong, since a runner holds the tests' modules too,
+ * and so it excuses only what is small.
+ */
+static const char *writer_of(const hf_series *series, size_t index)
+{
+    enum { MOST_HEAP_SHARE = 10 };
+    const hf_finding *finding = &series->findings.items[index];
+    if (finding->grows_at.path || series->calls)
+        return finding->grows_at.path;
+    if (hf_share_gain(hf_share_of_finding(series, index)) >
+        series->total_bytes[0] / MOST_HEAP_SHARE)
+        return NULL;
+    return finding->writes.count ? finding->writes.items[0].path : finding->declared.path;
+}
+
 /* An explanation only reports facts. They become evidence here, and the classifier weighs them. */
 static void add_evidence(hf_series *series, size_t index, const hf_judge_options *options)
 {
@@ -46,9 +63,8 @@ static void add_evidence(hf_series *series, size_t index, const hf_judge_options
     share->evidence.is_ignored = hf_ignores_holder(
         options->ignore, series->history.tree,
         share->is_claimed ? share->holder.pile : finding->pile, hf_text_of(finding->holder));
-    const hf_known_case *known = series->is_test && finding->grows_at.path && !share->is_claimed
-                                     ? hf_known_case_of_writer(hf_text_of(finding->grows_at.path))
-                                     : NULL;
+    const char *writer = series->is_test && !share->is_claimed ? writer_of(series, index) : NULL;
+    const hf_known_case *known = writer ? hf_known_case_of_writer(hf_text_of(writer)) : NULL;
     if (known)
         share->evidence.known = known;
 }

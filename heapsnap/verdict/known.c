@@ -51,7 +51,8 @@ static bool is_in_nodes_runner(hf_frame frame)
 
 /*
  * The holder's place would not do: under Jest, even a test's globals are inside the runner. Whether
- * a mock's calls are cleared is up to the test.
+ * a mock's calls are cleared is up to the test. The tools that compile test files count as the
+ * runner.
  */
 static bool is_runners_file(hf_text path)
 {
@@ -59,9 +60,11 @@ static bool is_runners_file(hf_text path)
     if (hf_is_listed(package, " jest-mock @vitest/spy "))
         return false;
     return hf_text_starts(package, "jest-") || hf_text_starts(package, "@jest/") ||
-           hf_text_starts(package, "@vitest/") ||
-           hf_is_listed(package, " jest expect vitest playwright playwright-core @playwright/test "
-                                 "puppeteer puppeteer-core heapflame ");
+           hf_text_starts(package, "@vitest/") || hf_text_starts(package, "@babel/") ||
+           hf_is_listed(
+               package,
+               " jest expect vitest playwright playwright-core @playwright/test "
+               "puppeteer puppeteer-core heapflame vite vite-node tinypool source-map-support ");
 }
 
 static const hf_known_case cases[] = {
