@@ -10,7 +10,7 @@ enum { HEAD_BYTES = 1 << 16 };
 
 /* Text and Markdown carry no mark, but their first line is a verdict, a total or a table's head. */
 #define HEADLINE                                                                                   \
-    "(Leak|No leak|No verdict|Suspect|Change in|Total)\\b[^\\n]*[:,]"                              \
+    "(Leak|No leak|No verdict|Suspect|Change in|Total|Peak)\\b[^\\n]*[:,]"                         \
     "|(Within|Over) the [^\\n]*budget|No [^\\n]*match|[^\\n]* in all\\n|[ |]*Id[ |]+Class"         \
     "|[^\\n#]*\\b\\d[\\d.,]* [kMGT]?B\\b"
 

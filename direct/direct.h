@@ -28,6 +28,7 @@ typedef struct {
     uint64_t allocated_bytes;
 
     uint64_t page_bytes; /* what a copy of it takes */
+    uint64_t live_bytes; /* objects and Buffers, once a copy is weighed; 0 if it failed a check */
 } hf_isolate;
 
 /* The main thread's comes first. Its owner frees `items`. */
@@ -40,6 +41,9 @@ typedef HF_ARRAY(hf_isolate) hf_isolates;
 hf_status hf_direct_open(hf_direct_process **out, int pid, hf_error *err);
 void hf_direct_close(hf_direct_process *process);
 
+/* Learns the layout of a Node binary now, so that opening its processes takes no time. */
+hf_status hf_direct_prepare(const char *binary, hf_error *err);
+
 /* Measures the heaps without stopping the process. It fails while Node has not made one yet. */
 hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_error *err);
 
@@ -49,6 +53,18 @@ hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_err
  */
 hf_status hf_direct_take(hf_direct_copy **out, hf_direct_process *process, hf_error *err);
 void hf_direct_copy_free(hf_direct_copy *copy);
+
+/* The same into an earlier copy, whose memory is cheaper than new. A failure frees it, as NULL. */
+hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_error *err);
+
+/*
+ * Finds the `live_bytes` and `thread_id` of each isolate, on a thread of its own. Until the
+ * weighing is finished, which waits for it, the copy may only be asked whether it is weighed, or be
+ * freed.
+ */
+void hf_direct_start_weighing(hf_direct_copy *copy);
+bool hf_direct_is_weighed(const hf_direct_copy *copy);
+void hf_direct_finish_weighing(hf_direct_copy *copy);
 
 const hf_isolates *hf_direct_isolates(const hf_direct_copy *copy);
 double hf_direct_pause_seconds(const hf_direct_copy *copy);

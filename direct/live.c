@@ -7,6 +7,8 @@
 #include "direct/memory/process.h"
 
 #include <assert.h>
+#include <pthread.h>
+#include <stdatomic.h>
 
 /* What is kept of an isolate from one read to the next. */
 typedef struct {
@@ -26,6 +28,9 @@ struct hf_direct_copy {
     hf_direct_process *process;
     hf_heap_copy heaps;
     hf_isolates isolates;
+    pthread_t weigher;
+    bool has_weigher;
+    atomic_bool is_weighed;
 };
 
 hf_status hf_direct_open(hf_direct_process **out, int pid, hf_error *err)
@@ -37,6 +42,14 @@ hf_status hf_direct_open(hf_direct_process **out, int pid, hf_error *err)
     if (status != HF_OK)
         hf_direct_close(process);
     *out = status == HF_OK ? process : NULL;
+    return status;
+}
+
+hf_status hf_direct_prepare(const char *binary, hf_error *err)
+{
+    hf_layout *layout = NULL;
+    hf_status status = hf_layout_of_binary(&layout, binary, err);
+    hf_free(layout);
     return status;
 }
 
@@ -126,8 +139,15 @@ hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_err
 
 hf_status hf_direct_take(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
 {
-    hf_direct_copy *copy = HF_NEW_ZEROED(hf_direct_copy, 1);
+    *out = NULL;
+    return hf_direct_retake(out, process, err);
+}
+
+hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
+{
+    hf_direct_copy *copy = *out ? *out : HF_NEW_ZEROED(hf_direct_copy, 1);
     copy->process = process;
+    copy->is_weighed = false;
     hf_phase phase = hf_phase_begin("copying");
     hf_status status = hf_copy_live_heaps(&copy->heaps, process->space, process->layout, err);
     hf_phase_end(phase);
@@ -143,9 +163,42 @@ void hf_direct_copy_free(hf_direct_copy *copy)
 {
     if (!copy)
         return;
+    hf_direct_finish_weighing(copy);
     hf_heap_copy_clear(&copy->heaps);
     hf_free(copy->isolates.items);
     hf_free(copy);
+}
+
+static void *weigh(void *context)
+{
+    hf_direct_copy *copy = context;
+    for (size_t i = 0; i < copy->isolates.count; i++) {
+        hf_heap_weight weight = hf_weigh_heap(&copy->heaps, i);
+        copy->isolates.items[i].live_bytes = weight.live_bytes;
+        if (weight.live_bytes)
+            copy->isolates.items[i].thread_id = weight.thread_id;
+    }
+    copy->is_weighed = true;
+    return NULL;
+}
+
+void hf_direct_start_weighing(hf_direct_copy *copy)
+{
+    copy->has_weigher = pthread_create(&copy->weigher, NULL, weigh, copy) == 0;
+    if (!copy->has_weigher)
+        (void)weigh(copy);
+}
+
+bool hf_direct_is_weighed(const hf_direct_copy *copy)
+{
+    return copy->is_weighed;
+}
+
+void hf_direct_finish_weighing(hf_direct_copy *copy)
+{
+    if (copy->has_weigher)
+        pthread_join(copy->weigher, NULL);
+    copy->has_weigher = false;
 }
 
 const hf_isolates *hf_direct_isolates(const hf_direct_copy *copy)

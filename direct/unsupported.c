@@ -39,6 +39,33 @@ void hf_direct_copy_free(hf_direct_copy *copy)
     (void)copy;
 }
 
+hf_status hf_direct_prepare(const char *binary, hf_error *err)
+{
+    (void)binary;
+    return refuse(err);
+}
+
+hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
+{
+    return hf_direct_take(out, process, err);
+}
+
+void hf_direct_start_weighing(hf_direct_copy *copy)
+{
+    (void)copy;
+}
+
+bool hf_direct_is_weighed(const hf_direct_copy *copy)
+{
+    (void)copy;
+    return true;
+}
+
+void hf_direct_finish_weighing(hf_direct_copy *copy)
+{
+    (void)copy;
+}
+
 const hf_isolates *hf_direct_isolates(const hf_direct_copy *copy)
 {
     static const hf_isolates none;

@@ -127,6 +127,11 @@ hf_vitals hf_pid_vitals(int pid)
                        (double)number_in(pid, "schedstat", NULL, 1, 10) / 1e9};
 }
 
+int64_t hf_pid_highest_rss(int pid)
+{
+    return (int64_t)(number_in(pid, "status", "\nVmHWM:", 0, 10) & UINT32_MAX) * 1024;
+}
+
 bool hf_pid_catches(int pid, int signal_number)
 {
     return (number_in(pid, "status", "\nSigCgt:", 0, 16) >> (signal_number - 1) & 1) != 0;

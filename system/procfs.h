@@ -26,6 +26,9 @@ typedef struct {
 
 hf_vitals hf_pid_vitals(int pid);
 
+/* The most that its RSS has ever been. */
+int64_t hf_pid_highest_rss(int pid);
+
 bool hf_pid_catches(int pid, int signal_number);
 bool hf_pid_shares_network(int pid);
 

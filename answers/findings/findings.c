@@ -119,7 +119,7 @@ static hf_cell texts_cell(const hf_names *texts)
     return hf_cell_table(list);
 }
 
-static hf_cell place_cell(hf_place place)
+hf_cell hf_place_cell(hf_place place)
 {
     if (!place.path)
         return HF_CELL_NULL;
@@ -182,7 +182,7 @@ static hf_cell bound_cell(hf_bound bound)
                     hf_cell_integer(bound.is_exceeded)}));
 }
 
-static hf_cell package_cell(hf_package package)
+hf_cell hf_package_cell(hf_package package)
 {
     if (!package.name)
         return HF_CELL_NULL;
@@ -253,14 +253,14 @@ static void add_row(hf_table *table, const hf_finding *f, const wording *prose)
                              texts_cell(&f->samples),
                              definition_cell(f->callback),
                              definition_cell(f->own_code),
-                             place_cell(f->declared),
-                             place_cell(f->grows_at),
+                             hf_place_cell(f->declared),
+                             hf_place_cell(f->grows_at),
                              places_cell(&f->writes),
-                             place_cell(f->app_code),
+                             hf_place_cell(f->app_code),
                              places_cell(&f->uses),
                              hf_cell_string(evidence_codes[f->evidence]),
                              stack_cell(f),
-                             package_cell(f->package),
+                             hf_package_cell(f->package),
                              hf_cell_text(hf_sink_contents(&prose->rate)),
                              texts_cell(&prose->details),
                              hf_cell_string(f->rule),

@@ -20,4 +20,8 @@ void hf_write_sizes(hf_sink *out, const int64_t *bytes, size_t count);
 /* One row per snapshot, to nest in a cell. */
 hf_table *hf_bytes_list(const int64_t *bytes, size_t count);
 
+/* As a finding's row has them; null if they are unknown. */
+hf_cell hf_place_cell(hf_place place);
+hf_cell hf_package_cell(hf_package package);
+
 #endif

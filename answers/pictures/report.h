@@ -13,6 +13,10 @@ void hf_report_profile(hf_page *page, const hf_request *request, const hf_profil
 /* The views of a heap, its categories, its biggest holders, and the table of classes. */
 hf_status hf_report_heap(hf_page *page, const hf_request *request, hf_heap *heap, hf_error *err);
 
+/* The same with a table of suspects, which it takes over, in place of the usual one. */
+hf_status hf_report_heap_with(hf_page *page, const hf_request *request, hf_heap *heap,
+                              hf_table *suspects, hf_error *err);
+
 /* The leak findings and the views of what changed, and then the newest heap's report. */
 hf_status hf_report_series(hf_page *page, const hf_request *request, const hf_judgement *judgement,
                            hf_error *err);

@@ -70,9 +70,9 @@ static hf_table *biggest_table(hf_page_view *view, const hf_profile *owners)
     return biggest;
 }
 
-static hf_table *suspect_table(hf_page_view *view, const hf_heap *heap)
+static hf_table *suspect_table(hf_page_view *view, const hf_heap *heap, hf_table *given)
 {
-    hf_table *table = hf_suspect_table(heap);
+    hf_table *table = given ? given : hf_suspect_table(heap);
     for (uint32_t row = 0; row < table->row_count; row++) {
         hf_text target = hf_table_row(table, row)[hf_table_column(table, "target")].text;
         HF_PUSH(&view->sets, (hf_page_set){"suspects", row,
@@ -148,6 +148,12 @@ static hf_status add_allocations(hf_page *page, const hf_request *request, const
 
 hf_status hf_report_heap(hf_page *page, const hf_request *request, hf_heap *heap, hf_error *err)
 {
+    return hf_report_heap_with(page, request, heap, NULL, err);
+}
+
+hf_status hf_report_heap_with(hf_page *page, const hf_request *request, hf_heap *heap,
+                              hf_table *suspects, hf_error *err)
+{
     /* The paths and the search for dominators take the most memory, so they take turns. */
     hf_heap_need(heap, HF_REPORT_NEEDS & ~HF_NEED_DOMINATORS);
     if (!request->session)
@@ -162,7 +168,7 @@ hf_status hf_report_heap(hf_page *page, const hf_request *request, hf_heap *heap
     hf_document_table(&page->facts, "classes", NULL, classes);
     hf_document_table(&page->facts, "categories", NULL, category_table(heap->categories));
     hf_document_table(&page->facts, "biggest", NULL, biggest_table(&owners, heap->owners.profile));
-    hf_document_table(&page->facts, "suspects", NULL, suspect_table(&owners, heap));
+    hf_document_table(&page->facts, "suspects", NULL, suspect_table(&owners, heap, suspects));
     add_heap_view(page, request, owners, heap->owners.profile, HF_PAGE_OWNER_NODES);
     if (!request->session) {
         hf_profile_free(hf_heap_take_owners(heap));

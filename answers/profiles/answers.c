@@ -116,6 +116,15 @@ static void say_biggest_sites(hf_document *out, const hf_sites *sites, size_t li
     hf_free(ranked.items);
 }
 
+void hf_add_biggest_sites(hf_document *out, const hf_profile *profile, uint32_t metric,
+                          size_t limit)
+{
+    hf_sites sites = {0};
+    hf_sites_add(&sites, profile, metric);
+    say_biggest_sites(out, &sites, limit);
+    hf_sites_clear(&sites);
+}
+
 hf_status hf_profile_overview(hf_document *out, const hf_request *request, const char *path,
                               const hf_profile *profile, hf_error *err)
 {
@@ -124,10 +133,7 @@ hf_status hf_profile_overview(hf_document *out, const hf_request *request, const
     if (status != HF_OK)
         return status;
     say_total(out, profile, metric);
-    hf_sites sites = {0};
-    hf_sites_add(&sites, profile, metric);
-    say_biggest_sites(out, &sites, hf_row_limit(request, OVERVIEW_SITES));
-    hf_sites_clear(&sites);
+    hf_add_biggest_sites(out, profile, metric, hf_row_limit(request, OVERVIEW_SITES));
     hf_document_say(out, HF_PART_PARAGRAPH, "To see every stack:");
     hf_suggest(out, request, "flame", path, (hf_text){0});
     return HF_OK;

@@ -18,6 +18,10 @@ hf_status hf_profile_summary(hf_document *out, const hf_request *request, const 
 hf_status hf_profile_overview(hf_document *out, const hf_request *request, const char *path,
                               const hf_profile *profile, hf_error *err);
 
+/* The part of that which lists the sites. */
+void hf_add_biggest_sites(hf_document *out, const hf_profile *profile, uint32_t metric,
+                          size_t limit);
+
 /* What changed, by site. */
 hf_status hf_profile_diff(hf_document *out, const hf_request *request, const hf_profile *older,
                           const hf_profile *newer, hf_error *err);

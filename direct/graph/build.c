@@ -166,6 +166,22 @@ hf_status hf_build_graph(hf_graph **out, const hf_heap_copy *copy, size_t heap,
     return status;
 }
 
+hf_heap_weight hf_weigh_heap(const hf_heap_copy *copy, size_t heap)
+{
+    const hf_roots *roots = &copy->roots.items[heap];
+    hf_objects objects = hf_objects_of(&copy->heaps.items[heap], copy->space, copy->layout);
+    hf_locals locals = hf_find_locals(&objects, roots);
+    hf_traced traced = hf_trace_heap(&objects, roots, &locals);
+    hf_heap_weight weight = {0};
+    if (!traced.is_abandoned && !traced.bad_pointers)
+        weight = (hf_heap_weight){traced.bytes + traced.outside_bytes,
+                                  copy->heaps.items[heap].is_main ? 0 : find_thread_id(&objects)};
+    hf_free(traced.weak_tables.items);
+    hf_free(locals.items);
+    hf_objects_clear(&objects);
+    return weight;
+}
+
 hf_status hf_read_with_layout(hf_graph **out, uint64_t **addresses, int pid,
                               const hf_layout *layout, hf_error *err)
 {

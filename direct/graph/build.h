@@ -20,6 +20,15 @@ typedef struct {
 hf_status hf_build_graph(hf_graph **out, const hf_heap_copy *copy, size_t heap,
                          hf_build_options options, hf_error *err);
 
+/* What is alive in a heap. It is all zero if the pages are not what the layout says. */
+typedef struct {
+    uint64_t live_bytes; /* with the contents of Buffers */
+    uint32_t thread_id;  /* Node's threadId, or HF_NONE */
+} hf_heap_weight;
+
+/* Marks the live objects and makes no graph, which leaves the pages as they are. */
+hf_heap_weight hf_weigh_heap(const hf_heap_copy *copy, size_t heap);
+
 /* Copies the heaps of a process, and builds the main thread's graph, with its addresses. */
 hf_status hf_read_with_layout(hf_graph **out, uint64_t **addresses, int pid,
                               const hf_layout *layout, hf_error *err);

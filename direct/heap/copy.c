@@ -78,7 +78,7 @@ static hf_status check_room(const hf_heap_copy *copy, hf_error *err)
     uint64_t largest = 0;
     for (size_t i = 0; i < copy->heaps.count; i++)
         largest = HF_MAX(largest, copy->heaps.items[i].used_bytes);
-    uint64_t needed = page_bytes_of(&copy->heaps) + 2 * largest;
+    uint64_t needed = page_bytes_of(&copy->heaps) - copy->buffer_bytes + 2 * largest;
     hf_memory_bound room = hf_memory_room(getpid());
     if (needed <= room.bytes)
         return HF_OK;
@@ -91,12 +91,13 @@ static hf_status check_room(const hf_heap_copy *copy, hf_error *err)
 /* The buffer is not from hf_alloc, since its pages go back to the system one by one. */
 static hf_status make_buffer(hf_heap_copy *copy, uint64_t bytes, hf_error *err)
 {
-    drop_buffer(copy);
     hf_status status = check_room(copy, err);
     if (status != HF_OK)
         return status;
-    void *buffer = mmap(NULL, bytes + HF_FIELD_REACH, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *buffer = copy->buffer ? mremap(copy->buffer, copy->buffer_bytes + HF_FIELD_REACH,
+                                         bytes + HF_FIELD_REACH, MREMAP_MAYMOVE)
+                                : mmap(NULL, bytes + HF_FIELD_REACH, PROT_READ | PROT_WRITE,
+                                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (buffer == MAP_FAILED)
         return hf_fail(err, HF_LIMIT, HF_NO_OFFSET, "cannot get %s for a copy of the heap: %s",
                        hf_bytes_text((int64_t)bytes).text, strerror(errno));
@@ -285,7 +286,8 @@ hf_status hf_copy_live_heaps(hf_heap_copy *out, hf_space *space, const hf_layout
 {
     /* Each try stops the program for some milliseconds. Bad luck does not come this often. */
     enum { MOST_STOPS = 50, REST_MICROSECONDS = 5000 };
-    *out = (hf_heap_copy){.space = space, .layout = layout};
+    out->space = space;
+    out->layout = layout;
     double deadline = hf_now_seconds() + PATIENCE_SECONDS;
     for (int stops = 1;; stops++) {
         hf_status status = prepare(out, space, err);

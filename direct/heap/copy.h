@@ -17,7 +17,8 @@ typedef struct {
 
 /*
  * Stops the process at a moment when no heap is being collected, and copies them all. The space and
- * the layout must outlive *out, which the caller clears in any case.
+ * the layout must outlive *out, which the caller clears in any case. It is zeroed, or an earlier
+ * copy, whose memory is used again.
  */
 hf_status hf_copy_live_heaps(hf_heap_copy *out, hf_space *space, const hf_layout *layout,
                              hf_error *err);

@@ -5,6 +5,7 @@
 #include "direct/heap/trace.h"
 
 #include "base/parallel.h"
+#include "direct/heap/text.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -32,7 +33,6 @@ typedef struct {
     unsigned busy_threads;
     atomic_uint idle_threads;
     hf_traced out;
-    uint64_t bytes;
 } tracer;
 
 typedef struct {
@@ -40,7 +40,6 @@ typedef struct {
     hf_objects objects;
     hf_words pending;
     hf_traced out;
-    uint64_t bytes;
 } marker;
 
 static inline void mark(marker *m, uint64_t pointer)
@@ -90,6 +89,16 @@ static inline void mark_members(marker *m, hf_object object, uint64_t bytes)
     }
 }
 
+static inline uint64_t bytes_outside(const hf_layout *layout, hf_object object)
+{
+    if (hf_is_string(layout, object) && hf_string_shape(object) == HF_STRING_EXTERNAL)
+        return (uint64_t)hf_string_length(layout, object) * hf_character_bytes(object);
+    if (object.type != layout->type.array_buffer ||
+        !hf_word_of(object, layout->at.array_buffer.store))
+        return 0;
+    return hf_word_of(object, layout->at.array_buffer.length) % HF_ADDRESS_LIMIT;
+}
+
 static inline void visit(marker *m, uint64_t pointer)
 {
     const hf_instance_types *types = &m->objects.layout->type;
@@ -104,8 +113,9 @@ static inline void visit(marker *m, uint64_t pointer)
          i = t->waiting.items[i].next)
         mark(m, t->waiting.items[i].value);
 
-    m->bytes += bytes;
-    m->out.is_abandoned |= m->bytes > t->page_bytes;
+    m->out.bytes += bytes;
+    m->out.outside_bytes += bytes_outside(m->objects.layout, object);
+    m->out.is_abandoned |= m->out.bytes > t->page_bytes;
     m->out.buffers += object.type == types->array_buffer;
     if (hf_is_read_only(object.page) || m->out.is_abandoned)
         return;
@@ -168,8 +178,9 @@ static void finish_marker(marker *m)
     t->out.pointers += m->out.pointers;
     t->out.buffers += m->out.buffers;
     t->out.bad_pointers += m->out.bad_pointers;
-    t->bytes += m->bytes;
-    t->out.is_abandoned |= t->bytes > t->page_bytes;
+    t->out.bytes += m->out.bytes;
+    t->out.outside_bytes += m->out.outside_bytes;
+    t->out.is_abandoned |= t->out.bytes > t->page_bytes;
     hf_free(m->pending.items);
     hf_free(m->out.weak_tables.items);
 }

@@ -2,6 +2,7 @@
 
 #include "heapsnap/leaks/inspection.h"
 #include "heapsnap/leaks/merge.h"
+#include "heapsnap/leaks/places/gathering.h"
 #include "heapsnap/leaks/references.h"
 #include "heapsnap/owners/labels.h"
 #include "heapsnap/queries/allocations.h"
@@ -343,6 +344,61 @@ hf_findings hf_explain_shares(const hf_growth *growth, const hf_indexes *shares,
     }
     hf_free(views);
     explainer_clear(&explainer);
+    return findings;
+}
+
+enum { FROM_NOTHING = 2 }; /* snapshots: an empty one, and then the heap */
+
+static hf_leak leak_of_suspect(hf_suspect suspect, const hf_size_tree *sizes)
+{
+    const int64_t none[FROM_NOTHING] = {0};
+    bool has_entries = suspect.entries != HF_NONE;
+    return (hf_leak){
+        .pile = suspect.pile,
+        .entries = suspect.entries,
+        .bytes = copy_of(sizes->bytes + suspect.pile * sizes->count, FROM_NOTHING),
+        .entry_counts = copy_of(
+            has_entries ? sizes->objects + suspect.entries * sizes->count : none, FROM_NOTHING)};
+}
+
+hf_findings hf_explain_suspects(const hf_suspects *suspects, const hf_heap *heap,
+                                bool shows_strings)
+{
+    hf_profile *tree = heap->owners.profile;
+    int64_t *totals = hf_profile_totals(tree, 0);
+    int64_t *bytes = HF_NEW_ZEROED(int64_t, (size_t)tree->node_count * FROM_NOTHING);
+    int64_t *objects = HF_NEW_ZEROED(int64_t, (size_t)tree->node_count * FROM_NOTHING);
+    uint32_t *frames = HF_NEW(uint32_t, tree->node_count);
+    for (size_t frame = 0; frame < tree->node_count; frame++) {
+        bytes[frame * FROM_NOTHING + 1] = totals[frame];
+        objects[frame * FROM_NOTHING + 1] = tree->notes[frame].object_count;
+        frames[frame] = (uint32_t)frame;
+    }
+    hf_size_tree sizes = hf_size_tree_new(tree, FROM_NOTHING, bytes, objects);
+    hf_explainer explainer = {.heap = heap,
+                              .history = &(hf_history){.tree = tree, .count = FROM_NOTHING},
+                              .sizes = &sizes,
+                              .frames = frames,
+                              .first_steps = hf_new_indexes(tree->node_count),
+                              .sources = hf_sources_new(heap),
+                              .shows_strings = shows_strings};
+    pile_view *views = HF_NEW_ZEROED(pile_view, suspects->count);
+    for (size_t i = 0; i < suspects->count; i++)
+        views[i].view = views[i].leak = leak_of_suspect(suspects->items[i], &sizes);
+    survey(&explainer, views, suspects->count);
+    hf_findings findings = {0};
+    for (size_t i = 0; i < suspects->count; i++) {
+        HF_PUSH(&findings, explain(&explainer, &views[i], i));
+        hf_find_gathering(&HF_LAST(&findings), &explainer);
+        hf_leak_clear(&views[i].leak);
+    }
+    hf_free(views);
+    explainer_clear(&explainer);
+    hf_size_tree_clear(&sizes);
+    hf_free(frames);
+    hf_free(objects);
+    hf_free(bytes);
+    hf_free(totals);
     return findings;
 }
 

@@ -5,6 +5,7 @@
 #include "heapsnap/generations/generations.h"
 #include "heapsnap/leaks/finding.h"
 #include "heapsnap/leaks/growth.h"
+#include "heapsnap/queries/suspects.h"
 
 /*
  * One finding for each of these shares, in the same order. It changes no decision. `newest` has its
@@ -13,6 +14,10 @@
 hf_findings hf_explain_shares(const hf_growth *growth, const hf_indexes *shares,
                               const hf_history *history, const hf_heap *newest,
                               const hf_generations *generations, bool shows_strings);
+
+/* One finding for each suspect of a single heap, as if all of it had grown from an empty one. */
+hf_findings hf_explain_suspects(const hf_suspects *suspects, const hf_heap *heap,
+                                bool shows_strings);
 
 /*
  * A finding that has only the declaration of the holder with this id, if that is known. The heap

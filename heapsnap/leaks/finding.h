@@ -158,6 +158,7 @@ typedef struct {
 
     hf_cause_facts retention; /* how entries are held: as listeners, in a chain */
     hf_cause_facts payload;   /* what makes them large: detached elements, pinned strings */
+    bool is_gathered;         /* by Promise.all, at `app_code`; only known of a suspect */
     hf_definition callback;   /* what they call, or the function that is waiting */
 
     /* Of an entry. */

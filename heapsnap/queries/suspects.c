@@ -286,15 +286,43 @@ static void add_row(hf_table *table, const finder *f, uint32_t pile)
     hf_sink_free(&path);
 }
 
+static hf_suspect suspect_at(const finder *f, uint32_t pile)
+{
+    hf_suspect suspect = {pile, .entries = fan_out(f, pile) >= FEWEST_ENTRIES ? f->entries[pile]
+                                                                              : HF_NONE};
+    bool is_local = hf_profile_node_frame(f->tree, f->tree->parent[pile]).type == HF_FRAME_STACK;
+    uint32_t closure = is_local ? running_function(f->heap, pile) : HF_NONE;
+    if (closure != HF_NONE)
+        suspect.running_function = hf_text_copy(hf_node_text(f->heap->graph, closure));
+    return suspect;
+}
+
+void hf_suspects_clear(hf_suspects *suspects)
+{
+    for (size_t i = 0; i < suspects->count; i++)
+        hf_free(suspects->items[i].running_function);
+    hf_free(suspects->items);
+    *suspects = (hf_suspects){0};
+}
+
 hf_table *hf_suspect_table(const hf_heap *heap)
 {
+    hf_suspects suspects;
+    hf_table *table = hf_suspect_table_with_rows(&suspects, heap, HEAVY_ONE_IN);
+    hf_suspects_clear(&suspects);
+    return table;
+}
+
+hf_table *hf_suspect_table_with_rows(hf_suspects *out, const hf_heap *heap, int64_t heavy_one_in)
+{
+    *out = (hf_suspects){0};
     const hf_profile *tree = heap->owners.profile;
     finder f = {.heap = heap,
                 .tree = tree,
                 .totals = hf_profile_totals(tree, 0),
                 .entry_counts = HF_NEW_ZEROED(int64_t, tree->node_count),
                 .entries = hf_new_indexes(tree->node_count)};
-    f.least_bytes = HF_MAX(LEAST_BYTES, f.totals[HF_ROOT] / HEAVY_ONE_IN);
+    f.least_bytes = HF_MAX(LEAST_BYTES, f.totals[HF_ROOT] / heavy_one_in);
     int64_t *objects = HF_NEW(int64_t, tree->node_count);
     for (uint32_t node = 0; node < tree->node_count; node++)
         objects[node] = tree->notes[node].object_count;
@@ -302,8 +330,10 @@ hf_table *hf_suspect_table(const hf_heap *heap)
     count_entries(&f);
     hf_indexes piles = find_piles(&f);
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
-    for (size_t i = 0; i < piles.count; i++)
+    for (size_t i = 0; i < piles.count; i++) {
         add_row(table, &f, piles.items[i]);
+        HF_PUSH(out, suspect_at(&f, piles.items[i]));
+    }
     hf_free(piles.items);
     hf_size_tree_clear(&f.sizes);
     hf_free(objects);

@@ -86,6 +86,19 @@ char *hf_folder_of_output(const char *path)
     return hf_text_copy(hf_folder_part(hf_text_of(is_file(path) ? path : "")));
 }
 
+hf_status hf_make_result_folder(char **out, const char *parent, const char *name, hf_error *err)
+{
+    for (size_t attempt = 1;; attempt++) {
+        *out = attempt == 1 ? hf_format("%s%s", parent, name)
+                            : hf_format("%s%s-%zu", parent, name, attempt);
+        if (mkdir(*out, 0700) == 0)
+            return HF_OK;
+        if (errno != EEXIST)
+            return hf_fail_on_file(err, "make", *out);
+        hf_free(*out);
+    }
+}
+
 /* A recording cannot be made again, so whatever would lose it is refused now. */
 static hf_status check_path(const hf_record_output *output, hf_output_format asked, hf_error *err)
 {

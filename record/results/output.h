@@ -45,4 +45,8 @@ void hf_release_stem(const char *stem);
 /* The folder of an output that is a file, with its slash; or else "". The caller frees it. */
 char *hf_folder_of_output(const char *path);
 
+/* Makes the first of NAME, NAME-2... that is free, in that folder. The caller frees *out in any
+ * case. */
+hf_status hf_make_result_folder(char **out, const char *parent, const char *name, hf_error *err);
+
 #endif

@@ -1,5 +1,5 @@
 // What the page opens on: the leaks or the suspects, the total, and who holds the most.
-/* global report, byId, el, linkButton, factList, locationLink, questionsAbout, exactly, countText, percentText, sizeChart, leakCard, memoryCard */
+/* global report, byId, el, linkButton, factList, locationLink, questionsAbout, exactly, BYTES, weightText, countText, percentText, sizeChart, memoryChart, leakCard, memoryCard */
 /* exported showAnswer */
 'use strict';
 
@@ -12,18 +12,34 @@ function shareBar(part, all) {
 
 /** @param {GraphLinks} links @param {Tree} tree @param {Suspect[]} suspects */
 function suspectCard(links, tree, suspects) {
-  const items = suspects.map(({ path, target, bytes, contents, location }, i) =>
+  const items = suspects.map(({ path, holder, target, bytes, contents, location, details = [], fix }, i) =>
     el('li', 'suspect-row',
       el('h3', {}, `${tree.text(bytes)}, ${percentText(bytes, tree.total[0])} of the heap`, contents && `, in ${contents}`),
       factList([
-        ['Held by', linkButton(path, () => links.showSet('owners', `suspects-${i}`))],
-        ['Your code', location && locationLink(location, tree.view)],
+        ['Held by', linkButton(holder ?? path, () => links.showSet('owners', `suspects-${i}`))],
+        ['Your code', !details.length && location && locationLink(location, tree.view)],
+        ['Details', details.length > 0 && el('div', {}, ...details.map((line) => el('div', {}, line)))],
+        ['Usual fix', fix],
       ]),
       questionsAbout({ kind: 'holder', target, name: path })));
   return el('section', { className: 'card wide', id: 'suspects' },
-    el('h2', {}, 'Where memory piles up'),
+    el('h2', {}, report.facts.peak ? 'What held it' : 'Where memory piles up'),
     el('ol', {}, ...items),
-    el('p', 'quiet', 'One snapshot cannot tell a leak from a cache or from work in flight. Three of one process can.'));
+    !report.facts.peak && el('p', 'quiet', 'One snapshot cannot tell a leak from a cache or from work in flight. Three of one process can.'));
+}
+
+/** A job's peak, with its memory over time. @param {string[]} lines The first is the headline. */
+function peakCard([headline, ...lines]) {
+  const { memory = [], threads = [] } = report.facts;
+  const size = (/** @type {number | null} */ bytes) => el('td', {}, bytes === null ? '' : weightText(bytes, BYTES));
+  const rows = threads.map(({ name, peak_bytes: live, peak_rss_bytes: rss }) => el('tr', {}, el('td', {}, name), size(live), size(rss)));
+  const headings = el('tr', {}, ...['Who took what', 'Peak', 'RSS'].map((title) => el('th', {}, title)));
+  return el('section', { className: 'card wide', id: 'peak' },
+    el('p', 'verdict', headline),
+    el('p', {}, lines.join(' ')),
+    memory.length > 1 && memoryChart(memory, Math.max),
+    memory.length > 1 && el('p', 'quiet', 'Each line is named with its highest value. The heap counts garbage and no Buffers. The dotted line is the peak.'),
+    rows.length > 1 && el('div', 'scroller', el('table', { id: 'processes' }, el('thead', {}, headings), el('tbody', {}, ...rows))));
 }
 
 /** @param {Tree} tree */
@@ -56,13 +72,13 @@ function biggestCard(links, tree) {
 
 /** @param {GraphLinks} links */
 function showAnswer(links) {
-  const { warnings, biggest, verdict, suspects = [] } = report.facts;
+  const { warnings, biggest, verdict, peak, suspects = [] } = report.facts;
   byId('warnings').hidden = !warnings.length;
   byId('warnings').append(...warnings.map((warning) => el('li', {}, `Warning: ${warning}`)));
   if (!biggest) return;
   const tree = links.tree(report.facts.classes ? 'owners' : report.views[0].key);
   const cards = [totalCard(tree), biggestCard(links, tree)];
-  const first = verdict ? [leakCard(links), memoryCard()] : [suspects.length > 0 && suspectCard(links, tree, suspects), ...cards];
+  const first = verdict ? [leakCard(links), memoryCard()] : [peak !== undefined && peakCard(peak), suspects.length > 0 && suspectCard(links, tree, suspects), ...cards];
   byId('answer').hidden = false;
   byId('answer').append(...first.filter((card) => card !== false));
   // The change is the answer for a series, so its graph comes before the last heap's totals.

@@ -38,11 +38,16 @@ function ticksUpTo(most, count) {
   return Array.from({ length: Math.floor(most / step) + 1 }, (_, i) => Number((i * step).toPrecision(12)));
 }
 
-/** RSS, the heap and external memory, with a dotted line where each snapshot ended. @param {MemorySample[]} samples @param {number} width */
-function drawMemory(samples, width) {
+/** @typedef {(earlier: number, later: number) => number} Chooser Which of a line's values goes beside its name. */
+
+/**
+ * RSS, the heap, and external or live memory, with a dotted line where each snapshot ended.
+ * @param {MemorySample[]} samples @param {number} width @param {Chooser} choose
+ */
+function drawMemory(samples, width, choose) {
   const [left, right, top, floor, labelHeight] = [56, width - 120, 10, 150, 13];
-  const lines = /** @type {const} */ ([['rss', 'RSS'], ['heap', 'Heap'], ['external', 'External']])
-    .map(([key, name]) => ({ key, name, points: samples.flatMap((sample) => (sample[key] === null ? [] : [[sample.time_ms / 1000, sample[key]]])) }))
+  const lines = /** @type {const} */ ([['rss', 'RSS'], ['heap', 'Heap'], ['external', 'External'], ['live', 'Live']])
+    .map(([key, name]) => ({ key, name, points: samples.flatMap((sample) => (typeof sample[key] === 'number' ? [[sample.time_ms / 1000, sample[key]]] : [])) }))
     .filter(({ points }) => points.length);
   const duration = Math.max(0.001, samples[samples.length - 1].time_ms / 1000);
   const peak = Math.max(10, ...lines.flatMap(({ points }) => points.map(([, bytes]) => bytes)));
@@ -57,7 +62,7 @@ function drawMemory(samples, width) {
     ...ticksUpTo(duration / timeUnit, width / 110).map((time) => shape('text', { class: 'tick', x: x(time * timeUnit), y: floor + 15 }, `${time} ${timeName}`)),
     ...samples.filter((sample) => sample.ends_snapshot).map(({ time_ms: ms }) => shape('line', { class: 'snapshot', x1: x(ms / 1000), x2: x(ms / 1000), y1: top, y2: floor })),
   ];
-  const ends = (/** @type {(typeof lines)[0]} */ { points }) => [points[0][1], points[points.length - 1][1]];
+  const ends = (/** @type {(typeof lines)[0]} */ { points }) => [points[0][1], points.map(([, bytes]) => bytes).reduce((a, b) => choose(a, b))];
   let lowestFree = floor; // lines that end together would write over each other's names
   const drawn = lines.toSorted((a, b) => ends(a)[1] - ends(b)[1]).map((line) => {
     const at = Math.min(lowestFree, y(ends(line)[1]) + 4);
@@ -70,10 +75,10 @@ function drawMemory(samples, width) {
   return shape('svg', { class: 'chart memory', viewBox: `0 0 ${width} ${floor + 20}`, role: 'img', 'aria-label': summary }, ...axes, ...drawn);
 }
 
-/** It is drawn anew for each width, so that its words keep their size. @param {MemorySample[]} samples */
-function memoryChart(samples) {
-  const frame = el('div', {}, drawMemory(samples, 1200));
-  const redraw = () => frame.replaceChildren(drawMemory(samples, Math.max(300, frame.clientWidth)));
+/** It is drawn anew for each width, so that its words keep their size. @param {MemorySample[]} samples @param {Chooser} choose */
+function memoryChart(samples, choose = (_, later) => later) {
+  const frame = el('div', {}, drawMemory(samples, 1200, choose));
+  const redraw = () => frame.replaceChildren(drawMemory(samples, Math.max(300, frame.clientWidth), choose));
   new ResizeObserver(() => requestAnimationFrame(redraw)).observe(frame);
   return frame;
 }

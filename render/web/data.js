@@ -30,10 +30,10 @@
  * @typedef {{name: string, location: string | null, count: number, shallow_bytes: number, retained_bytes: number}} ClassRow
  * @typedef {{name: string, words: string, frame: string | null, weight: number}} Biggest `frame` is a site's whole text.
  * @typedef {{file: string, line: number, variable: string | null, marked: number, lines: {number: number, text: string}[]}} Excerpt
- * @typedef {{path: string, target: string, bytes: number, contents: string | null, location: string | null}} Suspect
+ * @typedef {{path: string, target: string, bytes: number, contents: string | null, location: string | null, holder?: string, details?: string[], fix?: string | null}} Suspect
  * @typedef {{file: string, path: string, line: number | null, function: string | null}} CodePlace
  * @typedef {{name: string, files: string[], verdict: string, total_bytes: number[]}} Series
- * @typedef {{series: number, time_ms: number, rss: number, heap: number | null, external: number | null, ends_snapshot: boolean}} MemorySample
+ * @typedef {{series: number, time_ms: number, rss: number, heap: number | null, external?: number | null, live?: number | null, ends_snapshot: boolean}} MemorySample
  *
  * @typedef {object} Leak A row of `leaks`, which docs/json.md describes.
  * @property {string} holder
@@ -67,6 +67,8 @@
  * @property {{holder: string, reason: string, bytes: number[], is_minor?: boolean}[]} [dismissed]
  * @property {Series[]} [series] Worst first. The views are of the first.
  * @property {MemorySample[]} [memory]
+ * @property {string[]} [peak] What `peak` says first.
+ * @property {{name: string, peak_bytes: number | null, peak_rss_bytes: number | null}[]} [threads]
  * @property {Record<string, number>} [omitted]
  * @property {Suspect[]} [suspects]
  * @property {Leak[]} [leaks]

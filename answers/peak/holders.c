@@ -1,0 +1,160 @@
+#include "answers/peak/holders.h"
+
+#include "answers/findings/findings.h"
+#include "answers/findings/prose.h"
+#include "heapsnap/leaks/cause.h"
+#include "heapsnap/leaks/explain.h"
+
+/* A peak is worth lowering by a twentieth, where one snapshot is no reason to suspect that much. */
+enum { HEAVY_ONE_IN = 20 };
+
+static const hf_column columns[] = {
+    {"bytes", "Size", HF_COLUMN_BYTES},    {"holder", "Holder", HF_COLUMN_TEXT},
+    {"path", NULL, HF_COLUMN_TEXT},        {"target", NULL, HF_COLUMN_TEXT},
+    {"count", NULL, HF_COLUMN_COUNT},      {"contents", "Holds", HF_COLUMN_TEXT},
+    {"location", "Where", HF_COLUMN_TEXT}, {"is_shared", NULL, HF_COLUMN_BOOLEAN},
+    {"app_code", NULL, HF_COLUMN_RECORD},  {"package", NULL, HF_COLUMN_RECORD},
+    {"details", NULL, HF_COLUMN_TABLE},    {"fix", NULL, HF_COLUMN_TEXT},
+};
+
+hf_peak_holders hf_find_peak_holders(const hf_heap *heap, bool shows_strings)
+{
+    hf_peak_holders holders = {.heap_bytes = (int64_t)heap->graph->total_bytes};
+    holders.suspects = hf_suspect_table_with_rows(&holders.frames, heap, HEAVY_ONE_IN);
+    holders.findings = hf_explain_suspects(&holders.frames, heap, shows_strings);
+    return holders;
+}
+
+void hf_peak_holders_clear(hf_peak_holders *holders)
+{
+    hf_table_free(holders->suspects);
+    hf_suspects_clear(&holders->frames);
+    hf_findings_clear(&holders->findings);
+    *holders = (hf_peak_holders){0};
+}
+
+static hf_cell cell_at(const hf_table *table, size_t row, const char *key)
+{
+    return hf_table_row(table, row)[hf_table_column(table, key)];
+}
+
+/* The fixes of most causes are for leaks. A job needs its data, but not all of it at once. */
+static const char *fix_of(const hf_finding *finding)
+{
+    if (finding->is_gathered)
+        return "handle each result as it arrives and return little, or run a few at a time";
+    switch (finding->cause) {
+    case HF_CAUSE_WAITING_CALLS:
+        return "start fewer of these calls at a time";
+    case HF_CAUSE_STRING:
+        return "write the pieces out as they are made";
+    case HF_CAUSE_UNREAD_STREAM:
+    case HF_CAUSE_SLICES:
+    case HF_CAUSE_BUFFER_VIEWS:
+        return hf_describe_cause(finding->cause)->fix;
+    default:
+        return finding->package.name ? NULL
+                                     : "work in batches or as a stream, and let go of what is done";
+    }
+}
+
+/* The stack's variables have no names, so those go by their function. */
+static void write_holder(hf_sink *out, const hf_finding *finding, hf_text path,
+                         const char *running_function)
+{
+    if (finding->is_gathered) {
+        hf_sink_puts(out, "the results of Promise.all");
+        if (finding->app_code.path) {
+            hf_sink_puts(out, " at ");
+            hf_write_place(out, finding->app_code);
+        }
+    } else if (running_function) {
+        hf_sink_printf(out, "a local variable of %s%s",
+                       running_function[0] ? running_function : "an unnamed function or a file",
+                       running_function[0] ? "()" : "");
+    } else {
+        hf_sink_write(out, finding->holder[0] ? hf_text_of(finding->holder) : path);
+    }
+}
+
+static hf_table *details_of(const hf_finding *finding, hf_cell location, bool is_shared)
+{
+    static const hf_column column = {"text", NULL, HF_COLUMN_TEXT};
+    hf_names lines = {0};
+    hf_sink cause = {0};
+    if (!finding->is_gathered) {
+        hf_write_cause(&cause, finding,
+                       finding->cause == finding->payload.cause ? finding->payload
+                                                                : finding->retention);
+        if (cause.length)
+            HF_PUSH(&lines, hf_sink_take(&cause));
+        size_t unplaced_count = lines.count;
+        hf_tell_where(&lines, finding);
+        if (lines.count == unplaced_count && location.present)
+            HF_PUSH(&lines,
+                    hf_format("your code nearest to it: %.*s", HF_TEXT_ARGS(location.text)));
+        hf_tell_notes(&lines, &(hf_finding){.cause = HF_CAUSE_COLLECTION,
+                                            .package = finding->package,
+                                            .app_code = finding->app_code,
+                                            .uses = finding->uses,
+                                            .used = finding->used,
+                                            .stale_file = finding->stale_file});
+    }
+    if (is_shared)
+        HF_PUSH(&lines, hf_format("other holders keep the same objects, so emptying this one alone "
+                                  "frees little"));
+    hf_table *list = hf_table_new(&column, 1);
+    for (size_t i = 0; i < lines.count; i++)
+        hf_table_add(list, (hf_cell[]){hf_cell_string(lines.items[i])});
+    hf_sink_free(&cause);
+    hf_names_clear(&lines);
+    return list;
+}
+
+hf_table *hf_peak_holder_table(const hf_peak_holders *holders)
+{
+    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
+    const hf_table *suspects = holders->suspects;
+    hf_sink holder = {0};
+    for (size_t row = 0; row < holders->findings.count; row++) {
+        const hf_finding *finding = &holders->findings.items[row];
+        hf_cell path = cell_at(suspects, row, "path");
+        hf_cell location = cell_at(suspects, row, "location");
+        hf_cell is_shared = cell_at(suspects, row, "is_shared");
+        write_holder(hf_sink_reset(&holder), finding, path.text,
+                     holders->frames.items[row].running_function);
+        hf_table_add(
+            table,
+            (hf_cell[]){cell_at(suspects, row, "bytes"), hf_cell_text(hf_sink_contents(&holder)),
+                        path, cell_at(suspects, row, "target"), cell_at(suspects, row, "count"),
+                        cell_at(suspects, row, "contents"), location, is_shared,
+                        hf_place_cell(finding->app_code), hf_package_cell(finding->package),
+                        hf_cell_table(details_of(finding, location, is_shared.integer)),
+                        hf_cell_string(fix_of(finding))});
+    }
+    hf_sink_free(&holder);
+    return table;
+}
+
+void hf_say_peak_holders(hf_document *out, const hf_table *table, int64_t heap_bytes)
+{
+    hf_text told_fix = {0};
+    for (size_t row = 0; row < table->row_count; row++) {
+        int64_t bytes = cell_at(table, row, "bytes").integer;
+        hf_text contents = cell_at(table, row, "contents").text;
+        hf_text fix = cell_at(table, row, "fix").text;
+        const hf_table *details = cell_at(table, row, "details").table;
+        out->row = row + 1;
+        hf_document_say(out, HF_PART_PARAGRAPH, "%zu. %.*s: %s (%s)%s%.*s", row + 1,
+                        HF_TEXT_ARGS(cell_at(table, row, "holder").text), hf_bytes_text(bytes).text,
+                        hf_percent_text(bytes, heap_bytes).text, contents.length ? ", in " : "",
+                        HF_TEXT_ARGS(contents));
+        for (size_t i = 0; i < details->row_count; i++)
+            hf_document_say(out, HF_PART_DETAIL, "%.*s",
+                            HF_TEXT_ARGS(hf_table_row(details, i)[0].text));
+        if (fix.length && !hf_text_equal(fix, told_fix))
+            hf_document_say(out, HF_PART_DETAIL, "the usual fix: %.*s", HF_TEXT_ARGS(fix));
+        told_fix = fix.length ? fix : told_fix;
+    }
+    out->row = 0;
+}

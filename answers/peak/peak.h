@@ -1,0 +1,47 @@
+/* What `peak` says about a job, once the job has ended. */
+#ifndef HF_ANSWERS_PEAK_PEAK_H
+#define HF_ANSWERS_PEAK_PEAK_H
+
+#include "answers/load/built_heap.h"
+#include "answers/request.h"
+
+/* A process at one moment. Each size is 0 if it was not measured. */
+typedef struct {
+    double seconds; /* since the job started */
+    int64_t rss_bytes, heap_bytes, live_bytes;
+} hf_peak_moment;
+
+typedef HF_ARRAY(hf_peak_moment) hf_peak_moments;
+
+/* The most that one thread held. Only a main thread has an RSS. */
+typedef struct {
+    char *name;
+    int64_t live_bytes, rss_bytes;
+} hf_peak_part;
+
+typedef enum { HF_PEAK_DIRECT, HF_PEAK_V8, HF_PEAK_SAMPLING } hf_peak_capture;
+
+/* The peak of the job's largest process. It owns all that it points to, and any text may be NULL.
+ */
+typedef struct {
+    hf_peak_capture capture;
+    char *direct_refusal; /* why a copy could not be made */
+    char *death;          /* how a process died, as the start of a sentence */
+    bool is_cut_short;    /* heapflame had no memory for a further copy */
+    int64_t live_bytes, rss_bytes;
+    int64_t job_rss_bytes; /* the most that all processes had at one time */
+    double at_seconds, job_seconds;
+    char *thread;             /* the largest at the peak */
+    char *snapshot, *profile; /* that thread's files */
+    hf_built_heap built;      /* the snapshot's graph, if it is still at hand */
+    HF_ARRAY(hf_peak_part) parts;
+    hf_peak_moments moments;
+} hf_peak;
+
+void hf_peak_clear(hf_peak *peak);
+
+/* Writes the answer to the request's output, and then a page. A page that fails is a warning. */
+hf_status hf_present_peak(hf_peak *peak, const hf_request *request, const char *page_path,
+                          hf_error *err);
+
+#endif

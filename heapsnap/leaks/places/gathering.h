@@ -1,0 +1,10 @@
+/* Recognizes what Promise.all keeps until the last of its promises is settled. */
+#ifndef HF_HEAPSNAP_LEAKS_PLACES_GATHERING_H
+#define HF_HEAPSNAP_LEAKS_PLACES_GATHERING_H
+
+#include "heapsnap/leaks/inspection.h"
+
+/* If the finding's pile is among such results, sets `is_gathered`, and `app_code` to the call. */
+void hf_find_gathering(hf_finding *finding, hf_explainer *explainer);
+
+#endif

@@ -1,0 +1,261 @@
+/*
+ * Weighing a copy takes several times as long as making it, so that happens on another thread while
+ * the next copies are made. There are never more than three.
+ */
+#include "record/peak/climb.h"
+
+#include "base/phase.h"
+
+enum {
+    MOMENTS_PER_DOUBLING = 200
+}; /* of the time watched, so that a long job's chart stays small */
+
+/* The time between two readings, in multiples of what one takes. */
+static const double reading_rest = 5;
+
+/*
+ * Saving samples costs the job a full collection. So they are saved when the live size has doubled,
+ * or when it has come to rest somewhat above the last ones.
+ */
+static const double sampling_growth = 2;
+static const double resting_sampling_growth = 1.2;
+
+hf_climb hf_climb_begin(hf_process *process, bool reads_directly, double start_seconds)
+{
+    hf_climb climb = {.process = process, .start_seconds = start_seconds};
+    hf_error why;
+    if (reads_directly && hf_direct_open(&climb.direct, (int)process->id, &why) != HF_OK)
+        climb.refusal = hf_format("%s", why.message);
+    return climb;
+}
+
+static void drop(hf_climb_copy *held)
+{
+    hf_direct_copy_free(held->copy);
+    *held = (hf_climb_copy){0};
+}
+
+void hf_climb_drop_copy(hf_climb *climb)
+{
+    drop(&climb->highest);
+}
+
+void hf_climb_clear(hf_climb *climb)
+{
+    drop(&climb->highest);
+    drop(&climb->weighed);
+    drop(&climb->waiting);
+    hf_direct_copy_free(climb->spare);
+    hf_direct_close(climb->direct);
+    hf_map_clear(&climb->thread_peaks);
+    hf_free(climb->moments.items);
+    hf_free(climb->refusal);
+    *climb = (hf_climb){0};
+}
+
+static void note_thread(hf_climb *climb, uint32_t thread_id, uint64_t live_bytes)
+{
+    uint64_t *most = hf_map_slot(&climb->thread_peaks, thread_id);
+    *most = *most == HF_MAP_ABSENT ? live_bytes : HF_MAX(*most, live_bytes);
+}
+
+void hf_climb_note(hf_climb *climb, uint32_t thread_id, int64_t live_bytes, double at_seconds)
+{
+    note_thread(climb, thread_id, (uint64_t)live_bytes);
+    if (live_bytes <= climb->live_bytes)
+        return;
+    climb->live_bytes = live_bytes;
+    climb->at_seconds = at_seconds;
+    climb->thread_id = thread_id;
+}
+
+/* Readings */
+
+static void add_moment(hf_climb *climb)
+{
+    int64_t heap_bytes = 0;
+    for (size_t i = 0; i < climb->process->threads.count; i++) {
+        const hf_thread *thread = climb->process->threads.items[i];
+        heap_bytes += thread->has_ended ? 0 : thread->used_bytes;
+    }
+    HF_PUSH(&climb->moments, (hf_peak_moment){hf_now_seconds() - climb->start_seconds,
+                                              climb->rss_bytes, heap_bytes, 0});
+}
+
+static void take_reading(hf_climb *climb)
+{
+    double now_seconds = hf_now_seconds();
+    int pid = (int)climb->process->id;
+    climb->rss_bytes = hf_pid_vitals(pid).rss_bytes;
+    climb->highest_rss_bytes = HF_MAX(climb->highest_rss_bytes, hf_pid_highest_rss(pid));
+    double seconds = now_seconds - climb->start_seconds;
+    if (!climb->moments.count ||
+        seconds - HF_LAST(&climb->moments).seconds >= seconds / MOMENTS_PER_DOUBLING)
+        add_moment(climb);
+
+    hf_isolates isolates = {0};
+    hf_error unimportant; /* it is ending */
+    if (climb->direct && hf_direct_measure(&isolates, climb->direct, &unimportant) == HF_OK) {
+        uint64_t heap_bytes = 0;
+        for (size_t i = 0; i < isolates.count; i++)
+            heap_bytes += isolates.items[i].used_bytes;
+        hf_trigger_read(&climb->trigger, (int64_t)heap_bytes, climb->rss_bytes);
+    }
+    hf_free(isolates.items);
+    climb->next_reading_seconds = now_seconds + reading_rest * (hf_now_seconds() - now_seconds);
+}
+
+/* Weighing */
+
+static bool is_the_jobs(const hf_climb *climb, hf_isolate isolate)
+{
+    return isolate.is_main || isolate.thread_id != climb->process->watcher_id;
+}
+
+/* The place of the copy's largest heap. */
+static size_t largest_of(const hf_climb *climb, const hf_isolates *isolates)
+{
+    size_t largest = 0;
+    for (size_t i = 1; i < isolates->count; i++)
+        if (is_the_jobs(climb, isolates->items[i]) &&
+            isolates->items[i].live_bytes > isolates->items[largest].live_bytes)
+            largest = i;
+    return largest;
+}
+
+static void save_samples_if_due(hf_climb *climb, int64_t live_bytes)
+{
+    double growth = climb->trigger.is_level ? resting_sampling_growth : sampling_growth;
+    hf_thread *thread = hf_thread_find(climb->process, climb->thread_id);
+    if (!thread || (double)live_bytes < growth * (double)climb->sampled_bytes)
+        return;
+    climb->sampled_bytes = live_bytes;
+    thread->wants_checkpoint = true;
+}
+
+static void take_in_weight(hf_climb *climb)
+{
+    hf_climb_copy held = climb->weighed;
+    climb->weighed = (hf_climb_copy){0};
+    hf_direct_finish_weighing(held.copy);
+    const hf_isolates *isolates = hf_direct_isolates(held.copy);
+    int64_t live_bytes = 0;
+    for (size_t i = 0; i < isolates->count; i++) {
+        hf_isolate isolate = isolates->items[i];
+        if (!is_the_jobs(climb, isolate))
+            continue;
+        live_bytes += (int64_t)isolate.live_bytes;
+        note_thread(climb, isolate.thread_id, isolate.live_bytes);
+    }
+    hf_peak_moment *moment = &climb->moments.items[held.moment];
+    if (isolates->items[0].live_bytes) {
+        moment->live_bytes = live_bytes;
+        hf_trigger_weighed(&climb->trigger, held.mark, live_bytes);
+    }
+    hf_direct_copy_free(climb->spare);
+    climb->spare = held.copy;
+    if (moment->live_bytes > climb->live_bytes) {
+        climb->spare = climb->highest.copy;
+        climb->highest = held;
+        climb->live_bytes = live_bytes;
+        climb->at_seconds = moment->seconds;
+        climb->thread_id = isolates->items[largest_of(climb, isolates)].thread_id;
+    }
+    save_samples_if_due(climb, moment->live_bytes);
+}
+
+static void move_weighing_on(hf_climb *climb, bool waits)
+{
+    if (climb->weighed.copy && (waits || hf_direct_is_weighed(climb->weighed.copy)))
+        take_in_weight(climb);
+    if (climb->weighed.copy || !climb->waiting.copy)
+        return;
+    climb->weighed = climb->waiting;
+    climb->waiting = (hf_climb_copy){0};
+    hf_direct_start_weighing(climb->weighed.copy);
+}
+
+/* Copying */
+
+/* This takes the place of a copy that still waits. */
+static void take_copy(hf_climb *climb)
+{
+    hf_direct_copy **room = climb->waiting.copy ? &climb->waiting.copy : &climb->spare;
+    hf_direct_copy *copy = *room;
+    *room = NULL;
+    hf_error why;
+    double start_seconds = hf_now_seconds();
+    hf_status status = hf_direct_retake(&copy, climb->direct, &why);
+    double cost_seconds = copy ? hf_direct_pause_seconds(copy) : hf_now_seconds() - start_seconds;
+    if (copy)
+        take_reading(climb);
+    int64_t mark = hf_trigger_copied(&climb->trigger, hf_now_seconds(), cost_seconds);
+    if (copy) {
+        add_moment(climb);
+        climb->waiting = (hf_climb_copy){copy, climb->moments.count - 1, mark};
+    } else if (!climb->lacked_memory) {
+        hf_free(climb->refusal);
+        climb->refusal = hf_format("%s", why.message);
+        climb->lacked_memory = status == HF_LIMIT;
+    }
+    move_weighing_on(climb, false);
+}
+
+/* The copy that waits may be of the peak, and a thread that ends has often let go of its data. */
+static void take_last_copy(hf_climb *climb)
+{
+    if (climb->waiting.copy)
+        move_weighing_on(climb, true);
+    take_copy(climb);
+}
+
+static size_t count_leaving(const hf_process *process)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < process->threads.count; i++)
+        count += process->threads.items[i]->leaving_seconds > 0;
+    return count;
+}
+
+void hf_climb_step(hf_climb *climb)
+{
+    hf_process *process = climb->process;
+    size_t leaving_count = count_leaving(process);
+    bool is_leaving = leaving_count > climb->leaving_count;
+    climb->leaving_count = leaving_count;
+    if (is_leaving || hf_now_seconds() >= climb->next_reading_seconds)
+        take_reading(climb);
+    if (!climb->direct)
+        return;
+    process->saves_samples_on_request = !climb->lacked_memory;
+    move_weighing_on(climb, false);
+    hf_copy_need need = hf_trigger_need(&climb->trigger, hf_now_seconds());
+    bool is_newer_better = need == HF_COPY_RISING && !climb->trigger.has_fallen;
+    if (is_leaving)
+        take_last_copy(climb);
+    else if (!process->has_left && need && (!climb->waiting.copy || is_newer_better))
+        take_copy(climb);
+}
+
+void hf_climb_end(hf_climb *climb)
+{
+    if (climb->direct && !climb->process->has_ended && !climb->process->has_left)
+        take_last_copy(climb);
+    while (climb->weighed.copy)
+        move_weighing_on(climb, true);
+    hf_direct_copy_free(climb->spare);
+    climb->spare = NULL;
+    climb->rss_bytes = 0;
+    climb->is_over = true;
+}
+
+hf_status hf_climb_build(hf_graph **out, hf_climb *climb, hf_warnings *warnings, hf_error *err)
+{
+    hf_direct_copy *copy = climb->highest.copy;
+    hf_direct_heap heap = {0};
+    hf_status status = hf_direct_build(&heap, copy, largest_of(climb, hf_direct_isolates(copy)),
+                                       false, warnings, err);
+    *out = heap.graph;
+    hf_climb_drop_copy(climb);
+    return status;
+}

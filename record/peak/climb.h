@@ -1,0 +1,60 @@
+/* Follows the memory of one process, and keeps a look at its heaps from when they held the most. */
+#ifndef HF_RECORD_PEAK_CLIMB_H
+#define HF_RECORD_PEAK_CLIMB_H
+
+#include "answers/peak/peak.h"
+#include "record/peak/trigger.h"
+#include "record/process/process.h"
+
+/* A copy of all the heaps of the process. Zeroed, there is none. */
+typedef struct {
+    hf_direct_copy *copy;
+    size_t moment;
+    int64_t mark; /* the trigger's */
+} hf_climb_copy;
+
+typedef struct {
+    hf_process *process;
+    double start_seconds; /* the job's */
+    bool is_over;
+    hf_peak_moments moments;
+    int64_t rss_bytes, highest_rss_bytes;
+    hf_map thread_peaks; /* by Node's threadId: the most that it held */
+
+    /* The highest so far: */
+    int64_t live_bytes;
+    double at_seconds;
+    uint32_t thread_id; /* of its largest heap */
+
+    /* Of direct reads: */
+    hf_direct_process *direct;
+    char *refusal;      /* why there are none, or why the last one failed; or NULL */
+    bool lacked_memory; /* for a copy, which `refusal` then tells of */
+    hf_trigger trigger;
+    double next_reading_seconds;
+    size_t leaving_count;                    /* of threads that have had their last copy */
+    int64_t sampled_bytes;                   /* the live size at which samples were last saved */
+    hf_climb_copy highest, weighed, waiting; /* one is being weighed, and one waits for that */
+    hf_direct_copy *spare;
+} hf_climb;
+
+/* The caller clears the result. */
+hf_climb hf_climb_begin(hf_process *process, bool reads_directly, double start_seconds);
+void hf_climb_clear(hf_climb *climb);
+
+/* Does what is due. Call it after each of the recorder's steps. */
+void hf_climb_step(hf_climb *climb);
+
+/* Weighs what is left, after a last copy if the process still runs. Only `highest` is kept. */
+void hf_climb_end(hf_climb *climb);
+
+/* Takes in what one thread held, as another capture has measured it. */
+void hf_climb_note(hf_climb *climb, uint32_t thread_id, int64_t live_bytes, double at_seconds);
+
+/* Builds the graph of the largest heap at the peak, once. The caller frees *out. */
+hf_status hf_climb_build(hf_graph **out, hf_climb *climb, hf_warnings *warnings, hf_error *err);
+
+/* Frees the highest copy, where another process has gone higher. */
+void hf_climb_drop_copy(hf_climb *climb);
+
+#endif

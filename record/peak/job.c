@@ -1,0 +1,153 @@
+#include "record/peak/job.h"
+
+#include "base/phase.h"
+#include "record/program/gaps.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Four times the usual interval, since only a job's large allocators matter, and its speed does. */
+enum { SAMPLING_BYTES = 1 << 17, TIMEOUT_SECONDS = 120 };
+
+/* The recorder only samples. It takes V8's snapshots when we ask, and the climbs make all copies.
+ */
+static const hf_record_plan plan = {HF_RECORD_PROFILE, HF_CAPTURE_V8,
+                                    .interval_bytes = SAMPLING_BYTES, .duration_seconds = INFINITY,
+                                    .timeout_seconds = TIMEOUT_SECONDS};
+
+/* Between two of V8's snapshots, each of which stops the job for seconds. */
+static const double snapshot_growth = 1.3;
+
+void hf_peak_job_clear(hf_peak_job *job)
+{
+    for (size_t i = 0; i < job->climbs.count; i++)
+        hf_climb_clear(&job->climbs.items[i]);
+    hf_free(job->climbs.items);
+    hf_free(job->round_seconds.items);
+    hf_recorder_clear(&job->recorder);
+}
+
+hf_climb *hf_climb_of(const hf_peak_job *job, const hf_process *process)
+{
+    for (size_t i = 0; i < job->climbs.count; i++)
+        if (job->climbs.items[i].process == process)
+            return &job->climbs.items[i];
+    return NULL;
+}
+
+hf_climb *hf_foremost_climb(const hf_peak_job *job)
+{
+    const hf_thread *casualty = hf_find_casualty(&job->recorder.family);
+    hf_climb *foremost = casualty ? hf_climb_of(job, casualty->process) : NULL;
+    if (foremost && foremost->live_bytes)
+        return foremost;
+    foremost = NULL;
+    for (size_t i = 0; i < job->climbs.count; i++)
+        if (job->climbs.items[i].live_bytes > (foremost ? foremost->live_bytes : 0))
+            foremost = &job->climbs.items[i];
+    return foremost;
+}
+
+/* A Node that is new to us takes seconds to learn, and a short job would be over by then. */
+static void prepare_for(const char *program)
+{
+    const char *node = hf_runtime_of(program) == HF_RUNS_NODE ? program : "node";
+    const char *path = strchr(node, '/') ? "" : getenv("PATH");
+    hf_text folders = hf_text_of(path ? path : "");
+    bool is_found = false;
+    do {
+        hf_text folder = hf_text_split(&folders, ':');
+        char *binary = hf_format("%.*s%s%s", HF_TEXT_ARGS(folder), folder.length ? "/" : "", node);
+        hf_error unimportant; /* opening its process will say why */
+        is_found = access(binary, X_OK) == 0;
+        if (is_found)
+            (void)hf_direct_prepare(binary, &unimportant);
+        hf_free(binary);
+    } while (!is_found && folders.length);
+}
+
+/* Of the processes that have ended, only one can still turn out to be the foremost. */
+static void end_climb(hf_peak_job *job, hf_climb *climb)
+{
+    hf_climb_end(climb);
+    const hf_climb *foremost = hf_foremost_climb(job);
+    for (size_t i = 0; i < job->climbs.count; i++) {
+        hf_climb *other = &job->climbs.items[i];
+        if (other != foremost && other->is_over && other->process->has_left)
+            hf_climb_drop_copy(other);
+    }
+}
+
+static hf_status follow_processes(hf_peak_job *job, hf_error *err)
+{
+    const hf_process_family *family = &job->recorder.family;
+    int64_t rss_bytes = 0;
+    for (size_t i = 0; i < family->processes.count; i++) {
+        hf_process *process = family->processes.items[i];
+        if (process->threads.count && !process->has_ended && !hf_climb_of(job, process))
+            HF_PUSH(&job->climbs,
+                    hf_climb_begin(process, job->capture != HF_CAPTURE_V8, job->start_seconds));
+        hf_climb *climb = hf_climb_of(job, process);
+        if (!climb || climb->is_over)
+            continue;
+        if (!climb->direct && job->capture == HF_CAPTURE_DIRECT)
+            return hf_fail(err, HF_IO, HF_NO_OFFSET, "the heap cannot be read directly: %s",
+                           climb->refusal);
+        if (process->has_ended)
+            end_climb(job, climb);
+        else
+            hf_climb_step(climb);
+        rss_bytes += climb->rss_bytes;
+    }
+    job->highest_rss_bytes = HF_MAX(job->highest_rss_bytes, rss_bytes);
+    return HF_OK;
+}
+
+static hf_peak_moment present_size(const hf_process_family *family)
+{
+    hf_peak_moment size = {0};
+    for (size_t i = 0; i < family->threads.count; i++) {
+        const hf_thread *thread = family->threads.items[i];
+        size.heap_bytes += thread->has_ended ? 0 : thread->used_bytes;
+        size.rss_bytes += thread->has_ended || thread->id ? 0 : thread->process->vitals.rss_bytes;
+    }
+    return size;
+}
+
+static hf_status snapshot_if_due(hf_peak_job *job, hf_error *err)
+{
+    hf_peak_moment size = present_size(&job->recorder.family);
+    if ((double)size.heap_bytes <= snapshot_growth * (double)job->snapshot_heap_bytes &&
+        (double)size.rss_bytes <= snapshot_growth * (double)job->snapshot_rss_bytes)
+        return HF_OK;
+    HF_PUSH(&job->round_seconds, hf_now_seconds() - job->start_seconds);
+    hf_status status = hf_recorder_snapshot(&job->recorder, HF_STAGED_SNAPSHOT, err);
+    size = present_size(&job->recorder.family);
+    job->snapshot_heap_bytes = HF_MAX(job->snapshot_heap_bytes, size.heap_bytes);
+    job->snapshot_rss_bytes = size.rss_bytes;
+    return status;
+}
+
+hf_status hf_peak_job_run(hf_peak_job *job, const char *const *command, const char *staging,
+                          hf_warnings *warnings, hf_error *err)
+{
+    if (job->capture != HF_CAPTURE_V8)
+        prepare_for(command[0]);
+    job->start_seconds = hf_now_seconds();
+    hf_recorder *recorder = &job->recorder;
+    hf_status status = hf_recorder_open(recorder, &(hf_whereabouts){.command = command}, &plan,
+                                        staging, warnings, err);
+    while (status == HF_OK && hf_recorder_goes_on(recorder)) {
+        status = hf_recorder_step(recorder, HF_NO_SOCKET, err);
+        if (status == HF_OK)
+            status = follow_processes(job, err);
+        if (status == HF_OK && job->capture == HF_CAPTURE_V8)
+            status = snapshot_if_due(job, err);
+    }
+    job->seconds = hf_now_seconds() - job->start_seconds;
+    for (size_t i = 0; i < job->climbs.count; i++)
+        if (!job->climbs.items[i].is_over)
+            end_climb(job, &job->climbs.items[i]);
+    return hf_recorder_close(recorder, status, err);
+}
