@@ -43,7 +43,8 @@ const report = (problem) => tell({ task: 'emit', event: 'problem', text: String(
  */
 function startWatcher(data, snapshot) {
   const ready = sharedCells(1);
-  const options = { env: {}, execArgv: ['--expose-internals', '--no-warnings'], workerData: { ...data, ready } };
+  const resourceLimits = { codeRangeSizeMb: 16 }; // the usual range may not fit under the program's `ulimit`
+  const options = { env: {}, execArgv: ['--expose-internals', '--no-warnings'], resourceLimits, workerData: { ...data, ready } };
   const watcher = new Worker(join(__dirname, 'heapflame-watcher.js'), options);
   watcher.on('error', () => {}); // heapflame sees the connection close
   watcher.on('message', ({ path, step }) => {

@@ -22,7 +22,7 @@ static hf_status fail_for_work(const hf_work *work, hf_stretch watched, hf_error
 }
 
 /* It listens, but had no client, and does little by itself. */
-static bool is_uncalled_server(const hf_process_family *family, hf_stretch watched)
+static bool is_uncalled_server(const hf_process_family *family, hf_stretch interval)
 {
     bool is_server = false;
     int64_t visits = 0;
@@ -31,7 +31,7 @@ static bool is_uncalled_server(const hf_process_family *family, hf_stretch watch
         visits += family->processes.items[i]->visits;
     }
     return is_server && visits == 0 &&
-           (double)watched.allocated_bytes < OWN_WORK_BYTES * watched.seconds;
+           (double)interval.allocated_bytes < OWN_WORK_BYTES * interval.seconds;
 }
 
 static hf_status check_work(const hf_observation *observation, hf_error *err)
@@ -49,7 +49,7 @@ static hf_status check_work(const hf_observation *observation, hf_error *err)
         return hf_fail(err, HF_IO, HF_NO_OFFSET, "nothing ran: the program was idle for %.0f s\n%s",
                        observation->total.seconds - pacer->mark.seconds, advice);
     if (!pacer->has_work && pacer->window.count == HF_WINDOW_SIZE &&
-        is_uncalled_server(&observation->recorder->family, watched))
+        is_uncalled_server(&observation->recorder->family, pacer->interval))
         return hf_fail(err, HF_IO, HF_NO_OFFSET,
                        "the program is a server, and no request came in %.0f s\n%s",
                        watched.seconds, advice);

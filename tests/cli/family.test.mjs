@@ -67,10 +67,14 @@ describe('the family is recorded', { concurrency: 2 }, () => {
       const url = () => require('inspector').url() ?? 'closed';
       if (cluster.isWorker) process.on('message', () => process.send(url())).send('up');
       else (async () => {
+        const free = require('net').createServer().listen(0, '127.0.0.1');
+        await require('events').once(free, 'listening');
+        cluster.setupPrimary({ inspectPort: free.address().port }); // the same for both, as by default
+        free.close();
         const workers = [cluster.fork(), cluster.fork()];
         const replies = () => Promise.all(workers.map((worker) => require('events').once(worker, 'message')));
         await replies();
-        process.stdin.on('data', async () => (workers.forEach((worker) => worker.send('')), console.log('inspectors:', url(), ...(await replies()).flat())));
+        process.stdin.on('data', async () => (workers.forEach((worker) => worker.send('')), console.log('inspectors:', url(), ...(await replies()).map(([reply]) => reply))));
         ${READY}
       })();`;
     const { folder, program, pid } = await running(t, { 'app.js': source }, '--inspect-port=0');
@@ -211,7 +215,7 @@ describe("V8's snapshot of a large heap", { concurrency: 2 }, () => {
   });
 
   test('is not taken where it may kill, even with --snapshots', async (t) => {
-    const limited = ['sh', '-c', `ulimit -d 600000; exec '${node}' app.js`];
+    const limited = ['sh', '-c', `ulimit -d 1000000; exec '${node}' app.js`];
     const source = holding('build', 8e5);
     const { folder, stderr } = await recorded(t, { 'app.js': source }, ['-o', 'm.folded', '--snapshots', 1, '--every', '1h', '--', ...limited]);
     assert.match(stderr, /read directly/);
