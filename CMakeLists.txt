@@ -52,6 +52,7 @@ target_link_libraries(hf PUBLIC yajl z zstd xxhash pcre2-8 sqlite3 m)
 
 hf_list_commands(cli/commands)
 hf_embed(hf page render/web/*)
+hf_embed(hf clicking record/page/*.js)
 hf_embed(hf scripts inspector/*.js record/agent/*.js record/trace/*.js)
 
 add_executable(heapflame cli/main.c)

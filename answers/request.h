@@ -69,11 +69,20 @@ typedef struct {
 } hf_page_request;
 
 typedef struct {
+    char *path; /* of its URL */
+    int64_t bytes_a_visit;
+} hf_leaking_link;
+
+typedef HF_ARRAY(hf_leaking_link) hf_leaking_links;
+
+typedef struct {
     hf_regexes ignore;
     hf_given_integer noise_floor;
     hf_given_integer iterations; /* of the work, in each interval */
     double seconds;              /* that the program ran, from the first snapshot to the last */
-    bool lists_probes;
+    bool is_of_page; /* then an iteration is a round of clicks */
+hf_leaking_links links; /* of that page */
+bool lists_probes;
     const char *pacing; /* as it was typed, or NULL */
 } hf_series_request;
 

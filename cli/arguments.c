@@ -1,5 +1,6 @@
 /* Parses a command line against a command's options, and reads the values back. */
 #include "cli/command.h"
+#include "cli/program.h"
 
 #include "base/similar.h"
 #include "base/sink.h"
@@ -167,6 +168,11 @@ hf_status hf_invocation_parse(hf_invocation *out, const hf_command *command, int
         if (code == -1 && !command->runs_program && at <= count &&
             strcmp(words[at - 1], "-") == 0) {
             code = OPERAND; /* as glibc's says by itself; musl's stops here */
+            optarg = words[optind++ - 1];
+        }
+        if (code == -1 && command->runs_program && at <= count && optind == at &&
+            hf_is_page_url(words[at - 1])) {
+            code = OPERAND; /* which is no command, so options may follow it */
             optarg = words[optind++ - 1];
         }
         if (code == -1)

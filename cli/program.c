@@ -32,7 +32,7 @@ hf_status hf_whereabouts_of(hf_whereabouts *out, hf_invocation *run, hf_error *e
                        hf_arg_text(run, "pid"));
 
     *out = (hf_whereabouts){NULL, (int)process, hf_arg_text(run, "inspect"),
-                            hf_arg_text(run, "target")};
+                            .tab = hf_arg_text(run, "target")};
     if (run->operands.count) {
         HF_PUSH(&run->operands, NULL);
         run->operands.count--;

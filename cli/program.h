@@ -14,6 +14,13 @@ extern const hf_option hf_program_options[];
 
 /* *out points into the invocation. */
 hf_status hf_whereabouts_of(hf_whereabouts *out, hf_invocation *run, hf_error *err);
+static inline bool hf_is_page_url(const char *word)
+{
+    hf_text text = hf_text_of(word);
+    return hf_text_starts(text, "http://") || hf_text_starts(text, "https://") ||
+           hf_text_starts(text, "file://");
+}
+
 double hf_timeout_of(const hf_invocation *run);
 hf_capture_choice hf_capture_of(const hf_invocation *run);
 

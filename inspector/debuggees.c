@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/json.h"
+#include "inspector/message.h"
 #include "inspector/carriers/http.h"
 
 #include <inttypes.h>
@@ -72,24 +73,26 @@ static hf_status parse_list(debuggee_list *debuggees, hf_text body, hf_error *er
     return status == HF_OK ? HF_OK : hf_fail_as_no_inspector(err, "/json/list is no target list");
 }
 
-static hf_status fetch_list(hf_sink *body, hf_connection *connection, const hf_address *address,
-                            hf_error *err)
+static hf_status fetch(hf_sink *body, const char *path, hf_address *address, double timeout_seconds, hf_error *err)
 {
-    hf_http_reply reply;
-    hf_status status =
-        hf_http_get(&reply, connection, address, "/json/list", "Connection: close\r\n", err);
+    hf_http_reply reply = {0};
+    hf_connection connection;
+    hf_status status = hf_connect(&connection, address, timeout_seconds, err);
+    if (status == HF_OK)
+        status = hf_http_get(&reply, &connection, address, path, "Connection: close\r\n", err);
     if (status == HF_OK && reply.code == HTTP_NOT_FOUND)
         status = hf_fail(err, HF_LIMIT, HF_NO_OFFSET,
                          "this port lists no targets: /json/list has HTTP status 404\nGive the "
                          "whole ws:// URL that Node prints after \"Debugger listening on\". With "
                          "--inspect-publish-uid=stderr, only that URL works.");
     if (status == HF_OK && reply.code != HTTP_OK) {
-        char *evidence = hf_format("/json/list has HTTP status %" PRIu64, reply.code);
+        char *evidence = hf_format("%s has HTTP status %" PRIu64, path, reply.code);
         status = hf_fail_as_no_inspector(err, evidence);
         hf_free(evidence);
     }
     if (status == HF_OK)
-        status = hf_http_read_body(body, connection, &reply, err);
+        status = hf_http_read_body(body, &connection, &reply, err);
+hf_connection_close(&connection);
     hf_free(reply.head);
     return status;
 }
@@ -172,17 +175,24 @@ hf_status hf_debuggee_find(hf_debuggee *out, hf_address *address, const char *wa
 {
     *out = (hf_debuggee){0};
     hf_sink list = {0};
-    hf_connection connection;
-    hf_status status = hf_connect(&connection, address, timeout_seconds, err);
-    if (status == HF_OK)
-        status = fetch_list(&list, &connection, address, err);
+    hf_status status = fetch(&list, "/json/list", address, timeout_seconds, err);
     if (status == HF_OK)
         status = hf_debuggee_choose(out, hf_sink_contents(&list), wanted, err);
     if (status == HF_OK && !out->path[0])
         status =
             hf_fail(err, HF_IO, HF_NO_OFFSET,
                     "the target takes no connection\nClose the debugger that is attached to it.");
-    hf_connection_close(&connection);
     hf_sink_free(&list);
     return status;
+}
+
+hf_status hf_find_browser_path(char **out, hf_address *address, double timeout_seconds, hf_error *err)
+{
+    hf_sink version = {0};
+    hf_status status = fetch(&version, "/json/version", address, timeout_seconds, err);
+    char *url = hf_message_string(hf_sink_contents(&version), "webSocketDebuggerUrl");
+    *out = hf_text_copy(url[0] ? path_of(hf_text_of(url)) : hf_text_of(HF_BROWSER_PATH));
+    hf_free(url);
+    hf_sink_free(&version);
+    return status == HF_LIMIT ? HF_OK : status;
 }

@@ -9,7 +9,7 @@ typedef struct {
     hf_inspector inspector;
     hf_address address; /* its port is 0 for a program that has our agent */
     hf_debuggee debuggee;
-    bool is_tab;
+    bool is_tab, owns_tab;
     int opened_pid;     /* the process whose inspector we opened, or 0 */
     hf_standby standby; /* silences the inspector if we are killed */
 } hf_link;
@@ -19,6 +19,9 @@ typedef struct {
 /* `tab` is an id, or part of a title or URL; it may be NULL. */
 hf_status hf_link_to_address(hf_link *out, const char *address, const char *tab,
                              double timeout_seconds, hf_error *err);
+
+/* To a new, empty tab of the browser at the address. Closing the link closes the tab. */
+hf_status hf_link_to_new_tab(hf_link *out, const char *address, double timeout_seconds, hf_error *err);
 
 /* To the debuggee and the address that are in *link already. */
 hf_status hf_link_connect(hf_link *link, double timeout_seconds, hf_error *err);

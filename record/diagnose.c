@@ -3,17 +3,30 @@
 #include "base/phase.h"
 #include "heapsnap/tracing/catches.h"
 #include "record/pacing/suite.h"
+#include "record/page/chromium.h"
 #include "record/program/tracing.h"
 #include "record/results/browser.h"
 #include "record/results/present.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #define FOLDER_NAME "heapflame-diagnosis"
 
 static const double least_tracing_seconds = 2;
 static const double usual_tracing_seconds = 10;
+
+typedef struct {
+    const hf_diagnosis *diagnosis;
+    hf_request request; /* the user's, with what we learn; it owns its map folders and its links */
+    hf_recorder recorder;
+    hf_observation observation;
+    hf_sink trace;
+    hf_chromium browser;
+    hf_page page;
+    bool has_page_maps; /* in the last of the map folders */
+} diagnosing;
 
 /* Keeping */
 
@@ -31,16 +44,22 @@ static hf_status make_folder(char **out, const char *parent, hf_error *err)
     }
 }
 
-static hf_status keep(hf_kept *out, const char *folder, const hf_observation *observation,
-                      hf_text trace, hf_error *err)
+static hf_status keep(hf_kept *out, const char *folder, diagnosing *d, hf_error *err)
 {
     *out =
-        (hf_kept){hf_format("%s/heap", folder), observation->assessment.thread, .is_quiet = true};
+        (hf_kept){hf_format("%s/heap", folder), d->observation.assessment.thread, .is_quiet = true};
     hf_status status = hf_folder_hide_from_git(folder, err);
     if (status == HF_OK)
-        status = hf_keep_recordings(out, &observation->recorder->family, err);
-    if (status == HF_OK && trace.length)
-        status = hf_write_private_file_in(folder, HF_TRACE_FILE, trace, err);
+        status = hf_keep_recordings(out, &d->recorder.family, err);
+    if (status == HF_OK && d->trace.length)
+        status = hf_write_private_file_in(folder, HF_TRACE_FILE, hf_sink_contents(&d->trace), err);
+    if (status != HF_OK || !d->has_page_maps)
+        return status;
+    char **staged = &HF_LAST(&d->request.reading.map_folders);
+    char *kept = hf_format("%s/source-maps", folder);
+    status = rename(*staged, kept) == 0 ? HF_OK : hf_fail_on_file(err, "write", kept);
+    hf_free(*staged);
+    *staged = kept;
     return status;
 }
 
@@ -81,82 +100,131 @@ static void trace_if_wanted(hf_sink *out, hf_observation *observation,
         hf_warn(diagnosis->request->warnings, "tracing failed: %s", why.message);
 }
 
-static hf_status conclude(bool *is_finding, const hf_diagnosis *diagnosis, const hf_window *window,
-                          const hf_kept *kept, const char *folder, hf_error *err)
+static hf_status conclude(bool *is_finding, diagnosing *d, const hf_kept *kept, const char *folder,
+                          hf_error *err)
 {
+    const hf_window *window = &d->observation.pacer.window;
     char *report = hf_format("%s/report.html", folder);
-    hf_request request = *diagnosis->request;
-    request.series.seconds = window->ran_seconds[window->count - 1] - window->ran_seconds[0];
-    hf_status status = hf_present_diagnosis(is_finding, &request, kept, report, err);
+    d->request.series.seconds = window->ran_seconds[window->count - 1] - window->ran_seconds[0];
+    hf_status status = hf_present_diagnosis(is_finding, &d->request, kept, report, err);
     if (status == HF_OK)
         hf_note("the snapshots and a report are in %s", folder);
-    if (status == HF_OK && diagnosis->opens)
-        hf_open_in_browser(report, diagnosis->request->warnings);
+    if (status == HF_OK && d->diagnosis->opens)
+        hf_open_in_browser(report, d->request.warnings);
     hf_free(report);
     return status;
 }
 
 /* Growth is worth telling on any evidence, with its doubts as warnings. "No leak" is not. */
-static hf_status examine(hf_observation *observation, hf_sink *trace, const hf_diagnosis *diagnosis,
-                         hf_error *err)
+static hf_status examine(diagnosing *d, hf_error *err)
 {
+    hf_observation *observation = &d->observation;
     hf_error lack;
-    hf_status status = hf_observe(observation, HF_GIVEN_OR(diagnosis->duration_seconds, 0), &lack);
+    hf_status status =
+        hf_observe(observation, HF_GIVEN_OR(d->diagnosis->duration_seconds, 0), &lack);
     if (status == HF_OK) {
         status = hf_check_observation(observation, &lack);
-        trace_if_wanted(trace, observation, diagnosis);
+        trace_if_wanted(&d->trace, observation, d->diagnosis);
     }
-    if (status != HF_OK && observation->assessment.look.verdict == HF_SERIES_CLEAN) {
+    bool is_clean = observation->assessment.look.verdict == HF_SERIES_CLEAN;
+    if (status != HF_OK && is_clean) {
         hf_error_set(err, status, HF_NO_OFFSET, "there is no verdict: %s", lack.message);
         if (lack.path[0])
             hf_error_in(err, lack.path);
         return status;
     }
+    if (status == HF_OK && !is_clean && d->page.recorder)
+        status = hf_measure_links(&d->request.series.links, &d->page, &lack);
     if (status != HF_OK)
-        hf_warn(diagnosis->request->warnings, "%s", lack.message);
+        hf_warn(d->request.warnings, "%s", lack.message);
     return HF_OK;
+}
+
+static hf_status open_page(diagnosing *d, const char *staging, hf_error *err)
+{
+    d->request.series.is_of_page = true;
+    char *folder = hf_format("%s/.source-maps", staging);
+    size_t count = 0;
+    hf_status status =
+        hf_page_open(&d->page, &d->recorder, &d->observation.work, &d->diagnosis->page, err);
+    if (status == HF_OK)
+        status = hf_save_source_maps(&count, &d->page, folder, err);
+    d->has_page_maps = count > 0;
+    if (d->has_page_maps)
+        HF_PUSH(&d->request.reading.map_folders, hf_format("%s", folder));
+    hf_free(folder);
+    return status;
+}
+
+/* The plan must outlive the recorder. */
+static hf_status record_and_examine(diagnosing *d, const hf_record_plan *plan, const char *staging,
+                                    hf_error *err)
+{
+    const hf_page_plan *page = &d->diagnosis->page;
+    hf_whereabouts whereabouts = d->diagnosis->whereabouts;
+    hf_status status = HF_OK;
+    if (page->url && !whereabouts.inspector) {
+        status = hf_chromium_start(&d->browser, page->signs_in, plan->timeout_seconds, err);
+        whereabouts.inspector = d->browser.address;
+    }
+    d->recorder.family = (hf_process_family){.plan = plan, .staging = staging};
+    if (status == HF_OK)
+        status =
+            hf_recorder_open(&d->recorder, &whereabouts, plan, staging, d->request.warnings, err);
+    if (status == HF_OK && page->url)
+        status = open_page(d, staging, err);
+    if (status == HF_OK)
+        status = examine(d, err);
+    status = hf_recorder_close(&d->recorder, status, err);
+    hf_chromium_stop(&d->browser);
+    return status;
+}
+
+static void clear(diagnosing *d)
+{
+    for (size_t i = 0; i < d->request.series.links.count; i++)
+        hf_free(d->request.series.links.items[i].path);
+    hf_free(d->request.series.links.items);
+    hf_names_clear(&d->request.reading.map_folders);
+    hf_sink_free(&d->trace);
+    hf_sink_free(&d->observation.assessment.probes);
+    hf_recorder_clear(&d->recorder);
 }
 
 static hf_status diagnose_in(bool *is_finding, const hf_diagnosis *diagnosis, const char *parent,
                              const char *staging, hf_error *err)
 {
-    hf_warnings *warnings = diagnosis->request->warnings;
     hf_record_plan plan = {HF_RECORD_DIAGNOSIS, diagnosis->capture,
                            .follows_tests = !diagnosis->work,
                            .timeout_seconds = diagnosis->timeout_seconds};
-    hf_recorder recorder;
-    hf_observation observation = {&recorder, diagnosis->request, .work.command = diagnosis->work};
-    hf_sink trace = {0};
+    diagnosing d = {diagnosis, .request = *diagnosis->request};
+    d.observation = (hf_observation){&d.recorder, &d.request, .work.command = diagnosis->work};
+    const hf_names *map_folders = &diagnosis->request->reading.map_folders;
+    d.request.reading.map_folders = (hf_names){0};
+    for (size_t i = 0; i < map_folders->count; i++)
+        HF_PUSH(&d.request.reading.map_folders, hf_format("%s", map_folders->items[i]));
     hf_interrupts_catch();
-    hf_status status =
-        hf_recorder_open(&recorder, &diagnosis->whereabouts, &plan, staging, warnings, err);
-    if (status == HF_OK)
-        status = examine(&observation, &trace, diagnosis, err);
-    status = hf_recorder_close(&recorder, status, err);
+    hf_status status = record_and_examine(&d, &plan, staging, err);
 
     char *folder = NULL;
     hf_kept kept = {0};
     hf_error later; /* the first failure is the one to tell */
     hf_error *keeping_err = status == HF_OK ? err : &later;
     hf_status keeping =
-        has_snapshots(&recorder.family) ? make_folder(&folder, parent, keeping_err) : HF_OK;
+        has_snapshots(&d.recorder.family) ? make_folder(&folder, parent, keeping_err) : HF_OK;
     if (keeping == HF_OK && folder)
-        keeping = keep(&kept, folder, &observation, hf_sink_contents(&trace), keeping_err);
-    hf_staging_finish(staging, keeping, warnings);
+        keeping = keep(&kept, folder, &d, keeping_err);
+    hf_staging_finish(staging, keeping, d.request.warnings);
     hf_interrupts_release();
     if (status == HF_OK)
-        status = keeping == HF_OK ? conclude(is_finding, diagnosis, &observation.pacer.window,
-                                             &kept, folder, err)
-                                  : keeping;
+        status = keeping == HF_OK ? conclude(is_finding, &d, &kept, folder, err) : keeping;
     else if (keeping == HF_OK && folder)
         hf_note("the snapshots are in %s", folder);
     if (!*is_finding)
         hf_present_last_look(diagnosis->request, &kept);
     hf_free(folder);
     hf_kept_clear(&kept);
-    hf_sink_free(&trace);
-    hf_sink_free(&observation.assessment.probes);
-    hf_recorder_clear(&recorder);
+    clear(&d);
     return status;
 }
 

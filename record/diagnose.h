@@ -3,11 +3,12 @@
 #define HF_RECORD_DIAGNOSE_H
 
 #include "answers/request.h"
-#include "record/plan.h"
+#include "record/page/page.h"
 
 typedef struct {
     hf_whereabouts whereabouts;
     hf_capture_choice capture;
+    hf_page_plan page;
     const char *work; /* a shell command, or NULL */
     hf_given_number duration_seconds;
     double timeout_seconds;

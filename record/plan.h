@@ -34,6 +34,7 @@ typedef struct {
     int process;
     const char *inspector; /* its address */
     const char *tab;       /* an id, or part of a title or URL; may be NULL */
+    bool opens_tab;        /* of its own, in the browser at that address */
 } hf_whereabouts;
 
 static inline bool hf_takes_series(const hf_record_plan *plan)

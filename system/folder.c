@@ -42,14 +42,23 @@ hf_status hf_folder_hide_from_git(const char *folder, hf_error *err)
 
 void hf_folder_remove(const char *folder)
 {
-    hf_names names = hf_folder_list(folder);
-    for (size_t i = 0; i < names.count; i++) {
-        char *path = hf_format("%s/%s", folder, names.items[i]);
-        (void)unlink(path);
-        hf_free(path);
+    hf_names folders = {0};
+    HF_PUSH(&folders, hf_format("%s", folder));
+    for (size_t i = 0; i < folders.count; i++) {
+        hf_names names = hf_folder_list(folders.items[i]);
+        for (size_t j = 0; j < names.count; j++) {
+            char *path = hf_format("%s/%s", folders.items[i], names.items[j]);
+            struct stat info;
+            if (unlink(path) != 0 && lstat(path, &info) == 0 && S_ISDIR(info.st_mode))
+                HF_PUSH(&folders, path);
+            else
+                hf_free(path);
+        }
+        hf_names_clear(&names);
     }
-    hf_names_clear(&names);
-    (void)rmdir(folder);
+    for (size_t i = folders.count; i-- > 0;)
+        (void)rmdir(folders.items[i]);
+    hf_names_clear(&folders);
 }
 
 bool hf_node_can_name(const char *path)

@@ -13,7 +13,7 @@ hf_status hf_folder_create(char **out, const char *parent, hf_error *err);
 /* Has Git ignore the folder. Recordings hold secrets, and are often made in a repository. */
 hf_status hf_folder_hide_from_git(const char *folder, hf_error *err);
 
-/* Removes a folder of plain files. */
+/* Removes it with all that is in it. Links are not followed. */
 void hf_folder_remove(const char *folder);
 
 /* Node takes every path in its options and in JSON for UTF-8. */

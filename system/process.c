@@ -91,6 +91,11 @@ void hf_system_signal(hf_started process, int number)
     (void)kill(process.streams == HF_STREAMS_APART ? -process.id : process.id, number);
 }
 
+bool hf_system_is_root(void)
+{
+    return geteuid() == 0;
+}
+
 const char *hf_system_node(void)
 {
     return "node";

@@ -71,6 +71,8 @@ typedef struct {
 hf_standby hf_standby_start(int socket, hf_cleanup *cleanup, void *context);
 void hf_standby_cancel(hf_standby standby);
 
+bool hf_system_is_root(void);
+
 /* The program that runs a script of ours, as in `node FILE`. */
 const char *hf_system_node(void);
 

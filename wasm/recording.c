@@ -18,6 +18,7 @@ HF_IMPORT(has_ended)(int id, int *exit_status, int *signal);
 HF_IMPORT(signal)(int id, int number, bool is_apart);
 
 HF_IMPORT(process_id)(void);
+HF_IMPORT(is_root)(void);
 HF_IMPORT(node)(char **out);
 HF_IMPORT(opener)(char **out);
 HF_IMPORT(temporary_folder)(bool as_chosen, char **out);
@@ -91,6 +92,11 @@ int kill(pid_t process, int number)
 pid_t getpid(void)
 {
     return host_process_id();
+}
+
+bool hf_system_is_root(void)
+{
+    return host_is_root() > 0;
 }
 
 const char *hf_system_node(void)

@@ -78,7 +78,7 @@ void hf_write_rate(hf_sink *out, const hf_finding *finding)
 {
     if (finding->calls) {
         write_rate_by(out, finding, (double)finding->calls * (double)(finding->snapshot_count - 1),
-                      "call");
+                      finding->is_of_page ? "round" : "call");
         return;
     }
     if (finding->seconds > 0) {

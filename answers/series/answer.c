@@ -114,6 +114,7 @@ static void add_finding(hf_document *out, hf_table *table, const hf_request *req
 {
     const hf_series *series = &judgement->series.items[index];
     finding.series = index;
+finding.is_of_page = request->series.is_of_page;
     hf_add_finding(out, table, request, &finding, series->paths[series->count - 1]);
 }
 
@@ -139,6 +140,23 @@ static hf_table *say_findings(hf_document *out, const hf_request *request,
         hf_document_say(out, HF_PART_OMISSION, "and %zu more (--limit 0 shows all)",
                         table->omitted_count);
     return table;
+}
+
+static const hf_column link_columns[] = {
+    {"bytes_a_visit", "Left behind by a visit", HF_COLUMN_BYTES},
+    {"path", "Link", HF_COLUMN_TEXT},
+};
+
+static void say_rounds(hf_document *out, const hf_request *request, const hf_series *series)
+{
+    const hf_leaking_links *links = &request->series.links;
+    hf_table *table = hf_table_new(link_columns, HF_COUNT(link_columns));
+    for (size_t i = 0; i < links->count; i++)
+        hf_table_add(table, (hf_cell[]){hf_cell_integer(links->items[i].bytes_a_visit), hf_cell_string(links->items[i].path)});
+    hf_document_table(out, "links", links->count ? "Links that leak" : NULL, table);
+    hf_document_say(out, HF_PART_PARAGRAPH, "That is over %s rounds of clicks.%s",
+                    hf_count_text(series->calls * ((int64_t)series->count - 1)).text,
+                    series->findings.count ? " A cache that is still filling looks the same: --ignore it." : "");
 }
 
 static void say_calls(hf_document *out, const hf_series *series)
@@ -247,9 +265,10 @@ static bool has_residue(const hf_series *series)
     return false;
 }
 
-static void say_caveats(hf_document *out, const hf_series *series)
+static void say_caveats(hf_document *out, const hf_request *request, const hf_series *series)
 {
-    (series->calls ? say_calls : say_floor)(out, series);
+if (request->series.is_of_page) say_rounds(out, request, series);
+else (series->calls ? say_calls : say_floor)(out, series);
     say_doubts(out, series);
     if (!series->calls || hf_is_finding(series->growth.unexplained))
         say_unexplained(out, series);
@@ -287,6 +306,6 @@ void hf_series_answer(hf_document *out, const hf_request *request, const hf_judg
     hf_document_table(out, "leaks", NULL, leaks);
     hf_say_dismissed(out, judgement, series_count, limit);
     hf_add_native_fields(out, worst);
-    say_caveats(out, worst);
+    say_caveats(out, request, worst);
     hf_say_grouping(out, judgement);
 }

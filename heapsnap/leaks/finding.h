@@ -151,7 +151,8 @@ typedef struct {
     int64_t *bytes;           /* per snapshot */
     int64_t *entry_counts;    /* per snapshot; may be NULL */
     int64_t calls;            /* of the work in each interval; 0 if that is unknown */
-    double seconds;           /* that the program ran in all of them; 0 if that is unknown */
+    bool is_of_page; /* then a call is a round of clicks */
+double seconds;            /* that the program ran in all of them; 0 if that is unknown */
     int64_t holder_count;     /* above 1 where like holders are added up */
     hf_names other_holders;   /* more that keep the same objects, or grow with them */
     hf_references references; /* that must all go to free old generations; `holder`'s is first */

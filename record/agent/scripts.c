@@ -135,8 +135,7 @@ void hf_scripts_close(hf_scripts *scripts, bool keeps_preload)
     for (size_t i = 0; i < names.count; i++) {
         char *path = hf_format("%s/%s", scripts->folder, names.items[i]);
         hf_text name = hf_text_of(names.items[i]);
-        if (!keeps_preload ||
-            !(hf_text_is(name, files[0].name) || hf_text_is(name, "heapflame-preload.js")))
+        if (!keeps_preload || !(hf_text_is(name, files[0].name) || hf_text_ends(name, ".js")))
             (void)unlink(path);
         hf_free(path);
     }

@@ -25,8 +25,8 @@ hf_status hf_scripts_plan(char **node_options, const hf_scripts *scripts,
 bool hf_scripts_know_launcher(const hf_scripts *scripts, int pid);
 
 /*
- * Node does not start if a script in its NODE_OPTIONS is missing. So `keeps_preload` leaves that
- * script, with nothing to do, for a descendant of the program that may yet start.
+ * Node does not start if a script in its NODE_OPTIONS is missing. So `keeps_preload` leaves the
+ * scripts, with nothing to do, for a descendant of the program that may yet start.
  */
 void hf_scripts_close(hf_scripts *scripts, bool keeps_preload);
 

@@ -52,6 +52,17 @@ static bool is_worth_keeping(const hf_observation *observation)
     return false;
 }
 
+/* It also puts the interval's rounds into the request, for the final answer. */
+static hf_status assess(hf_observation *observation, hf_error *err)
+{
+    const hf_pacer *pacer = &observation->pacer;
+    hf_series_request *series = &observation->request->series;
+    if (series->is_of_page)
+        series->iterations = (hf_given_integer){true, HF_MAX(pacer->interval.runs, 1)};
+    return hf_assess(&observation->assessment, &observation->recorder->family, &pacer->window,
+                     observation->request, err);
+}
+
 static hf_status take_snapshot(bool *is_taken, hf_observation *observation, hf_error *err)
 {
     hf_recorder *recorder = observation->recorder;
@@ -74,8 +85,7 @@ static hf_status take_snapshot(bool *is_taken, hf_observation *observation, hf_e
                                                      progress_of(observation).total));
     if (pacer->window.count < HF_WINDOW_SIZE)
         return HF_OK;
-    status = hf_assess(&observation->assessment, &recorder->family, &pacer->window,
-                       observation->request, err);
+    status = assess(observation, err);
     hf_pacer_judge(pacer, observation->assessment.look);
     return status == HF_OK ? hf_recorder_refresh(recorder, err) : status;
 }
@@ -137,8 +147,7 @@ hf_status hf_observe(hf_observation *observation, double duration_seconds, hf_er
     }
     hf_work_stop(&observation->work);
     if (status == HF_OK && pacer->window.count == 2)
-        status = hf_assess(&observation->assessment, &recorder->family, &pacer->window,
-                           observation->request, err);
+        status = assess(observation, err);
     discard_the_rest(observation);
     return status;
 }

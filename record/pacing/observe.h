@@ -9,7 +9,7 @@
 typedef struct {
     /* The caller sets these. */
     hf_recorder *recorder;
-    const hf_request *request;
+    hf_request *request;
     hf_work work;
 
     hf_pacer pacer; /* only its window's snapshots stay staged, of the threads that have them all */

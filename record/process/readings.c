@@ -84,6 +84,8 @@ static void read_directly(hf_process *process)
         hf_thread *thread = thread_of(process, isolates.items[i]);
         hf_isolate isolate = isolates.items[i];
         thread->isolate = isolate.address;
+        if (isolate.is_main && isolate.limit_bytes && process->heap_limit_bytes < 0)
+            process->heap_limit_bytes = (int64_t)isolate.limit_bytes;
         note_heap(thread, (int64_t)isolate.used_bytes, (int64_t)isolate.page_bytes,
                   (int64_t)(isolate.used_bytes + isolate.allocated_bytes));
     }

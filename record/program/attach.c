@@ -45,12 +45,15 @@ static hf_status attach_by_pid(hf_recorder *recorder, hf_process *process, hf_er
     return hf_enter_process(process, recorder->family.processes.count > 1, err);
 }
 
-static hf_status attach_by_address(hf_recorder *recorder, hf_process *process, const char *tab,
-                                   hf_error *err)
+static hf_status attach_by_address(hf_recorder *recorder, hf_process *process,
+                                   const hf_whereabouts *whereabouts, hf_error *err)
 {
     hf_link *link = &process->link;
-    hf_status status = hf_link_to_address(link, recorder->address, tab,
-                                          recorder->family.plan->timeout_seconds, err);
+    double timeout_seconds = recorder->family.plan->timeout_seconds;
+    hf_status status =
+        whereabouts->opens_tab
+            ? hf_link_to_new_tab(link, recorder->address, timeout_seconds, err)
+            : hf_link_to_address(link, recorder->address, whereabouts->tab, timeout_seconds, err);
     if (status != HF_OK)
         return status;
     const char *title =
@@ -66,14 +69,13 @@ hf_status hf_attach(hf_recorder *recorder, const hf_whereabouts *whereabouts, hf
     const hf_record_plan *plan = recorder->family.plan;
     hf_process *process = hf_process_add(&recorder->family, (uint64_t)whereabouts->process);
     recorder->address = whereabouts->inspector;
-    hf_status status = recorder->address
-                           ? attach_by_address(recorder, process, whereabouts->tab, err)
-                           : attach_by_pid(recorder, process, err);
+    hf_status status = recorder->address ? attach_by_address(recorder, process, whereabouts, err)
+                                         : attach_by_pid(recorder, process, err);
     if (status == HF_OK && plan->near_heap_limit && process->heap_limit_bytes <= 0)
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                        "the program does not tell its heap limit\nUse --snapshots instead.");
     recorder->was_running = !process->is_unstarted;
-    if (status == HF_OK)
+    if (status == HF_OK && !whereabouts->opens_tab)
         hf_note("%s in %s; Ctrl-C ends that and leaves it running", hf_record_activity(plan),
                 process->script);
     return status;

@@ -10,6 +10,11 @@ hf_status hf_work_start(hf_work *work, hf_error *err)
 {
     if (!work->command || hf_work_is_running(work))
         return HF_OK;
+    work->is_running = true;
+    if (work->start) {
+        work->start(work->context);
+        return HF_OK;
+    }
     hf_clear_progress();
     hf_start_options options = {.shell_command = work->command, .streams = HF_STREAMS_APART};
     int failure = hf_system_start(&work->process, &options);
@@ -22,7 +27,7 @@ hf_status hf_work_start(hf_work *work, hf_error *err)
 bool hf_work_is_running(hf_work *work)
 {
     hf_ending ending;
-    if (!work->is_running || !hf_system_has_ended(&ending, work->process))
+    if (!work->is_running || work->start || !hf_system_has_ended(&ending, work->process))
         return work->is_running;
     work->is_running = false;
     work->runs++;
@@ -35,7 +40,7 @@ bool hf_work_is_running(hf_work *work)
 
 void hf_work_stop(hf_work *work)
 {
-    if (!hf_work_is_running(work))
+    if (!hf_work_is_running(work) || work->start)
         return;
     hf_system_signal(work->process, SIGTERM);
     double end_seconds = hf_now_seconds() + grace_seconds;

@@ -34,6 +34,7 @@ function recordingCalls(memory, ask) {
     },
     signal: (id, number, isApart) => ask('signal', id, number, Boolean(isApart)),
     process_id: () => process.pid,
+    is_root: () => Number(process.geteuid?.() === 0),
     node: (out) => give(out, process.execPath),
     opener: (out) => give(out, opener),
     temporary_folder: (asChosen, out) => give(out, withSlashes(asChosen || isWindows ? tmpdir() : '/tmp')),

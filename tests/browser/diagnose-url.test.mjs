@@ -1,0 +1,90 @@
+// `heapflame diagnose URL`, in real Chromium.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { describe, test } from 'node:test';
+import { transformSync } from 'esbuild';
+import { run } from '../support/heapflame.mjs';
+import { diagnose, filesIn, project, until } from '../support/record.mjs';
+
+const SOURCE = `const main = document.querySelector('main');
+const openTables = [];
+const views = {
+  '/': () => main.replaceChildren('Welcome'),
+  '/help': () => main.replaceChildren('Ask us'),
+  '/orders': function showOrders() {
+    const table = Object.assign(document.createElement('table'), { rowsOfData: new Array(5000).fill(0) });
+    openTables.push(table);
+    main.replaceChildren(table);
+  },
+};
+const show = () => views[location.pathname]();
+for (const link of document.querySelectorAll('a.routed'))
+  link.onclick = (event) => (event.preventDefault(), link.pathname in views ? (history.pushState(null, '', link.href), show()) : fetch(link.href));
+document.querySelector('button').onclick = () => fetch('/pressed');
+onpopstate = show;
+`;
+const { code, map } = transformSync(SOURCE, { minify: true, format: 'iife', sourcemap: true, sourcefile: 'src/shop.js' });
+const PAGE = `<!doctype html><link rel="icon" href="data:,">
+  <a class="routed" href="/account/7">Sign out</a> <a class="routed" href="/orders/7/delete">Bin</a> <a href="/elsewhere">Plain</a>
+  <a class="routed" href="/help">Help</a> <a class="routed" href="/orders">Orders</a>
+  <button id="pay">Pay now</button><main></main><script src="/assets/a1.js"></script>`;
+
+async function serve(t) {
+  const files = { '/assets/a1.js': `${code}//# sourceMappingURL=../maps/b2.map`, '/maps/b2.map': map };
+  const asked = new Set();
+  const server = createServer((request, response) => {
+    asked.add(request.url);
+    response.writeHead(200, { 'content-type': files[request.url] ? 'text/javascript' : 'text/html' }).end(files[request.url] ?? PAGE);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => (server.closeAllConnections(), server.close()));
+  return { url: `http://127.0.0.1:${server.address().port}/`, asked };
+}
+
+describe('a page', { concurrency: 2 }, () => {
+  test('is taken from its URL to the link and the original line that leak, and nothing else is touched', async (t) => {
+    const { url, asked } = await serve(t);
+    const [folder, temporary] = [project(), project()];
+    const { status, stdout, stderr } = await diagnose(t, folder, [url, '--format', 'json'], { TMPDIR: temporary }).ended;
+    assert.equal(status, 1, stderr);
+    const { leaks, links } = JSON.parse(stdout);
+    assert.deepEqual([leaks[0].holder, leaks[0].app_code.file.split('/').pop(), leaks[0].app_code.line], ['openTables', 'shop.js', 8]);
+    assert.match(leaks[0].rate, /^gains 1 entry and .* a round$/);
+    assert.deepEqual(links.map(({ path }) => path), ['/orders']);
+    assert.ok(links[0].bytes_a_visit > 15_000 && links[0].bytes_a_visit < 30_000, stdout);
+    assert.deepEqual([...asked].sort(), ['/', '/assets/a1.js', '/maps/b2.map']);
+    assert.deepEqual(filesIn(join(folder, 'heapflame-diagnosis/source-maps/assets')), ['a1.js', 'a1.js.map']);
+    assert.deepEqual(filesIn(temporary, /heapflame/), []);
+  });
+
+  test('has no verdict if a click matches nothing, or loads a new page', async (t) => {
+    const { url, asked } = await serve(t);
+    const complaint = async (...clicks) => {
+      const { status, stderr } = await diagnose(t, project(), [url, ...clicks.flatMap((what) => ['--click', what])]).ended;
+      assert.equal(status, 2);
+      return stderr;
+    };
+    assert.match(await complaint('#pay', 'help', 'Basket ['), /nothing on the page matches --click 'Basket \['[^]*Orders\n +Pay now {2}#pay/);
+    assert.ok(asked.has('/pressed'));
+    assert.match(await complaint('Plain'), /loaded anew/);
+  });
+
+  test('that does not load is named, and a killed heapflame leaves no profile', async (t) => {
+    assert.match((await diagnose(t, project(), ['http://127.0.0.1:1/']).ended).stderr, /the page did not load: net::ERR/);
+    const temporary = project();
+    const diagnosis = diagnose(t, project(), [(await serve(t)).url], { TMPDIR: temporary });
+    await diagnosis.prints(/own links/);
+    assert.equal(filesIn(temporary, /heapflame/).length, 1);
+    diagnosis.child.kill('SIGKILL');
+    await until(() => filesIn(temporary, /heapflame/).length === 0);
+  });
+
+  test('takes its own options only', () => {
+    const complaint = (...args) => run(['diagnose', ...args], { cwd: project(), status: 2 }).stderr;
+    assert.match(complaint('--click', 'x', '--', 'true'), /need a URL/);
+    assert.match(complaint('http://127.0.0.1:1/', '--work', 'true'), /not for a URL/);
+    assert.match(complaint('http://127.0.0.1:1/', 'node'), /one URL/);
+  });
+});
