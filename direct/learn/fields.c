@@ -24,6 +24,7 @@ typedef enum {
     FIRST_ITEM,
     /* About one of its words, and then about that word when it leads to one type. */
     EDGE,
+    STRONG_EDGE,
     EDGE_TO_TYPE,
     TAG,
 } topic;
@@ -135,19 +136,25 @@ static void vote_on_word(election *e, uint32_t node, uint16_t word, uint32_t tar
     uint32_t edge_type = edge == HF_NONE ? HF_EDGE_IGNORED : hf_edge_type_of(graph, edge);
     uint32_t name = edge == HF_NONE ? NO_NAME : graph->edge_name[edge];
     uint64_t number = name;
+    /* Such a pointer says by itself that it is weak. Others in the same field may be strong. */
+    bool is_weak_pointer =
+        hf_sample_word(e->sample, object->address + word * (uint64_t)HF_WORD_BYTES) & 2;
     if (edge != HF_NONE && (hf_edge_has_index(graph, edge) ||
                             hf_text_to_u64(&number, hf_edge_text(graph, edge), 10))) {
         name = NO_NAME;
         if (edge_type == HF_EDGE_INTERNAL && number <= word)
             vote(e, (question){FIRST_ITEM, type, 0, 0}, (uint32_t)(word - number));
-        /* Such a pointer says by itself that it is weak. */
-        if (hf_sample_word(e->sample, object->address + word * (uint64_t)HF_WORD_BYTES) & 2)
+        if (is_weak_pointer)
             return;
         if (object->size_varies)
             vote(e, (question){ITEM_EDGE, type, 0, 0}, edge_type);
         if (object->size_varies && edge_type == HF_EDGE_INTERNAL)
             return;
     }
+    if (is_weak_pointer)
+        edge_type = name == NO_NAME ? HF_EDGE_HIDDEN : HF_EDGE_INTERNAL;
+    if (edge_type != HF_EDGE_WEAK && edge_type != HF_EDGE_IGNORED)
+        vote(e, (question){STRONG_EDGE, type, word, 0}, label_of(edge_type, name));
     vote(e, (question){EDGE, type, word, 0}, label_of(edge_type, name));
     vote(e, (question){EDGE_TO_TYPE, type, word, target_type}, label_of(edge_type, name));
     if (!has_own_name(&e->layout->type, target_type) && target_type != e->layout->type.map)
@@ -254,10 +261,14 @@ static bool size_varies(const election *e, uint16_t type)
     return nodes->count && e->sample->objects[nodes->items[0]].size_varies;
 }
 
-/* The winning edge of a word, unless the word is one of the items that follow a header. */
+/*
+ * The usual edge of a word, unless the word is one of the items that follow a header. A word that
+ * was ever strong is so for any type of target that was not seen, since a lost edge hides a leak.
+ */
 static const hf_poll_result *edge_of_field(const election *e, uint16_t type, uint16_t word)
 {
-    const hf_poll_result *edge = result_of(e, (question){EDGE, type, word, 0});
+    const hf_poll_result *strong = result_of(e, (question){STRONG_EDGE, type, word, 0});
+    const hf_poll_result *edge = strong ? strong : result_of(e, (question){EDGE, type, word, 0});
     bool is_item = size_varies(e, type) && type != e->layout->type.native_context &&
                    word * HF_WORD_BYTES >= e->layout->types[type].size.header_bytes;
     return edge && is_item && (edge->choice & NO_NAME) == NO_NAME ? NULL : edge;

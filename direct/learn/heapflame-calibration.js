@@ -138,6 +138,7 @@ function functionsOf(n) {
   return [
     [pending, pending.then(() => list), Promise.all([pending]), waiting],
     [generator, generator.next(), asyncGenerator, asyncGenerator.next()],
+    new Function(`return function lazy() { ${times(n, (i) => `let v${i}; function inner${i}() { let w; return function () { return [v${i}, w]; }; }`).join('')} };`)(),
     [closureOver(n * 4, 'v'), sloppy(...list), Array.of.bind({}, ...list), String.raw`${n}`],
   ];
 }
@@ -234,7 +235,7 @@ async function examine() {
   kept.push(shop, closureOver(3, 'few'), closureOver(200, 'many'), new Array(70000).fill(1).concat(new Witness('a large array')));
   kept.push(vm.runInNewContext('let inner = held; held = 0; () => inner', { held: new Witness('another realm') }));
   const module = 'let held; export let shown; export function keep(a, b) { held = a; shown = b; return () => held; }';
-  kept.push((await import(`data:text/javascript,${module}`)).keep(new Witness('a module'), new Witness('an export')));
+  kept.push((await import(`data:text/javascript,${module}`)).keep(new Witness('a module'), new Set([new Witness('an export')])));
 
   setImmediate(() => {
     queueMicrotask(() => {

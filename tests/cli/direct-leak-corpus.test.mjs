@@ -20,9 +20,12 @@ function leaksOf(name, version, fixed) {
   return { verdict, leaks, listed: leaks.map((leak) => `${leak.holder} (${leak.path})`).join('\n') };
 }
 
+// Node 26 has both weak and strong pointers in cells, one of which holds an export.
+const alsoOn = { 'esm-export': ['26'] };
+
 for (const [index, name] of names.entries()) {
   const { holder, second_holder, finding } = truth[name];
-  for (const version of process.env.EVERY_NODE ? versions : [versions[index % versions.length]]) {
+  for (const version of process.env.EVERY_NODE ? versions : new Set([versions[index % versions.length], ...(alsoOn[name] ?? [])])) {
     if (holder) {
       test(`${name} leaks through ${holder} on Node ${version}`, () => {
         const { verdict, leaks, listed } = leaksOf(name, version, false);
