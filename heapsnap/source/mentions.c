@@ -46,6 +46,22 @@ uint32_t hf_line_that_sets(hf_text path, hf_text property, hf_text value)
     return any_line ? any_line : fitting_line;
 }
 
+uint32_t hf_line_that_declares(hf_text path, hf_text name)
+{
+    hf_outline outline = {0};
+    if (!read_outline(&outline, path))
+        return 0;
+    hf_js_index index = hf_js_index_of(&outline);
+    hf_indexes declarations = {0};
+    HF_FOR_MENTIONS (token, &index, name)
+        if (hf_declaring_token(&index, token) == token)
+            HF_PUSH(&declarations, token);
+    uint32_t line = only_line(&outline, declarations);
+    hf_js_index_clear(&index);
+    hf_outline_clear(&outline);
+    return line;
+}
+
 uint32_t hf_line_that_calls(hf_text path, const char *callees)
 {
     hf_outline outline;

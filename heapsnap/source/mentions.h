@@ -13,6 +13,9 @@
  */
 uint32_t hf_line_that_sets(hf_text path, hf_text property, hf_text value);
 
+/* `const name = …`, or `function name`. */
+uint32_t hf_line_that_declares(hf_text path, hf_text name);
+
 /* A call of any function in a list like " on once ". */
 uint32_t hf_line_that_calls(hf_text path, const char *callees);
 

@@ -144,6 +144,14 @@ static void place_entries(hf_inspection *q, hf_hold hold)
     }
 }
 
+/* Of a file that the runner has compiled, the function's name may still tell the line. */
+static void define_by_name(hf_definition *out, const hf_inspection *q, uint32_t function)
+{
+    hf_define(out, q, function);
+    if (out->name && out->place.path && !out->place.line)
+        out->place.line = hf_line_that_declares(hf_text_of(out->place.path), hf_text_of(out->name));
+}
+
 static hf_finding explain_hold(hf_explainer *explainer, const hf_leak *leak, hf_hold hold)
 {
     const hf_heap *heap = explainer->heap;
@@ -155,15 +163,15 @@ static hf_finding explain_hold(hf_explainer *explainer, const hf_leak *leak, hf_
     if (hold.function != HF_NONE && hf_describe_node(&q, hold.function).origin == HF_ORIGIN_APP)
         q.own_code = hold.function;
     f.holder = name_of(&q, hold);
-    hf_define(&f.callback, &q, q.callback);
-    hf_define(&f.own_code, &q, q.own_code);
+    define_by_name(&f.callback, &q, q.callback);
+    define_by_name(&f.own_code, &q, q.own_code);
     if (hold.type == HF_HOLD_CHAIN)
         place_chain(&q, hold);
     else if (hold.type == HF_HOLD_LINK)
         place_link(&q, hold);
     else
         place_entries(&q, hold);
-    if (f.grows_at.path) { /* the line was found in the file as it is */
+    if (f.grows_at.path || f.own_code.place.line) { /* the line was found in the file as it is */
         hf_free(f.stale_file);
         f.stale_file = NULL;
     }
