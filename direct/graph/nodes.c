@@ -123,6 +123,9 @@ static uint64_t add_edges(hf_edge_list *out, hf_builder_thread *thread, hf_objec
         return HF_MIN(bytes, needed);
     }
     hf_add_edges_of(out, thread, &object, bytes, shape);
+    /* It stays as a link in its registry's list, but its bytes are garbage. */
+    if (hf_awaits_finalizer(&thread->objects, object))
+        return 0;
     if (layout->habits.counts_external_text && hf_string_shape(object) == HF_STRING_EXTERNAL)
         bytes += (uint64_t)hf_string_length(layout, object) * hf_character_bytes(object);
     return bytes;

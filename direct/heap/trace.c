@@ -120,6 +120,8 @@ static inline void visit(marker *m, uint64_t pointer)
     if (hf_is_read_only(object.page) || m->out.is_abandoned)
         return;
     mark(m, hf_load64(object.bytes));
+    if (object.type == types->weak_cell)
+        HF_PUSH(&m->out.weak_cells, pointer);
     if (object.type == types->ephemeron_table)
         HF_PUSH(&m->out.weak_tables, pointer);
     else
@@ -175,6 +177,7 @@ static void finish_marker(marker *m)
     tracer *t = m->shared;
     move_words(&t->pool, &m->pending, m->pending.count);
     move_words(&t->out.weak_tables, &m->out.weak_tables, m->out.weak_tables.count);
+    move_words(&t->out.weak_cells, &m->out.weak_cells, m->out.weak_cells.count);
     t->out.pointers += m->out.pointers;
     t->out.buffers += m->out.buffers;
     t->out.bad_pointers += m->out.bad_pointers;
@@ -183,6 +186,7 @@ static void finish_marker(marker *m)
     t->out.is_abandoned |= t->out.bytes > t->page_bytes;
     hf_free(m->pending.items);
     hf_free(m->out.weak_tables.items);
+    hf_free(m->out.weak_cells.items);
 }
 
 static void mark_on_thread(void *context)
@@ -254,7 +258,7 @@ static size_t mark_to_fixed_point(marker *m, size_t entered)
     return entered;
 }
 
-hf_traced hf_trace_heap(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals)
+static hf_traced trace(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals)
 {
     tracer t = {.objects = objects,
                 .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -280,4 +284,40 @@ hf_traced hf_trace_heap(const hf_objects *objects, const hf_roots *roots, const 
     hf_free(t.waiting.items);
     hf_free(t.pool.items);
     return t.out;
+}
+
+/* Empties, in our copy, the entries that await their finalizers. Returns how many held an object.
+ */
+static size_t drop_holdings(const hf_objects *objects, const hf_words *cells)
+{
+    hf_offset holdings = objects->layout->at.weak_cell.holdings;
+    size_t dropped = 0;
+    for (size_t i = 0; i < cells->count; i++) {
+        hf_object cell = hf_object_at(objects, cells->items[i]);
+        if (hf_awaits_finalizer(objects, cell) && hf_is_strong(hf_word_of(cell, holdings))) {
+            memset((uint8_t *)cell.bytes + holdings, 0, HF_WORD_BYTES);
+            dropped++;
+        }
+    }
+    return dropped;
+}
+
+/*
+ * After `registry.register(request, holdings)`, the holdings stay until a full collection finds the
+ * request dead, and would look like a leak. But they can also be what keeps the request alive. So
+ * the first trace follows them, and a second one leaves out those whose targets were dead even so.
+ */
+hf_traced hf_trace_heap(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals)
+{
+    hf_traced traced = trace(objects, roots, locals);
+    if (!traced.is_abandoned && drop_holdings(objects, &traced.weak_cells)) {
+        hf_free(traced.weak_tables.items);
+        hf_free(traced.weak_cells.items);
+        for (size_t i = 0; i < objects->page_count; i++)
+            memset(objects->pages[i].marks, 0, sizeof objects->pages[i].marks);
+        traced = trace(objects, roots, locals);
+    }
+    hf_free(traced.weak_cells.items);
+    traced.weak_cells = (hf_words){0};
+    return traced;
 }

@@ -11,6 +11,7 @@ typedef struct {
     hf_words weak_tables;   /* of the live WeakMaps and WeakSets */
     uint64_t bytes;         /* of all live objects */
     uint64_t outside_bytes; /* the contents of their ArrayBuffers and external strings */
+    hf_words weak_cells;    /* the entries of FinalizationRegistries, only while tracing */
     uint64_t pointers;      /* in all live objects */
     uint64_t buffers;       /* live ArrayBuffers */
     uint64_t bad_pointers;  /* to no object, from the roots that V8 lists */
@@ -19,6 +20,16 @@ typedef struct {
 
 /* The caller frees the items of `weak_tables`. Read-only objects are marked, but not followed. */
 hf_traced hf_trace_heap(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals);
+
+/* Whether it is an entry of a FinalizationRegistry whose target the next collection will free. */
+static inline bool hf_awaits_finalizer(const hf_objects *objects, hf_object object)
+{
+    if (object.type != objects->layout->type.weak_cell)
+        return false;
+    uint64_t target = hf_word_of(object, objects->layout->at.weak_cell.target);
+    const hf_page *page = hf_is_strong(target) ? hf_page_of(objects, target) : NULL;
+    return page && !hf_is_read_only(page) && !hf_is_marked(page, target);
+}
 
 /* The offset of a weak table's first key. Each key is followed by its value. */
 static inline uint64_t hf_first_weak_entry(const hf_layout *layout)

@@ -70,7 +70,7 @@ static inline bool hf_type_is_in(hf_type_range range, uint32_t type)
 typedef struct {
     uint16_t first_nonstring, symbol, heap_number, oddball;
     uint16_t map, scope_info, shared_info, script, property_cell, accessor_pair, accessor_info;
-    uint16_t ephemeron_table, name_to_index_table, native_context;
+    uint16_t ephemeron_table, name_to_index_table, native_context, weak_cell;
     uint16_t proxy, object, array, global_object, global_proxy, array_buffer, regexp;
     uint16_t bound_function;
     hf_type_range contexts, functions, uncompiled_data;
@@ -137,6 +137,9 @@ typedef struct {
     struct {
         hf_offset getter, setter;
     } accessors;
+    struct {
+        hf_offset target, holdings; /* the first two arguments of FinalizationRegistry.register */
+    } weak_cell;
     struct {
         hf_offset kind;
         int32_t hole_kind; /* or -1, where the hole is not an oddball */

@@ -63,6 +63,7 @@ static const source types[] = {
     {TYPE(property_cell), "type_*__PROPERTY_CELL_TYPE", NULL},
     {TYPE(accessor_pair), "type_*__ACCESSOR_PAIR_TYPE", NULL},
     {TYPE(accessor_info), "type_*__ACCESSOR_INFO_TYPE", NULL},
+    {TYPE(weak_cell), "type_*__WEAK_CELL_TYPE", NULL},
     {TYPE(proxy), "type_*__JS_PROXY_TYPE", NULL},
     {TYPE(object), "type_*__JS_OBJECT_TYPE", NULL},
     {TYPE(array), "type_*__JS_ARRAY_TYPE", NULL},

@@ -148,7 +148,7 @@ function othersOf(n) {
   const lesson = new Lesson(n);
   const token = {};
   const registry = new FinalizationRegistry(() => {});
-  registry.register(lesson, {}, token);
+  registry.register(lesson, [], token); // objects.c knows the holdings by their type
   for (let i = 0; i < 10000; i++) hot(lesson);
   return [lesson, token, registry, new WeakRef(lesson), new Proxy({}, {}), new Date(), new Error(`e${n}`)];
 }

@@ -70,6 +70,12 @@ static opinion is_uncompiled(hf_lesson *lesson, uint32_t node, hf_offset offset,
     return hf_type_is_in(lesson->layout->type.uncompiled_data, type) ? YES : SILENT;
 }
 
+static opinion is_array(hf_lesson *lesson, uint32_t node, hf_offset offset, const char *name)
+{
+    (void)name;
+    return type_of_field(lesson, node, offset) == lesson->layout->type.array ? YES : SILENT;
+}
+
 static opinion is_script_id(hf_lesson *lesson, uint32_t node, hf_offset offset, const char *name)
 {
     (void)name;
@@ -278,6 +284,8 @@ void hf_learn_objects(hf_lesson *lesson)
     at->cell.name = learn_field(lesson, types->property_cell, is_name, "a property cell's name");
     at->accessors.getter = learn_field(lesson, types->accessor_pair, is_named_edge, "getter");
     at->accessors.setter = learn_field(lesson, types->accessor_pair, is_named_edge, "setter");
+    at->weak_cell.target = learn_field(lesson, types->weak_cell, is_named_edge, "target");
+    at->weak_cell.holdings = learn_field(lesson, types->weak_cell, is_array, "holdings");
     at->shared.data = learn_field(lesson, types->shared_info, is_uncompiled, "a function's data");
     at->native_context_global =
         learn_field(lesson, types->native_context, is_global, "the global object");

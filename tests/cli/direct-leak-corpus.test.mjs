@@ -5,7 +5,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { test } from 'node:test';
 import { corpus, json } from '../support/heapflame.mjs';
 import { nodes } from '../support/nodes.mjs';
-import { readInsteadOfSnapshots } from '../support/stops.mjs';
+import { readAtStops, readInsteadOfSnapshots } from '../support/stops.mjs';
 
 const truth = JSON.parse(readFileSync(corpus('leaks/truth.json'), 'utf8'));
 const names = Object.keys(truth).filter((name) => !name.split('-').includes('page'));
@@ -41,4 +41,21 @@ for (const [index, name] of names.entries()) {
       assert.equal(verdict, 'clean', listed);
     });
   }
+}
+
+// No full collection comes between the reads, so the registry still has an entry for every request.
+for (const [holdings, verdict] of [['{ body }', 'clean'], ['{ body, request }', 'leak']]) {
+  test(`a FinalizationRegistry with holdings of ${holdings} gives the verdict ${verdict}`, () => {
+    const program = `
+      globalThis.registry = new FinalizationRegistry(() => {});
+      function serve(request, body) { registry.register(request, ${holdings}); }
+      setInterval(function round() {
+        for (let id = 0; id < 2000; id++) serve({ id }, new Array(20).fill(id));
+        process.kill(process.pid, 'SIGSTOP');
+        if ((round.count = (round.count ?? 0) + 1) === 3) process.exit();
+      });`;
+    const { folder, failure } = readAtStops([nodes[22], '-e', program]);
+    assert.equal(failure, '');
+    assert.equal(json(['leaks', folder], { status: [0, 1] }).verdict, verdict);
+  });
 }
