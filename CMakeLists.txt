@@ -51,7 +51,8 @@ endif()
 target_link_libraries(hf PUBLIC yajl z zstd xxhash pcre2-8 sqlite3 m)
 
 hf_list_commands(cli/commands)
-hf_embed(hf page render/web/*)
+hf_bundle(page_bundles render/web/report.js render/web/page.css render/web/svg.js render/web/svg.css)
+hf_embed_files(hf page ${page_bundles} ${PROJECT_SOURCE_DIR}/render/web/page.html)
 hf_embed(hf clicking record/page/*.js)
 hf_embed(hf scripts inspector/*.js record/agent/*.js record/trace/*.js)
 

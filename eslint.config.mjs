@@ -7,7 +7,7 @@ export default [
   { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
   { ignores: ['render/web/', 'viewer/web/'], languageOptions: { globals: globals.node } },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
-  { files: ['render/web/*.js', 'viewer/web/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
+  { files: ['render/web/*.js', 'viewer/web/*.js'], languageOptions: { sourceType: 'module', globals: globals.browser } },
   { files: ['corpus/bundle/**'], languageOptions: { sourceType: 'module' } },
   { files: ['viewer/worker.js'], languageOptions: { globals: globals.worker } },
   // These hand functions to a page.

@@ -1,4 +1,4 @@
-# Finds the system's libraries, and names every package that is missing at once.
+# Finds the system's libraries and the bundler, and names every package that is missing at once.
 function(hf_find_library name header debian_package)
   if(HF_STATIC)
     set(library ${name}_ARCHIVE)
@@ -32,7 +32,12 @@ if(HF_TESTS)
   hf_find_library(cmocka cmocka.h libcmocka-dev)
 endif()
 
+find_program(ESBUILD esbuild) # bundles the scripts of the pages
+if(NOT ESBUILD)
+  string(APPEND missing_packages " esbuild")
+endif()
+
 if(missing_packages)
-  message(FATAL_ERROR "Some libraries are missing. On Debian or Ubuntu:\n"
+  message(FATAL_ERROR "Some tools or libraries are missing. On Debian or Ubuntu:\n"
                       "  apt-get install${missing_packages}")
 endif()

@@ -15,3 +15,7 @@ set_target_properties(heapflame PROPERTIES SUFFIX .wasm)
 target_link_options(heapflame PRIVATE -mexec-model=reactor -Qunused-arguments
                     LINKER:--stack-first,-z,stack-size=2097152,--max-memory=4294967296,--strip-debug
                     LINKER:--export=__main_argc_argv,--export=calloc,--export=free)
+
+# viewer/build.js makes one page of these and the module.
+hf_bundle(viewer_bundles viewer/web/viewer.js viewer/web/viewer.css viewer/worker.js)
+add_custom_target(viewer ALL DEPENDS ${viewer_bundles})

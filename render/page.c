@@ -8,10 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-extern const hf_text hf_embedded_page_html, hf_embedded_page_css, hf_embedded_label_js,
-    hf_embedded_data_js, hf_embedded_dom_js, hf_embedded_tree_js, hf_embedded_graph_js,
-    hf_embedded_details_js, hf_embedded_tables_js, hf_embedded_charts_js, hf_embedded_findings_js,
-    hf_embedded_answer_js, hf_embedded_page_js;
+extern const hf_text hf_embedded_page_html, hf_embedded_page_css, hf_embedded_report_js;
 
 /*
  * Nothing may be fetched. The nonce is no secret, since equal input gives equal output: it is there
@@ -254,12 +251,6 @@ static void write_data(hf_sink *sink, const hf_page *page)
 
 void hf_write_page(hf_sink *sink, const hf_page *page)
 {
-    const hf_text scripts[] = {
-        hf_embedded_label_js,  hf_embedded_data_js,   hf_embedded_dom_js,
-        hf_embedded_tree_js,   hf_embedded_graph_js,  hf_embedded_details_js,
-        hf_embedded_tables_js, hf_embedded_charts_js, hf_embedded_findings_js,
-        hf_embedded_answer_js, hf_embedded_page_js,
-    };
     hf_sink_puts(sink, "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                        "<meta http-equiv=\"Content-Security-Policy\" content=\"" POLICY "\">\n"
                        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -272,7 +263,6 @@ void hf_write_page(hf_sink *sink, const hf_page *page)
     hf_sink_puts(sink, "<script id=\"data\" type=\"application/json\">");
     write_data(sink, page);
     hf_sink_puts(sink, "</script>\n<script nonce=\"" NONCE "\">\n");
-    for (size_t i = 0; i < HF_COUNT(scripts); i++)
-        hf_sink_write(sink, scripts[i]);
+    hf_sink_write(sink, hf_embedded_report_js);
     hf_sink_puts(sink, "</script>\n</body>\n</html>\n");
 }

@@ -5,7 +5,7 @@
 #include "render/layout.h"
 #include "render/palette.h"
 
-extern const hf_text hf_embedded_label_js, hf_embedded_svg_js, hf_embedded_svg_css;
+extern const hf_text hf_embedded_svg_js, hf_embedded_svg_css;
 
 /* In pixels. */
 enum { WIDTH = 1280, MARGIN = 12, ROW = 20, PADDING = 4, TITLE_BASELINE = 28, LINE = 18 };
@@ -232,8 +232,11 @@ static void write_document(hf_sink *sink, picture *p)
     hf_sink_write(sink, hf_sink_contents(&heading));
     hf_sink_printf(sink, "</g>\n<g id=\"frames\" transform=\"translate(0 %u)\">\n", top);
     hf_sink_write(sink, hf_sink_contents(&frames));
-    hf_sink_printf(sink, "</g>\n<script><![CDATA[\n%.*s%.*s]]></script>\n</svg>\n",
-                   HF_TEXT_ARGS(hf_embedded_label_js), HF_TEXT_ARGS(hf_embedded_svg_js));
+    hf_sink_puts(sink, "</g>\n");
+    if (hf_sink_contents(&frames).length)
+        hf_sink_printf(sink, "<script><![CDATA[\n%.*s]]></script>\n",
+                       HF_TEXT_ARGS(hf_embedded_svg_js));
+    hf_sink_puts(sink, "</svg>\n");
     hf_sink_free(&heading);
     hf_sink_free(&frames);
 }

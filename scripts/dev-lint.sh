@@ -19,5 +19,6 @@ only '\.[ch]$' "$@" | xargs -r clang-format --dry-run --Werror
 only '\.c$' "$@" | sed -E 's#^(wasm|viewer)/#-p wasm &#; t; s#^#-p build/lint #' |
   xargs -r -L 1 -P "$(nproc)" clang-tidy --quiet 2>&1 | { grep -v 'warnings\? generated' || true; }
 only '\.[cm]?js$' "$@" | xargs -r node_modules/.bin/eslint --max-warnings 0
+only '^(render/web|viewer)/.*\.(js|css)$' "$@" | xargs -r node_modules/.bin/prettier --check --log-level warn
 only '\.sh$|^dev$|^\.ci/run$' "$@" | xargs -r shellcheck -x
 node_modules/.bin/tsc --checkJs -p tsconfig.json

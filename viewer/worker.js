@@ -1,4 +1,4 @@
-// Runs the module off the page's thread. In a page, build.js joins it with the files that it requires.
+// Runs the module off the page's thread.
 'use strict';
 const { droppedFiles } = require('../wasm/host/dropped');
 const { startWasm, WasmExit } = require('../wasm/host/runtime');
@@ -47,7 +47,11 @@ function watchedFiles(files) {
   });
 }
 
-const complaints = () => (written[2] ?? []).map((bytes) => new TextDecoder().decode(bytes)).join('').trim();
+const complaints = () =>
+  (written[2] ?? [])
+    .map((bytes) => new TextDecoder().decode(bytes))
+    .join('')
+    .trim();
 
 /** @param {Question} question @returns {Reply} */
 function answer(question) {

@@ -34,6 +34,7 @@ function checkTools() {
     !process.env.CC && !['cc', 'gcc', 'clang'].some(isInstalled) && 'a C compiler',
     !isInstalled('cmake') && 'CMake',
     !['ninja', 'make'].some(isInstalled) && 'Ninja or make',
+    !isInstalled('esbuild') && 'esbuild',
   ].filter(Boolean);
   if (!missing.length) return;
   const packages = readFileSync(join(root, 'scripts/packages/build.txt'), 'utf8').match(/^[^#\s]+/gm) ?? [];

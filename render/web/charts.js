@@ -1,7 +1,8 @@
 // Draws sizes over a series of snapshots, and a process's memory over time.
-/* global el, BYTES, weightText */
-/* exported sizeChart, memoryChart */
-'use strict';
+import { BYTES, el } from './dom.js';
+import { weightText } from './label.js';
+
+/** @import { MemorySample } from './data.js' */
 
 /** @param {string} tag @param {Record<string, string | number>} attributes @param {(Element | string)[]} children */
 function shape(tag, attributes, ...children) {
@@ -12,23 +13,35 @@ function shape(tag, attributes, ...children) {
 }
 
 /** Bytes in each snapshot, on an axis that starts at zero. @param {number[]} sizes @param {string[]} names Of the snapshots. */
-function sizeChart(sizes, names) {
+export function sizeChart(sizes, names) {
   const [width, top, floor, inset] = [340, 18, 78, 28];
   const peak = Math.max(1, ...sizes);
-  const points = sizes.map((bytes, i) => [inset + (i * (width - 2 * inset)) / Math.max(1, sizes.length - 1), floor - (bytes / peak) * (floor - top)]);
+  const points = sizes.map((bytes, i) => [
+    inset + (i * (width - 2 * inset)) / Math.max(1, sizes.length - 1),
+    floor - (bytes / peak) * (floor - top),
+  ]);
   const texts = sizes.map((bytes) => weightText(bytes, BYTES));
   const stride = Math.ceil(sizes.length / 5);
   const marks = points.flatMap(([x, y], i) => {
-    const dot = shape('circle', { cx: x, cy: y, r: 3 }, shape('title', {}, names.length === sizes.length ? `${names[i]}: ${texts[i]}` : texts[i]));
+    const dot = shape(
+      'circle',
+      { cx: x, cy: y, r: 3 },
+      shape('title', {}, names.length === sizes.length ? `${names[i]}: ${texts[i]}` : texts[i]),
+    );
     const fromEnd = sizes.length - 1 - i;
     const isLabelled = i === 0 || (fromEnd % stride === 0 && i >= stride);
-    return isLabelled ? [dot, shape('text', { x, y: y - 8 }, texts[i]), shape('text', { x, y: floor + 14, class: 'tick' }, `#${i + 1}`)] : [dot];
+    return isLabelled
+      ? [dot, shape('text', { x, y: y - 8 }, texts[i]), shape('text', { x, y: floor + 14, class: 'tick' }, `#${i + 1}`)]
+      : [dot];
   });
-  return shape('svg', { class: 'chart', viewBox: `0 0 ${width} ${floor + 18}`, role: 'img', 'aria-label': texts.join(', then ') },
+  return shape(
+    'svg',
+    { class: 'chart', viewBox: `0 0 ${width} ${floor + 18}`, role: 'img', 'aria-label': texts.join(', then ') },
     shape('polygon', { points: [[inset, floor], ...points, [width - inset, floor]].join(' ') }),
     shape('line', { x1: 0, x2: width, y1: floor, y2: floor }),
     shape('polyline', { points: points.join(' ') }),
-    ...marks);
+    ...marks,
+  );
 }
 
 /** Round numbers from zero, about `count` of them, none above `most`. @param {number} most @param {number} count */
@@ -46,8 +59,19 @@ function ticksUpTo(most, count) {
  */
 function drawMemory(samples, width, choose) {
   const [left, right, top, floor, labelHeight] = [56, width - 120, 10, 150, 13];
-  const lines = /** @type {const} */ ([['rss', 'RSS'], ['heap', 'Heap'], ['external', 'External'], ['live', 'Live']])
-    .map(([key, name]) => ({ key, name, points: samples.flatMap((sample) => (typeof sample[key] === 'number' ? [[sample.time_ms / 1000, sample[key]]] : [])) }))
+  const lines = /** @type {const} */ ([
+    ['rss', 'RSS'],
+    ['heap', 'Heap'],
+    ['external', 'External'],
+    ['live', 'Live'],
+  ])
+    .map(([key, name]) => ({
+      key,
+      name,
+      points: samples.flatMap((sample) =>
+        typeof sample[key] === 'number' ? [[sample.time_ms / 1000, sample[key]]] : [],
+      ),
+    }))
     .filter(({ points }) => points.length);
   const duration = Math.max(0.001, samples[samples.length - 1].time_ms / 1000);
   const peak = Math.max(10, ...lines.flatMap(({ points }) => points.map(([, bytes]) => bytes)));
@@ -59,24 +83,52 @@ function drawMemory(samples, width, choose) {
       shape('line', { x1: left, x2: right, y1: y(bytes), y2: y(bytes) }),
       shape('text', { class: 'tick size', x: left - 6, y: y(bytes) + 4 }, weightText(bytes, BYTES)),
     ]),
-    ...ticksUpTo(duration / timeUnit, width / 110).map((time) => shape('text', { class: 'tick', x: x(time * timeUnit), y: floor + 15 }, `${time} ${timeName}`)),
-    ...samples.filter((sample) => sample.ends_snapshot).map(({ time_ms: ms }) => shape('line', { class: 'snapshot', x1: x(ms / 1000), x2: x(ms / 1000), y1: top, y2: floor })),
+    ...ticksUpTo(duration / timeUnit, width / 110).map((time) =>
+      shape('text', { class: 'tick', x: x(time * timeUnit), y: floor + 15 }, `${time} ${timeName}`),
+    ),
+    ...samples
+      .filter((sample) => sample.ends_snapshot)
+      .map(({ time_ms: ms }) =>
+        shape('line', { class: 'snapshot', x1: x(ms / 1000), x2: x(ms / 1000), y1: top, y2: floor }),
+      ),
   ];
-  const ends = (/** @type {(typeof lines)[0]} */ { points }) => [points[0][1], points.map(([, bytes]) => bytes).reduce((a, b) => choose(a, b))];
+  const ends = (/** @type {(typeof lines)[0]} */ { points }) => [
+    points[0][1],
+    points.map(([, bytes]) => bytes).reduce((a, b) => choose(a, b)),
+  ];
   let lowestFree = floor; // lines that end together would write over each other's names
-  const drawn = lines.toSorted((a, b) => ends(a)[1] - ends(b)[1]).map((line) => {
-    const at = Math.min(lowestFree, y(ends(line)[1]) + 4);
-    lowestFree = at - labelHeight;
-    return shape('g', { class: line.key },
-      shape('polyline', { points: line.points.map(([seconds, bytes]) => [x(seconds).toFixed(1), y(bytes).toFixed(1)]).join(' ') }),
-      shape('text', { class: 'name', x: right + 8, y: at }, `${line.name} ${weightText(ends(line)[1], BYTES)}`));
-  });
-  const summary = lines.map((line) => `${line.name} from ${ends(line).map((bytes) => weightText(bytes, BYTES)).join(' to ')}`).join('; ');
-  return shape('svg', { class: 'chart memory', viewBox: `0 0 ${width} ${floor + 20}`, role: 'img', 'aria-label': summary }, ...axes, ...drawn);
+  const drawn = lines
+    .toSorted((a, b) => ends(a)[1] - ends(b)[1])
+    .map((line) => {
+      const at = Math.min(lowestFree, y(ends(line)[1]) + 4);
+      lowestFree = at - labelHeight;
+      return shape(
+        'g',
+        { class: line.key },
+        shape('polyline', {
+          points: line.points.map(([seconds, bytes]) => [x(seconds).toFixed(1), y(bytes).toFixed(1)]).join(' '),
+        }),
+        shape('text', { class: 'name', x: right + 8, y: at }, `${line.name} ${weightText(ends(line)[1], BYTES)}`),
+      );
+    });
+  const summary = lines
+    .map(
+      (line) =>
+        `${line.name} from ${ends(line)
+          .map((bytes) => weightText(bytes, BYTES))
+          .join(' to ')}`,
+    )
+    .join('; ');
+  return shape(
+    'svg',
+    { class: 'chart memory', viewBox: `0 0 ${width} ${floor + 20}`, role: 'img', 'aria-label': summary },
+    ...axes,
+    ...drawn,
+  );
 }
 
 /** It is drawn anew for each width, so that its words keep their size. @param {MemorySample[]} samples @param {Chooser} choose */
-function memoryChart(samples, choose = (_, later) => later) {
+export function memoryChart(samples, choose = (_, later) => later) {
   const frame = el('div', {}, drawMemory(samples, 1200, choose));
   const redraw = () => frame.replaceChildren(drawMemory(samples, Math.max(300, frame.clientWidth), choose));
   new ResizeObserver(() => requestAnimationFrame(redraw)).observe(frame);

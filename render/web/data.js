@@ -1,6 +1,6 @@
 // What render/page.c puts in the page.
-/* exported report, setReport, swatchOfChange */
-'use strict';
+
+/** @import { Unit } from './label.js' */
 
 /**
  * @typedef {{name: string, colour: string}} Swatch
@@ -91,15 +91,15 @@
  */
 
 /** @type {PageData} What showReport() was last given. */
-let report;
+export let report;
 
 /** @param {PageData} data */
-function setReport(data) {
+export function setReport(data) {
   report = data;
 }
 
 /** As hf_change_of in render/palette.c. @param {number} before @param {number} after */
-function swatchOfChange(before, after) {
+export function swatchOfChange(before, after) {
   const share = Math.abs(after - before) / Math.max(Math.abs(before), Math.abs(after));
   const steps = Number(share > 1 / 50) + Number(share >= 1 / 3) + Number(share >= 1);
   return report.changes[(report.changes.length - 1) / 2 + Math.sign(after - before) * steps];

@@ -1,18 +1,37 @@
 // Says what a frame is: briefly under the pointer, and in full once it is selected.
-/* global report, inspector, byId, el, linkButton, swatch, factList, whyCommand, sourceLink, excerptAt, sourceBlock, BYTES, countText, weightText */
-/* global MARK_SHARED, MARK_RECURSIVE */
-/* exported showTooltip, showDetails, showLegend, trail */
-'use strict';
+import { report } from './data.js';
+import {
+  BYTES,
+  byId,
+  el,
+  excerptAt,
+  factList,
+  inspector,
+  linkButton,
+  sourceBlock,
+  sourceLink,
+  swatch,
+  whyCommand,
+} from './dom.js';
+import { countText, weightText } from './label.js';
+import { MARK_RECURSIVE, MARK_SHARED } from './tree.js';
+
+/** @import { Child, Subject } from './dom.js' */
+/** @import { Tree } from './tree.js' */
 
 const MAX_TRAIL = 14;
 
 /** @param {Tree} tree @param {number} node Or -1, to hide it. @param {MouseEvent} event */
-function showTooltip(tree, node, event) {
+export function showTooltip(tree, node, event) {
   const tooltip = byId('tooltip');
   tooltip.hidden = node < 0;
   if (node < 0) return;
   const { count, retained } = tree.note(node);
-  const facts = [tree.swatch(node).name, count && `${countText(count)} object${count === 1 ? '' : 's'}`, retained && `retains ${weightText(retained, BYTES)}`];
+  const facts = [
+    tree.swatch(node).name,
+    count && `${countText(count)} object${count === 1 ? '' : 's'}`,
+    retained && `retains ${weightText(retained, BYTES)}`,
+  ];
   tooltip.replaceChildren(
     el('b', {}, tree.name(node)),
     el('div', {}, tree.summary(node)),
@@ -25,7 +44,7 @@ function showTooltip(tree, node, event) {
 }
 
 /** A link for each node, leaving out the middle of a long path. @param {Tree} tree @param {number[]} nodes @param {(node: number) => void} choose */
-function trail(tree, nodes, choose) {
+export function trail(tree, nodes, choose) {
   const link = (/** @type {number} */ node) => linkButton(tree.name(node), () => choose(node));
   if (nodes.length <= MAX_TRAIL) return el('span', 'trail', ...nodes.map(link));
   const gap = el('span', 'quiet', `${nodes.length - MAX_TRAIL} more`);
@@ -33,7 +52,7 @@ function trail(tree, nodes, choose) {
 }
 
 /** @param {Tree} tree */
-function showLegend(tree) {
+export function showLegend(tree) {
   const used = new Set();
   let marks = 0;
   let remainder = 0;
@@ -44,16 +63,32 @@ function showLegend(tree) {
     if (tree.isRemainder(node) && !tree.isRemainder(tree.parent[node])) remainder += tree.total[node];
   }
   const other = report.kinds[report.kindNamed.other];
-  const entries = [...report.kinds, ...report.changes].filter((of) => used.has(of) && of !== other).map((of) => el('li', {}, swatch(of), of.name));
-  if (remainder) entries.push(el('li', {}, used.has(other) && swatch(other), `(other): ${tree.text(remainder)} in frames too small to keep`));
+  const entries = [...report.kinds, ...report.changes]
+    .filter((of) => used.has(of) && of !== other)
+    .map((of) => el('li', {}, swatch(of), of.name));
+  if (remainder)
+    entries.push(
+      el('li', {}, used.has(other) && swatch(other), `(other): ${tree.text(remainder)} in frames too small to keep`),
+    );
   if (marks & MARK_SHARED) entries.push(el('li', {}, '⇄ also held elsewhere'));
   if (marks & MARK_RECURSIVE) entries.push(el('li', {}, '↻ recursion folded in'));
   byId('legend').replaceChildren(...entries);
 }
 
 function keyHelp() {
-  const keys = [['Click', 'select'], ['Click again', 'zoom'], ['← ↑ ↓ →', 'move'], ['Enter', 'zoom in'], ['Backspace', 'zoom out'],
-    ['Esc', 'reset'], ['/', 'search'], ['N', 'next match'], ['P', 'previous match'], ['V', 'next view'], ['I', 'invert']];
+  const keys = [
+    ['Click', 'select'],
+    ['Click again', 'zoom'],
+    ['← ↑ ↓ →', 'move'],
+    ['Enter', 'zoom in'],
+    ['Backspace', 'zoom out'],
+    ['Esc', 'reset'],
+    ['/', 'search'],
+    ['N', 'next match'],
+    ['P', 'previous match'],
+    ['V', 'next view'],
+    ['I', 'invert'],
+  ];
   return el('ul', 'keys quiet', ...keys.map(([key, does]) => el('li', {}, el('kbd', {}, key), ` ${does}`)));
 }
 
@@ -68,9 +103,17 @@ function figuresOf(tree, node) {
     !tree.inverted && !tree.before && ['Own', tree.text(own), 'Without the frames under it'],
     count > 0 && ['Objects', countText(count), 'How many objects the name stands for'],
     retained > 0 && ['Retained', weightText(retained, BYTES), 'Freed if these objects went away'],
-    count > 0 && ['Shared', shared ? '⇄ Yes, also held elsewhere' : sharesContents ? 'Most of its contents' : 'Little or none', 'Whether anything outside its holder keeps these objects alive'],
+    count > 0 && [
+      'Shared',
+      shared ? '⇄ Yes, also held elsewhere' : sharesContents ? 'Most of its contents' : 'Little or none',
+      'Whether anything outside its holder keeps these objects alive',
+    ],
   ];
-  return el('dl', 'figures', ...figures.map((row) => row && el('div', { title: row[2] }, el('dt', {}, row[0]), el('dd', {}, row[1]))));
+  return el(
+    'dl',
+    'figures',
+    ...figures.map((row) => row && el('div', { title: row[2] }, el('dt', {}, row[0]), el('dd', {}, row[1]))),
+  );
 }
 
 /** Where a frame's variable is declared, where its class or function is, or else where its holder is. @param {Tree} tree @param {number} node @returns {[string, Child][]} */
@@ -78,12 +121,29 @@ function codeFacts(tree, node) {
   const hasHolders = tree.nodes.notes && !tree.inverted;
   const own = tree.location(node);
   const scope = tree.location(tree.parent[node]);
-  const holder = tree.location((hasHolders && tree.lineage(node).slice(0, -1).findLast((step) => tree.location(step).file)) || 0);
+  const holder = tree.location(
+    (hasHolders &&
+      tree
+        .lineage(node)
+        .slice(0, -1)
+        .findLast((step) => tree.location(step).file)) ||
+      0,
+  );
   const variable = hasHolders && tree.variable(node);
   const declared = variable ? excerptAt(scope.file, scope.line, variable) : undefined;
-  const shown = (/** @type {typeof own} */ { text, file, line, column }) => file && el('div', {}, sourceLink(text, file, line, column), sourceBlock(excerptAt(file, line)));
+  const shown = (/** @type {typeof own} */ { text, file, line, column }) =>
+    file && el('div', {}, sourceLink(text, file, line, column), sourceBlock(excerptAt(file, line)));
   return [
-    ['Declared', declared && el('div', {}, sourceLink(`${scope.file}:${declared.marked}`, scope.file, declared.marked), sourceBlock(declared))],
+    [
+      'Declared',
+      declared &&
+        el(
+          'div',
+          {},
+          sourceLink(`${scope.file}:${declared.marked}`, scope.file, declared.marked),
+          sourceBlock(declared),
+        ),
+    ],
     ['Code', shown(own)],
     ['Held in', !own.file && !declared && shown(holder)],
   ];
@@ -94,7 +154,13 @@ function subjectOf(tree, node) {
   const { hasPaths, key } = tree.view;
   while (tree.isRemainder(node)) node = tree.parent[node];
   const view = hasPaths || !report.snapshot ? undefined : key;
-  return { kind: 'holder', target: tree.path(node), name: tree.name(node), view, metric: tree.nodes.notes ? undefined : tree.metric.name };
+  return {
+    kind: 'holder',
+    target: tree.path(node),
+    name: tree.name(node),
+    view,
+    metric: tree.nodes.notes ? undefined : tree.metric.name,
+  };
 }
 
 /** @param {Tree} tree @param {number} node @returns {[string, Child][]} */
@@ -106,11 +172,14 @@ function questionFacts(tree, node) {
   const target = byPath ? tree.path(node) : ids[0];
   const command = el('div', {}, report.snapshot && target && whyCommand(target));
   const idLink = (/** @type {string} */ id) =>
-    viewer?.link(id, { kind: 'object', target: id, name: tree.name(node) }) ?? linkButton(id, () => report.snapshot && command.replaceChildren(whyCommand(id)));
-  return isGone ? [] : [
-    ['Examples', ids.length > 0 && el('span', 'ids', ...ids.map(idLink))],
-    viewer ? ['Ask', viewer.buttons(subjectOf(tree, node))] : ['Why alive', command.children.length > 0 && command],
-  ];
+    viewer?.link(id, { kind: 'object', target: id, name: tree.name(node) }) ??
+    linkButton(id, () => report.snapshot && command.replaceChildren(whyCommand(id)));
+  return isGone
+    ? []
+    : [
+        ['Examples', ids.length > 0 && el('span', 'ids', ...ids.map(idLink))],
+        viewer ? ['Ask', viewer.buttons(subjectOf(tree, node))] : ['Why alive', command.children.length > 0 && command],
+      ];
 }
 
 /** @param {Tree} tree @param {number} node @param {(node: number) => void} select */
@@ -118,7 +187,11 @@ function factsOf(tree, node, select) {
   const whole = inspector.current ? '"Inside" lists them all.' : 'heapflame tree lists them all.';
   return factList([
     ['Pruned', tree.isRemainder(node) && `These frames were too small or too deep to draw. ${whole}`],
-    ['Folded', tree.note(node).recursive && '↻ Deeper objects of the same kind, such as the rest of a list or a tree, are counted in this frame.'],
+    [
+      'Folded',
+      tree.note(node).recursive &&
+        '↻ Deeper objects of the same kind, such as the rest of a list or a tree, are counted in this frame.',
+    ],
     ['Path', node > 0 && trail(tree, tree.lineage(node).slice(1), select)],
     ...codeFacts(tree, node),
     ...questionFacts(tree, node),
@@ -126,11 +199,17 @@ function factsOf(tree, node, select) {
 }
 
 /** @param {Tree} tree @param {number} node Or -1. @param {(node: number) => void} select */
-function showDetails(tree, node, select) {
+export function showDetails(tree, node, select) {
   if (node < 0) {
     byId('details').replaceChildren(keyHelp());
     return;
   }
-  const heading = el('h3', {}, swatch(tree.swatch(node)), tree.name(node), el('span', 'quiet', ` · ${tree.swatch(node).name}`));
+  const heading = el(
+    'h3',
+    {},
+    swatch(tree.swatch(node)),
+    tree.name(node),
+    el('span', 'quiet', ` · ${tree.swatch(node).name}`),
+  );
   byId('details').replaceChildren(heading, figuresOf(tree, node), factsOf(tree, node, select));
 }

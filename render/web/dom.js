@@ -1,7 +1,7 @@
 // Builds the page's elements. Strings always become text, never markup.
-/* global report */
-/* exported inspector, byId, el, linkButton, tabs, swatch, factList, pathText, questionsAbout, whyCommand, locationLink, sourceLink, excerptAt, sourceBlock, BYTES */
-'use strict';
+import { report } from './data.js';
+
+/** @import { Excerpt, Swatch, View } from './data.js' */
 
 /** @typedef {Node | string | null | undefined | false} Child */
 
@@ -21,12 +21,12 @@
  */
 
 /** @type {{current: Inspector | null}} */
-const inspector = { current: null };
+export const inspector = { current: null };
 
-const BYTES = { name: 'bytes', decimals: 0 };
+export const BYTES = { name: 'bytes', decimals: 0 };
 
 /** @template {HTMLElement} [T=HTMLElement] @param {string} id */
-const byId = (id) => /** @type {T} */ (document.getElementById(id));
+export const byId = (id) => /** @type {T} */ (document.getElementById(id));
 
 /**
  * @template {keyof HTMLElementTagNameMap} T
@@ -34,7 +34,7 @@ const byId = (id) => /** @type {T} */ (document.getElementById(id));
  * @param {string | Partial<HTMLElementTagNameMap[T]>} properties Or just the class.
  * @param {Child[]} children
  */
-function el(tag, properties = {}, ...children) {
+export function el(tag, properties = {}, ...children) {
   const element = document.createElement(tag);
   Object.assign(element, typeof properties === 'string' ? { className: properties } : properties);
   for (const child of children) if (child) element.append(child);
@@ -42,16 +42,17 @@ function el(tag, properties = {}, ...children) {
 }
 
 /** @param {string} text @param {() => void} onclick */
-const linkButton = (text, onclick) => el('button', { className: 'link', onclick }, text);
+export const linkButton = (text, onclick) => el('button', { className: 'link', onclick }, text);
 
 /** Leaves out those that have no value. @param {[name: string, value: Child][]} facts */
-const factList = (facts) => el('dl', 'facts', ...facts.flatMap(([name, value]) => (value ? [el('dt', {}, name), el('dd', {}, value)] : [])));
+export const factList = (facts) =>
+  el('dl', 'facts', ...facts.flatMap(([name, value]) => (value ? [el('dt', {}, name), el('dd', {}, value)] : [])));
 
 /** A path that is cut at its start where it does not fit. @param {string} path */
-const pathText = (path) => el('span', 'path quiet', el('bdi', { dir: 'ltr' }, path));
+export const pathText = (path) => el('span', 'path quiet', el('bdi', { dir: 'ltr' }, path));
 
 /** @param {Swatch} of */
-function swatch(of) {
+export function swatch(of) {
   const square = el('span', 'swatch');
   square.style.background = of.colour;
   return square;
@@ -64,8 +65,9 @@ function swatch(of) {
  * @param {string} chosen
  * @param {(key: string) => void} choose
  */
-function tabs(row, choices, chosen, choose) {
-  if (!row.children.length) row.append(...choices.map(({ key, name }) => el('button', { onclick: () => choose(key) }, name)));
+export function tabs(row, choices, chosen, choose) {
+  if (!row.children.length)
+    row.append(...choices.map(({ key, name }) => el('button', { onclick: () => choose(key) }, name)));
   choices.forEach(({ key }, i) => row.children[i].setAttribute('aria-pressed', String(key === chosen)));
 }
 
@@ -78,10 +80,11 @@ function shellWord(word) {
 }
 
 /** The ways to ask about a subject: the viewer's buttons, or else a command. @param {Subject} subject */
-const questionsAbout = (subject) => inspector.current?.buttons(subject) ?? whyCommand(subject.target, subject.file);
+export const questionsAbout = (subject) =>
+  inspector.current?.buttons(subject) ?? whyCommand(subject.target, subject.file);
 
 /** The command that explains a target, with a button to copy it. @param {string} target */
-function whyCommand(target, file = report.snapshot ?? '-') {
+export function whyCommand(target, file = report.snapshot ?? '-') {
   const operands = [file === '-' ? 'FILE' : file, target];
   const dashes = operands.some((word) => word.startsWith('-')) ? ['--'] : [];
   const code = el('code', {}, [report.whyCommand, ...dashes, ...operands.map(shellWord)].join(' '));
@@ -100,7 +103,10 @@ function whyCommand(target, file = report.snapshot ?? '-') {
 
 /** A script's name as a path: a URL's own, with forward slashes. @param {string} file */
 function pathOfScript(file) {
-  const path = file.replace(/^(file|https?|webpack):\/\/[^/]*([^?#]*).*/, '$2').replaceAll('\\', '/').replace(/^\/(?=[A-Za-z]:)/, '');
+  const path = file
+    .replace(/^(file|https?|webpack):\/\/[^/]*([^?#]*).*/, '$2')
+    .replaceAll('\\', '/')
+    .replace(/^\/(?=[A-Za-z]:)/, '');
   try {
     return decodeURIComponent(path);
   } catch {
@@ -121,35 +127,48 @@ function sourceHref(file, line, column) {
   if (isOutside && report.sourceUrl?.includes('{relative}')) return '';
   if (!isAbsolute && !report.sourceRoot && !report.sourceUrl) return '';
   /** @type {Record<string, string | number>} */
-  const values = { path: (isAbsolute ? path : root + path).replace(/^\/?/, '/'), relative, line: line || 1, column: column || 1 };
+  const values = {
+    path: (isAbsolute ? path : root + path).replace(/^\/?/, '/'),
+    relative,
+    line: line || 1,
+    column: column || 1,
+  };
   return (report.sourceUrl ?? 'file://{path}').replace(/\{(path|relative|line|column)\}/g, (_, name) =>
     encodeURIComponent(values[name]).replaceAll('%2F', '/').replaceAll('%3A', ':'),
   );
 }
 
 /** @param {string} text @param {string} file @param {number} line */
-function sourceLink(text, file, line, column = 0) {
+export function sourceLink(text, file, line, column = 0) {
   const href = sourceHref(file, line, column);
-  return href ? el('a', { href, rel: 'noreferrer', target: /^(https?|file):/.test(href) ? '_blank' : '', title: file }, text) : text;
+  return href
+    ? el('a', { href, rel: 'noreferrer', target: /^(https?|file):/.test(href) ? '_blank' : '', title: file }, text)
+    : text;
 }
 
 /** The lines that --embed-source kept for a place, or for a variable of the scope there. @param {string} file @param {number} line @param {string | null} variable */
-const excerptAt = (file, line, variable = null) => report.facts.excerpts?.find((it) => it.file === file && it.line === line && it.variable === variable);
+export const excerptAt = (file, line, variable = null) =>
+  report.facts.excerpts?.find((it) => it.file === file && it.line === line && it.variable === variable);
 
 /** @param {Pick<Excerpt, 'marked' | 'lines'> | undefined} excerpt */
-function sourceBlock(excerpt) {
+export function sourceBlock(excerpt) {
   if (!excerpt) return null;
   const { marked, lines } = excerpt;
   const digits = String(lines.at(-1)?.number).length;
   const rows = lines.flatMap(({ number, text }, i) => [
     i > 0 && number > lines[i - 1].number + 1 && el('span', 'quiet', '⋮'.padStart(digits)),
-    el(number === marked ? 'mark' : 'span', {}, el('span', 'quiet', `${String(number).padStart(digits)} ${number === marked ? '▸' : ' '} `), text),
+    el(
+      number === marked ? 'mark' : 'span',
+      {},
+      el('span', 'quiet', `${String(number).padStart(digits)} ${number === marked ? '▸' : ' '} `),
+      text,
+    ),
   ]);
   return el('pre', 'source', ...rows);
 }
 
 /** A link from a "file:line" whose file may be shortened, unless the view has two files that it could be. @param {string} location @param {View} view */
-function locationLink(location, view) {
+export function locationLink(location, view) {
   const [, ending, line] = /^(.*?):(\d+)(:\d+)?$/.exec(location) ?? [];
   const files = view.files.map(([path]) => path).filter((path) => path === ending || path.endsWith(`/${ending}`));
   return files.length === 1 ? sourceLink(location, files[0], Number(line)) : location;

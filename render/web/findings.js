@@ -1,8 +1,22 @@
 // The verdict on a series: each process's, the findings with their code, and memory over time.
-/* global report, inspector, el, linkButton, factList, questionsAbout, sourceLink, excerptAt, sourceBlock, BYTES, countText, weightText */
-/* global sizeChart, memoryChart */
-/* exported leakCard, memoryCard */
-'use strict';
+import { memoryChart, sizeChart } from './charts.js';
+import { report } from './data.js';
+import {
+  BYTES,
+  el,
+  excerptAt,
+  factList,
+  inspector,
+  linkButton,
+  questionsAbout,
+  sourceBlock,
+  sourceLink,
+} from './dom.js';
+import { countText, weightText } from './label.js';
+
+/** @import { CodePlace, Leak, Series } from './data.js' */
+/** @import { Child } from './dom.js' */
+/** @import { GraphLinks } from './tables.js' */
 
 const FIRST_FINDINGS = 10;
 const FIRST_CALLS = 2;
@@ -10,7 +24,9 @@ const FIRST_CALLS = 2;
 const VERDICT_NAMES = { leak: 'Leak', suspect: 'Suspect', clean: 'No leak' };
 
 const sizesText = (/** @type {number[]} */ sizes) =>
-  (sizes.length > 6 ? [...sizes.slice(0, 3), null, ...sizes.slice(-3)] : sizes).map((bytes) => (bytes === null ? '…' : weightText(bytes, BYTES))).join(' › ');
+  (sizes.length > 6 ? [...sizes.slice(0, 3), null, ...sizes.slice(-3)] : sizes)
+    .map((bytes) => (bytes === null ? '…' : weightText(bytes, BYTES)))
+    .join(' › ');
 
 /** @param {CodePlace} place */
 const placeLink = ({ file, path, line, function: name }) =>
@@ -29,12 +45,23 @@ function stretchesOf(stack) {
 function stackList(stack) {
   const own = stack.find((call) => call.is_app) ?? stack[0];
   const item = (/** @type {Leak['stack'][0]} */ call) =>
-    el('li', call.is_app ? 'app' : '', call !== stack[0] && 'called from ', placeLink(call), (call === own && placeSource(call)) || (call.source && el('code', {}, call.source)));
+    el(
+      'li',
+      call.is_app ? 'app' : '',
+      call !== stack[0] && 'called from ',
+      placeLink(call),
+      (call === own && placeSource(call)) || (call.source && el('code', {}, call.source)),
+    );
   // A framework's recursion would push the user's next line, and the next finding, off the screen.
   const items = stretchesOf(stack).flatMap((calls) => {
     const rest = calls.slice(FIRST_CALLS);
     if (calls[0].is_app || rest.length < 2) return calls.map(item);
-    const fold = el('details', {}, el('summary', {}, `${rest.length} more calls outside your code`), el('ol', {}, ...rest.map(item)));
+    const fold = el(
+      'details',
+      {},
+      el('summary', {}, `${rest.length} more calls outside your code`),
+      el('ol', {}, ...rest.map(item)),
+    );
     return [...calls.slice(0, FIRST_CALLS).map(item), el('li', {}, fold)];
   });
   return el('ol', 'stack', ...items);
@@ -67,13 +94,33 @@ function finding(links, leak, index) {
   const { name: process, files } = series[leak.series];
   const file = leak.series ? files.at(-1) : undefined;
   const set = `leaks-${index}`;
-  const name = links.tree('change').view.sets[set]?.length ? linkButton(holder, () => links.showSet('change', set)) : holder;
-  const example = exampleId !== null && inspector.current?.link(`@${exampleId}`, { kind: 'object', target: `@${exampleId}`, name: leak.entry_class ?? holder, file });
-  const words = el('div', {},
-    el('h3', {}, `${index + 1}. `, name, className && ` (${className})`, ` ${leak.rate}`, series.length > 1 && el('span', 'quiet', ` · ${process}`)),
+  const name = links.tree('change').view.sets[set]?.length
+    ? linkButton(holder, () => links.showSet('change', set))
+    : holder;
+  const example =
+    exampleId !== null &&
+    inspector.current?.link(`@${exampleId}`, {
+      kind: 'object',
+      target: `@${exampleId}`,
+      name: leak.entry_class ?? holder,
+      file,
+    });
+  const words = el(
+    'div',
+    {},
+    el(
+      'h3',
+      {},
+      `${index + 1}. `,
+      name,
+      className && ` (${className})`,
+      ` ${leak.rate}`,
+      series.length > 1 && el('span', 'quiet', ` · ${process}`),
+    ),
     ...leak.details.map((line) => el('p', {}, line)),
     factList([...placeFacts(leak), ['Example', example]]),
-    target && questionsAbout({ kind: 'holder', target, name: holder, file }));
+    target && questionsAbout({ kind: 'holder', target, name: holder, file }),
+  );
   return el('li', 'finding', words, sizeChart(leak.bytes, files));
 }
 
@@ -89,43 +136,79 @@ function findingList(links, leaks) {
   return [
     list,
     leaks.length > FIRST_FINDINGS && more,
-    omitted ? el('p', 'quiet', `${countText(omitted)} smaller ones are not in this page: heapflame leaks --limit 0 lists them all.`) : null,
+    omitted
+      ? el(
+          'p',
+          'quiet',
+          `${countText(omitted)} smaller ones are not in this page: heapflame leaks --limit 0 lists them all.`,
+        )
+      : null,
   ];
 }
 
 /** @param {Series[]} series */
 function processTable(series) {
   const row = (/** @type {Series} */ { name, verdict, files, total_bytes: sizes }, /** @type {number} */ i) =>
-    el('tr', { title: files.join('\n') },
+    el(
+      'tr',
+      { title: files.join('\n') },
       el('td', {}, name, i === 0 && el('span', 'quiet', ' (drawn below)')),
       el('td', `verdict ${verdict}`, VERDICT_NAMES[verdict]),
-      el('td', {}, sizesText(sizes)));
+      el('td', {}, sizesText(sizes)),
+    );
   const headings = el('tr', {}, ...['Snapshots of', 'Verdict', 'Heap'].map((title) => el('th', {}, title)));
-  return el('div', 'scroller', el('table', { id: 'processes' }, el('thead', {}, headings), el('tbody', {}, ...series.map(row))));
+  return el(
+    'div',
+    'scroller',
+    el('table', { id: 'processes' }, el('thead', {}, headings), el('tbody', {}, ...series.map(row))),
+  );
 }
 
 /** @param {GraphLinks} links */
-function leakCard(links) {
+export function leakCard(links) {
   const { verdict, headline, caveats = [], leaks = [], dismissed = [], series = [] } = report.facts;
-  const excuses = dismissed.filter((row) => !row.is_minor).map(({ holder, reason, bytes }) => el('li', {}, el('b', {}, holder), `: ${reason} `, el('span', 'quiet', `(${sizesText(bytes)})`)));
-  return el('section', { className: 'card wide', id: 'leaks' },
+  const excuses = dismissed
+    .filter((row) => !row.is_minor)
+    .map(({ holder, reason, bytes }) =>
+      el('li', {}, el('b', {}, holder), `: ${reason} `, el('span', 'quiet', `(${sizesText(bytes)})`)),
+    );
+  return el(
+    'section',
+    { className: 'card wide', id: 'leaks' },
     el('h2', {}, `${series.flatMap(({ files }) => files).length} snapshots`),
     el('p', `verdict ${verdict}`, headline),
     series.length > 1 && processTable(series),
     ...findingList(links, leaks),
-    excuses.length > 0 && el('details', { open: !leaks.length }, el('summary', {}, 'Changes that are not counted'), el('ul', {}, ...excuses)),
-    el('p', 'caveats quiet', caveats.join(' ')));
+    excuses.length > 0 &&
+      el(
+        'details',
+        { open: !leaks.length },
+        el('summary', {}, 'Changes that are not counted'),
+        el('ul', {}, ...excuses),
+      ),
+    el('p', 'caveats quiet', caveats.join(' ')),
+  );
 }
 
 /** A chart for each process whose memory `record` watched. */
-function memoryCard() {
+export function memoryCard() {
   const { series = [], memory = [] } = report.facts;
   const charts = series.flatMap(({ name }, i) => {
     const samples = memory.filter((sample) => sample.series === i);
     return samples.length > 1 ? [el('div', {}, series.length > 1 && el('h3', {}, name), memoryChart(samples))] : [];
   });
-  return charts.length > 0 && el('section', { className: 'card wide', id: 'memory' },
-    el('h2', {}, 'Memory over time'),
-    ...charts,
-    el('p', 'quiet', 'RSS is all that the process has in memory, and external is mostly buffers. A dotted line is a snapshot, which itself raises RSS.'));
+  return (
+    charts.length > 0 &&
+    el(
+      'section',
+      { className: 'card wide', id: 'memory' },
+      el('h2', {}, 'Memory over time'),
+      ...charts,
+      el(
+        'p',
+        'quiet',
+        'RSS is all that the process has in memory, and external is mostly buffers. A dotted line is a snapshot, which itself raises RSS.',
+      ),
+    )
+  );
 }

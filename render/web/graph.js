@@ -1,8 +1,9 @@
 // Draws a tree on a canvas. Only rows in view and frames of a pixel or more are visited, so the
 // cost follows the size of the window and not that of the tree.
-/* global byId, countText, fitLabel */
-/* exported Graph */
-'use strict';
+import { byId } from './dom.js';
+import { countText, fitLabel } from './label.js';
+
+/** @import { Tree } from './tree.js' */
 
 /**
  * @typedef {object} Scene
@@ -17,7 +18,7 @@ const LABEL_PADDING = 5;
 const LABEL_INK = '#1c2128';
 const MIN_ROWS = 6;
 
-class Graph {
+export class Graph {
   /** @param {Scene} scene */
   constructor(scene) {
     this.scene = scene;
@@ -44,7 +45,8 @@ class Graph {
     this.visit(0, Infinity, (node) => (this.rows = Math.max(this.rows, scene.tree.depth[node] + 1)));
     byId('extent').style.height = `${this.rows * ROW}px`;
     this.width = this.viewport.clientWidth;
-    if (scene.selected !== previous.selected || scene.zoom !== previous.zoom) this.scrollTo(scene.selected < 0 ? scene.zoom : scene.selected);
+    if (scene.selected !== previous.selected || scene.zoom !== previous.zoom)
+      this.scrollTo(scene.selected < 0 ? scene.zoom : scene.selected);
     const style = getComputedStyle(this.canvas);
     const [ink, faint, hot] = ['--ink', '--sliver', '--hot'].map((name) => style.getPropertyValue(name));
     this.style = { ink, faint, hot, family: style.fontFamily };
@@ -73,7 +75,7 @@ class Graph {
     for (const node of tree.lineage(zoom).slice(first, -1)) if (tree.depth[node] <= last) callback(node);
     const pixel = tree.width[zoom] / this.width;
     const pending = [zoom];
-    for (let node; (node = pending.pop()) !== undefined; ) {
+    for (let node; (node = pending.pop()) !== undefined;) {
       if (tree.depth[node] > last) continue;
       if (tree.depth[node] >= first) callback(node);
       const children = tree.children(node);
@@ -143,7 +145,11 @@ class Graph {
     if (width < 150) return;
     this.context.font = `italic 12px ${this.style.family}`;
     this.context.fillStyle = this.style.ink;
-    this.context.fillText(`${countText(children.length - wide - Number(!endsNarrow))} narrow frames`, from.x + LABEL_PADDING, from.y + 14);
+    this.context.fillText(
+      `${countText(children.length - wide - Number(!endsNarrow))} narrow frames`,
+      from.x + LABEL_PADDING,
+      from.y + 14,
+    );
   }
 
   /** A match gets a pixel however small it is. @param {number} first @param {number} last */
@@ -180,7 +186,8 @@ class Graph {
     if (depth <= tree.depth[zoom]) return tree.lineage(zoom)[depth];
     const at = tree.start[zoom] + (event.offsetX / this.width) * tree.width[zoom];
     let node = zoom;
-    while (node >= 0 && tree.depth[node] < depth) node = tree.children(node).find((child) => at < tree.start[child] + tree.width[child]) ?? -1;
+    while (node >= 0 && tree.depth[node] < depth)
+      node = tree.children(node).find((child) => at < tree.start[child] + tree.width[child]) ?? -1;
     return node;
   }
 
@@ -191,6 +198,11 @@ class Graph {
     if (node < 0) return;
     const { x, width } = this.box(node);
     const top = this.scene.tree.depth[node] * ROW;
-    Object.assign(byId('hovered').style, { left: `${x}px`, top: `${top}px`, width: `${width}px`, height: `${ROW - 1}px` });
+    Object.assign(byId('hovered').style, {
+      left: `${x}px`,
+      top: `${top}px`,
+      width: `${width}px`,
+      height: `${ROW - 1}px`,
+    });
   }
 }

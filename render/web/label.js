@@ -1,15 +1,30 @@
 // Numbers, labels and searches, for the page and the SVG alike. They follow base/units.c and
 // render/label.c, so that a figure reads the same everywhere.
-/* exported weightText, percentText, countText, fitLabel, exactly, searchPattern */
-'use strict';
 
 /** @typedef {{name: string, decimals: number}} Unit */
 
 /** @type {[string, number][]} */
-const BYTE_SCALES = [['B', 1], ['kB', 1e3], ['MB', 1e6], ['GB', 1e9], ['TB', 1e12], ['PB', 1e15]];
+const BYTE_SCALES = [
+  ['B', 1],
+  ['kB', 1e3],
+  ['MB', 1e6],
+  ['GB', 1e9],
+  ['TB', 1e12],
+  ['PB', 1e15],
+];
 /** @type {[string, number][]} */
-const TIME_SCALES = [['ns', 1e-9], ['µs', 1e-6], ['ms', 1e-3], ['s', 1]];
-const SECONDS_IN = new Map([['nanoseconds', 1e-9], ['microseconds', 1e-6], ['milliseconds', 1e-3], ['seconds', 1]]);
+const TIME_SCALES = [
+  ['ns', 1e-9],
+  ['µs', 1e-6],
+  ['ms', 1e-3],
+  ['s', 1],
+];
+const SECONDS_IN = new Map([
+  ['nanoseconds', 1e-9],
+  ['microseconds', 1e-6],
+  ['milliseconds', 1e-3],
+  ['seconds', 1],
+]);
 const COUNT_FORMAT = new Intl.NumberFormat('en-US', { maximumFractionDigits: 9 });
 
 /** @param {number} value @param {[string, number][]} scales */
@@ -21,12 +36,12 @@ function scaledText(value, scales) {
 }
 
 /** @param {number} count */
-function countText(count) {
+export function countText(count) {
   return COUNT_FORMAT.format(count);
 }
 
 /** @param {number} value @param {Unit} unit */
-function weightText(value, unit) {
+export function weightText(value, unit) {
   const amount = value / 10 ** unit.decimals;
   const seconds = SECONDS_IN.get(unit.name);
   if (unit.name === 'bytes') return scaledText(amount, BYTE_SCALES);
@@ -35,7 +50,7 @@ function weightText(value, unit) {
 }
 
 /** @param {number} part @param {number} all */
-function percentText(part, all) {
+export function percentText(part, all) {
   return `${(all ? (100 * part) / all : 0).toFixed(1)}%`;
 }
 
@@ -45,7 +60,7 @@ function percentText(part, all) {
  * @param {number} room
  * @param {CanvasRenderingContext2D} ruler
  */
-function fitLabel({ name, detail, amount }, room, ruler) {
+export function fitLabel({ name, detail, amount }, room, ruler) {
   const fits = (/** @type {string} */ text) => ruler.measureText(text).width <= room;
   const nameWidth = ruler.measureText(name).width;
   if (nameWidth <= room) return [`${name}${detail} · ${amount}`, `${name} · ${amount}`].find(fits) ?? name;
@@ -55,7 +70,7 @@ function fitLabel({ name, detail, amount }, room, ruler) {
 }
 
 /** A regular expression for just this text. @param {string} text */
-const exactly = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+export const exactly = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /**
  * Ignores case unless the query has a capital. Names are full of brackets, so a frame also matches
@@ -63,7 +78,7 @@ const exactly = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
  * @param {string} query
  * @returns {(text: string) => boolean}
  */
-function searchPattern(query) {
+export function searchPattern(query) {
   const flags = query === query.toLowerCase() ? 'im' : 'm';
   const literal = new RegExp(exactly(query), flags);
   try {

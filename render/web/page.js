@@ -1,18 +1,40 @@
 // The page's state, which lives in the URL's fragment, and the controls that change it.
-/* global report, setReport, inspector, byId, el, tabs, Tree, Graph, Tables, showAnswer, showDetails, showLegend, showTooltip, trail */
-/* global countText, percentText, searchPattern */
-'use strict';
+import { showAnswer } from './answer.js';
+import { report, setReport } from './data.js';
+import { showDetails, showLegend, showTooltip, trail } from './details.js';
+import { byId, el, inspector, tabs } from './dom.js';
+import { Graph } from './graph.js';
+import { countText, percentText, searchPattern } from './label.js';
+import { Tables } from './tables.js';
+import { Tree } from './tree.js';
+
+/** @import { PageData } from './data.js' */
+/** @import { Scene } from './graph.js' */
+/** @import { GraphLinks } from './tables.js' */
 
 /**
  * What the fragment leaves out has these values. `zoom` and `select` are nodes, `set` is a key of
  * the view's sets, and `inspect` is the inspector's.
  */
-const START = { view: '', metric: '', inverted: 0, zoom: 0, select: -1, search: '', set: '', table: '', sort: '', filter: '', inspect: '' };
+const START = {
+  view: '',
+  metric: '',
+  inverted: 0,
+  zoom: 0,
+  select: -1,
+  search: '',
+  set: '',
+  table: '',
+  sort: '',
+  filter: '',
+  inspect: '',
+};
 /** @typedef {typeof START} State */
 
 /** A frame that is gone to gets at least this share of the width. */
 const VISIBLE_SHARE = 1 / 12;
-const OBJECTS_COUNTED = "It counts the objects that frames name. The heap's total also has their parts, such as backing stores, and the engine's objects.";
+const OBJECTS_COUNTED =
+  "It counts the objects that frames name. The heap's total also has their parts, such as backing stores, and the engine's objects.";
 const THEME_KEY = 'heapflame-theme';
 
 /** @type {Map<string, Tree>} */
@@ -41,13 +63,22 @@ const links = {
 
 /** Selects the first of the nodes, and brings the graph into view. @param {Tree} tree @param {number[]} nodes @param {Partial<State>} changes */
 function showFound(tree, [select = -1], changes) {
-  go({ view: tree.view.key, metric: '', inverted: 0, search: '', set: '', select, zoom: zoomToSee(tree, 0, Math.max(0, select)), ...changes });
+  go({
+    view: tree.view.key,
+    metric: '',
+    inverted: 0,
+    search: '',
+    set: '',
+    select,
+    zoom: zoomToSee(tree, 0, Math.max(0, select)),
+    ...changes,
+  });
   byId('explorer').scrollIntoView({ block: 'start' });
   graph.viewport.focus({ preventScroll: true });
 }
 
 /** @param {string} viewKey */
-function treeOf(viewKey, metricName = '', inverted = 0) {
+export function treeOf(viewKey, metricName = '', inverted = 0) {
   const view = report.views.find(({ key }) => key === viewKey) ?? report.views[0];
   const named = view.base === null ? view.metrics.findIndex(({ name }) => name === metricName) : -1;
   const metric = named < 0 ? view.metric : named;
@@ -81,12 +112,12 @@ function change(changes, method) {
 }
 
 /** A step that Back undoes. @param {Partial<State>} changes */
-function go(changes) {
+export function go(changes) {
   change(changes, 'pushState');
 }
 
 /** A change too small to be a step of its own. @param {Partial<State>} changes */
-function amend(changes) {
+export function amend(changes) {
   change(changes, 'replaceState');
 }
 
@@ -124,7 +155,11 @@ function renderControls(tree) {
   byId('views').hidden = report.views.length < 2;
   const metrics = view.base === null ? view.metrics : [];
   byId('metric').hidden = metrics.length < 2;
-  byId('metric').replaceChildren(...metrics.map((metric) => el('option', { value: metric.name, selected: metric === tree.metric }, `By ${metric.name}`)));
+  byId('metric').replaceChildren(
+    ...metrics.map((metric) =>
+      el('option', { value: metric.name, selected: metric === tree.metric }, `By ${metric.name}`),
+    ),
+  );
   /** @type {HTMLInputElement} */ (byId('inverted')).checked = tree.inverted;
   const sentences = [
     tree.inverted ? 'Inverted: each frame is above what holds or calls it.' : view.remark,
@@ -148,7 +183,9 @@ function renderMatches({ tree, found, selected }) {
   }
   const position = found.nodes.indexOf(selected) + 1;
   const count = `${position ? `${countText(position)} of ` : ''}${countText(found.nodes.length)} frame${found.nodes.length === 1 ? '' : 's'}`;
-  const weight = tree.before ? tree.changeText(found.weight) : `${tree.text(found.weight)} (${percentText(found.weight, tree.total[0])})`;
+  const weight = tree.before
+    ? tree.changeText(found.weight)
+    : `${tree.text(found.weight)} (${percentText(found.weight, tree.total[0])})`;
   byId('matched').replaceChildren(el('b', {}, weight), ` · ${count}`);
 }
 
@@ -161,7 +198,12 @@ function render() {
   rendered = { tree, search: state.search, set: state.set };
 
   const focused = document.activeElement;
-  const scene = { tree, found, zoom: tree.has(state.zoom) ? state.zoom : 0, selected: tree.has(state.select) ? state.select : -1 };
+  const scene = {
+    tree,
+    found,
+    zoom: tree.has(state.zoom) ? state.zoom : 0,
+    selected: tree.has(state.select) ? state.select : -1,
+  };
   const crumbs = trail(tree, tree.lineage(scene.zoom), (zoom) => go({ zoom }));
   crumbs.lastElementChild?.setAttribute('aria-current', 'true');
   byId('breadcrumbs').replaceChildren(crumbs);
@@ -185,7 +227,8 @@ function selectSibling(step) {
 /** @type {Record<string, (scene: Scene) => void>} While the graph has the focus. */
 const GRAPH_KEYS = {
   ArrowUp: ({ tree, zoom, selected }) => select(selected < 0 ? zoom : tree.parent[selected]),
-  ArrowDown: ({ tree, zoom, selected }) => select(tree.children(selected < 0 ? zoom : selected)[0] ?? Math.max(zoom, selected)),
+  ArrowDown: ({ tree, zoom, selected }) =>
+    select(tree.children(selected < 0 ? zoom : selected)[0] ?? Math.max(zoom, selected)),
   ArrowLeft: () => selectSibling(-1),
   ArrowRight: () => selectSibling(1),
   Enter: ({ zoom, selected }) => go({ zoom: selected < 0 ? zoom : selected }),
@@ -213,7 +256,14 @@ function onSearchKey(event) {
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const target = /** @type {Element} */ (event.target);
-  if (event.ctrlKey || event.metaKey || event.altKey || target.matches('input[type=search], select') || !graph.canvas.isConnected) return;
+  if (
+    event.ctrlKey ||
+    event.metaKey ||
+    event.altKey ||
+    target.matches('input[type=search], select') ||
+    !graph.canvas.isConnected
+  )
+    return;
   const action = (target === graph.viewport && GRAPH_KEYS[event.key]) || PAGE_KEYS[event.key.toLowerCase()];
   if (!action) return;
   event.preventDefault();
@@ -248,7 +298,8 @@ function onPopState() {
 function listen() {
   /** @param {Event} event */
   const control = (event) => /** @type {HTMLInputElement} */ (event.target);
-  byId('metric').onchange = (event) => go({ metric: control(event).value, ...(state.inverted ? { zoom: 0, select: -1 } : {}) });
+  byId('metric').onchange = (event) =>
+    go({ metric: control(event).value, ...(state.inverted ? { zoom: 0, select: -1 } : {}) });
   byId('inverted').onchange = () => switchTree({ inverted: Number(!graph.scene.tree.flipped) });
   byId('search').oninput = (event) => amend({ search: control(event).value, set: '' });
   byId('search').onkeydown = onSearchKey;
@@ -266,7 +317,7 @@ function listen() {
 }
 
 /** Fills the elements of page.html, which must be as new. @param {PageData} data */
-function showReport(data) {
+export function showReport(data) {
   setReport(data);
   trees.clear();
   rendered = {};
@@ -283,5 +334,3 @@ function showReport(data) {
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 prefersDark.onchange = () => applyTheme();
 applyTheme();
-// The viewer has no report until it is given a file.
-if (byId('data')) showReport(JSON.parse(byId('data').textContent ?? ''));

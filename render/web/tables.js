@@ -1,7 +1,12 @@
 // The tables of holders, classes and allocation sites.
-/* global report, inspector, byId, el, linkButton, pathText, tabs, locationLink, sourceLink, BYTES, countText, weightText, exactly, searchPattern */
-/* exported Tables */
-'use strict';
+import { report } from './data.js';
+import { BYTES, byId, el, inspector, linkButton, locationLink, pathText, sourceLink, tabs } from './dom.js';
+import { countText, exactly, searchPattern, weightText } from './label.js';
+
+/** @import { ClassRow, Place } from './data.js' */
+/** @import { Child } from './dom.js' */
+/** @import { State } from './page.js' */
+/** @import { Tree } from './tree.js' */
 
 /**
  * @typedef {object} Column
@@ -31,10 +36,18 @@ function holderTable(links) {
   const heldBy = (/** @type {number} */ node) => tree.path(tree.parent[node]);
   /** @type {Column[]} */
   const columns = [
-    { title: 'Holder', value: (node) => tree.name(node), show: (node) => linkButton(tree.name(node), () => links.showNode('owners', node)) },
+    {
+      title: 'Holder',
+      value: (node) => tree.name(node),
+      show: (node) => linkButton(tree.name(node), () => links.showNode('owners', node)),
+    },
     { title: 'Size', value: (node) => tree.total[node], format: bytesText },
     { title: 'Own', value: (node) => tree.nodes.own[node], format: bytesText },
-    { title: 'Retained', value: (node) => tree.note(node).retained, format: (bytes) => (bytes ? bytesText(bytes) : '') },
+    {
+      title: 'Retained',
+      value: (node) => tree.note(node).retained,
+      format: (bytes) => (bytes ? bytesText(bytes) : ''),
+    },
     { title: 'Objects', value: (node) => tree.note(node).count, format: countText },
     { title: 'Held by', value: heldBy, show: (node) => pathText(heldBy(node)) },
   ];
@@ -49,28 +62,45 @@ function classTable(links) {
   const link = ({ name, set }) => (view.sets[set].length ? linkButton(name, () => links.showSet('owners', set)) : name);
   /** @param {ClassRow} row */
   const objectsLink = ({ name, location, count }) =>
-    inspector.current?.link(countText(count), { kind: 'class', target: location ? `${name} at ${location}` : name, name });
+    inspector.current?.link(countText(count), {
+      kind: 'class',
+      target: location ? `${name} at ${location}` : name,
+      name,
+    });
   /** @type {Column[]} */
   const columns = [
     { title: 'Class', value: (row) => row.name, show: link },
     { title: 'Retained', value: (row) => row.retained_bytes, format: bytesText },
     { title: 'Shallow', value: (row) => row.shallow_bytes, format: bytesText },
     { title: 'Objects', value: (row) => row.count, format: countText, show: objectsLink },
-    { title: 'Location', value: (row) => row.location ?? '', show: (row) => row.location && locationLink(row.location, view) },
+    {
+      title: 'Location',
+      value: (row) => row.location ?? '',
+      show: (row) => row.location && locationLink(row.location, view),
+    },
   ];
   return { rows, omitted: report.facts.omitted_classes ?? 0, columns, sort: 'Retained' };
 }
 
 /** @param {GraphLinks} links @param {string} metric @returns {Table} */
 function siteTable(links, metric) {
-  const { view, rows, omitted, metric: name } = report.functions.find((it) => it.metric === metric) ?? report.functions[0];
+  const {
+    view,
+    rows,
+    omitted,
+    metric: name,
+  } = report.functions.find((it) => it.metric === metric) ?? report.functions[0];
   const { unit } = links.tree(view, name).metric;
   const format = (/** @type {number} */ weight) => weightText(weight * 10 ** unit.decimals, unit);
   const place = (/** @type {Place} */ { file, line }) => (file ?? '') + (file && line ? `:${line}` : '');
   const query = (/** @type {Place} */ row) => `^${exactly(row.file ? `${row.name} ${place(row)}` : row.name)}$`;
   /** @type {Column[]} */
   const columns = [
-    { title: 'Function', value: (row) => row.name, show: (row) => linkButton(row.name, () => links.showMatches(view, query(row))) },
+    {
+      title: 'Function',
+      value: (row) => row.name,
+      show: (row) => linkButton(row.name, () => links.showMatches(view, query(row))),
+    },
     { title: 'Own', value: (row) => row.self, format },
     { title: 'Total', value: (row) => row.total, format },
     { title: 'Location', value: place, show: (row) => row.file && sourceLink(place(row), row.file, row.line) },
@@ -78,15 +108,22 @@ function siteTable(links, metric) {
   return { rows, omitted, columns, sort: 'Own' };
 }
 
-class Tables {
+export class Tables {
   /** @param {GraphLinks} links @param {(changes: Partial<State>) => void} amend */
   constructor(links, amend) {
     this.links = links;
     this.amend = amend;
     const inBytes = report.functions[0] && links.tree(report.functions[0].view).metric.unit.name === 'bytes';
     this.choices = [
-      ...(report.facts.classes ? [{ key: 'holders', name: 'Holders', build: holderTable }, { key: 'classes', name: 'Classes', build: classTable }] : []),
-      ...(report.functions.length ? [{ key: 'sites', name: inBytes ? 'Allocation sites' : 'Functions', build: siteTable }] : []),
+      ...(report.facts.classes
+        ? [
+            { key: 'holders', name: 'Holders', build: holderTable },
+            { key: 'classes', name: 'Classes', build: classTable },
+          ]
+        : []),
+      ...(report.functions.length
+        ? [{ key: 'sites', name: inBytes ? 'Allocation sites' : 'Functions', build: siteTable }]
+        : []),
     ];
     this.shown = '';
     byId('tables').hidden = !this.choices.length;
@@ -134,12 +171,19 @@ class Tables {
   addRows(body, table, rows, count) {
     for (const row of rows.slice(body.children.length, body.children.length + count)) {
       const cell = (/** @type {Column} */ { value, show, format }) =>
-        format ? el('td', 'amount', show?.(row) ?? format(Number(value(row)))) : el('td', { title: String(value(row)) }, show?.(row));
+        format
+          ? el('td', 'amount', show?.(row) ?? format(Number(value(row))))
+          : el('td', { title: String(value(row)) }, show?.(row));
       body.append(el('tr', {}, ...table.columns.map(cell)));
     }
-    const rest = inspector.current && table.rows[0]?.set ? 'the box at the top finds any class' : 'heapflame summary lists them all';
+    const rest =
+      inspector.current && table.rows[0]?.set
+        ? 'the box at the top finds any class'
+        : 'heapflame summary lists them all';
     const omitted = table.omitted ? ` ${countText(table.omitted)} smaller ones are not in this table: ${rest}.` : '';
-    byId('row-count').textContent = (rows.length ? `${countText(body.children.length)} of ${countText(rows.length)} rows.` : 'No row matches.') + omitted;
+    byId('row-count').textContent =
+      (rows.length ? `${countText(body.children.length)} of ${countText(rows.length)} rows.` : 'No row matches.') +
+      omitted;
     byId('more').hidden = body.children.length === rows.length;
     byId('more').onclick = () => this.addRows(body, table, rows, 5 * PAGE_ROWS);
   }

@@ -1,7 +1,8 @@
 // A view of the report, measured by one metric and laid out. Nothing here touches the page.
-/* global report, swatchOfChange, countText, percentText, weightText */
-/* exported Tree */
-'use strict';
+import { report, swatchOfChange } from './data.js';
+import { countText, percentText, weightText } from './label.js';
+
+/** @import { Note, View } from './data.js' */
 
 /**
  * @typedef {object} Nodes Columns in which parents come before their children.
@@ -14,8 +15,8 @@
 
 /** Paths leave this frame out. */
 const APP_FRAME = '(app)';
-const MARK_SHARED = 1;
-const MARK_RECURSIVE = 2;
+export const MARK_SHARED = 1;
+export const MARK_RECURSIVE = 2;
 /** An inverted stack is followed until it is narrower than this share of the whole. */
 const INVERTED_MIN_SHARE = 2e-5;
 
@@ -36,7 +37,13 @@ const ownWidth = (nodes, node) => Math.max(Math.abs(nodes.own[node]), Math.abs(n
 /** @param {Nodes} from @returns {Nodes} */
 function invertNodes(from) {
   /** @type {Nodes} */
-  const to = { parent: [0], frame: [from.frame[0]], own: [0], ownBefore: from.ownBefore && [0], notes: from.notes && [[]] };
+  const to = {
+    parent: [0],
+    frame: [from.frame[0]],
+    own: [0],
+    ownBefore: from.ownBefore && [0],
+    notes: from.notes && [[]],
+  };
   const widthOf = (/** @type {number[]} */ leaves) => leaves.reduce((sum, leaf) => sum + ownWidth(from, leaf), 0);
   const next = from.parent.map((_, leaf) => leaf); // how far up each stack has been followed
   const leavesOf = [next.filter((leaf) => ownWidth(from, leaf))];
@@ -86,7 +93,7 @@ function sumUp(parent, own) {
   return sums;
 }
 
-class Tree {
+export class Tree {
   /** @param {View} view @param {number} metric @param {boolean} flipped The other way up than the view came. */
   constructor(view, metric, flipped) {
     const nodes = flipped ? invertNodes(nodesOfView(view, metric)) : nodesOfView(view, metric);
@@ -153,7 +160,9 @@ class Tree {
 
   /** As hf_write_target words it. In an inverted tree, it is the end that several paths have. @param {number} node */
   path(node) {
-    const steps = this.lineage(node).slice(1).map((step) => this.step(step));
+    const steps = this.lineage(node)
+      .slice(1)
+      .map((step) => this.step(step));
     if (this.inverted) steps.reverse();
     return steps.slice(Number(steps.length > 1 && steps[0] === APP_FRAME)).join(' > ');
   }

@@ -1,7 +1,12 @@
 // Puts the inspector's questions to heapflame, as its commands, and lays out their JSON.
-/* global el, factList, BYTES, countText, weightText, treeOf, rowList, rowTable, FIRST_ROWS */
-/* exported HeapAnswers */
-'use strict';
+import { BYTES, el, factList } from '../../render/web/dom.js';
+import { countText, weightText } from '../../render/web/label.js';
+import { treeOf } from '../../render/web/page.js';
+import { FIRST_ROWS, rowList, rowTable } from './rows.js';
+
+/** @import { Child } from '../../render/web/dom.js' */
+/** @import { HeapInspector, Inquiry, Topic } from './inspector.js' */
+/** @import { Row, RowSource } from './rows.js' */
 
 /**
  * @typedef {{id: number | null, name?: string | null, class: string, preview: string, shallow_bytes: number, retained_bytes: number}} ObjectRow
@@ -14,11 +19,14 @@ const FIRST_PATHS = 5;
 
 const sizeText = (/** @type {number} */ bytes) => weightText(bytes, BYTES);
 const quietLine = (/** @type {Child[]} */ ...words) => el('p', 'quiet', ...words);
-const counted = (/** @type {number} */ count, /** @type {string} */ noun) => `${countText(count)} ${noun}${count === 1 ? '' : 's'}`;
+const counted = (/** @type {number} */ count, /** @type {string} */ noun) =>
+  `${countText(count)} ${noun}${count === 1 ? '' : 's'}`;
 
-const isString = (/** @type {ObjectRow} */ row) => ['(string)', '(concatenated string)', '(sliced string)'].includes(row.class);
+const isString = (/** @type {ObjectRow} */ row) =>
+  ['(string)', '(concatenated string)', '(sliced string)'].includes(row.class);
 /** The whole heap shares one `null`, so its size and its retainers say nothing. */
-const isConstant = (/** @type {ObjectRow} */ row) => row.class === '(system)' && ['null', 'undefined', 'true', 'false'].includes(row.preview);
+const isConstant = (/** @type {ObjectRow} */ row) =>
+  row.class === '(system)' && ['null', 'undefined', 'true', 'false'].includes(row.preview);
 const quoted = (/** @type {string} */ text) => JSON.stringify(text.slice(0, 200));
 
 /** `objects` gives a name, where `show` gives a preview. @param {ObjectRow} row */
@@ -31,13 +39,16 @@ function previewOf(row) {
 /** @param {{count: number, unheld_count: number, more_may_exist: boolean, paths: Route[]}} why @param {boolean} isAvoiding */
 function conclusionOf({ count, unheld_count: unheld, more_may_exist: mayBeMore, paths }, isAvoiding) {
   const which = count === 1 ? 'it' : `${countText(unheld)} of them`;
-  if (unheld) return isAvoiding ? `Nothing else holds ${which}: that much would be freed.` : `Nothing holds ${which}: the next garbage collection can free that much.`;
+  if (unheld)
+    return isAvoiding
+      ? `Nothing else holds ${which}: that much would be freed.`
+      : `Nothing holds ${which}: the next garbage collection can free that much.`;
   if (count > 1) return '';
   if (mayBeMore) return 'There may be more paths. It is freed only when all are cut.';
   return paths.length > 1 ? 'Cutting one path frees nothing while another is left.' : 'That is the only path.';
 }
 
-class HeapAnswers {
+export class HeapAnswers {
   /** @param {HeapInspector} inspector @param {string} [file] The snapshot to ask, if not the report's own. */
   constructor(inspector, file) {
     this.inspector = inspector;
@@ -53,34 +64,47 @@ class HeapAnswers {
   source(command, args, table, toRow) {
     return async (limit) => {
       const reply = await this.ask(command, { ...args, limit });
-      return { rows: reply[table].map((/** @type {unknown} */ row) => toRow(row, reply)), omitted: reply.omitted?.[table] ?? 0 };
+      return {
+        rows: reply[table].map((/** @type {unknown} */ row) => toRow(row, reply)),
+        omitted: reply.omitted?.[table] ?? 0,
+      };
     };
   }
 
   /** @param {string} text @param {number | null} id @param {Topic} [topic] @returns {Child[]} */
   objectLink(text, id, topic) {
     if (id === null) return [el('span', 'quiet', text)];
-    return [this.inspector.link(text, { kind: 'object', target: `@${id}`, name: text, file: this.file }, topic), el('span', 'id', `@${id}`)];
+    return [
+      this.inspector.link(text, { kind: 'object', target: `@${id}`, name: text, file: this.file }, topic),
+      el('span', 'id', `@${id}`),
+    ];
   }
 
   /** What an object holds. @param {string} target @param {boolean} [internals] @returns {RowSource[]} */
   fieldSources(target, internals) {
-    const under = (/** @type {number | null} */ id) => (id === null ? undefined : this.fieldSources(`@${id}`, internals));
+    const under = (/** @type {number | null} */ id) =>
+      id === null ? undefined : this.fieldSources(`@${id}`, internals);
     /** @type {(row: EntryRow) => Row} */
     const entry = ({ key, key_id: keyId, id, value, retained_bytes: retained }) => ({
-      what: [...(key === null ? [] : [...this.objectLink(key, keyId).slice(0, 1), ' ⇒ ']), ...this.objectLink(value, id)],
+      what: [
+        ...(key === null ? [] : [...this.objectLink(key, keyId).slice(0, 1), ' ⇒ ']),
+        ...this.objectLink(value, id),
+      ],
       amounts: ['', id === null ? '' : sizeText(retained)],
       under: under(id),
     });
     return [
       this.source('show', { target, internals }, 'entries', entry),
-      this.source('show', { target, internals }, 'fields', (/** @type {ObjectRow} */ row) => this.objectRow(row, `${row.name}: `, under(row.id))),
+      this.source('show', { target, internals }, 'fields', (/** @type {ObjectRow} */ row) =>
+        this.objectRow(row, `${row.name}: `, under(row.id)),
+      ),
     ];
   }
 
   /** What refers to an object. @param {string} target @param {boolean} [internals] @returns {RowSource[]} */
   retainerSources(target, internals) {
-    const retainer = (/** @type {ObjectRow} */ row) => this.objectRow(row, `${row.name} in `, this.retainerSources(`@${row.id}`, internals), 'retainers');
+    const retainer = (/** @type {ObjectRow} */ row) =>
+      this.objectRow(row, `${row.name} in `, this.retainerSources(`@${row.id}`, internals), 'retainers');
     return [this.source('show', { target, internals }, 'retainers', retainer)];
   }
 
@@ -89,15 +113,27 @@ class HeapAnswers {
     const id = isConstant(row) ? null : row.id;
     const what = [slot && el('span', 'slot', slot), ...this.objectLink(row.preview, id, topic)];
     if (id === null) return { what, amounts: [] };
-    return { what, amounts: [row.shallow_bytes, row.retained_bytes].map(sizeText), under: row.class === '(string)' && !topic ? undefined : under };
+    return {
+      what,
+      amounts: [row.shallow_bytes, row.retained_bytes].map(sizeText),
+      under: row.class === '(string)' && !topic ? undefined : under,
+    };
   }
 
   /** @param {Inquiry} inquiry @returns {Promise<Child[]>} */
   async objects({ subject }) {
-    const objects = this.source('objects', { target: subject?.target, view: subject?.view }, 'objects', (/** @type {ObjectRow} */ row) =>
-      this.objectRow({ ...row, preview: previewOf(row) }, '', this.fieldSources(`@${row.id}`)));
+    const objects = this.source(
+      'objects',
+      { target: subject?.target, view: subject?.view },
+      'objects',
+      (/** @type {ObjectRow} */ row) =>
+        this.objectRow({ ...row, preview: previewOf(row) }, '', this.fieldSources(`@${row.id}`)),
+    );
     const { rows, omitted } = await objects(FIRST_ROWS);
-    return [quietLine(`${counted(rows.length + omitted, 'object')}, largest first.`), await rowTable(['Object', 'Shallow', 'Retained'], [objects], 'No object')];
+    return [
+      quietLine(`${counted(rows.length + omitted, 'object')}, largest first.`),
+      await rowTable(['Object', 'Shallow', 'Retained'], [objects], 'No object'),
+    ];
   }
 
   /** @param {Inquiry} inquiry @returns {Promise<Child[]>} */
@@ -107,12 +143,29 @@ class HeapAnswers {
     /** @type {(target?: string) => RowSource[]} */
     const children = (target) => [
       this.source('tree', { target, view, metric }, 'children', (child) => ({
-        what: [this.inspector.link(child.label, { kind: 'holder', target: child.target, name: child.label, file: this.file, view, metric }), child.count > 1 && el('span', 'id', `×${countText(child.count)}`)],
+        what: [
+          this.inspector.link(child.label, {
+            kind: 'holder',
+            target: child.target,
+            name: child.label,
+            file: this.file,
+            view,
+            metric,
+          }),
+          child.count > 1 && el('span', 'id', `×${countText(child.count)}`),
+        ],
         amounts: [weightText(child.bytes, unit), child.retained_bytes ? sizeText(child.retained_bytes) : ''],
         under: child.bytes === child.own_bytes ? undefined : children(child.target),
       })),
     ];
-    return [quietLine('Every frame under this one, however small.'), await rowTable(['Frame', 'Size', this.inspector.hasHeap ? 'Retained' : ''], children(target), 'Nothing is under it')];
+    return [
+      quietLine('Every frame under this one, however small.'),
+      await rowTable(
+        ['Frame', 'Size', this.inspector.hasHeap ? 'Retained' : ''],
+        children(target),
+        'Nothing is under it',
+      ),
+    ];
   }
 
   /** @param {Inquiry} inquiry @returns {Promise<Child[]>} */
@@ -129,7 +182,11 @@ class HeapAnswers {
         ['Allocated in', stack.length > 0 && el('div', {}, ...stack)],
       ]),
       isString(object) && el('pre', 'source', object.name),
-      await rowTable(['Field', 'Shallow', 'Retained'], this.fieldSources(target, internals), 'It refers to no other object'),
+      await rowTable(
+        ['Field', 'Shallow', 'Retained'],
+        this.fieldSources(target, internals),
+        'It refers to no other object',
+      ),
       quietLine('A snapshot leaves out most fields that hold a small integer.'),
     ];
   }
@@ -137,23 +194,43 @@ class HeapAnswers {
   /** @param {Inquiry} inquiry @returns {Promise<Child[]>} */
   async retainers({ subject, internals }) {
     const target = subject?.target ?? '';
-    const dominators = this.source('show', { target, internals }, 'dominators', (row) => this.objectRow(row, '', undefined, 'retainers'));
+    const dominators = this.source('show', { target, internals }, 'dominators', (row) =>
+      this.objectRow(row, '', undefined, 'retainers'),
+    );
     return [
-      await rowTable(['Referred to by', 'Shallow', 'Retained'], this.retainerSources(target, internals), 'Nothing refers to it'),
+      await rowTable(
+        ['Referred to by', 'Shallow', 'Retained'],
+        this.retainerSources(target, internals),
+        'Nothing refers to it',
+      ),
       await rowTable(['Every path to it goes through', '', ''], [dominators], 'No single object'),
     ];
   }
 
   /** @param {Route} route @param {boolean} isOfOne @returns {Row} */
-  routeRow({ path, count, retained_bytes: retained, steps, key_path: key, key_links: links, allocated_at: allocation }, isOfOne) {
+  routeRow(
+    { path, count, retained_bytes: retained, steps, key_path: key, key_links: links, allocated_at: allocation },
+    isOfOne,
+  ) {
     const step = (/** @type {PathStep} */ { edge, class: name, id, repeat, location }) =>
-      el('li', {}, el('span', 'slot', edge, repeat > 1 && ` ×${countText(repeat)}`), el('span', {}, ...this.objectLink(name, id), location && el('span', 'id', location)));
-    const card = el('div', 'route',
+      el(
+        'li',
+        {},
+        el('span', 'slot', edge, repeat > 1 && ` ×${countText(repeat)}`),
+        el('span', {}, ...this.objectLink(name, id), location && el('span', 'id', location)),
+      );
+    const card = el(
+      'div',
+      'route',
       el('b', {}, path),
       !isOfOne && quietLine(`${counted(count, 'object')}, ${sizeText(retained)}. The path to one of them:`),
       el('ol', {}, ...steps.map(step)),
-      key && quietLine(`A WeakMap value lives as long as its key, which ${links ? `ends a chain of ${counted(links, 'value')} from` : 'is'} ${key}`),
-      allocation && quietLine(`Allocated in ${allocation}`));
+      key &&
+        quietLine(
+          `A WeakMap value lives as long as its key, which ${links ? `ends a chain of ${counted(links, 'value')} from` : 'is'} ${key}`,
+        ),
+      allocation && quietLine(`Allocated in ${allocation}`),
+    );
     return { what: [card] };
   }
 
@@ -165,7 +242,11 @@ class HeapAnswers {
     const fewer = (/** @type {number} */ limit) => paths(Math.ceil((limit * FIRST_PATHS) / FIRST_ROWS));
     return [
       ...why.warnings.map((/** @type {string} */ warning) => quietLine(`Warning: ${warning}`)),
-      el('p', 'lead', `${why.count === 1 ? 'It retains' : `${counted(why.count, 'object')} retain`} ${sizeText(why.retained_bytes)}.`, ),
+      el(
+        'p',
+        'lead',
+        `${why.count === 1 ? 'It retains' : `${counted(why.count, 'object')} retain`} ${sizeText(why.retained_bytes)}.`,
+      ),
       why.paths.length > 0 && (await rowList([fewer], '')),
       el('p', {}, conclusionOf(why, Boolean(text))),
     ];
@@ -176,15 +257,23 @@ class HeapAnswers {
     const args = { match: text ? [text] : undefined };
     /** @type {(bytes: string) => (row: any) => Row} */
     const stringRow = (bytes) => (row) => ({
-      what: [...this.objectLink(quoted(row.text), row.id), row.proven === false && row.count > 1 && el('span', 'id', 'cut by V8, so may differ')],
+      what: [
+        ...this.objectLink(quoted(row.text), row.id),
+        row.proven === false && row.count > 1 && el('span', 'id', 'cut by V8, so may differ'),
+      ],
       holder: row.holder,
       amounts: [countText(row.count), sizeText(row[bytes])],
     });
     const strings = this.source('strings', args, 'strings', stringRow(text ? 'bytes' : 'wasted_bytes'));
     const slices = this.source('strings', args, 'slices', stringRow('pinned_bytes'));
     return [
-      await rowTable([text ? 'Strings that match' : 'Duplicates', 'Copies', text ? 'Size' : 'Wasted'], [strings], text ? 'No string matches' : 'None'),
-      (await slices(FIRST_ROWS)).rows.length > 0 && (await rowTable(['Kept alive by slices', 'Strings', 'Pinned'], [slices], '')),
+      await rowTable(
+        [text ? 'Strings that match' : 'Duplicates', 'Copies', text ? 'Size' : 'Wasted'],
+        [strings],
+        text ? 'No string matches' : 'None',
+      ),
+      (await slices(FIRST_ROWS)).rows.length > 0 &&
+        (await rowTable(['Kept alive by slices', 'Strings', 'Pinned'], [slices], '')),
       quietLine('V8 saves only the start of a long string, so only that is searched.'),
     ];
   }

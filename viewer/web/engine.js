@@ -1,7 +1,7 @@
 // Asks heapflame, which runs in a worker that keeps the heap, so that the page never waits.
-/* global byId */
-/* exported Engine */
-'use strict';
+import { byId } from '../../render/web/dom.js';
+
+/** @import { Progress, Question, Reply } from '../worker.js' */
 
 /** build.js has packed it with gzip and base64. */
 async function compileModule() {
@@ -12,11 +12,11 @@ async function compileModule() {
   return WebAssembly.compile(await new Response(bytes).arrayBuffer());
 }
 
-class Engine {
+export class Engine {
   static module = compileModule();
   static script = URL.createObjectURL(new Blob([byId('worker').textContent ?? ''], { type: 'text/javascript' }));
 
-  /** @param {Map<string, Blob>} files @param {(progress: import('../worker').Progress) => void} onProgress */
+  /** @param {Map<string, Blob>} files @param {(progress: Progress) => void} onProgress */
   constructor(files, onProgress) {
     this.files = files;
     this.onProgress = onProgress;
@@ -39,7 +39,7 @@ class Engine {
     return answer;
   }
 
-  /** @param {import('../worker').Question} question @returns {Promise<Blob>} */
+  /** @param {Question} question @returns {Promise<Blob>} */
   async send(question) {
     const module = await Engine.module;
     if (this.isClosed) throw new Error('Cancelled.');
@@ -52,7 +52,7 @@ class Engine {
         reject(new Error(message));
       };
       worker.onerror = (event) => fail(`heapflame could not run in this browser. ${event.message ?? ''}`, true);
-      worker.onmessage = (/** @type {MessageEvent<import('../worker').Reply>} */ { data }) => {
+      worker.onmessage = (/** @type {MessageEvent<Reply>} */ { data }) => {
         if ('progress' in data) this.onProgress(data.progress);
         else if ('output' in data) resolve(new Blob(/** @type {BlobPart[]} */ (data.output)));
         else fail(data.failure, data.isFatal);

@@ -1,6 +1,4 @@
 // Sorts what the user drops or picks into inputs and source maps.
-/* exported filesOfDrop, filesOfPicker, sortFiles */
-'use strict';
 
 /**
  * @typedef {[path: string, file: File]} Given The path starts with the folder, if one was given.
@@ -32,7 +30,7 @@ async function entriesOf(folder) {
 }
 
 /** @param {DataTransfer} drop @returns {Promise<Given[]>} */
-async function filesOfDrop(drop) {
+export async function filesOfDrop(drop) {
   /** @type {Given[]} */
   const given = [];
   /** @type {FileSystemEntry[]} */
@@ -42,7 +40,7 @@ async function filesOfDrop(drop) {
     if (entry?.isDirectory) pending.push(entry);
     else if (file) given.push([file.name, file]);
   }
-  for (let entry; (entry = pending.pop()); ) {
+  for (let entry; (entry = pending.pop());) {
     const fileEntry = /** @type {FileSystemFileEntry} */ (entry);
     if (entry.isDirectory) pending.push(...(await entriesOf(/** @type {FileSystemDirectoryEntry} */ (entry))));
     else given.push([entry.fullPath.slice(1), await new Promise((resolve, reject) => fileEntry.file(resolve, reject))]);
@@ -51,10 +49,11 @@ async function filesOfDrop(drop) {
 }
 
 /** @param {HTMLInputElement} picker @returns {Given[]} */
-const filesOfPicker = (picker) => [...(picker.files ?? [])].map((file) => [file.webkitRelativePath || file.name, file]);
+export const filesOfPicker = (picker) =>
+  [...(picker.files ?? [])].map((file) => [file.webkitRelativePath || file.name, file]);
 
 /** A loose file is an input unless it is a script or a map. A folder is what its files make it. @param {Given[]} given @returns {Chosen} */
-function sortFiles(given) {
+export function sortFiles(given) {
   const files = new Map();
   const inputs = new Set();
   const mapFolders = new Set();
@@ -67,5 +66,9 @@ function sortFiles(given) {
     else if (!isLoose && HEAP_FILE.test(path)) inputs.add(steps.slice(0, -1).join('/'));
     files.set(isLoose && MAP_OR_SCRIPT.test(path) ? `${LOOSE_MAPS}/${path}` : path, file);
   }
-  return { files, inputs: [...inputs].sort(new Intl.Collator('en', { numeric: true }).compare), mapFolders: [...mapFolders] };
+  return {
+    files,
+    inputs: [...inputs].sort(new Intl.Collator('en', { numeric: true }).compare),
+    mapFolders: [...mapFolders],
+  };
 }

@@ -1,7 +1,11 @@
 // The panel that asks about the whole heap. Its question is a part of the page's state, so Back undoes it.
-/* global byId, el, linkButton, tabs, go, amend, whenReady, HeapAnswers */
-/* exported HeapInspector */
-'use strict';
+import { byId, el, linkButton, tabs } from '../../render/web/dom.js';
+import { amend, go } from '../../render/web/page.js';
+import { HeapAnswers } from './answers.js';
+import { whenReady } from './rows.js';
+
+/** @import { Subject } from '../../render/web/dom.js' */
+/** @import { Engine } from './engine.js' */
 
 /**
  * @typedef {'objects' | 'inside' | 'fields' | 'retainers' | 'why' | 'strings'} Topic
@@ -14,7 +18,11 @@ const TOPICS = {
   inside: { name: 'Inside' },
   fields: { name: 'Fields', hasInternals: true },
   retainers: { name: 'Retainers', hasInternals: true },
-  why: { name: 'Why alive', box: 'What if a variable or field were cleared? Type its name, then Enter', hasInternals: true },
+  why: {
+    name: 'Why alive',
+    box: 'What if a variable or field were cleared? Type its name, then Enter',
+    hasInternals: true,
+  },
   strings: { name: 'Strings', box: 'Search every string (regex, then Enter)' },
 };
 const MOST_REMEMBERED = 50;
@@ -26,7 +34,7 @@ function remember(map, key, value) {
   for (const old of [...map.keys()].slice(0, -MOST_REMEMBERED)) map.delete(old);
 }
 
-class HeapInspector {
+export class HeapInspector {
   /** @param {Engine} engine @param {string | null} snapshot The newest, if the inputs are snapshots. @param {string[]} inputs @param {object} reading */
   constructor(engine, snapshot, inputs, reading) {
     this.engine = engine;
@@ -47,7 +55,9 @@ class HeapInspector {
   /** A command's JSON. @param {string} command @param {object} args */
   ask(command, args, file = this.file) {
     const key = JSON.stringify([command, args, file]);
-    const reply = this.replies.get(key) ?? this.engine.ask(command, { file, ...this.reading, ...args }).then(async (json) => JSON.parse(await json.text()));
+    const reply =
+      this.replies.get(key) ??
+      this.engine.ask(command, { file, ...this.reading, ...args }).then(async (json) => JSON.parse(await json.text()));
     remember(this.replies, key, reply);
     reply.catch(() => this.replies.delete(key));
     return reply;
@@ -74,7 +84,8 @@ class HeapInspector {
 
   /** @param {Subject} subject */
   buttons(subject) {
-    const button = (/** @type {Topic} */ topic) => el('button', { onclick: () => this.open(subject, topic) }, TOPICS[topic].name);
+    const button = (/** @type {Topic} */ topic) =>
+      el('button', { onclick: () => this.open(subject, topic) }, TOPICS[topic].name);
     const topics = this.topicsOf(subject);
     return topics.length ? el('div', 'questions', ...topics.map(button)) : null;
   }
@@ -82,11 +93,18 @@ class HeapInspector {
   /** The ways in that need no frame, for the page's header. */
   entrances() {
     if (!this.hasHeap) return [];
-    const box = el('input', { id: 'find', type: 'search', placeholder: 'Find a class, variable or @id', ariaLabel: 'Find a class, variable or @id', spellcheck: false });
+    const box = el('input', {
+      id: 'find',
+      type: 'search',
+      placeholder: 'Find a class, variable or @id',
+      ariaLabel: 'Find a class, variable or @id',
+      spellcheck: false,
+    });
     box.onkeydown = ({ key }) => {
       const target = box.value.trim();
       const isId = /^@\d+$/.test(target);
-      if (key === 'Enter' && target) this.open({ kind: isId ? 'object' : 'holder', target, name: isId ? 'Object' : target });
+      if (key === 'Enter' && target)
+        this.open({ kind: isId ? 'object' : 'holder', target, name: isId ? 'Object' : target });
     };
     return [box, el('button', { id: 'strings', onclick: () => this.open(null) }, 'Search strings')];
   }
@@ -107,21 +125,45 @@ class HeapInspector {
     const { box, hasInternals } = TOPICS[topic];
     const vary = (/** @type {Partial<Inquiry>} */ changes) => ({ inspect: JSON.stringify({ ...inquiry, ...changes }) });
     const topics = el('div', { className: 'tabs', role: 'group', ariaLabel: 'Question', hidden: !subject });
-    tabs(topics, this.topicsOf(subject).map((key) => ({ key, name: TOPICS[key].name })), topic, (key) =>
-      go(vary({ topic: /** @type {Topic} */ (key), text: undefined })));
+    tabs(
+      topics,
+      this.topicsOf(subject).map((key) => ({ key, name: TOPICS[key].name })),
+      topic,
+      (key) => go(vary({ topic: /** @type {Topic} */ (key), text: undefined })),
+    );
     const input = el('input', { type: 'search', value: text, placeholder: box, ariaLabel: box, spellcheck: false });
     input.onkeydown = ({ key }) => {
       if (key === 'Enter') go(vary({ text: input.value }));
       else if (key === 'Escape' && !input.value) go({ inspect: '' });
     };
-    const tick = el('input', { type: 'checkbox', checked: internals, onchange: () => amend(vary({ internals: !internals })) });
-    return el('div', 'top',
-      el('div', 'title',
+    const tick = el('input', {
+      type: 'checkbox',
+      checked: internals,
+      onchange: () => amend(vary({ internals: !internals })),
+    });
+    return el(
+      'div',
+      'top',
+      el(
+        'div',
+        'title',
         el('button', { onclick: () => history.back(), title: 'Back', ariaLabel: 'Back' }, '←'),
-        el('h3', {}, subject?.name ?? 'Strings', subject?.kind === 'object' && el('span', 'quiet', ` ${subject.target}`)),
-        el('button', { onclick: () => go({ inspect: '' }), title: 'Close (Esc)', ariaLabel: 'Close' }, '✕')),
-      el('div', 'toolbar', topics, hasInternals && el('label', { title: "Show the engine's own objects and references too" }, tick, ' Internals')),
-      box && el('div', 'toolbar', input));
+        el(
+          'h3',
+          {},
+          subject?.name ?? 'Strings',
+          subject?.kind === 'object' && el('span', 'quiet', ` ${subject.target}`),
+        ),
+        el('button', { onclick: () => go({ inspect: '' }), title: 'Close (Esc)', ariaLabel: 'Close' }, '✕'),
+      ),
+      el(
+        'div',
+        'toolbar',
+        topics,
+        hasInternals && el('label', { title: "Show the engine's own objects and references too" }, tick, ' Internals'),
+      ),
+      box && el('div', 'toolbar', input),
+    );
   }
 
   /** @param {string} question */

@@ -1,7 +1,8 @@
 // Lists whose rows come from the heap as they are wanted: more of them, or those under one.
-/* global el, linkButton, pathText, countText */
-/* exported rowList, rowTable, whenReady, FIRST_ROWS */
-'use strict';
+import { el, linkButton, pathText } from '../../render/web/dom.js';
+import { countText } from '../../render/web/label.js';
+
+/** @import { Child } from '../../render/web/dom.js' */
 
 /**
  * @typedef {object} Row
@@ -13,11 +14,11 @@
  * @typedef {(limit: number) => Promise<{rows: Row[], omitted: number}>} RowSource The first rows, always in one order.
  */
 
-const FIRST_ROWS = 30;
+export const FIRST_ROWS = 30;
 const MOST_ADDED_ROWS = 1000;
 
 /** An element that says it is waiting, and then holds the result or the failure. @param {Promise<Child[]>} result */
-function whenReady(result) {
+export function whenReady(result) {
   const place = el('div', { ariaBusy: 'true' }, el('p', 'waiting', 'Searching the heap…'));
   result
     .catch((error) => [el('p', { className: 'failure', role: 'alert' }, error.message)])
@@ -31,10 +32,16 @@ function whenReady(result) {
 /** @param {Row} row @param {number} depth */
 function rowElement({ what, holder, amounts, under }, depth) {
   if (!amounts) return el('div', {}, ...what);
-  const twisty = under ? el('button', { className: 'twisty', ariaExpanded: 'false', ariaLabel: 'Expand' }) : el('span', 'twisty');
+  const twisty = under
+    ? el('button', { className: 'twisty', ariaExpanded: 'false', ariaLabel: 'Expand' })
+    : el('span', 'twisty');
   const words = el('div', 'words', el('div', 'what', ...what), holder && pathText(holder));
   words.title = [...words.children].map((line) => line.textContent).join('\n');
-  const whole = el('div', {}, el('div', 'row', twisty, words, ...amounts.map((amount) => el('span', 'amount', amount))));
+  const whole = el(
+    'div',
+    {},
+    el('div', 'row', twisty, words, ...amounts.map((amount) => el('span', 'amount', amount))),
+  );
   /** @type {HTMLElement | undefined} */
   let inner;
   if (under)
@@ -52,15 +59,20 @@ async function addRows(list, source, depth, shown = 0) {
   const { rows, omitted } = await source(shown + Math.min(MOST_ADDED_ROWS, Math.max(FIRST_ROWS, 3 * shown)));
   list.append(...rows.slice(shown).map((row) => rowElement(row, depth)));
   if (!omitted) return;
-  const more = el('div', 'row more', el('span', 'twisty'), linkButton(`Show more of the other ${countText(omitted)}`, () => {
-    const next = el('div');
-    more.replaceWith(whenReady(addRows(next, source, depth, rows.length).then(() => [next])));
-  }));
+  const more = el(
+    'div',
+    'row more',
+    el('span', 'twisty'),
+    linkButton(`Show more of the other ${countText(omitted)}`, () => {
+      const next = el('div');
+      more.replaceWith(whenReady(addRows(next, source, depth, rows.length).then(() => [next])));
+    }),
+  );
   list.append(more);
 }
 
 /** @param {RowSource[]} sources @param {string} ifEmpty */
-async function rowList(sources, ifEmpty, depth = 0) {
+export async function rowList(sources, ifEmpty, depth = 0) {
   const list = el('div', 'rows');
   list.style.setProperty('--depth', String(depth));
   for (const source of sources) await addRows(list, source, depth);
@@ -69,7 +81,12 @@ async function rowList(sources, ifEmpty, depth = 0) {
 }
 
 /** @param {string[]} titles Of the words, and then of the amounts. @param {RowSource[]} sources @param {string} ifEmpty */
-async function rowTable([what, ...amounts], sources, ifEmpty) {
-  const heading = el('div', 'row heading', el('span', 'words', what), ...amounts.map((title) => el('span', 'amount', title)));
+export async function rowTable([what, ...amounts], sources, ifEmpty) {
+  const heading = el(
+    'div',
+    'row heading',
+    el('span', 'words', what),
+    ...amounts.map((title) => el('span', 'amount', title)),
+  );
   return el('section', {}, heading, await rowList(sources, ifEmpty));
 }

@@ -1,6 +1,14 @@
 // Takes files, has the report made of them, and shows it with the inspector.
-/* global byId, el, inspector, showReport, percentText, Engine, HeapInspector, filesOfDrop, filesOfPicker, sortFiles */
-'use strict';
+import { byId, el, inspector } from '../../render/web/dom.js';
+import { percentText } from '../../render/web/label.js';
+import { showReport } from '../../render/web/page.js';
+import { Engine } from './engine.js';
+import { filesOfDrop, filesOfPicker, sortFiles } from './files.js';
+import { HeapInspector } from './inspector.js';
+
+/** @import { PageData } from '../../render/web/data.js' */
+/** @import { Chosen, Given } from './files.js' */
+/** @import { Progress } from '../worker.js' */
 
 /** @type {Engine | null} */
 let engine = null;
@@ -20,17 +28,24 @@ function showScreen(screen) {
 /** @param {string} message Or '' for none. */
 function welcome(message, isFailure = false) {
   engine?.close();
-  Object.assign(byId('message'), { textContent: message, hidden: !message, className: isFailure ? 'failure' : 'quiet' });
+  Object.assign(byId('message'), {
+    textContent: message,
+    hidden: !message,
+    className: isFailure ? 'failure' : 'quiet',
+  });
   showScreen('welcome');
 }
 
-/** @param {import('../worker').Progress} progress */
+/** @param {Progress} progress */
 function showProgress(progress) {
   /** @type {HTMLProgressElement} */
   const bar = byId('progress');
   if (progress.file === null) bar.removeAttribute('value');
   else bar.value = progress.share;
-  byId('activity').textContent = progress.file === null ? 'Working out what holds what…' : `Reading ${progress.file}, ${percentText(progress.share, 1)}`;
+  byId('activity').textContent =
+    progress.file === null
+      ? 'Working out what holds what…'
+      : `Reading ${progress.file}, ${percentText(progress.share, 1)}`;
 }
 
 /** The data that render/page.c wrote into a report. It has no `<` of its own. @param {string} html @returns {PageData} */
@@ -47,8 +62,16 @@ function viewerButtons(page) {
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   };
   return [
-    el('button', { id: 'save', onclick: save, title: 'One small file to pass on, without the heap or its strings' }, 'Save report'),
-    el('button', { id: 'open', onclick: () => byId('file-picker').click(), title: 'Other files, or source maps for these' }, 'Open…'),
+    el(
+      'button',
+      { id: 'save', onclick: save, title: 'One small file to pass on, without the heap or its strings' },
+      'Save report',
+    ),
+    el(
+      'button',
+      { id: 'open', onclick: () => byId('file-picker').click(), title: 'Other files, or source maps for these' },
+      'Open…',
+    ),
   ];
 }
 
@@ -117,5 +140,7 @@ addEventListener('drop', (event) => {
   event.preventDefault();
   document.body.classList.remove('dragging');
   if (event.dataTransfer)
-    filesOfDrop(event.dataTransfer).then(take, () => welcome('The browser would not list that folder. Use "Choose a folder".', true));
+    filesOfDrop(event.dataTransfer).then(take, () =>
+      welcome('The browser would not list that folder. Use "Choose a folder".', true),
+    );
 });

@@ -1,5 +1,4 @@
-// The module's files in a browser's worker: those that the user dropped, and no others. A page inlines it after
-// runtime.js.
+// The module's files in a browser's worker: those that the user dropped, and no others.
 /* global FileReaderSync */
 'use strict';
 

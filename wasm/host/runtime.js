@@ -1,5 +1,4 @@
-// Starts heapflame.wasm and answers its calls (wasm/host.h), in Node or in a browser's worker. It needs neither,
-// so a page can inline it as it is.
+// Starts heapflame.wasm and answers its calls (wasm/host.h), in Node or in a browser's worker.
 'use strict';
 
 /**
