@@ -210,7 +210,7 @@ static links find_links(const tree *t, const hf_indexes *ladder)
         uint32_t step = ladder->items[i];
         if (hf_is_variable_or_field(t->graph, t->steps[step].edge)) {
             uint64_t *number = hf_map_slot(&numbers, label_at(t, step));
-            if (*number == HF_MAP_ABSENT) {
+            if (*number >= found.count) { /* it is absent */
                 *number = found.count;
                 HF_PUSH(&found, (link){.step = step});
             }

@@ -31,13 +31,14 @@ static void count_instances(census *c)
 {
     const hf_history *history = c->history;
     hf_map numbers = {0};
+    HF_RESERVE(&c->counts, history->count);
     for (uint32_t node = 1; node < history->tree->node_count; node++) {
         hf_frame frame = hf_profile_node_frame(history->tree, node);
         if (frame.kind == HF_KIND_GROUP || !frame.file.length)
             continue;
         uint64_t key = hf_mix(hf_frame_class_hash(frame) + frame.line) + hf_text_hash(frame.file);
         uint64_t *number = hf_map_slot(&numbers, key >> 1);
-        if (*number == HF_MAP_ABSENT) {
+        if (*number >= c->kinds.count) { /* it is absent */
             *number = c->kinds.count;
             HF_PUSH(&c->kinds, (kind){node, 0, frame.type == HF_FRAME_INSTANCE});
             for (size_t i = 0; i < history->count; i++)

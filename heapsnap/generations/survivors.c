@@ -16,6 +16,12 @@ typedef struct {
     waiting_list weak_values, engine, entrances;
 } search;
 
+static void waiting_list_clear(waiting_list *list)
+{
+    hf_free(list->steps.items);
+    hf_free(list->targets);
+}
+
 static void keep(search *s, hf_step step)
 {
     if (!hf_bits_claim(s->out.nodes, step.node))
@@ -106,10 +112,10 @@ hf_survivors hf_find_survivors(const hf_program *program, const hf_family *famil
                 .cut = cut,
                 .out = {{program, HF_NEW(hf_step, count), 0}, hf_bits_new(count)},
                 .inside = HF_NEW(uint32_t, count),
-                .in_live_table = hf_bits_new(count)};
-    waiting_list *lists[] = {&s.weak_values, &s.engine, &s.entrances};
-    for (size_t i = 0; i < HF_COUNT(lists); i++)
-        lists[i]->targets = hf_bits_new(count);
+                .in_live_table = hf_bits_new(count),
+                .weak_values.targets = hf_bits_new(count),
+                .engine.targets = hf_bits_new(count),
+                .entrances.targets = hf_bits_new(count)};
 
     keep(&s, (hf_step){program->graph->root, HF_NONE, HF_NONE});
     for (uint32_t done = 0; done < s.out.paths.count;) {
@@ -122,10 +128,9 @@ hf_survivors hf_find_survivors(const hf_program *program, const hf_family *famil
             admit(&s, &s.entrances);
     }
 
-    for (size_t i = 0; i < HF_COUNT(lists); i++) {
-        hf_free(lists[i]->steps.items);
-        hf_free(lists[i]->targets);
-    }
+    waiting_list_clear(&s.weak_values);
+    waiting_list_clear(&s.engine);
+    waiting_list_clear(&s.entrances);
     hf_free(s.inside);
     hf_free(s.in_live_table);
     return s.out;
