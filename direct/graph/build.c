@@ -9,8 +9,8 @@
 
 #include <inttypes.h>
 
-/* A dead object that a stack still points to can overlap live ones, but only a few do. */
-enum { MOST_OVERLAPS = 20 };
+/* A dead object that a stack still points to can overlap live ones, but only a little. */
+enum { OVERLAP_ONE_IN = 1000 };
 
 /* A bad pointer can hide any part of the heap, so a few pass only if little of it is missing. */
 enum { MOST_BAD_POINTERS = 8, SMALL_SHARE_ONE_IN = 10 };
@@ -26,9 +26,9 @@ static hf_status check_objects(const hf_census *census, const hf_traced *traced,
         return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
                        "%" PRIu64 " of the heap's pointers lead to no object",
                        traced->bad_pointers);
-    if (census->overlaps > MOST_OVERLAPS)
-        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET, "%" PRIu64 " of the heap's objects overlap",
-                       census->overlaps);
+    if (census->overlap_bytes > census->bytes / OVERLAP_ONE_IN)
+        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET, "the heap's objects overlap by %s",
+                       hf_bytes_text((int64_t)census->overlap_bytes).text);
     if (census->unknown_bytes > census->bytes / UNKNOWN_ONE_IN)
         return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
                        "%s of the heap is in objects of types that heapflame does not know",

@@ -202,8 +202,9 @@ HF_INLINES_ALL static void make_part(void *context, unsigned thread_index, size_
         hf_object object = hf_object_at(&thread->objects, pointer);
         uint64_t bytes = hf_object_bytes(&thread->objects, object);
         count_object(&part->census, thread->layout, object, bytes);
-        part->census.overlaps += pointer < last_end && !hf_is_read_only(page);
-        last_end = pointer + bytes;
+        if (pointer < last_end && !hf_is_read_only(page))
+            part->census.overlap_bytes += HF_MIN(last_end - pointer, bytes);
+        last_end = HF_MAX(last_end, pointer + bytes);
 
         description d = describe(thread, object);
         size_t first_edge = list->edges.count;
@@ -292,7 +293,7 @@ static void use_part(void *context, void *slot)
     a->census.bytes += part->census.bytes;
     a->census.old_bytes += part->census.old_bytes;
     a->census.unknown_bytes += part->census.unknown_bytes;
-    a->census.overlaps += part->census.overlaps;
+    a->census.overlap_bytes += part->census.overlap_bytes;
     a->census.text_bytes += part->census.text_bytes;
     a->census.text_count += part->census.text_count;
 

@@ -9,7 +9,7 @@ typedef struct {
     uint64_t bytes, old_bytes;
     uint64_t
         unknown_bytes; /* of types that the layout does not know, and whose maps give no size */
-    uint64_t overlaps;
+    uint64_t overlap_bytes;
     uint64_t text_bytes, text_count;
     bool has_too_many_edges;
 } hf_census;

@@ -96,10 +96,14 @@ hf_locals hf_find_locals(const hf_objects *objects, const hf_roots *roots)
     /* What one of V8's builtins holds is held for the function that called it. */
     hf_locals locals = {0};
     uint64_t caller = 0;
+    bool is_in_v8 = false;
     while (frames.count) {
         frame f = frames.items[--frames.count];
         uint64_t function = function_of(objects, stack, f.frame_pointer);
-        if (!function && !has_marker(stack, f.frame_pointer))
+        /* The frame by which C++ enters V8 has a marker too, but saves only C++'s registers. */
+        bool is_entry = !is_in_v8 && !function;
+        is_in_v8 = function || has_marker(stack, f.frame_pointer);
+        if (!is_in_v8 || is_entry)
             continue;
         caller = function ? function : caller;
         add_locals(&locals, objects, caller, stack + f.first, f.frame_pointer - f.first);

@@ -173,6 +173,16 @@ static void a_bad_pointer_is_refused_when_much_is_missing(void **state)
     assert_ok(read_heap(f), &f->err);
 }
 
+static void objects_that_overlap_are_refused(void **state)
+{
+    fixture *f = *state;
+    uint64_t text = toy_string(f->toy, "short");
+    toy_hold(f->toy, toy_object(f->toy, "Order", text));
+    toy_set(f->toy, text, 1, toy_smi(24));
+    assert_int_equal(read_heap(f), HF_MALFORMED);
+    assert_text_has(hf_text_of(f->err.message), "overlap by 16 B");
+}
+
 static void a_core_from_inside_a_collection_is_refused(void **state)
 {
     fixture *f = *state;
@@ -264,6 +274,7 @@ int main(void)
         TEST(names_are_read_from_every_kind_of_string),
         TEST(a_rope_that_is_a_cycle_ends),
         TEST(a_bad_pointer_is_refused_when_much_is_missing),
+        TEST(objects_that_overlap_are_refused),
         TEST(a_core_from_inside_a_collection_is_refused),
         TEST(a_core_that_is_cut_off_anywhere_says_so),
         TEST(a_written_read_comes_back_the_same_with_its_mark),
