@@ -54,7 +54,10 @@ hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_err
 hf_status hf_direct_take(hf_direct_copy **out, hf_direct_process *process, hf_error *err);
 void hf_direct_copy_free(hf_direct_copy *copy);
 
-/* The same into an earlier copy, whose memory is cheaper than new. A failure frees it, as NULL. */
+/*
+ * The same for a heap that climbs: without delay, at the price of a longer pause, and into the
+ * memory of *out, which is an earlier copy or NULL. A failure frees that.
+ */
 hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_error *err);
 
 /*

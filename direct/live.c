@@ -137,15 +137,9 @@ hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_err
     return status;
 }
 
-hf_status hf_direct_take(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
+static hf_status take_into(hf_direct_copy **out, hf_direct_copy *copy, hf_direct_process *process,
+                           hf_error *err)
 {
-    *out = NULL;
-    return hf_direct_retake(out, process, err);
-}
-
-hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
-{
-    hf_direct_copy *copy = *out ? *out : HF_NEW_ZEROED(hf_direct_copy, 1);
     copy->process = process;
     copy->is_weighed = false;
     hf_phase phase = hf_phase_begin("copying");
@@ -157,6 +151,18 @@ hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_
         hf_direct_copy_free(copy);
     *out = status == HF_OK ? copy : NULL;
     return status;
+}
+
+hf_status hf_direct_take(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
+{
+    return take_into(out, HF_NEW_ZEROED(hf_direct_copy, 1), process, err);
+}
+
+hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
+{
+    hf_direct_copy *copy = *out ? *out : HF_NEW_ZEROED(hf_direct_copy, 1);
+    copy->heaps.is_urgent = true;
+    return take_into(out, copy, process, err);
 }
 
 void hf_direct_copy_free(hf_direct_copy *copy)

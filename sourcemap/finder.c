@@ -36,8 +36,8 @@ bool hf_starts_alike(hf_text known, hf_text text)
     if (hf_text_starts(text, "#!") && !hf_text_starts(known, "#!"))
         return true;
     for (size_t i = 0; i < HF_MIN(known.length, COMPARED_BYTES); i++) {
-        if (i == text.length)
-            return false;
+        if (i == text.length) /* the sampling agent adds a line, to keep the script alive */
+            return hf_text_starts(hf_text_drop(known, i), "\n;typeof ");
         if (text.data[i] == '\0' || (unsigned char)text.data[i] >= 0x80)
             break;
         if (text.data[i] != known.data[i] && known.data[i] != ' ')

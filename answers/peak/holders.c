@@ -4,6 +4,7 @@
 #include "answers/findings/prose.h"
 #include "heapsnap/leaks/cause.h"
 #include "heapsnap/leaks/explain.h"
+#include "heapsnap/owners/labels.h"
 
 /* A peak is worth lowering by a twentieth, where one snapshot is no reason to suspect that much. */
 enum { HEAVY_ONE_IN = 20 };
@@ -19,7 +20,7 @@ static const hf_column columns[] = {
 
 hf_peak_holders hf_find_peak_holders(const hf_heap *heap, bool shows_strings)
 {
-    hf_peak_holders holders = {.heap_bytes = (int64_t)heap->graph->total_bytes};
+    hf_peak_holders holders = {.heap = heap, .heap_bytes = (int64_t)heap->graph->total_bytes};
     holders.suspects = hf_suspect_table_with_rows(&holders.frames, heap, HEAVY_ONE_IN);
     holders.findings = hf_explain_suspects(&holders.frames, heap, shows_strings);
     return holders;
@@ -28,7 +29,7 @@ hf_peak_holders hf_find_peak_holders(const hf_heap *heap, bool shows_strings)
 void hf_peak_holders_clear(hf_peak_holders *holders)
 {
     hf_table_free(holders->suspects);
-    hf_suspects_clear(&holders->frames);
+    hf_free(holders->frames.items);
     hf_findings_clear(&holders->findings);
     *holders = (hf_peak_holders){0};
 }
@@ -50,7 +51,6 @@ static const char *fix_of(const hf_finding *finding)
         return "write the pieces out as they are made";
     case HF_CAUSE_UNREAD_STREAM:
     case HF_CAUSE_SLICES:
-    case HF_CAUSE_BUFFER_VIEWS:
         return hf_describe_cause(finding->cause)->fix;
     default:
         return finding->package.name ? NULL
@@ -59,21 +59,29 @@ static const char *fix_of(const hf_finding *finding)
 }
 
 /* The stack's variables have no names, so those go by their function. */
-static void write_holder(hf_sink *out, const hf_finding *finding, hf_text path,
-                         const char *running_function)
+static void write_local(hf_sink *out, const hf_heap *heap, uint32_t function)
 {
+    hf_text name = hf_node_text(heap->graph, function);
+    hf_sink_puts(out, "a local variable of ");
+    hf_sink_write(out, name.length ? name : hf_text_of("the code"));
+    hf_sink_puts(out, name.length ? "() at " : " that starts at ");
+    hf_write_graph_location(out, &heap->files, heap->graph, heap->graph->location[function]);
+}
+
+static void write_holder(hf_sink *out, const hf_peak_holders *holders, size_t row)
+{
+    const hf_finding *finding = &holders->findings.items[row];
+    uint32_t function = holders->frames.items[row].running_function;
     if (finding->is_gathered) {
         hf_sink_puts(out, "the results of Promise.all");
         if (finding->app_code.path) {
             hf_sink_puts(out, " at ");
             hf_write_place(out, finding->app_code);
         }
-    } else if (running_function) {
-        hf_sink_printf(out, "a local variable of %s%s",
-                       running_function[0] ? running_function : "an unnamed function or a file",
-                       running_function[0] ? "()" : "");
+    } else if (function != HF_NONE) {
+        write_local(out, holders->heap, function);
     } else {
-        hf_sink_write(out, finding->holder[0] ? hf_text_of(finding->holder) : path);
+        hf_sink_puts(out, finding->holder);
     }
 }
 
@@ -83,9 +91,10 @@ static hf_table *details_of(const hf_finding *finding, hf_cell location, bool is
     hf_names lines = {0};
     hf_sink cause = {0};
     if (!finding->is_gathered) {
-        hf_write_cause(&cause, finding,
-                       finding->cause == finding->payload.cause ? finding->payload
-                                                                : finding->retention);
+        if (finding->cause != HF_CAUSE_BUFFER_VIEWS) /* the contents have said so */
+            hf_write_cause(&cause, finding,
+                           finding->cause == finding->payload.cause ? finding->payload
+                                                                    : finding->retention);
         if (cause.length)
             HF_PUSH(&lines, hf_sink_take(&cause));
         size_t unplaced_count = lines.count;
@@ -121,15 +130,16 @@ hf_table *hf_peak_holder_table(const hf_peak_holders *holders)
         hf_cell path = cell_at(suspects, row, "path");
         hf_cell location = cell_at(suspects, row, "location");
         hf_cell is_shared = cell_at(suspects, row, "is_shared");
-        write_holder(hf_sink_reset(&holder), finding, path.text,
-                     holders->frames.items[row].running_function);
+        write_holder(hf_sink_reset(&holder), holders, row);
+        bool is_placed = holders->frames.items[row].running_function != HF_NONE;
         hf_table_add(
             table,
             (hf_cell[]){cell_at(suspects, row, "bytes"), hf_cell_text(hf_sink_contents(&holder)),
                         path, cell_at(suspects, row, "target"), cell_at(suspects, row, "count"),
                         cell_at(suspects, row, "contents"), location, is_shared,
                         hf_place_cell(finding->app_code), hf_package_cell(finding->package),
-                        hf_cell_table(details_of(finding, location, is_shared.integer)),
+                        hf_cell_table(details_of(finding, is_placed ? HF_CELL_NULL : location,
+                                                 is_shared.integer)),
                         hf_cell_string(fix_of(finding))});
     }
     hf_sink_free(&holder);

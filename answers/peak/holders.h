@@ -8,6 +8,7 @@
 
 /* Zeroed, there are none. */
 typedef struct {
+    const hf_heap *heap;
     hf_table *suspects; /* as `overview` has them */
     hf_suspects frames; /* these two have one item for each of those */
     hf_findings findings;

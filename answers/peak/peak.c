@@ -15,6 +15,9 @@ enum { SHOWN_HOLDERS = 5, SHOWN_SITES = 5, SHOWN_PARTS = 12 };
 /* Samples that hold less of the peak than this were taken too long before it to pass for it. */
 static const double representative_share = 0.8;
 
+/* A figure that may be further below the true peak than this is called a lower bound. */
+static const double tolerated_share = 0.18;
+
 static const char *const capture_names[] = {
     [HF_PEAK_DIRECT] = "direct", [HF_PEAK_V8] = "v8", [HF_PEAK_SAMPLING] = "sampling"};
 
@@ -52,9 +55,14 @@ static hf_cell milliseconds(double seconds)
     return hf_cell_integer((int64_t)(seconds * 1000));
 }
 
+static bool was_outrun(const hf_peak *peak)
+{
+    return (double)peak->ceiling_bytes > (1 + tolerated_share) * (double)peak->live_bytes;
+}
+
 static bool is_lower_bound(const hf_peak *peak)
 {
-    return peak->capture != HF_PEAK_DIRECT || peak->death || peak->is_cut_short;
+    return peak->capture != HF_PEAK_DIRECT || peak->death || peak->is_cut_short || was_outrun(peak);
 }
 
 /* The size and the time */
@@ -100,6 +108,9 @@ static hf_names summary_of(const hf_peak *peak)
                                   peak->thread));
     if (peak->capture == HF_PEAK_DIRECT && peak->is_cut_short)
         HF_PUSH(&lines, hf_format("It rose further, but %s.", peak->direct_refusal));
+    if (was_outrun(peak))
+        HF_PUSH(&lines, hf_format("It rose and fell between two looks, and may have reached %s.",
+                                  hf_bytes_text(peak->ceiling_bytes).text));
     if (peak->capture == HF_PEAK_V8)
         HF_PUSH(&lines, hf_format("This is the largest of a few snapshots, so the true peak may be "
                                   "a third higher."));

@@ -29,6 +29,7 @@ typedef struct {
     char *death;          /* how a process died, as the start of a sentence */
     bool is_cut_short;    /* heapflame had no memory for a further copy */
     int64_t live_bytes, rss_bytes;
+    int64_t ceiling_bytes; /* what the live size may have reached unseen, or 0 */
     int64_t job_rss_bytes; /* the most that all processes had at one time */
     double at_seconds, job_seconds;
     char *thread;             /* the largest at the peak */

@@ -101,7 +101,8 @@ static hf_status make_buffer(hf_heap_copy *copy, uint64_t bytes, hf_error *err)
     if (buffer == MAP_FAILED)
         return hf_fail(err, HF_LIMIT, HF_NO_OFFSET, "cannot get %s for a copy of the heap: %s",
                        hf_bytes_text((int64_t)bytes).text, strerror(errno));
-    (void)madvise(buffer, bytes, MADV_HUGEPAGE);
+    (void)madvise(buffer, bytes + HF_FIELD_REACH,
+                  MADV_HUGEPAGE); /* on a part, it would bar mremap */
     copy->buffer = buffer;
     copy->buffer_bytes = bytes;
     return HF_OK;
@@ -265,7 +266,7 @@ static hf_status prepare(hf_heap_copy *copy, hf_space *space, hf_error *err)
     uint64_t bytes = page_bytes_of(&copy->heaps);
     if (status == HF_OK && bytes > copy->buffer_bytes) {
         status = make_buffer(copy, bytes + bytes / 4 + GROWTH_BYTES, err);
-        if (status == HF_OK)
+        if (status == HF_OK && !copy->is_urgent)
             hf_run_ranges(bytes / UNIT_BYTES, touch_range, copy->buffer);
     }
     return status;

@@ -10,6 +10,7 @@ typedef struct {
     hf_found_heaps heaps;
     HF_ARRAY(hf_roots) roots; /* of each heap */
     double pause_seconds;
+    bool is_urgent; /* the caller sets it where an early copy matters more than a short pause */
 
     uint8_t *buffer; /* all pages, followed by at least HF_FIELD_REACH readable bytes */
     size_t buffer_bytes;

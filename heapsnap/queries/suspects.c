@@ -286,30 +286,51 @@ static void add_row(hf_table *table, const finder *f, uint32_t pile)
     hf_sink_free(&path);
 }
 
-static hf_suspect suspect_at(const finder *f, uint32_t pile)
+/*
+ * A direct read gives each running function a node on the stack, outermost first. What a built-in
+ * such as `map` is making counts as its caller's. HF_NONE if the frame is no such function's.
+ */
+static uint32_t function_on_stack(const hf_heap *heap, uint32_t frame)
 {
-    hf_suspect suspect = {pile, .entries = fan_out(f, pile) >= FEWEST_ENTRIES ? f->entries[pile]
-                                                                              : HF_NONE};
-    bool is_local = hf_profile_node_frame(f->tree, f->tree->parent[pile]).type == HF_FRAME_STACK;
-    uint32_t closure = is_local ? running_function(f->heap, pile) : HF_NONE;
-    if (closure != HF_NONE)
-        suspect.running_function = hf_text_copy(hf_node_text(f->heap->graph, closure));
-    return suspect;
+    const hf_graph *graph = heap->graph;
+    uint32_t stack = find_stack(graph);
+    uint32_t caller = HF_NONE;
+    if (stack == HF_NONE || !graph->is_direct)
+        return HF_NONE;
+    HF_FOR_EDGES (edge, graph, stack) {
+        uint32_t node = hf_edge_to(graph, edge);
+        if (graph->type[node] != HF_NODE_CLOSURE)
+            continue;
+        caller = graph->location[node] == HF_NONE ? caller : node;
+        if (heap->owners.frame_of[node] == frame)
+            return caller;
+    }
+    return HF_NONE;
 }
 
-void hf_suspects_clear(hf_suspects *suspects)
+static bool is_on_stack(const hf_profile *tree, uint32_t frame)
 {
-    for (size_t i = 0; i < suspects->count; i++)
-        hf_free(suspects->items[i].running_function);
-    hf_free(suspects->items);
-    *suspects = (hf_suspects){0};
+    return hf_profile_node_frame(tree, tree->parent[frame]).type == HF_FRAME_STACK;
+}
+
+static hf_suspect suspect_at(const finder *f, uint32_t pile)
+{
+    hf_suspect suspect = {pile, fan_out(f, pile) >= FEWEST_ENTRIES ? f->entries[pile] : HF_NONE,
+                          HF_NONE};
+    uint32_t parent = f->tree->parent[pile];
+    if (is_on_stack(f->tree, pile))
+        suspect.running_function = f->heap->graph->is_direct ? function_on_stack(f->heap, pile)
+                                                             : running_function(f->heap, pile);
+    else if (parent != HF_ROOT && is_on_stack(f->tree, parent))
+        suspect.running_function = function_on_stack(f->heap, parent);
+    return suspect;
 }
 
 hf_table *hf_suspect_table(const hf_heap *heap)
 {
     hf_suspects suspects;
     hf_table *table = hf_suspect_table_with_rows(&suspects, heap, HEAVY_ONE_IN);
-    hf_suspects_clear(&suspects);
+    hf_free(suspects.items);
     return table;
 }
 

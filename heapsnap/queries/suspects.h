@@ -15,14 +15,13 @@ hf_table *hf_suspect_table(const hf_heap *heap);
 /* Frames of the owner tree. A single value has HF_NONE for its entries. */
 typedef struct {
     uint32_t pile, entries;
-    char *running_function; /* the app's, whose local variable the pile itself is; or NULL */
+    uint32_t
+        running_function; /* the node of the one whose local variable the pile is, or HF_NONE */
 } hf_suspect;
 
 typedef HF_ARRAY(hf_suspect) hf_suspects;
 
-void hf_suspects_clear(hf_suspects *suspects);
-
-/* The same for parts of one in so many, with the frames of each row. The caller clears *out. */
+/* The same for parts of one in so many, with the frames of each row. The caller frees the items. */
 hf_table *hf_suspect_table_with_rows(hf_suspects *out, const hf_heap *heap, int64_t heavy_one_in);
 
 #endif

@@ -10,8 +10,8 @@ enum {
     MOMENTS_PER_DOUBLING = 200
 }; /* of the time watched, so that a long job's chart stays small */
 
-/* The time between two readings, in multiples of what one takes. */
-static const double reading_rest = 5;
+/* The time between two measurings of the heap, in multiples of what one takes. */
+static const double measuring_rest = 8;
 
 /*
  * Saving samples costs the job a full collection. So they are saved when the live size has doubled,
@@ -82,6 +82,15 @@ static void add_moment(hf_climb *climb)
                                               climb->rss_bytes, heap_bytes, 0});
 }
 
+static int64_t used_bytes_of(const hf_isolates *isolates)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < isolates->count; i++)
+        bytes += isolates->items[i].used_bytes;
+    return (int64_t)bytes;
+}
+
+/* Measuring a heap takes a call for each of its pages, so that is done less often than the rest. */
 static void take_reading(hf_climb *climb)
 {
     double now_seconds = hf_now_seconds();
@@ -92,17 +101,15 @@ static void take_reading(hf_climb *climb)
     if (!climb->moments.count ||
         seconds - HF_LAST(&climb->moments).seconds >= seconds / MOMENTS_PER_DOUBLING)
         add_moment(climb);
-
+    hf_trigger_read(&climb->trigger, climb->trigger.heap_bytes, climb->rss_bytes);
+    if (!climb->direct || now_seconds < climb->next_measuring_seconds)
+        return;
     hf_isolates isolates = {0};
     hf_error unimportant; /* it is ending */
-    if (climb->direct && hf_direct_measure(&isolates, climb->direct, &unimportant) == HF_OK) {
-        uint64_t heap_bytes = 0;
-        for (size_t i = 0; i < isolates.count; i++)
-            heap_bytes += isolates.items[i].used_bytes;
-        hf_trigger_read(&climb->trigger, (int64_t)heap_bytes, climb->rss_bytes);
-    }
+    if (hf_direct_measure(&isolates, climb->direct, &unimportant) == HF_OK)
+        hf_trigger_read(&climb->trigger, used_bytes_of(&isolates), climb->rss_bytes);
     hf_free(isolates.items);
-    climb->next_reading_seconds = now_seconds + reading_rest * (hf_now_seconds() - now_seconds);
+    climb->next_measuring_seconds = now_seconds + measuring_rest * (hf_now_seconds() - now_seconds);
 }
 
 /* Weighing */
@@ -133,6 +140,16 @@ static void save_samples_if_due(hf_climb *climb, int64_t live_bytes)
     thread->wants_checkpoint = true;
 }
 
+/* What the heap gained just before the job let go of its data may have been alive, and unseen. */
+static void note_ceiling(hf_climb *climb, int64_t live_bytes, const hf_isolates *isolates)
+{
+    if (!climb->highest.copy || climb->ceiling_bytes)
+        return;
+    int64_t gain = used_bytes_of(isolates) - used_bytes_of(hf_direct_isolates(climb->highest.copy));
+    bool has_let_go = live_bytes < climb->live_bytes / 2;
+    climb->ceiling_bytes = climb->live_bytes + (has_let_go ? HF_MAX(gain, 0) : 0);
+}
+
 static void take_in_weight(hf_climb *climb)
 {
     hf_climb_copy held = climb->weighed;
@@ -152,11 +169,13 @@ static void take_in_weight(hf_climb *climb)
         moment->live_bytes = live_bytes;
         hf_trigger_weighed(&climb->trigger, held.mark, live_bytes);
     }
+    note_ceiling(climb, live_bytes, isolates);
     hf_direct_copy_free(climb->spare);
     climb->spare = held.copy;
     if (moment->live_bytes > climb->live_bytes) {
         climb->spare = climb->highest.copy;
         climb->highest = held;
+        climb->ceiling_bytes = 0;
         climb->live_bytes = live_bytes;
         climb->at_seconds = moment->seconds;
         climb->thread_id = isolates->items[largest_of(climb, isolates)].thread_id;
@@ -188,7 +207,8 @@ static void take_copy(hf_climb *climb)
     hf_status status = hf_direct_retake(&copy, climb->direct, &why);
     double cost_seconds = copy ? hf_direct_pause_seconds(copy) : hf_now_seconds() - start_seconds;
     if (copy)
-        take_reading(climb);
+        hf_trigger_read(&climb->trigger, used_bytes_of(hf_direct_isolates(copy)),
+                        hf_pid_vitals((int)climb->process->id).rss_bytes);
     int64_t mark = hf_trigger_copied(&climb->trigger, hf_now_seconds(), cost_seconds);
     if (copy) {
         add_moment(climb);
@@ -223,8 +243,7 @@ void hf_climb_step(hf_climb *climb)
     size_t leaving_count = count_leaving(process);
     bool is_leaving = leaving_count > climb->leaving_count;
     climb->leaving_count = leaving_count;
-    if (is_leaving || hf_now_seconds() >= climb->next_reading_seconds)
-        take_reading(climb);
+    take_reading(climb);
     if (!climb->direct)
         return;
     process->saves_samples_on_request = !climb->lacked_memory;

@@ -23,6 +23,7 @@ typedef struct {
 
     /* The highest so far: */
     int64_t live_bytes;
+    int64_t ceiling_bytes; /* what it may have reached before the next copy; 0 until that */
     double at_seconds;
     uint32_t thread_id; /* of its largest heap */
 
@@ -31,7 +32,7 @@ typedef struct {
     char *refusal;      /* why there are none, or why the last one failed; or NULL */
     bool lacked_memory; /* for a copy, which `refusal` then tells of */
     hf_trigger trigger;
-    double next_reading_seconds;
+    double next_measuring_seconds;
     size_t leaving_count;                    /* of threads that have had their last copy */
     int64_t sampled_bytes;                   /* the live size at which samples were last saved */
     hf_climb_copy highest, weighed, waiting; /* one is being weighed, and one waits for that */

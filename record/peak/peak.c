@@ -141,6 +141,7 @@ static hf_peak describe(const hf_peak_job *job, hf_climb *climb)
     const hf_thread *thread = hf_thread_find(climb->process, climb->thread_id);
     hf_peak peak = {.capture = HF_PEAK_DIRECT,
                     .live_bytes = climb->live_bytes,
+                    .ceiling_bytes = climb->ceiling_bytes,
                     .is_cut_short = climb->lacked_memory,
                     .rss_bytes = climb->highest_rss_bytes,
                     .job_rss_bytes = HF_MAX(job->highest_rss_bytes, climb->highest_rss_bytes),
