@@ -6,7 +6,7 @@ const hf_option hf_program_options[] = {
     {"pid", HF_OPTION_COUNT, "PID", "Attach to this Node process (Linux)"},
     {"inspect", HF_OPTION_TEXT, "HOST:PORT", "Attach to a program or a tab, through its inspector"},
     {"target", HF_OPTION_TEXT, "TEXT", "Which tab: an id, or part of a title or URL"},
-    {"capture", HF_OPTION_CHOICE, "auto|v8|direct",
+    {"capture", HF_OPTION_CHOICE, "auto|v8|direct|sampling",
      "How to see the heap (default: the best that does no harm)"},
     {"timeout", HF_OPTION_DURATION, "TIME", "The longest wait for a blocked program (default: 2m)"},
     {0},
@@ -51,5 +51,7 @@ hf_capture_choice hf_capture_of(const hf_invocation *run)
     const char *name = hf_arg_text(run, "capture");
     if (!name || strcmp(name, "auto") == 0)
         return HF_CAPTURE_AUTO;
+    if (strcmp(name, "sampling") == 0)
+        return HF_CAPTURE_SAMPLING;
     return strcmp(name, "v8") == 0 ? HF_CAPTURE_V8 : HF_CAPTURE_DIRECT;
 }

@@ -2,15 +2,15 @@
 
 #include "base/phase.h"
 #include "heapsnap/tracing/catches.h"
+#include "record/captures/capture.h"
 #include "record/pacing/suite.h"
 #include "record/page/chromium.h"
 #include "record/program/tracing.h"
 #include "record/results/browser.h"
 #include "record/results/present.h"
+#include "record/sampling/until_sure.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #define FOLDER_NAME "heapflame-diagnosis"
 
@@ -23,26 +23,13 @@ typedef struct {
     hf_recorder recorder;
     hf_observation observation;
     hf_sink trace;
+    hf_sampler sampler;
     hf_chromium browser;
     hf_page page;
     bool has_page_maps; /* in the last of the map folders */
 } diagnosing;
 
 /* Keeping */
-
-/* The caller frees *out in any case. */
-static hf_status make_folder(char **out, const char *parent, hf_error *err)
-{
-    for (size_t attempt = 1;; attempt++) {
-        *out = attempt == 1 ? hf_format("%s" FOLDER_NAME, parent)
-                            : hf_format("%s" FOLDER_NAME "-%zu", parent, attempt);
-        if (mkdir(*out, 0700) == 0)
-            return HF_OK;
-        if (errno != EEXIST)
-            return hf_fail_on_file(err, "make", *out);
-        hf_free(*out);
-    }
-}
 
 static hf_status keep(hf_kept *out, const char *folder, diagnosing *d, hf_error *err)
 {
@@ -51,6 +38,8 @@ static hf_status keep(hf_kept *out, const char *folder, diagnosing *d, hf_error 
     hf_status status = hf_folder_hide_from_git(folder, err);
     if (status == HF_OK)
         status = hf_keep_recordings(out, &d->recorder.family, err);
+    if (status == HF_OK && hf_sampler_worst(&d->sampler))
+        status = hf_sampler_save(&out->series, &d->sampler, folder, err);
     if (status == HF_OK && d->trace.length)
         status = hf_write_private_file_in(folder, HF_TRACE_FILE, hf_sink_contents(&d->trace), err);
     if (status != HF_OK || !d->has_page_maps)
@@ -105,10 +94,12 @@ static hf_status conclude(bool *is_finding, diagnosing *d, const hf_kept *kept, 
 {
     const hf_window *window = &d->observation.pacer.window;
     char *report = hf_format("%s/report.html", folder);
-    d->request.series.seconds = window->ran_seconds[window->count - 1] - window->ran_seconds[0];
+    if (window->count)
+        d->request.series.seconds = window->ran_seconds[window->count - 1] - window->ran_seconds[0];
     hf_status status = hf_present_diagnosis(is_finding, &d->request, kept, report, err);
     if (status == HF_OK)
-        hf_note("the snapshots and a report are in %s", folder);
+        hf_note("the %s and a report are in %s", kept->paths.count ? "snapshots" : "profiles",
+                folder);
     if (status == HF_OK && d->diagnosis->opens)
         hf_open_in_browser(report, d->request.warnings);
     hf_free(report);
@@ -138,6 +129,30 @@ static hf_status examine(diagnosing *d, hf_error *err)
     if (status != HF_OK)
         hf_warn(d->request.warnings, "%s", lack.message);
     return HF_OK;
+}
+
+/* Samples say nothing of what one test file leaves to the next. */
+static bool falls_back_on_samples(const hf_process_family *family)
+{
+    for (size_t i = 0; !hf_count_test_files(family) && i < family->processes.count; i++)
+        if (family->processes.items[i]->capture == &hf_sampling_capture)
+            return true;
+    return false;
+}
+
+static hf_status examine_safely(diagnosing *d, hf_error *err)
+{
+    const hf_process_family *family = &d->recorder.family;
+    if (d->diagnosis->capture != HF_CAPTURE_SAMPLING) {
+        hf_status status = examine(d, err);
+        if (status == HF_OK || !falls_back_on_samples(family))
+            return status;
+        hf_note("V8's snapshot would harm the program, and its heap cannot be read directly");
+        for (uint32_t round = 1; round <= family->round; round++)
+            hf_discard_round(family, round);
+    }
+    return hf_sample_until_sure(&d->sampler, &d->recorder, &d->observation.work, &d->request,
+                                HF_GIVEN_OR(d->diagnosis->duration_seconds, 0), err);
 }
 
 static hf_status open_page(diagnosing *d, const char *staging, hf_error *err)
@@ -174,7 +189,7 @@ static hf_status record_and_examine(diagnosing *d, const hf_record_plan *plan, c
     if (status == HF_OK && page->url)
         status = open_page(d, staging, err);
     if (status == HF_OK)
-        status = examine(d, err);
+        status = examine_safely(d, err);
     status = hf_recorder_close(&d->recorder, status, err);
     hf_chromium_stop(&d->browser);
     return status;
@@ -187,6 +202,7 @@ static void clear(diagnosing *d)
     hf_free(d->request.series.links.items);
     hf_names_clear(&d->request.reading.map_folders);
     hf_sink_free(&d->trace);
+    hf_sampler_clear(&d->sampler);
     hf_sink_free(&d->observation.assessment.probes);
     hf_recorder_clear(&d->recorder);
 }
@@ -195,7 +211,8 @@ static hf_status diagnose_in(bool *is_finding, const hf_diagnosis *diagnosis, co
                              const char *staging, hf_error *err)
 {
     hf_record_plan plan = {HF_RECORD_DIAGNOSIS, diagnosis->capture,
-                           .follows_tests = !diagnosis->work,
+                           .follows_tests =
+                               !diagnosis->work && diagnosis->capture != HF_CAPTURE_SAMPLING,
                            .timeout_seconds = diagnosis->timeout_seconds};
     diagnosing d = {diagnosis, .request = *diagnosis->request};
     d.observation = (hf_observation){&d.recorder, &d.request, .work.command = diagnosis->work};
@@ -210,8 +227,9 @@ static hf_status diagnose_in(bool *is_finding, const hf_diagnosis *diagnosis, co
     hf_kept kept = {0};
     hf_error later; /* the first failure is the one to tell */
     hf_error *keeping_err = status == HF_OK ? err : &later;
-    hf_status keeping =
-        has_snapshots(&d.recorder.family) ? make_folder(&folder, parent, keeping_err) : HF_OK;
+    hf_status keeping = has_snapshots(&d.recorder.family) || hf_sampler_worst(&d.sampler)
+                            ? hf_make_result_folder(&folder, parent, FOLDER_NAME, keeping_err)
+                            : HF_OK;
     if (keeping == HF_OK && folder)
         keeping = keep(&kept, folder, &d, keeping_err);
     hf_staging_finish(staging, keeping, d.request.warnings);
@@ -219,7 +237,8 @@ static hf_status diagnose_in(bool *is_finding, const hf_diagnosis *diagnosis, co
     if (status == HF_OK)
         status = keeping == HF_OK ? conclude(is_finding, &d, &kept, folder, err) : keeping;
     else if (keeping == HF_OK && folder)
-        hf_note("the snapshots are in %s", folder);
+        hf_note("the %s are in %s",
+                kept.series.count && !kept.paths.count ? "profiles" : "snapshots", folder);
     if (!*is_finding)
         hf_present_last_look(diagnosis->request, &kept);
     hf_free(folder);

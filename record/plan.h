@@ -11,7 +11,12 @@ typedef enum {
     HF_RECORD_DIAGNOSIS, /* snapshots when they are asked for, and none at the end */
 } hf_record_mode;
 
-typedef enum { HF_CAPTURE_AUTO, HF_CAPTURE_V8, HF_CAPTURE_DIRECT } hf_capture_choice;
+typedef enum {
+    HF_CAPTURE_AUTO,
+    HF_CAPTURE_V8,
+    HF_CAPTURE_DIRECT,
+    HF_CAPTURE_SAMPLING
+} hf_capture_choice;
 
 typedef struct {
     hf_record_mode mode;
@@ -19,6 +24,7 @@ typedef struct {
     bool stacks; /* track where each object was allocated */
     bool near_heap_limit;
     bool follows_tests; /* a thread waits for heapflame before each test file */
+    bool is_endless;    /* it may go on for weeks, so readings are few and are not logged */
     int64_t interval_bytes;
     bool include_freed;
     uint32_t snapshot_count;
@@ -40,6 +46,12 @@ typedef struct {
 static inline bool hf_takes_series(const hf_record_plan *plan)
 {
     return plan->mode == HF_RECORD_SERIES || plan->mode == HF_RECORD_DIAGNOSIS;
+}
+
+static inline bool hf_may_read_directly(const hf_record_plan *plan)
+{
+    return (plan->capture == HF_CAPTURE_AUTO || plan->capture == HF_CAPTURE_DIRECT) &&
+           !plan->near_heap_limit;
 }
 
 static inline bool hf_compares_snapshots(const hf_record_plan *plan)

@@ -3,6 +3,7 @@
 #include "answers/answers.h"
 #include "answers/load/session.h"
 #include "answers/pictures/drawing.h"
+#include "answers/pictures/report_sampled.h"
 #include "answers/profiles/answers.h"
 
 static hf_status report_on_one(hf_page *page, const hf_request *request, const char *path,
@@ -24,6 +25,17 @@ static hf_status report_on_one(hf_page *page, const hf_request *request, const c
     return status;
 }
 
+static hf_status report_on_polls(hf_page *page, const hf_request *request, const hf_names *paths,
+                                 hf_error *err)
+{
+    hf_sampled sampled;
+    hf_status status = hf_sampled_read(&sampled, request, paths, 0, err);
+    if (status == HF_OK)
+        hf_report_sampled(page, request, &sampled);
+    hf_sampled_clear(&sampled);
+    return status;
+}
+
 static hf_status report_on_several(hf_page *page, const hf_request *request, const hf_names *paths,
                                    hf_error *err)
 {
@@ -34,6 +46,8 @@ static hf_status report_on_several(hf_page *page, const hf_request *request, con
         status = hf_report_series(page, request, &judgement, err);
     } else if (status == HF_OK && !judgement.survey.has_profiles) { /* copies of one snapshot */
         status = report_on_one(page, request, paths->items[0], err);
+    } else if (status == HF_OK && hf_is_poll_file(paths->items[0])) {
+        status = report_on_polls(page, request, paths, err);
     } else if (status == HF_OK) {
         status = hf_add_views(&sum, request, paths->items, paths->count, err);
         if (status == HF_OK)

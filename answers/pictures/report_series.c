@@ -2,31 +2,10 @@
 #include "alloc/copy.h"
 #include "alloc/differential.h"
 #include "answers/pictures/report.h"
+#include "answers/pictures/verdict_facts.h"
 #include "answers/series/native.h"
 
 enum { MAX_FINDINGS = 200, MAX_MEMORY_SAMPLES = 1000 };
-
-/* What `leaks` says first, and what it says after its tables. Findings have fields of their own. */
-static void add_verdict_prose(hf_document *facts)
-{
-    static const hf_column columns[] = {{"headline", NULL, HF_COLUMN_TEXT},
-                                        {"caveats", NULL, HF_COLUMN_TABLE}};
-    static const hf_column line = {"text", NULL, HF_COLUMN_TEXT};
-    hf_table *caveats = hf_table_new(&line, 1);
-    const char *headline = NULL;
-    bool is_past_tables = false;
-    for (size_t i = 0; i < facts->parts.count; i++) {
-        const hf_part *part = &facts->parts.items[i];
-        if (part->type == HF_PART_HEADLINE && !headline)
-            headline = part->text;
-        else if (is_past_tables && (part->type == HF_PART_PARAGRAPH || part->type == HF_PART_LINE))
-            hf_table_add(caveats, (hf_cell[]){hf_cell_string(part->text)});
-        is_past_tables |= part->key && strcmp(part->key, "dismissed") == 0;
-    }
-    hf_document_fields(facts, NULL, columns, HF_COUNT(columns),
-                       (hf_cell[]){hf_cell_string(headline), hf_cell_table(caveats)},
-                       HF_UNIT_BYTES);
-}
 
 static hf_cell measured(int64_t bytes)
 {
@@ -54,33 +33,10 @@ static void add_memory_rows(hf_table *table, const hf_memory_log *log, size_t se
 
 static hf_table *memory_table(const hf_judgement *judgement)
 {
-    static const hf_column columns[] = {
-        {"series", NULL, HF_COLUMN_COUNT},   {"time_ms", NULL, HF_COLUMN_COUNT},
-        {"rss", NULL, HF_COLUMN_BYTES},      {"heap", NULL, HF_COLUMN_BYTES},
-        {"external", NULL, HF_COLUMN_BYTES}, {"ends_snapshot", NULL, HF_COLUMN_BOOLEAN},
-    };
-    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
+    hf_table *table = hf_new_memory_table();
     for (size_t i = 0; i < judgement->series.count; i++)
         add_memory_rows(table, &judgement->series.items[i].memory, i);
     return table;
-}
-
-static void cite(hf_page *page, hf_place place)
-{
-    if (place.path && place.line)
-        HF_PUSH(&page->citations, (hf_page_citation){hf_format("%s", place.path), place.line});
-}
-
-static void cite_finding(hf_page *page, const hf_finding *finding)
-{
-    cite(page, finding->grows_at);
-    cite(page, finding->app_code);
-    cite(page, finding->own_code.place);
-    cite(page, finding->declared);
-    for (size_t i = 0; i < finding->writes.count; i++)
-        cite(page, finding->writes.items[i]);
-    for (size_t i = 0; i < finding->stack.count; i++)
-        cite(page, finding->stack.items[i].place);
 }
 
 /* The history's first snapshot against its last, under the history's numbers for its frames. */
@@ -144,11 +100,11 @@ hf_status hf_report_series(hf_page *page, const hf_request *request, const hf_ju
     const hf_series *worst = &judgement->series.items[0];
     page->snapshot = worst->paths[worst->count - 1];
     hf_series_answer(&page->facts, request, judgement, judgement->series.count, MAX_FINDINGS);
-    add_verdict_prose(&page->facts);
+    hf_add_verdict_prose(&page->facts);
     hf_document_table(&page->facts, "memory", NULL, memory_table(judgement));
     for (size_t i = 0; i < judgement->series.count; i++)
         for (size_t j = 0; j < judgement->series.items[i].findings.count; j++)
-            cite_finding(page, &judgement->series.items[i].findings.items[j]);
+            hf_cite_finding(page, &judgement->series.items[i].findings.items[j]);
     add_change_views(page, request, worst);
     return hf_report_heap(page, request, worst->newest, err);
 }

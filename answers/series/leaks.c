@@ -4,6 +4,7 @@
 #include "answers/output.h"
 #include "answers/profiles/answers.h"
 #include "answers/series/pacing.h"
+#include "answers/series/sampled.h"
 #include "answers/series/series.h"
 #include "answers/series/tracing.h"
 
@@ -11,13 +12,28 @@ enum { SCREENFUL = 5 };
 
 #define HOW_TO_TAKE "Take three with `heapflame record --snapshots 3 --every 30s -- node app.js`."
 
+static hf_status judge_polls(hf_answer *out, const hf_request *request, const hf_names *paths,
+                             hf_error *err)
+{
+    hf_sampled sampled;
+    hf_status status = hf_sampled_read(&sampled, request, paths, 0, err);
+    if (status == HF_OK) {
+        hf_sampled_answer(&out->document, request, &sampled, hf_row_limit(request, SCREENFUL));
+        out->is_finding = sampled.items[0].survivors.verdict != HF_SERIES_CLEAN;
+    }
+    hf_sampled_clear(&sampled);
+    return status;
+}
+
 static hf_status judge(hf_answer *out, const hf_request *request, const hf_names *paths,
                        hf_error *err)
 {
     hf_judgement judgement;
     hf_status status = hf_series_read(&judgement, request, paths, 0, err);
     if (status == HF_OK && judgement.survey.has_profiles) {
-        status = hf_profile_leaks(out, request, paths->items, paths->count, err);
+        status = hf_is_poll_file(paths->items[0])
+                     ? judge_polls(out, request, paths, err)
+                     : hf_profile_leaks(out, request, paths->items, paths->count, err);
     } else if (status == HF_OK && judgement.series.count) {
         hf_series_answer(&out->document, request, &judgement, judgement.series.count,
                          hf_row_limit(request, SCREENFUL));

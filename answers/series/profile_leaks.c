@@ -5,6 +5,7 @@
 #include "answers/load/input.h"
 #include "answers/output.h"
 #include "answers/profiles/prose.h"
+#include "answers/series/sampled.h"
 #include "answers/series/series.h"
 #include "answers/suggest.h"
 #include "base/name_order.h"
@@ -313,6 +314,8 @@ hf_status hf_profile_leaks(hf_answer *answer, const hf_request *request, char *c
     }
     if (status == HF_OK && !s.growing.count)
         status = hf_check_evidence(good_count, good_count, count - good_count, err);
+    if (status == HF_OK && !s.growing.count)
+        status = hf_check_one_sampling_run(paths, count, err);
     if (status == HF_OK) {
         say_verdict(out, &s);
         say_findings(out, &s, hf_row_limit(request, SCREENFUL));

@@ -69,6 +69,8 @@ static const char *conflict_in(const hf_invocation *run, const hf_record_plan *p
         {hf_arg_given(run, "every") && !plan->snapshot_count, "--every needs --snapshots N"},
         {!samples && (hf_arg_given(run, "interval") || plan->include_freed),
          "--interval and --include-freed are for sampling, not for snapshots or a timeline"},
+        {plan->capture == HF_CAPTURE_SAMPLING,
+         "--capture sampling is for `diagnose` and `watch`\nWithout --capture, `record` samples."},
         {plan->stacks && plan->capture == HF_CAPTURE_DIRECT,
          "a direct read has no allocation stacks, and so no timeline"},
         {plan->interval_bytes < 1 || plan->interval_bytes > INT32_MAX,

@@ -16,6 +16,14 @@ typedef struct {
     hf_harm harm;
 } estimate;
 
+static hf_status prepare_sampling(hf_cost *out, hf_process *process, hf_error *err)
+{
+    *out = (hf_cost){0};
+    return hf_reach_inspector(process, process->family->processes.count > 1, err);
+}
+
+const hf_capture hf_sampling_capture = {"sampling", prepare_sampling, NULL};
+
 static hf_status estimate_v8(estimate *out, hf_process *process, hf_error *err)
 {
     const hf_process_family *family = process->family;
@@ -58,7 +66,7 @@ static bool measure_without_garbage(hf_process *process)
     return used_bytes >= 0;
 }
 
-static hf_status refuse(const hf_process *process, estimate v8, hf_error *err)
+static hf_status refuse(hf_process *process, estimate v8, hf_error *err)
 {
     char *name = hf_process_name(process);
     char *harm = v8.harm == HF_MAY_KILL
@@ -69,12 +77,13 @@ static hf_status refuse(const hf_process *process, estimate v8, hf_error *err)
                                  v8.cost.pause_seconds, hf_bytes_text(v8.cost.memory_bytes).text);
     hf_error_set(err, HF_LIMIT, HF_NO_OFFSET,
                  "V8's snapshot of %s, %s\n%s, and then give --capture v8 to take it all the same. "
-                 "`heapflame record` samples allocations, which is safe.\n"
+                 "`heapflame diagnose --capture sampling` is safe.\n"
                  "A direct read would be safe too, but %s",
                  name, harm,
                  v8.harm == HF_MAY_KILL ? "Allow it more memory, or accept the risk"
                                         : "Take it out of service",
                  process->direct_refusal);
+    process->capture = &hf_sampling_capture;
     hf_free(harm);
     hf_free(name);
     return HF_LIMIT;

@@ -15,7 +15,13 @@ struct hf_capture {
 
 extern const hf_capture hf_v8_capture, hf_direct_capture;
 
-/* Sets the process's `capture`, to the one that the user named or to the best that does no harm. */
+/* It has no `take`: its one profile keeps running, and record/sampling/ polls that. */
+extern const hf_capture hf_sampling_capture;
+
+/*
+ * Sets the process's `capture`, to the one that the user named or to the best that does no harm.
+ * Where that is sampling, it also fails, since there can be no snapshot.
+ */
 hf_status hf_choose_capture(hf_process *process, hf_error *err);
 
 /* Starts to save the thread's allocation profile, as it is now. */

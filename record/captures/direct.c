@@ -139,9 +139,8 @@ void hf_copy_if_filling(hf_process *process)
     const hf_record_plan *plan = process->family->plan;
     double used_bytes = (double)process->threads.items[0]->used_bytes;
     double limit_bytes = (double)process->heap_limit_bytes;
-    process->is_filling = process->family->is_ours && plan->capture != HF_CAPTURE_V8 &&
-                          !plan->near_heap_limit && limit_bytes > 0 &&
-                          used_bytes >= filling_share * limit_bytes;
+    process->is_filling = process->family->is_ours && hf_may_read_directly(plan) &&
+                          limit_bytes > 0 && used_bytes >= filling_share * limit_bytes;
     hf_cost unused;
     hf_error unimportant; /* then only the death is told */
     hf_direct_copy *copy = NULL;

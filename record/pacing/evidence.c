@@ -34,29 +34,46 @@ static bool is_uncalled_server(const hf_process_family *family, hf_stretch inter
            (double)interval.allocated_bytes < OWN_WORK_BYTES * interval.seconds;
 }
 
-static hf_status check_work(const hf_observation *observation, hf_error *err)
+static const char *advice_on(const hf_work *work)
 {
-    const hf_pacer *pacer = &observation->pacer;
-    hf_stretch watched = hf_stretch_since(pacer->warm, observation->total);
-    if (observation->end == HF_PACE_WORK_FAILS ||
-        watched.failures * RUNS_FOR_ONE_FAILURE > watched.runs)
-        return fail_for_work(&observation->work, watched, err);
-    const char *advice =
-        pacer->has_work
-            ? "The command of --work did not reach it. Check its address and port."
-            : "A leak shows only while the program works. Use it meanwhile, or give its load, as in --work 'curl localhost:3000'.";
-    if (observation->end == HF_PACE_IDLE)
-        return hf_fail(err, HF_IO, HF_NO_OFFSET, "nothing ran: the program was idle for %.0f s\n%s",
-                       observation->total.seconds - pacer->mark.seconds, advice);
-    if (!pacer->has_work && pacer->window.count == HF_WINDOW_SIZE &&
-        is_uncalled_server(&observation->recorder->family, pacer->interval))
+    return work->command
+               ? "The command of --work did not reach it. Check its address and port."
+               : "A leak shows only while the program works. Use it meanwhile, or give its load, as in --work 'curl localhost:3000'.";
+}
+
+static bool fails_often(hf_stretch watched)
+{
+    return watched.failures * RUNS_FOR_ONE_FAILURE > watched.runs;
+}
+
+hf_status hf_check_load(const hf_work *work, const hf_process_family *family, hf_stretch watched,
+                        hf_stretch interval, hf_error *err)
+{
+    if (fails_often(watched))
+        return fail_for_work(work, watched, err);
+    if (!work->command && is_uncalled_server(family, interval))
         return hf_fail(err, HF_IO, HF_NO_OFFSET,
                        "the program is a server, and no request came in %.0f s\n%s",
-                       watched.seconds, advice);
+                       watched.seconds, advice_on(work));
     return HF_OK;
 }
 
-static hf_status fail_as_cut_short(const hf_recorder *recorder, hf_error *err)
+static hf_status check_work(const hf_observation *observation, hf_error *err)
+{
+    const hf_pacer *pacer = &observation->pacer;
+    const hf_work *work = &observation->work;
+    hf_stretch watched = hf_stretch_since(pacer->warm, observation->total);
+    if (observation->end == HF_PACE_WORK_FAILS || fails_often(watched))
+        return fail_for_work(work, watched, err);
+    if (observation->end == HF_PACE_IDLE)
+        return hf_fail(err, HF_IO, HF_NO_OFFSET, "nothing ran: the program was idle for %.0f s\n%s",
+                       observation->total.seconds - pacer->mark.seconds, advice_on(work));
+    return pacer->window.count == HF_WINDOW_SIZE
+               ? hf_check_load(work, &observation->recorder->family, watched, pacer->interval, err)
+               : HF_OK;
+}
+
+hf_status hf_fail_as_cut_short(const hf_recorder *recorder, hf_error *err)
 {
     if (hf_interrupts_so_far().count)
         return hf_fail(err, HF_IO, HF_NO_OFFSET, "it was interrupted before the verdict was sure");
@@ -106,7 +123,7 @@ hf_status hf_check_observation(const hf_observation *observation, hf_error *err)
     if (status != HF_OK)
         return status;
     if (observation->end == HF_PACE_WAIT)
-        return fail_as_cut_short(recorder, err);
+        return hf_fail_as_cut_short(recorder, err);
     if (!observation->assessment.thread)
         return hf_fail(err, HF_IO, HF_NO_OFFSET, "no process lived through three snapshots");
     if (observation->end == HF_PACE_OUT_OF_TIME)

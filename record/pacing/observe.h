@@ -29,4 +29,9 @@ hf_status hf_observe(hf_observation *observation, double duration_seconds, hf_er
  */
 hf_status hf_check_observation(const hf_observation *observation, hf_error *err);
 
+/* Parts of that check: the work failed, or a server had no client; the watch was cut short. */
+hf_status hf_check_load(const hf_work *work, const hf_process_family *family, hf_stretch watched,
+                        hf_stretch interval, hf_error *err);
+hf_status hf_fail_as_cut_short(const hf_recorder *recorder, hf_error *err);
+
 #endif

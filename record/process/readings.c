@@ -12,6 +12,7 @@ enum {
 };
 
 static const double usual_reading_seconds = 0.25;
+static const double rare_reading_seconds = 1;
 static const double close_reading_seconds = 0.05; /* of a heap that may be about to run out */
 static const double blocked_after_seconds = 3;    /* longer than most garbage collections */
 static const double quiet_seconds = 1;
@@ -208,15 +209,16 @@ void hf_process_read(hf_process *process)
     if (hf_now_seconds() < process->next_reading_seconds)
         return;
     bool is_close = process->is_filling || plan->near_heap_limit || plan->mode == HF_RECORD_PROFILE;
-    process->next_reading_seconds =
-        hf_now_seconds() + (is_close ? close_reading_seconds : usual_reading_seconds);
+    process->next_reading_seconds = hf_now_seconds() + (is_close           ? close_reading_seconds
+                                                        : plan->is_endless ? rare_reading_seconds
+                                                                           : usual_reading_seconds);
     if (process->vitals.start_ticks && !read_vitals(process) && !process->is_connected)
         hf_process_end(process);
     if (process->has_ended || process->has_left || !process->threads.count || process->on_event)
         return;
     if (!process->is_connected && process->direct)
         read_directly(process);
-    if (hf_takes_series(plan))
+    if (hf_takes_series(plan) && plan->capture != HF_CAPTURE_SAMPLING)
         hf_log_memory(process, HF_MEMORY_SAMPLE);
     for (size_t i = 0; i < process->threads.count; i++)
         hf_thread_read(process->threads.items[i]);

@@ -51,8 +51,7 @@ hf_status hf_enter_process(hf_process *process, bool has_relatives, hf_error *er
     hf_free(command);
 
     hf_cost unused;
-    bool may_read =
-        hf_takes_series(plan) && plan->capture != HF_CAPTURE_V8 && !plan->near_heap_limit;
+    bool may_read = hf_takes_series(plan) && hf_may_read_directly(plan);
     hf_status status = may_read ? hf_direct_capture.prepare(&unused, process, err) : HF_OK;
     if (process->direct) {
         (void)hf_thread_add(process, 0);

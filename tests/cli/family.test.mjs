@@ -199,7 +199,7 @@ describe('the program is left as it was', { concurrency: 2 }, () => {
 describe("V8's snapshot of a large heap", { concurrency: 2 }, () => {
   const large = { 'app.js': holding('build', 8e5) + BUSY + READY };
 
-  test('is refused where it would stall a program that we did not start, or a direct read is taken', async (t) => {
+  test('gives way to a direct read or to samples where it would stall a program that we did not start', async (t) => {
     const { folder, program } = await running(t, large, '--inspect=127.0.0.1:0');
     const [, address] = await program.prints(/ws:\/\/([\d.:]+)/);
     const diagnosis = diagnose(t, folder, ['--inspect', address]);
@@ -210,8 +210,10 @@ describe("V8's snapshot of a large heap", { concurrency: 2 }, () => {
     // Through a tunnel, it is not known to be a process of this machine.
     const tunnel = start(t, node, ['-e', `const server = net.createServer((a) => a.on('error', () => {}).pipe(net.connect(${address.split(':')[1]}, '127.0.0.1')).on('error', () => {}).pipe(a))
       .listen(0, '127.0.0.1', () => console.log('port', server.address().port))`]);
-    const { stderr } = await withoutVerdict(t, {}, ['--inspect', (await tunnel.prints(/port (\d+)\n/))[1]]);
-    assert.match(stderr, /would stop it for about \d+ s[^]*--capture v8/);
+    const remote = diagnose(t, folder, ['--inspect', (await tunnel.prints(/port (\d+)\n/))[1]]);
+    await remote.prints(/V8's snapshot would harm the program[^]*sampling allocations/);
+    remote.child.kill('SIGINT');
+    await remote.ended;
   });
 
   test('is not taken where it may kill, even with --snapshots', async (t) => {

@@ -1,0 +1,271 @@
+/* The words and fields of a verdict from allocation samples. */
+#include "answers/findings/findings.h"
+#include "answers/series/prose.h"
+#include "answers/series/rules.h"
+#include "answers/series/sampled.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
+
+static const struct {
+    const char *subject, *advice;
+} unseen_words[] = {
+    [HF_UNSEEN_HEAP] = {"the heap",
+                        "Samples miss a table that fills with numbers, or with older objects."},
+    [HF_UNSEEN_EXTERNAL] = {"external memory, such as Buffers,",
+                            "Samples do not see the contents of Buffers."},
+    [HF_UNSEEN_NATIVE] = {"memory outside the heap", "Samples do not see native memory."},
+};
+
+static const hf_sampling_run *run_of(const hf_sampled_thread *thread)
+{
+    return &thread->survivors.polls[HF_NEWEST_POLL].run;
+}
+
+static hf_number_text duration_text(double seconds)
+{
+    static const struct {
+        int seconds;
+        const char *name;
+    } units[] = {{DAY, "days"}, {HOUR, "hours"}, {MINUTE, "minutes"}, {1, "s"}};
+    size_t i = 0;
+    while (i + 1 < HF_COUNT(units) && seconds < 2 * units[i].seconds)
+        i++;
+    hf_number_text text;
+    (void)snprintf(text.text, sizeof text.text, "%.0f %s", seconds / units[i].seconds,
+                   units[i].name);
+    return text;
+}
+
+static hf_number_text hourly_text(int64_t bytes, const hf_sampled_heap *s)
+{
+    return hf_bytes_text((int64_t)HF_MIN((double)bytes / s->seconds * HOUR, 0x1p62));
+}
+
+static hf_unseen first_unseen(const hf_sampled_heap *s)
+{
+    hf_unseen part = 0;
+    while (part < HF_UNSEEN_COUNT && !s->is_unseen_suspect[part])
+        part++;
+    return part;
+}
+
+static const char *doubt_of(const hf_site_growth *finding)
+{
+    if (finding->decision.rule == HF_RULE_BACKLOG)
+        return "its older objects are freed, as under rising load";
+    return finding->may_be_filling ? "a cache may fill for this long"
+                                   : hf_doubt_of(finding->decision.rule);
+}
+
+static void write_headline(hf_sink *out, const hf_sampled_thread *thread)
+{
+    const hf_sampled_heap *s = &thread->survivors;
+    if (s->verdict == HF_SERIES_CLEAN) {
+        hf_sink_puts(out, hf_lacks_verdict(s)
+                              ? "No verdict: too little is being allocated for a leak to show."
+                              : "No leak: nothing that was allocated keeps piling up.");
+        return;
+    }
+    hf_sink_puts(out, s->verdict == HF_SERIES_LEAK ? "Leak: " : "Suspect: ");
+    if (!s->findings.count) {
+        hf_unseen part = first_unseen(s);
+        hf_sink_printf(out, "%s grows by %s an hour, and the samples do not explain it.",
+                       unseen_words[part].subject, hourly_text(s->unseen_bytes[part], s).text);
+        return;
+    }
+    const hf_finding *first = &thread->findings.items[0];
+    hf_sink_printf(out, "what %s", first->holder);
+    if (first->grows_at.line)
+        hf_sink_printf(out, " (%s:%u)", first->grows_at.file, (unsigned)first->grows_at.line);
+    hf_sink_printf(out, " allocates piles up at %s an hour",
+                   hourly_text(hf_gain(first->bytes, HF_POLL_COUNT), s).text);
+    if (s->verdict == HF_SERIES_SUSPECT)
+        hf_sink_printf(out, ", but %s", doubt_of(&s->findings.items[0]));
+    hf_sink_putc(out, '.');
+}
+
+/* Empty if nothing grows, or no limit is known. */
+static void write_forecast(hf_sink *out, const hf_sampled_heap *s)
+{
+    double seconds = hf_seconds_to_limit(s);
+    if (s->verdict != HF_SERIES_CLEAN && isfinite(seconds))
+        hf_sink_printf(out, " At this rate, memory runs out in %s.", duration_text(seconds).text);
+}
+
+char *hf_sampled_line(const hf_sampled_thread *thread)
+{
+    hf_sink line = {0};
+    write_headline(&line, thread);
+    write_forecast(&line, &thread->survivors);
+    return hf_sink_take(&line);
+}
+
+static hf_table *total_sizes(const hf_sampled_heap *s)
+{
+    int64_t bytes[HF_POLL_COUNT];
+    for (size_t i = 0; i < HF_POLL_COUNT; i++)
+        bytes[i] = hf_profile_poll_mark(&s->polls[i]).heap_bytes +
+                   hf_profile_poll_mark(&s->polls[i]).external_bytes;
+    return hf_bytes_list(bytes, HF_POLL_COUNT);
+}
+
+static void say_verdict(hf_document *out, const hf_sampled *sampled)
+{
+    static const hf_column columns[] = {
+        {"verdict", NULL, HF_COLUMN_TEXT},
+        {"settled", NULL, HF_COLUMN_BOOLEAN},
+        {"noise_floor_bytes", NULL, HF_COLUMN_BYTES},
+        {"same_process", NULL, HF_COLUMN_BOOLEAN},
+        {"total_bytes", NULL, HF_COLUMN_TABLE},
+        {"unexplained_bytes", NULL, HF_COLUMN_BYTES_CHANGE},
+        {"capture", NULL, HF_COLUMN_TEXT},
+        {"seconds_to_limit", NULL, HF_COLUMN_COUNT},
+        {"held_by", NULL, HF_COLUMN_TEXT},
+    };
+    const hf_sampled_heap *s = &sampled->items[0].survivors;
+    bool is_settled = s->is_settled;
+    for (size_t i = 1; s->verdict == HF_SERIES_CLEAN && i < sampled->count; i++)
+        is_settled &= sampled->items[i].survivors.is_settled;
+    char *line = hf_sampled_line(&sampled->items[0]);
+    hf_document_say(out, HF_PART_HEADLINE, "%s", line);
+    hf_free(line);
+    double seconds = s->verdict == HF_SERIES_CLEAN ? INFINITY : hf_seconds_to_limit(s);
+    hf_document_fields(
+        out, NULL, columns, HF_COUNT(columns),
+        (hf_cell[]){
+            hf_cell_string(hf_lacks_verdict(s) ? "none" : hf_verdict_code(s->verdict)),
+            hf_cell_integer(is_settled), hf_cell_integer(s->policy.floor_bytes),
+            hf_cell_integer(true), hf_cell_table(total_sizes(s)),
+            hf_cell_integer(s->unseen_bytes[HF_UNSEEN_HEAP] + s->unseen_bytes[HF_UNSEEN_EXTERNAL]),
+            hf_cell_string("sampling"),
+            seconds < 0x1p50 ? hf_cell_integer((int64_t)seconds) : HF_CELL_NULL,
+            hf_cell_string(run_of(&sampled->items[0])->holder)},
+        HF_UNIT_BYTES);
+}
+
+static void say_findings(hf_document *out, const hf_request *request, const hf_sampled *sampled,
+                         size_t limit)
+{
+    hf_table *table = hf_finding_table();
+    for (uint32_t i = 0; i < sampled->count; i++) {
+        const hf_sampled_thread *thread = &sampled->items[i];
+        if (sampled->count > 1 && thread->findings.count)
+            hf_document_say(out, HF_PART_PARAGRAPH, "In %s:", run_of(thread)->name);
+        for (size_t j = 0; j < HF_MIN(thread->findings.count, limit); j++) {
+            hf_finding finding = thread->findings.items[j];
+            finding.series = i;
+            hf_add_finding(out, table, request, &finding, thread->paths[HF_NEWEST_POLL]);
+        }
+        table->omitted_count += thread->findings.count - HF_MIN(thread->findings.count, limit);
+    }
+    if (table->omitted_count)
+        hf_document_say(out, HF_PART_OMISSION, "and %zu more (--limit 0 shows all)",
+                        table->omitted_count);
+    hf_document_table(out, "leaks", NULL, table);
+}
+
+static const char *reason_for(const hf_site_growth *site)
+{
+    const hf_site_tally *tally = &site->tally;
+    hf_growth_rule rule = site->decision.rule;
+    if (rule == HF_RULE_MOVED)
+        return "a cache that turns over: the heap is steady";
+    if (rule != HF_RULE_IGNORED && tally->lasting[1] * 2 < tally->all_count[0])
+        return "a cache that turns over, or work in flight";
+    if (rule == HF_RULE_REPLACED || rule == HF_RULE_PARTS_GREW_ONCE)
+        return "it changed by no more than chance explains";
+    return hf_doubt_of(rule);
+}
+
+static hf_table *dismissal_table(const hf_sampled *sampled, size_t limit)
+{
+    static const hf_column columns[] = {
+        {"holder", "Allocated by", HF_COLUMN_TEXT},
+        {"reason", "Why it is not counted", HF_COLUMN_TEXT},
+        {"bytes", "Size at each poll", HF_COLUMN_TABLE},
+        {"series", NULL, HF_COLUMN_COUNT},
+        {"rule", NULL, HF_COLUMN_TEXT},
+    };
+    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
+    for (size_t i = 0; i < sampled->count; i++) {
+        const hf_sampled_heap *s = &sampled->items[i].survivors;
+        for (size_t j = 0; j < s->dismissed.count; j++) {
+            const hf_site_growth *site = &s->dismissed.items[j];
+            if (site->frame != HF_NONE)
+                hf_table_add(
+                    table,
+                    (hf_cell[]){hf_cell_text(hf_profile_frame(s->frames, site->frame).name),
+                                hf_cell_string(reason_for(site)),
+                                hf_cell_table(hf_bytes_list(site->tally.all_bytes, HF_POLL_COUNT)),
+                                hf_cell_integer((int64_t)i),
+                                hf_cell_string(hf_rule_code(site->decision.rule))});
+        }
+    }
+    hf_table_limit(table, limit);
+    return table;
+}
+
+static void say_caveats(hf_document *out, const hf_sampled_thread *thread)
+{
+    const hf_sampled_heap *s = &thread->survivors;
+    hf_document_say(out, HF_PART_PARAGRAPH,
+                    "That is from a sample in every %s allocated, over the last %s. Growth under "
+                    "about %s an hour would not show in so long.",
+                    hf_bytes_text(run_of(thread)->interval_bytes).text,
+                    duration_text(s->seconds).text, hourly_text(hf_least_visible_bytes(s), s).text);
+    for (hf_unseen part = 0; part < HF_UNSEEN_COUNT; part++)
+        if (s->is_unseen_suspect[part])
+            hf_document_say(out, HF_PART_LINE,
+                            "%s Meanwhile %s gained %s that they do not explain.",
+                            unseen_words[part].advice, unseen_words[part].subject,
+                            hf_bytes_text(s->unseen_bytes[part]).text);
+    if (s->findings.count)
+        hf_document_say(
+            out, HF_PART_LINE,
+            "Chance would give such a gain less than once in 10,000 times, but a cache "
+            "that is still filling looks the same. A line is where its function starts.");
+    if (run_of(thread)->holder)
+        hf_document_say(out, HF_PART_LINE, "Direct reads show what holds it: %s.",
+                        run_of(thread)->holder);
+    else if (s->verdict != HF_SERIES_CLEAN)
+        hf_document_say(out, HF_PART_LINE,
+                        "Samples show where memory was allocated. To see what holds it, run "
+                        "`heapflame diagnose` on the program's own machine.");
+}
+
+static void say_threads(hf_document *out, const hf_sampled *sampled)
+{
+    static const hf_column columns[] = {{"name", "Thread", HF_COLUMN_TEXT},
+                                        {"files", NULL, HF_COLUMN_TABLE},
+                                        {"verdict", "Verdict", HF_COLUMN_TEXT},
+                                        {"total_bytes", "Heap", HF_COLUMN_TABLE}};
+    static const hf_column file_column = {"file", NULL, HF_COLUMN_TEXT};
+    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
+    for (size_t i = 0; i < sampled->count; i++) {
+        const hf_sampled_thread *thread = &sampled->items[i];
+        hf_table *files = hf_table_new(&file_column, 1);
+        for (size_t j = 0; j < HF_POLL_COUNT; j++)
+            hf_table_add(files, (hf_cell[]){hf_cell_string(thread->paths[j])});
+        hf_table_add(table, (hf_cell[]){hf_cell_string(run_of(thread)->name), hf_cell_table(files),
+                                        hf_cell_string(hf_verdict_code(thread->survivors.verdict)),
+                                        hf_cell_table(total_sizes(&thread->survivors))});
+    }
+    table->stays_whole = true;
+    hf_document_table(out, "series",
+                      sampled->count > 1 ? "Each process and thread; the worst counts" : NULL,
+                      table);
+}
+
+void hf_sampled_answer(hf_document *out, const hf_request *request, const hf_sampled *sampled,
+                       size_t limit)
+{
+    say_verdict(out, sampled);
+    say_findings(out, request, sampled, limit);
+    hf_table *dismissed = dismissal_table(sampled, limit);
+    hf_document_table(out, "dismissed", dismissed->row_count ? "Not counted" : NULL, dismissed);
+    say_caveats(out, &sampled->items[0]);
+    say_threads(out, sampled);
+}

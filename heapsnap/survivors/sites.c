@@ -1,0 +1,114 @@
+#include "heapsnap/survivors/sites.h"
+
+#include <math.h>
+
+int64_t hf_survivor_age_ms(const hf_profile_poll polls[HF_POLL_COUNT])
+{
+    return (hf_profile_poll_mark(&polls[HF_NEWEST_POLL]).time_ms -
+            hf_profile_poll_mark(&polls[0]).time_ms) /
+           4;
+}
+
+/* Per node: the one that is its site. That is itself if no code of the user's called it. */
+static uint32_t *find_sites(const hf_profile *stacks)
+{
+    uint32_t *sites = HF_NEW_ZEROED(uint32_t, stacks->node_count);
+    for (uint32_t node = 1; node < stacks->node_count; node++) {
+        uint32_t above = sites[stacks->parent[node]];
+        bool is_called = !hf_is_users_code(hf_profile_node_frame(stacks, node)) &&
+                         hf_is_users_code(hf_profile_node_frame(stacks, above));
+        sites[node] = is_called ? above : node;
+    }
+    return sites;
+}
+
+static void note_birth(hf_site_tally *tally, int64_t ordinal)
+{
+    if (ordinal && (!tally->first_ordinal || ordinal < tally->first_ordinal))
+        tally->first_ordinal = ordinal;
+    tally->last_ordinal = HF_MAX(tally->last_ordinal, ordinal);
+}
+
+static void note_stack(hf_site_tally *tally, uint32_t node, int64_t count)
+{
+    if (count <= tally->node_count)
+        return;
+    tally->node = node;
+    tally->node_count = count;
+}
+
+/* `limits` has, for each poll, the highest ordinal that a survivor can have. */
+static void tally_poll(hf_site_tallies *tallies, hf_profile *frames, const hf_profile_poll *poll,
+                       size_t index, const int64_t *limits)
+{
+    uint32_t *sites = find_sites(poll->stacks);
+    int64_t *births = HF_NEW_ZEROED(int64_t, poll->stacks->node_count);
+    for (size_t i = 0; i < poll->samples.count; i++) {
+        hf_sample sample = poll->samples.items[i];
+        uint32_t node = sites[sample.node];
+        uint32_t site = hf_profile_intern(frames, hf_profile_node_frame(poll->stacks, node));
+        while (tallies->count <= site)
+            HF_PUSH(tallies, (hf_site_tally){0});
+        hf_site_tally *tally = &tallies->items[site];
+        tally->all_bytes[index] += sample.bytes;
+        tally->all_count[index]++;
+        if (sample.ordinal <= limits[index]) {
+            tally->bytes[index] += sample.bytes;
+            tally->count[index]++;
+        }
+        tally->kept[index] += index && sample.ordinal <= limits[index - 1];
+        if (index != HF_NEWEST_POLL)
+            continue;
+        for (size_t j = 0; j < HF_POLL_COUNT; j++)
+            tally->lasting[j] += sample.ordinal <= limits[j];
+        if (sample.ordinal > limits[0]) {
+            note_birth(tally, sample.ordinal);
+            note_stack(tally, node, ++births[node]);
+        }
+    }
+    hf_free(births);
+    hf_free(sites);
+}
+
+hf_site_tallies hf_tally_sites(hf_profile *frames, const hf_profile_poll polls[HF_POLL_COUNT])
+{
+    int64_t limits[HF_POLL_COUNT];
+    for (size_t i = 0; i < HF_POLL_COUNT; i++)
+        limits[i] = hf_ordinal_at(&polls[i].run.marks, hf_profile_poll_mark(&polls[i]).time_ms -
+                                                           hf_survivor_age_ms(polls));
+    hf_site_tallies tallies = {0};
+    for (size_t i = 0; i < HF_POLL_COUNT; i++)
+        tally_poll(&tallies, frames, &polls[i], i, limits);
+    return tallies;
+}
+
+void hf_tally_add(hf_site_tally *sum, const hf_site_tally *part)
+{
+    for (size_t i = 0; i < HF_POLL_COUNT; i++) {
+        sum->bytes[i] += part->bytes[i];
+        sum->count[i] += part->count[i];
+        sum->all_bytes[i] += part->all_bytes[i];
+        sum->all_count[i] += part->all_count[i];
+        sum->kept[i] += part->kept[i];
+        sum->lasting[i] += part->lasting[i];
+    }
+    note_birth(sum, part->first_ordinal);
+    note_birth(sum, part->last_ordinal);
+    note_stack(sum, part->node, part->node_count);
+}
+
+/* The tail of the binomial distribution, summed from its largest term. */
+double hf_chance_of_gain(int64_t arrived, int64_t left)
+{
+    if (arrived <= left || left < 0)
+        return 1;
+    double all = (double)(arrived + left);
+    double logarithm = -all * log(2);
+    for (int64_t i = 1; i <= left; i++)
+        logarithm += log((all - (double)i + 1) / (double)i);
+    double term = exp(logarithm);
+    double chance = term;
+    for (int64_t i = left; i > 0; i--)
+        chance += term *= (double)i / (all - (double)i + 1);
+    return chance;
+}

@@ -1,0 +1,368 @@
+#include "heapsnap/survivors/survivors.h"
+
+#include "alloc/copy.h"
+#include "base/sort.h"
+
+#include <math.h>
+
+/* Hundreds of sites are tested at each poll, so chance must be a poor explanation of the whole. */
+static const double most_chance = 1e-4;
+/* Each half needs a gain of its own, since a load that happens once falls into only one. */
+static const double most_chance_in_half = 0.02;
+
+enum {
+    FEWEST_SAMPLES = 14,      /* that can pass those tests */
+    NOISE_DEVIATIONS = 4,     /* a sampled size seldom strays further than this */
+    TURNOVER_ONE_IN = 8,      /* a leak loses fewer of its survivors than 1 for so many new ones */
+    MINOR_ONE_IN = 10,        /* a site so much smaller than the largest is a part of its entries */
+    NATIVE_FLOOR = 10000000,  /* the allocator's own reserves move RSS by less */
+    VAGUE_NATIVE_ONE_IN = 20, /* and by less than this part of it */
+};
+
+static int64_t gain_of(const hf_site_growth *growth)
+{
+    return hf_gain(growth->tally.bytes, HF_POLL_COUNT);
+}
+
+static const hf_profile_poll *newest_of(const hf_sampled_heap *s)
+{
+    return &s->polls[HF_NEWEST_POLL];
+}
+
+/* The whole memory */
+
+static int64_t size_of(hf_mark mark, hf_unseen part)
+{
+    const int64_t sizes[] = {mark.heap_bytes, mark.external_bytes, mark.native_bytes};
+    return sizes[part];
+}
+
+/* The least in the time up to each poll, since work in flight only ever adds. */
+static void low_sizes(int64_t *out, const hf_sampled_heap *s, hf_unseen part)
+{
+    for (size_t i = 0; i < HF_POLL_COUNT; i++) {
+        const hf_marks *marks = &s->polls[i].run.marks;
+        int64_t since_ms = HF_LAST(marks).time_ms - hf_survivor_age_ms(s->polls);
+        out[i] = INT64_MAX;
+        for (size_t j = 0; j < marks->count; j++)
+            if (marks->items[j].time_ms >= since_ms)
+                out[i] = HF_MIN(out[i], size_of(marks->items[j], part));
+    }
+}
+
+/* Memory that follows the day's traffic rises each morning, but no higher than the day before. */
+static bool is_new_high(const hf_sampled_heap *s, hf_unseen part)
+{
+    enum { SHORTEST_WAVE_MS = 4 * 3600 * 1000, WAVE_TOP_ONE_IN = 25 };
+    const hf_marks *marks = &newest_of(s)->run.marks;
+    hf_mark now = HF_LAST(marks);
+    /* Old marks are far apart, and may have missed the top of a wave. */
+    int64_t margin_bytes = size_of(now, part) / WAVE_TOP_ONE_IN;
+    int64_t until_ms =
+        HF_MIN(now.time_ms - SHORTEST_WAVE_MS, hf_profile_poll_mark(&s->polls[0]).time_ms);
+    for (size_t i = 0; marks->items[i].time_ms <= until_ms; i++)
+        if (size_of(marks->items[i], part) + margin_bytes >= size_of(now, part))
+            return false;
+    return true;
+}
+
+/* One site */
+
+static double chance_between(const hf_site_tally *tally, size_t from, size_t to, int64_t kept)
+{
+    return hf_chance_of_gain(tally->count[to] - kept, tally->count[from] - kept);
+}
+
+static hf_row_kind kind_of(const hf_site_growth *growth)
+{
+    const hf_site_tally *tally = &growth->tally;
+    if (growth->chance > most_chance)
+        return HF_ROW_OTHER;
+    int64_t arrived = 0;
+    int64_t left = 0;
+    for (size_t i = 1; i < HF_POLL_COUNT; i++) {
+        if (chance_between(tally, i - 1, i, tally->kept[i]) > most_chance_in_half)
+            return HF_ROW_OTHER;
+        arrived += tally->count[i] - tally->kept[i];
+        left += tally->count[i - 1] - tally->kept[i];
+    }
+    bool keeps_the_old = tally->lasting[0] * 2 > tally->count[0];
+    return left * TURNOVER_ONE_IN > arrived && !keeps_the_old ? HF_ROW_TURNOVER : HF_ROW_PILE;
+}
+
+static bool is_ignored(hf_frame frame, hf_ignore_list ignore)
+{
+    return hf_ignores_name(ignore, frame.name);
+}
+
+static hf_decision decide(const hf_sampled_heap *s, const hf_site_growth *growth,
+                          const hf_survivor_options *options)
+{
+    const hf_site_tally *tally = &growth->tally;
+    bool is_sum = growth->frame == HF_NONE;
+    hf_frame frame = hf_profile_frame(s->frames, is_sum ? 0 : growth->frame);
+    int64_t heap_bytes[HF_POLL_COUNT];
+    low_sizes(heap_bytes, s, HF_UNSEEN_HEAP);
+    hf_evidence_row row = {HF_POLL_COUNT,
+                           s->seconds,
+                           .kind = kind_of(growth),
+                           .bytes = {tally->bytes},
+                           .entries = {tally->count, tally->lasting},
+                           .heap_bytes = heap_bytes,
+                           .aged_entries = -1,
+                           .is_vague = is_sum || !hf_is_users_code(frame),
+                           .is_ignored = !is_sum && is_ignored(frame, options->ignore)};
+    hf_policy policy = s->policy;
+    if (row.kind == HF_ROW_OTHER) {
+        double deviation = sqrt((double)(tally->all_count[0] + tally->all_count[HF_NEWEST_POLL]));
+        row.bytes.present = tally->all_bytes;
+        policy.floor_bytes = HF_MAX(policy.floor_bytes, (int64_t)(NOISE_DEVIATIONS * deviation) *
+                                                            newest_of(s)->run.interval_bytes);
+    }
+    hf_decision decision = hf_classify(&row, &policy);
+    if (decision.rule == HF_RULE_BACKLOG && !is_new_high(s, HF_UNSEEN_HEAP))
+        return (hf_decision){.rule = HF_RULE_IN_FLIGHT};
+    /*
+     * What is older than the sampler has no samples, so a full cache seems to fill. Only the heap's
+     * size shows that it does not, and V8 may shrink the heap meanwhile by dropping unused code.
+     */
+    double heap_gain = (double)hf_gain(heap_bytes, HF_POLL_COUNT);
+    double gain = (double)gain_of(growth);
+    if (decision.rule == HF_RULE_MOVED)
+        decision.is_open = heap_gain < -policy.moved_heap_share * gain;
+    else if (hf_is_finding(decision))
+        decision.is_open |= heap_gain < policy.kept_gain_share * gain;
+    return decision;
+}
+
+static void judge_site(hf_sampled_heap *s, hf_site_tally tally, uint32_t frame,
+                       const hf_survivor_options *options)
+{
+    const hf_marks *marks = &newest_of(s)->run.marks;
+    hf_site_growth growth = {tally, .frame = frame};
+    growth.chance = chance_between(&tally, 0, HF_NEWEST_POLL, tally.lasting[0]);
+    growth.grown_seconds =
+        (double)(hf_birth_ms(marks, tally.last_ordinal) - hf_birth_ms(marks, tally.first_ordinal)) /
+        1000;
+    growth.decision = decide(s, &growth, options);
+    if (hf_is_finding(growth.decision))
+        HF_PUSH(&s->findings, growth);
+    else if (hf_class_of_rule(growth.decision.rule) == HF_GROWTH_DISMISSED)
+        HF_PUSH(&s->dismissed, growth);
+}
+
+static void judge_sites(hf_sampled_heap *s, const hf_survivor_options *options)
+{
+    hf_site_tallies tallies = hf_tally_sites(s->frames, s->polls);
+    hf_site_tally rest = {0};
+    for (uint32_t site = 0; site < tallies.count; site++) {
+        const hf_site_tally *tally = &tallies.items[site];
+        if (HF_MAX(tally->all_count[0], tally->all_count[HF_NEWEST_POLL]) >= FEWEST_SAMPLES ||
+            is_ignored(hf_profile_frame(s->frames, site), options->ignore))
+            judge_site(s, *tally, site, options);
+        /* A leak of large entries, each made by many functions, shows only in their sum. */
+        if (tally->count[HF_NEWEST_POLL] < FEWEST_SAMPLES &&
+            !is_ignored(hf_profile_frame(s->frames, site), options->ignore))
+            hf_tally_add(&rest, tally);
+    }
+    if (rest.count[HF_NEWEST_POLL] >= FEWEST_SAMPLES)
+        judge_site(s, rest, HF_NONE, options);
+    hf_free(tallies.items);
+}
+
+/* One finding for one cause */
+
+static int gravest_first(const void *context, uint32_t i, uint32_t j)
+{
+    const hf_site_growth *a = &((const hf_site_growth *)context)[i];
+    const hf_site_growth *b = &((const hf_site_growth *)context)[j];
+    int order = HF_ORDER(hf_class_of_rule(b->decision.rule), hf_class_of_rule(a->decision.rule));
+    order = order ? order : HF_ORDER(a->frame == HF_NONE, b->frame == HF_NONE);
+    if (!order && hf_is_finding(a->decision))
+        order = HF_ORDER(gain_of(b), gain_of(a));
+    return order ? order
+                 : HF_ORDER(b->tally.all_bytes[HF_NEWEST_POLL], a->tally.all_bytes[HF_NEWEST_POLL]);
+}
+
+/* Whether two stacks have a function of the user's in common, or end in one package. */
+static bool are_related(const hf_profile *stacks, uint32_t a, uint32_t b)
+{
+    hf_text package = hf_package_in_path(hf_profile_node_frame(stacks, a).file);
+    if (package.length &&
+        hf_text_equal(package, hf_package_in_path(hf_profile_node_frame(stacks, b).file)))
+        return true;
+    hf_map frames = {0};
+    for (; a != HF_ROOT; a = stacks->parent[a])
+        if (hf_is_users_code(hf_profile_node_frame(stacks, a)))
+            hf_map_put(&frames, stacks->frame[a], 1);
+    while (b != HF_ROOT && !hf_map_has(&frames, stacks->frame[b]))
+        b = stacks->parent[b];
+    hf_map_clear(&frames);
+    return b != HF_ROOT;
+}
+
+/* Samples do not show who holds what, so this goes by where they were allocated. */
+static bool belongs_to(const hf_sampled_heap *s, const hf_site_growth *part,
+                       const hf_site_growth *whole)
+{
+    return part->frame == HF_NONE || !hf_is_users_code(hf_profile_frame(s->frames, part->frame)) ||
+           gain_of(part) * MINOR_ONE_IN < gain_of(whole) ||
+           are_related(newest_of(s)->stacks, part->tally.node, whole->tally.node);
+}
+
+static void join_findings(hf_sampled_heap *s)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < s->findings.count; i++) {
+        hf_site_growth part = s->findings.items[i];
+        size_t j = 0;
+        while (j < count && !belongs_to(s, &part, &s->findings.items[j]))
+            j++;
+        if (j == count) {
+            s->findings.items[count++] = part;
+            continue;
+        }
+        part.tally.node_count = 0; /* the larger one keeps its stack */
+        hf_tally_add(&s->findings.items[j].tally, &part.tally);
+        if (part.frame != HF_NONE)
+            HF_PUSH(&s->findings.items[j].others, part.frame);
+    }
+    s->findings.count = count;
+}
+
+/* What samples cannot see */
+
+static void subtract(int64_t *sizes, const int64_t *part)
+{
+    for (size_t i = 0; i < HF_POLL_COUNT; i++)
+        sizes[i] -= part[i];
+}
+
+static void judge_unseen(hf_sampled_heap *s, hf_unseen part)
+{
+    int64_t sizes[HF_POLL_COUNT];
+    low_sizes(sizes, s, part);
+    for (size_t i = 0; part == HF_UNSEEN_HEAP && i < s->findings.count; i++)
+        subtract(sizes, s->findings.items[i].tally.bytes);
+    for (size_t i = 0; part == HF_UNSEEN_HEAP && i < s->dismissed.count; i++)
+        if (s->dismissed.items[i].decision.rule == HF_RULE_IGNORED)
+            subtract(sizes, s->dismissed.items[i].tally.all_bytes);
+    hf_policy policy = s->policy;
+    if (part == HF_UNSEEN_NATIVE)
+        policy.floor_bytes =
+            HF_MAX(NATIVE_FLOOR, sizes[0] / VAGUE_NATIVE_ONE_IN) / policy.vague_floors;
+    hf_evidence_row row = {HF_POLL_COUNT, s->seconds, .bytes = {sizes}};
+    s->unseen_bytes[part] = hf_gain(sizes, HF_POLL_COUNT);
+    /* Beside a finding, what is left of the heap's growth is mostly the error of sampling. */
+    bool is_error = part == HF_UNSEEN_HEAP && s->findings.count &&
+                    s->unseen_bytes[part] < gain_of(&s->findings.items[0]);
+    s->is_unseen_suspect[part] =
+        !is_error && hf_is_finding(hf_classify_unexplained(&row, &policy)) && is_new_high(s, part);
+}
+
+/* The verdict */
+
+static void sum_up(hf_sampled_heap *s, const hf_survivor_options *options)
+{
+    bool has_unseen = false;
+    for (hf_unseen part = 0; part < HF_UNSEEN_COUNT; part++) {
+        judge_unseen(s, part);
+        has_unseen |= s->is_unseen_suspect[part];
+    }
+    s->verdict = s->findings.count || has_unseen ? HF_SERIES_SUSPECT : HF_SERIES_CLEAN;
+    s->is_settled = s->verdict == HF_SERIES_CLEAN;
+    for (size_t i = 0; i < s->dismissed.count; i++)
+        s->is_settled &= !s->dismissed.items[i].decision.is_open;
+    /* Growth that would soon end the program is an alarm, whether or not it has a bound. */
+    double patience_seconds = HF_MIN(options->patience_seconds, hf_seconds_to_limit(s));
+    for (size_t i = 0; i < s->findings.count; i++) {
+        hf_site_growth *finding = &s->findings.items[i];
+        if (hf_class_of_rule(finding->decision.rule) != HF_GROWTH_LEAK)
+            continue;
+        finding->may_be_filling = finding->grown_seconds < patience_seconds;
+        s->verdict = finding->may_be_filling ? s->verdict : HF_SERIES_LEAK;
+        s->is_settled |= !finding->may_be_filling && !finding->decision.is_open;
+    }
+}
+
+void hf_sampled_heap_judge(hf_sampled_heap *survivors, const hf_survivor_options *options)
+{
+    hf_sampled_heap *s = survivors;
+    hf_mark first = hf_profile_poll_mark(&s->polls[0]);
+    s->frames = hf_profile_new();
+    s->seconds = (double)(hf_profile_poll_mark(newest_of(s)).time_ms - first.time_ms) / 1000;
+    s->policy = hf_policy_for(first.heap_bytes, options->floor_bytes);
+    judge_sites(s, options);
+    HF_SORT_ARRAY(&s->findings, gravest_first, s->findings.items);
+    HF_SORT_ARRAY(&s->dismissed, gravest_first, s->dismissed.items);
+    join_findings(s);
+    sum_up(s, options);
+}
+
+void hf_sampled_heap_clear(hf_sampled_heap *survivors)
+{
+    for (size_t i = 0; i < HF_POLL_COUNT; i++)
+        hf_profile_poll_clear(&survivors->polls[i]);
+    for (size_t i = 0; i < survivors->findings.count; i++)
+        hf_free(survivors->findings.items[i].others.items);
+    hf_free(survivors->findings.items);
+    hf_free(survivors->dismissed.items);
+    hf_profile_free(survivors->frames);
+    *survivors = (hf_sampled_heap){0};
+}
+
+/* What follows from it */
+
+int64_t hf_least_visible_bytes(const hf_sampled_heap *survivors)
+{
+    return 2 * HF_MAX(FEWEST_SAMPLES * newest_of(survivors)->run.interval_bytes,
+                      survivors->policy.floor_bytes);
+}
+
+bool hf_sampled_heap_is_idle(const hf_sampled_heap *survivors)
+{
+    return hf_profile_poll_mark(newest_of(survivors)).ordinal -
+               hf_profile_poll_mark(&survivors->polls[0]).ordinal <
+           2 * FEWEST_SAMPLES;
+}
+
+static double seconds_to_fill(int64_t room_bytes, int64_t gain_bytes, double seconds)
+{
+    return gain_bytes > 0 ? (double)HF_MAX(room_bytes, 0) / (double)gain_bytes * seconds : INFINITY;
+}
+
+double hf_seconds_to_limit(const hf_sampled_heap *survivors)
+{
+    const hf_sampling_run *run = &newest_of(survivors)->run;
+    int64_t gains[HF_UNSEEN_COUNT];
+    int64_t all = 0;
+    for (hf_unseen part = 0; part < HF_UNSEEN_COUNT; part++) {
+        int64_t sizes[HF_POLL_COUNT];
+        low_sizes(sizes, survivors, part);
+        gains[part] = hf_gain(sizes, HF_POLL_COUNT);
+        all += part != HF_UNSEEN_NATIVE || survivors->is_unseen_suspect[part] ? gains[part] : 0;
+    }
+    double to_heap_limit =
+        seconds_to_fill(run->heap_limit_bytes - HF_LAST(&run->marks).heap_bytes,
+                        run->heap_limit_bytes ? gains[HF_UNSEEN_HEAP] : 0, survivors->seconds);
+    double to_no_room =
+        seconds_to_fill(run->room_bytes, run->room_bytes ? all : 0, survivors->seconds);
+    return HF_MIN(to_heap_limit, to_no_room);
+}
+
+hf_profile *hf_surviving_profile(const hf_sampled_heap *survivors)
+{
+    const hf_profile_poll *poll = newest_of(survivors);
+    hf_profile *profile = hf_profile_copy(poll->stacks);
+    uint32_t surviving = hf_profile_add_metric(profile, hf_text_of("surviving"), HF_UNIT_BYTES);
+    uint32_t live = hf_profile_add_metric(profile, hf_text_of("live"), HF_UNIT_BYTES);
+    int64_t limit = hf_ordinal_at(&poll->run.marks, hf_profile_poll_mark(poll).time_ms -
+                                                        hf_survivor_age_ms(survivors->polls));
+    for (size_t i = 0; i < poll->samples.count; i++) {
+        hf_sample sample = poll->samples.items[i];
+        hf_profile_add(profile, live, sample.node, sample.bytes);
+        hf_profile_add(profile, surviving, sample.node, sample.ordinal <= limit ? sample.bytes : 0);
+    }
+    profile->default_metric = hf_profile_total(profile, surviving) ? surviving : live;
+    return profile;
+}
