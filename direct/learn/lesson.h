@@ -1,6 +1,6 @@
 /*
  * The steps that learn a layout. Each fills in its part, and may use the parts before it. A step
- * takes a fact only if exactly one value fits the sample: a guess could give a wrong answer later.
+ * takes an offset only if exactly one fits the sample: a guess could give a wrong answer later.
  */
 #ifndef HF_DIRECT_LEARN_LESSON_H
 #define HF_DIRECT_LEARN_LESSON_H

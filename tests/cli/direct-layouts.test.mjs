@@ -1,11 +1,14 @@
 // Learning a Node binary's layout: that it is right on each Node, what is never run, and the cache.
 import assert from 'node:assert/strict';
-import { appendFileSync, chmodSync, chownSync, copyFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, chownSync, copyFileSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { corpus, scratch } from '../support/heapflame.mjs';
 import { nodes } from '../support/nodes.mjs';
 import { readAtStops } from '../support/stops.mjs';
+
+const home = scratch();
+const newFolder = () => mkdtempSync(join(home, 'test-'));
 
 const STOP = 'process.kill(process.pid, "SIGSTOP");';
 
@@ -61,7 +64,7 @@ function differences(v8, direct) {
 
 for (const [version, node] of Object.entries(nodes)) {
   test(`a direct read of Node ${version} has the objects and edges of V8's snapshot`, () => {
-    const theirs = join(scratch(), 'v8.heapsnapshot');
+    const theirs = join(newFolder(), 'v8.heapsnapshot');
     const { folder, failure } = readAtStops([node, corpus('live/specimens.js'), theirs]);
     assert.equal(failure, '');
     const { compared, found } = differences(nodesOf(theirs), nodesOf(join(folder, '1.heapsnapshot')));
@@ -73,7 +76,7 @@ for (const [version, node] of Object.entries(nodes)) {
 const readIdle = (env, node = nodes[24], options = {}) => readAtStops([node, '-e', STOP], env, options).failure;
 
 test('a layout is learned once, and again if the cache is damaged', () => {
-  const env = { HOME: scratch() };
+  const env = { HOME: newFolder() };
   const folder = join(env.HOME, '.cache/heapflame');
   assert.equal(readIdle(env), '');
   const [name, ...others] = readdirSync(folder);
@@ -92,7 +95,7 @@ test('a layout is learned once, and again if the cache is damaged', () => {
 });
 
 test('learning needs no home and no temporary folder, and ignores NODE_OPTIONS', () => {
-  const [cwd, runs] = [scratch(), join(scratch(), 'runs')];
+  const [cwd, runs] = [newFolder(), join(newFolder(), 'runs')];
   writeFileSync(`${runs}.cjs`, `require('fs').appendFileSync(${JSON.stringify(runs)}, 'run');`);
   assert.equal(readIdle({ TMPDIR: '/nowhere', NODE_OPTIONS: `--require ${runs}.cjs` }, nodes[24], { cwd }), '');
   assert.equal(readFileSync(runs, 'utf8'), 'run');
@@ -101,7 +104,7 @@ test('learning needs no home and no temporary folder, and ignores NODE_OPTIONS',
 });
 
 test('a binary that was deleted while it runs is learned all the same', () => {
-  const copy = join(scratch(), 'node');
+  const copy = join(newFolder(), 'node');
   copyFileSync(nodes[22], copy);
   const { failure } = readAtStops([copy, '-e', `fs.rmSync(process.execPath); ${STOP}`], {});
   assert.deepEqual([failure, existsSync(copy)], ['', false]);
@@ -112,7 +115,7 @@ test('a program that is not Node is refused', () => {
 });
 
 test('a Node with an application packed after its end is refused', () => {
-  const packed = join(scratch(), 'app');
+  const packed = join(newFolder(), 'app');
   copyFileSync(nodes[20], packed);
   appendFileSync(packed, 'console.log("the application");'.repeat(1000));
   assert.match(readIdle({}, packed), /has an application packed into it/);
@@ -121,7 +124,7 @@ test('a Node with an application packed after its end is refused', () => {
 
 if (process.getuid() === 0) {
   test("root runs another user's binary as that user, and writes nothing in that user's home", () => {
-    const [copy, HOME] = [join(scratch(), 'node'), scratch()];
+    const [copy, HOME] = [join(newFolder(), 'node'), newFolder()];
     const readAsNobody = () => readAtStops([copy, '-e', `process.setgid(65534); process.setuid(65534); ${STOP}`], { HOME }).failure;
     copyFileSync(nodes[20], copy);
     chownSync(HOME, 65534, 65534);
