@@ -4,7 +4,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, readdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { corpus, json, root, run, scratch } from '../support/heapflame.mjs';
+import { corpus, folded, json, root, run, scratch, weigh } from '../support/heapflame.mjs';
 import { nodes } from '../support/nodes.mjs';
 import { reasons } from '../support/skips.mjs';
 
@@ -24,14 +24,19 @@ function crash(t, node, way) {
   return join(cwd, readdirSync(cwd)[0]);
 }
 
-const holders = { variable: /byId/, local: /^importOrders\(\) > Array$/, handles: /call stack/, microtasks: /microtasks/ };
+const holders = {
+  variable: ['byId'],
+  local: ['(call stack)', 'importOrders', 'Array'],
+  handles: ['(call stack)'],
+  microtasks: ['(microtasks)'],
+};
 
 for (const [version, node] of Object.entries(nodes)) {
   for (const [way, holder] of Object.entries(holders)) {
     test(`a core of Node ${version} shows the holder in ${way}`, { skip }, (t) => {
-      const { suspects, total_bytes } = json(['overview', crash(t, node, way), '--binary', node], cached);
-      const bytes = suspects.filter(({ path }) => holder.test(path)).reduce((sum, suspect) => sum + suspect.bytes, 0);
-      assert.ok(bytes > 20e6, `${total_bytes} bytes: ${JSON.stringify(suspects.map(({ path, bytes }) => [path, bytes]))}`);
+      const stacks = folded([crash(t, node, way), '--binary', node], cached);
+      const [held, total] = [weigh(stacks, ...holder), weigh(stacks)];
+      assert.ok(held > 20e6, `${held} of ${total} bytes`);
     });
   }
 }
