@@ -9,6 +9,8 @@
 #include "direct/graph/weak_tables.h"
 #include "heapsnap/values.h"
 
+#include <assert.h>
+
 /* The lengths of smaller collections would fill a file, and say nothing of a leak. */
 enum { LEAST_KEPT_LENGTH = 256 };
 
@@ -200,6 +202,7 @@ HF_INLINES_ALL static void make_part(void *context, unsigned thread_index, size_
     {
         __builtin_prefetch(hf_bytes_at(page, pointer) + PREFETCH_BYTES);
         hf_object object = hf_object_at(&thread->objects, pointer);
+        assert(object.page); /* tracing takes the mark from anything else */
         uint64_t bytes = hf_object_bytes(&thread->objects, object);
         count_object(&part->census, thread->layout, object, bytes);
         if (pointer < last_end && !hf_is_read_only(page))
