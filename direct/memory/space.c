@@ -56,10 +56,10 @@ static bool read_core(uint8_t *out, const hf_space *space, uint64_t address, siz
 }
 
 /* One call moves less than 2 GiB, so a longer range takes several. */
-static bool read_process(uint8_t *out, int pid, uint64_t address, size_t bytes)
+static bool read_process(void *out, int pid, uint64_t address, size_t bytes)
 {
     for (size_t done = 0; done < bytes;) {
-        struct iovec here = {out + done, bytes - done};
+        struct iovec here = {(char *)out + done, bytes - done};
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address is the other process's */
         struct iovec there = {(void *)(address + done), bytes - done};
         ssize_t part = process_vm_readv(pid, &here, 1, &there, 1, 0);

@@ -16,6 +16,7 @@ typedef struct {
 
 static void apply(hf_sink *core, const hf_indexes *targets, change c)
 {
+    assert(targets->count);
     char *to = core->data + targets->items[c.to % targets->count];
     uint64_t word = 0;
     memcpy(&word, core->data + targets->items[c.from % targets->count], sizeof word);
