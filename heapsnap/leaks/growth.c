@@ -381,7 +381,10 @@ static void fold_consequences(splitter *s, bool of_turnover)
     hf_indexes indexes = {0};
     for (uint32_t i = 0; i < s->out->shares.count; i++) {
         const hf_share *share = share_at(s, i);
-        if (hf_is_finding(share->decision) && !share->is_claimed &&
+        /* A few timers may be what keeps the keys of a large WeakMap. */
+        bool is_growing =
+            hf_is_finding(share->decision) || share->decision.rule == HF_RULE_BESIDE_LEAK;
+        if (is_growing && !share->is_claimed &&
             (share->evidence.kind == HF_ROW_TURNOVER) == of_turnover) {
             HF_PUSH(&leaks, share->holder);
             HF_PUSH(&indexes, i);

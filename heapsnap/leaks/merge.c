@@ -1,6 +1,7 @@
 #include "heapsnap/leaks/merge.h"
 
 #include "heapsnap/leaks/rows.h"
+#include "heapsnap/verdict/known.h"
 
 static hf_frame frame_at(const hf_profile *tree, uint32_t node)
 {
@@ -105,9 +106,19 @@ void hf_absorb_leak(hf_leak *into, hf_leak *leak, size_t snapshot_count)
     hf_leak_clear(leak);
 }
 
+static const hf_known_case *known_case_of(const hf_profile *tree, const hf_leak *leak)
+{
+    return leak->entries == HF_NONE ? NULL
+                                    : hf_known_case_of_entries(frame_at(tree, leak->pile),
+                                                               frame_at(tree, leak->entries));
+}
+
 static void absorb_if_one_cause(const hf_size_tree *sizes, hf_leak *into, hf_leak *leak)
 {
     const hf_profile *tree = sizes->tree;
+    /* The window has both the timings and the timers, and the first must not excuse the second. */
+    if (known_case_of(tree, into) != known_case_of(tree, leak))
+        return;
     bool is_markup = are_same_markup(tree, into, leak);
     bool adds_entries = !is_markup && are_like_holders(tree, into, leak);
     if (adds_entries) {

@@ -11,7 +11,7 @@
 #define DRIVER "globalThis[Symbol.for('heapflame')]"
 
 enum {
-    VISITS_AT_A_TIME = 8,
+    VISITS_AT_A_TIME = 6,
     LEAST_LEAKED_BYTES = 200, /* a visit */
     MINOR_ONE_IN = 10,        /* of the worst link's gain: less is taken for noise */
 };
@@ -214,15 +214,17 @@ static hf_status measure_heap(int64_t *bytes, hf_sink *reply, hf_page *page, hf_
     return status;
 }
 
-/* The lesser of two gains, since what is compiled or cached on the way comes only once. */
+/* The middle of three gains, since code is compiled, and old code is freed, now and then. */
 static hf_status measure_link(int64_t *bytes_a_visit, hf_sink *reply, hf_page *page, hf_error *err)
 {
-    int64_t bytes[3] = {0};
+    int64_t bytes[4] = {0};
     hf_status status = HF_OK;
     for (size_t i = 0; status == HF_OK && i < HF_COUNT(bytes); i++)
         if ((status = run_rounds(page, i ? VISITS_AT_A_TIME : 1, err)) == HF_OK)
             status = measure_heap(&bytes[i], reply, page, err);
-    *bytes_a_visit = HF_MIN(bytes[1] - bytes[0], bytes[2] - bytes[1]) / VISITS_AT_A_TIME;
+    int64_t least = HF_MIN(bytes[1] - bytes[0], bytes[2] - bytes[1]);
+    int64_t most = HF_MAX(bytes[1] - bytes[0], bytes[2] - bytes[1]);
+    *bytes_a_visit = HF_MAX(least, HF_MIN(most, bytes[3] - bytes[2])) / VISITS_AT_A_TIME;
     return status;
 }
 
@@ -237,7 +239,7 @@ static int by_gain(const void *first, const void *second)
 hf_status hf_measure_links(hf_leaking_links *out, hf_page *page, hf_error *err)
 {
     hf_sink reply = {0};
-    hf_status status = run_rounds(page, 0, err); /* the one that tracing left under way */
+    hf_status status = run_rounds(page, 0, err); /* for one that is under way */
     for (page->only_link = 0; status == HF_OK; page->only_link++) {
         char *call = hf_format("link(%" PRId64 ")", page->only_link);
         status = hf_page_ask(&reply, page, call, err);
@@ -250,6 +252,7 @@ hf_status hf_measure_links(hf_leaking_links *out, hf_page *page, hf_error *err)
         hf_report_progress("finding the link that leaks", 0, 0);
         status = measure_link(&HF_LAST(out).bytes_a_visit, &reply, page, err);
     }
+    page->only_link = -1;
     hf_sink_free(&reply);
     if (out->count)
         qsort(out->items, out->count, sizeof *out->items, by_gain);

@@ -31,12 +31,21 @@ const PAGE = `<!doctype html><link rel="icon" href="data:,">
   <a class="routed" href="/help">Help</a> <a class="routed" href="/orders">Orders</a>
   <button id="pay">Pay now</button><main></main><script src="/assets/a1.js"></script>`;
 
+// As a reactive framework does, it keeps much in a WeakMap for each object that a timer holds.
+const CLOCK = `<!doctype html><link rel="icon" href="data:,"><button>Start</button><script>const tracked = new WeakMap();
+  function track(row) { tracked.set(row, { row, effects: new Array(100).fill(0) }); return tracked.get(row); }
+  document.querySelector('button').onclick = function start() {
+    const rows = Array.from({ length: 100 }, () => track({}).row);
+    const first = tracked.get(rows[0]);
+    setInterval(function tick() { return [rows, first]; }, 1e6);
+  };</script>`;
+
 async function serve(t) {
   const files = { '/assets/a1.js': `${code}//# sourceMappingURL=../maps/b2.map`, '/maps/b2.map': map };
   const asked = new Set();
   const server = createServer((request, response) => {
     asked.add(request.url);
-    response.writeHead(200, { 'content-type': files[request.url] ? 'text/javascript' : 'text/html' }).end(files[request.url] ?? PAGE);
+    response.writeHead(200, { 'content-type': files[request.url] ? 'text/javascript' : 'text/html' }).end(files[request.url] ?? (request.url === '/clock' ? CLOCK : PAGE));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   t.after(() => (server.closeAllConnections(), server.close()));
@@ -57,6 +66,13 @@ describe('a page', { concurrency: 2 }, () => {
     assert.deepEqual([...asked].sort(), ['/', '/assets/a1.js', '/maps/b2.map']);
     assert.deepEqual(filesIn(join(folder, 'heapflame-diagnosis/source-maps/assets')), ['a1.js', 'a1.js.map']);
     assert.deepEqual(filesIn(temporary, /heapflame/), []);
+  });
+
+  test('that is clicked blames the timers, and not the WeakMap whose keys they keep', async (t) => {
+    const { status, stdout, stderr } = await diagnose(t, project(), [`${(await serve(t)).url}clock`, '--click', 'start', '--format', 'json']).ended;
+    assert.equal(status, 1, stderr);
+    const { leaks } = JSON.parse(stdout);
+    assert.deepEqual(leaks.map(({ cause, app_code: place }) => [cause, place.line]), [['timers', 6]]);
   });
 
   test('has no verdict if a click matches nothing, or loads a new page', async (t) => {
