@@ -8,8 +8,13 @@ enum {
     SIGHUP = 1,
     SIGINT,
     SIGQUIT,
+    SIGILL,
+    SIGTRAP,
+    SIGABRT,
+    SIGBUS,
     SIGKILL = 9,
     SIGUSR1,
+    SIGSEGV,
     SIGPIPE = 13,
     SIGTERM = 15,
     SIGXFSZ = 25
