@@ -33,7 +33,8 @@ hf_status hf_respond(bool *is_finding, hf_answerer *answerer, const hf_request *
     if (status == HF_OK)
         status = hf_answer_with(&answer, answerer, request, err);
     if (status == HF_OK && !answer.is_written)
-        status = hf_write_document(request, &answer.document, err);
+        status = request->output.write ? request->output.write(&answer.document, request, err)
+                                       : hf_write_document(request, &answer.document, err);
     if (status == HF_OK && answer.closing_note)
         hf_note("%s", answer.closing_note);
     *is_finding = answer.is_finding;

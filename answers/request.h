@@ -6,11 +6,13 @@
 #ifndef HF_ANSWERS_REQUEST_H
 #define HF_ANSWERS_REQUEST_H
 
+#include "base/document.h"
 #include "base/pattern.h"
 #include "base/sink.h"
 #include "render/formats.h"
 
 typedef struct hf_session hf_session;
+typedef struct hf_request hf_request;
 
 typedef struct {
     bool given;
@@ -80,10 +82,13 @@ typedef struct {
     hf_given_integer noise_floor;
     hf_given_integer iterations; /* of the work, in each interval */
     double seconds;              /* that the program ran, from the first snapshot to the last */
-    bool is_of_page; /* then an iteration is a round of clicks */
-hf_leaking_links links; /* of that page */
-bool lists_probes;
-    const char *pacing; /* as it was typed, or NULL */
+    bool is_of_page;             /* then an iteration is a round of clicks */
+    hf_leaking_links links;      /* of that page */
+    bool lists_probes;
+    const char *pacing;      /* as it was typed, or NULL */
+    const char *earlier;     /* the path of a diagnosis to compare with, or NULL */
+    const char *result_path; /* where to keep what a later comparison needs, or NULL */
+    bool lacks_evidence;     /* the run cannot rule out a leak, whatever its snapshots show */
 } hf_series_request;
 
 typedef struct {
@@ -113,9 +118,12 @@ typedef struct {
     const char *next_operand; /* the word after the path on the command line, if it is an input */
     bool lists_suggestions;   /* in JSON */
     bool has_values;          /* such as the contents of strings, whatever the options */
+    /* If set, it writes documents to the sink in a front end's own way. */
+    hf_status (*write)(hf_document *document, const hf_request *request, hf_error *err);
+    const void *write_context;
 } hf_output_request;
 
-typedef struct {
+struct hf_request {
     const char *command;   /* its name, for messages */
     hf_warnings *warnings; /* where they are collected */
     hf_session *session;   /* NULL if this is the only question, whose answer may use up the heap */
@@ -139,7 +147,7 @@ typedef struct {
     hf_series_request series;
     hf_gate_request gate;
     hf_redact_request redact;
-} hf_request;
+};
 
 typedef struct {
     hf_regexes all[7];

@@ -1,6 +1,7 @@
 #include "cli/ask.h"
 
 #include "base/json.h"
+#include "cli/program.h"
 #include "cli/request.h"
 
 /* No answer prints a longer path. Looking for a target takes the square of its length. */
@@ -10,7 +11,7 @@ typedef struct {
     hf_invocation *run;
     hf_option_filter *is_allowed;
     hf_json *json;
-    const char *key, *target;
+    const char *key, *target, *url;
 } reader;
 
 /* A string or a number, which the invocation then owns. */
@@ -70,7 +71,10 @@ static void refuse_key(reader *r)
 {
     const hf_command *command = r->run->command;
     hf_sink known = {0};
-    hf_sink_puts(&known, hf_takes_many_files(command) ? "files" : "file");
+    if (command->runs_program)
+        hf_sink_puts(&known, hf_takes_url(command) ? "command, url" : "command");
+    else
+        hf_sink_puts(&known, hf_takes_many_files(command) ? "files" : "file");
     hf_sink_puts(&known, command->takes_target ? ", target" : "");
     const hf_option *option = NULL;
     for (size_t i = 0; (option = hf_command_option(command, i)); i++)
@@ -81,16 +85,39 @@ static void refuse_key(reader *r)
     hf_sink_free(&known);
 }
 
+/* An empty word of a command counts, unlike an empty option. */
+static void read_command(reader *r)
+{
+    if (hf_json_peek(r->json) != HF_JSON_ARRAY)
+        hf_json_fail(r->json, "`command` takes an array of words, such as [\"npm\", \"start\"]");
+    for (hf_json_enter_array(r->json); hf_json_item(r->json);) {
+        const char *word = read_word(r);
+        HF_PUSH(&r->run->operands, word);
+    }
+}
+
+static void read_url(reader *r)
+{
+    r->url = read_word(r);
+    if (r->url[0] && !hf_is_page_url(r->url))
+        hf_json_fail(r->json, "`url` takes an address such as http://localhost:3000");
+}
+
 static void read_member(reader *r)
 {
     const hf_option *option = hf_option_named(r->run->command, r->key);
+    bool runs = r->run->command->runs_program;
     if (hf_json_peek(r->json) == HF_JSON_NULL)
         hf_json_skip(r->json);
-    else if (strcmp(r->key, "file") == 0 || strcmp(r->key, "files") == 0)
+    else if (runs && strcmp(r->key, "command") == 0)
+        read_command(r);
+    else if (hf_takes_url(r->run->command) && strcmp(r->key, "url") == 0)
+        read_url(r);
+    else if (!runs && (strcmp(r->key, "file") == 0 || strcmp(r->key, "files") == 0))
         read_values(r, NULL);
     else if (strcmp(r->key, "target") == 0 && r->run->command->takes_target)
         r->target = read_word(r);
-    else if (strcmp(r->key, "offset") == 0)
+    else if (!runs && strcmp(r->key, "offset") == 0)
         read_offset(r);
     else if (!option || !r->is_allowed(option))
         refuse_key(r);
@@ -120,6 +147,17 @@ static hf_status add_target(hf_invocation *run, const char *target, hf_error *er
     return HF_OK;
 }
 
+static hf_status add_url(hf_invocation *run, const char *url, hf_error *err)
+{
+    if (!url || !url[0])
+        return HF_OK;
+    if (run->operands.count)
+        return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                       "give `url` or `command`, and not both\nStart the page's server first.");
+    HF_PUSH(&run->operands, url);
+    return HF_OK;
+}
+
 hf_status hf_invocation_read(hf_invocation *out, const hf_command *command, hf_text arguments,
                              hf_option_filter *is_allowed, hf_error *err)
 {
@@ -139,7 +177,7 @@ hf_status hf_invocation_read(hf_invocation *out, const hf_command *command, hf_t
     hf_json_close(r.json);
     hf_source_close(source);
     if (status == HF_OK)
-        return add_target(out, r.target, err);
+        return command->runs_program ? add_url(out, r.url, err) : add_target(out, r.target, err);
     err->offset = HF_NO_OFFSET; /* which would read as a place in a file */
     return err->status = HF_USAGE;
 }

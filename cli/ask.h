@@ -4,6 +4,7 @@
  *     {"file": "app.heapsnapshot", "target": "sessions", "limit": 10, "source-maps": ["dist"]}
  *
  * The keys are `file` or `files`, `target`, `offset` (rows to skip), and the command's own options.
+ * A command that runs a program takes `command` or `url` in place of files.
  */
 #ifndef HF_CLI_ASK_H
 #define HF_CLI_ASK_H
@@ -14,6 +15,11 @@
 
 /* Whether a front end lets its questions have this option. */
 typedef bool hf_option_filter(const hf_option *option);
+
+static inline bool hf_takes_url(const hf_command *command)
+{
+    return hf_option_named(command, "click") != NULL;
+}
 
 /* Reads and checks the arguments. The caller clears *out in any case. */
 hf_status hf_invocation_read(hf_invocation *out, const hf_command *command, hf_text arguments,

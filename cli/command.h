@@ -41,11 +41,12 @@ typedef struct {
     const hf_command *command;
     HF_ARRAY(const char *) operands;
     HF_ARRAY(hf_argument) arguments;
-    hf_names texts;           /* what those point to, unless that is the command line */
-    hf_given_integer offset;  /* only questions in JSON have one */
-    const char *after_output; /* the operand right after -o FILE, if there is one */
-    hf_warnings warnings;     /* printed to standard error when the command ends */
-    int exit_status;          /* if the command succeeds: 0, or HF_EXIT_FINDING */
+    hf_names texts;               /* what those point to, unless that is the command line */
+    hf_given_integer offset;      /* only questions in JSON have one */
+    const char *after_output;     /* the operand right after -o FILE, if there is one */
+    hf_warnings warnings;         /* printed to standard error when the command ends */
+    const struct hf_agent *agent; /* whom a command that runs a program answers, or NULL */
+    int exit_status;              /* if the command succeeds: 0, or HF_EXIT_FINDING */
 } hf_invocation;
 
 enum { HF_EXIT_FINDING = 1, HF_EXIT_FAILURE = 2, HF_MAX_OPTION_GROUPS = 6 };

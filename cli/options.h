@@ -21,6 +21,12 @@
         "show-strings", HF_OPTION_FLAG, NULL, "Let paths have strings and keys in them"            \
     }
 
+#define HF_COMPARE_OPTION                                                                          \
+    {                                                                                              \
+        "compare", HF_OPTION_FILE, "EARLIER",                                                      \
+            "Say what is fixed since this diagnosis (folder or JSON)"                              \
+    }
+
 extern const hf_option hf_document_options[]; /* --output, --format and --limit */
 extern const hf_option hf_input_options[];    /* how a file is read */
 extern const hf_option hf_metric_options[];

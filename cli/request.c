@@ -1,6 +1,7 @@
 #include "cli/request.h"
 
 #include "base/path.h"
+#include "mcp/answer.h"
 
 static hf_given_integer integer(const hf_invocation *run, const char *name)
 {
@@ -112,7 +113,7 @@ hf_request hf_request_of(hf_invocation *run)
                  hf_arg_given(run, "embed-source")},
         .series = {regexes(run, "ignore"), integer(run, "noise-floor"), integer(run, "iterations"),
                    .lists_probes = hf_arg_given(run, "probes"),
-                   .pacing = hf_arg_text(run, "pacing")},
+                   .pacing = hf_arg_text(run, "pacing"), .earlier = hf_arg_text(run, "compare")},
         .gate = gate(run),
         .redact = {regexes(run, "keep"), hf_arg_given(run, "strict")},
     };
@@ -127,6 +128,9 @@ hf_request hf_request_of(hf_invocation *run)
     for (size_t i = 0; i < request.reading.map_folders.count; i++)
         hf_path_trust_share(request.reading.map_folders.items[i]);
     hf_path_trust_share(request.page.source_root);
+    hf_path_trust_share(request.series.earlier);
+    if (run->agent)
+        hf_mcp_confine(&request, run->agent);
     return request;
 }
 

@@ -3,30 +3,51 @@
 #include "cli/ask.h"
 #include "cli/request.h"
 #include "mcp/answer.h"
+#include "system/unattended.h"
 
-static bool is_tool(const hf_command *command)
+static bool is_question(const hf_command *command)
 {
     const hf_option *format = command ? hf_option_named(command, "format") : NULL;
     return format && command->answer && !command->writes_files &&
            hf_text_starts(hf_text_of(format->value), "text|json");
 }
 
+/* `watch` never ends by itself, and `diagnose` does what an agent would want of `record`. */
+static bool is_measurement(const hf_command *command)
+{
+    return command &&
+           (strcmp(command->name, "diagnose") == 0 || strcmp(command->name, "peak") == 0);
+}
+
 /* The others write files, are the user's to decide, or are too rare to be worth a model's time. */
 static bool is_argument(const hf_option *option)
 {
-    static const char *const others[] = {"output", "show-strings", "no-source-maps", "perf-map",
-                                         "binary", "probes",       "pacing"};
+    static const char *const others[] = {
+        "output",      "show-strings", "no-source-maps", "perf-map", "binary",
+        "probes",      "pacing",       "open",           "sign-in",  "source-url",
+        "source-root", "embed-source", "capture",        "timeout"};
     for (size_t i = 0; i < HF_COUNT(others); i++)
         if (strcmp(option->name, others[i]) == 0)
             return false;
     return !hf_is_common_option(option);
 }
 
-static bool offers(const char *tool, const char *argument)
+static bool takes(const char *tool, const char *argument)
 {
     const hf_command *command = hf_command_named(tool);
     const hf_option *option = command && argument ? hf_option_named(command, argument) : NULL;
-    return is_tool(command) && (!argument || (option && is_argument(option)));
+    return !argument || (option && is_argument(option));
+}
+
+static bool offers_question(const char *tool, const char *argument)
+{
+    return is_question(hf_command_named(tool)) && takes(tool, argument);
+}
+
+static bool offers_any(const char *tool, const char *argument)
+{
+    return offers_question(tool, argument) ||
+           (is_measurement(hf_command_named(tool)) && takes(tool, argument));
 }
 
 /* The caller ends it. */
@@ -78,13 +99,14 @@ static const char *type_of(const hf_option *option)
     }
 }
 
-static void put_option(hf_json_writer *json, const hf_option *option)
+static void put_option(hf_json_writer *json, const hf_command *command, const hf_option *option)
 {
     if (strcmp(option->name, "format") == 0) {
         put_choice(json, option->name, "text|json", NULL);
     } else if (strcmp(option->name, "limit") == 0) {
         put_property(json, "limit", "integer", "At most this many rows");
-        put_property(json, "offset", "integer", "Rows to skip");
+        if (!command->runs_program)
+            put_property(json, "offset", "integer", "Rows to skip");
     } else if (option->type == HF_OPTION_CHOICE) {
         put_choice(json, option->name, option->value, option->help);
     } else {
@@ -101,7 +123,11 @@ static void put_schema(hf_json_writer *json, const hf_command *command)
     hf_put_object(json, "inputSchema", HF_JSON_TIGHT);
     hf_put_string(json, "type", "object");
     hf_put_object(json, "properties", HF_JSON_TIGHT);
-    if (takes_many)
+    if (hf_takes_url(command))
+        put_property(json, "url", "string", "A web page to open, in place of a command");
+    if (command->runs_program)
+        put_property(json, "command", "array", "The program to run and its arguments; no shell");
+    else if (takes_many)
         put_property(json, "files", "array", command->operands);
     else
         put_property(json, "file", "string", "The path of a snapshot or a profile");
@@ -110,10 +136,13 @@ static void put_schema(hf_json_writer *json, const hf_command *command)
     const hf_option *option = NULL;
     for (size_t i = 0; (option = hf_command_option(command, i)); i++)
         if (is_argument(option))
-            put_option(json, option);
+            put_option(json, command, option);
     hf_put_end(json);
     hf_put_array(json, "required", HF_JSON_TIGHT);
-    hf_put_string(json, NULL, takes_many ? "files" : "file");
+    if (!command->runs_program)
+        hf_put_string(json, NULL, takes_many ? "files" : "file");
+    else if (!hf_option_named(command, "pid"))
+        hf_put_string(json, NULL, "command");
     if (command->takes_target && command->min_operands > 1)
         hf_put_string(json, NULL, "target");
     hf_put_end(json);
@@ -131,18 +160,21 @@ static void put_description(hf_json_writer *json, const hf_command *command)
     hf_free(words);
 }
 
-static void list(hf_json_writer *json)
+static void list(hf_json_writer *json, hf_tool_test *offers)
 {
     for (const hf_command *const *command = hf_commands(); *command; command++) {
-        if (!is_tool(*command))
+        if (!offers((*command)->name, NULL))
             continue;
         hf_put_object(json, NULL, HF_JSON_TIGHT);
         hf_put_string(json, "name", (*command)->name);
         put_description(json, *command);
         put_schema(json, *command);
         hf_put_object(json, "annotations", HF_JSON_TIGHT);
-        hf_put_boolean(json, "readOnlyHint", true);
-        hf_put_boolean(json, "openWorldHint", false);
+        bool runs = (*command)->runs_program; /* which may do anything */
+        hf_put_boolean(json, "readOnlyHint", !runs);
+        if (runs)
+            hf_put_boolean(json, "destructiveHint", true);
+        hf_put_boolean(json, "openWorldHint", runs);
         hf_put_end(json);
         hf_put_end(json);
     }
@@ -158,6 +190,38 @@ static void add_unless_given(hf_invocation *run, hf_argument argument)
     HF_PUSH(&run->arguments, argument);
 }
 
+static hf_status ask(hf_sink *out, hf_invocation *run, hf_session *session, hf_error *err)
+{
+    hf_request request = hf_request_of(run);
+    request.session = session;
+    hf_status status = hf_mcp_answer(out, run->command->answer, &request, offers_question, err);
+    hf_request_clear(&request);
+    return status;
+}
+
+static hf_status measure(hf_sink *out, hf_invocation *run, hf_session *session, hf_error *err)
+{
+    if (hf_mcp_is_abandoned())
+        return hf_fail(err, HF_IO, HF_NO_OFFSET, "nothing was run, since the client has gone");
+    while (hf_session_drop_oldest(session)) /* the program may need the memory */
+        continue;
+    hf_agent agent = {out, offers_question};
+    run->agent = &agent;
+    hf_unattended_begin(hf_mcp_is_abandoned);
+    hf_status status = hf_invocation_run(run, err);
+    hf_unattended_end();
+    run->agent = NULL;
+    return status;
+}
+
+static hf_status check_format(const hf_invocation *run, hf_error *err)
+{
+    if (!hf_arg_given(run, "format") || hf_arg_is(run, "format", "text") ||
+        hf_arg_is(run, "format", "json"))
+        return HF_OK;
+    return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "`format` takes text or json");
+}
+
 static hf_status call(hf_sink *out, const void *context, hf_session *session, const char *tool,
                       hf_text arguments, hf_error *err)
 {
@@ -165,14 +229,13 @@ static hf_status call(hf_sink *out, const void *context, hf_session *session, co
     hf_invocation run;
     hf_status status =
         hf_invocation_read(&run, hf_command_named(tool), arguments, is_argument, err);
+    if (status == HF_OK)
+        status = check_format(&run, err);
     if (status == HF_OK) {
         for (size_t i = 0; i < server->arguments.count; i++)
             add_unless_given(&run, server->arguments.items[i]);
-        hf_request request = hf_request_of(&run);
-        request.session = session;
-        request.reading.hides_values = !request.reading.show_strings;
-        status = hf_mcp_answer(out, run.command->answer, &request, offers, err);
-        hf_request_clear(&request);
+        hf_memory_forgive_overdraft();
+        status = (run.command->runs_program ? measure : ask)(out, &run, session, err);
     }
     hf_invocation_clear(&run);
     return status;
@@ -180,5 +243,7 @@ static hf_status call(hf_sink *out, const void *context, hf_session *session, co
 
 hf_tools hf_commands_as_tools(const hf_invocation *server)
 {
-    return (hf_tools){offers, list, call, server, hf_arg_given(server, "show-strings")};
+    bool runs = hf_arg_given(server, "allow-run");
+    return (hf_tools){runs ? offers_any : offers_question,  list, call, server,
+                      hf_arg_given(server, "show-strings"), runs};
 }

@@ -141,29 +141,40 @@ static hf_given_integer row_limit(const hf_request *request)
     return (hf_given_integer){true, rows ? HF_MIN(rows, MOST_ROWS) : MOST_ROWS};
 }
 
+static hf_status write_for_agent(hf_document *document, const hf_request *request, hf_error *err)
+{
+    const hf_agent *agent = request->output.write_context;
+    if (hf_memory_is_overdrawn())
+        return hf_fail_on_overdraft(err);
+    offer_calls(document, agent->offers);
+    return write_briefly(agent->out, document, request, err);
+}
+
+void hf_mcp_confine(hf_request *request, const hf_agent *agent)
+{
+    request->reading.runs_no_program = true;
+    request->reading.hides_values = !request->reading.show_strings;
+    request->output.sink = agent->out;
+    request->output.write = write_for_agent;
+    request->output.write_context = agent;
+    request->limit = row_limit(request);
+}
+
 hf_status hf_mcp_answer(hf_sink *out, hf_answerer *answerer, const hf_request *request,
                         hf_tool_test *offers, hf_error *err)
 {
-    hf_output_format format = request->output.format;
-    if (format && format != HF_FORMAT_TEXT && format != HF_FORMAT_JSON)
-        return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "`format` takes text or json");
     hf_request confined = *request;
-    confined.reading.runs_no_program = true;
-    confined.output.sink = out;
-    confined.limit = row_limit(request);
-
-    hf_memory_forgive_overdraft();
+    hf_agent agent = {out, offers};
+    hf_mcp_confine(&confined, &agent);
     hf_answer answer = {0};
     hf_status status = hf_check_stored_inputs(&confined, err);
     if (status == HF_OK)
         status = hf_answer_with(&answer, answerer, &confined, err);
     /* Reading stops at an overdraft, so even an answer that came back may lack a file. */
-    if (hf_memory_is_overdrawn()) {
+    if (hf_memory_is_overdrawn())
         status = hf_fail_on_overdraft(err);
-    } else if (status == HF_OK && !answer.is_written) {
-        offer_calls(&answer.document, offers);
-        status = write_briefly(out, &answer.document, &confined, err);
-    }
+    else if (status == HF_OK && !answer.is_written)
+        status = write_for_agent(&answer.document, &confined, err);
     hf_answer_clear(&answer);
     while (hf_memory_is_overdrawn() && hf_session_drop_oldest(request->session))
         continue;

@@ -6,6 +6,7 @@
 
 #include "answers/failure.h"
 #include "answers/load/session.h"
+#include "base/escape.h"
 #include "base/phase.h"
 #include "base/units.h"
 #include "mcp/inbox.h"
@@ -20,7 +21,7 @@ enum {
     UNSUPPORTED_VERSION = -32022,
 };
 
-enum { CACHE_MILLISECONDS = 3600000, QUOTED_BYTES = 200 };
+enum { CACHE_MILLISECONDS = 3600000, QUOTED_BYTES = 200, NOTES_BYTES = 1500 };
 
 /* Newest first. */
 static const char *const versions[] = {"2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26",
@@ -39,6 +40,10 @@ static const char about_hidden_strings[] =
     " The contents of strings are hidden, and a key that may be a secret reads [key]. Only the "
     "user can change that, by starting this server with --show-strings.";
 
+static const char about_running[] =
+    " Without snapshots, call `diagnose`, which runs the program in this server's folder. After a "
+    "fix, repeat that call with the folder that it kept in `compare`.";
+
 typedef struct {
     const hf_tools *tools;
     hf_session *session;
@@ -49,11 +54,15 @@ typedef struct {
     /* During a call. */
     const hf_message *call;
     int64_t progress_count;
-    double next_progress_seconds;
+    double start_seconds, next_progress_seconds, notified_seconds;
+    hf_sink notes;
 } server;
 
 /* Often enough for a ping, and seldom enough to cost the call nothing. */
 static const double progress_period_seconds = 0.1;
+
+/* A call that has taken this long goes on to send its progress only this often. */
+static const double slow_period_seconds = 1;
 
 /* The server while it is in a call. A thread takes it out of here for as long as it uses it. */
 static _Atomic(server *) busy_server;
@@ -129,8 +138,8 @@ static void put_introduction(server *s)
     hf_put_object(&s->json, "tools", HF_JSON_TIGHT);
     hf_put_end(&s->json);
     hf_put_end(&s->json);
-    char *words =
-        hf_format("%s%s", instructions, s->tools->shows_strings ? "" : about_hidden_strings);
+    char *words = hf_format("%s%s%s", instructions, s->tools->runs_programs ? about_running : "",
+                            s->tools->shows_strings ? "" : about_hidden_strings);
     hf_put_string(&s->json, "instructions", words);
     hf_free(words);
 }
@@ -156,8 +165,23 @@ static void list_tools(server *s, const hf_message *request)
 {
     (void)request;
     hf_put_array(&s->json, "tools", HF_JSON_TIGHT);
-    s->tools->list(&s->json);
+    s->tools->list(&s->json, s->tools->offers);
     hf_put_end(&s->json);
+}
+
+static void put_content(hf_json_writer *json, hf_text text)
+{
+    hf_put_object(json, NULL, HF_JSON_TIGHT);
+    hf_put_string(json, "type", "text");
+    hf_put_text(json, "text", text);
+    hf_put_end(json);
+}
+
+static hf_text last_lines(hf_text lines)
+{
+    while (lines.length > NOTES_BYTES)
+        (void)hf_text_split(&lines, '\n');
+    return lines;
 }
 
 /* A failed question is a result, so that the model reads it and can ask a better one. */
@@ -169,6 +193,8 @@ static void call_tool(server *s, const hf_message *request)
     s->call = request;
     s->progress_count = 0;
     s->next_progress_seconds = 0;
+    s->start_seconds = s->notified_seconds = hf_now_seconds();
+    (void)hf_sink_reset(&s->notes);
     busy_server = s;
     bool failed = s->tools->call(&text, s->tools->context, s->session, request->name, arguments,
                                  &err) != HF_OK;
@@ -176,10 +202,9 @@ static void call_tool(server *s, const hf_message *request)
     if (failed)
         hf_write_error(hf_sink_reset(&text), &err);
     hf_put_array(&s->json, "content", HF_JSON_TIGHT);
-    hf_put_object(&s->json, NULL, HF_JSON_TIGHT);
-    hf_put_string(&s->json, "type", "text");
-    hf_put_text(&s->json, "text", hf_sink_contents(&text));
-    hf_put_end(&s->json);
+    put_content(&s->json, hf_sink_contents(&text));
+    if (s->notes.length)
+        put_content(&s->json, last_lines(hf_sink_contents(&s->notes)));
     hf_put_end(&s->json);
     hf_put_boolean(&s->json, "isError", failed);
     hf_sink_free(&text);
@@ -326,22 +351,56 @@ static void notify_of_progress(server *s, const char *activity, uint64_t done_by
     hf_free(words);
 }
 
+/* Without an activity, it only shows that the call is alive, so that the client keeps waiting. */
+static void attend(server *s, const char *activity, uint64_t done_bytes)
+{
+    double now = hf_now_seconds();
+    bool is_slow = !activity || now - s->start_seconds > slow_period_seconds;
+    double period = slow_period_seconds * (activity ? 1 : 2);
+    bool is_due = is_slow ? now - s->notified_seconds >= period : now >= s->next_progress_seconds;
+    if (now < s->next_progress_seconds && !is_due)
+        return;
+    s->next_progress_seconds = now + progress_period_seconds;
+    answer_waiting_pings(s);
+    if (is_due)
+        s->notified_seconds = now;
+    if (is_due && s->call->progress_token && awaits_reply(s->call))
+        notify_of_progress(s, activity ? activity : "working", done_bytes);
+    hf_error kept_in_sink;
+    (void)hf_sink_flush(&s->out, &kept_in_sink);
+}
+
 void hf_mcp_on_progress(const char *activity, uint64_t done_bytes, uint64_t total_bytes)
 {
     (void)total_bytes;
     server *s = atomic_exchange(&busy_server, NULL);
     if (!s)
         return;
-    double now = hf_now_seconds();
-    if (now >= s->next_progress_seconds) {
-        s->next_progress_seconds = now + progress_period_seconds;
-        answer_waiting_pings(s);
-        if (s->call->progress_token && awaits_reply(s->call))
-            notify_of_progress(s, activity, done_bytes);
-        hf_error kept_in_sink;
-        (void)hf_sink_flush(&s->out, &kept_in_sink);
+    attend(s, activity, done_bytes);
+    busy_server = s;
+}
+
+void hf_mcp_on_note(hf_text message)
+{
+    server *s = atomic_exchange(&busy_server, NULL);
+    if (!s)
+        return;
+    while (message.length) {
+        hf_sink_plain(&s->notes, hf_text_clip(hf_text_split(&message, '\n'), NOTES_BYTES / 2));
+        hf_sink_putc(&s->notes, '\n');
     }
     busy_server = s;
+}
+
+bool hf_mcp_is_abandoned(void)
+{
+    server *s = atomic_exchange(&busy_server, NULL);
+    if (!s)
+        return false;
+    attend(s, NULL, 0);
+    bool is_abandoned = !awaits_reply(s->call) || s->inbox.has_ended;
+    busy_server = s;
+    return is_abandoned;
 }
 
 static bool drop_oldest(void *session)
@@ -365,6 +424,7 @@ hf_status hf_mcp_serve(int input, int output, const hf_tools *tools, hf_error *e
     if (status == HF_OK && (status = s.inbox.failure.status) != HF_OK)
         *err = s.inbox.failure;
     hf_sink_free(&s.out);
+    hf_sink_free(&s.notes);
     hf_inbox_clear(&s.inbox);
     hf_memory_allow_overdraft(NULL, NULL);
     hf_session_free(s.session);

@@ -1,5 +1,6 @@
 #include "record/diagnose.h"
 
+#include "answers/series/compare.h"
 #include "base/phase.h"
 #include "heapsnap/tracing/catches.h"
 #include "record/captures/capture.h"
@@ -117,6 +118,7 @@ static hf_status examine(diagnosing *d, hf_error *err)
         status = hf_check_observation(observation, &lack);
         trace_if_wanted(&d->trace, observation, d->diagnosis);
     }
+    d->request.series.lacks_evidence = status != HF_OK;
     bool is_clean = observation->assessment.look.verdict == HF_SERIES_CLEAN;
     if (status != HF_OK && is_clean) {
         hf_error_set(err, status, HF_NO_OFFSET, "there is no verdict: %s", lack.message);
@@ -234,6 +236,12 @@ static hf_status diagnose_in(bool *is_finding, const hf_diagnosis *diagnosis, co
         keeping = keep(&kept, folder, &d, keeping_err);
     hf_staging_finish(staging, keeping, d.request.warnings);
     hf_interrupts_release();
+    char *result_path = folder ? hf_format("%s/" HF_RESULT_FILE, folder) : NULL;
+    d.request.series.result_path = result_path;
+    if (status != HF_OK) { /* so that no comparison takes these snapshots for a fix */
+        d.request.series.lacks_evidence = true;
+        hf_result_keep(&d.request, NULL);
+    }
     if (status == HF_OK)
         status = keeping == HF_OK ? conclude(is_finding, &d, &kept, folder, err) : keeping;
     else if (keeping == HF_OK && folder)
@@ -241,6 +249,7 @@ static hf_status diagnose_in(bool *is_finding, const hf_diagnosis *diagnosis, co
                 kept.series.count && !kept.paths.count ? "profiles" : "snapshots", folder);
     if (!*is_finding)
         hf_present_last_look(diagnosis->request, &kept);
+    hf_free(result_path);
     hf_free(folder);
     hf_kept_clear(&kept);
     clear(&d);
@@ -253,6 +262,8 @@ hf_status hf_diagnose(bool *is_finding, const hf_diagnosis *diagnosis, hf_error 
     char *parent = hf_folder_of_output(diagnosis->request->output.path);
     char *staging = NULL;
     hf_status status = hf_check_presentable(diagnosis->request, err);
+    if (status == HF_OK)
+        status = hf_check_earlier(diagnosis->request, err);
     if (status == HF_OK)
         status = hf_staging_create(&staging, parent[0] ? parent : ".", err);
     if (status == HF_OK)

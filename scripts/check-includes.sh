@@ -18,7 +18,7 @@ declare -A may_include=(
   [inspector]='base system'
   [record]='base alloc js sourcemap heapsnap direct render answers system inspector'
   [mcp]='base alloc heapsnap render answers'
-  [cli]='base alloc heapsnap gate render answers record mcp'
+  [cli]='base alloc heapsnap gate render answers system record mcp'
 )
 
 status=0 uses=

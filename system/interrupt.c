@@ -1,5 +1,5 @@
 /* Counts the signals that ask heapflame to finish. */
-#include "system/system.h"
+#include "system/unattended.h"
 
 #include "base/text.h"
 
@@ -42,5 +42,5 @@ void hf_interrupts_release(void)
 hf_interrupts hf_interrupts_so_far(void)
 {
     int so_far = count; /* first, so that the rest is at least as new */
-    return (hf_interrupts){so_far, last_number, last_from_terminal != 0};
+    return hf_with_cancellation((hf_interrupts){so_far, last_number, last_from_terminal != 0});
 }

@@ -1,6 +1,6 @@
 /* system/system.h over the host. wasm/host/recording.js answers. */
 #include "base/phase.h"
-#include "system/system.h"
+#include "system/unattended.h"
 #include "wasm/host.h"
 
 #include <errno.h>
@@ -50,7 +50,7 @@ hf_interrupts hf_interrupts_so_far(void)
     int number = 0;
     int reached_group = 0;
     int count = host_count_interrupts(&number, &reached_group);
-    return (hf_interrupts){count, number, reached_group != 0};
+    return hf_with_cancellation((hf_interrupts){count, number, reached_group != 0});
 }
 
 int hf_system_start(hf_started *out, const hf_start_options *options)

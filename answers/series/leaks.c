@@ -3,6 +3,7 @@
 #include "answers/load/view.h"
 #include "answers/output.h"
 #include "answers/profiles/answers.h"
+#include "answers/series/compare.h"
 #include "answers/series/pacing.h"
 #include "answers/series/sampled.h"
 #include "answers/series/series.h"
@@ -31,6 +32,8 @@ static hf_status judge(hf_answer *out, const hf_request *request, const hf_names
     hf_judgement judgement;
     hf_status status = hf_series_read(&judgement, request, paths, 0, err);
     if (status == HF_OK && judgement.survey.has_profiles) {
+        if (request->series.earlier)
+            hf_warn(request->warnings, "nothing was compared, since --compare needs snapshots");
         status = hf_is_poll_file(paths->items[0])
                      ? judge_polls(out, request, paths, err)
                      : hf_profile_leaks(out, request, paths->items, paths->count, err);
@@ -41,7 +44,8 @@ static hf_status judge(hf_answer *out, const hf_request *request, const hf_names
         if (request->series.lists_probes)
             hf_document_table(&out->document, "probes", "To trace",
                               hf_probe_table(&judgement.series.items[0]));
-        if (request->series.pacing)
+        status = hf_add_comparison(&out->document, request, &judgement, err);
+        if (status == HF_OK && request->series.pacing)
             status = hf_add_pacing(&out->document, &judgement.series.items[0],
                                    request->series.pacing, err);
     } else if (status == HF_OK) {
@@ -61,8 +65,11 @@ hf_status hf_answer_leaks(hf_answer *out, const hf_request *request, hf_error *e
         status = hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                          "finding a leak takes at least two snapshots, and there %s\n" HOW_TO_TAKE,
                          paths.count ? "is only one" : "are none");
+    hf_request recalled = *request;
     if (status == HF_OK)
-        status = judge(out, request, &paths, err);
+        status = hf_recall_run(&recalled, err);
+    if (status == HF_OK)
+        status = judge(out, &recalled, &paths, err);
     hf_names_clear(&paths);
     return status;
 }

@@ -14,6 +14,7 @@ static const hf_option options[] = {
     {"trace", HF_OPTION_FLAG, NULL, "Catch the line in a program that is attached to, too"},
     {"no-trace", HF_OPTION_FLAG, NULL, "Only take snapshots, and hook nothing"},
     {"open", HF_OPTION_FLAG, NULL, "Show the report in a browser"},
+    HF_COMPARE_OPTION,
     HF_SOURCE_MAPS_OPTION,
     HF_SHOW_STRINGS_OPTION,
     {0},

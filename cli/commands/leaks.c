@@ -2,6 +2,7 @@
 #include "cli/options.h"
 
 static const hf_option options[] = {
+    HF_COMPARE_OPTION,
     HF_SHOW_STRINGS_OPTION,
     {"probes", HF_OPTION_FLAG, NULL, "Also list what to trace in the running program"},
     {"pacing", HF_OPTION_TEXT, "TIMES", "For the assertions: say in JSON whether to go on"},

@@ -5,14 +5,20 @@
 
 #include <unistd.h>
 
-static const hf_option options[] = {HF_SHOW_STRINGS_OPTION, HF_SOURCE_MAPS_OPTION, {0}};
+static const hf_option options[] = {
+    {"allow-run", HF_OPTION_FLAG, NULL, "Let the agent run any program, to diagnose it"},
+    HF_SHOW_STRINGS_OPTION,
+    HF_SOURCE_MAPS_OPTION,
+    {0},
+};
 
 static hf_status serve(hf_invocation *run, hf_error *err)
 {
     hf_observer terminal = hf_terminal_observer(hf_arg_given(run, "timings"));
-    hf_set_observer(
-        (hf_observer){.on_progress = hf_mcp_on_progress, .on_phase_end = terminal.on_phase_end});
     hf_tools tools = hf_commands_as_tools(run);
+    hf_set_observer((hf_observer){.on_progress = hf_mcp_on_progress,
+                                  .on_phase_end = terminal.on_phase_end,
+                                  .on_note = tools.runs_programs ? hf_mcp_on_note : NULL});
     return hf_mcp_serve(STDIN_FILENO, STDOUT_FILENO, &tools, err);
 }
 
@@ -24,8 +30,12 @@ const hf_command hf_mcp_command = {
     .description =
         "Speaks the Model Context Protocol on standard input and output. Its tools are\n"
         "the commands that answer in text. It keeps files loaded between questions, and\n"
-        "drops the oldest to stay within --max-memory. It runs no code, opens no port and\n"
-        "writes no file. Without --show-strings, no answer has the contents of a string.",
+        "drops the oldest to stay within --max-memory. Without --show-strings, no answer\n"
+        "has the contents of a string.\n"
+        "\n"
+        "It runs no code, opens no port and writes no file, unless you give --allow-run.\n"
+        "That adds the tools `diagnose` and `peak`, and so gives the agent what a shell\n"
+        "would.",
     .examples = "heapflame mcp\n"
                 "heapflame mcp --source-maps dist --max-memory 4GB",
     .options = {options},

@@ -1,5 +1,6 @@
 /* heapflame peak -- COMMAND... */
 #include "record/peak/peak.h"
+#include "base/phase.h"
 #include "cli/options.h"
 #include "cli/program.h"
 #include "cli/request.h"
@@ -27,7 +28,9 @@ static hf_status run_peak(hf_invocation *run, hf_error *err)
     hf_ending ending;
     hf_status status = hf_find_peak(&ending, &search, err);
     hf_request_clear(&request);
-    if (ending.exit_status == 0)
+    if (ending.exit_status && run->agent) /* who sees no exit status */
+        hf_note("the job ended with status %d", ending.exit_status);
+    if (ending.exit_status == 0 || run->agent)
         return status;
     /* The job's failure outranks ours. */
     if (status != HF_OK && status != HF_CLOSED_PIPE)

@@ -4,6 +4,7 @@
 #include "base/source.h"
 #include "record/process/events.h"
 #include "record/program/relatives.h"
+#include "system/unattended.h"
 
 #include <signal.h>
 #include <sys/stat.h>
@@ -13,6 +14,9 @@ enum { INTERRUPTS_BEFORE_KILLING = 3, SCRIPT_BYTES = 1 << 16 };
 
 /* How long a program has to shut down, once it is recorded and we have told it to. */
 static const double grace_seconds = 5;
+
+/* Clients kill a server 2 s after they have closed its input, which would orphan the program. */
+static const double grace_after_cancellation_seconds = 1;
 
 /* Signals */
 
@@ -66,6 +70,8 @@ static void send_signal(hf_recorder *recorder, int number)
 static void handle_interrupts(hf_recorder *recorder)
 {
     hf_interrupts interrupts = hf_interrupts_so_far();
+    if (hf_seconds_since_cancellation() > grace_after_cancellation_seconds)
+        interrupts.count = HF_MAX(interrupts.count, INTERRUPTS_BEFORE_KILLING);
     if (interrupts.count == recorder->interrupts_handled)
         return;
     recorder->interrupts_handled = interrupts.count;
@@ -189,6 +195,13 @@ static bool forbids_preload(const char *const *command)
     return false;
 }
 
+static hf_streams streams_for(const hf_record_plan *plan)
+{
+    if (hf_is_unattended())
+        return HF_STREAMS_NONE;
+    return plan->mode == HF_RECORD_DIAGNOSIS ? HF_STREAMS_NO_OUTPUT : HF_STREAMS_SHARED;
+}
+
 hf_status hf_launch(hf_recorder *recorder, const char *const *command, hf_error *err)
 {
     const hf_record_plan *plan = recorder->family.plan;
@@ -199,11 +212,8 @@ hf_status hf_launch(hf_recorder *recorder, const char *const *command, hf_error 
             hf_scripts_plan(&node_options, &recorder->scripts, plan, recorder->family.staging, err);
     if (status == HF_OK && isatty(STDERR_FILENO))
         hf_note("%s; Ctrl-C stops the program and shows the result", hf_record_activity(plan));
-    hf_start_options options = {
-        command,
-        .node_options = node_options,
-        .streams = plan->mode == HF_RECORD_DIAGNOSIS ? HF_STREAMS_NO_OUTPUT : HF_STREAMS_SHARED,
-    };
+    hf_start_options options = {command, .node_options = node_options,
+                                .streams = streams_for(plan)};
     int failure = status == HF_OK ? hf_system_start(&recorder->child, &options) : 0;
     hf_free(node_options);
     recorder->is_running = status == HF_OK && !failure;

@@ -73,7 +73,7 @@ describe('a program that it starts', { concurrency: 3 }, () => {
 
     const kept = join(folder, 'heapflame-diagnosis-2');
     const snapshots = [1, 2, 3].map((number) => `heap.${number}.heapsnapshot`);
-    assert.deepEqual(filesIn(kept), ['.gitignore', ...snapshots, 'heap.memory.csv', 'report.html', 'trace.json']);
+    assert.deepEqual(filesIn(kept), ['.gitignore', 'diagnosis.json', ...snapshots, 'heap.memory.csv', 'report.html', 'trace.json']);
     assert.equal(statSync(kept).mode & 0o777, 0o700);
     assert.match(readFileSync(join(kept, 'report.html'), 'utf8'), /notFound/);
     assertTraced(json(['leaks', kept], { status: 1 }).leaks);
