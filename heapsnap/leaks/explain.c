@@ -1,8 +1,8 @@
 #include "heapsnap/leaks/explain.h"
 
+#include "heapsnap/leaks/gathering.h"
 #include "heapsnap/leaks/inspection.h"
 #include "heapsnap/leaks/merge.h"
-#include "heapsnap/leaks/places/gathering.h"
 #include "heapsnap/leaks/references.h"
 #include "heapsnap/owners/labels.h"
 #include "heapsnap/queries/allocations.h"

@@ -1,6 +1,6 @@
 /* Recognizes what Promise.all keeps until the last of its promises is settled. */
-#ifndef HF_HEAPSNAP_LEAKS_PLACES_GATHERING_H
-#define HF_HEAPSNAP_LEAKS_PLACES_GATHERING_H
+#ifndef HF_HEAPSNAP_LEAKS_GATHERING_H
+#define HF_HEAPSNAP_LEAKS_GATHERING_H
 
 #include "heapsnap/leaks/inspection.h"
 

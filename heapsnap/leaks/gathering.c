@@ -2,7 +2,7 @@
  * V8 gives the callbacks of one Promise.all a scope with no variables. It has the list of the
  * results so far, and a record of the promise that the call returned, with its resolve and reject.
  */
-#include "heapsnap/leaks/places/gathering.h"
+#include "heapsnap/leaks/gathering.h"
 
 #include "heapsnap/leaks/places/places.h"
 #include "heapsnap/source/uses.h"
