@@ -137,13 +137,14 @@ static hf_status move_thread(hf_names *paths, hf_kept *kept, const thread_files 
 static void announce(const char *verb, const hf_names *paths, const thread_files *thread,
                      bool among_others)
 {
+    bool counts_freed = thread->thread && thread->thread->process->family->plan->include_freed;
     hf_sink note = {0};
     hf_sink_printf(&note, "%s %s", verb, paths->items[0]);
     if (paths->count > 1)
         hf_sink_printf(&note, " to %s", HF_LAST(paths));
     hf_sink_printf(&note, " (%s%s %s", paths->count > 1 ? "the last is " : "",
                    hf_bytes_text(thread->bytes).text,
-                   thread->snapshot_count ? "on disk" : "of memory");
+                   thread->snapshot_count ? "on disk" : counts_freed ? "allocated" : "of memory");
     if (among_others && thread->thread) {
         char *name = hf_thread_name(thread->thread);
         hf_sink_printf(&note, ", from %s", name);
@@ -154,20 +155,18 @@ static void announce(const char *verb, const hf_names *paths, const thread_files
 }
 
 /* A program that frees its data before it ends leaves an empty profile, and an earlier full one. */
-static hf_status keep_peak(const thread_files *thread, const char *stem, hf_error *err)
+static hf_status keep_peak(hf_kept *kept, const thread_files *thread, hf_error *err)
 {
     if (!thread->checkpoint || thread->last->type != HF_STAGED_PROFILE)
         return HF_OK;
-    int64_t bytes = weigh(thread->checkpoint);
-    if (bytes / 2 <= thread->bytes)
+    kept->peak_bytes = weigh(thread->checkpoint);
+    if (kept->peak_bytes / 2 <= thread->bytes)
         return HF_OK;
-    hf_names paths = {0};
-    hf_status status =
-        move_file(&paths, thread->checkpoint, hf_format("%s.peak.heapprofile", stem), err);
+    kept->peak = hf_format("%s.peak.heapprofile", kept->stem);
+    hf_status status = hf_move_file(thread->checkpoint->path, kept->peak, err);
     if (status == HF_OK)
-        hf_note("the program held more (%s) before it ended: see %s", hf_bytes_text(bytes).text,
-                paths.items[0]);
-    hf_names_clear(&paths);
+        hf_note("the program held more (%s) before it ended: see %s",
+                hf_bytes_text(kept->peak_bytes).text, kept->peak);
     return status;
 }
 
@@ -197,6 +196,9 @@ static hf_status keep_threads(hf_kept *kept, thread_list *threads, hf_error *err
     qsort(threads->items, threads->count, sizeof(thread_files), by_interest);
     const thread_files *chosen = &threads->items[0];
     kept->type = chosen->last->type;
+    kept->last_bytes = chosen->bytes;
+    if (chosen->thread)
+        kept->seconds = chosen->thread->heaviest_profile.seconds - chosen->thread->started_seconds;
     hf_status status = move_thread(&kept->paths, kept, chosen, kept->stem, err);
     if (status != HF_OK)
         return status;
@@ -204,7 +206,7 @@ static hf_status keep_threads(hf_kept *kept, thread_list *threads, hf_error *err
     if (!kept->is_quiet)
         announce(several && chosen->snapshot_count < 2 ? "saved, and chose to draw," : "saved",
                  &kept->paths, chosen, several);
-    status = keep_peak(chosen, kept->stem, err);
+    status = keep_peak(kept, chosen, err);
     for (size_t i = 1; status == HF_OK && i < threads->count; i++)
         status = keep_other(kept, &threads->items[i], i < MAX_LISTED_THREADS, err);
     if (status == HF_OK && threads->count > MAX_LISTED_THREADS && !kept->is_quiet)
@@ -241,6 +243,7 @@ hf_status hf_keep_recordings(hf_kept *kept, const hf_process_family *family, hf_
 void hf_kept_clear(hf_kept *kept)
 {
     hf_free(kept->stem);
+    hf_free(kept->peak);
     hf_names_clear(&kept->paths);
     hf_names_clear(&kept->series);
     hf_names_clear(&kept->last_looks);

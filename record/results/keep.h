@@ -14,6 +14,9 @@ typedef struct {
 
     hf_names paths;      /* of that thread, oldest first; none if nothing was recorded */
     hf_staged_type type; /* of the last one */
+    char *peak;          /* its earlier profile, if that is much heavier than its last; or NULL */
+    int64_t peak_bytes, last_bytes;
+    double seconds;      /* from its start to its heaviest profile */
     hf_names series;     /* the snapshots of every thread that has several */
     hf_names last_looks; /* the heaps of processes shortly before they died */
 } hf_kept;

@@ -4,10 +4,15 @@
 #include "answers/output.h"
 #include "answers/overwrite.h"
 #include "answers/pictures/page.h"
+#include "answers/profiles/answers.h"
 #include "base/phase.h"
+#include "base/units.h"
 #include "record/results/browser.h"
 
-enum { LAST_LOOK_ROWS = 3 };
+enum { NOTED_ROWS = 3 };
+
+/* Node's own start leaves a few megabytes of garbage, which is no peak of the program's. */
+enum { LEAST_PEAK_BYTES = 5000000 };
 
 typedef struct {
     const char *command;
@@ -62,12 +67,28 @@ static hf_status judge_silently(bool *is_finding, const hf_request *request, con
     return status;
 }
 
+/* Only a page can say that it is not of the end. */
+static bool draws_peak(const hf_record_output *output, const hf_kept *kept)
+{
+    return output->rendering == HF_RENDER_PAGE && kept->peak && kept->peak_bytes >= LEAST_PEAK_BYTES;
+}
+
 static hf_status render(bool *is_finding, const hf_request *request, const hf_record_output *output,
                         const hf_kept *kept, bool is_series, hf_error *err)
 {
     char *path = hf_rendering_path(output, kept->stem);
+    question asked = rendering_of(output->rendering, kept, is_series);
+    char *peak = kept->peak;
+    if (draws_peak(output, kept)) {
+        asked.files = (hf_names){.items = &peak, .count = 1};
+        hf_warn(request->warnings,
+                "the page shows the most that was seen alive (%s), since only %s was left at the "
+                "end. The true peak may be higher: `heapflame peak` measures it, and says what held "
+                "it",
+                hf_bytes_text(kept->peak_bytes).text, hf_bytes_text(kept->last_bytes).text);
+    }
     hf_status status =
-        ask(is_finding, request, rendering_of(output->rendering, kept, is_series),
+        ask(is_finding, request, asked,
             (hf_output_request){.path = path ? path : "-", .format = output->format}, err);
     if (status == HF_OK && path) {
         hf_note("wrote %s", path);
@@ -97,18 +118,15 @@ hf_status hf_present(bool *is_finding, const hf_request *request, const hf_recor
     return ask(is_finding, request, tables_of(kept, is_series), (hf_output_request){0}, err);
 }
 
-void hf_present_last_look(const hf_request *request, const hf_kept *kept)
+/* As notes, since standard output is the program's. */
+static void note_overview(const hf_request *request, char *path)
 {
-    if (!kept->last_looks.count)
-        return;
     hf_sink text = {0};
     bool unused = false;
     hf_error why;
     hf_request brief = *request;
-    brief.limit = (hf_given_integer){true, LAST_LOOK_ROWS};
-    question overview = {
-        "overview", hf_answer_overview, {kept->last_looks.items, .count = 1}, HF_VIEW_USUAL};
-    hf_note("shortly before a process died, its heap was read into %s", kept->last_looks.items[0]);
+    brief.limit = (hf_given_integer){true, NOTED_ROWS};
+    question overview = {"overview", hf_answer_overview, {&path, .count = 1}, HF_VIEW_USUAL};
     if (ask(&unused, &brief, overview, (hf_output_request){.format = HF_FORMAT_TEXT, .sink = &text},
             &why) != HF_OK)
         hf_warn(request->warnings, "%s", why.message);
@@ -117,6 +135,47 @@ void hf_present_last_look(const hf_request *request, const hf_kept *kept)
         hf_note("  %.*s", HF_TEXT_ARGS(line));
     }
     hf_sink_free(&text);
+}
+
+void hf_present_last_look(const hf_request *request, const hf_kept *kept)
+{
+    if (!kept->last_looks.count)
+        return;
+    hf_note("shortly before a process died, its heap was read into %s", kept->last_looks.items[0]);
+    note_overview(request, kept->last_looks.items[0]);
+}
+
+static void note_sites(const hf_profile *profile)
+{
+    hf_document sites = {0};
+    hf_add_biggest_sites(&sites, profile, profile->default_metric, NOTED_ROWS);
+    for (size_t i = 0; i < sites.parts.count; i++)
+        if (sites.parts.items[i].row && !sites.parts.items[i].table)
+            hf_note("  %s%s", sites.parts.items[i].type == HF_PART_DETAIL ? "   " : "",
+                    sites.parts.items[i].text);
+    hf_document_clear(&sites);
+}
+
+void hf_present_sites(const hf_request *request, const hf_record_output *output, const hf_kept *kept,
+                      bool counts_freed)
+{
+    if (kept->type > HF_STAGED_PROFILE || output->rendering == HF_RENDER_TABLES)
+        return;
+    if (counts_freed && kept->seconds > 0)
+        hf_note("the program allocated %s in %.1f s, which is %s a second; that counts what was freed",
+                hf_bytes_text(kept->last_bytes).text, kept->seconds,
+                hf_bytes_text((int64_t)((double)kept->last_bytes / kept->seconds)).text);
+    hf_request quiet = *request;
+    quiet.warnings = &(hf_warnings){0}; /* drawing the profile has given them */
+    hf_input input;
+    hf_error unimportant;
+    const char *path = draws_peak(output, kept) ? kept->peak : HF_LAST(&kept->paths);
+    if (hf_input_read(&input, &quiet, path, &unimportant) == HF_OK && kept->last_bytes + kept->peak_bytes) {
+        hf_note("most of it comes from these functions, each given by the line where it starts:");
+        note_sites(input.profile);
+    }
+    hf_input_clear(&input);
+    hf_names_clear(quiet.warnings);
 }
 
 hf_status hf_check_presentable(const hf_request *request, hf_error *err)

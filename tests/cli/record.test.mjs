@@ -173,8 +173,10 @@ describe('outputs', { concurrency: 2 }, () => {
       const fs = require('fs');
       const isLarge = (name) => name.endsWith('.checkpoint') && fs.readFileSync(name, 'utf8').match(/"size"/g)?.length > 600;
       const timer = setInterval(() => fs.readdirSync('.', { recursive: true }).some(isLarge) && (clearInterval(timer), (buildResult = null)), 10);`;
-    const { folder, stderr } = await recorded(t, { 'app.js': source }, ['-o', 'm.folded', ...app]);
+    const { folder, stderr } = await recorded(t, { 'app.js': source }, ['-o', 'm.html', ...app]);
     assert.match(stderr, /m\.peak\.heapprofile/);
+    assert.match(stderr, /the page shows the most that was seen alive/);
+    assert.match(stderr, /1\. [\d.]+ MB .* in .*app\.js/);
     assert.ok(weigh(folded([join(folder, 'm.peak.heapprofile')]), 'build') > 10 * MB);
   });
 

@@ -1,0 +1,108 @@
+// `peak` gives the size of a job's peak, and says what held it in the job's own words.
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, test } from 'node:test';
+import { binary } from '../support/heapflame.mjs';
+import { filesIn, project, start } from '../support/record.mjs';
+
+const MB = 1e6;
+const readsDirectly = process.platform === 'linux' && process.arch === 'x64';
+
+// A thread that ends is always looked at, so these jobs end at their peak, and no clock matters.
+const LOCAL = `function importRows(count) {
+  const rows = [];
+  for (let id = 0; id < count; id++) rows.push({ id, cells: new Array(100).fill(id) });
+  process.exit(rows.length === count ? 3 : 4);
+}
+importRows(Number(process.argv[2] ?? 25000));`;
+
+const GATHERING = `const never = new Promise((resolve) => (globalThis.finish = resolve));
+const readShard = async (shard) => (shard ? Array.from({ length: 50000 }, (_, id) => ({ id, shard })) : never);
+async function other() { await Promise.all([]); }
+async function summarize() {
+  await other();
+  return (await Promise.all([0, 1, 2, 3, 4, 5].map(readShard))).length;
+}
+summarize();`;
+
+const STREAM = `globalThis.upload = new (require('stream').Writable)({ write() {} });
+for (let i = 0; i < 300; i++) upload.write(Buffer.alloc(100_000, i));`;
+
+const heapflame = (t, folder, command, ...args) => start(t, binary, [command, ...args], { cwd: folder }).ended;
+
+async function peak(t, files, { options = [], args = ['app.js'], folder = project(files) } = {}) {
+  const done = await heapflame(t, folder, 'peak', '-o', 'peak.json', ...options, '--', process.execPath, ...args);
+  assert.ok(existsSync(join(folder, 'peak.json')), done.stderr);
+  return { folder, ...done, result: JSON.parse(readFileSync(join(folder, 'peak.json'), 'utf8')) };
+}
+
+const assertNear = (bytes, expected) => assert.ok(bytes > expected && bytes < expected + 10 * MB, `${bytes} bytes`);
+
+describe('with direct reads', { skip: !readsDirectly }, () => {
+  test('a local variable goes by its function, and the status is the job\'s', async (t) => {
+    const { folder, status, result } = await peak(t, { 'app.js': LOCAL });
+    assert.equal(status, 3);
+    assertNear(result.peak_bytes, 21 * MB);
+    assert.ok(result.peak_rss_bytes > result.peak_bytes && result.at_seconds <= result.job_seconds);
+    assert.deepEqual([result.capture, result.is_lower_bound], ['direct', false]);
+    assert.equal(result.suspects[0].holder, 'a local variable of importRows() at app.js:1');
+    assert.ok(result.functions.some(({ name, total }) => name === 'importRows' && total > 10 * MB));
+    assert.deepEqual(filesIn(join(folder, 'heapflame-peak'), /^\w/), ['peak.heapprofile', 'peak.heapsnapshot', 'report.html']);
+    assert.deepEqual(filesIn(folder), ['app.js', 'heapflame-peak', 'peak.json']);
+  });
+
+  test('the results of Promise.all go by the call that waits for them', async (t) => {
+    const [first] = (await peak(t, { 'app.js': GATHERING })).result.suspects;
+    assert.equal(first.holder, 'the results of Promise.all at app.js:6');
+    assert.equal(first.app_code.function, 'summarize');
+  });
+
+  test('Buffers count, and queued writes get their fix', async (t) => {
+    const { result } = await peak(t, { 'app.js': STREAM });
+    assertNear(result.peak_bytes, 30 * MB);
+    assert.match(result.suspects[0].fix, /drain/);
+  });
+
+  test('a job that runs out of memory gets a lower bound and its holder', async (t) => {
+    const source = 'const rows = []; setInterval(() => { for (let i = 0; i < 500; i++) rows.push(new Array(100).fill(i)); }, 5);';
+    const { status, result } = await peak(t, { 'app.js': source }, { args: ['--max-old-space-size=48', 'app.js'] });
+    assert.equal(status, 134);
+    assert.ok(result.is_lower_bound);
+    assert.match(result.death, /memory/);
+    assert.equal(result.suspects[0].holder, 'rows');
+  });
+
+  test('each process and worker has its own peak, and the largest is explained', async (t) => {
+    const { result } = await peak(t, {
+      'app.js': `require('child_process').fork('child.js');`,
+      'child.js': `new (require('worker_threads').Worker)('./worker.js');`,
+      'worker.js': 'globalThis.pages = Array.from({ length: 300 }, () => Buffer.alloc(100_000));',
+    });
+    assert.match(result.threads[0].name, /^worker \d+ of child\.js/);
+    assertNear(result.threads[0].peak_bytes, 30 * MB);
+    assert.equal(result.threads.length, 3);
+    assert.match(result.suspects[0].holder, /pages/);
+  });
+
+  test('check passes the same job again, and fails a larger one', async (t) => {
+    const folder = project({ 'app.js': LOCAL });
+    for (const count of [25000, 25000, 40000]) await peak(t, {}, { folder, args: ['app.js', count] });
+    const snapshot = (suffix) => `heapflame-peak${suffix}/peak.heapsnapshot`;
+    assert.equal((await heapflame(t, folder, 'baseline', snapshot(''), '-o', 'baseline.json')).status, 0);
+    const check = async (suffix) => (await heapflame(t, folder, 'check', snapshot(suffix), '--baseline', 'baseline.json', '--max-growth', '15%')).status;
+    assert.deepEqual([await check('-2'), await check('-3')], [0, 1]);
+  });
+});
+
+test('V8\'s snapshots give a lower bound', async (t) => {
+  const { result } = await peak(t, { 'app.js': `${STREAM} const timer = setInterval(() => require('fs').readdirSync('.', { recursive: true }).some((name) => /\\.snapshot$/.test(name)) && clearInterval(timer), 10);` }, { options: ['--capture', 'v8'] });
+  assert.deepEqual([result.capture, result.is_lower_bound], ['v8', true]);
+  assert.ok(result.peak_bytes > 2 * MB);
+});
+
+test('a command that runs no Node is an error', async (t) => {
+  const { status, stderr } = await heapflame(t, project(), 'peak', '--', 'true');
+  assert.equal(status, 2);
+  assert.match(stderr, /ran no Node program/);
+});

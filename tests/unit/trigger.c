@@ -1,0 +1,76 @@
+/* When `peak` copies a heap, against simulated jobs. */
+#include "record/peak/trigger.h"
+#include "tests/support/check.h"
+
+enum { MB = 1000000, TICKS_A_SECOND = 100 };
+
+typedef struct {
+    hf_trigger trigger;
+    int ticks, copies;
+    int64_t copied_bytes;
+} simulation;
+
+/* A copy takes a second for each 2 GB, and is weighed at once. */
+static void tick(simulation *s, int64_t live_bytes, int64_t heap_bytes, int64_t rss_bytes)
+{
+    double now_seconds = (double)s->ticks++ / TICKS_A_SECOND;
+    hf_trigger_read(&s->trigger, heap_bytes, rss_bytes);
+    if (!hf_trigger_need(&s->trigger, now_seconds))
+        return;
+    int64_t mark = hf_trigger_copied(&s->trigger, now_seconds, (double)heap_bytes / 2e9);
+    hf_trigger_weighed(&s->trigger, mark, live_bytes);
+    s->copies++;
+    s->copied_bytes += heap_bytes;
+}
+
+static void a_climb_is_caught_within_a_tenth_wherever_it_ends(void **state)
+{
+    (void)state;
+    simulation s = {0};
+    for (int64_t bytes = 30 * MB; bytes <= 900 * MB; bytes += MB) {
+        tick(&s, bytes, bytes, bytes + 50 * MB);
+        assert_true(s.trigger.highest_bytes >= bytes / 10 * 9);
+    }
+    assert_true(s.copied_bytes <= (int64_t)12 * 900 * MB);
+}
+
+static void buffers_are_followed_by_rss(void **state)
+{
+    (void)state;
+    simulation s = {0};
+    for (int64_t bytes = 0; bytes <= 200 * MB; bytes += 10 * MB)
+        tick(&s, 5 * MB + bytes, 5 * MB, 50 * MB + bytes);
+    assert_true(s.trigger.highest_bytes >= 185 * MB);
+}
+
+static void a_second_peak_is_seen_though_it_fits_in_the_garbage_of_the_first(void **state)
+{
+    (void)state;
+    simulation s = {0};
+    for (int64_t bytes = 10 * MB; bytes <= 100 * MB; bytes += MB)
+        tick(&s, bytes, bytes + 100 * MB, 300 * MB);
+    for (int64_t bytes = 10 * MB; bytes <= 150 * MB; bytes += MB)
+        tick(&s, bytes, bytes, 300 * MB);
+    assert_true(s.trigger.highest_bytes >= 135 * MB);
+}
+
+static void a_job_that_only_makes_garbage_is_stopped_for_a_small_part_of_its_time(void **state)
+{
+    (void)state;
+    simulation s = {0};
+    while (s.ticks < 60 * TICKS_A_SECOND)
+        tick(&s, 200 * MB, 200 * MB + s.ticks % 40 * 5 * MB, 500 * MB);
+    assert_true(s.copies > 1);
+    assert_true((double)s.copied_bytes / 2e9 < 60.0 / 5);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_climb_is_caught_within_a_tenth_wherever_it_ends),
+        cmocka_unit_test(buffers_are_followed_by_rss),
+        cmocka_unit_test(a_second_peak_is_seen_though_it_fits_in_the_garbage_of_the_first),
+        cmocka_unit_test(a_job_that_only_makes_garbage_is_stopped_for_a_small_part_of_its_time),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
