@@ -41,9 +41,6 @@ typedef HF_ARRAY(hf_isolate) hf_isolates;
 hf_status hf_direct_open(hf_direct_process **out, int pid, hf_error *err);
 void hf_direct_close(hf_direct_process *process);
 
-/* Learns the layout of a Node binary now, so that opening its processes takes no time. */
-hf_status hf_direct_prepare(const char *binary, hf_error *err);
-
 /* Measures the heaps without stopping the process. It fails while Node has not made one yet. */
 hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_error *err);
 

@@ -45,14 +45,6 @@ hf_status hf_direct_open(hf_direct_process **out, int pid, hf_error *err)
     return status;
 }
 
-hf_status hf_direct_prepare(const char *binary, hf_error *err)
-{
-    hf_layout *layout = NULL;
-    hf_status status = hf_layout_of_binary(&layout, binary, err);
-    hf_free(layout);
-    return status;
-}
-
 void hf_direct_close(hf_direct_process *process)
 {
     if (!process)

@@ -39,12 +39,6 @@ void hf_direct_copy_free(hf_direct_copy *copy)
     (void)copy;
 }
 
-hf_status hf_direct_prepare(const char *binary, hf_error *err)
-{
-    (void)binary;
-    return refuse(err);
-}
-
 hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
 {
     return hf_direct_take(out, process, err);

@@ -23,8 +23,9 @@ typedef struct {
     hf_capture_choice capture;
     bool stacks; /* track where each object was allocated */
     bool near_heap_limit;
-    bool follows_tests; /* a thread waits for heapflame before each test file */
-    bool is_endless;    /* it may go on for weeks, so readings are few and are not logged */
+    bool follows_tests;  /* a thread waits for heapflame before each test file */
+    bool is_endless;     /* it may go on for weeks, so readings are few and are not logged */
+    bool waits_at_start; /* a process runs its first line only after hf_process_let_start */
     int64_t interval_bytes;
     bool include_freed;
     uint32_t snapshot_count;

@@ -10,6 +10,7 @@ const { BroadcastChannel, Worker } = require('node:worker_threads');
 
 const CHANNEL = 'heapflame';
 const PATIENCE_MS = 10_000;
+const START_PATIENCE_MS = 60_000; // heapflame may first have to learn this Node's heap layout
 
 // The steps of a request, in the cell that comes with it.
 const ASKED = 0;
@@ -51,7 +52,7 @@ function startWatcher(data, snapshot) {
     if (Atomics.compareExchange(step, 0, ASKED, HEARD) === ASKED) watcher.postMessage(snapshot(path));
   });
   watcher.unref();
-  Atomics.wait(ready, 0, ASKED, PATIENCE_MS);
+  if (Atomics.wait(ready, 0, ASKED, PATIENCE_MS) !== 'timed-out') Atomics.wait(ready, 0, HEARD, START_PATIENCE_MS);
 }
 
 module.exports = { CHANNEL, ASKED, HEARD, DONE, ask, report, sharedCells, startWatcher, tell };

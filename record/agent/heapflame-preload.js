@@ -12,6 +12,7 @@ const threads = require('node:worker_threads');
  * @property {object} params
  * @property {boolean} isSeries
  * @property {boolean} followsTests
+ * @property {boolean} waitsAtStart
  * @property {boolean} savesAtEnd
  * @property {string} control The address of heapflame's socket.
  * @property {string} options What heapflame added to NODE_OPTIONS.

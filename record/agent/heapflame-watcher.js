@@ -165,9 +165,14 @@ const methods = {
   /** @param {{ threadId: number }} params */
   async 'Heapflame.release'({ threadId }) {
     isReleased ||= threadId === MAIN;
+    if (isReleased) announce(ready, DONE);
     for (const [id, resume] of waiting) if (isReleased || id === threadId) resume();
     if (isReleased) betweenFiles.forEach((resume) => resume());
     if (isReleased && !departures.has(MAIN)) session.disconnect(); // the process goes on without heapflame
+  },
+
+  async 'Heapflame.start'() {
+    announce(ready, DONE);
   },
 
   /** @param {{ threadId: number }} params */
@@ -209,4 +214,5 @@ async function serve({ request, step }) {
 
 const signalHandles = catchSignals();
 new threads.BroadcastChannel(CHANNEL).onmessage = (event) => serve(event.data);
-emit('hello', { ...description, watcherId: threads.threadId }).then(() => announce(ready, DONE));
+if (plan.waitsAtStart) announce(ready, HEARD);
+emit('hello', { ...description, watcherId: threads.threadId }).then(() => plan.waitsAtStart || announce(ready, DONE));

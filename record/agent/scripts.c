@@ -85,6 +85,7 @@ static hf_status write_plan(const hf_scripts *scripts, const hf_record_plan *pla
     hf_sink_puts(hf_put_value(&json, "params"), params);
     hf_put_boolean(&json, "isSeries", hf_compares_snapshots(plan));
     hf_put_boolean(&json, "followsTests", plan->follows_tests);
+    hf_put_boolean(&json, "waitsAtStart", plan->waits_at_start);
     hf_put_boolean(&json, "savesAtEnd", plan->mode != HF_RECORD_DIAGNOSIS);
     hf_put_string(&json, "control", scripts->address);
     hf_put_text(&json, "options", options);

@@ -1,5 +1,6 @@
 /* "No leak" needs evidence: all that matters was judged, work really ran, and the verdict is sure.
  */
+#include "base/shell.h"
 #include "record/pacing/observe.h"
 #include "record/pacing/suite.h"
 #include "record/program/gaps.h"
@@ -82,10 +83,19 @@ hf_status hf_fail_as_cut_short(const hf_recorder *recorder, hf_error *err)
                        recorder->ending.exit_status);
     if (recorder->family.problem && !recorder->has_ended)
         return hf_fail(err, HF_IO, HF_NO_OFFSET, "%s", recorder->family.problem);
-    return hf_fail(
+    hf_sink command = {0};
+    hf_sink_puts(&command, recorder->command ? "" : " COMMAND");
+    for (size_t i = 0; recorder->command && recorder->command[i]; i++) {
+        hf_sink_putc(&command, ' ');
+        hf_write_shell_word(&command, hf_text_of(recorder->command[i]), hf_users_shell());
+    }
+    hf_error_set(
         err, HF_IO, HF_NO_OFFSET,
-        "the program ended too soon, before the verdict was sure\nIt must keep working for some "
-        "20 s. To see what a short run holds, use `heapflame record`.");
+        "the program ended too soon, before the verdict was sure\nIt must keep working for "
+        "some 20 s. To see what a job holds at its largest, run: heapflame peak --%.*s",
+        HF_TEXT_ARGS(hf_sink_contents(&command)));
+    hf_sink_free(&command);
+    return HF_IO;
 }
 
 /* One that comes and goes cannot leak, but one that stays must be judged. */

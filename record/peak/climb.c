@@ -20,9 +20,9 @@ static const double measuring_rest = 8;
 static const double sampling_growth = 2;
 static const double resting_sampling_growth = 1.2;
 
-hf_climb hf_climb_begin(hf_process *process, bool reads_directly, double start_seconds)
+hf_climb hf_climb_begin(hf_process *process, bool reads_directly)
 {
-    hf_climb climb = {.process = process, .start_seconds = start_seconds};
+    hf_climb climb = {.process = process};
     hf_error why;
     if (reads_directly && hf_direct_open(&climb.direct, (int)process->id, &why) != HF_OK)
         climb.refusal = hf_format("%s", why.message);

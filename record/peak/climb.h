@@ -39,8 +39,8 @@ typedef struct {
     hf_direct_copy *spare;
 } hf_climb;
 
-/* The caller clears the result. */
-hf_climb hf_climb_begin(hf_process *process, bool reads_directly, double start_seconds);
+/* The caller sets `start_seconds` in the result, and clears it. */
+hf_climb hf_climb_begin(hf_process *process, bool reads_directly);
 void hf_climb_clear(hf_climb *climb);
 
 /* Does what is due. Call it after each of the recorder's steps. */

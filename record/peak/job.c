@@ -1,19 +1,21 @@
 #include "record/peak/job.h"
 
 #include "base/phase.h"
+#include "record/process/events.h"
 #include "record/program/gaps.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 /* Four times the usual interval, since only a job's large allocators matter, and its speed does. */
 enum { SAMPLING_BYTES = 1 << 17, TIMEOUT_SECONDS = 120 };
 
 /* The recorder only samples. It takes V8's snapshots when we ask, and the climbs make all copies.
  */
-static const hf_record_plan plan = {HF_RECORD_PROFILE, HF_CAPTURE_V8,
-                                    .interval_bytes = SAMPLING_BYTES, .duration_seconds = INFINITY,
+static const hf_record_plan plan = {HF_RECORD_PROFILE,
+                                    HF_CAPTURE_V8,
+                                    .waits_at_start = true,
+                                    .interval_bytes = SAMPLING_BYTES,
+                                    .duration_seconds = INFINITY,
                                     .timeout_seconds = TIMEOUT_SECONDS};
 
 /* Between two of V8's snapshots, each of which stops the job for seconds. */
@@ -50,21 +52,16 @@ hf_climb *hf_foremost_climb(const hf_peak_job *job)
 }
 
 /* A Node that is new to us takes seconds to learn, and a short job would be over by then. */
-static void prepare_for(const char *program)
+static void begin_climb(hf_peak_job *job, hf_process *process)
 {
-    const char *node = hf_runtime_of(program) == HF_RUNS_NODE ? program : "node";
-    const char *path = strchr(node, '/') ? "" : getenv("PATH");
-    hf_text folders = hf_text_of(path ? path : "");
-    bool is_found = false;
-    do {
-        hf_text folder = hf_text_split(&folders, ':');
-        char *binary = hf_format("%.*s%s%s", HF_TEXT_ARGS(folder), folder.length ? "/" : "", node);
-        hf_error unimportant; /* opening its process will say why */
-        is_found = access(binary, X_OK) == 0;
-        if (is_found)
-            (void)hf_direct_prepare(binary, &unimportant);
-        hf_free(binary);
-    } while (!is_found && folders.length);
+    double waiting_seconds = hf_now_seconds();
+    hf_climb climb = hf_climb_begin(process, job->capture != HF_CAPTURE_V8);
+    if (!job->climbs.count)
+        job->start_seconds += hf_now_seconds() - waiting_seconds;
+    climb.start_seconds = job->start_seconds;
+    HF_PUSH(&job->climbs, climb);
+    if (climb.direct || job->capture != HF_CAPTURE_DIRECT)
+        hf_process_let_start(process);
 }
 
 /* Of the processes that have ended, only one can still turn out to be the foremost. */
@@ -86,8 +83,7 @@ static hf_status follow_processes(hf_peak_job *job, hf_error *err)
     for (size_t i = 0; i < family->processes.count; i++) {
         hf_process *process = family->processes.items[i];
         if (process->threads.count && !process->has_ended && !hf_climb_of(job, process))
-            HF_PUSH(&job->climbs,
-                    hf_climb_begin(process, job->capture != HF_CAPTURE_V8, job->start_seconds));
+            begin_climb(job, process);
         hf_climb *climb = hf_climb_of(job, process);
         if (!climb || climb->is_over)
             continue;
@@ -132,8 +128,6 @@ static hf_status snapshot_if_due(hf_peak_job *job, hf_error *err)
 hf_status hf_peak_job_run(hf_peak_job *job, const char *const *command, const char *staging,
                           hf_warnings *warnings, hf_error *err)
 {
-    if (job->capture != HF_CAPTURE_V8)
-        prepare_for(command[0]);
     job->start_seconds = hf_now_seconds();
     hf_recorder *recorder = &job->recorder;
     hf_status status = hf_recorder_open(recorder, &(hf_whereabouts){.command = command}, &plan,

@@ -11,7 +11,7 @@
  *     workerOutOfMemory   that `threadId` did
  *     problem             `text`
  *
- * The calls are `release`, `startTestFile`, `signal` and `snapshotBetweenTasks`: see
+ * The calls are `start`, `release`, `startTestFile`, `signal` and `snapshotBetweenTasks`: see
  * heapflame-watcher.js.
  */
 #include "record/process/events.h"
@@ -39,6 +39,12 @@ static void follow_workers(hf_process *process)
 {
     hf_rpc call = {"NodeWorker.enable", .params = "{\"waitForDebuggerOnStart\":false}"};
     hf_inspector_send(&process->link.inspector, call);
+}
+
+void hf_process_let_start(hf_process *process)
+{
+    if (process->has_agent && process->is_connected)
+        hf_inspector_send(&process->link.inspector, (hf_rpc){"Heapflame.start", .params = "{}"});
 }
 
 void hf_process_leave(hf_process *process)

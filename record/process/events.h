@@ -13,4 +13,7 @@ hf_status hf_process_greet(hf_process *process, hf_error *err);
 /* Has each of its threads wait for its last recording, as at its end. */
 void hf_process_leave(hf_process *process);
 
+/* Lets it run its first line, where the plan makes processes wait for that. */
+void hf_process_let_start(hf_process *process);
+
 #endif

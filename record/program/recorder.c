@@ -19,6 +19,7 @@ hf_status hf_recorder_open(hf_recorder *out, const hf_whereabouts *whereabouts,
 {
     *out =
         (hf_recorder){.family = {plan, staging, warnings, .is_ours = whereabouts->command != NULL}};
+    out->command = whereabouts->command;
     return whereabouts->command ? hf_launch(out, whereabouts->command, err)
                                 : hf_attach(out, whereabouts, err);
 }

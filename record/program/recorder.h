@@ -23,6 +23,7 @@ typedef struct {
     bool has_ended;   /* or there is nothing more to record */
 
     /* Of one that we started: */
+    const char *const *command; /* ends in NULL */
     hf_scripts scripts;
     hf_started child;
     bool is_running;

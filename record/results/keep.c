@@ -144,7 +144,9 @@ static void announce(const char *verb, const hf_names *paths, const thread_files
         hf_sink_printf(&note, " to %s", HF_LAST(paths));
     hf_sink_printf(&note, " (%s%s %s", paths->count > 1 ? "the last is " : "",
                    hf_bytes_text(thread->bytes).text,
-                   thread->snapshot_count ? "on disk" : counts_freed ? "allocated" : "of memory");
+                   thread->snapshot_count ? "on disk"
+                   : counts_freed         ? "allocated"
+                                          : "of memory");
     if (among_others && thread->thread) {
         char *name = hf_thread_name(thread->thread);
         hf_sink_printf(&note, ", from %s", name);

@@ -70,7 +70,8 @@ static hf_status judge_silently(bool *is_finding, const hf_request *request, con
 /* Only a page can say that it is not of the end. */
 static bool draws_peak(const hf_record_output *output, const hf_kept *kept)
 {
-    return output->rendering == HF_RENDER_PAGE && kept->peak && kept->peak_bytes >= LEAST_PEAK_BYTES;
+    return output->rendering == HF_RENDER_PAGE && kept->peak &&
+           kept->peak_bytes >= LEAST_PEAK_BYTES;
 }
 
 static hf_status render(bool *is_finding, const hf_request *request, const hf_record_output *output,
@@ -81,11 +82,12 @@ static hf_status render(bool *is_finding, const hf_request *request, const hf_re
     char *peak = kept->peak;
     if (draws_peak(output, kept)) {
         asked.files = (hf_names){.items = &peak, .count = 1};
-        hf_warn(request->warnings,
-                "the page shows the most that was seen alive (%s), since only %s was left at the "
-                "end. The true peak may be higher: `heapflame peak` measures it, and says what held "
-                "it",
-                hf_bytes_text(kept->peak_bytes).text, hf_bytes_text(kept->last_bytes).text);
+        hf_warn(
+            request->warnings,
+            "the page shows the most that was seen alive (%s), since only %s was left at the "
+            "end. The true peak may be higher: `heapflame peak` measures it, and says what held "
+            "it",
+            hf_bytes_text(kept->peak_bytes).text, hf_bytes_text(kept->last_bytes).text);
     }
     hf_status status =
         ask(is_finding, request, asked,
@@ -156,21 +158,23 @@ static void note_sites(const hf_profile *profile)
     hf_document_clear(&sites);
 }
 
-void hf_present_sites(const hf_request *request, const hf_record_output *output, const hf_kept *kept,
-                      bool counts_freed)
+void hf_present_sites(const hf_request *request, const hf_record_output *output,
+                      const hf_kept *kept, bool counts_freed)
 {
     if (kept->type > HF_STAGED_PROFILE || output->rendering == HF_RENDER_TABLES)
         return;
     if (counts_freed && kept->seconds > 0)
-        hf_note("the program allocated %s in %.1f s, which is %s a second; that counts what was freed",
-                hf_bytes_text(kept->last_bytes).text, kept->seconds,
-                hf_bytes_text((int64_t)((double)kept->last_bytes / kept->seconds)).text);
+        hf_note(
+            "the program allocated %s in %.1f s, which is %s a second; that counts what was freed",
+            hf_bytes_text(kept->last_bytes).text, kept->seconds,
+            hf_bytes_text((int64_t)((double)kept->last_bytes / kept->seconds)).text);
     hf_request quiet = *request;
     quiet.warnings = &(hf_warnings){0}; /* drawing the profile has given them */
     hf_input input;
     hf_error unimportant;
     const char *path = draws_peak(output, kept) ? kept->peak : HF_LAST(&kept->paths);
-    if (hf_input_read(&input, &quiet, path, &unimportant) == HF_OK && kept->last_bytes + kept->peak_bytes) {
+    if (hf_input_read(&input, &quiet, path, &unimportant) == HF_OK &&
+        kept->last_bytes + kept->peak_bytes) {
         hf_note("most of it comes from these functions, each given by the line where it starts:");
         note_sites(input.profile);
     }

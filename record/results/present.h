@@ -13,8 +13,8 @@ hf_status hf_present(bool *is_finding, const hf_request *request, const hf_recor
                      const hf_kept *kept, bool lacks_evidence, hf_error *err);
 
 /* Says in notes which functions a profile weighs most in, and how fast they made garbage. */
-void hf_present_sites(const hf_request *request, const hf_record_output *output, const hf_kept *kept,
-                      bool counts_freed);
+void hf_present_sites(const hf_request *request, const hf_record_output *output,
+                      const hf_kept *kept, bool counts_freed);
 
 /* Says in a note what filled the heap of the first process that died, if that was caught. */
 void hf_present_last_look(const hf_request *request, const hf_kept *kept);

@@ -96,7 +96,7 @@ describe('with direct reads', { skip: !readsDirectly }, () => {
 });
 
 test('V8\'s snapshots give a lower bound', async (t) => {
-  const { result } = await peak(t, { 'app.js': `${STREAM} const timer = setInterval(() => require('fs').readdirSync('.', { recursive: true }).some((name) => /\\.snapshot$/.test(name)) && clearInterval(timer), 10);` }, { options: ['--capture', 'v8'] });
+  const { result } = await peak(t, { 'app.js': `${STREAM} const timer = setInterval(() => require('fs').readdirSync('.', { recursive: true }).some((name) => /heapsnapshot$/.test(name)) && clearInterval(timer), 10);` }, { options: ['--capture', 'v8'] });
   assert.deepEqual([result.capture, result.is_lower_bound], ['v8', true]);
   assert.ok(result.peak_bytes > 2 * MB);
 });
