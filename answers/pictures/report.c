@@ -39,6 +39,8 @@ static hf_status report_on_polls(hf_page *page, const hf_request *request, const
 static hf_status report_on_several(hf_page *page, const hf_request *request, const hf_names *paths,
                                    hf_error *err)
 {
+    if (hf_is_poll_file(paths->items[0]))
+        return report_on_polls(page, request, paths, err);
     hf_judgement judgement;
     hf_profile *sum = NULL;
     hf_status status = hf_series_read(&judgement, request, paths, HF_REPORT_NEEDS, err);
@@ -46,8 +48,6 @@ static hf_status report_on_several(hf_page *page, const hf_request *request, con
         status = hf_report_series(page, request, &judgement, err);
     } else if (status == HF_OK && !judgement.survey.has_profiles) { /* copies of one snapshot */
         status = report_on_one(page, request, paths->items[0], err);
-    } else if (status == HF_OK && hf_is_poll_file(paths->items[0])) {
-        status = report_on_polls(page, request, paths, err);
     } else if (status == HF_OK) {
         status = hf_add_views(&sum, request, paths->items, paths->count, err);
         if (status == HF_OK)

@@ -11,11 +11,14 @@
 
 enum { SCREENFUL = 5 };
 
+#define NOT_COMPARED "nothing was compared, since --compare needs snapshots"
 #define HOW_TO_TAKE "Take three with `heapflame record --snapshots 3 --every 30s -- node app.js`."
 
 static hf_status judge_polls(hf_answer *out, const hf_request *request, const hf_names *paths,
                              hf_error *err)
 {
+    if (request->series.earlier)
+        hf_warn(request->warnings, NOT_COMPARED);
     hf_sampled sampled;
     hf_status status = hf_sampled_read(&sampled, request, paths, 0, err);
     if (status == HF_OK) {
@@ -33,10 +36,8 @@ static hf_status judge(hf_answer *out, const hf_request *request, const hf_names
     hf_status status = hf_series_read(&judgement, request, paths, 0, err);
     if (status == HF_OK && judgement.survey.has_profiles) {
         if (request->series.earlier)
-            hf_warn(request->warnings, "nothing was compared, since --compare needs snapshots");
-        status = hf_is_poll_file(paths->items[0])
-                     ? judge_polls(out, request, paths, err)
-                     : hf_profile_leaks(out, request, paths->items, paths->count, err);
+            hf_warn(request->warnings, NOT_COMPARED);
+        status = hf_profile_leaks(out, request, paths->items, paths->count, err);
     } else if (status == HF_OK && judgement.series.count) {
         hf_series_answer(&out->document, request, &judgement, judgement.series.count,
                          hf_row_limit(request, SCREENFUL));
@@ -69,7 +70,8 @@ hf_status hf_answer_leaks(hf_answer *out, const hf_request *request, hf_error *e
     if (status == HF_OK)
         status = hf_recall_run(&recalled, err);
     if (status == HF_OK)
-        status = judge(out, &recalled, &paths, err);
+        status =
+            (hf_is_poll_file(paths.items[0]) ? judge_polls : judge)(out, &recalled, &paths, err);
     hf_names_clear(&paths);
     return status;
 }

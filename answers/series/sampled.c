@@ -6,6 +6,7 @@
 #include "sourcemap/frames.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum { HEAD_BYTES = 4096, MOST_CALLS = 12, MOST_OTHERS = 5 };
 
@@ -20,7 +21,9 @@ bool hf_is_poll_file(const char *path)
 {
     hf_source *in = NULL;
     hf_error unreadable;
-    bool is_poll = hf_source_open(&in, path, &unreadable) == HF_OK &&
+    struct stat info; /* a pipe can be read only once */
+    bool is_poll = stat(path, &info) == 0 && S_ISREG(info.st_mode) &&
+                   hf_source_open(&in, path, &unreadable) == HF_OK &&
                    hf_profile_poll_sniff(hf_text_take(hf_source_peek(in, HEAD_BYTES), HEAD_BYTES));
     hf_source_close(in);
     return is_poll;
@@ -138,7 +141,7 @@ static hf_finding finding_of(const hf_sampled_heap *s, const hf_site_growth *gro
                           .evidence = HF_EVIDENCE_CREATED};
     memcpy(finding.bytes, growth->tally.bytes, sizeof growth->tally.bytes);
     add_stack(&finding, calls);
-    if (site.file.length)
+    if (hf_is_users_code(site))
         finding.grows_at = place_of(site);
     hf_finding_set_package(&finding, site.file);
     for (size_t i = 0; i < HF_MIN(growth->others.count, MOST_OTHERS); i++) {

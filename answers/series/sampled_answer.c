@@ -1,8 +1,10 @@
 /* The words and fields of a verdict from allocation samples. */
+#include "alloc/tree.h"
 #include "answers/findings/findings.h"
 #include "answers/series/prose.h"
 #include "answers/series/rules.h"
 #include "answers/series/sampled.h"
+#include "answers/suggest.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -164,6 +166,8 @@ static void say_findings(hf_document *out, const hf_request *request, const hf_s
     if (table->omitted_count)
         hf_document_say(out, HF_PART_OMISSION, "and %zu more (--limit 0 shows all)",
                         table->omitted_count);
+    if (sampled->items[0].findings.count)
+        hf_suggest(out, request, "flame", sampled->items[0].paths[HF_NEWEST_POLL], (hf_text){0});
     hf_document_table(out, "leaks", NULL, table);
 }
 
@@ -180,6 +184,31 @@ static const char *reason_for(const hf_site_growth *site)
     return hf_doubt_of(rule);
 }
 
+/* A function that V8 has inlined seems to have stopped, and yet its name is on a finding. */
+static bool is_listed(const hf_sampled_heap *s, const hf_site_growth *site)
+{
+    for (size_t i = 0; i < s->findings.count; i++)
+        if (s->findings.items[i].frame == site->frame)
+            return false;
+    return site->frame != HF_NONE;
+}
+
+static void add_dismissal(hf_table *table, const hf_sampled_heap *s, const hf_site_growth *site,
+                          size_t index)
+{
+    hf_frame frame = hf_profile_frame(s->frames, site->frame);
+    char *name = frame.line
+                     ? hf_format("%.*s (%.*s:%u)", HF_TEXT_ARGS(frame.name),
+                                 HF_TEXT_ARGS(hf_short_path(frame.file)), (unsigned)frame.line)
+                     : hf_text_copy(frame.name);
+    hf_table_add(table,
+                 (hf_cell[]){hf_cell_string(name), hf_cell_string(reason_for(site)),
+                             hf_cell_table(hf_bytes_list(site->tally.all_bytes, HF_POLL_COUNT)),
+                             hf_cell_integer((int64_t)index),
+                             hf_cell_string(hf_rule_code(site->decision.rule))});
+    hf_free(name);
+}
+
 static hf_table *dismissal_table(const hf_sampled *sampled, size_t limit)
 {
     static const hf_column columns[] = {
@@ -192,17 +221,9 @@ static hf_table *dismissal_table(const hf_sampled *sampled, size_t limit)
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
     for (size_t i = 0; i < sampled->count; i++) {
         const hf_sampled_heap *s = &sampled->items[i].survivors;
-        for (size_t j = 0; j < s->dismissed.count; j++) {
-            const hf_site_growth *site = &s->dismissed.items[j];
-            if (site->frame != HF_NONE)
-                hf_table_add(
-                    table,
-                    (hf_cell[]){hf_cell_text(hf_profile_frame(s->frames, site->frame).name),
-                                hf_cell_string(reason_for(site)),
-                                hf_cell_table(hf_bytes_list(site->tally.all_bytes, HF_POLL_COUNT)),
-                                hf_cell_integer((int64_t)i),
-                                hf_cell_string(hf_rule_code(site->decision.rule))});
-        }
+        for (size_t j = 0; j < s->dismissed.count; j++)
+            if (is_listed(s, &s->dismissed.items[j]))
+                add_dismissal(table, s, &s->dismissed.items[j], i);
     }
     hf_table_limit(table, limit);
     return table;

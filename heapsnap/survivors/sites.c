@@ -97,6 +97,52 @@ void hf_tally_add(hf_site_tally *sum, const hf_site_tally *part)
     note_stack(sum, part->node, part->node_count);
 }
 
+/* Per node: whether it is called, directly or not, from a function with this frame. */
+static bool *find_callees(const hf_profile *stacks, uint32_t frame)
+{
+    bool *is_callee = HF_NEW_ZEROED(bool, stacks->node_count);
+    for (uint32_t node = 1; node < stacks->node_count; node++) {
+        uint32_t parent = stacks->parent[node];
+        is_callee[node] =
+            stacks->frame[node] != frame && (is_callee[parent] || stacks->frame[parent] == frame);
+    }
+    return is_callee;
+}
+
+/* Samples of the site for each one of the thread. */
+static double share_of_samples(const hf_site_tally *tally, int64_t count)
+{
+    return (double)(count - 1) / (double)HF_MAX(tally->last_ordinal - tally->first_ordinal, 1);
+}
+
+uint32_t hf_find_inlined(const hf_profile_poll *newest, const hf_site_tally *tally)
+{
+    enum { FEWEST_FOR_A_RATE = 2, RATE_FACTOR = 5 };
+    const hf_profile *stacks = newest->stacks;
+    uint32_t *sites = find_sites(stacks);
+    bool *is_callee = find_callees(stacks, stacks->frame[tally->node]);
+    hf_site_tally *callees = HF_NEW_ZEROED(hf_site_tally, stacks->node_count);
+    for (size_t i = 0; i < newest->samples.count; i++) {
+        uint32_t node = sites[newest->samples.items[i].node];
+        note_birth(&callees[node], newest->samples.items[i].ordinal);
+        callees[node].node_count +=
+            is_callee[node] && hf_is_users_code(hf_profile_node_frame(stacks, node));
+    }
+    double share = share_of_samples(tally, tally->all_count[HF_NEWEST_POLL] - tally->lasting[0]);
+    hf_site_tally best = {.node = tally->node, .node_count = FEWEST_FOR_A_RATE - 1};
+    for (uint32_t node = 1; node < stacks->node_count; node++) {
+        const hf_site_tally *callee = &callees[node];
+        double its_share = share_of_samples(callee, callee->node_count);
+        if (callee->last_ordinal < (tally->first_ordinal + tally->last_ordinal) / 2 &&
+            its_share * RATE_FACTOR > share && its_share < share * RATE_FACTOR)
+            note_stack(&best, node, callee->node_count);
+    }
+    hf_free(callees);
+    hf_free(is_callee);
+    hf_free(sites);
+    return best.node;
+}
+
 /* The tail of the binomial distribution, summed from its largest term. */
 double hf_chance_of_gain(int64_t arrived, int64_t left)
 {

@@ -29,6 +29,13 @@ hf_site_tallies hf_tally_sites(hf_profile *frames, const hf_profile_poll polls[H
 
 void hf_tally_add(hf_site_tally *sum, const hf_site_tally *part);
 
+/*
+ * Once V8 has inlined a function, its allocations count as its caller's. This finds a callee of the
+ * tally's site whose samples have stayed, and came at the site's rate until the site's began. It
+ * gives that callee's node, or else the tally's own.
+ */
+uint32_t hf_find_inlined(const hf_profile_poll *newest, const hf_site_tally *tally);
+
 /* The age from which a sample is a survivor. */
 int64_t hf_survivor_age_ms(const hf_profile_poll polls[HF_POLL_COUNT]);
 

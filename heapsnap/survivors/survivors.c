@@ -135,6 +135,16 @@ static hf_decision decide(const hf_sampled_heap *s, const hf_site_growth *growth
     return decision;
 }
 
+static void credit_inlined(hf_sampled_heap *s, hf_site_growth *growth,
+                           const hf_survivor_options *options)
+{
+    growth->tally.node = hf_find_inlined(newest_of(s), &growth->tally);
+    hf_frame frame = hf_profile_node_frame(newest_of(s)->stacks, growth->tally.node);
+    growth->frame = hf_profile_intern(s->frames, frame);
+    if (is_ignored(frame, options->ignore))
+        growth->decision = (hf_decision){.rule = HF_RULE_IGNORED};
+}
+
 static void judge_site(hf_sampled_heap *s, hf_site_tally tally, uint32_t frame,
                        const hf_survivor_options *options)
 {
@@ -145,6 +155,15 @@ static void judge_site(hf_sampled_heap *s, hf_site_tally tally, uint32_t frame,
         (double)(hf_birth_ms(marks, tally.last_ordinal) - hf_birth_ms(marks, tally.first_ordinal)) /
         1000;
     growth.decision = decide(s, &growth, options);
+    /* A table that doubles is one large sample that soon dies, so its entries may tell more. */
+    if (!hf_is_finding(growth.decision) && kind_of(&growth) == HF_ROW_PILE &&
+        growth.decision.rule != HF_RULE_MOVED) {
+        for (size_t i = 0; i < HF_POLL_COUNT; i++)
+            growth.tally.bytes[i] = tally.count[i] * newest_of(s)->run.interval_bytes;
+        growth.decision = decide(s, &growth, options);
+    }
+    if (hf_is_finding(growth.decision) && frame != HF_NONE)
+        credit_inlined(s, &growth, options);
     if (hf_is_finding(growth.decision))
         HF_PUSH(&s->findings, growth);
     else if (hf_class_of_rule(growth.decision.rule) == HF_GROWTH_DISMISSED)
@@ -201,13 +220,44 @@ static bool are_related(const hf_profile *stacks, uint32_t a, uint32_t b)
     return b != HF_ROOT;
 }
 
-/* Samples do not show who holds what, so this goes by where they were allocated. */
+static bool reaches_app(const hf_profile *stacks, uint32_t node)
+{
+    while (node != HF_ROOT && hf_profile_node_frame(stacks, node).kind != HF_KIND_APP_CODE)
+        node = stacks->parent[node];
+    return node != HF_ROOT;
+}
+
+/*
+ * Samples do not show who holds what, so this goes by where they were allocated. After an `await`
+ * in a package, a stack no longer tells whose call it serves, and is no sign of a second cause.
+ */
 static bool belongs_to(const hf_sampled_heap *s, const hf_site_growth *part,
                        const hf_site_growth *whole)
 {
-    return part->frame == HF_NONE || !hf_is_users_code(hf_profile_frame(s->frames, part->frame)) ||
+    return part->frame == HF_NONE || !reaches_app(newest_of(s)->stacks, part->tally.node) ||
+           !reaches_app(newest_of(s)->stacks, whole->tally.node) ||
            gain_of(part) * MINOR_ONE_IN < gain_of(whole) ||
            are_related(newest_of(s)->stacks, part->tally.node, whole->tally.node);
+}
+
+/* A request that leaks is mostly Node's own objects, and yet the user's code says more. */
+static int nearness_to_app(const hf_profile *stacks, uint32_t node)
+{
+    return reaches_app(stacks, node) ? 2 : hf_is_users_code(hf_profile_node_frame(stacks, node));
+}
+
+static void join(const hf_sampled_heap *s, hf_site_growth *whole, hf_site_growth part)
+{
+    const hf_profile *stacks = newest_of(s)->stacks;
+    bool leads = part.frame != HF_NONE && nearness_to_app(stacks, part.tally.node) >
+                                              nearness_to_app(stacks, whole->tally.node);
+    uint32_t node = leads ? part.tally.node : whole->tally.node;
+    uint32_t other = leads ? whole->frame : part.frame;
+    hf_tally_add(&whole->tally, &part.tally);
+    whole->tally.node = node;
+    whole->frame = leads ? part.frame : whole->frame;
+    if (other != HF_NONE && other != whole->frame)
+        HF_PUSH(&whole->others, other);
 }
 
 static void join_findings(hf_sampled_heap *s)
@@ -218,14 +268,10 @@ static void join_findings(hf_sampled_heap *s)
         size_t j = 0;
         while (j < count && !belongs_to(s, &part, &s->findings.items[j]))
             j++;
-        if (j == count) {
+        if (j == count)
             s->findings.items[count++] = part;
-            continue;
-        }
-        part.tally.node_count = 0; /* the larger one keeps its stack */
-        hf_tally_add(&s->findings.items[j].tally, &part.tally);
-        if (part.frame != HF_NONE)
-            HF_PUSH(&s->findings.items[j].others, part.frame);
+        else
+            join(s, &s->findings.items[j], part);
     }
     s->findings.count = count;
 }
@@ -273,8 +319,8 @@ static void sum_up(hf_sampled_heap *s, const hf_survivor_options *options)
     s->is_settled = s->verdict == HF_SERIES_CLEAN;
     for (size_t i = 0; i < s->dismissed.count; i++)
         s->is_settled &= !s->dismissed.items[i].decision.is_open;
-    /* Growth that would soon end the program is an alarm, whether or not it has a bound. */
-    double patience_seconds = HF_MIN(options->patience_seconds, hf_seconds_to_limit(s));
+    /* Growth that would soon end the program is an alarm, while there is still time to look. */
+    double patience_seconds = HF_MIN(options->patience_seconds, hf_seconds_to_limit(s) / 2);
     for (size_t i = 0; i < s->findings.count; i++) {
         hf_site_growth *finding = &s->findings.items[i];
         if (hf_class_of_rule(finding->decision.rule) != HF_GROWTH_LEAK)

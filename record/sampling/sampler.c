@@ -104,7 +104,7 @@ static bool wants_last_look(const hf_sampled_source *source)
            (double)source->thread->used_bytes >= last_look_share * limit_bytes;
 }
 
-static void poll_what_is_due(hf_sampler *sampler)
+static void poll_what_is_due(hf_sampler *sampler, bool was_running)
 {
     double now_seconds = hf_now_seconds();
     hf_sampled_source *next = NULL;
@@ -115,6 +115,8 @@ static void poll_what_is_due(hf_sampler *sampler)
                 return;
             continue;
         }
+        if (!was_running && !source->log.polls.count && !hf_thread_has_started(source->thread))
+            continue;
         if (wants_last_look(source)) {
             source->has_had_last_look = true;
             source->due_seconds = 0;
@@ -213,12 +215,11 @@ void hf_sampler_step(hf_sampler *sampler, hf_recorder *recorder)
         hf_thread *thread = recorder->family.threads.items[i];
         bool is_there =
             !thread->has_ended && thread->leaving_seconds == 0 && !thread->process->unseen_because;
-        /* What a program loads at its start is no leak, and would only slow the polls. */
-        if (is_there && !source_of(sampler, thread) &&
-            (recorder->was_running || hf_thread_has_started(thread)))
+        /* Once V8 has inlined a function, samples no longer name it, so this cannot wait. */
+        if (is_there && !source_of(sampler, thread))
             start(sampler, thread);
     }
-    poll_what_is_due(sampler);
+    poll_what_is_due(sampler, recorder->was_running);
 }
 
 void hf_sampler_detach(hf_sampler *sampler)

@@ -20,8 +20,11 @@ static bool is_sure(const hf_poll_log *log, double duration_seconds)
 {
     const hf_sampled_heap *s = &log->survivors;
     bool is_leak = s->verdict == HF_SERIES_LEAK;
+    /* Memory that creeps up may be a leak that has too few samples so far. */
+    bool creeps = s->unseen_bytes[HF_UNSEEN_HEAP] + s->unseen_bytes[HF_UNSEEN_EXTERNAL] >=
+                  2 * s->policy.floor_bytes;
     double least_seconds =
-        duration_seconds * (is_leak ? least_share_for_leak : least_share_for_clean);
+        duration_seconds * (is_leak || creeps ? least_share_for_leak : least_share_for_clean);
     bool is_urgent = is_leak && hf_seconds_to_limit(s) < least_seconds;
     return s->is_settled && log->agreeing_polls >= AGREEING_POLLS &&
            (is_urgent || hf_poll_log_seconds(log) >= least_seconds);

@@ -14,6 +14,7 @@ typedef struct {
     double lifetime;      /* of its objects; 0 for ever */
     double from, until;   /* when it runs; `until` is 0 for ever */
     bool follows_traffic; /* which rises and falls once a day */
+    bool is_called;       /* by the site before it */
     bool was_full;        /* its older objects were there before the sampler */
 } site;
 
@@ -69,11 +70,13 @@ static int64_t write_profile(hf_sink *out, service *s)
     hf_sink_puts(out, "{\"head\":{\"callFrame\":{\"functionName\":\"(root)\"},\"id\":1,"
                       "\"selfSize\":0,\"children\":[");
     for (size_t i = 0; i < s->site_count; i++) {
+        bool calls_next = i + 1 < s->site_count && s->sites[i + 1].is_called;
         hf_sink_printf(out,
                        "%s{\"callFrame\":{\"functionName\":\"%s\",\"url\":\"file:///app/app.js\","
                        "\"lineNumber\":%zu,\"columnNumber\":0},\"id\":%zu,\"selfSize\":0,"
-                       "\"children\":[]}",
-                       i ? "," : "", s->sites[i].name, i, i + 2);
+                       "\"children\":[%s%s",
+                       i && !s->sites[i].is_called ? "," : "", s->sites[i].name, i, i + 2,
+                       calls_next ? "" : "]}", s->sites[i].is_called ? "]}" : "");
         heap_bytes += s->sites[i].was_full ? s->sites[i].rate * s->sites[i].lifetime : 0;
     }
     hf_sink_puts(out, "]},\"samples\":[");
@@ -205,6 +208,24 @@ static void leak_beside_a_cache_is_the_one_finding(void **state)
     stop(&s);
 }
 
+static void inlined_function_keeps_its_leak_and_a_lazy_load_does_not_get_it(void **state)
+{
+    (void)state;
+    const site inlined[] = {{"handleRequest", 800000, .lifetime = 1},
+                            {"onRequest", 100000, .from = 10},
+                            {"audit", 100000, .until = 10, .is_called = true}};
+    const site loading[] = {{"handleRequest", 800000, .lifetime = 1},
+                            {"onRequest", .rate = 100000},
+                            {"load", 8000000, .from = 5, .until = 6, .is_called = true}};
+    for (size_t i = 0; i < 2; i++) {
+        service s = start(i ? loading : inlined, 3, false, 0, 1);
+        const hf_sampled_heap *found = run_until(&s, MINUTE);
+        assert_int_equal(found->findings.count, 1);
+        assert_true(is_site(found, found->findings.items[0], i ? "onRequest" : "audit"));
+        stop(&s);
+    }
+}
+
 static void cache_that_was_full_before_sampling_is_no_leak(void **state)
 {
     (void)state;
@@ -266,6 +287,7 @@ int main(void)
         cmocka_unit_test(healthy_week_raises_no_alarm_and_stays_small),
         cmocka_unit_test(leak_of_10_mb_an_hour_is_found_within_two_hours),
         cmocka_unit_test(leak_beside_a_cache_is_the_one_finding),
+        cmocka_unit_test(inlined_function_keeps_its_leak_and_a_lazy_load_does_not_get_it),
         cmocka_unit_test(cache_that_was_full_before_sampling_is_no_leak),
         cmocka_unit_test(growth_that_samples_miss_is_a_suspect),
         cmocka_unit_test(sign_test_gives_the_binomial_tail),
