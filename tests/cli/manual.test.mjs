@@ -9,6 +9,7 @@ import { binary, root, run, scratch } from '../support/heapflame.mjs';
 const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)]
   .filter((name) => name.endsWith('.md'))
   .map((name) => ({ name, text: readFileSync(join(root, name), 'utf8') }));
+const textOf = (name) => pages.find((page) => page.name === name).text;
 const blocks = (text, language) => [...text.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, 'gm'))].map((match) => match[1]);
 
 const folder = scratch();
@@ -52,10 +53,36 @@ test('every option in an example is one that its command takes', () => {
   assert.ok(checked > 10);
 });
 
-test('every link within the project leads to a file', () => {
-  for (const { name, text } of pages) {
-    for (const [, target] of text.matchAll(/\]\((?![a-z]+:|#)([^)#]+)/g)) {
-      assert.ok(existsSync(join(root, dirname(name), target)), `${name} links to ${target}`);
+const withoutCode = (text) => text.replace(/^```[^]*?^```/gm, '');
+const linksOf = (text) => [...withoutCode(text).matchAll(/\]\((?![a-z]+:)([^)#]*)(?:#([^)]+))?\)/g)].map(([, file, anchor]) => ({ file, anchor }));
+
+// GitHub names a heading in lower case, without its punctuation, and with a hyphen for each space.
+const anchorsOf = (text) =>
+  [...withoutCode(text).matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+
+test('every link within the project leads to a file, and to a heading if it names one', () => {
+  const broken = [];
+  for (const name of [...pages.map((page) => page.name), 'CHANGELOG.md']) {
+    for (const { file, anchor } of linksOf(readFileSync(join(root, name), 'utf8'))) {
+      const path = file ? join(root, dirname(name), file) : join(root, name);
+      const works = existsSync(path) && (!anchor || anchorsOf(readFileSync(path, 'utf8')).includes(anchor));
+      if (!works) broken.push(`${name} links to ${file}${anchor ? `#${anchor}` : ''}`);
     }
   }
+  assert.deepEqual(broken, []);
+});
+
+test('the start page links to every page', () => {
+  const linked = linksOf(textOf('docs/README.md')).map(({ file }) => `docs/${file}`);
+  const unlisted = pages.map(({ name }) => name).filter((name) => !name.endsWith('README.md') && !linked.includes(name));
+  assert.deepEqual(unlisted, []);
+});
+
+test('the tutorial quotes its server as it is', () => {
+  const source = readFileSync(join(root, 'corpus/live/server.js'), 'utf8');
+  const tutorial = textOf('docs/tutorial.md');
+  const beforeFix = blocks(tutorial, 'diff')[0].replace(/^\+.*\n/gm, '').replace(/^./gm, '');
+  assert.ok(source.includes(beforeFix), beforeFix);
+  const [, line, statement] = tutorial.match(/^ +(\d+) \| (.*)/m);
+  assert.equal(source.split('\n')[line - 1].trim(), statement);
 });
