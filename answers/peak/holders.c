@@ -39,23 +39,30 @@ static hf_cell cell_at(const hf_table *table, size_t row, const char *key)
     return hf_table_row(table, row)[hf_table_column(table, key)];
 }
 
-/* The fixes of most causes are for leaks. A job needs its data, but not all of it at once. */
-static const char *fix_of(const hf_finding *finding)
+/* Most causes are about leaks, and tell nothing of a peak. Those have NULL. */
+static const char *fix_of_cause(hf_cause cause)
 {
-    if (finding->is_gathered)
-        return "handle each result as it arrives and return little, or run a few at a time";
-    switch (finding->cause) {
+    switch (cause) {
     case HF_CAUSE_WAITING_CALLS:
         return "start fewer of these calls at a time";
     case HF_CAUSE_STRING:
         return "write the pieces out as they are made";
     case HF_CAUSE_UNREAD_STREAM:
     case HF_CAUSE_SLICES:
-        return hf_describe_cause(finding->cause)->fix;
+        return hf_describe_cause(cause)->fix;
     default:
-        return finding->package.name ? NULL
-                                     : "work in batches or as a stream, and let go of what is done";
+        return NULL;
     }
+}
+
+/* A job needs its data, but seldom all of it at once. How a package works is not the user's to fix. */
+static const char *fix_of(const hf_finding *finding)
+{
+    if (finding->is_gathered)
+        return "handle each result as it arrives and return little, or run a few at a time";
+    if (fix_of_cause(finding->cause) || finding->package.name)
+        return fix_of_cause(finding->cause);
+    return "work in batches or as a stream, and let go of what is done";
 }
 
 /* The stack's variables have no names, so those go by their function. */
@@ -91,7 +98,7 @@ static hf_table *details_of(const hf_finding *finding, hf_cell location, bool is
     hf_names lines = {0};
     hf_sink cause = {0};
     if (!finding->is_gathered) {
-        if (finding->cause != HF_CAUSE_BUFFER_VIEWS) /* the contents have said so */
+        if (fix_of_cause(finding->cause))
             hf_write_cause(&cause, finding,
                            finding->cause == finding->payload.cause ? finding->payload
                                                                     : finding->retention);

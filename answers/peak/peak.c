@@ -161,7 +161,7 @@ static char *title_of_samples(const analysis *a)
 {
     int64_t bytes = hf_profile_total(a->profile, a->profile->default_metric);
     if ((double)bytes >= representative_share * (double)a->holders.heap_bytes)
-        return hf_format("The functions that allocated it");
+        return hf_format("The functions that allocated it, by the lines where they start");
     return hf_format("The functions that allocated %s of it (samples miss Buffers, and the last "
                      "of a fast rise)",
                      hf_bytes_text(bytes).text);

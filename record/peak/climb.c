@@ -246,7 +246,7 @@ void hf_climb_step(hf_climb *climb)
     take_reading(climb);
     if (!climb->direct)
         return;
-    process->saves_samples_on_request = !climb->lacked_memory;
+    process->saves_samples_on_request = climb->highest.copy && !climb->lacked_memory;
     move_weighing_on(climb, false);
     hf_copy_need need = hf_trigger_need(&climb->trigger, hf_now_seconds());
     bool is_newer_better = need == HF_COPY_RISING && !climb->trigger.has_fallen;

@@ -183,6 +183,9 @@ static hf_status keep(hf_peak *out, char **folder, hf_peak_job *job, const char 
     hf_climb *climb = hf_foremost_climb(job);
     if (!climb)
         return fail_as_unmeasured(job, err);
+    if (job->capture == HF_CAPTURE_DIRECT && !climb->highest.copy)
+        return hf_fail(err, HF_IO, HF_NO_OFFSET, "the heap cannot be read directly: %s",
+                       climb->refusal ? climb->refusal : "no copy of it was whole");
     *out = describe(job, climb);
     hf_status status = hf_make_result_folder(folder, parent, FOLDER_NAME, err);
     if (status == HF_OK)

@@ -4,7 +4,11 @@
 
 /* A peak is missed by at most this share, and all copies of a climb cost 11 times the last. */
 static const double rise_share = 0.1;
-static const double least_rise_bytes = 2e6;
+static const double least_rise_bytes = 3e6;
+
+/* Once the job has stood still for this share of its time, the steps are wider, and cost 7 times. */
+static const double most_paused_share = 0.2;
+static const double wide_rise_share = 0.16;
 
 /* Smaller changes of the live size are the job's ordinary work. */
 static const double level_share = 0.02;
@@ -38,8 +42,11 @@ hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds)
         trigger->weighed_bytes + trigger->risen_bytes - trigger->weighed_risen_bytes;
     double known = (double)HF_MAX(trigger->highest_bytes, most_at_copy);
     double most_now = (double)(most_at_copy + rise_since_copy(trigger));
+    bool is_dear =
+        trigger->paused_seconds > most_paused_share * (now_seconds - trigger->first_seconds);
+    double step = is_dear ? wide_rise_share : rise_share;
     double rested = now_seconds - trigger->copied_seconds;
-    if (most_now >= known + HF_MAX(rise_share * known, least_rise_bytes) &&
+    if (most_now >= known + HF_MAX(step * known, least_rise_bytes) &&
         (!trigger->is_level || rested >= level_rest * trigger->cost_seconds))
         return HF_COPY_RISING;
     return rested >= HF_MAX(least_routine_seconds, routine_rest * trigger->cost_seconds)
@@ -53,6 +60,8 @@ int64_t hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_s
     trigger->heap_rise_bytes = 0;
     trigger->least_rss_bytes = trigger->rss_bytes;
     trigger->has_fallen = false;
+    trigger->first_seconds = trigger->has_copied ? trigger->first_seconds : now_seconds;
+    trigger->paused_seconds += cost_seconds;
     trigger->has_copied = true;
     trigger->copied_seconds = now_seconds;
     trigger->cost_seconds = cost_seconds;

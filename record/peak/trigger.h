@@ -23,6 +23,7 @@ typedef struct {
     int64_t highest_bytes;
 
     bool has_copied;
+    double first_seconds, paused_seconds; /* of the first copy, and for all of them */
     double copied_seconds, cost_seconds; /* when the last copy was taken, and how long that took */
     bool is_level;                       /* the last that was weighed was no new peak */
 } hf_trigger;

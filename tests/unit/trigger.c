@@ -23,15 +23,15 @@ static void tick(simulation *s, int64_t live_bytes, int64_t heap_bytes, int64_t 
     s->copied_bytes += heap_bytes;
 }
 
-static void a_climb_is_caught_within_a_tenth_wherever_it_ends(void **state)
+static void a_fast_climb_is_caught_within_15_percent_wherever_it_ends(void **state)
 {
     (void)state;
     simulation s = {0};
     for (int64_t bytes = 30 * MB; bytes <= 900 * MB; bytes += MB) {
         tick(&s, bytes, bytes, bytes + 50 * MB);
-        assert_true(s.trigger.highest_bytes >= bytes / 10 * 9);
+        assert_true(s.trigger.highest_bytes >= bytes / 100 * 85);
     }
-    assert_true(s.copied_bytes <= (int64_t)12 * 900 * MB);
+    assert_true(s.copied_bytes <= (int64_t)9 * 900 * MB);
 }
 
 static void buffers_are_followed_by_rss(void **state)
@@ -40,7 +40,7 @@ static void buffers_are_followed_by_rss(void **state)
     simulation s = {0};
     for (int64_t bytes = 0; bytes <= 200 * MB; bytes += 10 * MB)
         tick(&s, 5 * MB + bytes, 5 * MB, 50 * MB + bytes);
-    assert_true(s.trigger.highest_bytes >= 185 * MB);
+    assert_true(s.trigger.highest_bytes >= 175 * MB);
 }
 
 static void a_second_peak_is_seen_though_it_fits_in_the_garbage_of_the_first(void **state)
@@ -51,7 +51,7 @@ static void a_second_peak_is_seen_though_it_fits_in_the_garbage_of_the_first(voi
         tick(&s, bytes, bytes + 100 * MB, 300 * MB);
     for (int64_t bytes = 10 * MB; bytes <= 150 * MB; bytes += MB)
         tick(&s, bytes, bytes, 300 * MB);
-    assert_true(s.trigger.highest_bytes >= 135 * MB);
+    assert_true(s.trigger.highest_bytes >= 128 * MB);
 }
 
 static void a_job_that_only_makes_garbage_is_stopped_for_a_small_part_of_its_time(void **state)
@@ -67,7 +67,7 @@ static void a_job_that_only_makes_garbage_is_stopped_for_a_small_part_of_its_tim
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_climb_is_caught_within_a_tenth_wherever_it_ends),
+        cmocka_unit_test(a_fast_climb_is_caught_within_15_percent_wherever_it_ends),
         cmocka_unit_test(buffers_are_followed_by_rss),
         cmocka_unit_test(a_second_peak_is_seen_though_it_fits_in_the_garbage_of_the_first),
         cmocka_unit_test(a_job_that_only_makes_garbage_is_stopped_for_a_small_part_of_its_time),
