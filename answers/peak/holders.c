@@ -55,7 +55,8 @@ static const char *fix_of_cause(hf_cause cause)
     }
 }
 
-/* A job needs its data, but seldom all of it at once. How a package works is not the user's to fix. */
+/* A job needs its data, but seldom all of it at once. How a package works is not the user's to fix.
+ */
 static const char *fix_of(const hf_finding *finding)
 {
     if (finding->is_gathered)
@@ -85,6 +86,8 @@ static void write_holder(hf_sink *out, const hf_peak_holders *holders, size_t ro
             hf_sink_puts(out, " at ");
             hf_write_place(out, finding->app_code);
         }
+    } else if (finding->cause == HF_CAUSE_UNREAD_STREAM) {
+        hf_sink_printf(out, "the queue of a stream (%s)", finding->holder);
     } else if (function != HF_NONE) {
         write_local(out, holders->heap, function);
     } else {

@@ -241,11 +241,13 @@ static hf_table *memory_table(const hf_peak *peak)
 
 static hf_status write_page(const analysis *a, const char *path, hf_error *err)
 {
+    static const hf_column summary = {"peak", NULL, HF_COLUMN_TABLE};
     hf_request request = *a->request;
     request.output = (hf_output_request){.path = path, .format = HF_FORMAT_HTML};
     request.drawing.title = "The peak";
     hf_page page = {.snapshot = a->peak->snapshot};
-    hf_document_table(&page.facts, "peak", NULL, summary_table(a->peak));
+    hf_document_fields(&page.facts, NULL, &summary, 1,
+                       (hf_cell[]){hf_cell_table(summary_table(a->peak))}, HF_UNIT_BYTES);
     hf_document_table(&page.facts, "threads", NULL, part_table(a->peak));
     hf_document_table(&page.facts, "memory", NULL, memory_table(a->peak));
     char *remark = NULL;

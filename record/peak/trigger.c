@@ -6,7 +6,8 @@
 static const double rise_share = 0.1;
 static const double least_rise_bytes = 3e6;
 
-/* Once the job has stood still for this share of its time, the steps are wider, and cost 7 times. */
+/* Once the job has stood still for this share of its time, the steps are wider, and cost 7 times.
+ */
 static const double most_paused_share = 0.2;
 static const double wide_rise_share = 0.16;
 

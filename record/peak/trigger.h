@@ -24,8 +24,8 @@ typedef struct {
 
     bool has_copied;
     double first_seconds, paused_seconds; /* of the first copy, and for all of them */
-    double copied_seconds, cost_seconds; /* when the last copy was taken, and how long that took */
-    bool is_level;                       /* the last that was weighed was no new peak */
+    double copied_seconds, cost_seconds;  /* when the last copy was taken, and how long that took */
+    bool is_level;                        /* the last that was weighed was no new peak */
 } hf_trigger;
 
 typedef enum {

@@ -123,7 +123,7 @@ describe('a program that it starts', { concurrency: 3 }, () => {
   });
 
   test('has no verdict if it ends or fails too soon, or is no Node program', async (t) => {
-    assert.match(await failureOf(t, {}, ['--', node, '-e', '0']), /no verdict: the program ended too soon/);
+    assert.match(await failureOf(t, {}, ['--', node, '-e', '0']), /no verdict: the program ended too soon[^]*heapflame peak -- \S+ -e 0/);
     assert.match(await failureOf(t, {}, ['--', node, '-e', 'process.exit(7)']), /no verdict: the program failed, with status 7/);
     assert.match(await failureOf(t, {}, ['--', 'true']), /ran no Node program/);
   });

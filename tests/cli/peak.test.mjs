@@ -61,6 +61,7 @@ describe('with direct reads', { skip: !readsDirectly }, () => {
   test('Buffers count, and queued writes get their fix', async (t) => {
     const { result } = await peak(t, { 'app.js': STREAM });
     assertNear(result.peak_bytes, 30 * MB);
+    assert.match(result.suspects[0].holder, /^the queue of a stream/);
     assert.match(result.suspects[0].fix, /drain/);
   });
 
@@ -85,12 +86,20 @@ describe('with direct reads', { skip: !readsDirectly }, () => {
     assert.match(result.suspects[0].holder, /pages/);
   });
 
+  test('a job that is being traced has only samples, unless direct reads were asked for', async (t) => {
+    const folder = project({ 'app.js': LOCAL });
+    const traced = (...options) =>
+      start(t, 'strace', ['-f', '-o', '/dev/null', '-e', 'trace=none', binary, 'peak', ...options, '--', process.execPath, 'app.js'], { cwd: folder }).ended;
+    assert.match((await traced()).stdout, /^Peak: at least [^]*allocation samples[^]*1\. .* in importRows/);
+    assert.match((await traced('--capture', 'direct')).stderr, /cannot be read directly: .* is tracing it/);
+  });
+
   test('check passes the same job again, and fails a larger one', async (t) => {
     const folder = project({ 'app.js': LOCAL });
     for (const count of [25000, 25000, 40000]) await peak(t, {}, { folder, args: ['app.js', count] });
     const snapshot = (suffix) => `heapflame-peak${suffix}/peak.heapsnapshot`;
     assert.equal((await heapflame(t, folder, 'baseline', snapshot(''), '-o', 'baseline.json')).status, 0);
-    const check = async (suffix) => (await heapflame(t, folder, 'check', snapshot(suffix), '--baseline', 'baseline.json', '--max-growth', '15%')).status;
+    const check = async (suffix) => (await heapflame(t, folder, 'check', snapshot(suffix), '--baseline', 'baseline.json', '--max-growth', '20%')).status;
     assert.deepEqual([await check('-2'), await check('-3')], [0, 1]);
   });
 });

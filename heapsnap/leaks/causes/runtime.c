@@ -92,11 +92,13 @@ const hf_cause_descriptor hf_cause_modules = {
 };
 
 /* Packages carry copies of Node's streams. */
+/* While a write is pending, the shortest way to the state may be process.nextTick's arguments. */
 static bool is_stream_state(hf_frame frame)
 {
-    return frame.slot == HF_SLOT_PROPERTY && frame.origin != HF_ORIGIN_APP &&
-           (hf_text_is(frame.slot_name, "_writableState") ||
-            hf_text_is(frame.slot_name, "_readableState"));
+    return frame.origin != HF_ORIGIN_APP &&
+           (hf_is_listed(frame.class_name, " WritableState ReadableState ") ||
+            (frame.slot == HF_SLOT_PROPERTY &&
+             hf_is_listed(frame.slot_name, " _writableState _readableState ")));
 }
 
 static bool recognize_unread_stream(hf_cause_facts *out, hf_inspection *q)
