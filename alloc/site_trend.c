@@ -9,6 +9,16 @@ static double deviation(double sample, double a, double b)
     return sqrt(sample * (fabs(a) + fabs(b)));
 }
 
+/* The farthest that a weight is from the straight line between the first and the last. */
+static double largest_detour(const int64_t *weights, size_t count)
+{
+    double step = (double)(weights[count - 1] - weights[0]) / (double)(count - 1);
+    double largest = 0;
+    for (size_t i = 1; i < count; i++)
+        largest = HF_MAX(largest, fabs((double)(weights[i] - weights[0]) - step * (double)i));
+    return largest;
+}
+
 hf_trend hf_judge_site(const hf_sites *sites, uint32_t site, int64_t noise_floor)
 {
     size_t count = sites->columns.count;
@@ -24,6 +34,9 @@ hf_trend hf_judge_site(const hf_sites *sites, uint32_t site, int64_t noise_floor
         weights[i] = hf_site_weight(sites, i, site);
     /* Each half must gain a tenth of the whole, and more than chance would. */
     hf_trend trend = hf_trend_of(weights, count, (int64_t)HF_MAX(noise, (last - first) / 10));
+    /* Few samples make steady growth look like steps. A true step is half its size off the line. */
+    if (largest_detour(weights, count) <= HF_MIN(2 * noise, (last - first) / 4))
+        trend = HF_TREND_STEADY;
     hf_free(weights);
     return trend;
 }

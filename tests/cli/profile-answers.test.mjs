@@ -82,6 +82,12 @@ for (const [sizes, reason, sampleBytes] of [
     assert.match(stdout, reason);
   });
 
+test('leaks takes the steps of a coarsely sampled site for steady growth, and one step for none', () => {
+  const coarse = (...sizes) => series(sizes, 524288);
+  assert.equal(json(['leaks', ...coarse(1, 1, 3, 3, 2.5, 6, 6, 6, 9, 9, 9, 12)], { status: 1 }).verdict, 'leak');
+  assert.equal(json(['leaks', ...coarse(1, 1, 1, 1, 1, 1, 1, 1, 12, 12, 12, 12)]).verdict, 'clean');
+});
+
 test('leaks sees through allocations that move to a caller when V8 inlines', () => {
   const moving = (...pairs) =>
     pairs.map(([inner, outer]) => profile([inner * 1e6, 'loop x.js:1', 'keep x.js:7'], [outer * 1e6, 'loop x.js:1'], [32768, 'f']));
