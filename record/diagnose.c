@@ -4,6 +4,7 @@
 #include "base/phase.h"
 #include "heapsnap/tracing/catches.h"
 #include "record/captures/capture.h"
+#include "record/outside/examine.h"
 #include "record/pacing/suite.h"
 #include "record/page/chromium.h"
 #include "record/program/tracing.h"
@@ -90,6 +91,23 @@ static void trace_if_wanted(hf_sink *out, hf_observation *observation,
         hf_warn(diagnosis->request->warnings, "tracing failed: %s", why.message);
 }
 
+/* Says whether that memory keeps growing. A --duration that has run out allows no more time. */
+static bool examine_outside(hf_observation *observation, const hf_diagnosis *diagnosis)
+{
+    bool has_time =
+        observation->end == HF_PACE_SURE || (observation->end == HF_PACE_OUT_OF_TIME &&
+                                             HF_GIVEN_OR(diagnosis->duration_seconds, 0) == 0);
+    bool grows = false;
+    hf_error why;
+    if (has_time && hf_recorder_goes_on(observation->recorder) && !diagnosis->page.url &&
+        !hf_count_test_files(&observation->recorder->family) &&
+        hf_examine_outside(&grows, observation, diagnosis->traces, &why) != HF_OK &&
+        !hf_interrupts_so_far().count)
+        hf_warn(diagnosis->request->warnings, "memory outside the heap was not fully examined: %s",
+                why.message);
+    return grows;
+}
+
 static hf_status conclude(bool *is_finding, diagnosing *d, const hf_kept *kept, const char *folder,
                           hf_error *err)
 {
@@ -119,7 +137,8 @@ static hf_status examine(diagnosing *d, hf_error *err)
         trace_if_wanted(&d->trace, observation, d->diagnosis);
     }
     d->request.series.lacks_evidence = status != HF_OK;
-    bool is_clean = observation->assessment.look.verdict == HF_SERIES_CLEAN;
+    bool grows_outside = examine_outside(observation, d->diagnosis);
+    bool is_clean = observation->assessment.look.verdict == HF_SERIES_CLEAN && !grows_outside;
     if (status != HF_OK && is_clean) {
         hf_error_set(err, status, HF_NO_OFFSET, "there is no verdict: %s", lack.message);
         if (lack.path[0])

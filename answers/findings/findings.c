@@ -40,6 +40,7 @@ static const hf_column columns[] = {
     {"rule", NULL, HF_COLUMN_TEXT},
     {"fix", NULL, HF_COLUMN_TEXT},
     {"bound", NULL, HF_COLUMN_RECORD},
+    {"native_stack", NULL, HF_COLUMN_TABLE},
 };
 
 #define PLACE_COLUMNS                                                                              \
@@ -264,8 +265,9 @@ static void add_row(hf_table *table, const hf_finding *f, const wording *prose)
                              hf_cell_text(hf_sink_contents(&prose->rate)),
                              texts_cell(&prose->details),
                              hf_cell_string(f->rule),
-                             hf_cell_string(hf_describe_cause(f->cause)->fix),
-                             bound_cell(f->bound)});
+                             hf_cell_string(f->fix ? f->fix : hf_describe_cause(f->cause)->fix),
+                             bound_cell(f->bound),
+                             texts_cell(&f->native_stack)});
 }
 
 /* The finding says what holds an entry, so what is left to learn is what one has in it. */

@@ -284,6 +284,18 @@ void hf_tell_where(hf_names *out, const hf_finding *finding)
     }
 }
 
+/* The JSON and the report have them all. */
+static void tell_native_stack(hf_names *out, const hf_finding *f)
+{
+    enum { MOST_FRAMES = 4 };
+    hf_sink line = {0};
+    for (size_t i = 0; i < HF_MIN(f->native_stack.count, MOST_FRAMES); i++)
+        hf_sink_printf(&line, "%s%s", i ? ", called by " : "allocated in native code by ",
+                       f->native_stack.items[i]);
+    end_line(out, &line);
+    hf_sink_free(&line);
+}
+
 static void tell_wrappers(hf_names *out, const hf_finding *f)
 {
     for (size_t i = 0; i < f->wrappers.count; i++) {
@@ -339,9 +351,10 @@ void hf_tell_notes(hf_names *out, const hf_finding *finding)
                 f->stale_file));
     if (f->allocated_at)
         HF_PUSH(out, hf_format("allocated in %s", f->allocated_at));
+    tell_native_stack(out, f);
     tell_wrappers(out, f);
     /* The fix for a plain collection goes without saying. */
     const hf_cause_descriptor *cause = hf_describe_cause(f->cause);
     if (cause->sentence[0] && !hf_is_within_bound(f))
-        HF_PUSH(out, hf_format("the usual fix: %s", cause->fix));
+        HF_PUSH(out, hf_format("the usual fix: %s", f->fix ? f->fix : cause->fix));
 }

@@ -94,6 +94,15 @@ static void add_change_views(hf_page *page, const hf_request *request, const hf_
     hf_profile_free(change);
 }
 
+static void add_outside_view(hf_page *page, const hf_request *request, const hf_series *series)
+{
+    hf_page_view view = {.key = "outside", .name = "Outside the heap", .measure = {0, HF_NONE}};
+    view.remark =
+        "The JavaScript and native calls whose memory stayed, in a few seconds of sampling.";
+    if (series->outside.log.stacks && series->outside.log.stacks->node_count > 1)
+        hf_page_add_view(page, request, view, series->outside.log.stacks, HF_PAGE_EXTRA_NODES / 2);
+}
+
 hf_status hf_report_series(hf_page *page, const hf_request *request, const hf_judgement *judgement,
                            hf_error *err)
 {
@@ -105,6 +114,8 @@ hf_status hf_report_series(hf_page *page, const hf_request *request, const hf_ju
     for (size_t i = 0; i < judgement->series.count; i++)
         for (size_t j = 0; j < judgement->series.items[i].findings.count; j++)
             hf_cite_finding(page, &judgement->series.items[i].findings.items[j]);
+    hf_cite_finding(page, &worst->native_finding);
     add_change_views(page, request, worst);
+    add_outside_view(page, request, worst);
     return hf_report_heap(page, request, worst->newest, err);
 }

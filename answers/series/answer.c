@@ -43,7 +43,8 @@ static outcome sum_up(const hf_judgement *judgement, size_t series_count)
             sum.has_other_rise |=
                 hf_class_of_rule(share->decision.rule) == HF_GROWTH_DISMISSED && rises;
         }
-        sum.has_other_rise |= series->native.trend > HF_NATIVE_EXPLAINED;
+        sum.has_other_rise |= series->native.trend > HF_NATIVE_EXPLAINED ||
+                              series->outside.shares.items[0].kind == HF_OUTSIDE_LATE_GARBAGE;
         if (i == 0 || hf_series_verdict_of(&judgement->series.items[0]) == HF_SERIES_CLEAN)
             sum.is_settled &= hf_series_is_settled(series);
     }
@@ -114,7 +115,7 @@ static void add_finding(hf_document *out, hf_table *table, const hf_request *req
 {
     const hf_series *series = &judgement->series.items[index];
     finding.series = index;
-finding.is_of_page = request->series.is_of_page;
+    finding.is_of_page = request->series.is_of_page;
     hf_add_finding(out, table, request, &finding, series->paths[series->count - 1]);
 }
 
@@ -152,11 +153,14 @@ static void say_rounds(hf_document *out, const hf_request *request, const hf_ser
     const hf_leaking_links *links = &request->series.links;
     hf_table *table = hf_table_new(link_columns, HF_COUNT(link_columns));
     for (size_t i = 0; i < links->count; i++)
-        hf_table_add(table, (hf_cell[]){hf_cell_integer(links->items[i].bytes_a_visit), hf_cell_string(links->items[i].path)});
+        hf_table_add(table, (hf_cell[]){hf_cell_integer(links->items[i].bytes_a_visit),
+                                        hf_cell_string(links->items[i].path)});
     hf_document_table(out, "links", links->count ? "Links that leak" : NULL, table);
     hf_document_say(out, HF_PART_PARAGRAPH, "That is over %s rounds of clicks.%s",
                     hf_count_text(series->calls * ((int64_t)series->count - 1)).text,
-                    series->findings.count ? " A cache that is still filling looks the same: --ignore it." : "");
+                    series->findings.count
+                        ? " A cache that is still filling looks the same: --ignore it."
+                        : "");
 }
 
 static void say_calls(hf_document *out, const hf_series *series)
@@ -267,8 +271,10 @@ static bool has_residue(const hf_series *series)
 
 static void say_caveats(hf_document *out, const hf_request *request, const hf_series *series)
 {
-if (request->series.is_of_page) say_rounds(out, request, series);
-else (series->calls ? say_calls : say_floor)(out, series);
+    if (request->series.is_of_page)
+        say_rounds(out, request, series);
+    else
+        (series->calls ? say_calls : say_floor)(out, series);
     say_doubts(out, series);
     if (!series->calls || hf_is_finding(series->growth.unexplained))
         say_unexplained(out, series);

@@ -1,6 +1,8 @@
 #include "answers/series/native.h"
 
 #include "answers/findings/findings.h"
+#include "answers/findings/prose.h"
+#include "heapsnap/leaks/cause.h"
 
 static hf_table *wrapper_table(const hf_wrappers *wrappers)
 {
@@ -15,6 +17,46 @@ static hf_table *wrapper_table(const hf_wrappers *wrappers)
                                         hf_cell_integer(wrapper.last_count)});
     }
     return table;
+}
+
+/* A kind that grows is told as a finding, if it is the largest. */
+static void say_share(hf_document *out, hf_outside_share share, hf_place place)
+{
+    const hf_outside_descriptor *kind = hf_describe_outside(share.kind);
+    hf_document_say(out, HF_PART_PARAGRAPH, "Outside the heap, %s%s is %s.",
+                    share.grows ? "a gain of " : "", hf_bytes_text(share.bytes).text,
+                    kind->meaning);
+    if (place.path) {
+        hf_sink where = {0};
+        hf_write_place(&where, place);
+        hf_document_say(out, HF_PART_LINE, "It is allocated from %.*s.",
+                        HF_TEXT_ARGS(hf_sink_contents(&where)));
+        hf_sink_free(&where);
+    }
+    hf_document_say(out, HF_PART_LINE, "The usual fix: %s.",
+                    kind->fix ? kind->fix : hf_describe_cause(kind->cause)->fix);
+}
+
+static void add_outside(hf_document *out, const hf_series *series)
+{
+    static const hf_column columns[] = {{"kind", NULL, HF_COLUMN_TEXT},
+                                        {"bytes", NULL, HF_COLUMN_BYTES},
+                                        {"grows", NULL, HF_COLUMN_BOOLEAN},
+                                        {"app_code", NULL, HF_COLUMN_RECORD}};
+    const hf_outside *outside = &series->outside;
+    if (!outside->shares.count || series->native.trend == HF_NATIVE_IGNORED)
+        return;
+    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
+    for (size_t i = 0; i < outside->shares.count; i++) {
+        hf_outside_share share = outside->shares.items[i];
+        hf_place place = i ? (hf_place){0} : outside->app_code;
+        hf_table_add(table, (hf_cell[]){hf_cell_string(hf_describe_outside(share.kind)->code),
+                                        hf_cell_integer(share.bytes), hf_cell_integer(share.grows),
+                                        hf_place_cell(place)});
+        if (i || !share.grows || series->native.trend != HF_NATIVE_GROWING)
+            say_share(out, share, place);
+    }
+    hf_document_table(out, "outside_heap", NULL, table);
 }
 
 void hf_add_native_fields(hf_document *out, const hf_series *series)
@@ -33,6 +75,7 @@ void hf_add_native_fields(hf_document *out, const hf_series *series)
                     hf_cell_integer(native->floor_bytes),
                     hf_cell_table(wrapper_table(&series->native_finding.wrappers))},
         HF_UNIT_BYTES);
+    add_outside(out, series);
 }
 
 void hf_say_blind_spots(hf_document *out, const hf_series *series)
@@ -58,6 +101,9 @@ size_t hf_rank_of_native(const hf_series *series)
 {
     if (series->native.trend != HF_NATIVE_GROWING)
         return SIZE_MAX;
+    /* What snapshots show of these, a typed array or a Worker's listeners, only follows from it. */
+    if (series->native_finding.cause != HF_CAUSE_NATIVE)
+        return 0;
     size_t rank = 0;
     while (rank < series->findings.count &&
            hf_share_gain(hf_share_of_finding(series, rank)) >= series->native.unexplained_bytes)

@@ -105,6 +105,7 @@ void hf_finding_clear(hf_finding *finding)
     hf_package_clear(&f->package);
     hf_names_clear(&f->other_holders);
     hf_names_clear(&f->samples);
+    hf_names_clear(&f->native_stack);
     *finding = (hf_finding){0};
 }
 

@@ -35,6 +35,8 @@
     X(BUFFER_VIEWS, hf_cause_buffer_views)                                                         \
     X(REALMS, hf_cause_realms)                                                                     \
     X(GENERATIONS, hf_cause_generations)                                                           \
+    X(THREADS, hf_cause_threads)                                                                   \
+    X(WASM, hf_cause_wasm)                                                                         \
     X(NATIVE, hf_cause_native)
 
 typedef enum {
@@ -151,8 +153,8 @@ typedef struct {
     int64_t *bytes;           /* per snapshot */
     int64_t *entry_counts;    /* per snapshot; may be NULL */
     int64_t calls;            /* of the work in each interval; 0 if that is unknown */
-    bool is_of_page; /* then a call is a round of clicks */
-double seconds;            /* that the program ran in all of them; 0 if that is unknown */
+    bool is_of_page;          /* then a call is a round of clicks */
+    double seconds;           /* that the program ran in all of them; 0 if that is unknown */
     int64_t holder_count;     /* above 1 where like holders are added up */
     hf_names other_holders;   /* more that keep the same objects, or grow with them */
     hf_references references; /* that must all go to free old generations; `holder`'s is first */
@@ -180,6 +182,8 @@ double seconds;            /* that the program ran in all of them; 0 if that is 
     hf_evidence evidence;
     hf_bound bound;
     HF_ARRAY(hf_call) stack; /* that was traced, innermost first, without the runtime's frames */
+    hf_names native_stack;   /* the native functions that it called, innermost first */
+    const char *fix;         /* static; NULL unless it is another than the cause's */
     hf_package package;
     hf_places uses;       /* failing `app_code`, the few lines of the app's that call `used` */
     char *used;           /* the app's variable for the holder, or else the package */

@@ -23,6 +23,27 @@ static int worst_first(const void *context, uint32_t i, uint32_t j)
     return order ? order : strcmp(a->paths[0], b->paths[0]);
 }
 
+/* What `diagnose` saw after the snapshots, undisturbed, is better evidence than RSS during them. */
+static void weigh_outside(hf_series *series, const char *log_path, int64_t heap_gain_bytes,
+                          const hf_judge_options *options, hf_warnings *warnings)
+{
+    hf_native_growth *native = &series->native;
+    if (native->trend == HF_NATIVE_UNKNOWN)
+        return;
+    hf_text stem = hf_text_of(log_path);
+    stem = hf_text_take(stem, hf_text_find_last(stem, hf_text_of(HF_MEMORY_LOG_ENDING)));
+    double seconds = options->seconds > 0 ? options->seconds : (double)native->duration_ms / 1000;
+    hf_outside_load(&series->outside, stem, (int64_t)((double)heap_gain_bytes / HF_MAX(seconds, 1)),
+                    warnings);
+    hf_outside_share first = series->outside.shares.items[0];
+    if (first.grows && first.bytes >= options->floor_bytes) {
+        native->trend = HF_NATIVE_GROWING;
+        native->unexplained_bytes = first.bytes;
+    } else if (first.kind == HF_OUTSIDE_LATE_GARBAGE) {
+        native->trend = HF_NATIVE_EXPLAINED;
+    }
+}
+
 /* All threads of a process share a log. The main thread's files have the shortest names. */
 static void judge_process(hf_judgement *judgement, char *const *logs, size_t index,
                           const hf_judge_options *options, hf_warnings *warnings)
@@ -42,6 +63,7 @@ static void judge_process(hf_judgement *judgement, char *const *logs, size_t ind
     if (!hf_memory_log_load(&series->memory, logs[index], warnings) && !judgement->unread_log)
         judgement->unread_log = hf_format("%s", logs[index]);
     series->native = hf_judge_native(&series->memory, heap_gain_bytes, options->floor_bytes);
+    weigh_outside(series, logs[index], heap_gain_bytes, options, warnings);
     if (series->native.trend != HF_NATIVE_GROWING)
         return;
     if (hf_ignores_name(options->ignore, hf_text_of(HF_NATIVE_HOLDER)))
@@ -51,6 +73,8 @@ static void judge_process(hf_judgement *judgement, char *const *logs, size_t ind
     /* It takes the unit of the heap's findings, but the log may cover more snapshots than those. */
     if (options->seconds > 0)
         series->native_finding.seconds = (double)series->native.duration_ms / 1000;
+    if (series->native.trend == HF_NATIVE_GROWING && hf_outside_grows(&series->outside))
+        hf_explain_outside(&series->native_finding, &series->outside);
 }
 
 static void judge_processes(hf_judgement *judgement, const hf_judge_options *options,
@@ -102,7 +126,13 @@ hf_status hf_judge_files(hf_judgement *out, const hf_names *paths, const hf_judg
     judge_processes(out, options, warnings);
     keep_worst_heap(out);
     hf_series *worst = &out->series.items[0];
-    return worst->newest ? HF_OK : restore_heap(worst, options->reader, err);
+    status = worst->newest ? HF_OK : restore_heap(worst, options->reader, err);
+    bool has_finding =
+        worst->native.trend == HF_NATIVE_GROWING && hf_outside_grows(&worst->outside);
+    if (status == HF_OK)
+        hf_place_outside(&worst->outside, has_finding ? &worst->native_finding : NULL,
+                         &worst->newest->files);
+    return status;
 }
 
 void hf_judgement_clear(hf_judgement *judgement)

@@ -165,15 +165,19 @@ static hf_wrappers find_growing_wrappers(const hf_history *history)
 hf_finding hf_explain_native(const hf_native_growth *native, const hf_history *history)
 {
     size_t count = native->rss_bytes.count;
-    hf_finding finding = {.cause = HF_CAUSE_NATIVE,
-                          .pile = HF_NONE,
-                          .entries = HF_NONE,
-                          .holder = hf_format(HF_NATIVE_HOLDER),
-                          .path = hf_format(HF_NATIVE_HOLDER),
-                          .snapshot_count = count,
-                          .bytes = HF_NEW(int64_t, count),
-                          .retention = {HF_CAUSE_NATIVE, .each_bytes = native->unexplained_bytes},
-                          .wrappers = find_growing_wrappers(history)};
+    hf_finding finding = {
+        .cause = HF_CAUSE_NATIVE,
+        .pile = HF_NONE,
+        .entries = HF_NONE,
+        .holder = hf_format(HF_NATIVE_HOLDER),
+        .path = hf_format(HF_NATIVE_HOLDER),
+        .snapshot_count = count,
+        .bytes = HF_NEW(int64_t, count),
+        .retention = {HF_CAUSE_NATIVE, .each_bytes = native->unexplained_bytes,
+                      .noun = "resident memory (RSS) that is in no snapshot"},
+        .fix =
+            "close what an addon, a database driver or zlib opens; to find the call, use `diagnose` on Linux, or jemalloc's profiles (docs/native-memory.md)",
+        .wrappers = find_growing_wrappers(history)};
     memcpy(finding.bytes, native->rss_bytes.items, count * sizeof *finding.bytes);
     return finding;
 }

@@ -212,6 +212,7 @@ void hf_series_clear(hf_series *series)
     hf_history_clear(&series->history);
     hf_free(series->memory.items);
     hf_free(series->native.rss_bytes.items);
+    hf_outside_clear(&series->outside);
     hf_finding_clear(&series->native_finding);
     *series = (hf_series){0};
 }

@@ -3,6 +3,7 @@
 #define HF_HEAPSNAP_SERIES_SERIES_H
 
 #include "heapsnap/leaks/explain.h"
+#include "heapsnap/outside/explain.h"
 #include "heapsnap/series/native.h"
 #include "heapsnap/series/survey.h"
 
@@ -42,6 +43,7 @@ typedef struct {
     /* Of the whole process, if this is its main thread and `record` kept a log. */
     hf_memory_log memory;
     hf_native_growth native;
+    hf_outside outside;
     hf_finding native_finding; /* if that is growing */
 } hf_series;
 

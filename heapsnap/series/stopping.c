@@ -54,7 +54,9 @@ static hf_next_move next_for_program(const hf_look *look)
     if (look->widening > 0 && look->verdict != HF_SERIES_LEAK)
         return widen;
     if (look->verdict == HF_SERIES_SUSPECT)
-        return look->agreeing_looks >= LOOKS_FOR_SUSPECT ? stop : other;
+        return look->agreeing_looks >= (look->grows_outside ? LOOKS_FOR_LEAK : LOOKS_FOR_SUSPECT)
+                   ? stop
+                   : other;
     if (!look->is_settled)
         return other;
     /* The first window may lie in the warm-up, however long that took on a busy machine. */

@@ -29,6 +29,8 @@ typedef struct {
     double widening;    /* the factor by which slow growth needs the intervals to grow, or 0 */
     bool has_latecomer; /* a thread that one more snapshot would give a verdict */
 
+    bool grows_outside; /* no holder grows, but threads or malloc's bytes in use do */
+
     unsigned earlier_looks;
     unsigned agreeing_looks; /* in a row, this one included, that gave this verdict */
     hf_move last_move;

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "record/pacing/suite.h"
 #include "record/process/readings.h"
+#include "record/process/signs.h"
 #include "record/program/gaps.h"
 #include "record/program/relatives.h"
 
@@ -63,6 +64,15 @@ static hf_status assess(hf_observation *observation, hf_error *err)
                      observation->request, err);
 }
 
+/* More snapshots would only put off the examination of that memory. */
+static bool grows_outside(const hf_assessment *found)
+{
+    if (!found->thread || found->probes.length)
+        return false;
+    hf_suspicion signs = hf_suspicion_of(found->thread->process);
+    return signs.rate || signs.gains_threads;
+}
+
 static hf_status take_snapshot(bool *is_taken, hf_observation *observation, hf_error *err)
 {
     hf_recorder *recorder = observation->recorder;
@@ -75,7 +85,9 @@ static hf_status take_snapshot(bool *is_taken, hf_observation *observation, hf_e
     else
         hf_note("snapshot %" PRIu32 ", after %.1f s in which it allocated at least %s",
                 recorder->family.round + 1, done.seconds, hf_bytes_text(done.allocated_bytes).text);
+    hf_note_signs(&recorder->family, false);
     hf_status status = hf_recorder_snapshot(recorder, HF_STAGED_SNAPSHOT, err);
+    hf_note_signs(&recorder->family, true);
     *is_taken = status == HF_OK && !hf_interrupts_so_far().count && is_worth_keeping(observation);
     if (!*is_taken) {
         hf_discard_round(&recorder->family, recorder->family.round);
@@ -86,6 +98,7 @@ static hf_status take_snapshot(bool *is_taken, hf_observation *observation, hf_e
     if (pacer->window.count < HF_WINDOW_SIZE)
         return HF_OK;
     status = assess(observation, err);
+    observation->assessment.look.grows_outside = grows_outside(&observation->assessment);
     hf_pacer_judge(pacer, observation->assessment.look);
     return status == HF_OK ? hf_recorder_refresh(recorder, err) : status;
 }

@@ -23,6 +23,8 @@ void hf_process_family_clear(hf_process_family *family)
         hf_free(process->direct_refusal);
         hf_free(process->threads.items);
         hf_free(process->log.items);
+        hf_free(process->signs.items);
+        hf_sink_free(&process->outside_log);
         hf_free(process);
     }
     hf_free(family->threads.items);

@@ -3,6 +3,7 @@
 #define HF_RECORD_PROCESS_PROCESS_H
 
 #include "direct/direct.h"
+#include "heapsnap/outside/log.h"
 #include "heapsnap/series/memory_log.h"
 #include "inspector/link.h"
 #include "record/plan.h"
@@ -51,6 +52,13 @@ typedef struct {
 
 typedef HF_ARRAY(hf_thread *) hf_threads;
 
+/* A look at the memory outside the heap, beside a snapshot: see signs.h. */
+typedef struct {
+    bool is_after_snapshot;
+    hf_outside_reading reading;
+    int64_t heap_used_bytes;
+} hf_sign;
+
 /* What the processes of one program share. One that ends keeps its place in the lists. */
 typedef struct {
     const hf_record_plan *plan;
@@ -96,6 +104,8 @@ struct hf_process {
     int64_t heap_limit_bytes, room_bytes; /* as it says itself; negative if it does not */
     int64_t highest_rss_bytes;            /* since its last snapshot */
     hf_memory_log log;
+    HF_ARRAY(hf_sign) signs;
+    hf_sink outside_log; /* an hf_outside_log, if that memory needs explaining */
     bool is_server;
     int64_t visits; /* by clients, since its first snapshot */
 

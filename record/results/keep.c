@@ -112,7 +112,12 @@ static hf_status keep_memory_log(const thread_files *thread, const char *stem, h
     if (!thread->thread || thread->thread->id || thread->snapshot_count < 2)
         return HF_OK;
     char *path = hf_format("%s" HF_MEMORY_LOG_ENDING, stem);
-    hf_status status = hf_write_memory_log(thread->thread->process, path, err);
+    hf_process *process = thread->thread->process;
+    hf_status status = hf_write_memory_log(process, path, err);
+    hf_free(path);
+    path = hf_format("%s" HF_OUTSIDE_LOG_ENDING, stem);
+    if (status == HF_OK && process->outside_log.length)
+        status = hf_write_private_file(path, hf_sink_contents(&process->outside_log), err);
     hf_free(path);
     return status;
 }

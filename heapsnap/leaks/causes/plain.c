@@ -54,7 +54,26 @@ const hf_cause_descriptor hf_cause_native = {
     .role = HF_CAUSE_IS_GIVEN,
     .search = hf_search_nothing,
     .hook = HF_NO_HOOK,
-    .sentence = "that is resident memory (RSS), and {size} of its gain is in no snapshot",
-    .fix = "close what an addon, a database driver or zlib opens; to find the call, run "
-           "`leaks` on jemalloc or gperftools profiles (docs/native-memory.md)",
+    .sentence = "{size} of that gain is {noun}",
+    .fix = "close or dispose of what an addon, a database driver or zlib opens; if it has no "
+           "method for that, update the package, or report the leak to its authors",
+};
+
+const hf_cause_descriptor hf_cause_threads = {
+    .code = "threads",
+    .role = HF_CAUSE_IS_GIVEN,
+    .search = hf_search_nothing,
+    .hook = HF_NO_HOOK,
+    .sentence = "the process gained {count} threads, and each has memory of its own",
+    .fix = "call terminate() on a Worker that is no longer needed, or reuse a fixed number of them",
+};
+
+const hf_cause_descriptor hf_cause_wasm = {
+    .code = "wasm",
+    .role = HF_CAUSE_IS_GIVEN,
+    .search = hf_search_nothing,
+    .hook = HF_NO_HOOK,
+    .sentence = "{size} of that gain is {noun}",
+    .fix = "free what the module allocates, as with an object's free() or delete(); or replace "
+           "the instance from time to time",
 };

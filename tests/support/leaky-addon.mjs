@@ -1,0 +1,48 @@
+// An addon that uses native memory in the ways that heapflame tells apart, compiled when this module is loaded.
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { project } from './record.mjs';
+
+const SOURCE = `
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int napi_create_function(void *, const char *, size_t, void *(*)(void *, void *), void *, void **);
+int napi_set_named_property(void *, void *, const char *, void *);
+
+void *keep_block(void *env, void *call) { memset(malloc(20000), 1, 20000); return 0; }
+void *free_blocks(void *env, void *call) {
+  void *aligned = 0;
+  if (posix_memalign(&aligned, 64, 50000) == 0) free(aligned);
+  free(realloc(calloc(100, 400), 90000));
+  return 0;
+}
+static void *run(void *unused) { for (int i = 0; i < 200; i++) free_blocks(0, 0); return 0; }
+void *spread(void *env, void *call) {
+  pthread_t thread;
+  pthread_create(&thread, 0, run, 0);
+  pid_t child = fork();
+  if (child == 0) _exit(run(0) != 0);
+  int status = 1;
+  while (waitpid(child, &status, 0) < 0) {}
+  if (status != 0) abort();
+  pthread_join(thread, 0);
+  return 0;
+}
+void *napi_register_module_v1(void *env, void *exports) {
+  const char *names[] = {"keep", "churn", "spread"};
+  void *(*functions[])(void *, void *) = {keep_block, free_blocks, spread}, *value;
+  for (int i = 0; i < 3; i++) {
+    napi_create_function(env, names[i], -1, functions[i], 0, &value);
+    napi_set_named_property(env, exports, names[i], value);
+  }
+  return exports;
+}`;
+
+const folder = project({ 'node_modules/leaky/addon.c': SOURCE, 'node_modules/leaky/package.json': '{"name":"leaky","version":"1.2.3"}' });
+execFileSync('cc', ['-shared', '-fPIC', '-pthread', '-o', 'addon.node', 'addon.c'], { cwd: join(folder, 'node_modules/leaky') });
+
+// One line of source, which sets `addon`.
+export const REQUIRE_ADDON = `const addon = require(${JSON.stringify(join(folder, 'node_modules/leaky/addon.node'))});`;
