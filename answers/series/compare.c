@@ -110,6 +110,7 @@ typedef struct {
     const hf_judgement *judgement;
     hf_result before, now;
     measure by;
+    const char *unit;                  /* its words */
     const hf_result_leak **successors; /* per earlier leak; NULL if it was not found again */
     bool *is_known;                    /* per present leak */
 } comparison;
@@ -221,7 +222,7 @@ static void tell_of_earlier(hf_document *out, hf_table *table, const comparison 
     const hf_result_leak *leak = &c->before.leaks.items[index];
     const hf_result_leak *successor = c->successors[index];
     const char *doubt = successor ? NULL : doubt_about(c, leak);
-    const char *unit = measures[c->by].words;
+    const char *unit = c->unit;
     int64_t before = rate_of(&c->before, leak, c->by);
     int64_t after = successor ? rate_of(&c->now, successor, c->by) : 0;
     const char *status = "fixed";
@@ -249,7 +250,7 @@ static void tell_of_new(hf_document *out, hf_table *table, const comparison *c,
 {
     int64_t rate = rate_of(&c->now, leak, c->by);
     hf_document_say(out, HF_PART_DETAIL, "%s is new: it gains %s %s.", leak->holder,
-                    hf_bytes_text(rate).text, measures[c->by].words);
+                    hf_bytes_text(rate).text, c->unit);
     hf_table_add(table,
                  (hf_cell[]){hf_cell_string(leak->holder), hf_cell_optional(hf_text_of(leak->path)),
                              hf_cell_string("new"), HF_CELL_NULL, hf_cell_integer(rate),
@@ -297,6 +298,8 @@ hf_status hf_add_comparison(hf_document *out, const hf_request *request,
     hf_status status = read_earlier(&c.before, request, err);
     if (status == HF_OK) {
         c.by = common_measure(&c.before, &c.now);
+        c.unit =
+            c.by == BY_ITERATION && request->series.is_of_page ? "a round" : measures[c.by].words;
         c.successors = HF_NEW_ZEROED(const hf_result_leak *, c.before.leaks.count);
         c.is_known = HF_NEW_ZEROED(bool, c.now.leaks.count);
         pair_up(&c, has_same_path);
