@@ -1,18 +1,15 @@
 #include "base/units.h"
 
+#include "base/scales.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-typedef struct {
-    const char *name;
-    double size;
-} scale;
-
-static const scale byte_scales[] = {{"B", 1},    {"kB", 1e3},  {"MB", 1e6},
-                                    {"GB", 1e9}, {"TB", 1e12}, {"PB", 1e15}};
-static const scale time_scales[] = {{"ns", 1e-9}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1}};
+static const hf_scale byte_scales[] = {{"B", 1},    {"kB", 1e3},  {"MB", 1e6},
+                                       {"GB", 1e9}, {"TB", 1e12}, {"PB", 1e15}};
+static const hf_scale time_scales[] = {{"ns", 1e-9}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1}};
 
 const char *const hf_time_units[HF_TIME_UNIT_COUNT] = {"seconds", "milliseconds", "microseconds",
                                                        "nanoseconds"};
@@ -35,7 +32,7 @@ HF_PRINTF(1, 2) static hf_number_text printed(const char *format, ...)
     return out;
 }
 
-static hf_number_text scaled(double value, const scale *scales, size_t count)
+static hf_number_text scaled(double value, const hf_scale *scales, size_t count)
 {
     size_t i = 0;
     while (i + 1 < count && fabs(value) / scales[i].size >= 999.5)
@@ -73,19 +70,25 @@ hf_number_text hf_percent_text(int64_t part, int64_t all)
     return printed("%.1f%%", all ? 100.0 * (double)part / (double)all : 0.0);
 }
 
+hf_scaling hf_scaling_of(const hf_unit *unit)
+{
+    if (strcmp(unit->name, "bytes") == 0)
+        return (hf_scaling){byte_scales, HF_COUNT(byte_scales), 1, ""};
+    uint32_t rank = hf_time_rank(*unit);
+    if (rank != HF_NONE)
+        return (hf_scaling){time_scales, HF_COUNT(time_scales),
+                            time_scales[HF_TIME_UNIT_COUNT - 1 - rank].size, ""};
+    return (hf_scaling){.size = 1, .noun = strcmp(unit->name, "count") == 0 ? "" : unit->name};
+}
+
 hf_number_text hf_weight_text(int64_t value, hf_unit unit)
 {
-    double amount = (double)value / pow(10, unit.decimals);
-    if (strcmp(unit.name, "bytes") == 0)
-        return scaled(amount, byte_scales, HF_COUNT(byte_scales));
-    uint32_t rank = hf_time_rank(unit);
-    if (rank != HF_NONE)
-        return scaled(amount * time_scales[HF_TIME_UNIT_COUNT - 1 - rank].size, time_scales,
-                      HF_COUNT(time_scales));
+    hf_scaling scaling = hf_scaling_of(&unit);
+    if (scaling.count)
+        return scaled((double)value / pow(10, unit.decimals) * scaling.size, scaling.scales,
+                      scaling.count);
     hf_number_text number = unit.decimals ? hf_exact_text(value, unit) : hf_count_text(value);
-    if (!unit.name[0] || strcmp(unit.name, "count") == 0)
-        return number;
-    return printed("%s %s", number.text, unit.name);
+    return scaling.noun[0] ? printed("%s %s", number.text, scaling.noun) : number;
 }
 
 hf_number_text hf_exact_text(int64_t value, hf_unit unit)
@@ -105,7 +108,7 @@ hf_number_text hf_signed_text(int64_t value, hf_number_text text)
     return value > 0 ? printed("+%s", text.text) : text;
 }
 
-static bool parse_scaled(double *out, hf_text text, const scale *scales, size_t count)
+static bool parse_scaled(double *out, hf_text text, const hf_scale *scales, size_t count)
 {
     size_t digits = 0;
     while (digits < text.length && (hf_is_digit(text.data[digits]) || text.data[digits] == '.'))
@@ -124,7 +127,7 @@ static bool parse_scaled(double *out, hf_text text, const scale *scales, size_t 
 
 bool hf_parse_bytes(int64_t *bytes, hf_text text)
 {
-    static const scale scales[] = {
+    static const hf_scale scales[] = {
         {"B", 1},   {"kB", 1e3},  {"k", 1e3},  {"MB", 1e6},     {"M", 1e6},      {"GB", 1e9},
         {"G", 1e9}, {"TB", 1e12}, {"T", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30},
     };
@@ -137,6 +140,6 @@ bool hf_parse_bytes(int64_t *bytes, hf_text text)
 
 bool hf_parse_duration(double *seconds, hf_text text)
 {
-    static const scale scales[] = {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    static const hf_scale scales[] = {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
     return parse_scaled(seconds, text, scales, HF_COUNT(scales)) && *seconds < 1e9;
 }

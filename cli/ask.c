@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "cli/program.h"
 #include "cli/request.h"
+#include "cli/terminal.h"
 
 /* No answer prints a longer path. Looking for a target takes the square of its length. */
 enum { LONGEST_WORD_BYTES = 16000, MOST_OPTION_VALUES = 256 };
@@ -204,6 +205,8 @@ hf_status hf_ask(hf_sink *out, hf_session *session, const char *command, hf_text
             request.output.format = HF_FORMAT_JSON;
         bool is_finding = false;
         status = hf_respond(&is_finding, known->answer, &request, err);
+        if (status != HF_OK)
+            hf_terminal_warnings(request.warnings);
         hf_request_clear(&request);
     }
     hf_invocation_clear(&run);

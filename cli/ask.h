@@ -25,7 +25,10 @@ static inline bool hf_takes_url(const hf_command *command)
 hf_status hf_invocation_read(hf_invocation *out, const hf_command *command, hf_text arguments,
                              hf_option_filter *is_allowed, hf_error *err);
 
-/* Writes the answer to `out`: a document as JSON, unless `format` is given. It writes no file. */
+/*
+ * Writes the answer to `out`: a document as JSON, unless `format` is given. It writes no file.
+ * A failure has no answer to hold its warnings, so they go to standard error.
+ */
 hf_status hf_ask(hf_sink *out, hf_session *session, const char *command, hf_text arguments,
                  hf_error *err);
 

@@ -4,6 +4,7 @@
 #include "render/document.h"
 #include "render/layout.h"
 #include "render/palette.h"
+#include "render/unit.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -89,10 +90,7 @@ static void put_metric(hf_json_writer *json, const hf_metric *metric, const hf_l
 {
     hf_put_object(json, NULL, HF_JSON_TIGHT);
     hf_put_string(json, "name", metric->name);
-    hf_put_object(json, "unit", HF_JSON_TIGHT);
-    hf_put_string(json, "name", metric->unit.name);
-    hf_put_integer(json, "decimals", metric->unit.decimals);
-    hf_put_end(json);
+    hf_put_unit(json, "unit", metric->unit);
     hf_put_array(json, "self", HF_JSON_TIGHT);
     for (size_t i = 0; i < layout->boxes.count; i++)
         hf_put_integer(json, NULL, metric->self[layout->boxes.items[i].node]);
@@ -220,6 +218,11 @@ static void put_legend(hf_json_writer *json)
     hf_put_integer(json, "engine", HF_KIND_ENGINE);
     hf_put_integer(json, "other", HF_KIND_OTHER);
     hf_put_end(json);
+    hf_put_object(json, "marks", HF_JSON_TIGHT);
+    hf_put_integer(json, "shared", MARK_SHARED);
+    hf_put_integer(json, "recursive", MARK_RECURSIVE);
+    hf_put_end(json);
+    hf_put_unit(json, "bytes", HF_UNIT_BYTES);
 }
 
 static void write_data(hf_sink *sink, const hf_page *page)

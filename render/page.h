@@ -13,6 +13,7 @@ typedef struct {
     uint32_t row;
     hf_indexes nodes;
     bool is_spared; /* by pruning */
+    bool rises;     /* a node that is pruned gives way to its nearest ancestor that is not */
 } hf_page_set;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "render/label.h"
 #include "render/layout.h"
 #include "render/palette.h"
+#include "render/unit.h"
 
 extern const hf_text hf_embedded_svg_js, hf_embedded_svg_css;
 
@@ -222,9 +223,12 @@ static void write_document(hf_sink *sink, picture *p)
     hf_sink_printf(sink,
                    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" "
-                   "viewBox=\"0 0 %d %u\" data-top=\"%u\" data-decimals=\"%u\"",
-                   WIDTH, height, WIDTH, height, top, p->unit.decimals);
-    write_attribute(sink, "data-unit", hf_text_of(p->unit.name));
+                   "viewBox=\"0 0 %d %u\" data-top=\"%u\"",
+                   WIDTH, height, WIDTH, height, top);
+    hf_sink unit = {0};
+    hf_put_unit(&(hf_json_writer){.sink = &unit}, NULL, p->unit);
+    write_attribute(sink, "data-unit", hf_sink_contents(&unit));
+    hf_sink_free(&unit);
     hf_sink_puts(sink, ">\n<title>");
     hf_sink_xml(sink, hf_text_of(p->flame->title));
     hf_sink_printf(sink, "</title>\n<style>\n%.*s</style>\n", HF_TEXT_ARGS(hf_embedded_svg_css));

@@ -111,29 +111,42 @@ static bool may_have_more(const hf_why *why)
     return why->more_may_exist || has_twins;
 }
 
+/* Returns the options that take it further, which only the command line has. */
+static const char *write_conclusion(hf_sink *out, const hf_why *why, bool single, bool avoiding)
+{
+    if (why->unheld_count) {
+        hf_sink_printf(out, "Nothing %sholds %s%s: %s.", avoiding ? "else " : "",
+                       single ? "it" : hf_count_text(why->unheld_count).text,
+                       single ? "" : " of them",
+                       avoiding ? "that much would be freed"
+                                : "the next garbage collection can free that much");
+    } else if (single && why->more_may_exist) {
+        hf_sink_puts(out, "There may be more paths. Each must be cut to free it.");
+        return " --limit N looks further.";
+    } else if (single && (why->routes.count > 1 || may_have_more(why))) {
+        hf_sink_puts(out, "Cutting one path frees nothing while another is left.");
+        return " --avoid NAME tries a cut.";
+    } else if (single) {
+        hf_sink_puts(out, "That is the only path.");
+    }
+    return "";
+}
+
 static void say_conclusion(hf_document *out, const hf_request *request, const hf_why *why,
                            bool single)
 {
-    bool avoiding = request->avoid.pattern;
+    static const hf_column column = {"conclusion", NULL, HF_COLUMN_TEXT};
     if (why->omitted_count)
         hf_document_say(out, HF_PART_OMISSION, "and %s more paths (--limit 0 shows all)",
                         hf_count_text((int64_t)why->omitted_count).text);
-    if (why->unheld_count)
-        hf_document_say(
-            out, HF_PART_PARAGRAPH, "Nothing %sholds %s%s: %s.", avoiding ? "else " : "",
-            single ? "it" : hf_count_text(why->unheld_count).text, single ? "" : " of them",
-            avoiding ? "that much would be freed"
-                     : "the next garbage collection can free that much");
-    else if (single && why->more_may_exist)
-        hf_document_say(
-            out, HF_PART_PARAGRAPH,
-            "There may be more paths (--limit N looks further). Each must be cut to free it.");
-    else if (single && (why->routes.count > 1 || may_have_more(why)))
-        hf_document_say(
-            out, HF_PART_PARAGRAPH,
-            "Cutting one path frees nothing while another is left. --avoid NAME tries a cut.");
-    else if (single)
-        hf_document_say(out, HF_PART_PARAGRAPH, "That is the only path.");
+    hf_sink words = {0};
+    const char *advice = write_conclusion(&words, why, single, request->avoid.pattern);
+    hf_text conclusion = hf_sink_contents(&words);
+    hf_document_fields(out, NULL, &column, 1, (hf_cell[]){hf_cell_optional(conclusion)},
+                       HF_UNIT_BYTES);
+    if (conclusion.length)
+        hf_document_say(out, HF_PART_PARAGRAPH, "%.*s%s", HF_TEXT_ARGS(conclusion), advice);
+    hf_sink_free(&words);
 }
 
 /* Otherwise a user who was told of a 2 MB leak would not know why it "retains 15 kB". */

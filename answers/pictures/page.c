@@ -47,13 +47,17 @@ hf_status hf_check_page_options(const hf_request *request, hf_error *err)
                        : "must start with the scheme of a site or an editor");
 }
 
-static void renumber_set(hf_indexes *nodes, const uint32_t *node_of)
+static void renumber_set(hf_page_set *set, const hf_profile *whole, const uint32_t *node_of)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < nodes->count; i++)
-        if (node_of[nodes->items[i]] != HF_NONE)
-            nodes->items[kept++] = node_of[nodes->items[i]];
-    nodes->count = kept;
+    for (size_t i = 0; i < set->nodes.count; i++) {
+        uint32_t node = set->nodes.items[i];
+        while (set->rises && node != HF_ROOT && node_of[node] == HF_NONE)
+            node = whole->parent[node];
+        if (node_of[node] != HF_NONE)
+            set->nodes.items[kept++] = node_of[node];
+    }
+    set->nodes.count = kept;
 }
 
 /* A heap's notes know them from before its tree was focused or compared. The caller frees it. */
@@ -86,7 +90,7 @@ void hf_page_add_view(hf_page *page, const hf_request *request, hf_page_view vie
     view.profile = hf_profile_prune(profile, measures, count, pruning);
     view.namesakes = kept_namesakes(view.profile, profile, pruning.node_of);
     for (size_t i = 0; i < view.sets.count; i++)
-        renumber_set(&view.sets.items[i].nodes, pruning.node_of);
+        renumber_set(&view.sets.items[i], profile, pruning.node_of);
     HF_PUSH(&page->views, view);
     hf_free(pruning.spared.items);
     hf_free(pruning.node_of);

@@ -12,10 +12,15 @@
 static void add_figures(hf_document *facts, const hf_heap *heap, const hf_table *classes)
 {
     static const hf_column columns[] = {{"node_count", NULL, HF_COLUMN_COUNT},
-                                        {"omitted_classes", NULL, HF_COLUMN_COUNT}};
+                                        {"omitted_classes", NULL, HF_COLUMN_COUNT},
+                                        {"has_detached_dom", NULL, HF_COLUMN_BOOLEAN}};
+    bool has_detached_dom = false;
+    for (uint32_t node = 0; node < heap->graph->node_count && !has_detached_dom; node++)
+        has_detached_dom = hf_is_detached_dom(heap, node);
     hf_document_fields(facts, NULL, columns, HF_COUNT(columns),
                        (hf_cell[]){hf_cell_integer(heap->graph->node_count),
-                                   hf_cell_integer((int64_t)classes->omitted_count)},
+                                   hf_cell_integer((int64_t)classes->omitted_count),
+                                   hf_cell_integer(has_detached_dom)},
                        HF_UNIT_BYTES);
 }
 
@@ -75,8 +80,9 @@ static hf_table *suspect_table(hf_page_view *view, const hf_heap *heap, hf_table
     hf_table *table = given ? given : hf_suspect_table(heap);
     for (uint32_t row = 0; row < table->row_count; row++) {
         hf_text target = hf_table_row(table, row)[hf_table_column(table, "target")].text;
-        HF_PUSH(&view->sets, (hf_page_set){"suspects", row,
-                                           hf_frames_at_path(heap->owners.profile, target), true});
+        HF_PUSH(&view->sets,
+                (hf_page_set){"suspects", row, hf_frames_at_path(heap->owners.profile, target),
+                              .is_spared = true});
     }
     return table;
 }
@@ -107,6 +113,22 @@ static void add_class_sets(hf_page_view *view, const hf_heap *heap, const hf_ind
     hf_map_clear(&seen);
     hf_free(last_row);
     hf_free(row_of);
+}
+
+/* For each row of classes, the frame that counts its largest object, whether or not it names it. */
+static void add_largest_sets(hf_page_view *view, const hf_heap *heap, const hf_indexes *classes)
+{
+    uint32_t *largest = hf_new_indexes(heap->classes->classes.count);
+    for (uint32_t node = 0; node < heap->graph->node_count; node++) {
+        uint32_t *best = &largest[heap->classes->class_of[node]];
+        if (*best == HF_NONE || hf_shallow(heap, node) > hf_shallow(heap, *best))
+            *best = node;
+    }
+    for (uint32_t row = 0; row < classes->count; row++) {
+        HF_PUSH(&view->sets, (hf_page_set){.table = "largest", .row = row, .rises = true});
+        HF_PUSH(&HF_LAST(&view->sets).nodes, heap->owners.frame_of[largest[classes->items[row]]]);
+    }
+    hf_free(largest);
 }
 
 /* Adds a view in which the reader can also weigh by the number of objects. */
@@ -163,6 +185,7 @@ hf_status hf_report_heap_with(hf_page *page, const hf_request *request, hf_heap 
     hf_table *classes = hf_class_table_with_rows(&rows, heap, HF_PAGE_TABLE_ROWS);
     hf_page_view owners = {.key = "owners", .name = "Owners", .has_paths = true};
     add_class_sets(&owners, heap, &rows);
+    add_largest_sets(&owners, heap, &rows);
     hf_free(rows.items);
     add_figures(&page->facts, heap, classes);
     hf_document_table(&page->facts, "classes", NULL, classes);

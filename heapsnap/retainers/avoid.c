@@ -8,7 +8,8 @@ enum { UNTRIED, MATCHES, DIFFERS };
 typedef struct {
     const hf_graph *graph;
     const hf_pattern *avoid;
-    uint8_t *verdicts; /* per string */
+    uint8_t *verdicts, *dotted_verdicts; /* per string */
+    hf_sink dotted;
     bool any_matched;
 } matcher;
 
@@ -21,20 +22,37 @@ static bool matches(matcher *m, uint32_t string)
     return m->verdicts[string] == MATCHES;
 }
 
+/* Paths show a property as `.catalog`, which tells it from a variable of the same name. */
+static bool matches_property(matcher *m, uint32_t string)
+{
+    if (m->dotted_verdicts[string] == UNTRIED) {
+        hf_sink_putc(hf_sink_reset(&m->dotted), '.');
+        hf_sink_write(&m->dotted, hf_graph_string(m->graph, string));
+        m->dotted_verdicts[string] =
+            hf_pattern_matches(m->avoid, hf_sink_contents(&m->dotted)) ? MATCHES : DIFFERS;
+    }
+    m->any_matched |= m->dotted_verdicts[string] == MATCHES;
+    return m->dotted_verdicts[string] == MATCHES || matches(m, string);
+}
+
 static void cut_matches(hf_cuts *cuts, const hf_heap *heap, const hf_pattern *avoid)
 {
     const hf_graph *graph = heap->graph;
     const hf_program *program = heap->program;
     hf_references references = {0};
-    matcher m = {graph, avoid, HF_NEW_ZEROED(uint8_t, hf_strings_count(&graph->strings)), false};
+    uint32_t string_count = hf_strings_count(&graph->strings);
+    matcher m = {.graph = graph,
+                 .avoid = avoid,
+                 .verdicts = HF_NEW_ZEROED(uint8_t, string_count),
+                 .dotted_verdicts = HF_NEW_ZEROED(uint8_t, string_count)};
     for (uint32_t node = 0; node < graph->node_count; node++) {
         bool is_named = program->roles[node] <= HF_ROLE_DOM && !hf_node_is_string(graph, node);
         if (is_named && matches(&m, graph->name[node]))
             hf_bits_add(cuts->nodes, node);
         HF_FOR_EDGES (edge, graph, node) {
             hf_edge_type type = hf_edge_type_of(graph, edge);
-            if ((type == HF_EDGE_VARIABLE || type == HF_EDGE_PROPERTY) &&
-                matches(&m, graph->edge_name[edge])) {
+            if ((type == HF_EDGE_VARIABLE && matches(&m, graph->edge_name[edge])) ||
+                (type == HF_EDGE_PROPERTY && matches_property(&m, graph->edge_name[edge]))) {
                 hf_bits_add(cuts->edges, edge);
                 hf_references_add(&references, node, hf_edge_to(graph, edge));
             }
@@ -60,6 +78,8 @@ static void cut_matches(hf_cuts *cuts, const hf_heap *heap, const hf_pattern *av
     }
     cuts->any_matched = m.any_matched;
     hf_free(m.verdicts);
+    hf_free(m.dotted_verdicts);
+    hf_sink_free(&m.dotted);
 }
 
 /* One of the two edges of a WeakMap's entry. */

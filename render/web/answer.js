@@ -1,9 +1,9 @@
 // What the page opens on: the leaks or the suspects, the total, and who holds the most.
 import { memoryChart, sizeChart } from './charts.js';
-import { report } from './data.js';
-import { BYTES, byId, el, factList, linkButton, locationLink, questionsAbout } from './dom.js';
+import { bytesText, report } from './data.js';
+import { byId, el, factList, linkButton, locationLink, questionsAbout } from './dom.js';
 import { leakCard, memoryCard } from './findings.js';
-import { countText, exactly, percentText, weightText } from './label.js';
+import { countText, percentText } from './label.js';
 
 /** @import { Suspect } from './data.js' */
 /** @import { GraphLinks } from './tables.js' */
@@ -54,7 +54,7 @@ function suspectCard(links, tree, suspects) {
 /** A job's peak, with its memory over time. @param {string[]} lines The first is the headline. */
 function peakCard([headline, ...lines]) {
   const { memory = [], threads = [] } = report.facts;
-  const size = (/** @type {number | null} */ bytes) => el('td', {}, bytes === null ? '' : weightText(bytes, BYTES));
+  const size = (/** @type {number | null} */ bytes) => el('td', {}, bytes === null ? '' : bytesText(bytes));
   const rows = threads.map(({ name, peak_bytes: live, peak_rss_bytes: rss }) =>
     el('tr', {}, el('td', {}, name), size(live), size(rss)),
   );
@@ -109,9 +109,7 @@ function totalCard(tree) {
 function biggestCard(links, tree) {
   const items = (report.facts.biggest ?? []).map(({ name, words, frame, weight }, i) => {
     const show = () =>
-      frame === null
-        ? links.showSet('owners', `biggest-${i}`)
-        : links.showMatches(tree.view.key, `^${exactly(frame)}$`);
+      frame === null ? links.showSet('owners', `biggest-${i}`) : links.showSite(tree.view.key, frame);
     return el(
       'li',
       {},

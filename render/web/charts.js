@@ -1,6 +1,6 @@
 // Draws sizes over a series of snapshots, and a process's memory over time.
-import { BYTES, el } from './dom.js';
-import { weightText } from './label.js';
+import { bytesText } from './data.js';
+import { el } from './dom.js';
 
 /** @import { MemorySample } from './data.js' */
 
@@ -20,7 +20,7 @@ export function sizeChart(sizes, names) {
     inset + (i * (width - 2 * inset)) / Math.max(1, sizes.length - 1),
     floor - (bytes / peak) * (floor - top),
   ]);
-  const texts = sizes.map((bytes) => weightText(bytes, BYTES));
+  const texts = sizes.map((bytes) => bytesText(bytes));
   const stride = Math.ceil(sizes.length / 5);
   const marks = points.flatMap(([x, y], i) => {
     const dot = shape(
@@ -81,7 +81,7 @@ function drawMemory(samples, width, choose) {
   const axes = [
     ...ticksUpTo(peak, 5).flatMap((bytes) => [
       shape('line', { x1: left, x2: right, y1: y(bytes), y2: y(bytes) }),
-      shape('text', { class: 'tick size', x: left - 6, y: y(bytes) + 4 }, weightText(bytes, BYTES)),
+      shape('text', { class: 'tick size', x: left - 6, y: y(bytes) + 4 }, bytesText(bytes)),
     ]),
     ...ticksUpTo(duration / timeUnit, width / 110).map((time) =>
       shape('text', { class: 'tick', x: x(time * timeUnit), y: floor + 15 }, `${time} ${timeName}`),
@@ -108,14 +108,14 @@ function drawMemory(samples, width, choose) {
         shape('polyline', {
           points: line.points.map(([seconds, bytes]) => [x(seconds).toFixed(1), y(bytes).toFixed(1)]).join(' '),
         }),
-        shape('text', { class: 'name', x: right + 8, y: at }, `${line.name} ${weightText(ends(line)[1], BYTES)}`),
+        shape('text', { class: 'name', x: right + 8, y: at }, `${line.name} ${bytesText(ends(line)[1])}`),
       );
     });
   const summary = lines
     .map(
       (line) =>
         `${line.name} from ${ends(line)
-          .map((bytes) => weightText(bytes, BYTES))
+          .map((bytes) => bytesText(bytes))
           .join(' to ')}`,
     )
     .join('; ');

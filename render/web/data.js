@@ -1,4 +1,5 @@
 // What render/page.c puts in the page.
+import { weightText } from './label.js';
 
 /** @import { Unit } from './label.js' */
 
@@ -61,6 +62,7 @@
  * @property {Biggest[]} [biggest]
  * @property {ClassRow[]} [classes]
  * @property {number} [omitted_classes]
+ * @property {boolean} [has_detached_dom]
  * @property {string} [verdict]
  * @property {string} [headline]
  * @property {string[]} [caveats]
@@ -85,6 +87,8 @@
  * @property {Swatch[]} kinds
  * @property {Swatch[]} changes From gone to new.
  * @property {{group: number, engine: number, other: number}} kindNamed
+ * @property {{shared: number, recursive: number}} marks The bits of a note's marks.
+ * @property {Unit} bytes
  * @property {View[]} views
  * @property {{view: string, metric: string, omitted: number, rows: FunctionRow[]}[]} functions
  * @property {Facts} facts
@@ -97,6 +101,9 @@ export let report;
 export function setReport(data) {
   report = data;
 }
+
+/** @param {number} bytes */
+export const bytesText = (bytes) => weightText(bytes, report.bytes);
 
 /** As hf_change_of in render/palette.c. @param {number} before @param {number} after */
 export function swatchOfChange(before, after) {

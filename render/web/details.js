@@ -1,7 +1,6 @@
 // Says what a frame is: briefly under the pointer, and in full once it is selected.
-import { report } from './data.js';
+import { bytesText, report } from './data.js';
 import {
-  BYTES,
   byId,
   el,
   excerptAt,
@@ -13,8 +12,7 @@ import {
   swatch,
   whyCommand,
 } from './dom.js';
-import { countText, weightText } from './label.js';
-import { MARK_RECURSIVE, MARK_SHARED } from './tree.js';
+import { countText } from './label.js';
 
 /** @import { Child, Subject } from './dom.js' */
 /** @import { Tree } from './tree.js' */
@@ -30,7 +28,7 @@ export function showTooltip(tree, node, event) {
   const facts = [
     tree.swatch(node).name,
     count && `${countText(count)} object${count === 1 ? '' : 's'}`,
-    retained && `retains ${weightText(retained, BYTES)}`,
+    retained && `retains ${bytesText(retained)}`,
   ];
   tooltip.replaceChildren(
     el('b', {}, tree.name(node)),
@@ -70,8 +68,8 @@ export function showLegend(tree) {
     entries.push(
       el('li', {}, used.has(other) && swatch(other), `(other): ${tree.text(remainder)} in frames too small to keep`),
     );
-  if (marks & MARK_SHARED) entries.push(el('li', {}, '⇄ also held elsewhere'));
-  if (marks & MARK_RECURSIVE) entries.push(el('li', {}, '↻ recursion folded in'));
+  if (marks & report.marks.shared) entries.push(el('li', {}, '⇄ also held elsewhere'));
+  if (marks & report.marks.recursive) entries.push(el('li', {}, '↻ recursion folded in'));
   byId('legend').replaceChildren(...entries);
 }
 
@@ -102,7 +100,7 @@ function figuresOf(tree, node) {
     [inBytes ? 'Size' : 'Total', tree.summary(node), 'This frame with everything under it'],
     !tree.inverted && !tree.before && ['Own', tree.text(own), 'Without the frames under it'],
     count > 0 && ['Objects', countText(count), 'How many objects the name stands for'],
-    retained > 0 && ['Retained', weightText(retained, BYTES), 'Freed if these objects went away'],
+    retained > 0 && ['Retained', bytesText(retained), 'Freed if these objects went away'],
     count > 0 && [
       'Shared',
       shared ? '⇄ Yes, also held elsewhere' : sharesContents ? 'Most of its contents' : 'Little or none',

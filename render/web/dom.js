@@ -23,8 +23,6 @@ import { report } from './data.js';
 /** @type {{current: Inspector | null}} */
 export const inspector = { current: null };
 
-export const BYTES = { name: 'bytes', decimals: 0 };
-
 /** @template {HTMLElement} [T=HTMLElement] @param {string} id */
 export const byId = (id) => /** @type {T} */ (document.getElementById(id));
 

@@ -1,18 +1,8 @@
 // The verdict on a series: each process's, the findings with their code, and memory over time.
 import { memoryChart, sizeChart } from './charts.js';
-import { report } from './data.js';
-import {
-  BYTES,
-  el,
-  excerptAt,
-  factList,
-  inspector,
-  linkButton,
-  questionsAbout,
-  sourceBlock,
-  sourceLink,
-} from './dom.js';
-import { countText, weightText } from './label.js';
+import { bytesText, report } from './data.js';
+import { el, excerptAt, factList, inspector, linkButton, questionsAbout, sourceBlock, sourceLink } from './dom.js';
+import { countText } from './label.js';
 
 /** @import { CodePlace, Leak, Series } from './data.js' */
 /** @import { Child } from './dom.js' */
@@ -25,7 +15,7 @@ const VERDICT_NAMES = { leak: 'Leak', suspect: 'Suspect', clean: 'No leak' };
 
 const sizesText = (/** @type {number[]} */ sizes) =>
   (sizes.length > 6 ? [...sizes.slice(0, 3), null, ...sizes.slice(-3)] : sizes)
-    .map((bytes) => (bytes === null ? '…' : weightText(bytes, BYTES)))
+    .map((bytes) => (bytes === null ? '…' : bytesText(bytes)))
     .join(' › ');
 
 /** @param {CodePlace} place */
@@ -193,9 +183,15 @@ export function leakCard(links) {
 /** A chart for each process whose memory `record` watched. */
 export function memoryCard() {
   const { series = [], memory = [] } = report.facts;
-  const charts = series.flatMap(({ name }, i) => {
+  const charts = series.flatMap(({ name, files }, i) => {
     const samples = memory.filter((sample) => sample.series === i);
-    return samples.length > 1 ? [el('div', {}, series.length > 1 && el('h3', {}, name), memoryChart(samples))] : [];
+    const taken = samples.filter((sample) => sample.ends_snapshot).length;
+    const unused =
+      taken > files.length &&
+      el('p', 'quiet', `${taken} snapshots were taken, and ${files.length} of them are compared above.`);
+    return samples.length > 1
+      ? [el('div', {}, series.length > 1 && el('h3', {}, name), memoryChart(samples), unused)]
+      : [];
   });
   return (
     charts.length > 0 &&

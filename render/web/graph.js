@@ -6,7 +6,7 @@ import { countText, fitLabel } from './label.js';
 /** @import { Tree } from './tree.js' */
 
 /**
- * @typedef {object} Scene
+ * @typedef {object} Display
  * @property {Tree} tree
  * @property {number} zoom The node that takes the whole width.
  * @property {number} selected Or -1.
@@ -19,9 +19,9 @@ const LABEL_INK = '#1c2128';
 const MIN_ROWS = 6;
 
 export class Graph {
-  /** @param {Scene} scene */
-  constructor(scene) {
-    this.scene = scene;
+  /** @param {Display} display */
+  constructor(display) {
+    this.display = display;
     this.viewport = byId('viewport');
     /** @type {HTMLCanvasElement} */
     this.canvas = byId('graph');
@@ -30,23 +30,23 @@ export class Graph {
     this.rows = MIN_ROWS;
     this.style = { ink: '', faint: '', hot: '', family: '' };
     this.viewport.addEventListener('scroll', () => this.draw());
-    new ResizeObserver(() => requestAnimationFrame(() => this.show(this.scene))).observe(this.viewport);
+    new ResizeObserver(() => requestAnimationFrame(() => this.show(this.display))).observe(this.viewport);
   }
 
-  /** @param {Scene} scene */
-  show(scene) {
+  /** @param {Display} display */
+  show(display) {
     if (!this.canvas.isConnected) return;
-    const previous = this.scene;
-    this.scene = scene;
-    if (scene.tree !== previous.tree) this.rows = MIN_ROWS;
+    const previous = this.display;
+    this.display = display;
+    if (display.tree !== previous.tree) this.rows = MIN_ROWS;
     this.hover(-1);
     this.width = this.viewport.clientWidth;
     // The height only grows within a tree, so that zooming does not make the page jump.
-    this.visit(0, Infinity, (node) => (this.rows = Math.max(this.rows, scene.tree.depth[node] + 1)));
+    this.visit(0, Infinity, (node) => (this.rows = Math.max(this.rows, display.tree.depth[node] + 1)));
     byId('extent').style.height = `${this.rows * ROW}px`;
     this.width = this.viewport.clientWidth;
-    if (scene.selected !== previous.selected || scene.zoom !== previous.zoom)
-      this.scrollTo(scene.selected < 0 ? scene.zoom : scene.selected);
+    if (display.selected !== previous.selected || display.zoom !== previous.zoom)
+      this.scrollTo(display.selected < 0 ? display.zoom : display.selected);
     const style = getComputedStyle(this.canvas);
     const [ink, faint, hot] = ['--ink', '--sliver', '--hot'].map((name) => style.getPropertyValue(name));
     this.style = { ink, faint, hot, family: style.fontFamily };
@@ -55,14 +55,14 @@ export class Graph {
 
   /** @param {number} node */
   scrollTo(node) {
-    const top = this.scene.tree.depth[node] * ROW;
+    const top = this.display.tree.depth[node] * ROW;
     const { scrollTop, clientHeight } = this.viewport;
     if (top < scrollTop || top + ROW > scrollTop + clientHeight) this.viewport.scrollTop = top - clientHeight / 3;
   }
 
   /** Where a node is, in pixels from the canvas's corner. It may be out of view. @param {number} node */
   box(node) {
-    const { tree, zoom } = this.scene;
+    const { tree, zoom } = this.display;
     const y = tree.depth[node] * ROW - this.viewport.scrollTop;
     if (tree.depth[node] <= tree.depth[zoom] && tree.contains(node, zoom)) return { x: 0, y, width: this.width };
     const scale = this.width / tree.width[zoom];
@@ -71,7 +71,7 @@ export class Graph {
 
   /** Calls back for each node of a pixel or more between two depths. @param {number} first @param {number} last @param {(node: number) => void} callback */
   visit(first, last, callback) {
-    const { tree, zoom } = this.scene;
+    const { tree, zoom } = this.display;
     for (const node of tree.lineage(zoom).slice(first, -1)) if (tree.depth[node] <= last) callback(node);
     const pixel = tree.width[zoom] / this.width;
     const pending = [zoom];
@@ -88,7 +88,7 @@ export class Graph {
   }
 
   draw() {
-    const { canvas, context, scene, viewport } = this;
+    const { canvas, context, display, viewport } = this;
     const height = viewport.clientHeight;
     const [columns, lines] = [this.width, height].map((length) => Math.round(length * devicePixelRatio));
     if (canvas.width !== columns || canvas.height !== lines) {
@@ -101,13 +101,13 @@ export class Graph {
     const last = first + Math.ceil(height / ROW);
     this.visit(Math.max(0, first - 1), last, (node) => this.drawFrame(node));
     this.drawNarrowMatches(first, last);
-    if (scene.selected >= 0) this.outline(scene.selected);
+    if (display.selected >= 0) this.outline(display.selected);
   }
 
   /** @param {number} node */
   drawFrame(node) {
     const { context } = this;
-    const { tree, zoom, found } = this.scene;
+    const { tree, zoom, found } = this.display;
     const { x, y, width } = this.box(node);
     const isMatch = found?.matched[node] === 1;
     const isFaded = found ? !isMatch : tree.depth[node] < tree.depth[zoom];
@@ -131,7 +131,7 @@ export class Graph {
 
   /** One grey strip for all the children that are too narrow to draw. @param {number} node */
   drawSlivers(node) {
-    const { tree, zoom } = this.scene;
+    const { tree, zoom } = this.display;
     const pixel = tree.width[zoom] / this.width;
     const children = tree.children(node);
     const wide = children.findIndex((child) => tree.width[child] < pixel);
@@ -154,7 +154,7 @@ export class Graph {
 
   /** A match gets a pixel however small it is. @param {number} first @param {number} last */
   drawNarrowMatches(first, last) {
-    const { tree, zoom, found } = this.scene;
+    const { tree, zoom, found } = this.display;
     const scale = this.width / tree.width[zoom];
     const columns = Math.ceil(this.width);
     const inked = new Uint8Array((last - first + 1) * columns);
@@ -174,14 +174,21 @@ export class Graph {
   outline(node) {
     const { x, y, width } = this.box(node);
     const left = Math.round(x);
-    this.context.strokeStyle = this.style.ink;
-    this.context.lineWidth = 2;
-    this.context.strokeRect(left + 1, y + 1, Math.max(1, Math.round(x + width) - left - 3), ROW - 3);
+    const inked = Math.round(x + width) - left - 1;
+    // The frames are pale in both themes, so the dark theme's pale ink needs a dark line inside it.
+    for (const [colour, inset] of /** @type {const} */ ([
+      [LABEL_INK, 2],
+      [this.style.ink, 0],
+    ])) {
+      this.context.strokeStyle = colour;
+      this.context.lineWidth = 2;
+      this.context.strokeRect(left + inset, y + inset, Math.max(1, inked - 2 * inset), ROW - 1 - 2 * inset);
+    }
   }
 
   /** The node under the pointer, or -1. @param {MouseEvent} event */
   nodeAt(event) {
-    const { tree, zoom } = this.scene;
+    const { tree, zoom } = this.display;
     const depth = Math.floor((Math.max(0, event.offsetY) + this.viewport.scrollTop) / ROW);
     if (depth <= tree.depth[zoom]) return tree.lineage(zoom)[depth];
     const at = tree.start[zoom] + (event.offsetX / this.width) * tree.width[zoom];
@@ -197,7 +204,7 @@ export class Graph {
     byId('hovered').hidden = node < 0;
     if (node < 0) return;
     const { x, width } = this.box(node);
-    const top = this.scene.tree.depth[node] * ROW;
+    const top = this.display.tree.depth[node] * ROW;
     Object.assign(byId('hovered').style, {
       left: `${x}px`,
       top: `${top}px`,

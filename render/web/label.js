@@ -1,38 +1,24 @@
-// Numbers, labels and searches, for the page and the SVG alike. They follow base/units.c and
-// render/label.c, so that a figure reads the same everywhere.
+// Numbers, labels and searches, for the page and the SVG alike.
 
-/** @typedef {{name: string, decimals: number}} Unit */
+/**
+ * @typedef {{name: string, size: number}} Scale
+ *
+ * @typedef {object} Unit What render/unit.c writes.
+ * @property {string} name
+ * @property {number} decimals A stored value is the amount times ten to this power.
+ * @property {Scale[]} scales Smallest first. There are none if the unit is only counted.
+ * @property {number} size Of the unit itself, measured as the scales are.
+ * @property {string} noun What follows a count, if anything does.
+ */
 
-/** @type {[string, number][]} */
-const BYTE_SCALES = [
-  ['B', 1],
-  ['kB', 1e3],
-  ['MB', 1e6],
-  ['GB', 1e9],
-  ['TB', 1e12],
-  ['PB', 1e15],
-];
-/** @type {[string, number][]} */
-const TIME_SCALES = [
-  ['ns', 1e-9],
-  ['µs', 1e-6],
-  ['ms', 1e-3],
-  ['s', 1],
-];
-const SECONDS_IN = new Map([
-  ['nanoseconds', 1e-9],
-  ['microseconds', 1e-6],
-  ['milliseconds', 1e-3],
-  ['seconds', 1],
-]);
 const COUNT_FORMAT = new Intl.NumberFormat('en-US', { maximumFractionDigits: 9 });
 
-/** @param {number} value @param {[string, number][]} scales */
+/** @param {number} value @param {Scale[]} scales */
 function scaledText(value, scales) {
   let i = 0;
-  while (i + 1 < scales.length && Math.abs(value) / scales[i][1] >= 999.5) i++;
-  const scaled = value / scales[i][1];
-  return `${scaled.toFixed(i > 0 && Math.abs(scaled) < 99.95 ? 1 : 0)} ${scales[i][0]}`;
+  while (i + 1 < scales.length && Math.abs(value) / scales[i].size >= 999.5) i++;
+  const scaled = value / scales[i].size;
+  return `${scaled.toFixed(i > 0 && Math.abs(scaled) < 99.95 ? 1 : 0)} ${scales[i].name}`;
 }
 
 /** @param {number} count */
@@ -43,10 +29,8 @@ export function countText(count) {
 /** @param {number} value @param {Unit} unit */
 export function weightText(value, unit) {
   const amount = value / 10 ** unit.decimals;
-  const seconds = SECONDS_IN.get(unit.name);
-  if (unit.name === 'bytes') return scaledText(amount, BYTE_SCALES);
-  if (seconds) return scaledText(amount * seconds, TIME_SCALES);
-  return unit.name && unit.name !== 'count' ? `${countText(amount)} ${unit.name}` : countText(amount);
+  if (unit.scales.length) return scaledText(amount * unit.size, unit.scales);
+  return unit.noun ? `${countText(amount)} ${unit.noun}` : countText(amount);
 }
 
 /** @param {number} part @param {number} all */
@@ -72,6 +56,9 @@ export function fitLabel({ name, detail, amount }, room, ruler) {
 /** A regular expression for just this text. @param {string} text */
 export const exactly = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
+/** The capitals in `\S` and `\u00A0` are no letters to look for. */
+const ESCAPE = /\\(u[\dA-Fa-f]{4}|x[\dA-Fa-f]{2}|.)/g;
+
 /**
  * Ignores case unless the query has a capital. Names are full of brackets, so a frame also matches
  * if it contains the query as it is.
@@ -79,7 +66,8 @@ export const exactly = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
  * @returns {(text: string) => boolean}
  */
 export function searchPattern(query) {
-  const flags = query === query.toLowerCase() ? 'im' : 'm';
+  const letters = query.replace(ESCAPE, '');
+  const flags = letters === letters.toLowerCase() ? 'im' : 'm';
   const literal = new RegExp(exactly(query), flags);
   try {
     const pattern = new RegExp(query, flags);

@@ -5,11 +5,11 @@ import { showDetails, showLegend, showTooltip, trail } from './details.js';
 import { byId, el, inspector, tabs } from './dom.js';
 import { Graph } from './graph.js';
 import { countText, percentText, searchPattern } from './label.js';
-import { Tables } from './tables.js';
-import { Tree } from './tree.js';
+import { remarkOnClass, Tables } from './tables.js';
+import { SITE_SET, Tree } from './tree.js';
 
 /** @import { PageData } from './data.js' */
-/** @import { Scene } from './graph.js' */
+/** @import { Display } from './graph.js' */
 /** @import { GraphLinks } from './tables.js' */
 
 /**
@@ -44,20 +44,23 @@ let state = START;
 let graph;
 /** @type {Tables} */
 let tables;
-/** @type {{tree?: Tree, search?: string, set?: string}} What the legend and the matches were last worked out for. */
+/** @type {{tree?: Tree, search?: string, set?: string, select?: number}} What the legend, the matches and the details were last worked out for. */
 let rendered = {};
+/** Tells this report's steps in the history from those of a report that the viewer showed before. */
+let reportId = '';
 
 /** @type {GraphLinks} */
 const links = {
   tree: treeOf,
   showNode: (view, node) => showFound(treeOf(view), [node], {}),
-  showSet(view, set) {
+  showSet(view, set, isMarked = false) {
     const { nodes } = treeOf(view).set(set);
-    showFound(treeOf(view), nodes, nodes.length > 1 ? { set } : {});
+    showFound(treeOf(view), nodes, isMarked || nodes.length > 1 ? { set } : {});
   },
-  showMatches(view, search) {
+  showSite(view, site) {
     const tree = treeOf(view, state.metric);
-    showFound(tree, tree.search(searchPattern(search)).nodes, { metric: state.metric, search });
+    const set = SITE_SET + site;
+    showFound(tree, tree.set(set).nodes, { metric: state.metric, set });
   },
 };
 
@@ -104,7 +107,7 @@ function change(changes, method) {
   if (JSON.stringify(state) === old) return;
   const entries = Object.entries(state).filter(([key, value]) => value !== START[/** @type {keyof State} */ (key)]);
   try {
-    history[method](null, '', `#${new URLSearchParams(entries.map(([key, value]) => [key, String(value)]))}`);
+    history[method](reportId, '', `#${new URLSearchParams(entries.map(([key, value]) => [key, String(value)]))}`);
   } catch {
     // Safari limits how often, and sandboxed viewers forbid it. Only Back is lost.
   }
@@ -130,14 +133,14 @@ function zoomToSee(tree, zoom, node) {
 
 /** @param {number} node */
 function select(node) {
-  const { tree, zoom } = graph.scene;
+  const { tree, zoom } = graph.display;
   const wanted = zoomToSee(tree, zoom, node);
   (wanted === zoom ? amend : go)({ select: node, zoom: wanted });
 }
 
 /** @param {number} step */
 function stepThroughMatches(step) {
-  const { found, selected } = graph.scene;
+  const { found, selected } = graph.display;
   if (!found?.nodes.length) return;
   const at = found.nodes.indexOf(selected);
   select(found.nodes.at(at < 0 ? Math.min(0, step) : (at + step) % found.nodes.length) ?? 0);
@@ -171,12 +174,14 @@ function renderControls(tree) {
   showLegend(tree);
 }
 
-/** @param {Scene} scene */
+/** @param {Display} display */
 function renderMatches({ tree, found, selected }) {
   /** @type {HTMLInputElement} */
   const input = byId('search');
   if (input.value !== state.search) input.value = state.search;
   for (const id of ['previous', 'next']) /** @type {HTMLButtonElement} */ (byId(id)).disabled = !found?.nodes.length;
+  const remark = remarkOnClass(state.set);
+  Object.assign(byId('remark'), { textContent: remark, hidden: !remark });
   if (!found?.nodes.length) {
     byId('matched').textContent = found ? 'No match' : '';
     return;
@@ -191,27 +196,28 @@ function renderMatches({ tree, found, selected }) {
 
 function render() {
   const tree = treeOf(state.view, state.metric, state.inverted);
-  let { found } = graph.scene;
+  let { found } = graph.display;
   if (tree !== rendered.tree) renderControls(tree);
   if (tree !== rendered.tree || state.search !== rendered.search || state.set !== rendered.set)
     found = state.search ? tree.search(searchPattern(state.search)) : state.set ? tree.set(state.set) : null;
-  rendered = { tree, search: state.search, set: state.set };
+  const hasSameDetails = tree === rendered.tree && state.select === rendered.select;
+  rendered = { tree, search: state.search, set: state.set, select: state.select };
 
   const focused = document.activeElement;
-  const scene = {
+  const display = {
     tree,
     found,
     zoom: tree.has(state.zoom) ? state.zoom : 0,
     selected: tree.has(state.select) ? state.select : -1,
   };
-  const crumbs = trail(tree, tree.lineage(scene.zoom), (zoom) => go({ zoom }));
+  const crumbs = trail(tree, tree.lineage(display.zoom), (zoom) => go({ zoom }));
   crumbs.lastElementChild?.setAttribute('aria-current', 'true');
   byId('breadcrumbs').replaceChildren(crumbs);
-  byId('caption').classList.toggle('zoomed', scene.zoom !== 0);
+  byId('caption').classList.toggle('zoomed', display.zoom !== 0);
   byId('tooltip').hidden = true;
-  graph.show(scene);
-  renderMatches(scene);
-  showDetails(tree, scene.selected, select);
+  graph.show(display);
+  renderMatches(display);
+  if (!hasSameDetails) showDetails(tree, display.selected, select);
   tables.show(state);
   if (!focused?.isConnected) graph.viewport.focus({ preventScroll: true }); // it was a link that has been drawn anew
   inspector.current?.show(state.inspect);
@@ -219,12 +225,12 @@ function render() {
 
 /** @param {number} step */
 function selectSibling(step) {
-  const { tree, selected } = graph.scene;
+  const { tree, selected } = graph.display;
   const siblings = selected > 0 ? tree.children(tree.parent[selected]) : [];
   select(siblings[siblings.indexOf(selected) + step] ?? Math.max(0, selected));
 }
 
-/** @type {Record<string, (scene: Scene) => void>} While the graph has the focus. */
+/** @type {Record<string, (display: Display) => void>} While the graph has the focus. */
 const GRAPH_KEYS = {
   ArrowUp: ({ tree, zoom, selected }) => select(selected < 0 ? zoom : tree.parent[selected]),
   ArrowDown: ({ tree, zoom, selected }) =>
@@ -235,7 +241,7 @@ const GRAPH_KEYS = {
   Backspace: ({ tree, zoom }) => go({ zoom: tree.parent[zoom] }),
 };
 
-/** @type {Record<string, (scene: Scene) => void>} Anywhere but in a text field, and in either case. */
+/** @type {Record<string, (display: Display) => void>} Anywhere but in a text field, and in either case. */
 const PAGE_KEYS = {
   escape: () => go(state.inspect ? { inspect: '' } : { zoom: 0, select: -1, search: '', set: '' }),
   '/': () => byId('search').focus(),
@@ -261,18 +267,18 @@ function onKey(event) {
     event.metaKey ||
     event.altKey ||
     target.matches('input[type=search], select') ||
-    !graph.canvas.isConnected
+    graph.canvas.closest('[hidden]')
   )
     return;
   const action = (target === graph.viewport && GRAPH_KEYS[event.key]) || PAGE_KEYS[event.key.toLowerCase()];
-  if (!action) return;
+  if (!action || (graph.canvas.closest('[inert]') && event.key !== 'Escape')) return;
   event.preventDefault();
-  action(graph.scene);
+  action(graph.display);
 }
 
 /** @param {MouseEvent} event */
 function onClick(event) {
-  const { tree, zoom, selected } = graph.scene;
+  const { tree, zoom, selected } = graph.display;
   const node = graph.nodeAt(event);
   if (node >= 0 && (node === selected || tree.depth[node] < tree.depth[zoom])) go({ zoom: node, select: node });
   else amend({ select: node });
@@ -287,12 +293,13 @@ function applyTheme(choice) {
     // A sandboxed page has no storage.
   }
   document.documentElement.dataset.theme = choice ?? (prefersDark.matches ? 'dark' : 'light');
-  graph?.show(graph.scene);
+  graph?.show(graph.display);
 }
 
 function onPopState() {
+  if ((history.state ?? reportId) !== reportId) history.replaceState(reportId, '', '#');
   state = stateOfFragment();
-  if (graph.canvas.isConnected) render();
+  render();
 }
 
 function listen() {
@@ -300,7 +307,7 @@ function listen() {
   const control = (event) => /** @type {HTMLInputElement} */ (event.target);
   byId('metric').onchange = (event) =>
     go({ metric: control(event).value, ...(state.inverted ? { zoom: 0, select: -1 } : {}) });
-  byId('inverted').onchange = () => switchTree({ inverted: Number(!graph.scene.tree.flipped) });
+  byId('inverted').onchange = () => switchTree({ inverted: Number(!graph.display.tree.flipped) });
   byId('search').oninput = (event) => amend({ search: control(event).value, set: '' });
   byId('search').onkeydown = onSearchKey;
   byId('previous').onclick = () => stepThroughMatches(-1);
@@ -310,14 +317,26 @@ function listen() {
   graph.canvas.onmousemove = graph.canvas.onmouseleave = (event) => {
     const node = event.type === 'mouseleave' ? -1 : graph.nodeAt(event);
     graph.hover(node);
-    showTooltip(graph.scene.tree, node, event);
+    showTooltip(graph.display.tree, node, event);
   };
   addEventListener('keydown', onKey);
   addEventListener('popstate', onPopState);
 }
 
-/** Fills the elements of page.html, which must be as new. @param {PageData} data */
-export function showReport(data) {
+/** A link to a frame or a table opens there, and not on the cards above them. */
+function scrollToLinkedPlace() {
+  const isSet = (/** @type {(keyof State)[]} */ ...keys) => keys.some((key) => state[key] !== START[key]);
+  if (isSet('view', 'zoom', 'select', 'search', 'set')) byId('explorer').scrollIntoView({ block: 'start' });
+  else if (isSet('table', 'sort', 'filter')) byId('tables').scrollIntoView({ block: 'start' });
+}
+
+/**
+ * Fills the elements of page.html, which must be as new.
+ * @param {PageData} data
+ * @param {string} id Needed only where one page shows several reports in turn.
+ */
+export function showReport(data, id = '') {
+  reportId = id;
   setReport(data);
   trees.clear();
   rendered = {};
@@ -329,6 +348,7 @@ export function showReport(data) {
   showAnswer(links);
   listen();
   render();
+  scrollToLinkedPlace();
 }
 
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');

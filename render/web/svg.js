@@ -102,7 +102,7 @@ function search() {
 
 /** @param {number} sum @param {number} change NaN unless this is a differential. @param {(text: string) => boolean} matches */
 function matchText(sum, change, matches) {
-  const unit = { name: picture.dataset.unit ?? '', decimals: Number(picture.dataset.decimals) };
+  const unit = JSON.parse(picture.dataset.unit ?? '');
   const mayBeMore = frames.some(({ element, words }) => 'pruned' in element.dataset && !matches(words));
   if (!sum) return mayBeMore ? 'No match in the frames drawn' : 'No match';
   const share = percentText(sum, frames[0].width);

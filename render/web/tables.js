@@ -1,7 +1,7 @@
 // The tables of holders, classes and allocation sites.
-import { report } from './data.js';
-import { BYTES, byId, el, inspector, linkButton, locationLink, pathText, sourceLink, tabs } from './dom.js';
-import { countText, exactly, searchPattern, weightText } from './label.js';
+import { bytesText, report } from './data.js';
+import { byId, el, inspector, linkButton, locationLink, pathText, sourceLink, tabs } from './dom.js';
+import { countText, searchPattern, weightText } from './label.js';
 
 /** @import { ClassRow, Place } from './data.js' */
 /** @import { Child } from './dom.js' */
@@ -20,13 +20,11 @@ import { countText, exactly, searchPattern, weightText } from './label.js';
  * @typedef {object} GraphLinks
  * @property {(view: string, metric?: string) => Tree} tree
  * @property {(view: string, node: number) => void} showNode
- * @property {(view: string, key: string) => void} showSet
- * @property {(view: string, query: string) => void} showMatches
+ * @property {(view: string, key: string, isMarked?: boolean) => void} showSet
+ * @property {(view: string, site: string) => void} showSite Takes a frame's whole text.
  */
 
 const PAGE_ROWS = 20;
-
-const bytesText = (/** @type {number} */ bytes) => weightText(bytes, BYTES);
 
 /** @param {GraphLinks} links @returns {Table} */
 function holderTable(links) {
@@ -54,12 +52,30 @@ function holderTable(links) {
   return { rows, omitted: 0, columns, sort: 'Size' };
 }
 
+/** A frame's size is not its class's, so this says how the two relate. @param {string} set Of any kind. */
+export function remarkOnClass(set) {
+  const [, kind, index] = /^(classes|largest)-(\d+)$/.exec(set) ?? [];
+  const row = report.facts.classes?.[Number(index)];
+  if (!row) return '';
+  const objects = row.count === 1 ? '1 object retains' : `${countText(row.count)} objects retain`;
+  const relation =
+    kind === 'classes'
+      ? "The marked frames have them. A frame's size counts all that is in it, which may be other objects too."
+      : 'No frame names them: they are counted as part of what holds them, or are too small to draw. The largest is counted in the selected frame.';
+  return `${row.name}: ${objects} ${bytesText(row.retained_bytes)}. ${relation}`;
+}
+
 /** @param {GraphLinks} links @returns {Table} */
 function classTable(links) {
-  const rows = (report.facts.classes ?? []).map((row, i) => ({ ...row, set: `classes-${i}` }));
+  const rows = (report.facts.classes ?? []).map((row, i) => ({
+    ...row,
+    set: `classes-${i}`,
+    fallback: `largest-${i}`,
+  }));
   const { view } = links.tree('owners');
-  /** A class has no frame if its objects are parts of others, or were pruned. @param {ClassRow & {set: string}} row */
-  const link = ({ name, set }) => (view.sets[set].length ? linkButton(name, () => links.showSet('owners', set)) : name);
+  /** @param {ClassRow & {set: string, fallback: string}} row */
+  const link = ({ name, set, fallback }) =>
+    linkButton(name, () => links.showSet('owners', links.tree('owners').set(set).nodes.length ? set : fallback, true));
   /** @param {ClassRow} row */
   const objectsLink = ({ name, location, count }) =>
     inspector.current?.link(countText(count), {
@@ -93,13 +109,13 @@ function siteTable(links, metric) {
   const { unit } = links.tree(view, name).metric;
   const format = (/** @type {number} */ weight) => weightText(weight * 10 ** unit.decimals, unit);
   const place = (/** @type {Place} */ { file, line }) => (file ?? '') + (file && line ? `:${line}` : '');
-  const query = (/** @type {Place} */ row) => `^${exactly(row.file ? `${row.name} ${place(row)}` : row.name)}$`;
+  const site = (/** @type {Place} */ row) => (row.file ? `${row.name} ${place(row)}` : row.name);
   /** @type {Column[]} */
   const columns = [
     {
       title: 'Function',
       value: (row) => row.name,
-      show: (row) => linkButton(row.name, () => links.showMatches(view, query(row))),
+      show: (row) => linkButton(row.name, () => links.showSite(view, site(row))),
     },
     { title: 'Own', value: (row) => row.self, format },
     { title: 'Total', value: (row) => row.total, format },

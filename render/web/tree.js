@@ -15,8 +15,7 @@ import { countText, percentText, weightText } from './label.js';
 
 /** Paths leave this frame out. */
 const APP_FRAME = '(app)';
-export const MARK_SHARED = 1;
-export const MARK_RECURSIVE = 2;
+export const SITE_SET = 'site:';
 /** An inverted stack is followed until it is narrower than this share of the whole. */
 const INVERTED_MIN_SHARE = 2e-5;
 
@@ -193,7 +192,13 @@ export class Tree {
   /** @param {number} node */
   note(node) {
     const [count = 0, retained = 0, marks = 0, ...ids] = this.nodes.notes?.[node] ?? [];
-    return { count, retained, ids, shared: (marks & MARK_SHARED) !== 0, recursive: (marks & MARK_RECURSIVE) !== 0 };
+    return {
+      count,
+      retained,
+      ids,
+      shared: (marks & report.marks.shared) !== 0,
+      recursive: (marks & report.marks.recursive) !== 0,
+    };
   }
 
   /** @param {number} node */
@@ -232,17 +237,27 @@ export class Tree {
     return this.view.frames[this.nodes.frame[node]][5];
   }
 
+  /** Each frame's name, and its whole text, which has its location too. */
+  frameTexts() {
+    const { frames, files } = this.view;
+    return frames.map(([name, , file, line]) => [
+      name,
+      file ? `${name} ${files[file][0]}${line ? `:${line}` : ''}` : name,
+    ]);
+  }
+
   /** @param {(text: string) => boolean} matches */
   search(matches) {
-    const { frames, files } = this.view;
-    const frameMatches = frames.map(([name, , file, line]) =>
-      matches(file ? `${name}\n${name} ${files[file][0]}${line ? `:${line}` : ''}` : name),
-    );
+    const frameMatches = this.frameTexts().map((texts) => texts.some(matches));
     return this.gather((node) => frameMatches[this.nodes.frame[node]]);
   }
 
-  /** @param {string} key Of one of the view's sets. */
+  /** @param {string} key Of one of the view's sets, or else SITE_SET and a frame's whole text. */
   set(key) {
+    if (key.startsWith(SITE_SET)) {
+      const isSite = this.frameTexts().map(([, whole]) => SITE_SET + whole === key);
+      return this.gather((node) => isSite[this.nodes.frame[node]]);
+    }
     const nodes = new Set(this.flipped || !Object.hasOwn(this.view.sets, key) ? [] : this.view.sets[key]);
     return this.gather((node) => nodes.has(node));
   }

@@ -181,3 +181,17 @@ test('the commands that the page offers run in a shell, and find what they name'
     await page.click('#details .trail button:text-is("shop.js")');
     assert.match(await answer(), /shop\.js/);
   }));
+
+test("every class leads to a frame, and the page gives the class's own size beside the frame's", () =>
+  explore(async (page) => {
+    await page.click('#table-tabs :text("Classes")');
+    while (await page.isVisible('#more')) await page.click('#more');
+    const remarks = await page.$$eval('#table tbody tr', (rows) =>
+      rows.map(({ cells: [name, retained] }) => {
+        name.querySelector('button').click();
+        return [name.textContent, retained.textContent, document.getElementById('remark').textContent, document.querySelector('#details h3') !== null];
+      }));
+    assert.ok(remarks.length > 100);
+    for (const [name, retained, remark, isSelected] of remarks) assert.ok(isSelected && remark.startsWith(`${name}: `) && remark.includes(` ${retained}.`), `${name}: ${remark}`);
+    assert.ok(remarks.some(([, , remark]) => remark.includes('No frame names them')));
+  }));

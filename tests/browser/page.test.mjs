@@ -230,3 +230,33 @@ test('flame --inverted opens with its box ticked, and Escape in the search box c
 
 test('several profiles are added together', () =>
   open(['report', profile, profile], async (page) => assert.equal(await page.textContent('.total'), '2.0 MB')));
+
+test('a function without a location leads to its own frames, and not to those of its namesakes', () => {
+  const stacks = [[['main', ['', '/srv/app/a.js', 3]], 9000], [['timer', ''], 1000]];
+  return open(['report', writeProfile(join(folder, 'anonymous'), stacks)], async (page) => {
+    for (const link of ['#biggest li:nth-child(2) button', '#table tbody tr:nth-child(2) button']) {
+      await page.click(link);
+      assert.equal(await page.textContent('#matched'), '1.0 kB (10.0%) · 1 of 1 frame');
+      await press(page, 'Escape');
+    }
+  });
+});
+
+test('a capital makes a search match case, but the capital of an escape does not', () =>
+  open(['report', writeProfile(join(folder, 'cases'), [[['Parse'], 600], [['parse'], 400]])], async (page) => {
+    for (const [query, matched] of [['^pa\\S+$', /2 frames$/], ['^Pa\\S+$', /1 frame$/]]) {
+      await page.fill('#search', query);
+      assert.match(await page.textContent('#matched'), matched);
+    }
+  }));
+
+test('a link to a frame opens with the graph in view', () =>
+  explore(async (page) => assert.ok((await page.locator('#graph').boundingBox()).y < 200), { fragment: '#select=2', viewport: { width: 400, height: 400 } }));
+
+test('in the dark theme, the selected frame has a dark line inside its pale one', () =>
+  explore(async (page) => {
+    await press(page, 'Escape');
+    await page.press('#viewport', 'ArrowUp');
+    const reds = await page.$eval('#graph', (canvas) => [...canvas.getContext('2d').getImageData(600, 0, 1, 3).data].filter((_, i) => i % 4 === 0));
+    assert.deepEqual([reds[0] > 200, reds[2] < 60], [true, true]);
+  }, { colorScheme: 'dark' }));

@@ -1,11 +1,14 @@
 // Puts the inspector's questions to heapflame, as its commands, and lays out their JSON.
-import { BYTES, el, factList } from '../../render/web/dom.js';
+import { bytesText } from '../../render/web/data.js';
+import { el, factList } from '../../render/web/dom.js';
 import { countText, weightText } from '../../render/web/label.js';
 import { treeOf } from '../../render/web/page.js';
+import { forPage } from './advice.js';
 import { FIRST_ROWS, rowList, rowTable } from './rows.js';
+import { patternOfName, quoted } from './texts.js';
 
 /** @import { Child } from '../../render/web/dom.js' */
-/** @import { HeapInspector, Inquiry, Topic } from './inspector.js' */
+/** @import { HeapInspector, Query, Topic } from './inspector.js' */
 /** @import { Row, RowSource } from './rows.js' */
 
 /**
@@ -17,7 +20,6 @@ import { FIRST_ROWS, rowList, rowTable } from './rows.js';
 
 const FIRST_PATHS = 5;
 
-const sizeText = (/** @type {number} */ bytes) => weightText(bytes, BYTES);
 const quietLine = (/** @type {Child[]} */ ...words) => el('p', 'quiet', ...words);
 const counted = (/** @type {number} */ count, /** @type {string} */ noun) =>
   `${countText(count)} ${noun}${count === 1 ? '' : 's'}`;
@@ -27,25 +29,12 @@ const isString = (/** @type {ObjectRow} */ row) =>
 /** The whole heap shares one `null`, so its size and its retainers say nothing. */
 const isConstant = (/** @type {ObjectRow} */ row) =>
   row.class === '(system)' && ['null', 'undefined', 'true', 'false'].includes(row.preview);
-const quoted = (/** @type {string} */ text) => JSON.stringify(text.slice(0, 200));
 
 /** `objects` gives a name, where `show` gives a preview. @param {ObjectRow} row */
 function previewOf(row) {
   if (isString(row)) return quoted(row.name ?? '');
   if (row.class === 'Function') return `${row.name || 'anonymous'}()`;
   return row.name && row.name !== 'Object' ? row.name : row.class;
-}
-
-/** @param {{count: number, unheld_count: number, more_may_exist: boolean, paths: Route[]}} why @param {boolean} isAvoiding */
-function conclusionOf({ count, unheld_count: unheld, more_may_exist: mayBeMore, paths }, isAvoiding) {
-  const which = count === 1 ? 'it' : `${countText(unheld)} of them`;
-  if (unheld)
-    return isAvoiding
-      ? `Nothing else holds ${which}: that much would be freed.`
-      : `Nothing holds ${which}: the next garbage collection can free that much.`;
-  if (count > 1) return '';
-  if (mayBeMore) return 'There may be more paths. It is freed only when all are cut.';
-  return paths.length > 1 ? 'Cutting one path frees nothing while another is left.' : 'That is the only path.';
 }
 
 export class HeapAnswers {
@@ -90,7 +79,7 @@ export class HeapAnswers {
         ...(key === null ? [] : [...this.objectLink(key, keyId).slice(0, 1), ' ⇒ ']),
         ...this.objectLink(value, id),
       ],
-      amounts: ['', id === null ? '' : sizeText(retained)],
+      amounts: ['', id === null ? '' : bytesText(retained)],
       under: under(id),
     });
     return [
@@ -115,12 +104,12 @@ export class HeapAnswers {
     if (id === null) return { what, amounts: [] };
     return {
       what,
-      amounts: [row.shallow_bytes, row.retained_bytes].map(sizeText),
+      amounts: [row.shallow_bytes, row.retained_bytes].map(bytesText),
       under: row.class === '(string)' && !topic ? undefined : under,
     };
   }
 
-  /** @param {Inquiry} inquiry @returns {Promise<Child[]>} */
+  /** @param {Query} query @returns {Promise<Child[]>} */
   async objects({ subject }) {
     const objects = this.source(
       'objects',
@@ -136,7 +125,7 @@ export class HeapAnswers {
     ];
   }
 
-  /** @param {Inquiry} inquiry @returns {Promise<Child[]>} */
+  /** @param {Query} query @returns {Promise<Child[]>} */
   async inside({ subject }) {
     const { target, view, metric } = subject ?? {};
     const { unit } = treeOf(view ?? 'owners', metric).metric;
@@ -154,7 +143,7 @@ export class HeapAnswers {
           }),
           child.count > 1 && el('span', 'id', `×${countText(child.count)}`),
         ],
-        amounts: [weightText(child.bytes, unit), child.retained_bytes ? sizeText(child.retained_bytes) : ''],
+        amounts: [weightText(child.bytes, unit), child.retained_bytes ? bytesText(child.retained_bytes) : ''],
         under: child.bytes === child.own_bytes ? undefined : children(child.target),
       })),
     ];
@@ -168,7 +157,7 @@ export class HeapAnswers {
     ];
   }
 
-  /** @param {Inquiry} inquiry @returns {Promise<Child[]>} */
+  /** @param {Query} query @returns {Promise<Child[]>} */
   async fields({ subject, internals }) {
     const target = subject?.target ?? '';
     const object = await this.ask('show', { target, internals, limit: FIRST_ROWS });
@@ -176,7 +165,7 @@ export class HeapAnswers {
     return [
       factList([
         ['Class', object.class],
-        ['Size', `${sizeText(object.shallow_bytes)} itself, and retains ${sizeText(object.retained_bytes)}`],
+        ['Size', `${bytesText(object.shallow_bytes)} itself, and retains ${bytesText(object.retained_bytes)}`],
         ['Defined at', object.location],
         ['Path', object.path],
         ['Allocated in', stack.length > 0 && el('div', {}, ...stack)],
@@ -191,7 +180,7 @@ export class HeapAnswers {
     ];
   }
 
-  /** @param {Inquiry} inquiry @returns {Promise<Child[]>} */
+  /** @param {Query} query @returns {Promise<Child[]>} */
   async retainers({ subject, internals }) {
     const target = subject?.target ?? '';
     const dominators = this.source('show', { target, internals }, 'dominators', (row) =>
@@ -223,7 +212,7 @@ export class HeapAnswers {
       'div',
       'route',
       el('b', {}, path),
-      !isOfOne && quietLine(`${counted(count, 'object')}, ${sizeText(retained)}. The path to one of them:`),
+      !isOfOne && quietLine(`${counted(count, 'object')}, ${bytesText(retained)}. The path to one of them:`),
       el('ol', {}, ...steps.map(step)),
       key &&
         quietLine(
@@ -234,35 +223,35 @@ export class HeapAnswers {
     return { what: [card] };
   }
 
-  /** @param {Inquiry} inquiry @returns {Promise<Child[]>} */
+  /** @param {Query} query @returns {Promise<Child[]>} */
   async why({ subject, internals, text }) {
-    const args = { target: subject?.target, internals, avoid: text ? [text] : undefined };
+    const args = { target: subject?.target, internals, avoid: text?.trim() ? [patternOfName(text)] : undefined };
     const why = await this.ask('why', { ...args, limit: FIRST_PATHS });
     const paths = this.source('why', args, 'paths', (route) => this.routeRow(route, why.count === 1));
     const fewer = (/** @type {number} */ limit) => paths(Math.ceil((limit * FIRST_PATHS) / FIRST_ROWS));
     return [
-      ...why.warnings.map((/** @type {string} */ warning) => quietLine(`Warning: ${warning}`)),
+      ...why.warnings.map((/** @type {string} */ warning) => el('p', 'warning', `Warning: ${forPage(warning)}`)),
       el(
         'p',
         'lead',
-        `${why.count === 1 ? 'It retains' : `${counted(why.count, 'object')} retain`} ${sizeText(why.retained_bytes)}.`,
+        `${why.count === 1 ? 'It retains' : `${counted(why.count, 'object')} retain`} ${bytesText(why.retained_bytes)}.`,
       ),
+      el('p', {}, el('b', {}, why.conclusion)),
       why.paths.length > 0 && (await rowList([fewer], '')),
-      el('p', {}, conclusionOf(why, Boolean(text))),
     ];
   }
 
-  /** @param {Inquiry} inquiry @returns {Promise<Child[]>} */
+  /** @param {Query} query @returns {Promise<Child[]>} */
   async strings({ text }) {
     const args = { match: text ? [text] : undefined };
     /** @type {(bytes: string) => (row: any) => Row} */
     const stringRow = (bytes) => (row) => ({
       what: [
-        ...this.objectLink(quoted(row.text), row.id),
+        ...this.objectLink(quoted(row.text, text), row.id),
         row.proven === false && row.count > 1 && el('span', 'id', 'cut by V8, so may differ'),
       ],
       holder: row.holder,
-      amounts: [countText(row.count), sizeText(row[bytes])],
+      amounts: [countText(row.count), bytesText(row[bytes])],
     });
     const strings = this.source('strings', args, 'strings', stringRow(text ? 'bytes' : 'wasted_bytes'));
     const slices = this.source('strings', args, 'slices', stringRow('pinned_bytes'));

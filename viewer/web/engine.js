@@ -1,5 +1,6 @@
 // Asks heapflame, which runs in a worker that keeps the heap, so that the page never waits.
 import { byId } from '../../render/web/dom.js';
+import { forPage } from './advice.js';
 
 /** @import { Progress, Question, Reply } from '../worker.js' */
 
@@ -25,10 +26,12 @@ export class Engine {
     /** @type {Promise<unknown>} */
     this.lastQuestion = Engine.module;
     this.isClosed = false;
+    /** @type {(error: Error) => void} Of the last question that was sent. */
+    this.reject = () => {};
   }
 
   /**
-   * Questions take turns. Rejects with the message that the command line would give.
+   * Questions take turns. Rejects with heapflame's message.
    * @param {string} command
    * @param {object} args
    * @returns {Promise<Blob>}
@@ -46,10 +49,11 @@ export class Engine {
     if (!this.worker) (this.worker = new Worker(Engine.script)).postMessage({ module, files: this.files });
     const { worker } = this;
     return new Promise((resolve, reject) => {
+      this.reject = reject;
       /** @param {string} message @param {boolean} isFatal */
       const fail = (message, isFatal) => {
+        reject(new Error(forPage(message)));
         if (isFatal) this.stop();
-        reject(new Error(message));
       };
       worker.onerror = (event) => fail(`heapflame could not run in this browser. ${event.message ?? ''}`, true);
       worker.onmessage = (/** @type {MessageEvent<Reply>} */ { data }) => {
@@ -61,12 +65,14 @@ export class Engine {
     });
   }
 
+  /** Frees the heap, until the next question. */
   stop() {
+    this.reject(new Error('Cancelled.'));
     this.worker?.terminate();
     this.worker = null;
   }
 
-  /** Frees the heap. */
+  /** Frees the heap for good. */
   close() {
     this.isClosed = true;
     this.stop();

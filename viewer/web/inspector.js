@@ -1,15 +1,17 @@
 // The panel that asks about the whole heap. Its question is a part of the page's state, so Back undoes it.
-import { byId, el, linkButton, tabs } from '../../render/web/dom.js';
+import { el, linkButton, tabs } from '../../render/web/dom.js';
 import { amend, go } from '../../render/web/page.js';
 import { HeapAnswers } from './answers.js';
+import { closePanel, showInPanel } from './panel.js';
 import { whenReady } from './rows.js';
 
 /** @import { Subject } from '../../render/web/dom.js' */
 /** @import { Engine } from './engine.js' */
+/** @import { Answer } from './panel.js' */
 
 /**
  * @typedef {'objects' | 'inside' | 'fields' | 'retainers' | 'why' | 'strings'} Topic
- * @typedef {{topic: Topic, subject: Subject | null, text?: string, internals?: boolean}} Inquiry
+ * @typedef {{topic: Topic, subject: Subject | null, text?: string, internals?: boolean}} Query
  */
 
 /** @type {Record<Topic, {name: string, box?: string, hasInternals?: boolean}>} `box` is the placeholder of a text to type. */
@@ -20,7 +22,7 @@ const TOPICS = {
   retainers: { name: 'Retainers', hasInternals: true },
   why: {
     name: 'Why alive',
-    box: 'What if a variable or field were cleared? Type its name, then Enter',
+    box: 'What if it were cleared? Type a name, then Enter',
     hasInternals: true,
   },
   strings: { name: 'Strings', box: 'Search every string (regex, then Enter)' },
@@ -45,11 +47,11 @@ export class HeapInspector {
     this.reading = reading;
     /** @type {Map<string, Promise<any>>} One reply often fills several lists. */
     this.replies = new Map();
-    /** @type {Map<string, {body: HTMLElement, scrollTop: number}>} As they were left, for Back. */
+    /** @type {Map<string, Answer>} */
     this.visited = new Map();
     this.shown = '';
-    /** @type {Element | null} */
-    this.opener = null;
+    /** The reader's choice lasts from one question to the next. */
+    this.internals = false;
   }
 
   /** A command's JSON. @param {string} command @param {object} args */
@@ -74,7 +76,7 @@ export class HeapInspector {
 
   /** @param {Subject | null} subject @param {Topic} topic */
   open(subject, topic = this.topicsOf(subject)[0]) {
-    go({ inspect: JSON.stringify({ topic, subject }) });
+    go({ inspect: JSON.stringify({ topic, subject, internals: this.internals || undefined }) });
   }
 
   /** @param {string} text @param {Subject} subject @param {string} [topic] */
@@ -91,7 +93,7 @@ export class HeapInspector {
   }
 
   /** The ways in that need no frame, for the page's header. */
-  entrances() {
+  entrances(hasDetachedDom = false) {
     if (!this.hasHeap) return [];
     const box = el('input', {
       id: 'find',
@@ -106,24 +108,29 @@ export class HeapInspector {
       if (key === 'Enter' && target)
         this.open({ kind: isId ? 'object' : 'holder', target, name: isId ? 'Object' : target });
     };
-    return [box, el('button', { id: 'strings', onclick: () => this.open(null) }, 'Search strings')];
+    const showDetached = () => this.open({ kind: 'class', target: 'Detached', name: 'Detached DOM' }, 'why');
+    return [
+      box,
+      hasDetachedDom && el('button', { id: 'detached', onclick: showDetached }, 'Detached DOM'),
+      el('button', { id: 'strings', onclick: () => this.open(null) }, 'Search strings'),
+    ];
   }
 
-  /** The URL is the user's to edit. @param {string} text @returns {Inquiry | null} */
+  /** The URL is the user's to edit. @param {string} text @returns {Query | null} */
   parse(text) {
     try {
-      const inquiry = JSON.parse(text);
-      return this.topicsOf(inquiry.subject).includes(inquiry.topic) ? inquiry : null;
+      const query = JSON.parse(text);
+      return this.topicsOf(query.subject).includes(query.topic) ? query : null;
     } catch {
       return null;
     }
   }
 
-  /** @param {Inquiry} inquiry */
-  controls(inquiry) {
-    const { topic, subject, text = '', internals = false } = inquiry;
+  /** @param {Query} query */
+  controls(query) {
+    const { topic, subject, text = '', internals = false } = query;
     const { box, hasInternals } = TOPICS[topic];
-    const vary = (/** @type {Partial<Inquiry>} */ changes) => ({ inspect: JSON.stringify({ ...inquiry, ...changes }) });
+    const vary = (/** @type {Partial<Query>} */ changes) => ({ inspect: JSON.stringify({ ...query, ...changes }) });
     const topics = el('div', { className: 'tabs', role: 'group', ariaLabel: 'Question', hidden: !subject });
     tabs(
       topics,
@@ -169,24 +176,20 @@ export class HeapInspector {
   /** @param {string} question */
   show(question) {
     if (question === this.shown) return;
-    const panel = byId('inspector');
-    const left = this.visited.get(this.shown);
-    if (left) left.scrollTop = left.body.scrollTop;
-    if (panel.hidden) this.opener = document.activeElement;
     this.shown = question;
-    const inquiry = this.parse(question);
-    panel.hidden = !inquiry;
-    if (!inquiry) {
-      panel.replaceChildren();
-      if (this.opener instanceof HTMLElement) this.opener.focus({ preventScroll: true });
+    const query = this.parse(question);
+    if (!query) {
+      closePanel();
       return;
     }
-    const asked = () => new HeapAnswers(this, inquiry.subject?.file)[inquiry.topic](inquiry);
-    const answer = this.visited.get(question) ?? { body: el('div', 'body', whenReady(asked())), scrollTop: 0 };
+    this.internals = Boolean(query.internals);
+    const asked = () => new HeapAnswers(this, query.subject?.file)[query.topic](query);
+    const answer = this.visited.get(question) ?? {
+      body: el('div', { className: 'body', tabIndex: -1 }, whenReady(asked())),
+      scrollTop: 0,
+      focused: null,
+    };
     remember(this.visited, question, answer);
-    panel.replaceChildren(this.controls(inquiry), answer.body);
-    answer.body.scrollTop = answer.scrollTop;
-    const box = inquiry.subject && inquiry.text === undefined ? null : panel.querySelector('input[type=search]');
-    /** @type {HTMLElement} */ (box ?? panel).focus({ preventScroll: true });
+    showInPanel(this.controls(query), answer, !query.subject || query.text !== undefined);
   }
 }
