@@ -24,7 +24,4 @@ hf_table *hf_bytes_list(const int64_t *bytes, size_t count);
 hf_cell hf_place_cell(hf_place place);
 hf_cell hf_package_cell(hf_package package);
 
-/* A record, or null if the place is unknown. */
-hf_cell hf_place_cell(hf_place place);
-
 #endif

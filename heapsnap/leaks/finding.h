@@ -149,11 +149,12 @@ typedef struct {
 
     const char *rule; /* the code of the rule that decided it; not owned */
     uint32_t series;  /* which of the answer's it is in */
+    bool is_of_page;  /* then a call is a round of clicks */
+    bool is_gathered; /* by Promise.all, at `app_code`; only known of a suspect */
     size_t snapshot_count;
     int64_t *bytes;           /* per snapshot */
     int64_t *entry_counts;    /* per snapshot; may be NULL */
     int64_t calls;            /* of the work in each interval; 0 if that is unknown */
-    bool is_of_page;          /* then a call is a round of clicks */
     double seconds;           /* that the program ran in all of them; 0 if that is unknown */
     int64_t holder_count;     /* above 1 where like holders are added up */
     hf_names other_holders;   /* more that keep the same objects, or grow with them */
@@ -161,7 +162,6 @@ typedef struct {
 
     hf_cause_facts retention; /* how entries are held: as listeners, in a chain */
     hf_cause_facts payload;   /* what makes them large: detached elements, pinned strings */
-    bool is_gathered;         /* by Promise.all, at `app_code`; only known of a suspect */
     hf_definition callback;   /* what they call, or the function that is waiting */
 
     /* Of an entry. */

@@ -126,7 +126,8 @@ static void list_parts(hf_peak *out, const hf_peak_job *job)
                 (hf_peak_part){hf_thread_name(thread), bytes == HF_MAP_ABSENT ? 0 : (int64_t)bytes,
                                climb && !thread->id ? climb->highest_rss_bytes : 0});
     }
-    qsort(out->parts.items, out->parts.count, sizeof *out->parts.items, largest_first);
+    if (out->parts.count)
+        qsort(out->parts.items, out->parts.count, sizeof *out->parts.items, largest_first);
 }
 
 static char *first_line_of(const char *message)

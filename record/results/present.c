@@ -121,14 +121,14 @@ hf_status hf_present(bool *is_finding, const hf_request *request, const hf_recor
 }
 
 /* As notes, since standard output is the program's. */
-static void note_overview(const hf_request *request, char *path)
+static void note_overview(const hf_request *request, hf_names files)
 {
     hf_sink text = {0};
     bool unused = false;
     hf_error why;
     hf_request brief = *request;
     brief.limit = (hf_given_integer){true, NOTED_ROWS};
-    question overview = {"overview", hf_answer_overview, {&path, .count = 1}, HF_VIEW_USUAL};
+    question overview = {"overview", hf_answer_overview, files, HF_VIEW_USUAL};
     if (ask(&unused, &brief, overview, (hf_output_request){.format = HF_FORMAT_TEXT, .sink = &text},
             &why) != HF_OK)
         hf_warn(request->warnings, "%s", why.message);
@@ -144,7 +144,7 @@ void hf_present_last_look(const hf_request *request, const hf_kept *kept)
     if (!kept->last_looks.count)
         return;
     hf_note("shortly before a process died, its heap was read into %s", kept->last_looks.items[0]);
-    note_overview(request, kept->last_looks.items[0]);
+    note_overview(request, (hf_names){kept->last_looks.items, .count = 1});
 }
 
 static void note_sites(const hf_profile *profile)

@@ -10,7 +10,7 @@ const browser = await launch();
 after(() => browser.close());
 
 test('the page has the peak, its holder, a chart and the allocations', { skip: process.arch !== 'x64' }, async (t) => {
-  const folder = project({ 'app.js': 'globalThis.rows = Array.from({ length: 20000 }, (_, id) => new Array(100).fill(id));' });
+  const folder = project({ 'app.js': 'globalThis.rows = []; while (rows.length < 20000) rows.push(new Array(100).fill(0));' });
   const done = await start(t, binary, ['peak', '--', process.execPath, 'app.js'], { cwd: folder }).ended;
   assert.equal(done.status, 0, done.stderr);
   await visit(browser, join(folder, 'heapflame-peak/report.html'), async (page) => {

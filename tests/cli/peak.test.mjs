@@ -24,7 +24,8 @@ async function summarize() {
   await other();
   return (await Promise.all([0, 1, 2, 3, 4, 5].map(readShard))).length;
 }
-summarize();`;
+summarize();
+setImmediate(() => (globalThis.last = Buffer.alloc(3e6)));`;
 
 const STREAM = `globalThis.upload = new (require('stream').Writable)({ write() {} });
 for (let i = 0; i < 300; i++) upload.write(Buffer.alloc(100_000, i));`;
@@ -78,7 +79,7 @@ describe('with direct reads', { skip: !readsDirectly }, () => {
     const { result } = await peak(t, {
       'app.js': `require('child_process').fork('child.js');`,
       'child.js': `new (require('worker_threads').Worker)('./worker.js');`,
-      'worker.js': 'globalThis.pages = Array.from({ length: 300 }, () => Buffer.alloc(100_000));',
+      'worker.js': 'globalThis.pages = []; while (pages.length < 300) pages.push(Buffer.alloc(100_000));',
     });
     assert.match(result.threads[0].name, /^worker \d+ of child\.js/);
     assertNear(result.threads[0].peak_bytes, 30 * MB);
