@@ -2,7 +2,7 @@
 
 static const hf_outside_descriptor descriptors[HF_OUTSIDE_KIND_COUNT] = {
     [HF_OUTSIDE_LEAK] = {"leak", "memory that native code allocates and does not free",
-                         HF_CAUSE_NATIVE},
+                         HF_CAUSE_NATIVE, NULL},
     [HF_OUTSIDE_LATE_GARBAGE] =
         {"late-garbage",
          "garbage that V8 collects late, since it does not know how much native memory its objects own",
@@ -14,12 +14,12 @@ static const hf_outside_descriptor descriptors[HF_OUTSIDE_KIND_COUNT] = {
          HF_CAUSE_NATIVE,
          "run with MALLOC_ARENA_MAX=2, or with another allocator, as in LD_PRELOAD=libjemalloc.so.2"},
     [HF_OUTSIDE_THREADS] = {"threads", "the memory of threads that are started and do not end",
-                            HF_CAUSE_THREADS},
-    [HF_OUTSIDE_WASM] = {"wasm", "WebAssembly memory, which never shrinks", HF_CAUSE_WASM},
+                            HF_CAUSE_THREADS, NULL},
+    [HF_OUTSIDE_WASM] = {"wasm", "WebAssembly memory, which never shrinks", HF_CAUSE_WASM, NULL},
     [HF_OUTSIDE_MAPPED] =
         {"mapped",
          "memory that native code maps itself, or gets from an allocator other than glibc's",
-         HF_CAUSE_NATIVE},
+         HF_CAUSE_NATIVE, NULL},
 };
 
 const hf_outside_descriptor *hf_describe_outside(hf_outside_kind kind)

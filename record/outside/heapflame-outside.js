@@ -7,11 +7,13 @@ const KEY = Symbol.for('heapflame-outside');
 const SAMPLED_VERSIONS = [20, 22, 24, 26];
 const FIRST_WITH_MAGLEV = 23;
 const MOST_STACKS = 2000;
+/** The outermost file of a stack that no JavaScript is in. A Worker's ends at V8's code instead. */
+const THREAD_START = /\/(libc|libpthread|ld-musl)[.-][^/]*$/;
 /** The preload wraps `Worker`. */
 const OUR_SCRIPT = /\/heapflame-\w+\.js$/;
 
 /** @typedef {{ name: string, file: string, line?: number }} Frame A native one has no line. */
-/** @typedef {{ site: string, bytes: number, script: Frame[] }} Sample */
+/** @typedef {{ site: string, bytes: number, isOtherThread: boolean, script: Frame[] }} Sample */
 /** @typedef {{ trim(): void, bytesInUse(): number, start(subject: number): void, stop(): string }} Library */
 
 /** @type {any} */
@@ -32,7 +34,7 @@ function parseSamples(text) {
   const natives = new Map();
   for (const line of text.split('\n')) {
     const [type, name = '', file = '', number = ''] = line.split('\t');
-    if (type === 'S') samples.push({ site: name, bytes: Number(file), script: [] });
+    if (type === 'S') samples.push({ site: name, bytes: Number(file), isOtherThread: number === '1', script: [] });
     const sample = samples.at(-1);
     if (sample && type === 'J' && !OUR_SCRIPT.test(file)) sample.script.unshift(file.startsWith('wasm:') ? { name, file } : { name, file, line: Number(number) || 0 });
     if (sample && type === 'N') {
@@ -43,15 +45,39 @@ function parseSamples(text) {
   return { samples, natives };
 }
 
+/** @param {Frame[]} frames */
+const addonOf = (frames) => frames.find(({ file }) => file.endsWith('.node'))?.file;
+
+/**
+ * For each addon, the JavaScript stack that queues its work for other threads. If several lines of the app do, none can be blamed.
+ * @param {Sample[]} samples @param {Map<string, Frame[]>} natives
+ */
+function queueingStacks(samples, natives) {
+  /** @param {Frame[]} script */
+  const appLine = (script) => JSON.stringify(script.findLast(({ file }) => !/^node:|\/node_modules\//.test(file)));
+  /** @type {Map<string | undefined, Frame[]>} */
+  const stacks = new Map();
+  for (const { site, script } of samples.filter(({ bytes, script }) => !bytes && script.length)) {
+    const addon = addonOf(natives.get(site) ?? []);
+    const known = stacks.get(addon) ?? script;
+    if (addon) stacks.set(addon, known.length && appLine(known) === appLine(script) ? known : []);
+  }
+  return stacks;
+}
+
 /** The bytes of each stack, outermost frame first. @param {string} text */
 function stacksOf(text) {
   const { samples, natives } = parseSamples(text);
   // A sample that did not wait for its JavaScript stack borrows one from a sample with the same native stack.
   const scripts = new Map(samples.filter(({ script }) => script.length).map(({ site, script }) => [site, script]));
+  const queueing = queueingStacks(samples, natives);
   /** @type {Map<string, { bytes: number, frames: Frame[] }>} */
   const stacks = new Map();
-  for (const { site, bytes, script } of samples) {
-    const frames = [...(script.length ? script : (scripts.get(site) ?? [])), ...(natives.get(site) ?? [])];
+  for (const { site, bytes, script, isOtherThread } of samples.filter(({ bytes }) => bytes)) {
+    const native = natives.get(site) ?? [];
+    const isInPool = isOtherThread && THREAD_START.test(native[0]?.file ?? '');
+    const borrowed = isOtherThread ? (isInPool ? queueing.get(addonOf(native)) : []) : scripts.get(site);
+    const frames = [...(script.length ? script : (borrowed ?? [])), ...native];
     const key = JSON.stringify(frames);
     stacks.set(key, { bytes: bytes + (stacks.get(key)?.bytes ?? 0), frames });
   }

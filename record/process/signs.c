@@ -56,17 +56,17 @@ static int64_t rate_between(const hf_sign *from, const hf_sign *to)
 
 hf_suspicion hf_suspicion_of(const hf_process *process)
 {
-    enum { NODES_OWN_BYTES = 24000000, FEWEST_THREADS = 2 };
+    enum { NODES_OWN_BYTES = 24000000, LOOKS = 3, FEWEST_THREADS = 2 };
     hf_suspicion out = {0};
-    const hf_sign *last[3] = {0}; /* after a snapshot, newest first */
+    const hf_sign *last[LOOKS] = {0}; /* after a snapshot, newest first */
     size_t count = 0;
     for (size_t i = process->signs.count; i-- > 0;) {
         const hf_sign *sign = &process->signs.items[i];
         out.is_high |= hf_outside_bytes(sign->reading) >= NODES_OWN_BYTES + HF_OUTSIDE_MUCH_BYTES;
-        if (sign->is_after_snapshot && count < HF_COUNT(last))
+        if (sign->is_after_snapshot && count < LOOKS)
             last[count++] = sign;
     }
-    if (count < HF_COUNT(last))
+    if (count < LOOKS)
         return (hf_suspicion){0};
     out.untouched = process->signs.items[0].reading;
     int64_t rate = HF_MIN(rate_between(last[1], last[0]), rate_between(last[2], last[0]));

@@ -21,6 +21,7 @@ const hash = require('crypto').createHash('sha1'), add = (value) => hash.update(
 const database = parseInt(process.versions.node) > 20 && new (require('node:sqlite').DatabaseSync)(':memory:');
 
 async function round(n) {
+  if (isMainThread) addon.keepLater();
   const deoptimized = new Function('o', 'let sum = ' + n + '; for (let i = 0; i < 50; i++) sum += o.x; return sum');
   for (let i = 0; i < 3000; i++) deoptimized({ x: i });
   add(deoptimized({ y: 1, x: 'a' }));
@@ -95,6 +96,7 @@ for (const [version, node] of Object.entries(nodes)) {
     const [memory, threads, wasm] = JSON.parse(readFileSync(join(cwd, 'stacks.json'), 'utf8'));
     const inAddon = (name) => memory.filter(({ frames }) => frames.at(-1)?.name === name);
     assert.deepEqual(new Set(inAddon('keep_block').map(innermostLine).filter(Boolean)), new Set([lineOf('addon.keep()')]));
+    assert.deepEqual(inAddon('keep_in_pool').map(innermostLine), [lineOf('addon.keepLater()')]);
     assert.deepEqual([...inAddon('free_blocks'), ...inAddon('v8::base::OS::Allocate')], []);
     assert.ok(wasm.some((stack) => innermostLine(stack) === lineOf('WebAssembly.Memory')));
     assert.ok(threads.some((stack) => [lineOf('new Worker'), lineOf('addon.spread()')].includes(innermostLine(stack))));

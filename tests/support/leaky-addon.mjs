@@ -31,10 +31,22 @@ void *spread(void *env, void *call) {
   pthread_join(thread, 0);
   return 0;
 }
+int napi_create_string_utf8(void *, const char *, size_t, void **);
+int napi_create_async_work(void *, void *, void *, void (*)(void *, void *), void (*)(void *, int, void *), void *, void **);
+int napi_queue_async_work(void *, void *);
+void keep_in_pool(void *env, void *data) { memset(malloc(40000), 1, 40000); }
+static void finish(void *env, int status, void *data) {}
+void *keep_later(void *env, void *call) {
+  void *name, *work;
+  napi_create_string_utf8(env, "later", -1, &name);
+  napi_create_async_work(env, 0, name, keep_in_pool, finish, 0, &work);
+  napi_queue_async_work(env, work);
+  return 0;
+}
 void *napi_register_module_v1(void *env, void *exports) {
-  const char *names[] = {"keep", "churn", "spread"};
-  void *(*functions[])(void *, void *) = {keep_block, free_blocks, spread}, *value;
-  for (int i = 0; i < 3; i++) {
+  const char *names[] = {"keep", "churn", "spread", "keepLater"};
+  void *(*functions[])(void *, void *) = {keep_block, free_blocks, spread, keep_later}, *value;
+  for (int i = 0; i < 4; i++) {
     napi_create_function(env, names[i], -1, functions[i], 0, &value);
     napi_set_named_property(env, exports, names[i], value);
   }

@@ -94,7 +94,8 @@ static void write_samples(FILE *out)
     static bool is_written[HF_SLOT_COUNT];
     size_t cursor = 0;
     for (const hf_sample *sample; (sample = hf_next_live_sample(&cursor));) {
-        (void)fprintf(out, "S\t%" PRIu32 "\t%" PRIu64 "\n", sample->site, sample->bytes);
+        (void)fprintf(out, "S\t%" PRIu32 "\t%" PRIu64 "\t%d\n", sample->site, sample->bytes,
+                      sample->is_other_thread);
         hf_write_tick(out, sample->from_us, sample->to_us);
         for (uint32_t i = 0; !is_written[sample->site] && i < sample->depth; i++)
             write_native_frame(out, sample->frames[i]);

@@ -30,10 +30,11 @@ void hf_set_hooks(const hf_hook *hooks, bool is_on);
 enum { HF_NATIVE_DEPTH = 32, HF_SLOT_BITS = 15, HF_SLOT_COUNT = 1 << HF_SLOT_BITS };
 
 typedef struct {
-    uint64_t bytes;         /* that it stands for */
+    uint64_t bytes;         /* that it stands for; 0 for a call that queues work for a thread */
     int64_t from_us, to_us; /* when it waited for V8's profiler; both 0 if it did not */
     uint32_t site;          /* equal for equal native stacks, and below HF_SLOT_COUNT */
     uint32_t depth;
+    bool is_other_thread;          /* than the one whose JavaScript is profiled */
     void *frames[HF_NATIVE_DEPTH]; /* innermost first */
 } hf_sample;
 
@@ -41,7 +42,7 @@ typedef struct {
 typedef enum { HF_SAMPLE_MEMORY, HF_SAMPLE_THREADS, HF_SAMPLE_WASM, HF_SUBJECT_COUNT } hf_subject;
 
 /* Call these on the thread whose JavaScript is profiled, once each. */
-void hf_start_sampling(hf_subject subject);
+void hf_start_sampling(hf_subject wanted);
 void hf_stop_sampling(void);
 
 /* After stopping: the next sample that was never freed, or NULL. *cursor starts at 0. */

@@ -24,6 +24,7 @@ enum {
     LEAST_WASM_BYTES = 1 << 20, /* the pages of V8's heap are smaller */
     LONGEST_WAIT_NS = 20000000, /* the profiler ticks each millisecond, if it gets a CPU */
     WAITING_ONE_IN = 10,        /* of the program's time, at most */
+    MOST_QUEUEINGS = 200,
     FIRST_ALLOWANCE_US = 100000,
 };
 
@@ -87,8 +88,8 @@ static void take_native_stack(hf_sample *sample)
 /* Most blocks are freed at once, so time is spent only on a site that has kept one. */
 static bool is_worth_waiting_for(const hf_sample *sample)
 {
-    return pthread_equal(pthread_self(), javascript_thread) &&
-           (subject != HF_SAMPLE_MEMORY || live_at_site[sample->site] > 0) &&
+    return !sample->is_other_thread &&
+           (subject != HF_SAMPLE_MEMORY || !sample->bytes || live_at_site[sample->site] > 0) &&
            waited_us < FIRST_ALLOWANCE_US + (now_us() - started_us) / WAITING_ONE_IN;
 }
 
@@ -119,7 +120,7 @@ static void remember(void *block, size_t bytes)
         return;
     int saved_errno = errno;
     uint32_t slot = slot_of((uintptr_t)block);
-    if (bytes < MEAN_GAP_BYTES)
+    if (bytes_to_sample < 0)
         bytes_to_sample += next_gap_bytes();
     if (subject == HF_SAMPLE_WASM && blocks[slot] == block && samples[slot].to_us)
         samples[slot].bytes = bytes; /* one stack is enough for a memory */
@@ -127,7 +128,8 @@ static void remember(void *block, size_t bytes)
         forget(block);
     if (!blocks[slot]) {
         hf_sample *sample = &samples[slot];
-        *sample = (hf_sample){.bytes = bytes > MEAN_GAP_BYTES ? bytes : MEAN_GAP_BYTES};
+        *sample = (hf_sample){.bytes = bytes,
+                              .is_other_thread = !pthread_equal(pthread_self(), javascript_thread)};
         take_native_stack(sample);
         if (is_worth_waiting_for(sample))
             wait_for_tick(sample);
@@ -150,7 +152,7 @@ static void *count(void *block, size_t bytes)
     int64_t left = atomic_load_explicit(&bytes_to_sample, memory_order_relaxed) - (int64_t)bytes;
     atomic_store_explicit(&bytes_to_sample, left, memory_order_relaxed);
     if (left < 0)
-        remember(block, bytes);
+        remember(block, MEAN_GAP_BYTES);
     return block;
 }
 
@@ -233,22 +235,49 @@ static int on_pthread_create(pthread_t *out, const pthread_attr_t *options, void
 {
     int failure = pthread_create(out, options, run, argument);
     if (!failure)
-        remember((void *)*out, 0); // NOLINT(performance-no-int-to-ptr): it is an address
+        remember((void *)*out, 1); // NOLINT(performance-no-int-to-ptr): it is an address
     return failure;
 }
 
+/* What a pool's thread allocates has no JavaScript stack, but the call that gave it work has. */
+static void note_queueing(void)
+{
+    static char marks[MOST_QUEUEINGS]; /* addresses that nothing frees */
+    static size_t mark_count;
+    if (is_on && pthread_equal(pthread_self(), javascript_thread) && mark_count < MOST_QUEUEINGS)
+        remember(&marks[mark_count++], 0);
+}
+
+int napi_queue_async_work(void *env, void *work);
+int uv_queue_work(void *loop, void *request, void *run, void *finish);
+
+static int on_napi_queue_async_work(void *env, void *work)
+{
+    note_queueing();
+    return napi_queue_async_work(env, work);
+}
+
+static int on_uv_queue_work(void *loop, void *request, void *run, void *finish)
+{
+    note_queueing();
+    return uv_queue_work(loop, request, run, finish);
+}
+
 static const hf_hook *const hooks[HF_SUBJECT_COUNT] = {
-    [HF_SAMPLE_MEMORY] = (const hf_hook[]){{"free", on_free, false},
-                                           {"munmap", on_munmap, false},
-                                           {"malloc", on_malloc, false},
-                                           {"calloc", on_calloc, false},
-                                           {"realloc", on_realloc, false},
-                                           {"memalign", on_memalign, false},
-                                           {"aligned_alloc", on_aligned_alloc, false},
-                                           {"posix_memalign", on_posix_memalign, false},
-                                           {"mmap", on_mmap, true},
-                                           {"mmap64", on_mmap64, true},
-                                           {0}},
+    [HF_SAMPLE_MEMORY] =
+        (const hf_hook[]){{"free", on_free, false},
+                          {"munmap", on_munmap, false},
+                          {"malloc", on_malloc, false},
+                          {"calloc", on_calloc, false},
+                          {"realloc", on_realloc, false},
+                          {"memalign", on_memalign, false},
+                          {"aligned_alloc", on_aligned_alloc, false},
+                          {"posix_memalign", on_posix_memalign, false},
+                          {"mmap", on_mmap, true},
+                          {"mmap64", on_mmap64, true},
+                          {"napi_queue_async_work", on_napi_queue_async_work, true},
+                          {"uv_queue_work", on_uv_queue_work, true},
+                          {0}},
     [HF_SAMPLE_THREADS] = (const hf_hook[]){{"pthread_create", on_pthread_create, false}, {0}},
     [HF_SAMPLE_WASM] =
         (const hf_hook[]){{"munmap", on_munmap, false}, {"mprotect", on_mprotect, false}, {0}},
