@@ -125,14 +125,17 @@ static void add_stack(hf_finding *finding, const hf_profile *stacks, uint32_t in
 
 void hf_place_outside(hf_outside *outside, hf_finding *finding, const hf_files *files)
 {
-    enum { LEAST_ONE_IN = 4 }; /* of the samples; a line with less may be innocent */
+    /* A line with less may be innocent, as when an allocator that we cannot see has the rest. */
+    enum { SAMPLES_ONE_IN = 4, SHARE_ONE_IN = 8 };
+    hf_outside_share share = outside->shares.items[0];
     const hf_profile *stacks = outside->log.stacks;
     if (!stacks)
         return;
     int64_t *totals = hf_profile_totals(stacks, 0);
     int64_t bytes = 0;
     uint32_t caller = heaviest_caller(stacks, totals, &bytes);
-    bool stands_out = bytes >= totals[HF_ROOT] / LEAST_ONE_IN;
+    bool stands_out = bytes >= totals[HF_ROOT] / SAMPLES_ONE_IN &&
+                      (share.kind == HF_OUTSIDE_THREADS || bytes >= share.bytes / SHARE_ONE_IN);
     for (uint32_t node = caller; stands_out && node != HF_ROOT && !outside->app_code.path;
          node = stacks->parent[node])
         if (hf_profile_node_frame(stacks, node).kind == HF_KIND_APP_CODE)
