@@ -1,7 +1,7 @@
 // What the page and the picture show of real heap snapshots.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { linkSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { column, detail, launch, selected, visit } from '../support/browser.mjs';
@@ -195,3 +195,21 @@ test("every class leads to a frame, and the page gives the class's own size besi
     for (const [name, retained, remark, isSelected] of remarks) assert.ok(isSelected && remark.startsWith(`${name}: `) && remark.includes(` ${retained}.`), `${name}: ${remark}`);
     assert.ok(remarks.some(([, , remark]) => remark.includes('No frame names them')));
   }));
+
+test('the page quotes a word for each shell as heapflame does', async () => {
+  const odd = ` it's "50%" $x’ \\`;
+  mkdirSync(at(`maps${odd}`));
+  writeFileSync(at(`maps${odd}/a.js.map`), '{"version": 3, "sources": [], "mappings": ""}');
+  linkSync(heap, at(`heap${odd}`));
+  const quotings = new Set();
+  for (const env of [{ SHELL: 'sh' }, { SHELL: undefined, ComSpec: 'cmd', PROMPT: '$P' }, { SHELL: undefined, ComSpec: 'cmd' }]) {
+    run(['report', `heap${odd}`, '--source-maps', `maps${odd}`, '-o', 'quoted.html'], { cwd: folder, env: { ...process.env, ...env } });
+    await visit(browser, at('quoted.html'), async (page) => {
+      const command = await page.textContent('#suspects .command code');
+      const [, byHeapflame, rest] = /^heapflame why --source-maps[ =](.*?) (.heap .*)$/.exec(command);
+      assert.ok(rest.startsWith(`${byHeapflame.replace('maps', 'heap')} `), command);
+      quotings.add(byHeapflame);
+    });
+  }
+  assert.equal(quotings.size, 3);
+});

@@ -68,6 +68,12 @@ test('an --avoid that cuts nothing says so', () => {
   assert.equal(run(['why', snapshot, 'Pool', '--avoid', '^inFlight$']).stderr, '');
 });
 
+test("--avoid knows a property by its dot, and the JSON has the text's conclusion", () => {
+  const cut = ask('why', 'Pool', '--avoid', '^\\.pool$');
+  assert.deepEqual([cut.unheld_count, cut.conclusion], [1, 'Nothing else holds it: that much would be freed.']);
+  assert.match(run(['why', snapshot, 'Pool', '--avoid', '^\\.inFlight$']).stderr, /--avoid matches no name/);
+});
+
 test("a WeakMap's entries are known however long their values are", () => {
   const { entries } = json(['show', snapshot, 'html']);
   assert.deepEqual(entries.map(({ key }) => key), ['Page', 'Page', 'Page', 'Page']);
