@@ -1,103 +1,123 @@
-/* Two threads make the text, and the one that also hands it to the system makes less of it. */
+/* Threads make the text block by block, and take turns at handing it to the system. */
 #include "base/row_writer.h"
 
-#include "base/parallel.h"
+#include "base/escape.h"
+#include "base/in_order.h"
 
-enum { BLOCK_ROWS = 1 << 16, LONGEST_NUMBER = 24 }; /* in whole groups of digits */
-enum { LONGEST_ROW = HF_WIDEST_ROW * (LONGEST_NUMBER + 1) + 1 };
+/* A block is some hundred kilobytes, so it is still in the cache when it is written. */
+enum { BLOCK_ROWS = 1 << 13, BLOCK_STRINGS = 1 << 11 };
 
-typedef struct {
-    hf_row_maker *make_row;
-    const void *context;
-    size_t first, end;
-    char *room; /* filled from its end, as digits come last first */
-    hf_text text;
-} block;
+enum { QUAD_LIMIT = 10000, GROUP_DIGITS = 8, GROUP_LIMIT = QUAD_LIMIT * QUAD_LIMIT };
+enum { LONGEST_NUMBER = 3 * GROUP_DIGITS, LONGEST_ROW = HF_WIDEST_ROW * (LONGEST_NUMBER + 1) + 1 };
 
+/* Every item of a list starts with a separator, and the first one loses it. */
 typedef struct {
     hf_sink *out;
-    block *made, *next; /* two of each */
-    bool has_begun;
-} pipeline;
+    size_t count, separator_bytes;
+    const void *context;
+    hf_row_maker *make_row;
+    uint32_t *quads; /* the four digits of each number, a byte each, with the first in the lowest */
+} list;
 
-enum { GROUP_DIGITS = 8, GROUP_LIMIT = 100000000 };
-
-/*
- * The eight digits of a number below GROUP_LIMIT, a byte each, with the first in the lowest byte.
- * Each step halves all parts at once. A loop would mispredict the length of most numbers.
- */
-static uint64_t spread_digits(uint32_t number)
+static uint32_t *new_quads(void)
 {
-    uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
-    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007F0000007FU;
-    uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-    uint64_t tens = twos * 103 >> 10 & 0x000F000F000F000FU;
-    return tens | (twos - tens * 10) << 8;
+    uint32_t *quads = HF_NEW(uint32_t, QUAD_LIMIT);
+    quads[0] = 0;
+    for (uint32_t number = 1; number < QUAD_LIMIT; number++)
+        quads[number] = quads[number / 10] >> 8 | number % 10 << 24;
+    return quads;
 }
 
-/* Writes all eight digits before `start`, and returns how many are not leading zeroes. */
-static size_t prepend_group(char *start, uint32_t number)
+/* It always stores eight bytes. A loop would mispredict the length of most numbers. */
+static inline char *append_group(char *at, const uint32_t *quads, uint32_t number, bool is_first)
 {
-    uint64_t digits = spread_digits(number);
-    memcpy(start - GROUP_DIGITS, &(uint64_t){digits | 0x3030303030303030U}, GROUP_DIGITS);
-    return GROUP_DIGITS - (size_t)__builtin_ctzll(digits | (uint64_t)1 << 56) / 8;
+    uint64_t digits = quads[number / QUAD_LIMIT] | (uint64_t)quads[number % QUAD_LIMIT] << 32;
+    size_t zeroes = is_first ? (size_t)__builtin_ctzll(digits | (uint64_t)1 << 56) / 8 : 0;
+    memcpy(at, &(uint64_t){(digits | 0x3030303030303030U) >> 8 * zeroes}, GROUP_DIGITS);
+    return at + GROUP_DIGITS - zeroes;
 }
 
-static char *prepend_number(char *start, uint64_t number)
+static inline char *append_number(char *at, const uint32_t *quads, uint64_t number)
 {
-    for (; number >= GROUP_LIMIT; number /= GROUP_LIMIT, start -= GROUP_DIGITS)
-        (void)prepend_group(start, (uint32_t)(number % GROUP_LIMIT));
-    start -= prepend_group(start, (uint32_t)number);
-    *--start = ',';
-    return start;
+    *at++ = ',';
+    if (number < 10) { /* as a third of a snapshot's numbers are, in places that repeat */
+        *at = (char)('0' + number);
+        return at + 1;
+    }
+    if (number < GROUP_LIMIT)
+        return append_group(at, quads, (uint32_t)number, true);
+    uint64_t upper = number / GROUP_LIMIT;
+    if (upper >= GROUP_LIMIT)
+        at = append_group(at, quads, (uint32_t)(upper / GROUP_LIMIT), true);
+    at = append_group(at, quads, (uint32_t)(upper % GROUP_LIMIT), upper < GROUP_LIMIT);
+    return append_group(at, quads, (uint32_t)(number % GROUP_LIMIT), false);
 }
 
-static void make_block(void *context)
+static void make_rows(void *context, unsigned thread, size_t block, void *slot)
 {
-    block *b = context;
-    char *end = b->room + (b->end - b->first) * LONGEST_ROW;
-    char *start = end;
+    (void)thread;
+    const list *l = context;
+    const uint32_t *quads = l->quads;
+    hf_sink text = *(hf_sink *)slot; /* which no store of a character can then change */
     uint64_t row[HF_WIDEST_ROW];
-    for (size_t index = b->end; index-- > b->first;) {
-        size_t width = b->make_row(row, b->context, index);
-        if (width)
-            *--start = '\n';
-        while (width)
-            start = prepend_number(start, row[--width]);
+    for (size_t i = block * BLOCK_ROWS, end = HF_MIN(i + BLOCK_ROWS, l->count); i < end; i++) {
+        size_t width = l->make_row(row, l->context, i);
+        if (!width)
+            continue;
+        if (text.length + LONGEST_ROW > text.capacity) {
+            size_t capacity = text.capacity;
+            text.data = hf_grow(text.data, &capacity, text.length + LONGEST_ROW, 1);
+            text.capacity = capacity;
+        }
+        char *at = text.data + text.length;
+        for (size_t column = 0; column < width; column++)
+            at = append_number(at, quads, row[column]);
+        *at++ = '\n';
+        text.length = (size_t)(at - text.data);
     }
-    b->text = (hf_text){start, (size_t)(end - start)};
+    *(hf_sink *)slot = text;
 }
 
-static void write_made(pipeline *p)
+static void make_strings(void *context, unsigned thread, size_t block, void *slot)
 {
-    for (size_t i = 0; i < 2; i++) {
-        hf_sink_write(p->out, hf_text_drop(p->made[i].text, !p->has_begun)); /* its comma */
-        p->has_begun |= p->made[i].text.length > 0;
+    (void)thread;
+    const list *l = context;
+    hf_sink text = *(hf_sink *)slot; /* slots share lines of the cache */
+    for (size_t i = block * BLOCK_STRINGS, end = HF_MIN(i + BLOCK_STRINGS, l->count); i < end;
+         i++) {
+        hf_sink_putc(&text, ',');
+        hf_sink_putc(&text, '\n');
+        hf_sink_json(&text, hf_strings_get(l->context, (uint32_t)i));
     }
+    *(hf_sink *)slot = text;
 }
 
-static void write_and_make(void *context)
+static void write_block(void *context, void *slot)
 {
-    pipeline *p = context;
-    write_made(p);
-    make_block(&p->next[0]);
+    list *l = context;
+    hf_sink *text = slot;
+    if (!text->length)
+        return;
+    hf_sink_write(l->out, hf_text_drop(hf_sink_contents(text), l->separator_bytes));
+    l->separator_bytes = text->length = 0;
+}
+
+static void clear_block(void *slot)
+{
+    hf_sink_free(slot);
 }
 
 void hf_write_rows(hf_sink *out, size_t count, hf_row_maker *make_row, const void *context)
 {
-    block blocks[4];
-    for (size_t i = 0; i < HF_COUNT(blocks); i++)
-        blocks[i] = (block){make_row, context,
-                            .room = HF_NEW(char, HF_MIN(count, BLOCK_ROWS) * LONGEST_ROW)};
-    pipeline p = {.out = out, .made = blocks, .next = blocks + 2};
-    for (size_t row = 0; row < count;) {
-        p.next[0].first = row;
-        p.next[0].end = p.next[1].first = HF_MIN(row + BLOCK_ROWS / 2, count);
-        p.next[1].end = row = HF_MIN(p.next[1].first + BLOCK_ROWS, count);
-        hf_run_both((hf_job){write_and_make, &p}, (hf_job){make_block, &p.next[1]});
-        p = (pipeline){out, p.next, p.made, p.has_begun};
-    }
-    write_made(&p);
-    for (size_t i = 0; i < HF_COUNT(blocks); i++)
-        hf_free(blocks[i].room);
+    list l = {out, count, strlen(","), context, make_row, new_quads()};
+    hf_run_in_order((count + BLOCK_ROWS - 1) / BLOCK_ROWS,
+                    (hf_ordered_work){make_rows, write_block, clear_block, sizeof(hf_sink), &l});
+    hf_free(l.quads);
+}
+
+void hf_write_string_rows(hf_sink *out, const hf_strings *strings)
+{
+    list l = {out, hf_strings_count(strings), strlen(",\n"), .context = strings};
+    hf_run_in_order((l.count + BLOCK_STRINGS - 1) / BLOCK_STRINGS,
+                    (hf_ordered_work){make_strings, write_block, clear_block, sizeof(hf_sink), &l});
 }

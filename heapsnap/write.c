@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/row_writer.h"
+#include "base/sort.h"
 
 #include <inttypes.h>
 
@@ -24,11 +25,10 @@ static layout layout_of(const hf_graph *graph)
     return l;
 }
 
-static void write_strings(hf_sink *out, const hf_strings *strings, uint32_t first, uint32_t end,
-                          const char *separator)
+static void write_type_names(hf_sink *out, const hf_strings *strings, uint32_t first, uint32_t end)
 {
     for (uint32_t i = first; i < end; i++) {
-        hf_sink_puts(out, i ? separator : "");
+        hf_sink_puts(out, i ? "," : "");
         hf_sink_json(out, hf_strings_get(strings, i));
     }
 }
@@ -57,14 +57,14 @@ static void write_meta(hf_sink *out, const layout *l)
                    "\"node_types\":[[",
                    graph->trace ? ",\"trace_node_id\"" : "",
                    graph->detachedness ? ",\"detachedness\"" : "");
-    write_strings(out, &graph->node_type_names, 0, hf_strings_count(&graph->node_type_names), ",");
+    write_type_names(out, &graph->node_type_names, 0, hf_strings_count(&graph->node_type_names));
     hf_sink_puts(out, "],\"string\"");
     for (uint64_t field = 2; field < l->node_width; field++)
         hf_sink_puts(out, ",\"number\"");
     hf_sink_puts(out,
                  "],\"edge_fields\":[\"type\",\"name_or_index\",\"to_node\"],\"edge_types\":[[");
-    write_strings(out, edge_types, 0, HF_EDGE_PAIR_KEY, ",");
-    write_strings(out, edge_types, HF_EDGE_FOREIGN, hf_strings_count(edge_types), ",");
+    write_type_names(out, edge_types, 0, HF_EDGE_PAIR_KEY);
+    write_type_names(out, edge_types, HF_EDGE_FOREIGN, hf_strings_count(edge_types));
     hf_sink_printf(out,
                    "],\"string_or_number\",\"node\"],\"trace_function_info_fields\":"
                    "[\"function_id\",\"name\",\"script_name\",\"script_id\",\"line\",\"column\"],"
@@ -181,19 +181,27 @@ static void write_trace_tree(hf_sink *out, const hf_graph *graph)
     hf_free(open.items);
 }
 
+static int by_index(const void *context, uint32_t a, uint32_t b)
+{
+    (void)context;
+    return (a > b) - (a < b);
+}
+
 /* DevTools takes the file's last square bracket for the end of the strings, so this has none. */
 static void write_lengths(hf_sink *out, const hf_graph *graph)
 {
-    size_t written = 0;
-    for (uint32_t node = 0; written < graph->lengths.count && node < graph->node_count; node++) {
-        uint32_t length = hf_map_index(&graph->lengths, node);
-        if (length != HF_NONE)
-            hf_sink_printf(out, "%s\"%" PRIu64 "\":%" PRIu32,
-                           written++ ? "," : ",\n\"" HF_LENGTHS_KEY "\":{", hf_node_id(graph, node),
-                           length);
-    }
-    if (written)
+    hf_indexes nodes = {0};
+    for (size_t i = 0; i < graph->lengths.capacity; i++)
+        if (graph->lengths.entries[i].key < graph->node_count)
+            HF_PUSH(&nodes, (uint32_t)graph->lengths.entries[i].key);
+    hf_sort(nodes.items, nodes.count, by_index, NULL);
+    for (size_t i = 0; i < nodes.count; i++)
+        hf_sink_printf(out, "%s\"%" PRIu64 "\":%" PRIu32, i ? "," : ",\n\"" HF_LENGTHS_KEY "\":{",
+                       hf_node_id(graph, nodes.items[i]),
+                       hf_map_index(&graph->lengths, nodes.items[i]));
+    if (nodes.count)
         hf_sink_putc(out, '}');
+    hf_free(nodes.items);
 }
 
 /* A scope's id may be negative. Each `stride` numbers start with a node, unless that is 0. */
@@ -230,7 +238,7 @@ void hf_graph_write(hf_sink *out, const hf_graph *graph, const char *extra_membe
         write_scope_table(out, &l, "scope_uses", graph->scope_tables.uses, 0);
     }
     hf_sink_puts(out, "],\n\"strings\":[");
-    write_strings(out, &graph->strings, 0, hf_strings_count(&graph->strings), ",\n");
+    hf_write_string_rows(out, &graph->strings);
     hf_sink_putc(out, ']');
     write_lengths(out, graph);
     hf_sink_putc(out, '}');

@@ -159,10 +159,13 @@ static inline void add_field(hf_edge_list *out, hf_builder_thread *thread, const
                              uint64_t index, uint64_t word)
 {
     const hf_objects *objects = &thread->objects;
-    const hf_page *page = hf_page_of(objects, word);
-    uint32_t target = page ? hf_node_in(page, word) : HF_NONE;
-    if (target == HF_NONE ||
-        (hf_is_read_only(page) && !is_shown_constant(thread->layout, hf_object_at(objects, word))))
+    hf_page *page = hf_page_of(objects, word);
+    if (!page ||
+        (hf_is_read_only(page) &&
+         !is_shown_constant(thread->layout, hf_object_on(objects, &thread->maps, page, word))))
+        return;
+    uint32_t target = hf_node_in(page, word);
+    if (target == HF_NONE)
         return;
     const hf_field_rule *rule = hf_rule_for(objects, body, index, word);
     uint8_t type = !hf_is_strong(word) ? HF_EDGE_WEAK : rule ? rule->edge_type : body->other_edge;

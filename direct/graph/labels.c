@@ -1,6 +1,7 @@
 #include "direct/graph/labels.h"
 
-#include "direct/graph/in_order.h"
+#include "base/in_order.h"
+#include "base/parallel.h"
 #include "direct/graph/weak_tables.h"
 #include "direct/heap/copy.h"
 
@@ -79,7 +80,8 @@ HF_INLINES_ALL static void read_texts(void *context, unsigned thread, size_t ind
 {
     (void)thread;
     const hf_builder *builder = context;
-    const hf_page *page = &builder->objects.pages[index];
+    hf_page *page = &builder->objects.pages[index];
+    hf_map_cache maps = {0};
     page_texts *out = slot;
     out->bytes.length = out->texts.count = out->hashes.count = out->nodes.count = 0;
     uint32_t node = page->first_node;
@@ -88,7 +90,7 @@ HF_INLINES_ALL static void read_texts(void *context, unsigned thread, size_t ind
         if (builder->graph->name[node] == hf_label_of(HF_LABEL_NODE, node)) {
             size_t start = out->bytes.length;
             hf_write_string(&out->bytes, &builder->objects,
-                            hf_object_at(&builder->objects, pointer));
+                            hf_object_on(&builder->objects, &maps, page, pointer));
             HF_PUSH(&out->texts, (hf_text){NULL, out->bytes.length - start});
             HF_PUSH(&out->nodes, node);
         }
@@ -131,6 +133,15 @@ static hf_label_kind kind_of(hf_label label)
     return (hf_label_kind)(label >> HF_LABEL_BITS);
 }
 
+/* A string's node has its own name by now, so it is only read. */
+static void borrow_names(void *context, size_t first, size_t end)
+{
+    uint32_t *names = context;
+    for (size_t node = first; node < end; node++)
+        if (kind_of(names[node]) == HF_LABEL_NODE)
+            names[node] = names[names[node] & HF_LABEL_MASK];
+}
+
 void hf_resolve_node_labels(hf_builder *builder, uint64_t text_bytes, uint64_t text_count)
 {
     hf_graph *graph = builder->graph;
@@ -143,9 +154,7 @@ void hf_resolve_node_labels(hf_builder *builder, uint64_t text_bytes, uint64_t t
         builder->objects.page_count,
         (hf_ordered_work){read_texts, add_texts, clear_texts, sizeof(page_texts), builder});
     hf_strings_stop_interning(&graph->strings);
-    for (uint32_t node = 0; node < graph->node_count; node++)
-        if (kind_of(graph->name[node]) == HF_LABEL_NODE)
-            graph->name[node] = graph->name[graph->name[node] & HF_LABEL_MASK];
+    hf_run_ranges(graph->node_count, borrow_names, graph->name);
 }
 
 static uint32_t string_of_number(hf_indexes *known, hf_strings *strings, uint32_t number)

@@ -1,8 +1,8 @@
 #include "direct/graph/nodes.h"
 
+#include "base/in_order.h"
 #include "base/limits.h"
 #include "direct/graph/functions.h"
-#include "direct/graph/in_order.h"
 #include "direct/graph/labels.h"
 #include "direct/graph/root_nodes.h"
 #include "direct/graph/shapes.h"
@@ -189,7 +189,7 @@ HF_INLINES_ALL static void make_part(void *context, unsigned thread_index, size_
     assembly *a = context;
     hf_builder_thread *thread = &a->threads[thread_index];
     const hf_builder *builder = a->builder;
-    const hf_page *page = &thread->objects.pages[index];
+    hf_page *page = &thread->objects.pages[index];
     const hf_weak_entries *weak = &builder->weak;
     hf_graph *graph = builder->graph;
     page_part *part = slot;
@@ -201,7 +201,7 @@ HF_INLINES_ALL static void make_part(void *context, unsigned thread_index, size_
     HF_FOR_MARKED(pointer, page)
     {
         __builtin_prefetch(hf_bytes_at(page, pointer) + PREFETCH_BYTES);
-        hf_object object = hf_object_at(&thread->objects, pointer);
+        hf_object object = hf_object_on(&thread->objects, &thread->maps, page, pointer);
         assert(object.page); /* tracing takes the mark from anything else */
         uint64_t bytes = hf_object_bytes(&thread->objects, object);
         count_object(&part->census, thread->layout, object, bytes);
@@ -343,13 +343,13 @@ static void make_columns(assembly *a, size_t nodes, size_t edges)
 {
     hf_builder *builder = a->builder;
     hf_graph *graph = builder->graph;
+    graph->edge = HF_NEW(uint32_t, edges);
+    graph->edge_name = HF_NEW(uint32_t, edges);
     graph->type = HF_NEW(uint16_t, nodes);
     graph->name = HF_NEW(uint32_t, nodes);
     graph->size.narrow = HF_NEW(uint32_t, nodes);
     graph->location = HF_NEW(uint32_t, nodes);
     graph->first_edge = HF_NEW(uint32_t, nodes + 1);
-    graph->edge = HF_NEW(uint32_t, edges);
-    graph->edge_name = HF_NEW(uint32_t, edges);
     a->edge_capacity = edges;
     a->tags = HF_NEW_ZEROED(uint16_t, nodes);
     if (builder->wants_addresses)

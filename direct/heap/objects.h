@@ -111,15 +111,43 @@ static inline const uint8_t *hf_map_at(const hf_objects *objects, uint64_t word)
     return is_map ? map : NULL;
 }
 
+/* One thread's memory of the maps that it has checked. Zeroed, it is empty. */
+typedef struct {
+    struct {
+        uint64_t word;
+        const uint8_t *map;
+    } entries[256];
+} hf_map_cache;
+
+static inline hf_object hf_object_with(const hf_objects *objects, hf_page *page,
+                                       const uint8_t *bytes, const uint8_t *map)
+{
+    if (!map)
+        return (hf_object){hf_no_bytes, hf_no_bytes, NULL, HF_NO_TYPE};
+    return (hf_object){bytes, map, page, hf_load16(map + objects->layout->at.map.type)};
+}
+
 /* The object that a word points to, strongly or weakly. */
 static inline hf_object hf_object_at(const hf_objects *objects, uint64_t word)
 {
     hf_page *page = hf_is_pointer(word) ? hf_page_of(objects, word) : NULL;
     const uint8_t *bytes = page ? hf_bytes_at(page, word) : NULL;
-    const uint8_t *map = bytes ? hf_map_at(objects, hf_load64(bytes)) : NULL;
-    if (!map)
-        return (hf_object){hf_no_bytes, hf_no_bytes, NULL, HF_NO_TYPE};
-    return (hf_object){bytes, map, page, hf_load16(map + objects->layout->at.map.type)};
+    return hf_object_with(objects, page, bytes,
+                          bytes ? hf_map_at(objects, hf_load64(bytes)) : NULL);
+}
+
+/* The same for a pointer whose page is known. Most objects share a few maps. */
+static inline hf_object hf_object_on(const hf_objects *objects, hf_map_cache *cache, hf_page *page,
+                                     uint64_t pointer)
+{
+    const uint8_t *bytes = hf_bytes_at(page, pointer);
+    uint64_t word = hf_load64(bytes);
+    size_t at = word / HF_WORD_BYTES % HF_COUNT(cache->entries);
+    if (cache->entries[at].word != word) {
+        cache->entries[at].word = word;
+        cache->entries[at].map = hf_map_at(objects, word);
+    }
+    return hf_object_with(objects, page, bytes, cache->entries[at].map);
 }
 
 static inline uint64_t hf_address_of(hf_object object)

@@ -40,17 +40,22 @@ typedef struct {
     hf_objects objects;
     hf_words pending;
     hf_traced out;
+    hf_map_cache maps;
 } marker;
 
-static inline void mark(marker *m, uint64_t pointer)
+static inline void mark_on(marker *m, hf_page *page, uint64_t pointer)
 {
-    hf_page *page = hf_page_of(&m->objects, pointer);
-    if (!page || hf_is_marked(page, pointer))
-        return;
     size_t word = hf_word_in_page(pointer);
     uint64_t bit = (uint64_t)1 << word % 64;
     if (!(__atomic_fetch_or(&page->marks[word / 64], bit, __ATOMIC_RELAXED) & bit))
         HF_PUSH(&m->pending, pointer);
+}
+
+static inline void mark(marker *m, uint64_t pointer)
+{
+    hf_page *page = hf_page_of(&m->objects, pointer);
+    if (page && !hf_is_marked(page, pointer))
+        mark_on(m, page, pointer);
 }
 
 /* For a word that may be anything. */
@@ -78,6 +83,9 @@ static inline void mark_members(marker *m, hf_object object, uint64_t bytes)
         if (!hf_is_strong(word))
             continue;
         m->out.pointers++;
+        hf_page *page = hf_page_of(&m->objects, word);
+        if (!page || hf_is_marked(page, word))
+            continue;
         const hf_field_rule *rule = hf_rule_for(&m->objects, &body, i, word);
         uint8_t edge_type = rule ? rule->edge_type : body.other_edge;
         if (edge_type == HF_EDGE_WEAK || edge_type == HF_EDGE_IGNORED)
@@ -85,7 +93,7 @@ static inline void mark_members(marker *m, hf_object object, uint64_t bytes)
         if (is_unsized)
             mark_if_object(m, word);
         else
-            mark(m, word);
+            mark_on(m, page, word);
     }
 }
 
@@ -99,10 +107,16 @@ static inline uint64_t bytes_outside(const hf_layout *layout, hf_object object)
     return hf_word_of(object, layout->at.array_buffer.length) % HF_ADDRESS_LIMIT;
 }
 
-static inline void visit(marker *m, uint64_t pointer)
+typedef struct {
+    hf_page *page;
+    uint64_t pointer;
+} located;
+
+static inline void visit(marker *m, located next)
 {
+    uint64_t pointer = next.pointer;
     const hf_instance_types *types = &m->objects.layout->type;
-    hf_object object = hf_object_at(&m->objects, pointer);
+    hf_object object = hf_object_on(&m->objects, &m->maps, next.page, pointer);
     uint64_t bytes = hf_object_bytes(&m->objects, object);
     if (!bytes) {
         reject(m, pointer);
@@ -151,11 +165,13 @@ static void share(marker *m)
 
 HF_INLINES_ALL static void drain(marker *m, uint64_t most_visits)
 {
-    uint64_t ring[AHEAD];
+    located ring[AHEAD];
     for (uint64_t taken = 0, visited = 0; !m->out.is_abandoned; visit(m, ring[visited++ % AHEAD])) {
         while (taken - visited < AHEAD && taken < most_visits && m->pending.count) {
-            uint64_t pointer = ring[taken++ % AHEAD] = m->pending.items[--m->pending.count];
-            __builtin_prefetch(hf_bytes_at(hf_page_of(&m->objects, pointer), pointer));
+            uint64_t pointer = m->pending.items[--m->pending.count];
+            hf_page *page = hf_page_of(&m->objects, pointer);
+            ring[taken++ % AHEAD] = (located){page, pointer};
+            __builtin_prefetch(hf_bytes_at(page, pointer));
         }
         if (taken == visited)
             return;

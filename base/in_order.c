@@ -1,4 +1,4 @@
-#include "direct/graph/in_order.h"
+#include "base/in_order.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -64,7 +64,7 @@ void hf_run_in_order(size_t count, hf_ordered_work work)
 {
     queue q = {work, count, hf_alloc_zeroed(SLOTS, work.slot_bytes),
                .lock = PTHREAD_MUTEX_INITIALIZER, .has_room = PTHREAD_COND_INITIALIZER};
-    hf_run_on_threads((hf_job){take_parts, &q}, HF_ORDERED_THREADS);
+    hf_run_on_threads((hf_job){take_parts, &q}, (unsigned)HF_MIN(count, HF_ORDERED_THREADS));
     for (size_t i = 0; i < SLOTS; i++)
         work.clear(slot_of(&q, i));
     hf_free(q.slots);

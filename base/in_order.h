@@ -1,6 +1,6 @@
 /* Work whose parts are made on several threads, and then used one at a time, in their order. */
-#ifndef HF_DIRECT_GRAPH_IN_ORDER_H
-#define HF_DIRECT_GRAPH_IN_ORDER_H
+#ifndef HF_BASE_IN_ORDER_H
+#define HF_BASE_IN_ORDER_H
 
 #include <stddef.h>
 
