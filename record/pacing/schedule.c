@@ -30,7 +30,7 @@ hf_status hf_follow_schedule(hf_recorder *recorder, hf_error *err)
     if (plan->mode == HF_RECORD_SERIES) /* starting up is growth too, but no leak */
         next_seconds = hf_now_seconds() + (recorder->was_running ? 0 : plan->every_seconds);
 
-    hf_status status = hf_recorder_step(recorder, HF_NO_SOCKET, err);
+    hf_status status = hf_recorder_catch_up(recorder, err);
     while (status == HF_OK && hf_recorder_goes_on(recorder)) {
         double now_seconds = hf_now_seconds();
         bool is_due = now_seconds >= next_seconds;

@@ -88,10 +88,9 @@ static void listen_to(hf_recorder *recorder, hf_process *process)
         lose(recorder, process, &why);
 }
 
-hf_status hf_recorder_step(hf_recorder *recorder, int other_socket, hf_error *err)
+hf_status hf_recorder_catch_up(hf_recorder *recorder, hf_error *err)
 {
     hf_process_family *family = &recorder->family;
-    wait_for_news(recorder, other_socket);
     if (family->is_ours)
         hf_launch_step(recorder);
     for (size_t i = 0; i < family->processes.count; i++) {
@@ -111,6 +110,12 @@ hf_status hf_recorder_step(hf_recorder *recorder, int other_socket, hf_error *er
     if (family->failure.status != HF_OK)
         *err = family->failure;
     return family->failure.status;
+}
+
+hf_status hf_recorder_step(hf_recorder *recorder, int other_socket, hf_error *err)
+{
+    wait_for_news(recorder, other_socket);
+    return hf_recorder_catch_up(recorder, err);
 }
 
 /* Snapshots */
@@ -165,7 +170,7 @@ static hf_status await_readings(hf_recorder *recorder, double since_seconds, boo
 hf_status hf_recorder_refresh(hf_recorder *recorder, hf_error *err)
 {
     double since_seconds = hf_now_seconds();
-    hf_status status = hf_recorder_step(recorder, HF_NO_SOCKET, err);
+    hf_status status = hf_recorder_catch_up(recorder, err);
     return status == HF_OK ? await_readings(recorder, since_seconds, false, err) : status;
 }
 
@@ -268,7 +273,9 @@ hf_status hf_recorder_close(hf_recorder *recorder, hf_status status, hf_error *e
            hf_family_has_threads(family) && !hf_is_impatient(recorder)) {
         for (size_t i = 0; i < family->processes.count; i++)
             hf_process_leave(family->processes.items[i]);
-        status = hf_recorder_step(recorder, HF_NO_SOCKET, err);
+        status = hf_recorder_catch_up(recorder, err);
+        if (status == HF_OK && hf_family_has_threads(family))
+            wait_for_news(recorder, HF_NO_SOCKET);
     }
     family->saves_no_more = true;
     if (family->is_ours)

@@ -52,6 +52,9 @@ void hf_recorder_clear(hf_recorder *recorder);
 /* Waits a moment, also on `other_socket`, takes in what happened, and does what is due. */
 hf_status hf_recorder_step(hf_recorder *recorder, int other_socket, hf_error *err);
 
+/* The same without the wait. */
+hf_status hf_recorder_catch_up(hf_recorder *recorder, hf_error *err);
+
 /* False once it has ended, or the user has interrupted. */
 bool hf_recorder_goes_on(const hf_recorder *recorder);
 
