@@ -1,5 +1,7 @@
 #include "heapsnap/words.h"
 
+#include "base/parallel.h"
+
 typedef struct {
     hf_word word;
     const char *text;
@@ -61,10 +63,11 @@ bool hf_parse_pair_name(hf_pair_name *out, hf_text name)
 
 static hf_word word_of_numbered(hf_text text)
 {
+    hf_text rest = text;
+    if (!take_pair_start(&rest))
+        return HF_WORD_NONE;
     hf_pair_name pair;
-    if (hf_parse_pair_name(&pair, text))
-        return HF_WORD_PAIR;
-    return take_pair_start(&text) ? HF_WORD_CUT_PAIR : HF_WORD_NONE;
+    return hf_parse_pair_name(&pair, text) ? HF_WORD_PAIR : HF_WORD_CUT_PAIR;
 }
 
 bool hf_parse_symbol_key(hf_text *description, hf_text name)
@@ -178,6 +181,12 @@ typedef struct {
     hf_strings exact;
 } lexicon;
 
+typedef struct {
+    const lexicon *known;
+    const hf_strings *strings;
+    uint8_t *words;
+} lookup;
+
 static uint64_t length_bit(size_t length)
 {
     return (uint64_t)1 << HF_MIN(length, 63);
@@ -203,6 +212,13 @@ static hf_word word_of(const lexicon *known, hf_text text)
     return HF_WORD_NONE;
 }
 
+static void look_up(void *context, size_t first, size_t end)
+{
+    const lookup l = *(lookup *)context;
+    for (size_t i = first; i < end; i++)
+        l.words[i] = (uint8_t)word_of(l.known, hf_strings_get(l.strings, (uint32_t)i));
+}
+
 uint8_t *hf_find_words(const hf_strings *strings)
 {
     lexicon known = {0};
@@ -216,8 +232,7 @@ uint8_t *hf_find_words(const hf_strings *strings)
         known.lengths[first_byte(text)] |= ~(length_bit(text.length) - 1);
     }
     uint8_t *words = HF_NEW(uint8_t, hf_strings_count(strings));
-    for (uint32_t i = 0; i < hf_strings_count(strings); i++)
-        words[i] = (uint8_t)word_of(&known, hf_strings_get(strings, i));
+    hf_run_ranges(hf_strings_count(strings), look_up, &(lookup){&known, strings, words});
     hf_strings_clear(&known.exact);
     return words;
 }

@@ -1,6 +1,13 @@
 /* Gives a finished owner tree its retained sizes, examples and marks of sharing. */
 #include "heapsnap/owners/tree.h"
 
+#include "base/parallel.h"
+
+typedef struct {
+    hf_owners *owners;
+    const hf_dominators *dominators;
+} annotation;
+
 /* Keeps the examples that retain the most, largest first. `bytes` has what each retains. */
 static void offer_example(hf_heap_note *note, uint64_t *bytes, uint64_t id, uint64_t retained)
 {
@@ -18,9 +25,11 @@ static void offer_example(hf_heap_note *note, uint64_t *bytes, uint64_t id, uint
     }
 }
 
-static void choose_examples(hf_owners *owners, const hf_graph *graph,
-                            const hf_dominators *dominators)
+static void choose_examples(void *context)
 {
+    const hf_owners *owners = ((annotation *)context)->owners;
+    const hf_dominators *dominators = ((annotation *)context)->dominators;
+    const hf_graph *graph = owners->graph;
     hf_profile *profile = owners->profile;
     uint64_t *bytes = HF_NEW(uint64_t, (size_t)profile->node_count * HF_EXAMPLE_COUNT);
     for (uint32_t frame = 0; frame < profile->node_count; frame++)
@@ -47,8 +56,10 @@ static bool is_outside_holder(const hf_owners *owners, uint32_t dominator, uint3
                                    hf_profile_node_frame(profile, dominator).type == HF_FRAME_FILE);
 }
 
-void hf_owners_annotate(hf_owners *owners, const hf_dominators *dominators)
+static void add_up_retained(void *context)
 {
+    const hf_owners *owners = ((annotation *)context)->owners;
+    const hf_dominators *dominators = ((annotation *)context)->dominators;
     hf_profile *profile = owners->profile;
     hf_retained_sum *sums = HF_NEW_ZEROED(hf_retained_sum, profile->node_count);
     uint32_t *shared_counts = HF_NEW_ZEROED(uint32_t, profile->node_count);
@@ -71,9 +82,15 @@ void hf_owners_annotate(hf_owners *owners, const hf_dominators *dominators)
         note->shared = note->object_count && (shared_counts[frame] > note->object_count / 2 ||
                                               note->retained_bytes < widths[frame] / 4);
     }
-    choose_examples(owners, owners->graph, dominators);
     hf_free(widths);
     hf_free(frame_at);
     hf_free(shared_counts);
     hf_free(sums);
+}
+
+/* The two write different members of the notes. */
+void hf_owners_annotate(hf_owners *owners, const hf_dominators *dominators)
+{
+    annotation a = {owners, dominators};
+    hf_run_both((hf_job){add_up_retained, &a}, (hf_job){choose_examples, &a});
 }

@@ -24,7 +24,6 @@ typedef struct {
     const hf_program *program;
     bool as_dominators;
     hf_owners out;
-    uint32_t *place_of; /* per step */
     HF_ARRAY(place) places;
     HF_ARRAY(label) labels;
     hf_map label_numbers; /* by slot and noun */
@@ -362,7 +361,8 @@ static uint32_t place_of_holder(builder *b, hf_step step)
                             b->reach->steps[step.parent].parent == HF_NONE
                         ? hf_map_index(&b->program->variable_files, step.edge)
                         : HF_NONE;
-    return file == HF_NONE ? b->place_of[step.parent] : place_of_file(b, file);
+    return file == HF_NONE ? b->out.frame_of[b->reach->steps[step.parent].node]
+                           : place_of_file(b, file);
 }
 
 static uint32_t place_step(builder *b, uint32_t index)
@@ -406,6 +406,7 @@ static void place_all(builder *b)
     for (uint32_t i = 0; i < b->reach->count; i++) {
         hf_step ahead = steps[HF_MIN(i + AHEAD, b->reach->count - 1)];
         __builtin_prefetch(&b->program->roles[ahead.node]);
+        __builtin_prefetch(&b->out.frame_of[ahead.node]);
         __builtin_prefetch(&graph->type[ahead.node]);
         __builtin_prefetch(&graph->name[ahead.node]);
         __builtin_prefetch(&graph->location[ahead.node]);
@@ -413,7 +414,7 @@ static void place_all(builder *b)
             __builtin_prefetch(&graph->edge[ahead.edge]);
             __builtin_prefetch(&graph->edge_name[ahead.edge]);
         }
-        b->out.frame_of[steps[i].node] = b->place_of[i] = place_step(b, i);
+        b->out.frame_of[steps[i].node] = place_step(b, i);
     }
 }
 
@@ -437,8 +438,7 @@ hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
                  .program = reach->program,
                  .as_dominators = as_dominators,
                  .out = {hf_profile_new(), hf_new_indexes(reach->count), hf_bits_new(reach->count),
-                         reach->program->graph},
-                 .place_of = HF_NEW(uint32_t, reach->count)};
+                         reach->program->graph}};
     b.lists = (hf_list_walker){reach->program->graph, b.out.frame_of, 2 * reach->count};
     hf_profile_enable_notes(b.out.profile);
     b.out.profile->caveat =
@@ -452,7 +452,6 @@ hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
     place_all(&b);
     weigh(&b);
 
-    hf_free(b.place_of);
     hf_free(b.places.items);
     hf_free(b.labels.items);
     hf_map_clear(&b.label_numbers);
