@@ -1,20 +1,24 @@
 // Prints heapflame's speed and memory as ratios to its peers, all from one run. ./dev bench starts it.
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 import { binary, root } from '../support/heapflame.mjs';
 
 const { values: options } = parseArgs({
   options: {
-    large: { type: 'boolean' }, // the 1.2 GB files too
+    large: { type: 'boolean' }, // the 1.2 GB files too, and the live heap of 1 GB
     huge: { type: 'boolean' }, // one file of over 4 GiB
     devtools: { type: 'boolean' }, // DevTools' engine too
+    only: { type: 'string' }, // `files`, or `live` for the race from a process id to a picture
+    heap: { type: 'string', multiple: true }, // the megabytes of a live heap, in place of the usual ones
     rounds: { type: 'string', default: '5' },
     peers: { type: 'string', default: join(root, 'build/peers') },
     data: { type: 'string', default: join(root, 'build/bench') },
   },
 });
+if (![undefined, 'files', 'live'].includes(options.only)) throw new Error('--only takes files or live');
 const node = join(options.peers, 'node24/bin/node');
 const rust = join(options.peers, 'heap-snapshot');
 const inData = (name) => join(options.data, name);
@@ -119,15 +123,62 @@ function checkHuge() {
   if (total !== wanted) process.exitCode = 1;
 }
 
-mkdirSync(options.data, { recursive: true });
-const workloads = [
-  { className: 'NodeObject', make: (scale, name = scale) => workload(`compiler-${name}`, 'compiler.js', options.peers, scale) },
-  { className: 'CachedResponse', make: (scale, name = scale) => workload(`server-${name}`, 'server.js', scale * 100_000) },
-];
-const small = workload('small', 'server.js', 1000);
-printAgainstPeers(small, race(mainCommands(small), 3 * Number(options.rounds)));
-for (const { className, make } of workloads) {
-  const ordinary = benchmarkOrdinary(make(1), make(1, 'series'), className);
-  if (options.large) benchmarkLarge(make(10), ordinary);
+function benchmarkFiles() {
+  const workloads = [
+    { className: 'NodeObject', make: (scale, name = scale) => workload(`compiler-${name}`, 'compiler.js', options.peers, scale) },
+    { className: 'CachedResponse', make: (scale, name = scale) => workload(`server-${name}`, 'server.js', scale * 100_000) },
+  ];
+  const small = workload('small', 'server.js', 1000);
+  printAgainstPeers(small, race(mainCommands(small), 3 * Number(options.rounds)));
+  for (const { className, make } of workloads) {
+    const ordinary = benchmarkOrdinary(make(1), make(1, 'series'), className);
+    if (options.large) benchmarkLarge(make(10), ordinary);
+  }
+  if (options.huge) checkHuge();
 }
-if (options.huge) checkHuge();
+
+// V8's snapshot comes last and only once, since it leaves the program swollen and its garbage collected.
+async function benchmarkLive(megabytes) {
+  const flags = ['--max-old-space-size=12000', '--inspect-port=0'];
+  const app = spawn(node, [...flags, join(root, 'tests/bench/shop.js'), megabytes], { stdio: ['pipe', 'pipe', 'ignore'], env: {} });
+  const lines = createInterface({ input: app.stdout })[Symbol.asyncIterator]();
+  const folder = inData('live');
+  const vitals = async () => {
+    app.stdin.write('\n');
+    return JSON.parse((await lines.next()).value);
+  };
+  const take = async (capture, name) => {
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(folder);
+    const before = await vitals();
+    const cost = measure([binary, 'record', '--pid', app.pid, '--snapshots', '1', '--capture', capture, '-o', join(folder, name)]);
+    const after = await vitals();
+    return { ...cost, stall: after.seconds, swelling: after.megabytes - before.megabytes };
+  };
+  try {
+    await lines.next();
+    await take('direct', 'heap.svg'); // which may have to learn this Node's layout
+    const reads = [];
+    while (reads.length < Number(options.rounds)) reads.push(await take('direct', 'heap.svg'));
+    const ours = Object.fromEntries(Object.keys(reads[0]).map((what) => [what, median(reads.map((read) => read[what]))]));
+    const v8 = await take('v8', 'v8.heapsnapshot');
+    const snapshot = join(folder, 'v8.heapsnapshot');
+    const summary = measure([rust, 'summary', snapshot]);
+    const heap = JSON.parse(execFileSync(binary, ['summary', snapshot, '--format', 'json'], { maxBuffer: Infinity })).total_bytes / 1e6;
+
+    const harm = ({ stall, swelling }) => `the program stalls for ${stall.toFixed(3)} s and gains ${swelling.toFixed(0)} MB`;
+    const sooner = (v8.seconds + summary.seconds) / ours.seconds;
+    console.log(`\nA running program with a heap of ${heap.toFixed(0)} MB`);
+    console.log(`  V8's snapshot  ${v8.seconds.toFixed(3)} s: ${harm(v8)}`);
+    console.log(`  Rust analyzer  ${summary.seconds.toFixed(3)} s, ${summary.megabytes.toFixed(0)} MB`);
+    console.log(`  direct to SVG  ${ours.seconds.toFixed(3)} s, ${ours.megabytes.toFixed(0)} MB: ${harm(ours)}`);
+    console.log(`  that is        ${sooner.toFixed(1)} times sooner, with 1/${(v8.stall / ours.stall).toFixed(0)} of the stall, in ${(ours.megabytes / heap).toFixed(2)} times the heap`);
+  } finally {
+    app.kill('SIGKILL');
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+mkdirSync(options.data, { recursive: true });
+if (options.only !== 'live') benchmarkFiles();
+if (options.only !== 'files') for (const megabytes of options.heap ?? (options.large ? [280, 1000] : [280])) await benchmarkLive(megabytes);
