@@ -86,7 +86,8 @@ static void read_marks(hf_marks *marks, hf_json *json)
     while (hf_json_item(json)) {
         hf_mark mark = {0};
         int64_t *fields[] = {&mark.time_ms,        &mark.ordinal,   &mark.heap_bytes,
-                             &mark.external_bytes, &mark.rss_bytes, &mark.native_bytes};
+                             &mark.external_bytes, &mark.rss_bytes, &mark.native_bytes,
+                             &mark.allocated_bytes};
         size_t count = 0;
         hf_json_enter_array(json);
         while (count < HF_COUNT(fields) && hf_json_item(json))
@@ -180,10 +181,11 @@ void hf_profile_poll_write(hf_sink *out, const hf_sampling_run *run, hf_text pro
     hf_sink_puts(out, ",\"" MARKS_KEY "\":[");
     for (size_t i = 0; i < run->marks.count; i++) {
         hf_mark m = run->marks.items[i];
-        hf_sink_printf(
-            out, "%s[%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 "]",
-            i ? "," : "", m.time_ms, m.ordinal, m.heap_bytes, m.external_bytes, m.rss_bytes,
-            m.native_bytes);
+        hf_sink_printf(out,
+                       "%s[%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64
+                       ",%" PRId64 "]",
+                       i ? "," : "", m.time_ms, m.ordinal, m.heap_bytes, m.external_bytes,
+                       m.rss_bytes, m.native_bytes, m.allocated_bytes);
     }
     hf_sink_puts(out, "]}\n");
 }

@@ -21,7 +21,8 @@ typedef struct {
     int64_t time_ms; /* since sampling began */
     int64_t ordinal; /* the highest so far */
     int64_t heap_bytes, external_bytes, rss_bytes;
-    int64_t native_bytes; /* resident, and neither set aside for the heap nor external */
+    int64_t native_bytes;    /* resident, and neither set aside for the heap nor external */
+    int64_t allocated_bytes; /* at least this much so far, even if no sample is left of it */
 } hf_mark;
 
 typedef HF_ARRAY(hf_mark) hf_marks;

@@ -106,7 +106,7 @@ static hf_decision decide(const hf_sampled_heap *s, const hf_site_growth *growth
     hf_evidence_row row = {HF_POLL_COUNT,
                            s->seconds,
                            .kind = kind_of(growth),
-                           .bytes = {tally->bytes},
+                           .bytes.present = tally->bytes,
                            .entries = {tally->count, tally->lasting},
                            .heap_bytes = heap_bytes,
                            .aged_entries = -1,
@@ -297,7 +297,7 @@ static void judge_unseen(hf_sampled_heap *s, hf_unseen part)
     if (part == HF_UNSEEN_NATIVE)
         policy.floor_bytes =
             HF_MAX(NATIVE_FLOOR, sizes[0] / VAGUE_NATIVE_ONE_IN) / policy.vague_floors;
-    hf_evidence_row row = {HF_POLL_COUNT, s->seconds, .bytes = {sizes}};
+    hf_evidence_row row = {HF_POLL_COUNT, s->seconds, .bytes.present = sizes};
     s->unseen_bytes[part] = hf_gain(sizes, HF_POLL_COUNT);
     /* Beside a finding, what is left of the heap's growth is mostly the error of sampling. */
     bool is_error = part == HF_UNSEEN_HEAP && s->findings.count &&
@@ -367,9 +367,12 @@ int64_t hf_least_visible_bytes(const hf_sampled_heap *survivors)
 
 bool hf_sampled_heap_is_idle(const hf_sampled_heap *survivors)
 {
-    return hf_profile_poll_mark(newest_of(survivors)).ordinal -
-               hf_profile_poll_mark(&survivors->polls[0]).ordinal <
-           2 * FEWEST_SAMPLES;
+    const int64_t fewest = 2 * (int64_t)FEWEST_SAMPLES;
+    hf_mark first = hf_profile_poll_mark(&survivors->polls[0]);
+    hf_mark last = hf_profile_poll_mark(newest_of(survivors));
+    return last.ordinal - first.ordinal < fewest &&
+           last.allocated_bytes - first.allocated_bytes <
+               fewest * newest_of(survivors)->run.interval_bytes;
 }
 
 static double seconds_to_fill(int64_t room_bytes, int64_t gain_bytes, double seconds)

@@ -38,6 +38,7 @@ static int64_t size_in(hf_text message, const char *path)
 static void on_heap(const hf_rpc *call, hf_text reply)
 {
     hf_sampled_source *source = call->context;
+    source->mark.allocated_bytes = source->thread->allocated_bytes;
     source->mark.heap_bytes = size_in(reply, "result.usedSize");
     /* In a browser, these are its Buffers and its DOM. Node's own figure replaces them. */
     source->mark.external_bytes =
@@ -75,8 +76,10 @@ static void ask(hf_sampled_source *source)
         {"Runtime.evaluate", params, .on_reply = on_memory, .context = source},
     };
     source->asked_seconds = hf_now_seconds();
-    for (size_t i = 0; i < HF_COUNT(calls) - is_tab; i++)
-        (void)hf_thread_call(thread, calls[i]);
+    (void)hf_thread_call(thread, calls[0]);
+    (void)hf_thread_call(thread, calls[1]);
+    if (!is_tab)
+        (void)hf_thread_call(thread, calls[2]);
     hf_free(params);
 }
 

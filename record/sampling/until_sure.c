@@ -58,15 +58,17 @@ static bool is_all_clean(const hf_sampler *sampler)
 /* Gives the bytes that the polled threads have allocated. */
 static int64_t take_news(hf_sampler *sampler)
 {
-    int64_t samples = 0;
+    double bytes = 0;
     for (size_t i = 0; i < sampler->sources.count; i++) {
         hf_sampled_source *source = sampler->sources.items[i];
         if (source->has_news && source->thread && !source->thread->id)
             hf_count_visits(source->thread->process);
         source->has_news = false;
-        samples += source->log.polls.count ? HF_LAST(&source->log.run.marks).ordinal : 0;
+        hf_mark mark = source->log.polls.count ? HF_LAST(&source->log.run.marks) : (hf_mark){0};
+        bytes += HF_MAX((double)mark.ordinal * (double)sampler->plan.interval_bytes,
+                        (double)mark.allocated_bytes);
     }
-    return (int64_t)HF_MIN((double)samples * (double)sampler->plan.interval_bytes, 0x1p62);
+    return (int64_t)HF_MIN(bytes, 0x1p62);
 }
 
 static hf_status poll_until_sure(bool *has_run_out, hf_stretch *watched, hf_sampler *sampler,

@@ -101,7 +101,7 @@ function totalCard(tree) {
         el('span', {}, tree.text(weight)),
       ]),
     ),
-    drawn && sizeChart(drawn.total_bytes, drawn.files),
+    objects !== undefined && drawn && sizeChart(drawn.total_bytes, drawn.files),
   );
 }
 

@@ -77,7 +77,7 @@ function drawMemory(samples, width, choose) {
   const peak = Math.max(10, ...lines.flatMap(({ points }) => points.map(([, bytes]) => bytes)));
   const x = (/** @type {number} */ seconds) => left + (seconds / duration) * (right - left);
   const y = (/** @type {number} */ bytes) => floor - (bytes / peak) * (floor - top);
-  const [timeUnit, timeName] = duration > 600 ? [60, 'min'] : [1, 's'];
+  const [timeUnit, timeName] = duration > 18_000 ? [3600, 'h'] : duration > 600 ? [60, 'min'] : [1, 's'];
   const axes = [
     ...ticksUpTo(peak, 5).flatMap((bytes) => [
       shape('line', { x1: left, x2: right, y1: y(bytes), y2: y(bytes) }),

@@ -64,6 +64,7 @@ import { weightText } from './label.js';
  * @property {number} [omitted_classes]
  * @property {boolean} [has_detached_dom]
  * @property {string} [verdict]
+ * @property {string} [capture]
  * @property {string} [headline]
  * @property {string[]} [caveats]
  * @property {{holder: string, reason: string, bytes: number[], is_minor?: boolean}[]} [dismissed]

@@ -13,6 +13,8 @@ const FIRST_CALLS = 2;
 /** @type {Record<string, string>} */
 const VERDICT_NAMES = { leak: 'Leak', suspect: 'Suspect', clean: 'No leak' };
 
+const isSampled = () => report.facts.capture === 'sampling';
+
 const sizesText = (/** @type {number[]} */ sizes) =>
   (sizes.length > 6 ? [...sizes.slice(0, 3), null, ...sizes.slice(-3)] : sizes)
     .map((bytes) => (bytes === null ? '…' : bytesText(bytes)))
@@ -146,7 +148,11 @@ function processTable(series) {
       el('td', `verdict ${verdict}`, VERDICT_NAMES[verdict]),
       el('td', {}, sizesText(sizes)),
     );
-  const headings = el('tr', {}, ...['Snapshots of', 'Verdict', 'Heap'].map((title) => el('th', {}, title)));
+  const headings = el(
+    'tr',
+    {},
+    ...[isSampled() ? 'Samples of' : 'Snapshots of', 'Verdict', 'Heap'].map((title) => el('th', {}, title)),
+  );
   return el(
     'div',
     'scroller',
@@ -165,7 +171,7 @@ export function leakCard(links) {
   return el(
     'section',
     { className: 'card wide', id: 'leaks' },
-    el('h2', {}, `${series.flatMap(({ files }) => files).length} snapshots`),
+    el('h2', {}, isSampled() ? 'From allocation samples' : `${series.flatMap(({ files }) => files).length} snapshots`),
     el('p', `verdict ${verdict}`, headline),
     series.length > 1 && processTable(series),
     ...findingList(links, leaks),
@@ -203,7 +209,10 @@ export function memoryCard() {
       el(
         'p',
         'quiet',
-        'RSS is all that the process has in memory, and external is mostly buffers. A dotted line is a snapshot, which itself raises RSS.',
+        'RSS is all that the process has in memory, and external is mostly buffers. ',
+        isSampled()
+          ? 'The heap is measured after each garbage collection that a poll forces.'
+          : 'A dotted line is a snapshot, which itself raises RSS.',
       ),
     )
   );

@@ -267,10 +267,10 @@ static void damaged_polls_are_refused(void **state)
     (void)state;
     static const char *const texts[] = {
         RUN "}",
-        RUN ",\"heapflame_marks\":[[1,1,1,1,1]]}",
-        RUN ",\"heapflame_marks\":[[2,1,1,1,1,1],[1,1,1,1,1,1]]}",
-        RUN ",\"heapflame_marks\":[[1,1,-1,1,1,1]]}",
-        "{\"heapflame_poll\":{\"id\":\"a\"}," HEAD ",\"heapflame_marks\":[[1,1,1,1,1,1]]}",
+        RUN ",\"heapflame_marks\":[[1,1,1,1,1,1]]}",
+        RUN ",\"heapflame_marks\":[[2,1,1,1,1,1,1],[1,1,1,1,1,1,1]]}",
+        RUN ",\"heapflame_marks\":[[1,1,-1,1,1,1,1]]}",
+        "{\"heapflame_poll\":{\"id\":\"a\"}," HEAD ",\"heapflame_marks\":[[1,1,1,1,1,1,1]]}",
         "{" HEAD ",\"samples\":[{\"size\":1e300}]}",
     };
     for (size_t i = 0; i < HF_COUNT(texts); i++) {
