@@ -234,8 +234,8 @@ static void say_caveats(hf_document *out, const hf_sampled_thread *thread)
     const hf_sampled_heap *s = &thread->survivors;
     hf_document_say(
         out, HF_PART_PARAGRAPH,
-        "That is from a sample in every %s allocated, over the last %s. Slower growth than "
-        "about %s an hour would not show in so long.",
+        "That is from a sample in every %s allocated, over the last %s. A leak of under "
+        "about %s an hour would not show in that time.",
         hf_bytes_text(run_of(thread)->interval_bytes).text, duration_text(s->seconds).text,
         hourly_text(hf_least_visible_bytes(s), s).text);
     for (hf_unseen part = 0; part < HF_UNSEEN_COUNT; part++)

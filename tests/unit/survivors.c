@@ -121,7 +121,7 @@ static service start(const site *sites, size_t count, bool is_endless, double ti
                      seed,
                      time,
                      time,
-                     .log.run = {hf_format("run"), hf_format("app.js")}};
+                     .log.run = {hf_format("run"), .name = hf_format("app.js")}};
 }
 
 static void stop(service *s)
