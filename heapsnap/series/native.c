@@ -176,7 +176,7 @@ hf_finding hf_explain_native(const hf_native_growth *native, const hf_history *h
         .retention = {HF_CAUSE_NATIVE, .each_bytes = native->unexplained_bytes,
                       .noun = "resident memory (RSS) that is in no snapshot"},
         .fix =
-            "close what an addon, a database driver or zlib opens; to find the call, use `diagnose` on Linux, or jemalloc's profiles (docs/native-memory.md)",
+            "close what an addon, a database driver or zlib opens; to find the call, use `diagnose --trace` on Linux, or jemalloc's profiles (docs/native-memory.md)",
         .wrappers = find_growing_wrappers(history)};
     memcpy(finding.bytes, native->rss_bytes.items, count * sizeof *finding.bytes);
     return finding;

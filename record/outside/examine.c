@@ -143,6 +143,25 @@ static hf_status visit(watch *w, hf_sink *stacks, hf_error *err)
     return status == HF_OK ? leaving : status;
 }
 
+/* Without collections, a leak looks like garbage. Threads and WebAssembly memories do not. */
+static void judge_from_afar(watch *w)
+{
+    enum { SIGNS_USED = 2 * HF_OUTSIDE_STRETCHES + 1 }; /* every other one follows a snapshot */
+    hf_outside_readings *readings = &w->log.stages[HF_STAGE_COLLECTED];
+    size_t count = w->process->signs.count;
+    for (size_t i = count - SIGNS_USED; count >= SIGNS_USED && i < count; i += 2)
+        HF_PUSH(readings, w->process->signs.items[i].reading);
+    hf_outside_share first = hf_judge_outside(&w->log, 0).items[0];
+    if (first.grows && (first.kind == HF_OUTSIDE_THREADS || first.kind == HF_OUTSIDE_WASM))
+        return;
+    readings->count = 0;
+    if (w->suspicion.rate)
+        hf_warn(w->process->family->warnings,
+                "memory outside the heap seems to gain %s a second\nAdd --trace to examine it, "
+                "which stops the program for a few full garbage collections.",
+                hf_bytes_text(w->suspicion.rate).text);
+}
+
 static bool may_visit(const watch *w)
 {
     return w->may_hook || (w->process->is_connected &&
@@ -194,11 +213,8 @@ hf_status hf_examine_outside(bool *grows, hf_observation *observation, bool may_
     hf_status status = HF_OK;
     if (is_worth_a_visit(&w) && may_visit(&w))
         status = visit(&w, &stacks, err);
-    else if (w.suspicion.rate)
-        hf_warn(w.process->family->warnings,
-                "memory outside the heap seems to gain %s a second\nAdd --trace to examine it, "
-                "which stops the program for a few full garbage collections.",
-                hf_bytes_text(w.suspicion.rate).text);
+    else if (w.suspicion.rate || w.suspicion.gains_threads)
+        judge_from_afar(&w);
     hf_outside_shares shares = hf_judge_outside(&w.log, 0);
     *grows = shares.items[0].grows;
     if (shares.count)

@@ -22,6 +22,9 @@ const version = parseInt(node.versions.node);
 /** @param {string} name @returns {any} */
 const load = (name) => node.getBuiltinModule?.(name) ?? node.mainModule?.require(name);
 
+/** V8 knows an ES module by its URL. @param {string} file @returns {string} */
+const pathOf = (file) => (file.startsWith('file:///') ? load('url').fileURLToPath(file) : file);
+
 /**
  * Each sample is a line "S", followed by a line "J" for each JavaScript frame. The first sample of a site also has a line
  * "N" for each native frame. Frames come innermost first.
@@ -36,7 +39,7 @@ function parseSamples(text) {
     const [type, name = '', file = '', number = ''] = line.split('\t');
     if (type === 'S') samples.push({ site: name, bytes: Number(file), isOtherThread: number === '1', script: [] });
     const sample = samples.at(-1);
-    if (sample && type === 'J' && !OUR_SCRIPT.test(file)) sample.script.unshift(file.startsWith('wasm:') ? { name, file } : { name, file, line: Number(number) || 0 });
+    if (sample && type === 'J' && !OUR_SCRIPT.test(file)) sample.script.unshift(file.startsWith('wasm:') ? { name, file } : { name, file: pathOf(file), line: Number(number) || 0 });
     if (sample && type === 'N') {
       const frame = { name: name.replace(/(?<=\w)\(.*/, '') || `${file.replace(/.*\//, '')}+0x${number}`, file };
       natives.set(sample.site, [frame, ...(natives.get(sample.site) ?? [])]);

@@ -27,9 +27,10 @@ async function findingOf(t, folder, args) {
 
 describe('memory outside the heap', { concurrency: 2 }, () => {
   test('a slow leak in an addon gets its line, its package, its native frames and a flamegraph', async (t) => {
-    const folder = project({ 'app.js': LEAK });
-    const found = await findingOf(t, folder, ['--', nodes[24], 'app.js']);
+    const folder = project({ 'my app.mjs': `const require = process.getBuiltinModule('module').createRequire(import.meta.url); ${LEAK}` });
+    const found = await findingOf(t, folder, ['--', nodes[24], 'my app.mjs']);
     assert.deepEqual([found.cause, found.kind, found.app_code.line, found.app_code.function], ['native', 'leak', 4, 'draw']);
+    assert.equal(found.app_code.file, 'my app.mjs');
     assert.deepEqual([found.package.name, found.package.version, found.native_stack[0]], ['leaky', '1.2.3', 'keep_block']);
     const kept = join(folder, 'heapflame-diagnosis');
     assert.match(readFileSync(join(kept, 'report.html'), 'utf8'), /Outside the heap/);
