@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define CORPUS HF_SOURCE_DIR "/corpus/"
+#define OLD_OUTPUT "No leak: an earlier output, which may be replaced"
 #define RUN(...) fail_each_allocation((char *[]){__VA_ARGS__, "-o", "out", NULL})
 
 static char folder[] = "/tmp/heapflame-test-XXXXXX";
@@ -63,7 +64,7 @@ static _Noreturn void run_child(char **words, uint64_t failing_allocation, int m
 /* Runs over an old output, and returns whether memory ran out. No temporary file may be left. */
 static bool runs_out(char **words, uint64_t failing_allocation)
 {
-    write_file("out", hf_text_of("old output"));
+    write_file("out", hf_text_of(OLD_OUTPUT));
     size_t file_count = count_files();
     int messages[2];
     assert_int_equal(pipe(messages), 0);
@@ -95,7 +96,7 @@ static void fail_each_allocation(char **words)
         /* The new output may be in place already, if only a closing note was left to print. */
         hf_sink left = read_all(open("out", O_RDONLY));
         if (!hf_text_equal(hf_sink_contents(&left), hf_sink_contents(&whole)))
-            assert_text(hf_sink_contents(&left), "old output");
+            assert_text(hf_sink_contents(&left), OLD_OUTPUT);
         hf_sink_free(&left);
     }
     assert_true(allocation > 20);
