@@ -134,6 +134,12 @@ static hf_status examine(diagnosing *d, hf_error *err)
         hf_observe(observation, HF_GIVEN_OR(d->diagnosis->duration_seconds, 0), &lack);
     if (status == HF_OK) {
         status = hf_check_observation(observation, &lack);
+        /* Before tracing, whose leavings would be freed in the middle of it. */
+        if (status == HF_OK && d->page.recorder && observation->assessment.found_bytes > 0)
+            status = hf_measure_links(&d->request.series.links, &d->page,
+                                      observation->assessment.found_bytes /
+                                          (2 * d->request.series.iterations.value),
+                                      &lack);
         trace_if_wanted(&d->trace, observation, d->diagnosis);
     }
     d->request.series.lacks_evidence = status != HF_OK;
@@ -145,8 +151,7 @@ static hf_status examine(diagnosing *d, hf_error *err)
             hf_error_in(err, lack.path);
         return status;
     }
-    if (status == HF_OK && !is_clean && d->page.recorder)
-        status = hf_measure_links(&d->request.series.links, &d->page, &lack);
+
     if (status != HF_OK)
         hf_warn(d->request.warnings, "%s", lack.message);
     return HF_OK;

@@ -100,6 +100,18 @@ static hf_status read_graph(hf_graph **out, const hf_heap_importer *reader,
     return hf_fail_on_overdraft(err);
 }
 
+void hf_set_what_shows(hf_heap *heap, const hf_request *request)
+{
+    hf_heap_show_strings(heap, request->reading.show_strings);
+    heap->hides_values = request->reading.hides_values;
+    /* Programs read these two formats, and match their classes with those of DevTools. */
+    hf_output_format format = hf_chosen_format(request, HF_DOCUMENT_FORMATS);
+    bool as_devtools = !heap->hides_values && (format == HF_FORMAT_JSON || format == HF_FORMAT_CSV);
+    if (as_devtools != heap->as_devtools)
+        hf_heap_drop_classes(heap);
+    heap->as_devtools = as_devtools;
+}
+
 static hf_status read_contents(hf_input *out, const hf_request *request, hf_source *in,
                                const char *path, const hf_heap_importer *reader, hf_error *err)
 {
@@ -113,14 +125,8 @@ static hf_status read_contents(hf_input *out, const hf_request *request, hf_sour
         apply_source_maps(graph, &out->profile, request, &finder);
     hf_map_finder_close(&finder);
     out->heap = graph ? hf_heap_new(graph) : NULL;
-    if (out->heap) {
-        out->heap->show_strings = request->reading.show_strings;
-        out->heap->hides_values = request->reading.hides_values;
-        /* Programs read these two formats, and match their classes with those of DevTools. */
-        hf_output_format format = hf_chosen_format(request, HF_DOCUMENT_FORMATS);
-        out->heap->as_devtools =
-            !request->reading.hides_values && (format == HF_FORMAT_JSON || format == HF_FORMAT_CSV);
-    }
+    if (out->heap)
+        hf_set_what_shows(out->heap, request);
     return status;
 }
 

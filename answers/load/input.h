@@ -18,6 +18,9 @@ typedef struct {
 hf_status hf_input_read(hf_input *out, const hf_request *request, const char *path, hf_error *err);
 void hf_input_clear(hf_input *input);
 
+/* Makes a heap show the names and values that the request may see, whoever asked before. */
+void hf_set_what_shows(hf_heap *heap, const hf_request *request);
+
 /* The profile, or a copy if it is on loan, for the caller to change and free. */
 hf_profile *hf_input_take_profile(hf_input *input);
 

@@ -157,10 +157,8 @@ hf_status hf_input_borrow(hf_input *out, const hf_request *request, const char *
     file->loans++;
     file->older = session->newest;
     session->newest = file;
-    if (out->heap) {
-        hf_heap_show_strings(out->heap, request->reading.show_strings);
-        out->heap->hides_values = request->reading.hides_values;
-    }
+    if (out->heap)
+        hf_set_what_shows(out->heap, request);
     return HF_OK;
 }
 

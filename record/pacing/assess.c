@@ -3,6 +3,8 @@
 #include "answers/series/series.h"
 #include "answers/series/tracing.h"
 
+#include "base/trend.h"
+
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -33,6 +35,8 @@ static void sum_up(hf_assessment *out, const hf_judgement *judgement)
     look->snapshot_count = worst->count;
     look->verdict = hf_series_verdict_of(worst);
     look->is_settled = true;
+    for (size_t i = 0; i < worst->findings.count; i++)
+        out->found_bytes += hf_gain(worst->findings.items[i].bytes, worst->count);
     if (worst->findings.count)
         hf_write_probes(&out->probes, worst);
     size_t count = look->verdict == HF_SERIES_CLEAN ? judgement->series.count : 1;

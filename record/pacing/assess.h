@@ -7,9 +7,10 @@
 #include "record/process/process.h"
 
 typedef struct {
-    hf_look look;      /* its first five members */
-    hf_thread *thread; /* the worst; NULL if none has all the window's snapshots */
-    hf_sink probes;    /* what to trace in it; empty if no holder grew */
+    hf_look look;        /* its first five members */
+    hf_thread *thread;   /* the worst; NULL if none has all the window's snapshots */
+    int64_t found_bytes; /* that its findings gained in the window */
+    hf_sink probes;      /* what to trace in it; empty if no holder grew */
 } hf_assessment;
 
 /* Whether the thread has a staged snapshot of each round. */

@@ -12,8 +12,7 @@
 
 enum {
     VISITS_AT_A_TIME = 6,
-    LEAST_LEAKED_BYTES = 200, /* a visit */
-    MINOR_ONE_IN = 10,        /* of the worst link's gain: less is taken for noise */
+    MINOR_ONE_IN = 10, /* of what a round leaks: a link that leaves less is taken for noise */
 };
 
 extern const hf_text hf_embedded_heapflame_page_js;
@@ -236,7 +235,8 @@ static int by_gain(const void *first, const void *second)
                                                 : strcmp(a->path, b->path);
 }
 
-hf_status hf_measure_links(hf_leaking_links *out, hf_page *page, hf_error *err)
+hf_status hf_measure_links(hf_leaking_links *out, hf_page *page, int64_t bytes_a_round,
+                           hf_error *err)
 {
     hf_sink reply = {0};
     hf_status status = run_rounds(page, 0, err); /* for one that is under way */
@@ -256,8 +256,13 @@ hf_status hf_measure_links(hf_leaking_links *out, hf_page *page, hf_error *err)
     hf_sink_free(&reply);
     if (out->count)
         qsort(out->items, out->count, sizeof *out->items, by_gain);
-    while (out->count && HF_LAST(out).bytes_a_visit <
-                             HF_MAX(LEAST_LEAKED_BYTES, out->items[0].bytes_a_visit / MINOR_ONE_IN))
+    /* Every visit also leaves the browser's timings, for a while, and those are no leak. */
+    size_t count = 0;
+    int64_t least_bytes = bytes_a_round / MINOR_ONE_IN;
+    for (int64_t left_bytes = bytes_a_round; count < out->count && left_bytes > 2 * least_bytes &&
+                                             out->items[count].bytes_a_visit > least_bytes;)
+        left_bytes -= out->items[count++].bytes_a_visit;
+    while (out->count > count)
         hf_free(out->items[--out->count].path);
     return status;
 }

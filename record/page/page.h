@@ -28,8 +28,9 @@ hf_status hf_page_open(hf_page *out, hf_recorder *recorder, hf_work *work, const
 /* Calls a function of heapflame-page.js, as in "link(0)", and replaces *out by the reply. */
 hf_status hf_page_ask(hf_sink *out, hf_page *page, const char *call, hf_error *err);
 
-/* Visits each link by itself, and adds those whose visits leave memory behind, worst first. */
-hf_status hf_measure_links(hf_leaking_links *out, hf_page *page, hf_error *err);
+/* Visits each link by itself, and adds those that account for what a round leaks, worst first. */
+hf_status hf_measure_links(hf_leaking_links *out, hf_page *page, int64_t bytes_a_round,
+                           hf_error *err);
 
 /* Saves the page's scripts that have source maps, with those, in a new folder. Says how many. */
 hf_status hf_save_source_maps(size_t *count, hf_page *page, const char *folder, hf_error *err);
