@@ -9,6 +9,7 @@
     {                                                                                              \
         0                                                                                          \
     }
+#define PTHREAD_COND_INITIALIZER PTHREAD_MUTEX_INITIALIZER
 
 static inline int hf_no_thread(const void *unused, int result)
 {
@@ -24,6 +25,8 @@ static inline int pthread_create(pthread_t *thread, const void *attributes, void
 }
 
 #define pthread_join(thread, result) hf_no_thread(&(thread), ESRCH)
+#define pthread_cond_broadcast(condition) hf_no_thread(condition, 0)
+#define pthread_cond_wait(condition, lock) hf_no_thread(condition, 0)
 #define pthread_mutex_init(lock, attributes) hf_no_thread(lock, 0)
 #define pthread_mutex_destroy(lock) hf_no_thread(lock, 0)
 #define pthread_mutex_lock(lock) hf_no_thread(lock, 0)
