@@ -75,6 +75,9 @@ typedef struct {
     bool handles_sigusr1; /* the program listens for that signal itself */
 } hf_direct_heap;
 
+/* A copy can catch a process in the middle of a change, about once in a hundred times. */
+enum { HF_DIRECT_ATTEMPTS = 4 };
+
 /*
  * Builds the graph of one isolate of the copy. That uses up the isolate's pages, so it can be done
  * once. With `carries_ids`, objects keep the ids that the last such graph of that isolate gave

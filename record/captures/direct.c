@@ -4,9 +4,6 @@
 #include "heapsnap/write.h"
 #include "record/captures/capture.h"
 
-/* A copy can catch a process in the middle of a change, about once in a hundred times. */
-enum { ATTEMPTS = 4 };
-
 /* Shares of a heap's limit: where we get ready to read it, and where we begin to keep a copy. */
 static const double filling_share = 0.25;
 static const double full_share = 0.5;
@@ -90,7 +87,7 @@ static void take(hf_process *process, hf_threads *threads, hf_staged_type type)
 {
     hf_error why;
     hf_status status = HF_MALFORMED;
-    for (int attempt = 0; status == HF_MALFORMED && attempt < ATTEMPTS; attempt++) {
+    for (int attempt = 0; status == HF_MALFORMED && attempt < HF_DIRECT_ATTEMPTS; attempt++) {
         hf_direct_copy *copy = NULL;
         if ((status = hf_direct_take(&copy, process->direct, &why)) == HF_OK)
             status = save_isolates(threads, copy, type, &why);
@@ -118,7 +115,8 @@ bool hf_look_for_sigusr1(hf_process *process)
     hf_error unimportant;
     hf_direct_process *direct = NULL;
     hf_status status = hf_direct_open(&direct, (int)process->id, &unimportant);
-    for (int attempt = 0; direct && attempt < ATTEMPTS && (!attempt || status == HF_MALFORMED);
+    for (int attempt = 0;
+         direct && attempt < HF_DIRECT_ATTEMPTS && (!attempt || status == HF_MALFORMED);
          attempt++) {
         hf_direct_copy *copy = NULL;
         hf_direct_heap heap = {0};

@@ -22,17 +22,17 @@ async function readOften(t, { node, program, counter, reads }, options) {
   assert.equal(done.status, 0, done.stderr);
   app.stdin.end('end');
   assert.deepEqual(await once(app, 'exit'), [0, null]);
-  return done.stdout.trim().split('\n');
+  const lines = done.stdout.trim().split('\n');
+  const refusals = lines.filter((line) => line.startsWith('refused'));
+  assert.deepEqual(lines.filter((line) => !refusals.includes(line)), Array(reads).fill(ONE_READ).flat());
+  return refusals;
 }
 
 for (const [version, node] of Object.entries(nodes)) {
   test(`every read of a busy program on Node ${version} has the exact counts of both its threads`, async (t) => {
     const reads = 75;
-    const lines = await readOften(t, { node, program: corpus('live/busy.js'), counter: tool, reads }, { env });
-    const accepted = lines.filter((line) => !line.startsWith('refused'));
-    assert.deepEqual([...new Set(accepted)].sort(), ONE_READ);
-    assert.equal(lines.length, 2 * reads);
-    assert.ok(accepted.length > 0.9 * lines.length, lines.join('\n'));
+    const refusals = await readOften(t, { node, program: corpus('live/busy.js'), counter: tool, reads }, { env });
+    assert.ok(refusals.length < 0.2 * reads, refusals.join('\n'));
   });
 }
 
@@ -46,6 +46,5 @@ test('an ordinary user can read a program of their own', async (t) => {
   });
   const user = process.getuid() ? {} : { uid: 65534, gid: 65534 };
   const options = { ...user, cwd: folder, env: { XDG_CACHE_HOME: folder } };
-  const lines = await readOften(t, { node, program, counter, reads: 5 }, options);
-  assert.deepEqual([...new Set(lines.filter((line) => !line.startsWith('refused')))].sort(), ONE_READ);
+  await readOften(t, { node, program, counter, reads: 5 }, options);
 });
