@@ -190,7 +190,10 @@ static bool is_listed(const hf_sampled_heap *s, const hf_site_growth *site)
     for (size_t i = 0; i < s->findings.count; i++)
         if (s->findings.items[i].frame == site->frame)
             return false;
-    return site->frame != HF_NONE;
+    const hf_site_tally *tally = &site->tally;
+    bool is_unchanged = tally->lasting[0] == tally->all_count[0] &&
+                        tally->lasting[0] == tally->all_count[HF_NEWEST_POLL];
+    return site->frame != HF_NONE && !is_unchanged;
 }
 
 static void add_dismissal(hf_table *table, const hf_sampled_heap *s, const hf_site_growth *site,

@@ -308,6 +308,16 @@ static void judge_unseen(hf_sampled_heap *s, hf_unseen part)
 
 /* The verdict */
 
+/* A table of numbers grows in rare steps that samples miss, and one such step is not the end. */
+static bool has_unseen_step(const hf_sampled_heap *s)
+{
+    int64_t bytes = s->unseen_bytes[HF_UNSEEN_HEAP];
+    for (size_t i = 0; i < s->dismissed.count; i++)
+        if (s->dismissed.items[i].tally.lasting[1] > s->dismissed.items[i].tally.lasting[0])
+            bytes -= HF_MAX(gain_of(&s->dismissed.items[i]), 0);
+    return bytes >= 2 * s->policy.vague_floors * s->policy.floor_bytes;
+}
+
 static void sum_up(hf_sampled_heap *s, const hf_survivor_options *options)
 {
     bool has_unseen = false;
@@ -316,7 +326,7 @@ static void sum_up(hf_sampled_heap *s, const hf_survivor_options *options)
         has_unseen |= s->is_unseen_suspect[part];
     }
     s->verdict = s->findings.count || has_unseen ? HF_SERIES_SUSPECT : HF_SERIES_CLEAN;
-    s->is_settled = s->verdict == HF_SERIES_CLEAN;
+    s->is_settled = s->verdict == HF_SERIES_CLEAN && !has_unseen_step(s);
     for (size_t i = 0; i < s->dismissed.count; i++)
         s->is_settled &= !s->dismissed.items[i].decision.is_open;
     /* Growth that would soon end the program is an alarm, while there is still time to look. */

@@ -90,7 +90,10 @@ static void tell_if_changed(hf_bulletin *bulletin, const hf_sampled_thread *thre
                             unsigned agreeing_polls)
 {
     const hf_sampled_heap *s = &thread->survivors;
-    char *state = hf_format("%d %d %s", (int)s->verdict, hf_lacks_verdict(s),
+    bool is_idle = hf_lacks_verdict(s);
+    if (is_idle && bulletin->told) /* a lull changes nothing that was said */
+        return;
+    char *state = hf_format("%d %d %s", (int)s->verdict, is_idle,
                             thread->findings.count ? thread->findings.items[0].holder : "");
     bool is_news = !bulletin->told || strcmp(state, bulletin->told) != 0;
     if (is_news && (s->verdict == HF_SERIES_LEAK || agreeing_polls >= AGREEING_POLLS)) {
