@@ -2,21 +2,23 @@
 
 #include <sys/stat.h>
 
-void hf_outside_load(hf_outside *out, hf_text stem, int64_t heap_rate, hf_warnings *warnings)
+bool hf_outside_load(hf_outside *out, hf_text stem, int64_t heap_rate, hf_warnings *warnings)
 {
     char *path = hf_format("%.*s" HF_OUTSIDE_LOG_ENDING, HF_TEXT_ARGS(stem));
     struct stat info;
     hf_source *in = NULL;
     hf_error why;
-    if (stat(path, &info) == 0 && S_ISREG(info.st_mode) &&
-        (hf_source_open(&in, path, &why) != HF_OK ||
-         hf_outside_log_read(&out->log, in, &why) != HF_OK)) {
+    bool is_damaged = stat(path, &info) == 0 && S_ISREG(info.st_mode) &&
+                      (hf_source_open(&in, path, &why) != HF_OK ||
+                       hf_outside_log_read(&out->log, in, &why) != HF_OK);
+    if (is_damaged) {
         hf_warn(warnings, "%s is left out: %s", path, why.message);
         hf_outside_log_clear(&out->log);
     }
     out->shares = hf_judge_outside(&out->log, heap_rate);
     hf_source_close(in);
     hf_free(path);
+    return !is_damaged;
 }
 
 static int64_t size_of(hf_outside_kind kind, hf_outside_reading reading)

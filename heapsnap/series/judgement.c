@@ -24,8 +24,9 @@ static int worst_first(const void *context, uint32_t i, uint32_t j)
 }
 
 /* What `diagnose` saw after the snapshots, undisturbed, is better evidence than RSS during them. */
-static void weigh_outside(hf_series *series, const char *log_path, int64_t heap_gain_bytes,
-                          const hf_judge_options *options, hf_warnings *warnings)
+static void weigh_outside(hf_judgement *judgement, hf_series *series, const char *log_path,
+                          int64_t heap_gain_bytes, const hf_judge_options *options,
+                          hf_warnings *warnings)
 {
     hf_native_growth *native = &series->native;
     if (native->trend == HF_NATIVE_UNKNOWN)
@@ -33,8 +34,9 @@ static void weigh_outside(hf_series *series, const char *log_path, int64_t heap_
     hf_text stem = hf_text_of(log_path);
     stem = hf_text_take(stem, hf_text_find_last(stem, hf_text_of(HF_MEMORY_LOG_ENDING)));
     double seconds = options->seconds > 0 ? options->seconds : (double)native->duration_ms / 1000;
-    hf_outside_load(&series->outside, stem, (int64_t)((double)heap_gain_bytes / HF_MAX(seconds, 1)),
-                    warnings);
+    int64_t heap_rate = (int64_t)((double)heap_gain_bytes / HF_MAX(seconds, 1));
+    if (!hf_outside_load(&series->outside, stem, heap_rate, warnings) && !judgement->unread_log)
+        judgement->unread_log = hf_format("%.*s" HF_OUTSIDE_LOG_ENDING, HF_TEXT_ARGS(stem));
     hf_outside_share first = series->outside.shares.items[0];
     if (first.grows && first.bytes >= options->floor_bytes) {
         native->trend = HF_NATIVE_GROWING;
@@ -63,7 +65,7 @@ static void judge_process(hf_judgement *judgement, char *const *logs, size_t ind
     if (!hf_memory_log_load(&series->memory, logs[index], warnings) && !judgement->unread_log)
         judgement->unread_log = hf_format("%s", logs[index]);
     series->native = hf_judge_native(&series->memory, heap_gain_bytes, options->floor_bytes);
-    weigh_outside(series, logs[index], heap_gain_bytes, options, warnings);
+    weigh_outside(judgement, series, logs[index], heap_gain_bytes, options, warnings);
     if (series->native.trend != HF_NATIVE_GROWING)
         return;
     if (hf_ignores_name(options->ignore, hf_text_of(HF_NATIVE_HOLDER)))

@@ -36,7 +36,8 @@ describe('memory outside the heap', { concurrency: 2 }, () => {
     assert.match(readFileSync(join(kept, 'report.html'), 'utf8'), /Outside the heap/);
 
     writeFileSync(join(kept, 'heap.outside.json'), '{"heapflame_outside":1,"collected":[{"time_ms":-1}]}');
-    assert.match(run(['leaks', kept]).stderr, /heap.outside.json is left out: .*"time_ms" cannot be -1/);
+    const { stderr } = run(['leaks', kept, '--ignore', 'outside the heap'], { status: 2 });
+    assert.match(stderr, /heap.outside.json is left out: .*"time_ms" cannot be -1[^]*there is no verdict/);
   });
 
   test('a running process is left as it was', async (t) => {
