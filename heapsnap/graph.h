@@ -114,6 +114,7 @@ typedef struct {
     uint16_t *type;
     uint32_t *name;
     hf_wide_column id, size;
+    uint32_t id_base;      /* without a column of ids, they rise from here by two, as V8's do */
     uint32_t *first_edge;  /* and one more, after the last node's edges */
     uint8_t *detachedness; /* NULL if the file has none */
     uint32_t *location;    /* of a closure's function or an object's constructor, or HF_NONE */
@@ -215,6 +216,8 @@ static inline hf_word hf_node_word(const hf_graph *graph, uint32_t node)
 
 static inline uint64_t hf_node_id(const hf_graph *graph, uint32_t node)
 {
+    if (!graph->id.narrow)
+        return node ? graph->id_base + 2 * node : 1;
     return hf_wide_get(&graph->id, node);
 }
 

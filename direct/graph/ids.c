@@ -19,9 +19,7 @@ void hf_id_memory_clear(hf_id_memory *memory)
 
 void hf_give_new_ids(hf_graph *graph, uint32_t last_id)
 {
-    graph->id.narrow = HF_NEW(uint32_t, graph->node_count);
-    for (uint32_t node = 0; node < graph->node_count; node++)
-        graph->id.narrow[node] = node ? (last_id | 1) + 2 * node : 1;
+    graph->id_base = last_id | 1;
 }
 
 typedef struct {

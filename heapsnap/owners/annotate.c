@@ -64,16 +64,14 @@ static void add_up_retained(void *context)
     hf_retained_sum *sums = HF_NEW_ZEROED(hf_retained_sum, profile->node_count);
     uint32_t *shared_counts = HF_NEW_ZEROED(uint32_t, profile->node_count);
     int64_t *widths = hf_profile_totals(profile, 0);
-    uint32_t *frame_at = HF_NEW(uint32_t, dominators->count);
-    for (uint32_t rank = 0; rank < dominators->count; rank++)
-        frame_at[rank] = owners->frame_of[dominators->node_at[rank]];
+    const uint32_t *node_at = dominators->node_at;
     for (uint32_t rank = 0; rank < dominators->count; rank++) {
-        uint32_t frame = frame_at[rank];
-        if (!hf_bits_has(owners->named, dominators->node_at[rank]))
+        if (!hf_bits_has(owners->named, node_at[rank]))
             continue;
+        uint32_t frame = owners->frame_of[node_at[rank]];
         shared_counts[frame] +=
             dominators->parent[rank] == 0 ||
-            is_outside_holder(owners, frame_at[dominators->parent[rank]], frame);
+            is_outside_holder(owners, owners->frame_of[node_at[dominators->parent[rank]]], frame);
         hf_retained_add(&sums[frame], dominators, rank);
     }
     for (uint32_t frame = 0; frame < profile->node_count; frame++) {
@@ -83,7 +81,6 @@ static void add_up_retained(void *context)
                                               note->retained_bytes < widths[frame] / 4);
     }
     hf_free(widths);
-    hf_free(frame_at);
     hf_free(shared_counts);
     hf_free(sums);
 }
