@@ -80,7 +80,7 @@ static bool has_variable_for(const hf_graph *graph, hf_text description)
     if (!description.length || description.length >= sizeof name)
         return false;
     memcpy(name + 1, description.data, description.length);
-    name[1] &= ~' ';
+    name[1] = (char)(name[1] & ~' ');
     return hf_has_name(&graph->own_names, (hf_text){name, description.length + 1});
 }
 

@@ -1,6 +1,6 @@
 #include "record/captures/cost.h"
 
-/* docs/capturing.md has the measurements. */
+/* docs/performance.md has the measurements. */
 static const double v8_seconds_per_byte = 5e-8;
 enum { V8_MEMORY_FACTOR = 11 };
 
