@@ -2,8 +2,8 @@
 
 #include "base/escape.h"
 #include "base/json.h"
-#include "inspector/message.h"
 #include "inspector/carriers/http.h"
+#include "inspector/message.h"
 
 #include <inttypes.h>
 
@@ -73,7 +73,8 @@ static hf_status parse_list(debuggee_list *debuggees, hf_text body, hf_error *er
     return status == HF_OK ? HF_OK : hf_fail_as_no_inspector(err, "/json/list is no target list");
 }
 
-static hf_status fetch(hf_sink *body, const char *path, hf_address *address, double timeout_seconds, hf_error *err)
+static hf_status fetch(hf_sink *body, const char *path, hf_address *address, double timeout_seconds,
+                       hf_error *err)
 {
     hf_http_reply reply = {0};
     hf_connection connection;
@@ -92,7 +93,7 @@ static hf_status fetch(hf_sink *body, const char *path, hf_address *address, dou
     }
     if (status == HF_OK)
         status = hf_http_read_body(body, &connection, &reply, err);
-hf_connection_close(&connection);
+    hf_connection_close(&connection);
     hf_free(reply.head);
     return status;
 }
@@ -186,7 +187,8 @@ hf_status hf_debuggee_find(hf_debuggee *out, hf_address *address, const char *wa
     return status;
 }
 
-hf_status hf_find_browser_path(char **out, hf_address *address, double timeout_seconds, hf_error *err)
+hf_status hf_find_browser_path(char **out, hf_address *address, double timeout_seconds,
+                               hf_error *err)
 {
     hf_sink version = {0};
     hf_status status = fetch(&version, "/json/version", address, timeout_seconds, err);

@@ -23,7 +23,8 @@ hf_status hf_debuggee_choose(hf_debuggee *out, hf_text list, const char *wanted,
 #define HF_BROWSER_PATH "/devtools/browser"
 
 /* The path of the WebSocket of the whole browser at the address. The caller frees *out. */
-hf_status hf_find_browser_path(char **out, hf_address *address, double timeout_seconds, hf_error *err);
+hf_status hf_find_browser_path(char **out, hf_address *address, double timeout_seconds,
+                               hf_error *err);
 
 void hf_debuggee_clear(hf_debuggee *debuggee);
 

@@ -186,6 +186,21 @@ hf_status hf_inspector_ask(hf_sink *out, hf_inspector *inspector, hf_rpc call, h
     return wait.has_come ? HF_OK : status;
 }
 
+char *hf_evaluation_params(char *expression, bool awaits_promise)
+{
+    hf_sink params = {0};
+    hf_json_writer json = {.sink = &params};
+    hf_put_object(&json, NULL, HF_JSON_TIGHT);
+    hf_put_string(&json, "expression", expression);
+    /* Not `includeCommandLineAPI`: that crashes a Node 20 that has just run its last line. */
+    hf_put_boolean(&json, "awaitPromise", awaits_promise);
+    hf_put_boolean(&json, "returnByValue", true);
+    hf_put_boolean(&json, "silent", true);
+    hf_put_end(&json);
+    hf_free(expression);
+    return hf_sink_take(&params);
+}
+
 char *hf_probe_params(const char *format, ...)
 {
     va_list arguments;
@@ -194,17 +209,8 @@ char *hf_probe_params(const char *format, ...)
     va_end(arguments);
     char *expression = hf_format("((module) => {%.*s return module.exports.%s; })({})",
                                  HF_TEXT_ARGS(hf_embedded_heapflame_probes_js), call);
-    hf_sink params = {0};
-    hf_json_writer json = {.sink = &params};
-    hf_put_object(&json, NULL, HF_JSON_TIGHT);
-    hf_put_string(&json, "expression", expression);
-    /* Not `includeCommandLineAPI`: that crashes a Node 20 that has just run its last line. */
-    hf_put_boolean(&json, "returnByValue", true);
-    hf_put_boolean(&json, "silent", true);
-    hf_put_end(&json);
-    hf_free(expression);
     hf_free(call);
-    return hf_sink_take(&params);
+    return hf_evaluation_params(expression, false);
 }
 
 hf_status hf_inspector_probe(hf_sink *out, hf_inspector *inspector, char *params, hf_error *err)

@@ -53,8 +53,11 @@ hf_status hf_inspector_ask(hf_sink *out, hf_inspector *inspector, hf_rpc call, h
 /* The handlers of calls with this context will not be called. */
 void hf_inspector_forget(hf_inspector *inspector, const void *context);
 
+/* The parameters of Runtime.evaluate. It takes over the expression, and the caller frees them. */
+char *hf_evaluation_params(char *expression, bool awaits_promise);
+
 /*
- * The parameters of Runtime.evaluate for a call of one of the functions in heapflame-probes.js, as
+ * The same for a call of one of the functions in heapflame-probes.js, as
  * in "measure()". The caller frees them.
  */
 char *hf_probe_params(const char *format, ...) HF_PRINTF(1, 2);

@@ -4,8 +4,6 @@
 #include "inspector/message.h"
 #include "system/procfs.h"
 
-
-
 /* Another thread than the program's answers HTTP, so it is never slow. */
 static const double greeting_seconds = 10;
 static const double closing_seconds = 5;
@@ -65,8 +63,10 @@ static void hang_up(hf_link *link)
         inspector->unanswered.items[i].on_reply = NULL;
     inspector->carrier.connection.timeout_seconds = closing_seconds;
     hf_error unimportant; /* the port shows whether it worked */
-    if (link->owns_tab) (void)hf_inspector_ask(NULL, inspector, (hf_rpc){.method = "Page.close"}, &unimportant);
-if (!link->is_tab) (void)hf_inspector_probe(NULL, inspector, hf_probe_params("leave(%d)", link->opened_pid),
+    if (link->owns_tab)
+        (void)hf_inspector_ask(NULL, inspector, (hf_rpc){.method = "Page.close"}, &unimportant);
+    if (!link->is_tab)
+        (void)hf_inspector_probe(NULL, inspector, hf_probe_params("leave(%d)", link->opened_pid),
                                  &unimportant);
     if (link->is_tab || (!inspector->unanswered.count && inspector->failure.status == HF_OK) ||
         silence(inspector, closing_seconds))
@@ -117,7 +117,8 @@ static hf_status enter_target(hf_link *link, const char *id, hf_error *err)
     hf_sink reply = {0};
     char *target = hf_params_of("targetId", id);
     char *params = hf_format("{\"flatten\":true,%s", target + 1);
-    hf_status status = hf_inspector_ask(&reply, &link->inspector, (hf_rpc){"Target.attachToTarget", .params = params}, err);
+    hf_status status = hf_inspector_ask(&reply, &link->inspector,
+                                        (hf_rpc){"Target.attachToTarget", .params = params}, err);
     link->inspector.tab_session = hf_message_string(hf_sink_contents(&reply), "result.sessionId");
     hf_free(params);
     hf_free(target);
@@ -129,7 +130,8 @@ static hf_status enter_target(hf_link *link, const char *id, hf_error *err)
 static hf_status enter_tab(hf_link *link, const char *tab, hf_error *err)
 {
     hf_sink reply = {0};
-    hf_status status = hf_inspector_ask(&reply, &link->inspector, (hf_rpc){.method = "Target.getTargets"}, err);
+    hf_status status =
+        hf_inspector_ask(&reply, &link->inspector, (hf_rpc){.method = "Target.getTargets"}, err);
     hf_text list = hf_message_part(hf_sink_contents(&reply), "result.targetInfos");
     if (status == HF_OK)
         status = hf_debuggee_choose(&link->debuggee, list, tab, err);
@@ -137,21 +139,27 @@ static hf_status enter_tab(hf_link *link, const char *tab, hf_error *err)
     return status == HF_OK ? enter_target(link, link->debuggee.id, err) : status;
 }
 
-hf_status hf_link_to_new_tab(hf_link *out, const char *address, double timeout_seconds, hf_error *err)
+hf_status hf_link_to_new_tab(hf_link *out, const char *address, double timeout_seconds,
+                             hf_error *err)
 {
     hf_sink reply = {0};
     char *path = NULL;
     hf_status status = hf_address_parse(&out->address, address, err);
     if (status == HF_OK && !out->address.path)
-        status = hf_find_browser_path(&path, &out->address, HF_MIN(timeout_seconds, greeting_seconds), err);
+        status = hf_find_browser_path(&path, &out->address,
+                                      HF_MIN(timeout_seconds, greeting_seconds), err);
     if (status == HF_OK)
         status = connect_to(out, path ? path : out->address.path, timeout_seconds, err);
     if (status == HF_OK)
-        status = hf_inspector_ask(&reply, &out->inspector, (hf_rpc){"Target.createTarget", .params = "{\"url\":\"about:blank\"}"}, err);
+        status = hf_inspector_ask(
+            &reply, &out->inspector,
+            (hf_rpc){"Target.createTarget", .params = "{\"url\":\"about:blank\"}"}, err);
     char *id = hf_message_string(hf_sink_contents(&reply), "result.targetId");
     out->owns_tab = id[0] != '\0';
     if (status == HF_OK)
-        status = out->owns_tab ? enter_target(out, id, err) : hf_fail(err, HF_USAGE, HF_NO_OFFSET, "this is no browser that opens tabs");
+        status = out->owns_tab
+                     ? enter_target(out, id, err)
+                     : hf_fail(err, HF_USAGE, HF_NO_OFFSET, "this is no browser that opens tabs");
     hf_free(id);
     hf_free(path);
     hf_sink_free(&reply);

@@ -21,7 +21,8 @@ hf_status hf_link_to_address(hf_link *out, const char *address, const char *tab,
                              double timeout_seconds, hf_error *err);
 
 /* To a new, empty tab of the browser at the address. Closing the link closes the tab. */
-hf_status hf_link_to_new_tab(hf_link *out, const char *address, double timeout_seconds, hf_error *err);
+hf_status hf_link_to_new_tab(hf_link *out, const char *address, double timeout_seconds,
+                             hf_error *err);
 
 /* To the debuggee and the address that are in *link already. */
 hf_status hf_link_connect(hf_link *link, double timeout_seconds, hf_error *err);

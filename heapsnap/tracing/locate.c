@@ -6,8 +6,9 @@
 hf_locator hf_locator_new(const hf_catches *catches, const hf_files *files, hf_map_finder *finder)
 {
     size_t count = catches->scripts.count;
-    return (hf_locator){catches, files, finder, HF_NEW_ZEROED(hf_mapped_script *, count),
-                        hf_bits_new(count), false};
+    return (hf_locator){
+        catches, files, finder, HF_NEW_ZEROED(hf_mapped_script *, count), hf_bits_new(count),
+        false};
 }
 
 void hf_locator_clear(hf_locator *locator)

@@ -133,7 +133,7 @@ static void ask_for_snapshot(hf_thread *thread, way how)
     char *path = hf_params_of("path", thread->file.part_path);
     char *expression =
         hf_format("process[Symbol.for('heapflame-preload')].snapshot(%s.path)", path);
-    char *evaluation = hf_params_of("expression", expression);
+    char *evaluation = hf_evaluation_params(expression, false);
     hf_rpc call = {"Runtime.evaluate", evaluation, .on_reply = on_snapshot, .tag = how};
     if (how == BETWEEN_TASKS) {
         call.method = "Heapflame.snapshotBetweenTasks";
@@ -142,7 +142,7 @@ static void ask_for_snapshot(hf_thread *thread, way how)
     if (!(how == SENT_IN_CHUNKS ? have_it_sent(thread, call) : hf_thread_call(thread, call)))
         hf_thread_close_file(thread, false);
     hf_free(evaluation);
-    hf_free(expression);
+
     hf_free(path);
 }
 

@@ -14,20 +14,12 @@ extern const hf_text hf_embedded_heapflame_outside_js, hf_outside_library;
 /* Takes over the expression. One that throws is a failure. */
 static hf_status evaluate(hf_sink *reply, hf_process *process, char *expression, hf_error *err)
 {
-    hf_sink params = {0};
-    hf_json_writer json = {.sink = &params};
-    hf_put_object(&json, NULL, HF_JSON_TIGHT);
-    hf_put_string(&json, "expression", expression);
-    hf_put_boolean(&json, "returnByValue", true);
-    hf_put_boolean(&json, "silent", true);
-    hf_put_end(&json);
-    hf_free(expression);
     if (!process->is_connected) {
-        hf_sink_free(&params);
+        hf_free(expression);
         return hf_fail(err, HF_IO, HF_NO_OFFSET, "the program ended");
     }
-    hf_status status =
-        hf_inspector_probe(reply, &process->link.inspector, hf_sink_take(&params), err);
+    hf_status status = hf_inspector_probe(reply, &process->link.inspector,
+                                          hf_evaluation_params(expression, false), err);
     if (status == HF_OK && !hf_message_part(hf_sink_contents(reply), HF_VALUE).length)
         return hf_fail(err, HF_IO, HF_NO_OFFSET, "the program could not measure itself");
     return status;

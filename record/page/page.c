@@ -25,13 +25,7 @@ static hf_process *tab_of(const hf_page *page)
 /* The caller frees them. */
 static char *evaluation_of(const char *prefix, const char *call)
 {
-    char *expression = hf_format("%s%s", prefix, call);
-    char *params = hf_params_of("expression", expression);
-    char *whole =
-        hf_format("{\"awaitPromise\":true,\"returnByValue\":true,\"silent\":true,%s", params + 1);
-    hf_free(params);
-    hf_free(expression);
-    return whole;
+    return hf_evaluation_params(hf_format("%s%s", prefix, call), true);
 }
 
 static hf_status ask(hf_sink *out, hf_page *page, const char *method, char *params, hf_error *err)
