@@ -28,7 +28,7 @@ function run(runner, file, sources) {
 // Sizes vary with Node's version, and counts with the machine's speed.
 const lines = (text) => text.split('\n').map((line) => line.trim().replace(/(?<![:\d])\d[\d,.]*( [kM]?B)?(?![\d ]*\|)/g, 'N')).filter(Boolean);
 
-const inShop = [/1 listener and [\d.]+ k?B a call/, /added at shop\.js:7, in openCart\n\s+7 \|\s+prices\.on\('change'/];
+const inShop = [/1 listener and [\d.]+ k?B a call/, /added at shop\.js:7, in openCart\n\s+7 \|\s+prices\.on\('…', function reprice/];
 const examples = [
   ['node:test', 'cart.test.mjs', [...inShop, /was not collected[^]*prices[^]*reprice[^]*cart/]],
   ['Jest', 'cart.test.js', inShop],
