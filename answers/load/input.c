@@ -174,7 +174,7 @@ hf_status hf_input_read_graph(hf_graph **out, const hf_request *request, hf_sour
         status = reader ? read_graph(out, reader, request, in, path, err)
                         : hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                                   "this is neither a heap snapshot nor a core file");
-    if (status == HF_OK && (*out)->salvaged) {
+    if (*out && (*out)->salvaged) {
         hf_graph_free(*out);
         *out = NULL;
         status = hf_fail(err, HF_TRUNCATED, hf_source_offset(in),
