@@ -59,7 +59,7 @@ const questions = {
   export: [[snapshot('node12'), '-o', 'heap.db']],
 };
 const FINDS_SOMETHING = ['leaks', 'check'];
-const TESTED_APART = ['record', 'diagnose', 'mcp', 'redact'];
+const TESTED_APART = ['record', 'diagnose', 'peak', 'watch', 'mcp', 'redact'];
 
 test('no command is left out here', () => {
   const commands = readdirSync(join(root, 'cli/commands')).flatMap((name) => /(.*)\.c$/.exec(name)?.[1] ?? []);
@@ -176,6 +176,18 @@ test('diagnose finds the line through --inspect, and record finds that inspector
 
   call(heapflame, ['record', '--pid', String(server.pid), '--snapshots', '1', '-o', 'pid.folded'], { cwd: project, env });
   assert.match(readFileSync(join(project, 'pid.folded'), 'utf8'), /visitors/);
+});
+
+test('peak gives a lower bound, and what was allocated for it', () => {
+  const job = 'function load() { return Array.from({ length: 4e5 }, (_, id) => ({ id })); } globalThis.rows = load();';
+  call(heapflame, ['peak', '-o', 'peak.json', '--', process.execPath, '-e', job], { cwd: project, env });
+  const peak = JSON.parse(readFileSync(join(project, 'peak.json'), 'utf8'));
+  assert.deepEqual([peak.capture, peak.is_lower_bound], ['sampling', true]);
+  assert.ok(peak.peak_bytes > 10e6, `a peak of ${peak.peak_bytes} bytes`);
+});
+
+test('watch gives no verdict on a program that ends before there is evidence', () => {
+  assert.match(call(heapflame, ['watch', '--', process.execPath, '-e', '0'], { cwd: project, env, status: 2 }), /there is no verdict/);
 });
 
 test("record passes on a signal, and the program's streams and status", async () => {
