@@ -28,6 +28,8 @@ typedef struct {
     double heard_seconds;
     double heard_starved_seconds; /* that its process had waited for a CPU by then */
     bool awaits_reading;
+    bool owes_end_row; /* of the memory log, without which a snapshot's RSS is not judged */
+
     bool has_baseline;  /* false if we have changed its heap since the last reading */
     int64_t used_bytes; /* garbage included */
     int64_t heap_bytes; /* what V8 has set aside */

@@ -136,7 +136,10 @@ static hf_process *probed_process(const hf_rpc *call)
 static void on_memory(const hf_rpc *call, hf_text reply)
 {
     hf_process *process = probed_process(call);
+    if (call->tag == HF_MEMORY_SNAPSHOT_END)
+        process->threads.items[0]->owes_end_row = false;
     hf_text usage = hf_message_part(reply, HF_VALUE);
+
     process->room_bytes = hf_message_number(usage, "room");
     add_row(process, (hf_memory_row){(hf_memory_event)call->tag, 0, hf_message_number(usage, "rss"),
                                      hf_message_number(usage, "heapTotal"),
@@ -146,13 +149,16 @@ static void on_memory(const hf_rpc *call, hf_text reply)
 
 void hf_log_memory(hf_process *process, hf_memory_event event)
 {
-    const hf_thread *main = process->threads.items[0];
+    hf_thread *main = process->threads.items[0];
     bool is_local = process->vitals.start_ticks != 0;
     bool is_sample = event == HF_MEMORY_SAMPLE;
     bool can_probe = !main->awaits_reading || (!is_sample && !hf_thread_is_blocked(main));
     if (can_probe && !(is_sample && is_local) &&
-        probe(process, hf_probe_params("measure()"), on_memory, event))
+        probe(process, hf_probe_params("measure()"), on_memory, event)) {
+        main->owes_end_row |= event == HF_MEMORY_SNAPSHOT_END;
         return;
+    }
+
     bool is_fresh = main->has_baseline && !main->awaits_reading;
     if (is_local)
         add_row(process, (hf_memory_row){event, 0, hf_pid_vitals((int)process->id).rss_bytes,

@@ -123,7 +123,8 @@ hf_status hf_recorder_step(hf_recorder *recorder, int other_socket, hf_error *er
 static bool is_fresh(const hf_thread *thread, double since_seconds)
 {
     return thread->has_ended || !thread->process->is_connected ||
-           (thread->heard_seconds >= since_seconds && thread->has_baseline);
+           (thread->heard_seconds >= since_seconds && thread->has_baseline &&
+            !thread->owes_end_row);
 }
 
 /* One that has not answered since then and is worth waiting for, or NULL. */

@@ -125,4 +125,13 @@ describe('whatever the Node', { concurrency: 2 }, () => {
     assert.ok(events.length < rows.length);
     assert.match(events.join(' '), /^(\d+,snapshot-start(,\d{4,}){4} \d+,snapshot-end(,\d{4,}){4} ?){2}$/);
   });
+
+  test("the log of memory has the last snapshot's end, however late the program gives it", async (t) => {
+    const slow = `const { memoryUsage } = process;
+      process.memoryUsage = () => (Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200), memoryUsage());
+      ${IDLE}`;
+    const { folder } = await recorded(t, { 'app.js': slow }, ['--snapshots', 2, '--every', '600ms', ...app], { status: [0, 1] });
+    assert.equal(readFileSync(join(folder, 'memory.memory.csv'), 'utf8').match(/snapshot-end/g).length, 2);
+  });
+
 });
