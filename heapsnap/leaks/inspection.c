@@ -104,6 +104,27 @@ static uint32_t find_link(const hf_inspection *q, uint32_t step)
     return link;
 }
 
+/* Each half of a list that is reached from both ends has a link of its own name. */
+static void find_half_links(hf_inspection *q, const hf_indexes *entries)
+{
+    enum { HALF_ONE_IN = 4 };
+    uint32_t links[] = {HF_NONE, HF_NONE};
+    size_t counts[] = {0, 0};
+    for (size_t i = 0; i < entries->count; i++) {
+        uint32_t link = find_link(q, entries->items[i]);
+        for (size_t half = 0; link != HF_NONE && half < HF_COUNT(links); half++) {
+            if (counts[half] == 0)
+                links[half] = link;
+            if (hf_slot_at(q, links[half]).name == hf_slot_at(q, link).name) {
+                counts[half]++;
+                break;
+            }
+        }
+    }
+    if (HF_MIN(counts[0], counts[1]) * HALF_ONE_IN >= entries->count)
+        memcpy(q->half_links, links, sizeof links);
+}
+
 static int newest_first(const void *inspection, uint32_t a, uint32_t b)
 {
     const hf_inspection *q = inspection;
@@ -269,6 +290,8 @@ hf_inspection hf_inspection_open(hf_explainer *explainer, const hf_leak *leak, h
                        .contents = hf_entry_frames(explainer->sizes, leak->entries),
                        .example = HF_NONE,
                        .link = HF_NONE,
+                       .half_links = {HF_NONE, HF_NONE},
+
                        .key = HF_NONE,
                        .value = HF_NONE,
                        .callback = HF_NONE,
@@ -284,7 +307,10 @@ hf_inspection hf_inspection_open(hf_explainer *explainer, const hf_leak *leak, h
     bool is_markup = heap->program->roles[first] == HF_ROLE_DOM;
     if (may_be_nested(heap, first) && !is_markup)
         sort_out_nesting(&q, &entries);
+    if (q.is_chain)
+        find_half_links(&q, &entries);
     pick_example(&q, entries);
+
     if (q.is_chain)
         q.link = find_link(&q, q.example);
     else if (!is_markup || leak->entries == leak->pile)

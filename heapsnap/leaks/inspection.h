@@ -32,10 +32,11 @@ typedef struct {
     hf_indexes contents; /* see hf_entry_frames */
 
     /* Steps. */
-    hf_indexes newest;  /* some of the newest entries, the very newest first */
-    uint32_t example;   /* a recent entry, or HF_NONE */
-    uint32_t container; /* what gains the entries, or what grows without any; or HF_NONE */
-    uint32_t link;      /* in a chain, the named reference from one entry towards the next */
+    hf_indexes newest;      /* some of the newest entries, the very newest first */
+    uint32_t example;       /* a recent entry, or HF_NONE */
+    uint32_t container;     /* what gains the entries, or what grows without any; or HF_NONE */
+    uint32_t link;          /* in a chain, the named reference from one entry towards the next */
+    uint32_t half_links[2]; /* of a list that is reached from both ends, or HF_NONE */
     bool is_chain;
     bool is_headless;      /* the path to it is one of many, and its slots do not name it */
     uint64_t least_new_id; /* of a chain's links that the last interval added */

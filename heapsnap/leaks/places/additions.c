@@ -101,9 +101,14 @@ static bool find_assignments(hf_spots *out, const hf_inspection *q, uint32_t ste
 static void find_chain_writers(hf_spots *out, const hf_inspection *q, uint32_t head)
 {
     hf_find_bound(q, head, &(hf_spots){0}, 0);
-    if (q->is_all_new && find_assignments(out, q, q->link))
-        return;
+    const uint32_t links[] = {q->half_links[0], q->half_links[1], q->link};
+    for (size_t i = 0; q->is_all_new && i < HF_COUNT(links); i++) {
+        out->count = 0;
+        if (find_assignments(out, q, links[i]))
+            return;
+    }
     out->count = 0;
+
     (void)find_assignments(out, q, growing_end(q, head));
 }
 
