@@ -21,6 +21,11 @@ const POLITE = `
 /** The main thread is in a system call whose first argument is descriptor 0. */
 const readsItsInput = (pid) => /^\d+ 0x0 /.test(readFileSync(`/proc/${pid}/syscall`, 'utf8'));
 
+/** What a function and those that it calls have allocated, in a node of a .heapprofile. */
+function bytesBy(name, { callFrame, selfSize, children }, isInside = callFrame.functionName === name) {
+  return children.reduce((sum, child) => sum + bytesBy(name, child, isInside || undefined), isInside ? selfSize : 0);
+}
+
 const toHeapflame = (signal) => (running) => running.child.kill(signal);
 const toGroup = (signal) => (running) => running.signalGroup(signal);
 const toProgram = (signal) => (_, pid) => process.kill(pid, signal);
@@ -73,7 +78,7 @@ for (const node of nodes)
       await running.prints(/ready/);
       const checkpoints = () => readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.checkpoint'));
       running.child.kill('SIGTERM');
-      await until(() => checkpoints().some((name) => readFileSync(join(folder, name), 'utf8').match(/"size"/g).length > 200));
+      await until(() => checkpoints().some((name) => bytesBy('build', JSON.parse(readFileSync(join(folder, name), 'utf8')).head) > 5e6));
       running.child.kill('SIGTERM');
       await running.prints(/one more Ctrl-C/);
       running.child.kill('SIGTERM');
