@@ -29,7 +29,7 @@ static void connect_streams(posix_spawn_file_actions_t *actions, hf_streams stre
 {
     if (!shares_terminal(streams))
         posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    if (streams == HF_STREAMS_NONE)
+    if (streams == HF_STREAMS_NONE || streams == HF_STREAMS_NONE_APART)
         posix_spawn_file_actions_addopen(actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     if (streams != HF_STREAMS_SHARED)
         posix_spawn_file_actions_adddup2(actions, STDERR_FILENO, STDOUT_FILENO);
@@ -59,7 +59,7 @@ int hf_system_start(hf_started *out, const hf_start_options *options)
     connect_streams(&actions, options->streams);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
-    if (options->streams == HF_STREAMS_APART)
+    if (hf_runs_apart(options->streams))
         posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     hf_names environment = environment_with(options->node_options);
 
@@ -88,7 +88,7 @@ bool hf_system_has_ended(hf_ending *out, hf_started process)
 
 void hf_system_signal(hf_started process, int number)
 {
-    (void)kill(process.streams == HF_STREAMS_APART ? -process.id : process.id, number);
+    (void)kill(hf_runs_apart(process.streams) ? -process.id : process.id, number);
 }
 
 bool hf_system_is_root(void)

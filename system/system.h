@@ -27,7 +27,14 @@ typedef enum {
     HF_STREAMS_NO_OUTPUT, /* the same, but its standard output goes to our standard error */
     HF_STREAMS_APART,     /* no input, output to our standard error, and no Ctrl-C */
     HF_STREAMS_NONE,
+    HF_STREAMS_NONE_APART, /* no streams, and no Ctrl-C */
 } hf_streams;
+
+/* Such a process leads a group of its own, which its descendants belong to. */
+static inline bool hf_runs_apart(hf_streams streams)
+{
+    return streams == HF_STREAMS_APART || streams == HF_STREAMS_NONE_APART;
+}
 
 typedef struct {
     const char *const *words;  /* a program on PATH and its arguments, then NULL */

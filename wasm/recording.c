@@ -68,7 +68,7 @@ bool hf_system_has_ended(hf_ending *out, hf_started process)
 
 void hf_system_signal(hf_started process, int number)
 {
-    (void)host_signal(process.id, number, process.streams == HF_STREAMS_APART);
+    (void)host_signal(process.id, number, hf_runs_apart(process.streams));
 }
 
 hf_standby hf_standby_start(int socket, hf_cleanup *cleanup, void *context)

@@ -44,9 +44,9 @@ static bool start_any(hf_chromium *browser, bool has_window)
         const char *folder = browsers[i].variable ? getenv(browsers[i].variable) : "";
         char *path = hf_format("%s%s", folder ? folder : "", browsers[i].path);
         words[0] = path;
-        has_started =
-            folder && hf_system_start(&browser->process,
-                                      &(hf_start_options){words, .streams = HF_STREAMS_NONE}) == 0;
+        /* Apart, so that a signal reaches its helpers too, which would write the profile anew. */
+        hf_start_options options = {words, .streams = HF_STREAMS_NONE_APART};
+        has_started = folder && hf_system_start(&browser->process, &options) == 0;
         hf_free(path);
     }
     browser->process.id = has_started ? browser->process.id : 0;
@@ -71,15 +71,14 @@ static bool read_address(hf_chromium *browser)
     return browser->address != NULL;
 }
 
-/* Its other processes may still write there for a moment. */
+/* A process that has been killed may still finish a write, so the folder must stay gone. */
 static void remove_profile(const hf_chromium *browser)
 {
-    for (double end_seconds = hf_now_seconds() + closing_seconds; hf_now_seconds() < end_seconds;
-         hf_system_wait(NULL, 0)) {
+    double end_seconds = hf_now_seconds() + closing_seconds;
+    do {
         hf_folder_remove(browser->profile);
-        if (access(browser->profile, F_OK) != 0)
-            return;
-    }
+        hf_system_wait(NULL, 0);
+    } while (access(browser->profile, F_OK) == 0 && hf_now_seconds() < end_seconds);
 }
 
 static void stop_as_standby(void *context)

@@ -22,6 +22,7 @@ const STREAMS = [
   { stdio: [0, 2, 2] },
   { stdio: ['ignore', 2, 2], detached: !isWindows }, // on Windows, that would open a console window
   { stdio: 'ignore', detached: isWindows }, // and there, any other child ends when we do
+  { stdio: 'ignore', detached: !isWindows },
 ];
 
 /**
