@@ -2,7 +2,7 @@
 'use strict';
 const { runCheck } = require('./check.js');
 const { findHolder } = require('./collected.js');
-const { examine } = require('./leaks.js');
+const { examineEveryHeap } = require('./every-heap.js');
 const { OPTIONS, validate } = require('./options.js');
 
 class LeakError extends Error {
@@ -18,14 +18,14 @@ LeakError.prototype.name = 'LeakError';
 /** @type {typeof import('../index.js').findLeaks} */
 async function findLeaks(work, options = {}) {
   validate(work, options, Object.keys(OPTIONS));
-  return runCheck(options, async (check) => (await examine(check, work)).result);
+  return runCheck(options, async (check) => (await examineEveryHeap(check, work)).result);
 }
 
 /** @type {typeof import('../index.js').expectNoLeak} */
 async function expectNoLeak(work, options = {}) {
   validate(work, options, Object.keys(OPTIONS));
   const failure = await runCheck(options, async (check) => {
-    const { result, describe } = await examine(check, work);
+    const { result, describe } = await examineEveryHeap(check, work);
     return result.verdict !== 'clean' && { result, text: describe() };
   });
   if (failure) throw new LeakError(failure.text, failure.result);

@@ -1,7 +1,7 @@
 // Real time, whatever a test has done to the global clock and timers.
 'use strict';
 const { performance } = require('node:perf_hooks');
-const { setImmediate, setInterval, clearInterval, setTimeout } = require('node:timers');
+const { setImmediate, setInterval, clearInterval, setTimeout, clearTimeout } = require('node:timers');
 
 const CLOSING_TURNS = 4;
 
@@ -9,6 +9,19 @@ const now = performance.now.bind(performance);
 
 /** @param {number} ms @returns {Promise<void>} */
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/**
+ * Gives undefined if the promise takes longer.
+ * @template T
+ * @param {number} ms @param {Promise<T>} promise
+ * @returns {Promise<T | undefined>}
+ */
+function within(ms, promise) {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, ms);
+    promise.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
 
 /** Lets timers and input be handled. @returns {Promise<void>} */
 const breathe = () => new Promise((resolve) => setImmediate(resolve));
@@ -44,4 +57,4 @@ function requireRealTimers() {
  */
 const stayAwakeFor = (promise) => promise.finally(every(10, () => {}));
 
-module.exports = { now, sleep, breathe, catchUp, every, requireRealTimers, stayAwakeFor };
+module.exports = { now, sleep, within, breathe, catchUp, every, requireRealTimers, stayAwakeFor };

@@ -13,6 +13,7 @@
  * @property {() => Promise<number | undefined>} contextId That of the realm which the test's code runs in, if it is not the main one.
  * @property {() => Promise<number>} usedBytes
  * @property {(make: () => Promise<unknown>) => Promise<Watched>} watch
+ * @property {() => Promise<() => import('./targets.js').Target[]>} [followTargets] Only a page has other heaps beside its own.
  * @property {() => Promise<unknown>} close
  *
  * @typedef {import('../../record/trace/heapflame-remote.js').Connection} Connection

@@ -2,6 +2,7 @@
 'use strict';
 const { closeSync, openSync, writeFileSync } = require('node:fs');
 const { listenTo, takeMark } = require('./heap.js');
+const { followTargets } = require('./targets.js');
 
 /** @typedef {import('./heap.js').Connection} Connection */
 
@@ -67,6 +68,21 @@ async function watchHandle(connection, handle) {
   };
 }
 
+/** The heap of a page, a frame or a worker. @param {Connection} connection @returns {import('./heap.js').Heap} */
+const heapOf = (connection) => ({
+  send: connection.send,
+  on: connection.on,
+  inThread: false,
+  snapshot: (path) => writeSnapshot(connection, path),
+  contextId: async () => undefined,
+  async usedBytes() {
+    const { usedSize, embedderHeapUsedSize = 0, backingStorageSize = 0 } = await connection.send('Runtime.getHeapUsage');
+    return usedSize + embedderHeapUsedSize + backingStorageSize;
+  },
+  watch: async (make) => watchHandle(connection, await make()),
+  close: async () => {},
+});
+
 /** @param {unknown} page @returns {Promise<import('./heap.js').Heap>} */
 async function openPage(page) {
   const session = await connectTo(page);
@@ -75,8 +91,8 @@ async function openPage(page) {
   /** @type {string | undefined} It changes whenever a document is loaded, but not with a route of a single-page app. */
   let firstLoader;
   return {
-    ...connection,
-    inThread: false,
+    ...heapOf(connection),
+    followTargets: () => followTargets(connection),
     async snapshot(path) {
       const { loaderId } = (await session.send('Page.getFrameTree')).frameTree.frame;
       if (loaderId !== (firstLoader ??= loaderId))
@@ -86,14 +102,8 @@ async function openPage(page) {
         );
       await writeSnapshot(connection, path);
     },
-    contextId: async () => undefined,
-    async usedBytes() {
-      const { usedSize, embedderHeapUsedSize = 0, backingStorageSize = 0 } = await session.send('Runtime.getHeapUsage');
-      return usedSize + embedderHeapUsedSize + backingStorageSize;
-    },
-    watch: async (make) => watchHandle(connection, await make()),
     close: () => session.detach().catch(() => {}), // the work may have closed the page
   };
 }
 
-module.exports = { openPage };
+module.exports = { heapOf, openPage };

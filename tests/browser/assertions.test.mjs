@@ -9,9 +9,16 @@ import { binary } from '../support/heapflame.mjs';
 
 process.env.HEAPFLAME = binary;
 
+const WORKER = `const answers = [];
+onmessage = function answer({ data: keeps }) {
+  if (keeps) answers.push(new Array(2000).fill(0));
+  postMessage(answers.length);
+};`;
+const BODIES = { '/': '<iframe src="/inner"></iframe><script>globalThis.worker = new Worker("/worker.js")</script>', '/worker.js': WORKER };
+
 const server = createServer((request, response) => {
   response.setHeader('content-type', request.url === '/worker.js' ? 'text/javascript' : 'text/html');
-  response.end(request.url === '/' ? '<iframe src="/inner"></iframe><script>globalThis.worker = new Worker("/worker.js")</script>' : '');
+  response.end(BODIES[request.url]);
 }).listen(0, '127.0.0.1');
 await once(server, 'listening');
 const browser = await launch();
@@ -28,5 +35,13 @@ test('an object in a frame is found while it is held, and passes once it is not'
 });
 
 test("an object in a worker's heap gets no verdict", () => assert.rejects(expectCollected(heldIn(worker), { page }), /not in this page's heap/));
+
+test("a worker's leak is found, with its line, and a worker that keeps nothing passes", async () => {
+  const ask = (keeps) => () => page.evaluate((message) => new Promise((done) => ((globalThis.worker.onmessage = () => done()), globalThis.worker.postMessage(message))), keeps);
+  const { verdict, leaks, warnings } = await findLeaks(ask(true), { page, iterations: 30 });
+  assert.deepEqual([verdict, leaks[0].holder, leaks[0].app_code.line], ['leak', 'answers', 3]);
+  assert.match(warnings.at(-1), /heap of the worker from http:\/\/127.0.0.1/);
+  assert.equal((await findLeaks(ask(false), { page, iterations: 30 })).verdict, 'clean');
+});
 
 test('work that reloads the page gets no verdict', () => assert.rejects(findLeaks(() => page.reload(), { page, iterations: 1 }), /loads a new document/));
