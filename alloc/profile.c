@@ -88,7 +88,7 @@ void hf_profile_enable_notes(hf_profile *profile)
 /* Every importer's frames pass here, so none can keep a URL's query. */
 static uint32_t intern_file(hf_profile *profile, hf_text file)
 {
-    if (!hf_text_contains(file, "@") || !hf_text_contains(file, "://"))
+    if (!hf_url_may_have_secret(file))
         return hf_strings_intern(&profile->strings, hf_without_query(file));
     hf_sink url = {0};
     hf_write_public_url(&url, file);

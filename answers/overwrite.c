@@ -62,8 +62,8 @@ static bool is_redacted_copy(const char *path)
 }
 
 /*
- * Folded stacks and pprof do not name their writer, so a command that writes them replaces them.
- * Much other text reads as folded stacks too, so for those the name or --format must agree.
+ * Folded stacks have no room to name their writer, so a command that writes them replaces them.
+ * Much other text reads as folded stacks too, so the name or --format must agree.
  */
 static bool could_be_ours(const hf_request *request, const char *input_format)
 {
@@ -72,7 +72,7 @@ static bool could_be_ours(const hf_request *request, const char *input_format)
     bool is_offered = request->output.offered_formats >> format & 1;
     bool is_meant =
         request->output.format == format || hf_format_of_path(path, 1U << format).format;
-    if (is_offered && (format == HF_FORMAT_PPROF || (format == HF_FORMAT_FOLDED && is_meant)))
+    if (format == HF_FORMAT_FOLDED && is_offered && is_meant)
         return true;
     return strcmp(request->command, "redact") == 0 ? is_redacted_copy(path)
                                                    : hf_is_own_output(path);

@@ -24,6 +24,7 @@ static const char *const signatures[] = {
     "^name,file,line,(weight|self,total|delta)\\b",
     "^<\\?xml[^>]*>\\n<testsuites name=\"heapflame",
     "^<\\?xml[^>]*>\\n<svg [^>]* data-top=[^>]* data-unit=",
+    "^\\x32\\x00\\x32\\x09heapflame", /* pprof */
     "^<!doctype html>.*content=\"[^\"]*'nonce-heapflame'",
 };
 

@@ -133,14 +133,37 @@ hf_text hf_without_query(hf_text url)
     return hf_text_take(url, HF_MIN(query, hf_text_find(url, hf_text_of("#"))));
 }
 
+bool hf_url_may_have_secret(hf_text url)
+{
+    return hf_is_url_of_page(url) || (hf_text_contains(url, "@") && hf_text_contains(url, "://"));
+}
+
+/* A route may be "/reset/TOKEN". A module with no ending, as Vite's "/@vite/client", looks alike.
+ */
+static void write_route(hf_sink *out, hf_text route)
+{
+    while (hf_text_consume(&route, "/")) {
+        hf_text segment = hf_text_take(route, hf_text_find(route, hf_text_of("/")));
+        route = hf_text_drop(route, segment.length);
+        bool is_data = hf_name_is_data(hf_text_drop(segment, hf_text_starts(segment, "@")));
+        hf_sink_putc(out, '/');
+        hf_sink_write(out, is_data ? hf_text_of(HF_HIDDEN_NAME) : segment);
+    }
+}
+
 void hf_write_public_url(hf_sink *out, hf_text url)
 {
     url = hf_without_query(url);
     size_t scheme = hf_text_find(url, hf_text_of("://"));
     hf_text start = hf_text_take(url, scheme == HF_NOT_FOUND ? url.length : scheme + 3);
     hf_text rest = hf_text_drop(url, start.length);
-    size_t at =
-        hf_text_find_last(hf_text_take(rest, hf_text_find(rest, hf_text_of("/"))), hf_text_of("@"));
+    hf_text host = hf_text_take(rest, hf_text_find(rest, hf_text_of("/")));
+    hf_text path = hf_text_drop(rest, host.length);
+    size_t at = hf_text_find_last(host, hf_text_of("@"));
     hf_sink_write(out, start);
-    hf_sink_write(out, hf_text_drop(rest, at == HF_NOT_FOUND || at == 0 ? 0 : at + 1));
+    hf_sink_write(out, hf_text_drop(host, at == HF_NOT_FOUND || at == 0 ? 0 : at + 1));
+    if (hf_is_url_of_page(url))
+        write_route(out, path);
+    else
+        hf_sink_write(out, path);
 }

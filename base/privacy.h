@@ -34,7 +34,10 @@ bool hf_is_url_of_page(hf_text url);
 /* A script's path or URL without its query and fragment, or a data: URL's text. */
 hf_text hf_without_query(hf_text url);
 
-/* Writes that, and without a user and password before the host. */
+/* Whether hf_write_public_url may leave out more than hf_without_query does. */
+bool hf_url_may_have_secret(hf_text url);
+
+/* Leaves out the query, a user and password, and the parts of a page's route that are data. */
 void hf_write_public_url(hf_sink *out, hf_text url);
 
 #endif

@@ -1,4 +1,7 @@
-/* UTF-16 as UTF-8. PowerShell's `>` writes UTF-16. */
+/*
+ * UTF-16 as UTF-8. PowerShell's `>` writes UTF-16. glibc's iconv cannot do this in our static
+ * binary, since it loads the converter from a shared library of the very same glibc.
+ */
 #include "base/stream.h"
 
 typedef struct {

@@ -166,6 +166,14 @@ static void write_stacks(writer *w, const hf_profile *profile)
     hf_free(factors);
 }
 
+static void write_strings_from(writer *w, uint32_t first)
+{
+    for (uint32_t i = first; i < hf_strings_count(&w->strings); i++) {
+        hf_sink_utf8(&w->message, hf_strings_get(&w->strings, i));
+        end_message(w, HF_PPROF_STRING);
+    }
+}
+
 void hf_write_pprof(hf_sink *sink, const hf_profile *profile, uint32_t default_metric)
 {
     enum { GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
@@ -173,15 +181,15 @@ void hf_write_pprof(hf_sink *sink, const hf_profile *profile, uint32_t default_m
     (void)deflateInit2(&w.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
                        Z_DEFAULT_STRATEGY);
     hf_strings_intern(&w.strings, hf_text_of(""));
+    /* The format has no field for its writer, so the file starts with a string that names us. */
+    uint32_t written = hf_strings_intern(&w.strings, hf_text_of("heapflame")) + 1;
+    write_strings_from(&w, 0);
     write_stacks(&w, profile);
     put_string(&w, &w.pending, HF_PPROF_DEFAULT_TYPE,
                hf_text_of(profile->metrics.items[default_metric].name));
     if (profile->caveat)
         put_string(&w, &w.pending, HF_PPROF_COMMENT, hf_text_of(profile->caveat));
-    for (uint32_t i = 0; i < hf_strings_count(&w.strings); i++) {
-        hf_sink_utf8(&w.message, hf_strings_get(&w.strings, i));
-        end_message(&w, HF_PPROF_STRING);
-    }
+    write_strings_from(&w, written);
     compress_pending(&w, Z_FINISH);
     (void)deflateEnd(&w.gzip);
     hf_sink_free(&w.pending);

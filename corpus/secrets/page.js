@@ -29,7 +29,7 @@ function app({ secret, email, payload, step }) {
     addEventListener(email('event'), () => rows);
     sheet.insertRule(`.${secret('selector')} { background: url(data:,${secret('css')}) }`);
     console.log(secret('console'), payload());
-    const frame = Object.assign(document.createElement('iframe'), { name: secret('framename'), src: `/frame?sid=${secret('frame')}` });
+    const frame = Object.assign(document.createElement('iframe'), { name: secret('framename'), src: `/reset/SECRETroute48151623?sid=${secret('frame')}` });
     await new Promise((resolve) => document.body.appendChild(frame).addEventListener('load', resolve));
     detached.push(frame.contentWindow.readRows);
     frame.remove();
@@ -39,7 +39,7 @@ function app({ secret, email, payload, step }) {
 async function main() {
   const url = await serve({
     '/': '<!doctype html><link rel="icon" href="data:,"><body><script src="/app.js?key=SECRETscript"></script>',
-    '/frame': '<script>const rows = new Array(20000).fill(1.5); function readRows() { return rows; }</script>',
+    '/reset/SECRETroute48151623': '<script>const rows = new Array(20000).fill(1.5); function readRows() { return rows; }</script>',
     '/app.js': `(${app})((${plant})());`,
   });
   const browser = await launch();

@@ -1,7 +1,7 @@
 /*
  * An ES module is named by a URL, as file:///my%20app/a.mjs, and a CommonJS one by a path. Scripts
  * with escapes in their URLs get their paths as names, so that both kinds show in one folder.
- * A URL with a password loses it.
+ * A URL loses its password, and the parts of a page's route that are data.
  */
 #include "heapsnap/read/reader.h"
 
@@ -22,7 +22,7 @@ static void decode(decoder *d, uint32_t *string)
     hf_text url = hf_without_system_prefix(name);
     hf_text prefix = hf_text_take(name, name.length - url.length);
     bool is_escaped = hf_text_starts(url, "file://") && hf_text_contains(url, "%");
-    if (!is_escaped && !(hf_text_starts(url, "http") && hf_text_contains(url, "@")))
+    if (!is_escaped && !(hf_text_starts(url, "http") && hf_url_may_have_secret(url)))
         return;
     uint64_t *known = hf_map_slot(&d->decoded, *string);
     if (*known == HF_MAP_ABSENT) {

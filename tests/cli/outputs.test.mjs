@@ -109,6 +109,7 @@ test("nobody else's file is replaced", () => {
     ['flame', 'logo.svg', '<?xml version="1.0"?>\n<svg xmlns="http://www.w3.org/2000/svg"></svg>\n'],
     ['report', 'index.html', '<!doctype html>\n<title>heapflame</title>\n'],
     ['export', 'shop.sqlite', fs.readFileSync(join(folder, 'db'))],
+    ['flame', 'cpu.pb', Buffer.from('0a0408011002' + '12060a0101120105' + '3200' + '320161' + '320162', 'hex')],
     ['redact', 'server.js', 'start();\n'],
   ];
   for (const [command, name, contents] of others) {
