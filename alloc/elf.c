@@ -53,6 +53,6 @@ hf_status hf_elf_code_segments(hf_segments *out, const char *path, hf_error *err
     if (out->count)
         return HF_OK;
     return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
-                   "this is no ELF program or library\n"
+                   "this is not an ELF program or library\n"
                    "Give --binary the executable that wrote the profile.");
 }

@@ -24,7 +24,8 @@ hf_status hf_heapprofile_read(hf_profile *profile, hf_source *in, const hf_impor
     for (size_t i = 0; status == HF_OK && i < tree.nodes.count; i++)
         hf_profile_add(profile, metric, places[i], tree.nodes.items[i].self);
     if (status == HF_OK && hf_profile_total(profile, metric) == 0)
-        hf_import_warn(options, "no allocation was sampled: record for longer, or more often");
+        hf_import_warn(options,
+                       "no allocation was sampled: record for longer, or with a smaller interval");
     hf_note_cut_stacks(profile);
     hf_free(places);
     hf_v8_tree_close(&tree);

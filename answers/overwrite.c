@@ -91,10 +91,11 @@ hf_status hf_check_overwriting(const hf_request *request, hf_error *err)
         return HF_OK;
     const hf_heap_importer *reader = hf_heap_importer_named(format);
     if (format)
-        return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
-                       "%s is a %s, and would be overwritten\n"
-                       "Is the name after -o missing? If it is this one, remove the file first.",
-                       path, reader ? reader->noun : "profile");
+        return hf_fail(
+            err, HF_USAGE, HF_NO_OFFSET,
+            "%s is a %s, and would be overwritten\n"
+            "Is the name after -o missing? If you do mean to replace this file, remove it first.",
+            path, reader ? reader->noun : "profile");
     return hf_fail(
         err, HF_USAGE, HF_NO_OFFSET,
         "%s does not look like an earlier output of heapflame, and would be overwritten\n"

@@ -15,7 +15,8 @@ static const hf_command *commands[] = {
 };
 
 const hf_option hf_common_options[] = {
-    {"max-memory", HF_OPTION_BYTES, "SIZE", "Stop rather than use more (default: what is there)"},
+    {"max-memory", HF_OPTION_BYTES, "SIZE",
+     "Stop rather than use more (default: 90% of free memory)"},
     {"threads", HF_OPTION_COUNT, "N", "Use at most N threads; the output is the same"},
     {"timings", HF_OPTION_FLAG, NULL, "Print the time and memory of each phase"},
     {"help", HF_OPTION_FLAG, NULL, "Show this help"},

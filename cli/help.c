@@ -4,12 +4,14 @@ enum { USAGE_WIDTH = 24 };
 
 const hf_introduction hf_intro = {
     .summary = "shows which variable, in which file, holds a program's memory",
-    .examples = "heapflame record -o memory.html -- node app.js\n"
+    .examples = "heapflame diagnose -- npm start\n"
+                "heapflame peak -- npm run build\n"
                 "heapflame flame app.heapsnapshot -o heap.svg\n"
                 "heapflame leaks snapshots/\n"
                 "heapflame why app.heapsnapshot Session",
-    .rules = "FILE is recognized by its content, may be gzip or zstd, and may be -.\n"
-             "The exit status is 0, 1 for a leak or a failed check, or 2 for an error.",
+    .rules = "A FILE is recognized by its content, and may be compressed with gzip or zstd.\n"
+             "Give - for standard input.\n"
+             "The exit status is 1 for a leak or a failed check, 2 for an error, and else 0.",
 };
 
 const char *hf_option_letter(const hf_option *option)
@@ -56,7 +58,8 @@ void hf_write_general_help(hf_sink *sink)
         hf_sink_printf(sink, "  %-10s%s\n", (*command)->name, (*command)->summary);
     write_examples(sink, hf_intro.examples);
     hf_sink_printf(sink, "\n%s\n", hf_intro.rules);
-    hf_sink_puts(sink, "`heapflame COMMAND --help` has more; `heapflame --version` the version.\n");
+    hf_sink_puts(sink, "For a command's options, run `heapflame COMMAND --help`.\n"
+                       "For the version, run `heapflame --version`.\n");
 }
 
 void hf_write_command_help(hf_sink *sink, const hf_command *command)

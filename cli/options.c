@@ -20,23 +20,23 @@ const hf_option hf_input_options[] = {
 };
 
 const hf_option hf_metric_options[] = {
-    {"metric", HF_OPTION_TEXT, "NAME",
-     "What to weigh by, in a profile that measures several things"},
+    {"metric", HF_OPTION_TEXT, "NAME", "Which figure to use, if a profile has several"},
     {0},
 };
 
 const hf_option hf_view_options[] = {
     {"view", HF_OPTION_CHOICE, "owners|dominators|allocations",
      "How to draw a snapshot (default: owners)"},
-    {"from", HF_OPTION_DURATION, "TIME", "Of a timeline, only what was allocated from then on"},
-    {"to", HF_OPTION_DURATION, "TIME", "Of a timeline, only what was allocated until then"},
+    {"from", HF_OPTION_DURATION, "TIME", "In a timeline, count only what was allocated after this"},
+    {"to", HF_OPTION_DURATION, "TIME", "In a timeline, count only what was allocated before this"},
     HF_SHOW_STRINGS_OPTION,
     {0},
 };
 
 const hf_option hf_under_options[] = {
     {"under", HF_OPTION_TEXT, "TARGET", "Only what is inside this holder, as `tree` counts it"},
-    {"view", HF_OPTION_CHOICE, "owners|dominators", "The tree that paths are in (default: owners)"},
+    {"view", HF_OPTION_CHOICE, "owners|dominators",
+     "Which view the path in --under is from (default: owners)"},
     HF_SHOWN_PATHS_OPTION,
     {0},
 };
@@ -44,15 +44,16 @@ const hf_option hf_under_options[] = {
 const hf_option hf_series_options[] = {
     {"ignore", HF_OPTION_REGEX, "REGEX", "Leave out the holders that match; may be repeated"},
     {"noise-floor", HF_OPTION_BYTES, "SIZE",
-     "Less growth is noise (50kB or 0.05%; profiles: 100kB)"},
-    {"iterations", HF_OPTION_COUNT, "N", "The work ran N times between snapshots: count by call"},
+     "The least growth that counts (default: 50kB or 0.05% of the heap; 100kB for profiles)"},
+    {"iterations", HF_OPTION_COUNT, "N",
+     "The work ran N times between snapshots; give the growth for each run"},
     {0},
 };
 
 const hf_option hf_page_options[] = {
     {"source-url", HF_OPTION_TEXT, "TEMPLATE",
-     "In a page, link to code through {path}, {relative}, {line} and {column}"},
+     "In a report, link to code with this URL; it may have {path}, {relative}, {line} and {column}"},
     {"source-root", HF_OPTION_TEXT, "DIR", "The folder that {relative} starts from (default: .)"},
-    {"embed-source", HF_OPTION_FLAG, NULL, "In a page, include the lines around each location"},
+    {"embed-source", HF_OPTION_FLAG, NULL, "In a report, include the source around each location"},
     {0},
 };

@@ -18,7 +18,7 @@
 /* The same option, where it changes only how holders are spelt. */
 #define HF_SHOWN_PATHS_OPTION                                                                      \
     {                                                                                              \
-        "show-strings", HF_OPTION_FLAG, NULL, "Let paths have strings and keys in them"            \
+        "show-strings", HF_OPTION_FLAG, NULL, "Show strings and keys in holders' paths too"        \
     }
 
 #define HF_COMPARE_OPTION                                                                          \

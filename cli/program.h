@@ -8,7 +8,8 @@
 #define HF_COST_OF_SNAPSHOTS                                                                       \
     "V8's snapshot stops the program for about 5 s for each 100 MB of heap, and can\n"             \
     "take 11 times the heap's size in memory. Where that would do harm, heapflame\n"               \
-    "reads the heap directly (Linux on x86-64), or refuses. --capture v8 insists."
+    "reads the heap directly, which needs Linux on x86-64. It takes such a snapshot\n"             \
+    "only if you give --capture v8."
 
 extern const hf_option hf_program_options[];
 

@@ -31,7 +31,7 @@ static hf_status find_known_layout(hf_layout **out, const hf_space *space, hf_er
             return HF_OK;
     return hf_fail(
         err, HF_USAGE, HF_NO_OFFSET,
-        "reading a core takes the Node binary that wrote it, which the core says was %.300s\nIf you trust that binary, name it with `--binary`. heapflame runs it once, to learn how it lays out its heap.",
+        "reading a core needs the Node binary that wrote it, which the core says was %.300s\nIf you trust that binary, name it with `--binary`. heapflame runs it once, to learn how it lays out its heap.",
         named_binary(space));
 }
 

@@ -182,7 +182,7 @@ hf_status hf_debuggee_find(hf_debuggee *out, hf_address *address, const char *wa
     if (status == HF_OK && !out->path[0])
         status =
             hf_fail(err, HF_IO, HF_NO_OFFSET,
-                    "the target takes no connection\nClose the debugger that is attached to it.");
+                    "the target accepts no connection\nClose the debugger that is attached to it.");
     hf_sink_free(&list);
     return status;
 }

@@ -85,7 +85,7 @@ static hf_status send_signal(opener *o, uint64_t port, hf_error *err)
     hf_text publishing = hf_word_after(o->flags, "--inspect-publish-uid=");
     const char *danger = NULL;
     if (!hf_pid_catches(pid, SIGUSR1))
-        danger = "it takes no request to open its inspector";
+        danger = "it ignores requests to open its inspector";
     if (publishing.length && !hf_text_contains(publishing, "http"))
         danger = "--inspect-publish-uid would keep the inspector's URL from heapflame";
     if (strstr(o->flags, "-permission") && !strstr(o->flags, "--allow-inspector"))

@@ -83,9 +83,9 @@ void hf_write_sizes(hf_sink *out, const int64_t *bytes, size_t count)
     enum { SHOWN_AT_EACH_END = 3 };
     for (size_t i = 0; i < count; i++) {
         if (i < SHOWN_AT_EACH_END || i + SHOWN_AT_EACH_END >= count)
-            hf_sink_printf(out, "%s%s", i ? " > " : "", hf_bytes_text(bytes[i]).text);
+            hf_sink_printf(out, "%s%s", i ? ", " : "", hf_bytes_text(bytes[i]).text);
         else if (i == SHOWN_AT_EACH_END)
-            hf_sink_puts(out, " > …");
+            hf_sink_puts(out, ", …");
     }
 }
 

@@ -14,7 +14,7 @@ hf_table *hf_finding_table(void);
 void hf_add_finding(hf_document *out, hf_table *table, const hf_request *request,
                     const hf_finding *finding, const char *newest_path);
 
-/* "0.6 MB > 1.4 MB > 2.2 MB", without the middle of a long series. */
+/* "0.6 MB, 1.4 MB, 2.2 MB", without the middle of a long series. */
 void hf_write_sizes(hf_sink *out, const int64_t *bytes, size_t count);
 
 /* One row per snapshot, to nest in a cell. */

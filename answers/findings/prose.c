@@ -154,8 +154,8 @@ static void tell_references(hf_names *out, const hf_references *references)
     if (references->count == 1 && references->items[0].is_chain)
         HF_PUSH(out, hf_format("through that reference, each one keeps the one before it"));
     if (references->count > 1)
-        HF_PUSH(out,
-                hf_format("they are freed only when all %zu of these let go:", references->count));
+        HF_PUSH(out, hf_format("they are freed only when all %zu of these references are cleared:",
+                               references->count));
     for (size_t i = 0; references->count > 1 && i < references->count; i++) {
         hf_reference reference = references->items[i];
         hf_sink line = {0};
@@ -269,7 +269,7 @@ void hf_tell_where(hf_names *out, const hf_finding *finding)
     const hf_finding *f = finding;
     hf_sink line = {0};
     bool adds = f->grows_at.path || f->writes.count;
-    /* Beside the line that adds, a package's own declaration is one more place to no purpose. */
+    /* If the line that adds is known, a declaration inside a package does not help the user. */
     if (!adds || hf_place_is_in_app(f->declared))
         hf_write_declaration(&line, f);
     end_line(out, &line);

@@ -80,7 +80,8 @@ static void add_how_to_accept(hf_document *document, const hf_outcome *o)
         if (o->baseline_is_recording)
             advice = ", and give it to --baseline";
         else if (o->comparison->baseline->run_count > 1)
-            advice = " (add more runs, to keep its noise band)";
+            advice =
+                " (from several runs, as this one was, so that it allows for their differences)";
         hf_document_say(document, HF_PART_PARAGRAPH,
                         "If the growth is intended, write a new baseline%s:", advice);
         say(document, HF_PART_COMMAND, &command);

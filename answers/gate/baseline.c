@@ -26,8 +26,8 @@ static void warn_of_wide_band(const hf_request *request, const hf_tally *tally)
     hf_band total = tally->items.items[HF_ROOT].bytes;
     if (!tally->is_profile && total.high - total.low > total.high / 5)
         hf_warn(request->warnings,
-                "the runs range from %s to %s, and `check` will take that for noise: give it "
-                "runs of one build, each taken at the same point",
+                "the runs range from %s to %s, and `check` will allow that much as noise: "
+                "use runs of one build, each taken at the same point of its work",
                 hf_bytes_text(total.low).text, hf_bytes_text(total.high).text);
 }
 

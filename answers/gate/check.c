@@ -64,10 +64,9 @@ static hf_status fail_unmatched(const hf_names *rules, const hf_request *request
 {
     for (size_t i = 1; i < rules->count; i++)
         hf_warn(request->warnings, "%s", rules->items[i]);
-    return hf_fail(
-        err, HF_USAGE, HF_NO_OFFSET,
-        "%s\nCorrect the rule, or add \"may_be_absent\": true if that is as it should be.",
-        rules->items[0]);
+    return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
+                   "%s\nCorrect the rule, or add \"may_be_absent\": true if it may match nothing.",
+                   rules->items[0]);
 }
 
 static hf_status judge(hf_answer *out, const hf_request *request, inputs *in, hf_error *err)

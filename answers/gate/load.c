@@ -19,16 +19,18 @@ static hf_status check_size(uint64_t bytes, hf_error *err)
 {
     if (bytes <= HF_MAX_GATE_BYTES)
         return HF_OK;
-    return hf_fail(err, HF_LIMIT, HF_NO_OFFSET, "the total is past the limit of %s for a gate",
+    return hf_fail(err, HF_LIMIT, HF_NO_OFFSET,
+                   "the total is past the limit of %s for a baseline or a check",
                    hf_bytes_text(HF_MAX_GATE_BYTES).text);
 }
 
 static hf_status measure_heap(hf_tally **out, hf_heap *heap, hf_error *err)
 {
     if (heap->graph->salvaged)
-        return hf_fail(err, HF_TRUNCATED, HF_NO_OFFSET,
-                       "the snapshot is truncated, and a gate cannot go by a part of its names\n"
-                       "Take it again, and wait for the writing to end.");
+        return hf_fail(
+            err, HF_TRUNCATED, HF_NO_OFFSET,
+            "the snapshot is truncated, so it lacks names that a baseline or a check needs\n"
+            "Take it again, and wait until it is fully written.");
     hf_status status = check_size(heap->graph->total_bytes, err);
     if (status == HF_OK)
         *out = hf_measure_heap(heap);
@@ -40,14 +42,15 @@ static hf_status check_weights(const hf_profile *profile, uint32_t index, hf_err
     hf_metric metric = profile->metrics.items[index];
     if (strcmp(metric.unit.name, HF_UNIT_BYTES.name) != 0 || metric.unit.decimals)
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
-                       "this profile counts %s, and a gate counts whole bytes\n"
+                       "this profile counts %s, and a baseline or a check needs whole bytes\n"
                        "Give it an allocation profile, or choose another --metric.",
                        metric.unit.name);
     for (uint32_t node = 0; node < profile->node_count; node++)
         if (metric.self[node] < 0)
-            return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
-                           "this profile has negative weights, as a difference of two has\n"
-                           "Give it the profile of one run.");
+            return hf_fail(
+                err, HF_USAGE, HF_NO_OFFSET,
+                "this profile has negative weights, as the difference between two profiles does\n"
+                "Give it the profile of one run.");
     int64_t total = hf_profile_total(profile, index);
     if (total == 0)
         return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
@@ -157,10 +160,10 @@ hf_status hf_check_comparable(const hf_request *request, const hf_tally *a, cons
                        "things\nRecord both in the same way.",
                        a->is_profile ? a_path : b_path, a->is_profile ? b_path : a_path);
     if (!hf_text_equal(release_of(a->v8_version), release_of(b->v8_version)))
-        hf_warn(request->warnings,
-                "%s is from V8 %s and %s from V8 %s: sizes differ between versions, so record "
-                "both with one",
-                a_path, a->v8_version[0] ? a->v8_version : "(unknown)", b_path,
-                b->v8_version[0] ? b->v8_version : "(unknown)");
+        hf_warn(
+            request->warnings,
+            "%s is from V8 %s and %s from V8 %s: sizes differ between versions, so record both with the same version",
+            a_path, a->v8_version[0] ? a->v8_version : "(unknown)", b_path,
+            b->v8_version[0] ? b->v8_version : "(unknown)");
     return HF_OK;
 }

@@ -42,7 +42,7 @@ hf_status hf_answer_strings(hf_answer *out, const hf_request *request, hf_error 
     if (is_unproven)
         hf_document_say(
             &out->document, HF_PART_LINE,
-            "Unproven: V8 cut the text, so only the start and the size are known to be equal.");
+            "Unproven: V8 saves only the start of a long string, so these may differ at their ends.");
     if (pinned.bytes)
         hf_document_say(&out->document, HF_PART_HEADLINE, "Slices keep %s of larger strings alive",
                         hf_bytes_text(pinned.bytes).text);

@@ -163,7 +163,8 @@ static void suggest_next(hf_document *out, const subject *s, const hf_levels *li
     hf_sink target = {0};
     if (next != HF_NONE) {
         hf_write_numbered_target(&target, s->profile, next, s->namesakes);
-        hf_document_say(out, HF_PART_PARAGRAPH, "To go down, add \" > \" and a row's name:");
+        hf_document_say(out, HF_PART_PARAGRAPH,
+                        "To look inside a row, add \" > \" and its name to the target:");
         hf_suggest(out, request, "tree", request->files.items[0], hf_sink_contents(&target));
     } else if (note_of(s, only_frame(s)).object_count) {
         hf_document_say(out, HF_PART_PARAGRAPH, "To list the objects:");

@@ -67,13 +67,13 @@ static void say_route(hf_document *out, const hf_heap *heap, const hf_route *rou
     if (route->forks)
         hf_document_say(
             out, HF_PART_DETAIL,
-            "at (…) their paths part; `why` with one object's @id gives all of its own");
+            "after (…), each object has a path of its own; to see one, give `why` that object's @id");
     if (route->has_twins)
-        hf_document_say(out, HF_PART_DETAIL, "several paths read like this one");
+        hf_document_say(out, HF_PART_DETAIL, "several paths have these same steps");
     if (route->key_links)
         hf_document_say(
             out, HF_PART_DETAIL,
-            "a WeakMap value lives as long as its key; this one's is a value too, and the chain of %s starts at %.*s",
+            "a WeakMap value lives as long as its key, and this key is itself a WeakMap value; the chain of %s starts at %.*s",
             hf_count_text(route->key_links + 1).text,
             HF_TEXT_ARGS(hf_sink_contents(&route->key_path)));
     else if (route->key_path.length)
@@ -111,21 +111,21 @@ static bool may_have_more(const hf_why *why)
     return why->more_may_exist || has_twins;
 }
 
-/* Returns the options that take it further, which only the command line has. */
+/* Returns advice on options, which is kept apart because the viewer has none. */
 static const char *write_conclusion(hf_sink *out, const hf_why *why, bool single, bool avoiding)
 {
     if (why->unheld_count) {
-        hf_sink_printf(out, "Nothing %sholds %s%s: %s.", avoiding ? "else " : "",
+        hf_sink_printf(out, "Nothing %sholds %s%s, so %s free %s.", avoiding ? "else " : "",
                        single ? "it" : hf_count_text(why->unheld_count).text,
                        single ? "" : " of them",
-                       avoiding ? "that much would be freed"
-                                : "the next garbage collection can free that much");
+                       avoiding ? "clearing that name would" : "the next garbage collection can",
+                       single ? "it" : "those");
     } else if (single && why->more_may_exist) {
         hf_sink_puts(out, "There may be more paths. Each must be cut to free it.");
-        return " --limit N looks further.";
+        return " To look for more, give a higher --limit.";
     } else if (single && (why->routes.count > 1 || may_have_more(why))) {
         hf_sink_puts(out, "Cutting one path frees nothing while another is left.");
-        return " --avoid NAME tries a cut.";
+        return " To see what clearing a variable would free, give --avoid NAME.";
     } else if (single) {
         hf_sink_puts(out, "That is the only path.");
     }
@@ -160,9 +160,10 @@ static void say_shared_contents(hf_document *out, const hf_request *request, con
     hf_shared_contents contents = hf_find_shared_contents(owners, frame);
     if (contents.frame == HF_NONE || contents.bytes < LEAST_SHARED_BYTES)
         return;
-    hf_document_say(out, HF_PART_PARAGRAPH,
-                    "It holds %s, but something else holds most of that too. To see what:",
-                    hf_bytes_text(contents.bytes).text);
+    hf_document_say(
+        out, HF_PART_PARAGRAPH,
+        "It holds %s, but something else holds most of that too. To find the other holder:",
+        hf_bytes_text(contents.bytes).text);
     hf_sink example = {0};
     hf_sink_printf(&example, "@%" PRIu64, owners->notes[contents.frame].example_ids[0]);
     hf_suggest(out, request, "why", request->files.items[0], hf_sink_contents(&example));

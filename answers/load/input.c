@@ -20,9 +20,10 @@ static hf_status refuse_lookalikes(hf_source *in, hf_text head, hf_error *err)
         hf_status status = hf_source_status(in, err);
         if (status != HF_OK)
             return status;
-        return hf_fail(err, HF_TRUNCATED, HF_NO_OFFSET,
-                       "the file is empty\nThe process probably died while writing it: a snapshot "
-                       "takes as much memory again as the heap. Take it earlier.");
+        return hf_fail(
+            err, HF_TRUNCATED, HF_NO_OFFSET,
+            "the file is empty\nThe process probably died while writing it, which takes several times the heap's size in memory. "
+            "Take the snapshot while the heap is smaller, or raise the program's memory limit.");
     }
     if (hf_text_starts(head, "version https://git-lfs"))
         return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
@@ -178,7 +179,7 @@ hf_status hf_input_read_graph(hf_graph **out, const hf_request *request, hf_sour
         hf_graph_free(*out);
         *out = NULL;
         status = hf_fail(err, HF_TRUNCATED, hf_source_offset(in),
-                         "the snapshot is truncated, and a copy would pass for a whole one\n"
+                         "the snapshot is truncated, and a copy of it would look whole\n"
                          "Take it again. `heapflame report` reads what is left, and hides data.");
     }
     if (status != HF_OK)

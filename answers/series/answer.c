@@ -173,7 +173,7 @@ static void say_calls(hf_document *out, const hf_series *series)
             : "");
 }
 
-/* Who compares the heap with `heapUsed` would wonder at less than this share of native memory. */
+/* With a third or more in native memory, "the whole heap" is visibly larger than `heapUsed`. */
 static void say_native_part(hf_document *out, const hf_series *series)
 {
     enum { NOTABLE_ONE_IN = 3 };
@@ -195,7 +195,7 @@ static void say_daily_gain(hf_document *out, const hf_series *series)
         const hf_share *share = hf_share_of_finding(series, i);
         if (share->decision.rule == HF_RULE_SLOW || share->decision.rule == HF_RULE_SLOW_SO_FAR)
             hf_document_say(out, HF_PART_LINE,
-                            "%s counts although it is slower: it would gain %s a day.",
+                            "%s grew by less than that, but counts because it would gain %s a day.",
                             series->findings.items[i].holder,
                             hf_bytes_text((int64_t)hf_bytes_a_day(&share->evidence)).text);
     }
@@ -236,13 +236,14 @@ static void say_unexplained(hf_document *out, const hf_series *series)
                     hf_bytes_text(gain).text,
                     hf_is_finding(series->growth.unexplained)
                         ? "`heapflame diff` of the first and the last snapshot shows where it is"
-                        : "it is spread thin, and does not keep growing fast enough to count",
+                        : "it is spread over many small holders, and grows too slowly to count",
                     HF_TEXT_ARGS(hf_sink_contents(&places)), places.length ? "." : "");
     hf_sink_free(&places);
     hf_free(shares.items);
 }
 
-/* Each doubt is told once. The headline of a suspect has told the first. */
+/* Gives each reason for doubt once. If the verdict is "Suspect", the headline has given the first.
+ */
 static void say_doubts(hf_document *out, const hf_series *series)
 {
     bool is_told[HF_RULE_COUNT] = {0};
@@ -283,14 +284,15 @@ static void say_caveats(hf_document *out, const hf_request *request, const hf_se
     if (has_residue(series))
         hf_document_say(
             out, HF_PART_LINE,
-            "Where other entries come and go, the sizes count only those that stay, and the last is an estimate.");
+            "For a holder whose other entries come and go, the sizes count only the entries that stay, and the last size is an estimate.");
     if (!series->same_process)
         hf_document_say(
             out, HF_PART_LINE,
             "The snapshots' ids differ (another process, or a restarted inspector), so only sizes were compared.");
     else if (!series->last_ids)
-        hf_document_say(out, HF_PART_LINE,
-                        "This engine's ids tell no object's age, so only sizes were compared.");
+        hf_document_say(
+            out, HF_PART_LINE,
+            "This engine's snapshots do not tell old objects from new, so only sizes were compared.");
 }
 
 void hf_series_answer(hf_document *out, const hf_request *request, const hf_judgement *judgement,

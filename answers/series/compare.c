@@ -269,9 +269,9 @@ static void tell(hf_document *out, const comparison *c, const char *earlier_path
         if (!c->is_known[i])
             tell_of_new(out, table, c, &c->now.leaks.items[i]);
     if (c->by == BY_INTERVAL && table->row_count)
-        hf_document_say(out, HF_PART_DETAIL,
-                        "The intervals' lengths are unknown, so this holds only if each had the "
-                        "same work.");
+        hf_document_say(
+            out, HF_PART_DETAIL,
+            "The intervals' lengths are unknown, so this is true only if each interval had the same work.");
     hf_document_table(out, "comparison", NULL, table);
 }
 

@@ -132,16 +132,16 @@ static void judge_sites(series *s)
     hf_free(changed.items);
 }
 
-/* Writes "1 MB > 2 MB > 3 MB", without the middle of a long series. */
+/* Writes "1 MB, 2 MB, 3 MB", without the middle of a long series. */
 static void write_steps(hf_sink *sink, const hf_sites *sites, uint32_t site)
 {
     size_t count = sites->columns.count;
     for (size_t i = 0; i < count; i++) {
         if (count > MOST_STEPS && i == MOST_STEPS / 2) {
-            hf_sink_puts(sink, " > …");
+            hf_sink_puts(sink, ", …");
             i = count - MOST_STEPS / 2 + 1;
         }
-        hf_sink_printf(sink, "%s%s", i ? " > " : "",
+        hf_sink_printf(sink, "%s%s", i ? ", " : "",
                        hf_weight_text(hf_site_weight(sites, i, site), sites->unit).text);
     }
 }

@@ -91,8 +91,9 @@ void hf_say_grouping(hf_document *out, const hf_judgement *judgement)
             hf_document_say(out, HF_PART_LINE, "%s: %.*s.", notes[reason],
                             HF_TEXT_ARGS(hf_sink_contents(&files)));
     hf_sink_free(&files);
-    char *title = hf_format("The files are of %zu processes or threads, and the worst counts",
-                            judgement->series.count);
+    char *title =
+        hf_format("The files are from %zu processes or threads, and the worst verdict counts",
+                  judgement->series.count);
     hf_table *table = series_table(judgement);
     table->stays_whole = true;
     hf_document_table(out, "series", judgement->series.count > 1 ? title : NULL, table);

@@ -30,11 +30,11 @@ static const struct {
                                   "A third snapshot would settle it."},
     [HF_RULE_EVICTING] = {"entries have begun to leave, as from a cache that has filled",
                           ANOTHER_SNAPSHOT},
-    [HF_RULE_SLOWED] =
-        {"little arrived at the end: the growth may have stopped, or traffic was low",
-         "Another snapshot, after busy traffic, would settle it."},
-    [HF_RULE_BETWEEN_STEPS] = {"not at the end: the table may be full, or be filling its new room",
-                               "Snapshots further apart would settle it."},
+    [HF_RULE_SLOWED] = {"only a little at the end: the growth may have stopped, or traffic was low",
+                        "Another snapshot, after busy traffic, would settle it."},
+    [HF_RULE_BETWEEN_STEPS] =
+        {"not in the last interval: it may have stopped, or be filling room that it already has",
+         "Snapshots further apart would settle it."},
     [HF_RULE_RESIDUE] = {"most entries come and go, and only one interval shows that a few stay",
                          ANOTHER_SNAPSHOT},
     [HF_RULE_BOUNDED] = {"the source sets a limit that has not been reached",
@@ -89,7 +89,8 @@ static int64_t rise_of(const hf_share *share)
     return most;
 }
 
-/* Beside a finding, only what might be taken for a larger one is worth a reader's time. */
+/* Whether the text leaves a dismissal out. When there is a finding, it lists only the dismissals
+ * that a reader could mistake for a larger leak. */
 static bool is_minor(const hf_series *series, const hf_share *share)
 {
     const hf_policy *policy = &series->growth.policy;

@@ -16,7 +16,7 @@ const hf_command hf_baseline_command = {
     .description =
         "Records the sizes of a snapshot's holders, files, packages and classes, or of a\n"
         "profile's allocation sites. It holds no ids, string contents or absolute paths.\n"
-        "Several runs of one build teach it how much they vary.",
+        "Give it several runs of one build, and it also records how much they differ.",
     .examples = "heapflame baseline main.heapsnapshot -o heap-baseline.json\n"
                 "heapflame baseline run-*.heapsnapshot -o heap-baseline.json",
     .options = {options, hf_metric_options, hf_input_options},

@@ -4,7 +4,7 @@
 static const hf_option options[] = {
     {"baseline", HF_OPTION_FILE, "FILE", "Compare with this baseline, snapshot or profile"},
     {"max-growth", HF_OPTION_TEXT, "AMOUNT", "Fail if the total grew by more, such as 5% or 2MB"},
-    {"max-total", HF_OPTION_BYTES, "SIZE", "Fail if the total is more"},
+    {"max-total", HF_OPTION_BYTES, "SIZE", "Fail if the total is larger than this"},
     {"budgets", HF_OPTION_FILE, "FILE", "Limits by class, holder, file, package or site, as JSON"},
     {"include-engine", HF_OPTION_FLAG, NULL, "Also count compiled code and other engine memory"},
     {"output", HF_OPTION_FILE, "FILE", "Write here, in the format that the name ends in"},

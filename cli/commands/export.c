@@ -3,7 +3,7 @@
 
 static const hf_option options[] = {
     {"output", HF_OPTION_FILE, "FILE",
-     "The .heapsnapshot to write, or the database, which replaces an earlier one"},
+     "The database to write, or a name that ends in .heapsnapshot"},
     {0},
 };
 

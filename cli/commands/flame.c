@@ -10,7 +10,8 @@ static const hf_option flame_options[] = {
     {"inverted", HF_OPTION_FLAG, NULL, "Put the leaves on top, above what holds or calls them"},
     {"focus", HF_OPTION_REGEX, "REGEX", "Keep only the stacks through a frame that matches"},
     {"hide", HF_OPTION_REGEX, "REGEX", "Take out matching frames; their parents get the weight"},
-    {"min-percent", HF_OPTION_NUMBER, "P", "Gather narrower frames into (other) (SVG: 0.05)"},
+    {"min-percent", HF_OPTION_NUMBER, "P",
+     "Gather narrower frames into (other); an SVG's default is 0.05"},
     {"title", HF_OPTION_TEXT, "TEXT", "The heading (default: the file's name)"},
     {0},
 };

@@ -5,7 +5,8 @@ static const hf_option options[] = {
     HF_COMPARE_OPTION,
     HF_SHOW_STRINGS_OPTION,
     {"probes", HF_OPTION_FLAG, NULL, "Also list what to trace in the running program"},
-    {"pacing", HF_OPTION_TEXT, "TIMES", "For the assertions: say in JSON whether to go on"},
+    {"pacing", HF_OPTION_TEXT, "TIMES",
+     "Used by expectNoLeak: say in JSON whether to take more snapshots"},
     {0},
 };
 
@@ -17,9 +18,10 @@ const hf_command hf_leaks_command = {
     .max_operands = HF_ANY_NUMBER,
     .summary = "Is it leaking, and what holds the leak?",
     .description =
-        "Compares snapshots of one program, and names each holder that keeps growing. Three\n"
-        "settle it; with two, growth is only a suspect. Their order and their processes are\n"
-        "worked out from the files. Profiles are compared by allocation site.\n"
+        "Compares snapshots of one program, and names each holder that keeps growing.\n"
+        "A leak takes three snapshots to show; with two, growth is only a suspect.\n"
+        "heapflame works out their order, and which process each is from. It compares\n"
+        "profiles by the function that allocates.\n"
         "\n"
         "The exit status is 1 for a leak or a suspect, 0 for neither, and 2 if the files\n"
         "cannot tell.",

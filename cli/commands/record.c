@@ -16,7 +16,7 @@ static const hf_option record_options[] = {
     {"open", HF_OPTION_FLAG, NULL, "Show the output in a browser"},
     {"duration", HF_OPTION_DURATION, "TIME", "Stop after this long"},
     {"interval", HF_OPTION_BYTES, "SIZE", "Bytes between samples (default: 32KiB)"},
-    {"include-freed", HF_OPTION_FLAG, NULL, "Also count what was freed, to find churn"},
+    {"include-freed", HF_OPTION_FLAG, NULL, "Also count freed objects, to see what makes garbage"},
     {"snapshots", HF_OPTION_COUNT, "N", "Take N snapshots, and say what leaks (best with 3+)"},
     {"every", HF_OPTION_DURATION, "TIME", "The time between snapshots (default: 10s)"},
     {"timeline", HF_OPTION_FLAG, NULL, "Record every object's allocation stack (slow)"},

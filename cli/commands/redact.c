@@ -3,7 +3,8 @@
 
 static const hf_option options[] = {
     {"output", HF_OPTION_FILE, "FILE", "The file to write or, for several, their folder"},
-    {"keep", HF_OPTION_REGEX, "REGEX", "Spare the names that match, but never a value; may repeat"},
+    {"keep", HF_OPTION_REGEX, "REGEX",
+     "Keep the names that match, but never a value; may be repeated"},
     {"strict", HF_OPTION_FLAG, NULL, "Hide the program's own names and files too"},
     {"binary", HF_OPTION_FILE, "FILE", "The Node that wrote a core file"},
     {0},

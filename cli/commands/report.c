@@ -4,7 +4,8 @@
 static const hf_option report_options[] = {
     {"output", HF_OPTION_FILE, "FILE", "Write the page here"},
     {"title", HF_OPTION_TEXT, "TEXT", "The heading (default: the file's name)"},
-    {"min-percent", HF_OPTION_NUMBER, "P", "Keep frames this wide, however large the page gets"},
+    {"min-percent", HF_OPTION_NUMBER, "P",
+     "Keep every frame of this width or more, however large the page gets"},
     {0},
 };
 

@@ -3,7 +3,8 @@
 
 static const hf_option options[] = {
     {"depth", HF_OPTION_COUNT, "N", "List this many levels (default: 1)"},
-    {"min-percent", HF_OPTION_NUMBER, "P", "Leave out narrower inner frames (text: 1)"},
+    {"min-percent", HF_OPTION_NUMBER, "P",
+     "Below the first level, leave out narrower frames (default in text: 1)"},
     {0},
 };
 

@@ -2,7 +2,8 @@
 #include "cli/options.h"
 
 static const hf_option options[] = {
-    {"avoid", HF_OPTION_REGEX, "REGEX", "What would still hold it without the names that match?"},
+    {"avoid", HF_OPTION_REGEX, "REGEX",
+     "Show what would still hold it if the matching variables were cleared"},
     {"internals", HF_OPTION_FLAG, NULL, "Show the engine's own objects and edges too"},
     HF_SHOW_STRINGS_OPTION,
     {0},

@@ -13,8 +13,8 @@
 #include <stdio.h>
 
 #define TAKE_IT_AGAIN                                                                              \
-    "\nThe process probably died while writing it, which takes as much memory again as its heap, " \
-    "or the copy is incomplete. Take the snapshot earlier, or copy it again."
+    "\nEither the copy is incomplete, or the process died while writing it, which takes several "  \
+    "times the heap's size in memory. Copy it again, or take the snapshot while the heap is smaller."
 
 bool hf_snapshot_sniff(hf_text head)
 {

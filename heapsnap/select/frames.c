@@ -217,5 +217,5 @@ hf_status hf_find_frames(hf_indexes *out, const hf_profile *tree, hf_text target
     hf_near_names near = hf_near_names_for(target);
     hf_consider_frames(&near, tree);
     return hf_fail_with_near_names(&near, "frame",
-                                   "Without a target, `heapflame tree` lists the top ones.", err);
+                                   "Without a target, `heapflame tree` lists the top frames.", err);
 }

@@ -103,14 +103,14 @@ test('a check that could not fail is refused', () => {
   assert.match(refusal(recording, '--max-growth', '5%'), /needs --baseline/);
   assert.match(refusal(recording, '--baseline', kept, '--max-growth', 'lots'), /not 'lots'/);
   assert.match(refusal(profile({}, { sampleBytes: 0 }), '--max-total', '1GB'), /no samples/);
-  assert.match(refusal(file('main;work 12\n', 'cpu.folded'), '--max-total', '1GB'), /counts whole bytes/);
+  assert.match(refusal(file('main;work 12\n', 'cpu.folded'), '--max-total', '1GB'), /needs whole bytes/);
 });
 
 test('a snapshot that could be salvaged is refused, and the old baseline stays whole', () => {
   const cut = file(readFileSync(heap).subarray(0, -5000), 'cut.heapsnapshot');
   run(['summary', cut]);
-  assert.match(refusal(cut, '--max-total', '1GB'), /truncated, and a gate/);
-  assert.match(refusal(heap, '--baseline', cut, '--max-growth', '1GB'), /truncated, and a gate/);
+  assert.match(refusal(cut, '--max-total', '1GB'), /truncated, so it lacks names/);
+  assert.match(refusal(heap, '--baseline', cut, '--max-growth', '1GB'), /truncated, so it lacks names/);
   const old = file(keptText);
   run(['baseline', heap, cut, '-o', old], { status: 2 });
   assert.equal(readFileSync(old, 'utf8'), keptText);

@@ -204,7 +204,7 @@ test('native heap profiles are unsampled, and named by offset without a binary',
   ]) {
     assert.deepEqual(stacksOf(input), { '0x8;my app+0x3010': scaled(200) });
     assert.equal(summary(input, '--metric', 'alloc_objects').total, scaled(3));
-    assert.match(refusal(input, '--binary', file('script', '#!/bin/sh')), /script: this is no ELF/);
+    assert.match(refusal(input, '--binary', file('script', '#!/bin/sh')), /script: this is not an ELF/);
   }
 });
 

@@ -70,7 +70,7 @@ test('an --avoid that cuts nothing says so', () => {
 
 test("--avoid knows a property by its dot, and the JSON has the text's conclusion", () => {
   const cut = ask('why', 'Pool', '--avoid', '^\\.pool$');
-  assert.deepEqual([cut.unheld_count, cut.conclusion], [1, 'Nothing else holds it: that much would be freed.']);
+  assert.deepEqual([cut.unheld_count, cut.conclusion], [1, 'Nothing else holds it, so clearing that name would free it.']);
   assert.match(run(['why', snapshot, 'Pool', '--avoid', '^\\.inFlight$']).stderr, /--avoid matches no name/);
 });
 

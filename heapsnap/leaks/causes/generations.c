@@ -22,7 +22,7 @@ const hf_cause_descriptor hf_cause_generations = {
     .hook = HF_NO_HOOK,
     .sentence = "{count} old generations of one part of the program stay in memory, {size} each"
                 "[, with their own {subject}]",
-    .fix = "clear the reference to the old one when the new one has taken over",
+    .fix = "clear the reference to the old generation once the new one has taken over",
     .entry = "generation",
     .entries = "generations",
 };

@@ -60,7 +60,7 @@ const hf_cause_descriptor hf_cause_reactions = {
     .registrars = " then catch finally ",
     .hook = HF_NO_HOOK,
     .sentence = "{count} reactions (then, await or Promise.race) on a promise that never settles",
-    .fix = "make a promise for each call to race with, and not one for all calls",
+    .fix = "give Promise.race a new promise in each call, instead of one that all calls share",
 };
 
 static bool is_weak_value(hf_frame frame)
@@ -106,7 +106,7 @@ const hf_cause_descriptor hf_cause_chain = {
     .search = hf_search_holder,
     .hook = HF_NO_HOOK,
     .sentence = "{count} links in a chain[, each keeping the next through {subject}]",
-    .fix = "clear the link to each object that is done with",
+    .fix = "clear the link to each object once it is no longer needed",
 };
 
 static bool recognize_empty_slots(hf_cause_facts *out, hf_inspection *q)
@@ -194,7 +194,7 @@ const hf_cause_descriptor hf_cause_error_stacks = {
     .hook = HF_NO_HOOK,
     .sentence = "{count} Errors keep the functions and the `this` of their stacks[, such as "
                 "{subject}], until `stack` is read",
-    .fix = "keep the message in place of the Error, or read its `stack` once",
+    .fix = "keep only the Error's message, or read its `stack` once",
 };
 
 static bool settle_pinned(hf_cause_facts *out, const hf_inspection *q, uint32_t frame,
@@ -226,7 +226,7 @@ const hf_cause_descriptor hf_cause_slices = {
     .recognize = recognize_slices,
     .hook = HF_NO_HOOK,
     .sentence = "{count} strings of about {size} are pinned by slices of them",
-    .fix = "keep a copy of the slice, as structuredClone() makes",
+    .fix = "keep a copy of the slice, such as structuredClone(slice)",
 };
 
 static bool is_array_buffer(hf_frame frame)
@@ -250,5 +250,5 @@ const hf_cause_descriptor hf_cause_buffer_views = {
     .hook = HF_NO_HOOK,
     .sentence = "{count} buffers of about {size}, outside the V8 heap; a view, however small, "
                 "pins all of its buffer",
-    .fix = "keep a copy of the part that you need, as Uint8Array.from() makes",
+    .fix = "keep a copy of the part that you need, such as Uint8Array.from(view)",
 };

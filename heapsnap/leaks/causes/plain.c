@@ -19,7 +19,7 @@ const hf_cause_descriptor hf_cause_string = {
     .search = hf_search_holder,
     .hook = HF_NO_HOOK,
     .sentence = "one string that keeps getting longer",
-    .fix = "cut or flush the string",
+    .fix = "shorten the string, or write it out and start a new one",
 };
 
 static bool recognize_collection(hf_cause_facts *out, hf_inspection *q)
@@ -37,7 +37,7 @@ const hf_cause_descriptor hf_cause_collection = {
     .search = hf_search_holder,
     .hook = HF_NO_HOOK,
     .sentence = HF_NO_SENTENCE,
-    .fix = "delete each entry once it is done with, or limit their number",
+    .fix = "delete each entry once it is no longer needed, or limit their number",
 };
 
 const hf_cause_descriptor hf_cause_growth = {

@@ -198,7 +198,7 @@ const hf_cause_descriptor hf_cause_handles = {
     .search = search_constructions,
     .hook = HF_NO_HOOK,
     .sentence = "{count} {subject} objects that native code keeps until they are closed",
-    .fix = "close or destroy each one when it is done with",
+    .fix = "close or destroy each one once it is no longer needed",
 };
 
 static bool is_async_store(hf_frame frame)
