@@ -50,16 +50,27 @@ static uint32_t files_of(const suite *s, const hf_thread *thread)
     return thread->test_file_count ? thread->test_file_count : hf_count_test_files(s->family);
 }
 
-/* One that runs several files; or where there is none, the runner's own, which outlives them all.
+/* It was there before any thread with a test file. A later one may only not have come to its file.
  */
+static hf_thread *runners_own_thread(const hf_process_family *family)
+{
+    for (size_t i = 0; i < family->threads.count && !family->threads.items[i]->test_file_count;
+         i++) {
+        hf_thread *thread = family->threads.items[i];
+        if (!thread->has_ended && !thread->id && thread->process->has_agent)
+            return thread;
+    }
+    return NULL;
+}
+
+/* One that runs several files; or where there is none, the runner's own. */
 static hf_thread *thread_to_follow(const hf_process_family *family)
 {
-    bool is_isolated = isolates_files(family);
+    if (isolates_files(family))
+        return runners_own_thread(family);
     for (size_t i = 0; i < family->threads.count; i++) {
         hf_thread *thread = family->threads.items[i];
-        if (!thread->has_ended &&
-            (is_isolated ? !thread->id && !thread->test_file_count && thread->process->has_agent
-                         : thread->awaits_test_file && thread->test_file_count >= FIRST_LOOK))
+        if (!thread->has_ended && thread->awaits_test_file && thread->test_file_count >= FIRST_LOOK)
             return thread;
     }
     return NULL;
