@@ -25,7 +25,12 @@ size_t hf_text_find(hf_text text, hf_text needle)
         return 0;
     if (text.length < needle.length)
         return HF_NOT_FOUND;
-    const char *found = memmem(text.data, text.length, needle.data, needle.length);
+    /* memmem first builds a table, which takes longer than the search of a name or a path. */
+    const char *first = memchr(text.data, needle.data[0], text.length - needle.length + 1);
+    if (!first)
+        return HF_NOT_FOUND;
+    size_t rest = text.length - (size_t)(first - text.data);
+    const char *found = memmem(first, rest, needle.data, needle.length);
     return found ? (size_t)(found - text.data) : HF_NOT_FOUND;
 }
 

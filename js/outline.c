@@ -146,6 +146,25 @@ static void find_blocks(hf_outline *outline)
     hf_free(w.open.items);
 }
 
+/* A bundle has millions of tokens, and a binary search of them misses the cache at every step. */
+enum { SPAN_UNITS = 32 };
+
+static uint32_t last_token_up_to(const hf_outline *outline, uint32_t token, size_t offset)
+{
+    while (token + 1 < outline->tokens.count && outline->tokens.items[token + 1].offset <= offset)
+        token++;
+    return token;
+}
+
+static void index_spans(hf_outline *outline)
+{
+    uint32_t token = 0;
+    for (size_t span = 0; span <= outline->code.length / SPAN_UNITS; span++) {
+        token = last_token_up_to(outline, token, span * SPAN_UNITS);
+        HF_PUSH(&outline->token_of_span, token);
+    }
+}
+
 bool hf_outline_read(hf_outline *out, hf_text script)
 {
     *out = (hf_outline){.code = hf_code_of(script)};
@@ -153,6 +172,7 @@ bool hf_outline_read(hf_outline *out, hf_text script)
         hf_outline_clear(out);
         return false;
     }
+    index_spans(out);
     find_blocks(out);
     place_names(out);
     return true;
@@ -163,6 +183,7 @@ void hf_outline_clear(hf_outline *outline)
     hf_code_clear(&outline->code);
     hf_free(outline->tokens.items);
     hf_free(outline->blocks.items);
+    hf_free(outline->token_of_span.items);
     *outline = (hf_outline){0};
 }
 
@@ -171,12 +192,7 @@ uint32_t hf_token_near(const hf_outline *outline, hf_position position)
     uint32_t offset = hf_code_offset(&outline->code, position);
     if (offset == HF_NONE)
         return HF_NONE;
-    uint32_t low = 0;
-    for (uint32_t high = (uint32_t)outline->tokens.count; high - low > 1;) {
-        uint32_t middle = low + (high - low) / 2;
-        *(outline->tokens.items[middle].offset <= offset ? &low : &high) = middle;
-    }
-    return low;
+    return last_token_up_to(outline, outline->token_of_span.items[offset / SPAN_UNITS], offset);
 }
 
 uint32_t hf_block_at(const hf_outline *outline, hf_position position)

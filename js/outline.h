@@ -35,6 +35,7 @@ typedef struct {
     hf_code code;
     HF_ARRAY(hf_token) tokens;
     HF_ARRAY(hf_block) blocks;
+    hf_indexes token_of_span; /* private: the token at the start of each span of the text */
 } hf_outline;
 
 /* False, with *out empty, if a literal or a bracket is not closed. The caller clears *out. */

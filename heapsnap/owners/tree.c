@@ -28,6 +28,7 @@ typedef struct {
     HF_ARRAY(label) labels;
     hf_map label_numbers; /* by slot and noun */
     hf_map placements;    /* by holder's place and label */
+    hf_map file_places;   /* by file */
     hf_map settled;       /* by node: the place of what is in the page */
     hf_list_walker lists;
     hf_nouns nouns;
@@ -57,7 +58,7 @@ static uint32_t top_group(builder *b, hf_frame_type type)
     return group(b, HF_ROOT, hf_fixed_frame(type));
 }
 
-static uint32_t place_of_file(builder *b, uint32_t number)
+static uint32_t add_file(builder *b, uint32_t number)
 {
     hf_file file = hf_describe_file(b->program->files, number);
     hf_origin origin = hf_origin_of_path(b->program, file.path);
@@ -75,6 +76,14 @@ static uint32_t place_of_file(builder *b, uint32_t number)
     return group(
         b, parent,
         (hf_frame){.name = file.name, .file = file.path, .type = HF_FRAME_FILE, .origin = origin});
+}
+
+static uint32_t place_of_file(builder *b, uint32_t number)
+{
+    uint64_t *known = hf_map_slot(&b->file_places, number);
+    if (*known == HF_MAP_ABSENT)
+        *known = add_file(b, number);
+    return (uint32_t)*known;
 }
 
 static uint32_t source_text(builder *b, uint32_t holder)
@@ -456,6 +465,7 @@ hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
     hf_free(b.labels.items);
     hf_map_clear(&b.label_numbers);
     hf_map_clear(&b.placements);
+    hf_map_clear(&b.file_places);
     hf_map_clear(&b.settled);
     hf_nouns_clear(&b.nouns);
     hf_slot_cache_clear(&b.slots);
