@@ -17,7 +17,7 @@ void hf_inspector_clear(hf_inspector *inspector)
 /* Calls */
 
 /* The caller frees it. */
-static char *message_of(hf_rpc call, const char *tab_session)
+static char *message_of(hf_rpc call, const char *session)
 {
     hf_sink message = {0};
     hf_json_writer json = {.sink = &message};
@@ -25,13 +25,13 @@ static char *message_of(hf_rpc call, const char *tab_session)
     hf_put_integer(&json, "id", call.id);
     hf_put_string(&json, "method", call.method);
     hf_sink_puts(hf_put_value(&json, "params"), call.params ? call.params : "{}");
-    if (tab_session)
-        hf_put_string(&json, "sessionId", tab_session);
+    if (session)
+        hf_put_string(&json, "sessionId", session);
     hf_put_end(&json);
     return hf_sink_take(&message);
 }
 
-/* A worker is reached through the main thread. This takes over `message`. */
+/* A worker of Node is reached through the main thread. This takes over `message`. */
 static char *addressed_to(const char *worker, char *message)
 {
     hf_sink buffer = {0};
@@ -52,8 +52,9 @@ void hf_inspector_send(hf_inspector *inspector, hf_rpc call)
     if (!inspector->unanswered.count)
         inspector->heard_seconds = hf_now_seconds();
     call.id = ++inspector->last_id;
-    char *message = message_of(call, inspector->tab_session);
-    if (call.worker)
+    bool is_flat = call.worker && inspector->has_flat_sessions;
+    char *message = message_of(call, is_flat ? call.worker : inspector->tab_session);
+    if (call.worker && !is_flat)
         message = addressed_to(call.worker, message);
     /* What the program said before it went away is still worth reading. */
     hf_error why;
@@ -114,6 +115,20 @@ static void act_on(hf_inspector *inspector, const char *worker, const char *meth
         inspector->on_event(inspector->context, (hf_event){worker, hf_text_of(method), message});
 }
 
+/* The session of the worker or frame that a message comes from or tells of, or NULL. Free it. */
+static char *worker_of(const hf_inspector *inspector, hf_text method, hf_text message)
+{
+    bool tells_of_one = hf_text_starts(method, "NodeWorker.") ||
+                        (inspector->has_flat_sessions && hf_text_starts(method, "Target."));
+    if (!tells_of_one && !(inspector->has_flat_sessions && method.length))
+        return NULL;
+    char *session = hf_message_string(message, tells_of_one ? "params.sessionId" : "sessionId");
+    if (session[0] && !(inspector->tab_session && strcmp(session, inspector->tab_session) == 0))
+        return session;
+    hf_free(session);
+    return NULL;
+}
+
 static void on_message(void *context, hf_text message)
 {
     hf_inspector *inspector = context;
@@ -121,8 +136,7 @@ static void on_message(void *context, hf_text message)
         return;
     inspector->heard_seconds = hf_now_seconds();
     char *method = hf_message_string(message, "method");
-    bool is_of_worker = hf_text_starts(hf_text_of(method), "NodeWorker.");
-    char *worker = is_of_worker ? hf_message_string(message, "params.sessionId") : NULL;
+    char *worker = worker_of(inspector, hf_text_of(method), message);
     if (strcmp(method, "NodeWorker.receivedMessageFromWorker") == 0) {
         char *inner = hf_message_string(message, "params.message");
         char *inner_method = hf_message_string(hf_text_of(inner), "method");
@@ -132,10 +146,12 @@ static void on_message(void *context, hf_text message)
     } else {
         act_on(inspector, worker, method, message);
     }
-    if (strcmp(method, "NodeWorker.detachedFromWorker") == 0)
+    bool has_ended = strcmp(method, "NodeWorker.detachedFromWorker") == 0 ||
+                     strcmp(method, "Inspector.targetCrashed") == 0 ||
+                     strcmp(method, "Target.detachedFromTarget") == 0;
+    if (has_ended && worker)
         abandon_calls(inspector, worker);
-    if (strcmp(method, "Inspector.targetCrashed") == 0 ||
-        strcmp(method, "Target.detachedFromTarget") == 0)
+    else if (has_ended)
         hf_error_set(&inspector->failure, HF_TRUNCATED, HF_NO_OFFSET, "the tab crashed or closed");
     hf_free(worker);
     hf_free(method);

@@ -12,8 +12,8 @@ typedef void hf_reply_handler(const hf_rpc *call, hf_text reply);
 
 struct hf_rpc {
     const char *method;
-    const char *params;         /* JSON, or NULL. Neither of these two is kept for the handler */
-    const char *worker;         /* a Node worker's session, valid until the reply; or NULL */
+    const char *params; /* JSON, or NULL. Neither of these two is kept for the handler */
+    const char *worker; /* a worker's or a frame's session, valid until the reply; or NULL */
     hf_reply_handler *on_reply; /* may be NULL */
     void *context;
     int64_t tag; /* the handler's to use */
@@ -30,6 +30,7 @@ typedef void hf_event_handler(void *context, hf_event event);
 typedef struct {
     hf_carrier carrier;
     char *tab_session;          /* if the carrier leads to a whole browser */
+    bool has_flat_sessions;     /* as in a browser, where any message names its own session */
     hf_event_handler *on_event; /* may be NULL */
     void *context;
     HF_ARRAY(hf_rpc) unanswered;

@@ -41,6 +41,17 @@ static void follow_workers(hf_process *process)
     hf_inspector_send(&process->link.inspector, call);
 }
 
+/* A page's workers, and its frames from other sites, have heaps of their own. So may theirs. */
+static void follow_targets(hf_thread *thread)
+{
+    thread->process->link.inspector.has_flat_sessions = true;
+    (void)hf_thread_call(
+        thread,
+        (hf_rpc){"Target.setAutoAttach",
+                 .params = "{\"autoAttach\":true,\"waitForDebuggerOnStart\":false,\"flatten\":true,"
+                           "\"filter\":[{\"type\":\"worker\"},{\"type\":\"iframe\"}]}"});
+}
+
 void hf_process_let_start(hf_process *process)
 {
     if (process->has_agent && process->is_connected)
@@ -173,9 +184,19 @@ static void on_worker(hf_process *process, hf_event event)
     hf_free(title);
 }
 
+static void on_target(hf_process *process, hf_event event)
+{
+    if (!event.worker)
+        return;
+    hf_thread *worker = hf_thread_add(process, process->threads.count);
+    worker->session = hf_format("%s", event.worker);
+    start_recording(worker);
+    follow_targets(worker);
+}
+
 static void on_worker_end(hf_process *process, hf_event event)
 {
-    hf_thread *worker = thread_of(process, event.worker);
+    hf_thread *worker = event.worker ? thread_of(process, event.worker) : NULL;
     if (worker)
         worker->has_ended = true;
 }
@@ -224,6 +245,8 @@ static const struct {
     {"HeapProfiler.addHeapSnapshotChunk", on_chunk},
     {"NodeWorker.attachedToWorker", on_worker},
     {"NodeWorker.detachedFromWorker", on_worker_end},
+    {"Target.attachedToTarget", on_target},
+    {"Target.detachedFromTarget", on_worker_end},
     {"NodeRuntime.waitingForDebugger", on_unstarted},
     {"NodeRuntime.waitingForDisconnect", on_program_end},
     {"Runtime.executionContextDestroyed", on_program_end},
@@ -278,6 +301,8 @@ static hf_status await_booting(hf_sink *reply, hf_process *process, hf_error *er
 static hf_status follow_lifetime(hf_process *process, hf_sink *reply, hf_error *err)
 {
     hf_inspector *inspector = &process->link.inspector;
+    if (process->link.is_tab && process->family->plan->mode == HF_RECORD_DIAGNOSIS)
+        follow_targets(process->threads.items[0]);
     if (process->link.is_tab)
         return hf_inspector_ask(NULL, inspector, (hf_rpc){.method = "Inspector.enable"}, err);
     hf_inspector_send(inspector, (hf_rpc){.method = "NodeRuntime.enable"});

@@ -40,12 +40,21 @@ const CLOCK = `<!doctype html><link rel="icon" href="data:,"><button>Start</butt
     setInterval(function tick() { return [rows, first]; }, 1e6);
   };</script>`;
 
+// Each click is passed on to a worker, and to a frame from another site. The URL's hash says which of them keeps it.
+const KEEPER = `const kept = [];
+onmessage = ({ data }) => data === role && kept.push(new Array(5000).fill(0));`;
+const HOST = `<!doctype html><link rel="icon" href="data:,"><button>Send</button><iframe></iframe><script>
+  const worker = new Worker('/worker.js');
+  document.querySelector('iframe').src = 'http://localhost:' + location.port + '/frame';
+  document.querySelector('button').onclick = () => (worker.postMessage(location.hash), frames[0].postMessage(location.hash, '*'));</script>`;
+const PAGES = { '/clock': CLOCK, '/host': HOST, '/frame': `<!doctype html><script>const role = '#frame'; ${KEEPER}</script>` };
+
 async function serve(t) {
-  const files = { '/assets/a1.js': `${code}//# sourceMappingURL=../maps/b2.map`, '/maps/b2.map': map };
+  const files = { '/assets/a1.js': `${code}//# sourceMappingURL=../maps/b2.map`, '/maps/b2.map': map, '/worker.js': `const role = '#worker'; ${KEEPER}` };
   const asked = new Set();
   const server = createServer((request, response) => {
     asked.add(request.url);
-    response.writeHead(200, { 'content-type': files[request.url] ? 'text/javascript' : 'text/html' }).end(files[request.url] ?? (request.url === '/clock' ? CLOCK : PAGE));
+    response.writeHead(200, { 'content-type': files[request.url] ? 'text/javascript' : 'text/html' }).end(files[request.url] ?? PAGES[request.url] ?? PAGE);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   t.after(() => (server.closeAllConnections(), server.close()));
@@ -74,6 +83,14 @@ describe('a page', { concurrency: 2 }, () => {
     const { leaks } = JSON.parse(stdout);
     assert.deepEqual(leaks.map(({ cause, app_code: place }) => [cause, place.line]), [['timers', 6]]);
   });
+
+  for (const part of ['worker', 'frame'])
+    test(`has its ${part} judged too`, async (t) => {
+      const { status, stdout, stderr } = await diagnose(t, project(), [`${(await serve(t)).url}host#${part}`, '--click', 'Send', '--format', 'json']).ended;
+      assert.equal(status, 1, stderr);
+      const [{ holder, app_code: place }] = JSON.parse(stdout).leaks;
+      assert.deepEqual([holder, place.line], ['kept', 2]);
+    });
 
   test('has no verdict if a click matches nothing, or loads a new page', async (t) => {
     const { url, asked } = await serve(t);
