@@ -6,7 +6,7 @@ import { sortFiles } from '../../viewer/web/files.js';
 const inputsOf = (paths) => sortFiles(paths.map((path) => [path, new Blob()])).inputs;
 
 for (const [command, inputs, others] of [
-  ['diagnose', ['heap.1.heapsnapshot', 'heap.2.heapsnapshot'], ['heap.memory.csv', 'trace.json', 'diagnosis.json']],
+  ['diagnose', ['heap.1.heapsnapshot', 'heap.2.heapsnapshot'], ['heap.memory.csv', 'heap.outside.json', 'trace.json', 'diagnosis.json']],
   ['watch', ['thread1.900ms.heapprofile', 'thread1.1800ms.heapprofile'], ['heap.pb.gz']],
   ['peak', ['peak.heapprofile', 'peak.heapsnapshot'], []],
 ])

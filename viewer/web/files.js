@@ -13,7 +13,7 @@ const LOOSE_MAPS = 'source-maps';
 const HEAP_FILE = /\.heap(snapshot|profile|timeline)(\.gz|\.zst)?$/i;
 const MAP_OR_SCRIPT = /\.(map|[cm]?js)$/i;
 /** What our commands leave beside their snapshots. heapflame finds those that it needs by itself. */
-const COMPANION = /(\.memory\.csv|^(trace|diagnosis)\.json|^heap\.pb\.gz|^\.gitignore|\.html)$/;
+const COMPANION = /(\.memory\.csv|\.outside\.json|^(trace|diagnosis)\.json|^heap\.pb\.gz|^\.gitignore|\.html)$/;
 const SKIPPED_FOLDERS = ['node_modules', '.git'];
 
 /** @param {FileSystemDirectoryEntry} folder */
