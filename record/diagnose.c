@@ -91,21 +91,14 @@ static void trace_if_wanted(hf_sink *out, hf_observation *observation,
         hf_warn(diagnosis->request->warnings, "tracing failed: %s", why.message);
 }
 
-/* Says whether that memory keeps growing. A --duration that has run out allows no more time. */
-static bool examine_outside(hf_observation *observation, const hf_diagnosis *diagnosis)
+/* A --duration that has run out allows no more time. */
+static bool may_examine_outside(const hf_observation *observation, const hf_diagnosis *diagnosis)
 {
     bool has_time =
         observation->end == HF_PACE_SURE || (observation->end == HF_PACE_OUT_OF_TIME &&
                                              HF_GIVEN_OR(diagnosis->duration_seconds, 0) == 0);
-    bool grows = false;
-    hf_error why;
-    if (has_time && hf_recorder_goes_on(observation->recorder) && !diagnosis->page.url &&
-        !hf_count_test_files(&observation->recorder->family) &&
-        hf_examine_outside(&grows, observation, diagnosis->traces, &why) != HF_OK &&
-        !hf_interrupts_so_far().count)
-        hf_warn(diagnosis->request->warnings, "memory outside the heap was not fully examined: %s",
-                why.message);
-    return grows;
+    return has_time && hf_recorder_goes_on(observation->recorder) && !diagnosis->page.url &&
+           !hf_count_test_files(&observation->recorder->family);
 }
 
 static hf_status conclude(bool *is_finding, diagnosing *d, const hf_kept *kept, const char *folder,
@@ -142,8 +135,14 @@ static hf_status examine(diagnosing *d, hf_error *err)
                                       &lack);
         trace_if_wanted(&d->trace, observation, d->diagnosis);
     }
+    bool grows_outside = false;
+    if (may_examine_outside(observation, d->diagnosis)) {
+        hf_error later; /* the first failure is the one to tell */
+        hf_status outside = hf_examine_outside(&grows_outside, observation, d->diagnosis->traces,
+                                               status == HF_OK ? &lack : &later);
+        status = status == HF_OK ? outside : status;
+    }
     d->request.series.lacks_evidence = status != HF_OK;
-    bool grows_outside = examine_outside(observation, d->diagnosis);
     bool is_clean = observation->assessment.look.verdict == HF_SERIES_CLEAN && !grows_outside;
     if (status != HF_OK && is_clean) {
         hf_error_set(err, status, HF_NO_OFFSET, "there is no verdict: %s", lack.message);

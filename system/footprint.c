@@ -83,41 +83,57 @@ static uint64_t word_at(window *view, uint64_t address)
     return word;
 }
 
+/* The arena may have grown since its mapping was read, up to `limit`. It is no less than `least`.
+ */
+typedef struct {
+    uint64_t start, least, limit;
+} arena;
+
 /*
  * A chunk's second word is its size, whose lowest bit says that the chunk before it is in use. The
  * last chunk ends with a page. Gives -1 if that is not so: `at` was no chunk, or one has changed.
  */
-static int64_t walk_chunks(window *view, uint64_t at, uint64_t end)
+static int64_t walk_chunks(window *view, uint64_t at, arena bounds)
 {
     enum { ALIGNMENT = 16, FLAGS = 7, LEAST_CHUNK_BYTES = 32 };
     uint64_t used_bytes = 0;
     uint64_t last_bytes = 0;
-    while (end - at >= LEAST_CHUNK_BYTES) {
+    while (bounds.limit - at >= LEAST_CHUNK_BYTES) {
         uint64_t word = word_at(view, at + sizeof word);
         uint64_t bytes = word & ~(uint64_t)FLAGS;
-        if (bytes < LEAST_CHUNK_BYTES || bytes % ALIGNMENT || bytes > end - at)
+        if (bytes < LEAST_CHUNK_BYTES || bytes % ALIGNMENT || bytes > bounds.limit - at)
             break;
         used_bytes += word & 1 ? last_bytes : 0;
         last_bytes = bytes;
         at += bytes;
     }
-    bool ends_well = at % PAGE_BYTES == 0 || end - at <= LEAST_CHUNK_BYTES;
-    return last_bytes && ends_well ? (int64_t)used_bytes : -1;
+    bool ends_well = at % PAGE_BYTES == 0 || bounds.limit - at <= LEAST_CHUNK_BYTES;
+    return last_bytes && ends_well && at >= bounds.least ? (int64_t)used_bytes : -1;
 }
 
 /* The arena's header differs between versions, so each start in its first page is tried. */
-static int64_t bytes_in_use(window *view, mapping arena)
+static int64_t bytes_in_use(window *view, arena bounds)
 {
     enum { TRIES = 3, STEP = 16 };
     for (int try = 0; view->descriptor >= 0 && try < TRIES; try++) {
         view->length = 0;
-        for (uint64_t at = arena.start; at < arena.start + PAGE_BYTES; at += STEP) {
-            int64_t bytes = walk_chunks(view, at, arena.end);
+        for (uint64_t at = bounds.start; at < bounds.start + PAGE_BYTES; at += STEP) {
+            int64_t bytes = walk_chunks(view, at, bounds);
             if (bytes >= 0)
                 return bytes;
         }
     }
     return -1;
+}
+
+/* A walk that ends before half of what is resident has ended with a page by chance. */
+static arena bounds_of(mapping part, mapping whole)
+{
+    uint64_t least_bytes = part.start == whole.start && part.end == whole.end
+                               ? (uint64_t)whole.anonymous_bytes / 2
+                               : 0;
+    return (arena){part.start, part.start + least_bytes,
+                   (whole.is_heap ? part.end : part.start) + ARENA_BYTES};
 }
 
 static void add_mapping(hf_footprint *out, window *view, mapping here, uint64_t reserved_end)
@@ -132,7 +148,7 @@ static void add_mapping(hf_footprint *out, window *view, mapping here, uint64_t 
     /* Full arenas that lie side by side are one mapping. */
     for (mapping part = here; may_be_arena && part.start < here.end; part.start = part.end) {
         part.end = here.is_heap ? here.end : HF_MIN(here.end, part.start + ARENA_BYTES);
-        int64_t bytes = bytes_in_use(view, part);
+        int64_t bytes = bytes_in_use(view, bounds_of(part, here));
         is_arena |= bytes >= 0;
         used_bytes += bytes >= 0 ? bytes : (int64_t)(part.end - part.start);
         may_be_arena = is_arena;

@@ -37,14 +37,13 @@ static void say_share(hf_document *out, hf_outside_share share, hf_place place)
                     kind->fix ? kind->fix : hf_describe_cause(kind->cause)->fix);
 }
 
-static void add_outside(hf_document *out, const hf_series *series)
+void hf_add_outside(hf_document *out, const hf_outside *outside, bool has_finding)
 {
     static const hf_column columns[] = {{"kind", NULL, HF_COLUMN_TEXT},
                                         {"bytes", NULL, HF_COLUMN_BYTES},
                                         {"grows", NULL, HF_COLUMN_BOOLEAN},
                                         {"app_code", NULL, HF_COLUMN_RECORD}};
-    const hf_outside *outside = &series->outside;
-    if (!outside->shares.count || series->native.trend == HF_NATIVE_IGNORED)
+    if (!outside->shares.count)
         return;
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
     for (size_t i = 0; i < outside->shares.count; i++) {
@@ -53,7 +52,7 @@ static void add_outside(hf_document *out, const hf_series *series)
         hf_table_add(table, (hf_cell[]){hf_cell_string(hf_describe_outside(share.kind)->code),
                                         hf_cell_integer(share.bytes), hf_cell_integer(share.grows),
                                         hf_place_cell(place)});
-        if (i || !share.grows || series->native.trend != HF_NATIVE_GROWING)
+        if (i || !share.grows || !has_finding)
             say_share(out, share, place);
     }
     hf_document_table(out, "outside_heap", NULL, table);
@@ -75,7 +74,8 @@ void hf_add_native_fields(hf_document *out, const hf_series *series)
                     hf_cell_integer(native->floor_bytes),
                     hf_cell_table(wrapper_table(&series->native_finding.wrappers))},
         HF_UNIT_BYTES);
-    add_outside(out, series);
+    if (native->trend != HF_NATIVE_IGNORED)
+        hf_add_outside(out, &series->outside, native->trend == HF_NATIVE_GROWING);
 }
 
 void hf_say_blind_spots(hf_document *out, const hf_series *series)

@@ -54,6 +54,29 @@ int64_t hf_outside_bytes(hf_outside_reading r)
     return other_bytes(r) + r.wasm_bytes + r.malloc_bytes - large_block_bytes(r) - r.external_bytes;
 }
 
+bool hf_outside_is_level(const hf_outside_readings *readings)
+{
+    int64_t least = INT64_MAX;
+    int64_t most = INT64_MIN;
+    for (size_t i = 0; i < readings->count; i++) {
+        least = HF_MIN(least, hf_outside_bytes(readings->items[i]));
+        most = HF_MAX(most, hf_outside_bytes(readings->items[i]));
+    }
+    int64_t span_ms = HF_LAST(readings).time_ms - readings->items[0].time_ms;
+    return most - least < span_ms * (HF_OUTSIDE_LEAST_RATE / 1000);
+}
+
+bool hf_outside_refutes(const hf_outside_readings *collected, int64_t rate)
+{
+    enum { ONE_IN = 4 };
+    if (collected->count < 2)
+        return false;
+    hf_outside_reading first = collected->items[0];
+    hf_outside_reading last = HF_LAST(collected);
+    return (double)(hf_outside_bytes(last) - hf_outside_bytes(first)) * ONE_IN <
+           (double)rate * (double)(last.time_ms - first.time_ms) / 1000;
+}
+
 /* What a kind gained in one stretch, beyond the bytes that snapshots explain. */
 static int64_t gain_of(hf_outside_kind kind, hf_outside_reading from, hf_outside_reading to,
                        int64_t heap_bytes)
@@ -77,9 +100,10 @@ static int64_t gain_of(hf_outside_kind kind, hf_outside_reading from, hf_outside
 }
 
 /* 0 unless it gained in every stretch. */
-static int64_t steady_gain(hf_outside_kind kind, const hf_outside_readings *readings,
-                           int64_t heap_rate)
+static int64_t steady_gain(hf_outside_kind kind, const hf_outside_log *log, int64_t heap_rate)
 {
+    const hf_outside_readings *readings = &log->stages[HF_STAGE_COLLECTED];
+    double least_rate = (double)(log->least_rate ? log->least_rate : HF_OUTSIDE_LEAST_RATE);
     int64_t sum = 0;
     for (size_t i = 1; i < readings->count; i++) {
         hf_outside_reading from = readings->items[i - 1];
@@ -88,8 +112,7 @@ static int64_t steady_gain(hf_outside_kind kind, const hf_outside_readings *read
         int64_t heap_bytes = (int64_t)HF_MIN((double)heap_rate * seconds, 0x1p50);
         int64_t gain = gain_of(kind, from, to, heap_bytes);
         /* A heap that grows fast brings tables of V8's with it, and blurs every reading. */
-        if ((double)gain < HF_OUTSIDE_LEAST_RATE * seconds ||
-            (kind != HF_OUTSIDE_WASM && gain < heap_bytes))
+        if ((double)gain < least_rate * seconds || (kind != HF_OUTSIDE_WASM && gain < heap_bytes))
             return 0;
         sum += gain;
     }
@@ -108,11 +131,11 @@ static bool threads_pile_up(const hf_outside_readings *readings)
     return rises > 0 && rises + 2 >= readings->count;
 }
 
-bool hf_outside_may_grow(const hf_outside_readings *collected)
+bool hf_outside_may_grow(const hf_outside_log *log)
 {
-    bool may_grow = threads_pile_up(collected);
+    bool may_grow = threads_pile_up(&log->stages[HF_STAGE_COLLECTED]);
     for (hf_outside_kind kind = 0; kind < HF_OUTSIDE_KIND_COUNT; kind++)
-        may_grow |= steady_gain(kind, collected, 0) > 0;
+        may_grow |= steady_gain(kind, log, 0) > 0;
     return may_grow;
 }
 
@@ -132,9 +155,9 @@ static void add(hf_outside_shares *shares, hf_outside_share share)
 }
 
 /* Each thread has a heap, an arena and a stack, which would show as every other kind. */
-static void add_growing(hf_outside_shares *out, const hf_outside_readings *collected,
-                        int64_t heap_rate)
+static void add_growing(hf_outside_shares *out, const hf_outside_log *log, int64_t heap_rate)
 {
+    const hf_outside_readings *collected = &log->stages[HF_STAGE_COLLECTED];
     hf_outside_reading first = collected->items[0];
     hf_outside_reading last = HF_LAST(collected);
     if (threads_pile_up(collected)) {
@@ -144,7 +167,7 @@ static void add_growing(hf_outside_shares *out, const hf_outside_readings *colle
         return;
     }
     for (hf_outside_kind kind = 0; kind < HF_OUTSIDE_KIND_COUNT; kind++)
-        add(out, (hf_outside_share){kind, steady_gain(kind, collected, heap_rate), true});
+        add(out, (hf_outside_share){kind, steady_gain(kind, log, heap_rate), true});
 }
 
 /* What our collections freed, or what piles up much faster once they have stopped. */
@@ -176,7 +199,7 @@ hf_outside_shares hf_judge_outside(const hf_outside_log *log, int64_t heap_rate)
     const hf_outside_readings *untouched = &log->stages[HF_STAGE_UNTOUCHED];
     const hf_outside_readings *collected = &log->stages[HF_STAGE_COLLECTED];
     if (collected->count > HF_OUTSIDE_STRETCHES)
-        add_growing(&out, collected, heap_rate);
+        add_growing(&out, log, heap_rate);
     add(&out, (hf_outside_share){HF_OUTSIDE_LATE_GARBAGE, late_garbage_bytes(log), false});
     if (untouched->count) { /* later, malloc also keeps the room that snapshots took */
         hf_outside_reading first = untouched->items[0];

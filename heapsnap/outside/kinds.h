@@ -46,8 +46,17 @@ typedef struct {
 /* `heap_rate` is the bytes a second that snapshots explain; they count Buffers, for one. */
 hf_outside_shares hf_judge_outside(const hf_outside_log *log, int64_t heap_rate);
 
-/* Whether some kind has gained in each stretch between the readings so far. */
-bool hf_outside_may_grow(const hf_outside_readings *collected);
+/* Whether some kind has gained in each stretch between the collected readings so far. */
+bool hf_outside_may_grow(const hf_outside_log *log);
+
+/*
+ * Whether the readings stay within what the least rate would gain meanwhile. A fall counts as much
+ * as a rise, since garbage that is freed can hide a leak.
+ */
+bool hf_outside_is_level(const hf_outside_readings *readings);
+
+/* Whether these readings gained far less than RSS's `rate`, so that RSS rose by garbage. */
+bool hf_outside_refutes(const hf_outside_readings *collected, int64_t rate);
 
 /* What is neither V8's heap nor its Buffers, nor free room of malloc's. */
 int64_t hf_outside_bytes(hf_outside_reading reading);

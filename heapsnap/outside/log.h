@@ -22,7 +22,7 @@ typedef HF_ARRAY(hf_outside_reading) hf_outside_readings;
 
 typedef enum {
     HF_STAGE_UNTOUCHED, /* before the first snapshot */
-    HF_STAGE_COLLECTED, /* after the last, each following a full garbage collection */
+    HF_STAGE_COLLECTED, /* after the last, each following a full collection, or a trough */
     HF_STAGE_ALONE,     /* then, with no collection forced */
     HF_STAGE_COUNT,
 } hf_outside_stage;
@@ -30,6 +30,7 @@ typedef enum {
 /* Zeroed, it is empty. */
 typedef struct {
     hf_outside_readings stages[HF_STAGE_COUNT];
+    int64_t least_rate; /* bytes a second that count as growth, or 0 for the usual; not stored */
     hf_profile *stacks; /* the sampled bytes that stayed, with native frames last; or NULL */
 } hf_outside_log;
 

@@ -38,10 +38,16 @@ static void weigh_outside(hf_judgement *judgement, hf_series *series, const char
     if (!hf_outside_load(&series->outside, stem, heap_rate, warnings) && !judgement->unread_log)
         judgement->unread_log = hf_format("%.*s" HF_OUTSIDE_LOG_ENDING, HF_TEXT_ARGS(stem));
     hf_outside_share first = series->outside.shares.items[0];
+    /* A direct read collects no garbage, so RSS beside it may have risen by that alone. */
+    int64_t rss_rate = (int64_t)((double)native->unexplained_bytes /
+                                 HF_MAX((double)native->duration_ms / 1000, 1));
+    bool was_garbage =
+        series->is_direct &&
+        hf_outside_refutes(&series->outside.log.stages[HF_STAGE_COLLECTED], rss_rate);
     if (first.grows && first.bytes >= options->floor_bytes) {
         native->trend = HF_NATIVE_GROWING;
         native->unexplained_bytes = first.bytes;
-    } else if (first.kind == HF_OUTSIDE_LATE_GARBAGE) {
+    } else if (first.kind == HF_OUTSIDE_LATE_GARBAGE || was_garbage) {
         native->trend = HF_NATIVE_EXPLAINED;
     }
 }

@@ -7,12 +7,18 @@
 
 /* A full collection of a larger heap would be a stall, in a program that is not ours to stall. */
 enum { MOST_COLLECTED_BYTES = 250000000 };
+/* Garbage comes and goes, so a leak stands out from it in stretches that are long enough. */
+enum { LENGTHENING = 3, ROUNDS_BEFORE_VISIT = 2, ROUNDS_FROM_AFAR = 3 };
 
 static const double usual_stretch_seconds = 3;
 static const double thread_stretch_seconds = 6; /* threads come more seldom than blocks */
-static const double finalizing_seconds = 0.05;  /* Node runs finalizers on a later turn */
+static const double most_stretch_seconds = 20;
+static const double finalizing_seconds = 0.05; /* Node runs finalizers on a later turn */
 static const double alone_step_seconds = 1;
 static const double most_alone_seconds = 15;
+static const double trough_step_seconds = 0.1;
+static const double most_reading_share =
+    0.1;                                /* of the time, since reading holds up its mmap calls */
 static const double most_seconds = 300; /* after which the program undoes it all by itself */
 
 typedef struct {
@@ -23,6 +29,7 @@ typedef struct {
     hf_suspicion suspicion;
     double stretch_seconds;
     hf_outside_log log;
+    hf_sink stacks;
 } watch;
 
 static hf_status let_it_run(const watch *w, double seconds, bool works, hf_error *err)
@@ -68,7 +75,7 @@ static hf_status watch_collected(watch *w, hf_error *err)
     const hf_outside_readings *readings = &w->log.stages[HF_STAGE_COLLECTED];
     hf_status status = take_reading(w, HF_STAGE_COLLECTED, err);
     while (status == HF_OK && readings->count <= HF_OUTSIDE_STRETCHES &&
-           (readings->count == 1 || hf_outside_may_grow(readings) ||
+           (readings->count == 1 || hf_outside_may_grow(&w->log) ||
             (w->suspicion.gains_threads && readings->count == 2)))
         if ((status = let_it_run(w, w->stretch_seconds, true, err)) == HF_OK)
             status = take_reading(w, HF_STAGE_COLLECTED, err);
@@ -128,9 +135,9 @@ static hf_status follow(watch *w, hf_error *err)
     return status == HF_OK && has_line ? sample(w, first, err) : status;
 }
 
-static hf_status visit(watch *w, hf_sink *stacks, hf_error *err)
+static hf_status visit(watch *w, hf_error *err)
 {
-    hf_note("watching memory outside the heap");
+    w->log.stages[HF_STAGE_COLLECTED].count = 0;
     hf_status status = hf_reach_inspector(w->process, false, err);
     if (status == HF_OK)
         status = hf_outside_enter(w->process, w->may_hook, most_seconds, err);
@@ -139,47 +146,117 @@ static hf_status visit(watch *w, hf_sink *stacks, hf_error *err)
     status = follow(w, err);
     hf_work_stop(&w->observation->work);
     hf_error later; /* the first failure is the one to tell */
-    hf_status leaving = hf_outside_leave(stacks, w->process, status == HF_OK ? err : &later);
+    hf_status leaving = hf_outside_leave(&w->stacks, w->process, status == HF_OK ? err : &later);
     return status == HF_OK ? leaving : status;
 }
 
-/* Without collections, a leak looks like garbage. Threads and WebAssembly memories do not. */
-static void judge_from_afar(watch *w)
+static bool has_small_heap(const watch *w)
 {
-    enum { SIGNS_USED = 2 * HF_OUTSIDE_STRETCHES + 1 }; /* every other one follows a snapshot */
-    hf_outside_readings *readings = &w->log.stages[HF_STAGE_COLLECTED];
-    size_t count = w->process->signs.count;
-    for (size_t i = count - SIGNS_USED; count >= SIGNS_USED && i < count; i += 2)
-        HF_PUSH(readings, w->process->signs.items[i].reading);
-    hf_outside_share first = hf_judge_outside(&w->log, 0).items[0];
-    if (first.grows && (first.kind == HF_OUTSIDE_THREADS || first.kind == HF_OUTSIDE_WASM))
-        return;
-    readings->count = 0;
-    if (w->suspicion.rate)
-        hf_warn(w->process->family->warnings,
-                "memory outside the heap seems to gain %s a second\nAdd --trace to examine it, "
-                "which stops the program for a few full garbage collections.",
-                hf_bytes_text(w->suspicion.rate).text);
+    return w->process->threads.items[0]->used_bytes <= MOST_COLLECTED_BYTES;
 }
 
-static bool may_visit(const watch *w)
+static bool has_holder(const watch *w)
 {
-    return w->may_hook || (w->process->is_connected &&
-                           w->process->threads.items[0]->used_bytes <= MOST_COLLECTED_BYTES);
+    return w->observation->assessment.probes.length > 0;
+}
+
+/* From afar, without touching the program */
+
+/* Where no collection is forced, the least that a stretch shows comes nearest to one. */
+static hf_status find_trough(hf_outside_reading *out, const watch *w, double seconds, hf_error *err)
+{
+    *out = hf_read_outside(w->process);
+    double pause_seconds = trough_step_seconds;
+    hf_status status = HF_OK;
+    for (double end = hf_now_seconds() + seconds; status == HF_OK && hf_now_seconds() < end;) {
+        status = let_it_run(w, pause_seconds, true, err);
+        double start = hf_now_seconds();
+        hf_outside_reading now = hf_read_outside(w->process);
+        now.time_ms = out->time_ms;
+        if (hf_outside_bytes(now) < hf_outside_bytes(*out))
+            *out = now;
+        pause_seconds =
+            HF_MAX(trough_step_seconds, (hf_now_seconds() - start) / most_reading_share);
+    }
+    return status;
+}
+
+static hf_status watch_troughs(watch *w, double stretch_seconds, hf_error *err)
+{
+    hf_outside_readings *troughs = &w->log.stages[HF_STAGE_COLLECTED];
+    hf_status status = HF_OK;
+    for (troughs->count = 0; status == HF_OK && troughs->count <= HF_OUTSIDE_STRETCHES;) {
+        hf_outside_reading trough;
+        if ((status = find_trough(&trough, w, stretch_seconds, err)) == HF_OK)
+            HF_PUSH(troughs, trough);
+    }
+    return status;
+}
+
+/* Connects to the inspector, unless the user has named a capture that needs none. */
+static bool can_collect(const watch *w)
+{
+    hf_error unimportant; /* then it is watched from afar for longer */
+    return has_small_heap(w) && w->process->family->plan->capture == HF_CAPTURE_AUTO &&
+           hf_reach_inspector(w->process, false, &unimportant) == HF_OK;
+}
+
+/* Only collections tell a leak from garbage, so it visits after all if that is left in doubt. */
+static hf_status watch_from_afar(watch *w, hf_error *err)
+{
+    hf_outside_readings *troughs = &w->log.stages[HF_STAGE_COLLECTED];
+    double seconds = w->suspicion.gains_threads ? thread_stretch_seconds : usual_stretch_seconds;
+    hf_outside_share first = {0};
+    for (int round = 1, is_last = false; !is_last; round++) {
+        hf_status status = watch_troughs(w, seconds, err);
+        first = hf_judge_outside(&w->log, 0).items[0];
+        bool is_no_garbage = first.kind == HF_OUTSIDE_THREADS || first.kind == HF_OUTSIDE_WASM;
+        if (status != HF_OK || (first.grows && is_no_garbage))
+            return status;
+        if (has_holder(w))
+            troughs->count = 0;
+        if (has_holder(w) || hf_outside_is_level(troughs))
+            return HF_OK;
+        seconds *= LENGTHENING;
+        is_last = round == ROUNDS_FROM_AFAR || hf_now_seconds() + seconds * (double)troughs->count >
+                                                   w->observation->pacer.slow_end_seconds;
+        if ((first.grows || is_last || round == ROUNDS_BEFORE_VISIT) && can_collect(w))
+            return visit(w, err);
+    }
+    static const char advice[] =
+        "Add --trace to examine it, which stops the program for a few full garbage collections.";
+    if (!first.grows)
+        return hf_fail(err, HF_IO, HF_NO_OFFSET, "it rises and falls enough to hide a leak\n%s",
+                       advice);
+    hf_warn(w->process->family->warnings,
+            "what grows outside the heap may be garbage that V8 has not collected yet\n%s", advice);
+    return HF_OK;
+}
+
+/* Choosing */
+
+static bool may_grow(hf_suspicion signs)
+{
+    return signs.rate || signs.gains_threads || signs.is_uneven;
 }
 
 /* Beside a leak in the heap, only growth is worth more of the user's time. */
-static bool is_worth_a_visit(const watch *w)
+static hf_status examine(watch *w, hf_error *err)
 {
     hf_suspicion signs = w->suspicion;
-    bool is_unexplained = w->culprit && !w->observation->assessment.probes.length;
-    return signs.rate || signs.gains_threads || is_unexplained || (signs.is_high && !w->culprit);
+    bool may_visit = w->may_hook || (w->process->is_connected && has_small_heap(w));
+    bool is_in_doubt =
+        has_holder(w) ? signs.rate || signs.gains_threads : w->culprit || may_grow(signs);
+    if (!is_in_doubt && !(signs.is_high && may_visit && !w->culprit))
+        return HF_OK;
+    hf_note("watching memory outside the heap");
+    return may_visit ? visit(w, err) : watch_from_afar(w, err);
 }
 
-static int64_t weight_of(hf_suspicion suspicion)
+static int64_t weight_of(hf_suspicion signs)
 {
-    return suspicion.rate + (suspicion.gains_threads ? HF_OUTSIDE_LEAST_RATE : 0) +
-           suspicion.is_high;
+    return signs.rate + (signs.gains_threads ? HF_OUTSIDE_LEAST_RATE : 0) +
+           (signs.is_uneven ? 2 : signs.is_high);
 }
 
 static watch choose_process(hf_observation *observation, bool may_hook)
@@ -199,6 +276,10 @@ static watch choose_process(hf_observation *observation, bool may_hook)
         w.suspicion = suspicion;
     }
     w.stretch_seconds = w.suspicion.gains_threads ? thread_stretch_seconds : usual_stretch_seconds;
+    /* RSS has risen in each interval, perhaps in bursts that a shorter stretch would miss. */
+    if (w.culprit && !has_holder(&w))
+        w.stretch_seconds = HF_MAX(
+            w.stretch_seconds, HF_MIN(observation->pacer.interval.seconds, most_stretch_seconds));
     return w;
 }
 
@@ -209,17 +290,17 @@ hf_status hf_examine_outside(bool *grows, hf_observation *observation, bool may_
     if (!w.process)
         return HF_OK;
     HF_PUSH(&w.log.stages[HF_STAGE_UNTOUCHED], w.suspicion.untouched);
-    hf_sink stacks = {0};
-    hf_status status = HF_OK;
-    if (is_worth_a_visit(&w) && may_visit(&w))
-        status = visit(&w, &stacks, err);
-    else if (w.suspicion.rate || w.suspicion.gains_threads)
-        judge_from_afar(&w);
+    hf_error why;
+    hf_status status = examine(&w, &why);
     hf_outside_shares shares = hf_judge_outside(&w.log, 0);
     *grows = shares.items[0].grows;
-    if (shares.count)
-        hf_outside_log_write(&w.process->outside_log, &w.log, hf_sink_contents(&stacks));
-    hf_sink_free(&stacks);
+    if (shares.count || w.log.stages[HF_STAGE_COLLECTED].count)
+        hf_outside_log_write(&w.process->outside_log, &w.log, hf_sink_contents(&w.stacks));
+    hf_sink_free(&w.stacks);
     hf_outside_log_clear(&w.log);
-    return status;
+    if (status == HF_OK || !may_grow(w.suspicion))
+        return HF_OK;
+    return hf_fail(err, status, HF_NO_OFFSET,
+                   "memory outside the heap may be growing, and was not fully examined: %s",
+                   why.message);
 }

@@ -6,8 +6,8 @@
 
 /*
  * Fills that process's `outside_log`, and sets *grows if some kind of memory keeps growing. It does
- * nothing if no process gives cause. `may_hook` lets it load our addon into the program. After a
- * failure, the log has what was seen until then.
+ * nothing if no process gives cause. `may_hook` lets it load our addon into the program. It fails
+ * if that memory may be growing and could not be examined; the log then has what was seen.
  */
 hf_status hf_examine_outside(bool *grows, hf_observation *observation, bool may_hook,
                              hf_error *err);

@@ -2,8 +2,8 @@
 
 #include "answers/series/series.h"
 #include "answers/series/tracing.h"
-
 #include "base/trend.h"
+#include "record/process/signs.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -25,6 +25,18 @@ static hf_status stage_memory_log(const hf_process *process, hf_error *err)
     hf_status status = hf_write_memory_log(process, path, err);
     hf_free(path);
     return status;
+}
+
+/* Longer intervals would take minutes to settle what the examination of that memory does at once.
+ */
+static void leave_rss_to_examination(hf_judgement *judgement, const hf_process_family *family)
+{
+    bool is_suspected = false;
+    for (size_t i = 0; i < family->processes.count; i++)
+        is_suspected |= hf_suspicion_of(family->processes.items[i]).rate > 0;
+    for (size_t i = 0; is_suspected && i < judgement->series.count; i++)
+        if (judgement->series.items[i].native.trend == HF_NATIVE_SLIGHT)
+            judgement->series.items[i].native.trend = HF_NATIVE_EXPLAINED;
 }
 
 /* The worst series decides, but "No leak" must hold for all of them. */
@@ -76,6 +88,7 @@ hf_status hf_assess(hf_assessment *out, const hf_process_family *family, const h
     if (status == HF_OK && paths.count)
         status = hf_series_read(&judgement, &quiet, &paths, 0, err);
     if (status == HF_OK && judgement.series.count) {
+        leave_rss_to_examination(&judgement, family);
         sum_up(out, &judgement);
         for (size_t i = 0; i < paths.count; i++)
             if (strcmp(paths.items[i], judgement.series.items[0].paths[0]) == 0)

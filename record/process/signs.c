@@ -1,6 +1,7 @@
 #include "record/process/signs.h"
 
 #include "base/phase.h"
+#include "record/captures/capture.h"
 #include "system/footprint.h"
 
 hf_outside_reading hf_read_outside(const hf_process *process)
@@ -74,5 +75,8 @@ hf_suspicion hf_suspicion_of(const hf_process *process)
     out.gains_threads =
         last[0]->reading.thread_count > last[2]->reading.thread_count &&
         last[0]->reading.thread_count >= out.untouched.thread_count + FEWEST_THREADS;
+    hf_outside_reading readings[LOOKS] = {last[2]->reading, last[1]->reading, last[0]->reading};
+    out.is_uneven = process->capture == &hf_direct_capture &&
+                    !hf_outside_is_level(&(hf_outside_readings){readings, .count = LOOKS});
     return out;
 }

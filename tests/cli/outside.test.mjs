@@ -40,6 +40,14 @@ describe('memory outside the heap', { concurrency: 2 }, () => {
     assert.match(stderr, /heap.outside.json is left out: .*"time_ms" cannot be -1[^]*there is no verdict/);
   });
 
+  test('a slow leak in a running process is found without --trace', async (t) => {
+    const folder = project({ 'app.js': `${LEAK} ${READY}` });
+    const program = start(t, nodes[22], ['--inspect-port=0', 'app.js'], { cwd: folder });
+    await program.prints(/ready/);
+    const found = await findingOf(t, folder, ['--pid', program.child.pid]);
+    assert.deepEqual([found.cause, found.kind, found.app_code], ['native', 'leak', null]);
+  });
+
   test('a running process is left as it was', async (t) => {
     const ANSWERS = `process.stdin.on('data', () => console.log('left:', Symbol.for('heapflame-outside') in process, process.listenerCount('exit') - before));`;
     const folder = project({ 'app.js': `${LEAK} const before = process.listenerCount('exit'); ${ANSWERS} ${READY}` });

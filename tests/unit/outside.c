@@ -84,6 +84,33 @@ static void much_free_room_is_explained_although_it_does_not_grow(void **state)
     assert_string_equal(first_kind(&log, 0), "fragmentation");
 }
 
+static bool is_level(int64_t step_bytes)
+{
+    hf_outside_log log = {0};
+    add_readings(&log, HF_STAGE_COLLECTED, HF_OUTSIDE_STRETCHES + 1,
+                 (hf_outside_reading){.malloc_bytes = step_bytes});
+    bool answer = hf_outside_is_level(&log.stages[HF_STAGE_COLLECTED]);
+    hf_outside_log_clear(&log);
+    return answer;
+}
+
+static void neither_a_slow_leak_nor_a_fall_that_could_hide_one_is_level(void **state)
+{
+    assert_true(is_level(MB / 10));
+    assert_false(is_level(3 * MB / 2));
+    assert_false(is_level(-3 * MB / 2));
+}
+
+static void collected_readings_refute_only_a_much_faster_rise_of_rss(void **state)
+{
+    hf_outside_log log = {0};
+    add_readings(&log, HF_STAGE_COLLECTED, 2, (hf_outside_reading){.malloc_bytes = 3 * MB / 10});
+    assert_true(hf_outside_refutes(&log.stages[HF_STAGE_COLLECTED], MB));
+    assert_false(hf_outside_refutes(&log.stages[HF_STAGE_COLLECTED], MB / 5));
+    assert_false(hf_outside_refutes(&log.stages[HF_STAGE_ALONE], MB));
+    hf_outside_log_clear(&log);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -93,6 +120,8 @@ int main(void)
         cmocka_unit_test(one_step_is_no_growth),
         cmocka_unit_test(what_grows_only_without_collections_is_late_garbage),
         cmocka_unit_test(much_free_room_is_explained_although_it_does_not_grow),
+        cmocka_unit_test(neither_a_slow_leak_nor_a_fall_that_could_hide_one_is_level),
+        cmocka_unit_test(collected_readings_refute_only_a_much_faster_rise_of_rss),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
