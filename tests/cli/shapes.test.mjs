@@ -166,12 +166,12 @@ const commands = (id) => [
   ['export', big],
 ];
 
-async function runAll(t, lines) {
+async function runAll(t, lines, statuses = [0, 1]) {
   for (const words of lines)
     await t.test(words.join(' ').replaceAll(`${folder}/`, ''), () => {
       const script = `ulimit -t ${mostSeconds} && exec "$@"`;
       const done = spawnSync('sh', ['-c', script, 'sh', binary, ...words, '-o', join(folder, 'out')]);
-      assert.ok(done.status === 0 || done.status === 1, `ended with ${done.status ?? done.signal}\n${done.stderr}`);
+      assert.ok(statuses.includes(done.status), `ended with ${done.status ?? done.signal}\n${done.stderr}`);
     });
 }
 
@@ -206,4 +206,19 @@ for (const [name, build] of Object.entries(profiles))
       ['leaks', small, big],
       ['report', big],
     ]);
+  });
+
+// A check needs bytes, which folded stacks do not have.
+const heapProfiles = {
+  'one deep stack': (n) => `${frames(n, (i) => openNode(i)).join('')}${']}'.repeat(n)}`,
+  'one caller of everything': (n) => `${openNode(0)}${frames(n, (i) => `${openNode(i + 1)}]}`).join()}]}`,
+};
+const openNode = (i) =>
+  `{"callFrame":{"functionName":"f${i}","url":"file:///app.js","lineNumber":${i},"columnNumber":0},"id":${i + 1},"selfSize":1000,"children":[`;
+for (const [name, build] of Object.entries(heapProfiles))
+  test(`baseline and check get through an allocation profile with ${name}`, async (t) => {
+    writeFileSync(small, `{"head":${build(size / 100)}}`);
+    writeFileSync(big, `{"head":${build(size / 10)}}`);
+    await runAll(t, [['baseline', big]], [0]);
+    await runAll(t, [['check', big, '--baseline', small, '--max-growth', '1%']], [1]);
   });

@@ -20,11 +20,14 @@ test('a path with a wrong step selects nothing, and the step gets near names', (
 test("each object's path leads to objects of its class", () => {
   for (const file of [demo, corpus('snapshots/chromium-2.heapsnapshot.gz')]) {
     const { objects } = json(['objects', file, '--limit', 12]);
+    let checked = 0;
     for (const { id } of objects.filter((object) => !/^\(|^system /.test(object.class))) {
       const [{ path, steps }] = json(['why', file, `@${id}`, '--limit', 1]).paths;
       if (/(^|> )\([a-z ]+\)$/.test(path)) continue; // a group, such as (global), stands for what is in it
       assert.equal(json(['why', file, path, '--limit', 1]).paths[0].steps.at(-1).class, steps.at(-1).class, path);
+      checked++;
     }
+    assert.ok(checked >= 3, `only ${checked} paths of ${file} were checked`);
   }
 });
 

@@ -84,22 +84,29 @@ static bool runs_out(char **words, uint64_t failing_allocation)
     return ending != 0;
 }
 
-static void fail_each_allocation(char **words)
+/* Forking is slow under a sanitizer, so there the step grows with the allocation's number. */
+static uint64_t next_to_fail(uint64_t allocation)
 {
     const char *sanitizer = getenv("HEAPFLAME_SANITIZER");
-    uint64_t step = sanitizer && sanitizer[0] ? 13 : 1;             /* which makes forking slow */
-    step *= sanitizer && strcmp(sanitizer, "thread") == 0 ? 11 : 1; /* and this one most of all */
+    if (!sanitizer || !sanitizer[0])
+        return allocation + 1;
+    return allocation + 1 + allocation / (strcmp(sanitizer, "thread") == 0 ? 2 : 8);
+}
+
+static void fail_each_allocation(char **words)
+{
     assert_false(runs_out(words, 0));
     hf_sink whole = read_all(open("out", O_RDONLY));
-    uint64_t allocation = 1;
-    for (; runs_out(words, allocation); allocation += step) {
+    size_t failure_count = 0;
+    for (uint64_t number = 1; runs_out(words, number); number = next_to_fail(number)) {
+        failure_count++;
         /* The new output may be in place already, if only a closing note was left to print. */
         hf_sink left = read_all(open("out", O_RDONLY));
         if (!hf_text_equal(hf_sink_contents(&left), hf_sink_contents(&whole)))
             assert_text(hf_sink_contents(&left), OLD_OUTPUT);
         hf_sink_free(&left);
     }
-    assert_true(allocation > 20);
+    assert_true(failure_count >= 7); /* the seventh is allocation 26 at most */
     hf_sink_free(&whole);
 }
 
