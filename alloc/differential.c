@@ -49,7 +49,8 @@ hf_status hf_profile_compare(hf_profile **out, const hf_profile *before, const h
     hf_profile *both = copy_shape(after);
     uint32_t *targets = add_nodes(both, before, after);
 
-    /* Each addition ends in the finer unit, so the second starts from the first one's. */
+    /* Adding weights may change a metric to a finer unit. Both metrics must end in the same one, so
+     * "after" starts with the unit that "before" ends in. */
     uint32_t base = hf_profile_add_metric(both, hf_text_of("before"), new->unit);
     hf_status status = hf_profile_add_weights(both, base, &before->metrics.items[old_metric],
                                               targets, before->node_count, err);
@@ -87,7 +88,7 @@ hf_profile *hf_profile_growth(const hf_profile *differential)
     uint32_t metric = hf_profile_add_metric(growth, hf_text_of("growth"), after->unit);
     for (uint32_t node = 0; node < differential->node_count; node++)
         hf_profile_add(growth, metric, node, HF_MAX(0, after->self[node] - before->self[node]));
-    /* Counts and retained sizes are of the whole, and would be read as growth. */
+    /* These figures describe the newer heap, but in this graph they would be read as growth. */
     for (uint32_t node = 0; growth->notes && node < growth->node_count; node++) {
         growth->notes[node].object_count = 0;
         growth->notes[node].retained_bytes = 0;

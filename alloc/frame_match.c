@@ -141,7 +141,10 @@ static bool join_at(matcher *m, uint32_t frame, place wanted)
     return key != HF_NONE && join(m, frame, m->key_frames.items[key]);
 }
 
-/* Looks for each function where the last match before it, or after it, says that it has gone. */
+/*
+ * Assumes that each function has moved by as many lines as the nearest matched one before it, or
+ * after it, and looks for it there.
+ */
 static void match_by_shift(matcher *m, bool backwards)
 {
     const place *anchor = NULL;

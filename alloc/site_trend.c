@@ -34,7 +34,8 @@ hf_trend hf_judge_site(const hf_sites *sites, uint32_t site, int64_t noise_floor
         weights[i] = hf_site_weight(sites, i, site);
     /* Each half must gain a tenth of the whole, and more than chance would. */
     hf_trend trend = hf_trend_of(weights, count, (int64_t)HF_MAX(noise, (last - first) / 10));
-    /* Few samples make steady growth look like steps. A true step is half its size off the line. */
+    /* With few samples, steady growth looks like steps. A true step strays from the straight line
+     * by half its size, so a smaller detour counts as steady. */
     if (largest_detour(weights, count) <= HF_MIN(2 * noise, (last - first) / 4))
         trend = HF_TREND_STEADY;
     hf_free(weights);

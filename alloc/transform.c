@@ -3,10 +3,10 @@
 #include "alloc/copy.h"
 #include "base/bits.h"
 
-/* Frames visited in inverting a profile: this many, and so many more for each of its nodes. */
+/* Inverting a profile may visit a fixed number of frames, plus a few for each of its nodes. */
 enum { INVERSION_STEPS = 4000000, INVERSION_STEPS_PER_NODE = 16 };
 
-/* A budget of nodes never costs a frame this wide. */
+/* A frame of this width is kept even if that exceeds the budget of nodes. */
 #define ALWAYS_AFFORDABLE 0.01
 
 static hf_bits *matching_frames(const hf_profile *profile, const hf_pattern *pattern)

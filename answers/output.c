@@ -55,10 +55,10 @@ size_t hf_row_limit(const hf_request *request, size_t screenful)
 }
 
 hf_status hf_write_output(const hf_request *request, const char *path, hf_output_writer *write,
-                          const void *subject, hf_error *err)
+                          const void *content, hf_error *err)
 {
     if (request->output.sink) {
-        write(request->output.sink, subject);
+        write(request->output.sink, content);
         return HF_OK;
     }
     hf_phase phase = hf_phase_begin("writing");
@@ -69,7 +69,7 @@ hf_status hf_write_output(const hf_request *request, const char *path, hf_output
     hf_status status =
         (may_hold_secrets ? hf_outfile_open_private : hf_outfile_open)(&file, path, err);
     if (status == HF_OK) {
-        write(&file.sink, subject);
+        write(&file.sink, content);
         status = hf_outfile_close(&file, hf_check_patterns(request, err), err);
     }
     hf_phase_end(phase);
@@ -81,14 +81,14 @@ typedef struct {
     const hf_document *document;
 } answer;
 
-static void write_answer(hf_sink *sink, const void *subject)
+static void write_answer(hf_sink *sink, const void *content)
 {
     static hf_document_writer *const writers[HF_FORMAT_COUNT] = {
         [HF_FORMAT_MARKDOWN] = hf_write_markdown,
         [HF_FORMAT_JSON] = hf_write_json,
         [HF_FORMAT_CSV] = hf_write_csv,
     };
-    const answer *a = subject;
+    const answer *a = content;
     hf_document_style style = {.warnings = a->request->warnings,
                                .lists_suggestions = a->request->output.lists_suggestions};
     if (sink->to_descriptor && !a->request->output.sink) {

@@ -24,11 +24,11 @@ bool hf_is_for_machines(const hf_request *request);
  */
 size_t hf_row_limit(const hf_request *request, size_t screenful);
 
-typedef void hf_output_writer(hf_sink *sink, const void *subject);
+typedef void hf_output_writer(hf_sink *sink, const void *content);
 
 /* Writes to the request's sink; or else a whole file, or standard output for a NULL path. */
 hf_status hf_write_output(const hf_request *request, const char *path, hf_output_writer *write,
-                          const void *subject, hf_error *err);
+                          const void *content, hf_error *err);
 
 hf_status hf_write_document(const hf_request *request, const hf_document *document, hf_error *err);
 

@@ -5,8 +5,8 @@
 #include "answers/request.h"
 
 /*
- * Refuses an output that is somebody else's file, or one of the inputs, or was meant to be: in
- * `report -o *.heapsnapshot`, the shell makes the first snapshot the output.
+ * Refuses an output that heapflame did not write, or that is one of the inputs, or was meant to be
+ * an input: in `report -o *.heapsnapshot`, the shell makes the first snapshot the output.
  */
 hf_status hf_check_overwriting(const hf_request *request, hf_error *err);
 

@@ -1,6 +1,7 @@
 /*
  * A snapshot can hold millions of strings, so ordinary ones are decoded here, straight into the
- * table. From the first that is last, odd or wrong, yajl takes over, and it words every error.
+ * table. yajl takes over at the last string, or at the first unusual or invalid one, so every error
+ * message is yajl's.
  */
 #include "base/json_strings.h"
 

@@ -88,13 +88,16 @@ static size_t room_beside(const char *folder, bool is_version_one, bool drops_ac
     return left_of(memory_limit(folder, is_version_one), used - HF_MIN(cached, used));
 }
 
-/* The user's program should keep the files that it read lately. */
+/*
+ * For the user's program, recently read files in the page cache do not count as free: it may still
+ * need them.
+ */
 static size_t memory_room(const char *folder, bool is_version_one)
 {
     return room_beside(folder, is_version_one, false);
 }
 
-/* Most of what was read lately may be our own input. */
+/* For heapflame itself they do count as free, since they are probably its own input. */
 static size_t own_memory_room(const char *folder, bool is_version_one)
 {
     return room_beside(folder, is_version_one, true);

@@ -52,7 +52,10 @@ static hf_source *decompressed(hf_source *source, const hf_source *stored)
     return source;
 }
 
-/* Its mark is so far in that another file could have it by chance, so the checksum must fit too. */
+/*
+ * The mark of tar is in the middle of its header, where another file could have it by chance. So
+ * the checksum must match too.
+ */
 static bool is_tar(hf_text head)
 {
     enum { CHECKSUM_AT = 148, CHECKSUM_BYTES = 8, MARK_AT = 257 };
@@ -133,7 +136,7 @@ static hf_source *as_utf8(hf_source *source)
 static hf_source *decoded(hf_stream *stream, uint64_t size_bytes)
 {
     hf_source *stored = source_over(stream, size_bytes);
-    /* Twice, since a .pb.gz often gets compressed again on its way. */
+    /* It is decompressed twice, since people often compress a .pb.gz again to send it. */
     return as_utf8(unless_packed(decompressed(decompressed(stored, stored), stored)));
 }
 

@@ -22,11 +22,13 @@ hf_trend hf_trend_of(const int64_t *values, size_t count, int64_t floor);
 
 /*
  * Whether it rose twice or more, never fell, and has not now paused for longer than it has before.
- * A rise is at least `least`, and the largest divided by `one_in`.
+ * A step counts as a rise if it is at least `least`, and at least the largest step divided by
+ * `one_in`.
  */
 bool hf_rises_in_bursts(const int64_t *values, size_t count, int64_t one_in, int64_t least);
 
-/* The later half's rate of growth as a part of the earlier half's; 1 if there is none to compare.
+/*
+ * The later half's rate of growth as a part of the earlier half's; 1 if there is none to compare.
  */
 double hf_late_pace(const int64_t *values, size_t count);
 

@@ -76,9 +76,8 @@ void hf_process_limit_memory(uint64_t limit_bytes)
     if (limit_was_given) {
         memory_limit = (hf_memory_bound){(size_t)limit_bytes, "--max-memory"};
     } else {
-        /*
-         * The kernel kills without a word, and it also counts our code and the allocator's slack.
-         */
+        /* The kernel would kill us with no message. It also counts our code and the allocator's
+         * unused memory, so we leave a tenth for those. */
         memory_limit = hf_machine_memory();
         memory_limit.bytes -= memory_limit.bytes / 10;
     }

@@ -19,7 +19,10 @@ static bool is_measurement(const hf_command *command)
            (strcmp(command->name, "diagnose") == 0 || strcmp(command->name, "peak") == 0);
 }
 
-/* The others write files, are the user's to decide, or are too rare to be worth a model's time. */
+/*
+ * Whether an agent may give the option. Those listed here write files, are for the user to decide,
+ * or are too rarely useful.
+ */
 static bool is_argument(const hf_option *option)
 {
     static const char *const others[] = {

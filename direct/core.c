@@ -16,7 +16,10 @@ static size_t file_count(const hf_space *space)
     return HF_MIN(space->files.count, MOST_FILES);
 }
 
-/* The core's own word for its binary is only shown. Running that could run anything. */
+/*
+ * The path that the core gives for its binary. It is only shown and never run, since a core could
+ * name any program.
+ */
 static const char *named_binary(const hf_space *space)
 {
     return space->files.count ? space->files.items[0].path : "unknown";

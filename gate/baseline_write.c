@@ -8,7 +8,7 @@
 /* With the header and the categories, these keep a file under 64 kB. */
 enum { ROOM_FOR_HOLDERS = 46000, ROOM_FOR_CLASSES = 12000 };
 
-/* Below this, a holder's line would be churn in a review. */
+/* A smaller holder's line would change in every diff of the file, and tell a reviewer nothing. */
 enum { LEAST_HOLDER_BYTES = 1000 };
 
 /* The app's own holders are listed down to a smaller size than the libraries'. */

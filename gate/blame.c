@@ -28,7 +28,7 @@ typedef struct {
 
 static bool is_counted(const hf_accounts *a, uint32_t item)
 {
-    return a->comparison->changes[item].standing == HF_COUNTED &&
+    return a->comparison->changes[item].inclusion == HF_COUNTED &&
            hf_item_is_held(a->comparison->tally->items.items[item]);
 }
 
@@ -46,7 +46,10 @@ static int64_t objects_of(const hf_accounts *a, uint32_t item)
     return a->comparison->tally->items.items[item].count - before;
 }
 
-/* Where no earlier count is known, a few objects, such as Node's lists of timers, are no pile. */
+/*
+ * If the earlier count is unknown, a holder with only a few objects is taken to have had them all
+ * along. Otherwise Node's few lists of timers would seem to pile up.
+ */
 static int64_t objects_before(const hf_accounts *a, uint32_t item)
 {
     enum { FEW = 4 };
@@ -102,7 +105,9 @@ static void accuse(search *s, hf_culprit culprit, int64_t bytes)
     out->count = HF_MIN(out->count + 1, HF_MOST_CHARGES);
 }
 
-/* A child gets no more than its parent has: its siblings may have lost the rest to it. */
+/*
+ * A child is blamed for at most its parent's bytes. Any more that it gained came from its siblings.
+ */
 static void follow(search *s, lead at)
 {
     bool is_holder = s->tally->items.items[at.item].type == HF_ITEM_HOLDER;
@@ -146,11 +151,11 @@ hf_blame hf_find_blame(const hf_accounts *accounts, uint32_t item)
                 .tally = accounts->comparison->tally,
                 .floor_bytes = bytes_of(accounts, item) / LEAST_SHARE + 1,
                 .out.is_growth = accounts->is_growth};
-    hf_item subject = s.tally->items.items[item];
+    hf_item failed = s.tally->items.items[item];
     hf_indexes places = {0};
-    if (subject.type == HF_ITEM_CLASS)
+    if (failed.type == HF_ITEM_CLASS)
         follow_class(&s, item);
-    else if (hf_item_is_held(subject))
+    else if (hf_item_is_held(failed))
         HF_PUSH(&places, item);
     else
         hf_add_files_in_bundle(&places, s.tally, item);

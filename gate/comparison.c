@@ -35,7 +35,7 @@ static void settle_engine(hf_comparison *c, bool is_included)
         if (!is_the_engines(c->tally, at))
             continue;
         bool is_group = c->tally->tree->parent[at] == HF_ROOT;
-        c->changes[at].standing = is_included ? HF_COUNTED : HF_ON_REQUEST;
+        c->changes[at].inclusion = is_included ? HF_COUNTED : HF_ON_REQUEST;
         if (is_group && is_included)
             add_change(&c->changes[HF_ROOT], c->changes[at]);
         else if (is_group)
@@ -50,8 +50,8 @@ static void mark_ignored(hf_comparison *c, const hf_rule *rule, hf_warnings *war
         if (c->tally->items.items[found.items[i]].area == HF_AREA_BUNDLES)
             hf_add_files_in_bundle(&found, c->tally, found.items[i]);
     for (size_t i = 0; i < found.count; i++)
-        if (c->changes[found.items[i]].standing == HF_COUNTED)
-            c->changes[found.items[i]].standing = HF_IGNORED;
+        if (c->changes[found.items[i]].inclusion == HF_COUNTED)
+            c->changes[found.items[i]].inclusion = HF_IGNORED;
     if (!found.count && !rule->may_be_absent) {
         char *phrase = hf_describe_unmatched(c->tally, rule);
         hf_warn(warnings, "%s", phrase);
@@ -60,7 +60,10 @@ static void mark_ignored(hf_comparison *c, const hf_rule *rule, hf_warnings *war
     hf_free(found.items);
 }
 
-/* A baseline does not say which run had which size, so small runs are taken to match small runs. */
+/*
+ * A baseline does not say which run had which size, so this assumes that the part was smallest in
+ * the run where the whole was.
+ */
 static void subtract(hf_change *from, hf_change part)
 {
     int64_t low = HF_MAX(from->before.low - part.before.low, 0);
@@ -74,13 +77,13 @@ static void take_out_ignored(hf_comparison *c)
     const uint32_t *parent = c->tally->tree->parent;
     uint32_t count = c->tally->tree->node_count;
     for (uint32_t at = 1; at < count; at++)
-        if (c->changes[parent[at]].standing == HF_IGNORED)
-            c->changes[at].standing = HF_IGNORED;
+        if (c->changes[parent[at]].inclusion == HF_IGNORED)
+            c->changes[at].inclusion = HF_IGNORED;
     hf_change *inside = HF_NEW_ZEROED(hf_change, count);
     for (uint32_t at = count; at-- > 1;) {
         if (!hf_item_is_held(c->tally->items.items[at]))
             continue;
-        bool is_ignored = c->changes[at].standing == HF_IGNORED;
+        bool is_ignored = c->changes[at].inclusion == HF_IGNORED;
         add_change(&inside[parent[at]], is_ignored ? c->changes[at] : inside[at]);
         if (!is_ignored)
             subtract(&c->changes[at], inside[at]);
@@ -96,12 +99,12 @@ static void sum_bundles(hf_comparison *c)
     const hf_tally *tally = c->tally;
     for (size_t i = 0; i < tally->bundled.count; i++) {
         hf_change *sum = &c->changes[tally->bundled.items[i].bundle];
-        *sum = (hf_change){.standing = sum->standing, .is_listed = true};
+        *sum = (hf_change){.inclusion = sum->inclusion, .is_listed = true};
     }
     for (size_t i = 0; i < tally->bundled.count; i++) {
         hf_change *sum = &c->changes[tally->bundled.items[i].bundle];
         hf_change part = c->changes[tally->bundled.items[i].file];
-        if (part.standing == HF_IGNORED)
+        if (part.inclusion == HF_IGNORED)
             continue;
         add_change(sum, part);
         sum->moved_bytes += part.moved_bytes;

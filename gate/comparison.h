@@ -10,10 +10,10 @@ typedef enum {
     HF_COUNTED,
     HF_ON_REQUEST, /* the engine's: only a rule that spells out its name applies */
     HF_IGNORED,
-} hf_standing;
+} hf_inclusion;
 
 typedef struct {
-    hf_standing standing;
+    hf_inclusion inclusion;
     bool is_listed; /* by the baseline */
     hf_band before;
     int64_t count_before;

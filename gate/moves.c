@@ -63,7 +63,7 @@ static candidates largest(const hf_comparison *c, bool gains)
         hf_item item = tally->items.items[at];
         bool changed = gains ? gain_of(c, at) > c->changes[at].unlisted_bytes : loss_of(c, at) > 0;
         if (changed && item.area <= HF_AREA_LIBRARY && item.type != HF_ITEM_GROUP &&
-            c->changes[at].standing == HF_COUNTED)
+            c->changes[at].inclusion == HF_COUNTED)
             HF_PUSH(&items, at);
     }
     hf_sort_top(&items, MOST_COMPARED, gains ? by_gain : by_loss, c);
@@ -85,8 +85,8 @@ typedef struct {
 } pairing;
 
 /*
- * From 0, for unrelated changes, to 1. The amounts must nearly agree; except that what vanished in
- * one place and is new in another may have changed its size on the way.
+ * From 0, for unrelated changes, to 1. The two amounts must nearly agree, unless the loser has
+ * vanished and the gainer is new. A renamed holder may also have changed its size.
  */
 static double likeness(const pairing *p, candidate gainer, candidate loser)
 {
@@ -121,7 +121,8 @@ static void pair_up(pairing *p, size_t index)
     }
     if (best == 0)
         return;
-    /* A leak must not take the place of the holder that the bytes really went to. */
+    /* Leave the loser to a later gainer that resembles it more. Otherwise a leak could be excused
+     * by bytes that moved elsewhere. */
     for (size_t i = index + 1; i < p->gainers.count; i++)
         if (p->gainers.items[i].label == loser.label &&
             likeness(p, p->gainers.items[i], loser) > best)

@@ -197,7 +197,10 @@ static void allow_for_bundles(hf_comparison *c)
             allow(c, at, c->changes[rest].before.high - c->changes[rest].bytes);
 }
 
-/* An item may have been counted under another name, out of what its parent had. */
+/*
+ * An item that the baseline lacks may have been listed under another name, so it is allowed part of
+ * its parent's earlier size.
+ */
 static void allow_for_other_names(hf_comparison *c, hf_bits *is_in_doubt, const uint32_t *places)
 {
     const hf_tally *run = c->tally;

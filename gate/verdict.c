@@ -87,11 +87,11 @@ static void apply_rule(judge *j, const hf_rule *rule)
     size_t kept = 0;
     bool names_any = strcmp(rule->pattern, "*") == 0; /* which no renaming can outdate */
     for (size_t i = 0; i < items.count; i++) {
-        hf_standing standing = c->changes[items.items[i]].standing;
-        bool is_asked_for = standing == HF_ON_REQUEST && !strchr(rule->pattern, '*');
+        hf_inclusion inclusion = c->changes[items.items[i]].inclusion;
+        bool is_asked_for = inclusion == HF_ON_REQUEST && !strchr(rule->pattern, '*');
         bool exists = c->tally->items.items[items.items[i]].bytes.high > 0;
         names_any |= exists;
-        if (exists && (standing == HF_COUNTED || is_asked_for))
+        if (exists && (inclusion == HF_COUNTED || is_asked_for))
             items.items[kept++] = items.items[i];
     }
     items.count = kept;
@@ -101,7 +101,10 @@ static void apply_rule(judge *j, const hf_rule *rule)
     hf_free(items.items);
 }
 
-/* What has grown explains a size too, if the baseline was within the limit. */
+/*
+ * If the baseline was within a limit on size, the holders that grew are to blame, and not the
+ * largest ones.
+ */
 static hf_blame explain(hf_accounts *accounts[2], const hf_comparison *c, const hf_result *failure)
 {
     hf_change change = c->changes[failure->item];

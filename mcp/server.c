@@ -113,11 +113,11 @@ static void end_reply(hf_json_writer *json)
     hf_put_end(json);
 }
 
-/* `subject` follows the reason. */
+/* `detail` follows the reason. */
 static void refuse(hf_json_writer *json, const char *id, int code, const char *reason,
-                   const char *subject)
+                   const char *detail)
 {
-    hf_text quoted = hf_text_clip(hf_text_of(subject), QUOTED_BYTES);
+    hf_text quoted = hf_text_clip(hf_text_of(detail), QUOTED_BYTES);
     char *message = hf_format("%s%.*s", reason, HF_TEXT_ARGS(quoted));
     begin_reply(json, id, "error");
     hf_put_integer(json, "code", code);

@@ -20,8 +20,9 @@ function startWitness() {
 }
 
 /**
- * Ctrl-C goes to a whole group of processes, so to pass it on would make it two. Node does not say where a signal came
- * from, but a witness in the group either dies of it too or goes on echoing.
+ * Ctrl-C goes to a whole group of processes, so if we passed it on, the engine would get it twice.
+ * Node does not say who sent a signal. So we keep a child in the group: if that has died of the signal too, the whole
+ * group got it.
  * @returns {(signal: string) => Promise<boolean>} whether a signal that just came has reached our children too
  */
 function watchGroup() {

@@ -226,14 +226,14 @@ static void write_engine(hf_sink *out, hf_redactor *r, hf_text name)
     (void)pass(out, &name, "Detached ");
     hf_text quoted = hf_without_system_prefix(name);
     hf_text prefix = without_end(name, quoted.length);
-    size_t subject = hf_text_find(name, hf_text_of(" for "));
+    size_t name_at = hf_text_find(name, hf_text_of(" for "));
     if (prefix.length > strlen("system / ")) {
         write_engine_prose(out, r, prefix);
         write_quoted(out, r, prefix, quoted);
-    } else if (subject != HF_NOT_FOUND && name.data[0] == '(' && hf_text_ends(name, ")")) {
-        subject += strlen(" for "); /* as in "(code for parse)" */
-        write_engine_prose(out, r, hf_text_take(name, subject));
-        write_function(out, r, hf_text_drop(without_end(name, 1), subject));
+    } else if (name_at != HF_NOT_FOUND && name.data[0] == '(' && hf_text_ends(name, ")")) {
+        name_at += strlen(" for "); /* as in "(code for parse)" */
+        write_engine_prose(out, r, hf_text_take(name, name_at));
+        write_function(out, r, hf_text_drop(without_end(name, 1), name_at));
         hf_sink_putc(out, ')');
     } else {
         write_with_origin(out, r, name, write_engine_prose);

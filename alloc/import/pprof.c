@@ -133,7 +133,8 @@ static uint32_t frame_of_line(reader *r, const uint64_t *line)
         return HF_NONE;
     frame.name = frame.name.length ? frame.name : hf_text_of("(anonymous)");
 
-    /* A line is that of a call, and would split its function. Node's profilers give no other. */
+    /* A location's line is that of a call, and would split one function into many frames. It is
+     * used only for an anonymous function with no start line, as Node's profilers write them. */
     uint64_t start = function->at[HF_PPROF_FUNCTION_START_LINE];
     if (!start && hf_text_is(frame.name, "(anonymous)"))
         start = line[HF_PPROF_LINE_NUMBER];

@@ -164,7 +164,8 @@ static bool read_stack_row(reader *r, hf_text rest)
     if (!s)
         return true; /* the stack of another kind of event */
 
-    /* Only the kernel's half of a stack has a second block. Any other is another event's. */
+    /* A stack that ends in the kernel may go on in a second block. Any other second block belongs
+     * to another event. */
     if (number == 1)
         s->takes_block =
             s->stack == HF_ROOT || (!s->ends_in_user_code && !is_kernel_address(address));

@@ -270,7 +270,7 @@ static void add_row(hf_table *table, const hf_finding *f, const wording *prose)
                              texts_cell(&f->native_stack)});
 }
 
-/* The finding says what holds an entry, so what is left to learn is what one has in it. */
+/* The finding already says what holds an entry, so it suggests `show` to look inside one. */
 static void suggest(hf_document *out, const hf_request *request, const hf_finding *f,
                     const char *path)
 {

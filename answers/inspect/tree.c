@@ -37,14 +37,14 @@ typedef struct {
     hf_indexes found; /* the target's frames; if there are several, they are the first level */
     int64_t total, width;
     hf_sink path; /* their target */
-} subject;
+} subtree;
 
-static uint32_t only_frame(const subject *s)
+static uint32_t only_frame(const subtree *s)
 {
     return s->found.count == 1 ? s->found.items[0] : HF_NONE;
 }
 
-static hf_heap_note note_of(const subject *s, uint32_t node)
+static hf_heap_note note_of(const subtree *s, uint32_t node)
 {
     return s->profile->notes && node != HF_NONE ? s->profile->notes[node] : (hf_heap_note){0};
 }
@@ -60,7 +60,7 @@ static hf_cell count_cell(hf_heap_note note)
     return note.object_count ? hf_cell_integer(note.object_count) : HF_CELL_NULL;
 }
 
-static void add_row(hf_table *table, const subject *s, hf_level_row row)
+static void add_row(hf_table *table, const subtree *s, hf_level_row row)
 {
     hf_frame frame = hf_profile_node_frame(s->profile, row.node);
     hf_heap_note note = note_of(s, row.node);
@@ -89,7 +89,7 @@ static void add_row(hf_table *table, const subject *s, hf_level_row row)
     hf_sink_free(&location);
 }
 
-static hf_table *table_of(const subject *s, const hf_levels *listed, uint32_t levels)
+static hf_table *table_of(const subtree *s, const hf_levels *listed, uint32_t levels)
 {
     size_t limit = hf_row_limit(s->request, levels > 1 ? DEEP_SCREENFUL : SCREENFUL);
     hf_table *table = hf_table_new(row_columns, HF_COUNT(row_columns));
@@ -105,7 +105,7 @@ static hf_table *table_of(const subject *s, const hf_levels *listed, uint32_t le
     return table;
 }
 
-static void say_total(hf_document *out, const subject *s)
+static void say_total(hf_document *out, const subtree *s)
 {
     uint32_t node = only_frame(s);
     hf_unit unit = s->metric->unit;
@@ -141,7 +141,7 @@ static void say_total(hf_document *out, const subject *s)
                        unit);
 }
 
-static bool is_worth_opening(const subject *s, uint32_t node)
+static bool is_worth_opening(const subtree *s, uint32_t node)
 {
     hf_frame frame = hf_profile_node_frame(s->profile, node);
     return s->totals[node] != s->metric->self[node] && frame.kind != HF_KIND_ENGINE &&
@@ -149,7 +149,7 @@ static bool is_worth_opening(const subject *s, uint32_t node)
 }
 
 /* The end of the widest branch that is shown, or else the objects themselves. */
-static void suggest_next(hf_document *out, const subject *s, const hf_levels *listed)
+static void suggest_next(hf_document *out, const subtree *s, const hf_levels *listed)
 {
     const hf_request *request = s->request;
     uint32_t next = HF_NONE;
@@ -173,7 +173,7 @@ static void suggest_next(hf_document *out, const subject *s, const hf_levels *li
     hf_sink_free(&target);
 }
 
-static hf_levels list_frames(const subject *s, uint32_t levels, double least_percent)
+static hf_levels list_frames(const subtree *s, uint32_t levels, double least_percent)
 {
     hf_indexes children = {0};
     for (uint32_t node = 1; node < s->profile->node_count; node++)
@@ -187,7 +187,7 @@ static hf_levels list_frames(const subject *s, uint32_t levels, double least_per
     return listed;
 }
 
-static void describe(hf_document *out, subject *s)
+static void describe(hf_document *out, subtree *s)
 {
     const hf_request *request = s->request;
     for (size_t i = 0; i < s->found.count; i++) {
@@ -220,7 +220,7 @@ static void describe(hf_document *out, subject *s)
 static hf_status answer_for(hf_document *out, const hf_request *request, const hf_profile *profile,
                             hf_heap *heap, hf_error *err)
 {
-    subject s = {.request = request, .profile = profile};
+    subtree s = {.request = request, .profile = profile};
     uint32_t metric = 0;
     hf_status status = hf_choose_metric(&metric, request, profile, err);
     if (status == HF_OK && !request->target)

@@ -95,9 +95,9 @@ char *hf_drawing_path(const hf_request *request, const char *ending)
 }
 
 hf_status hf_drawing_write(const hf_request *request, const char *path, hf_output_writer *write,
-                           const void *subject, hf_error *err)
+                           const void *content, hf_error *err)
 {
-    hf_status status = hf_write_output(request, path, write, subject, err);
+    hf_status status = hf_write_output(request, path, write, content, err);
     if (status == HF_OK && path && !request->output.path)
         hf_note("wrote %s", path);
     return status;

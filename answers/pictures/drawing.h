@@ -33,6 +33,6 @@ char *hf_drawing_path(const hf_request *request, const char *ending);
 
 /* Writes to the path, and names the file if the user did not. */
 hf_status hf_drawing_write(const hf_request *request, const char *path, hf_output_writer *write,
-                           const void *subject, hf_error *err);
+                           const void *content, hf_error *err);
 
 #endif

@@ -6,7 +6,10 @@
 
 enum { MAX_TOTAL_BYTES = 500000, MOST_VARIABLES = 200 };
 
-/* A narrower frame gets a glimpse of its code, and lends its holder no name to look for. */
+/*
+ * A narrower frame gets only a few lines of source, and its name is not looked for in its holder's
+ * code.
+ */
 #define WIDE_SHARE 0.002
 
 typedef enum { WISH_BLOCK, WISH_CITED_LINE, WISH_VARIABLE, WISH_CAPTURED_VARIABLE } wish_type;
@@ -25,7 +28,7 @@ typedef struct {
     size_t variable_count;
 } wishes;
 
-/* The wish lives until the next is made. `variable` is empty for the other kinds. */
+/* The result is valid until the next call. `variable` is empty for the other kinds. */
 static wish *wish_for(wishes *w, wish_type type, hf_frame place, hf_text variable, double share)
 {
     uint32_t file = hf_strings_intern(&w->files, place.file);
@@ -74,7 +77,9 @@ static void wish_for_view(wishes *w, const hf_page_view *view)
     hf_free(widths);
 }
 
-/* The wide before the narrow; and among each, a file's together, so that it is seldom read again.
+/*
+ * Wide frames come before narrow ones. Within each group, the frames of one file stay together, so
+ * that the file is seldom read twice.
  */
 static int by_importance(const void *context, uint32_t i, uint32_t j)
 {

@@ -25,9 +25,9 @@ static void write_speedscope(hf_sink *sink, const void *flame)
     hf_write_speedscope(sink, flame);
 }
 
-static void write_pprof(hf_sink *sink, const void *subject)
+static void write_pprof(hf_sink *sink, const void *content)
 {
-    const hf_flame *flame = subject;
+    const hf_flame *flame = content;
     hf_write_pprof(sink, flame->profile, flame->measure.metric);
 }
 

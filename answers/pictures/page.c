@@ -9,7 +9,10 @@
 #include <stdlib.h>
 #include <strings.h>
 
-/* Whether it starts with a scheme of its own, so that no name can supply one, that runs nothing. */
+/*
+ * Whether the URL starts with a scheme that runs no code. Without any scheme, a file's name from
+ * the heap could supply one.
+ */
 static bool has_harmless_scheme(const char *url)
 {
     static const char *const running[] = {"javascript:", "vbscript:", "data:", "blob:"};
@@ -60,7 +63,10 @@ static void renumber_set(hf_page_set *set, const hf_profile *whole, const uint32
     set->nodes.count = kept;
 }
 
-/* A heap's notes know them from before its tree was focused or compared. The caller frees it. */
+/*
+ * The number that tells each kept frame from siblings of the same name. A heap's notes have those
+ * numbers from before its tree was focused or compared. The caller frees the result.
+ */
 static uint32_t *kept_namesakes(const hf_profile *pruned, const hf_profile *whole,
                                 const uint32_t *node_of)
 {

@@ -176,7 +176,7 @@ hf_status hf_report_heap(hf_page *page, const hf_request *request, hf_heap *heap
 hf_status hf_report_heap_with(hf_page *page, const hf_request *request, hf_heap *heap,
                               hf_table *suspects, hf_error *err)
 {
-    /* The paths and the search for dominators take the most memory, so they take turns. */
+    /* The paths and the search for dominators take the most memory, so they do not run together. */
     hf_heap_need(heap, HF_REPORT_NEEDS & ~HF_NEED_DOMINATORS);
     if (!request->session)
         hf_heap_drop_paths(heap);

@@ -28,7 +28,8 @@ static char *find_result(const char *folder)
 static hf_status judge_again(hf_result *out, const hf_request *request, hf_error *err)
 {
     char *folder = hf_format("%s", request->series.earlier);
-    hf_warnings unshown = {0}; /* such as that the source has changed, which is the point */
+    /* These would warn that the source has changed, which is expected after a fix. */
+    hf_warnings unshown = {0};
     hf_request earlier = *request;
     earlier.files = (hf_names){.items = &folder, .count = 1};
     earlier.warnings = &unshown;

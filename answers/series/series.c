@@ -109,7 +109,8 @@ hf_status hf_series_read(hf_judgement *out, const hf_request *request, const hf_
 {
     hf_request strict = *request;
     strict.reading.is_strict = true;
-    strict.reading.show_strings = false; /* with a frame for each key, no entries would add up */
+    /* With keys shown, each entry would get a frame of its own, and none would seem to pile up. */
+    strict.reading.show_strings = false;
     hf_judge_options options = {.reader = {read_heap, &strict, needs},
                                 .floor_bytes = HF_GIVEN_OR(request->series.noise_floor, -1),
                                 .calls =

@@ -1,4 +1,4 @@
-/* Tracing's two ends: what to watch in the running program, and what was caught there. */
+/* Chooses what the tracer is to watch in the running program, and reads back what it caught. */
 #ifndef HF_ANSWERS_SERIES_TRACING_H
 #define HF_ANSWERS_SERIES_TRACING_H
 

@@ -1,8 +1,8 @@
 /*
- * An object inherits the id of one with its address and its contents; failing that, of one with its
- * contents, as when it has moved; and failing that, of one with its address and its class, as when
- * it has changed. An address alone must never be the id, since analyses read age from an id's
- * order.
+ * An object inherits its id from an object of the last read. The best match has the same address
+ * and contents. The next best has only the same contents, as when it has moved. The last has the
+ * same address and class, as when it has changed. An address alone must never be the id, since
+ * analyses read age from an id's order.
  */
 #include "direct/graph/ids.h"
 

@@ -15,7 +15,10 @@
 /* A hash of the sources in direct/. Other code may learn, or read, a layout in another way. */
 extern const char hf_direct_version[];
 
-/* A refusal saves a second on each try. It lapses, in case its cause was the machine's state. */
+/*
+ * Remembering a refusal saves a second on each later run. It is forgotten after a day, in case the
+ * machine's state was the cause.
+ */
 enum { REFUSAL_SECONDS = 24 * 60 * 60 };
 
 /* NULL if the user has no folder for caches. The caller frees it. */
@@ -70,7 +73,8 @@ static entry read_entry(const hf_build_id *id, const char *ending)
     return found;
 }
 
-/* Makes the folders on the way to a file. Under sudo, HOME may be another user's: we leave it be.
+/*
+ * Makes the folders on the way to a file. Under sudo, HOME may be another user's: we leave it be.
  */
 static bool make_folders(char *path)
 {

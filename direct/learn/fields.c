@@ -199,13 +199,13 @@ static void vote_on_words(election *e, uint32_t node)
             e->pointers[targets[i]]++;
     note_edges(e, node);
     for (uint16_t i = 1; i < words && i < fields; i++) {
-        /* Of two words with one target, either could be the edge, but for a typed array's elements.
-         */
+        /* Of two words with one target, either could be the edge, but for a typed array's
+         * elements. */
         bool is_elements = is_js_object && i * HF_WORD_BYTES == e->layout->at.object.elements;
         if (targets[i] == HF_NONE || (e->pointers[targets[i]] > 1 && !is_elements))
             continue;
-        /* The snapshot leaves out most edges to read-only objects, and the reader names variables.
-         */
+        /* The snapshot leaves out most edges to read-only objects, and the reader names
+         * variables. */
         uint32_t edge = e->edge_to[targets[i]];
         if (edge == HF_NONE ? !sample->objects[targets[i]].is_read_only
                             : hf_edge_type_of(graph, edge) != HF_EDGE_VARIABLE)
@@ -262,8 +262,9 @@ static bool size_varies(const election *e, uint16_t type)
 }
 
 /*
- * The usual edge of a word, unless the word is one of the items that follow a header. A word that
- * was ever strong is so for any type of target that was not seen, since a lost edge hides a leak.
+ * The usual edge of a word, unless the word is one of the items that follow a header. If the word
+ * was ever strong, it also counts as strong for types of target that no sample had, since a missing
+ * edge would hide a leak.
  */
 static const hf_poll_result *edge_of_field(const election *e, uint16_t type, uint16_t word)
 {

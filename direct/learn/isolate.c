@@ -39,7 +39,10 @@ static uint64_t heap_word(const search *s, int32_t offset)
     return word_at(s, s->lesson->heap, offset);
 }
 
-/* The search runs past the Isolate's end, into other memory. A pointer counts where it is first. */
+/*
+ * The search runs past the Isolate's end into other memory, which may repeat a pointer. So only a
+ * pointer's first occurrence counts.
+ */
 static uint64_t structure_at(const search *s, int32_t offset)
 {
     uint64_t address = heap_word(s, offset);

@@ -64,7 +64,8 @@ static hf_status read_program(hf_binary *out, int descriptor, hf_error *err)
     hf_status status = hf_binary_read(out, descriptor, err);
     if (status != HF_OK)
         return status;
-    /* Any program can call into libnode.so with arguments of its own. Only its name tells. */
+    /* Any program can link to libnode.so and start it with its own arguments, so such a binary
+     * counts as Node only if it has Node's name. */
     if (!out->defines_node_start && !(out->imports_node_start && is_called_node(descriptor)))
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "it is not Node");
     if (out->has_application)
@@ -144,7 +145,8 @@ static hf_status plan_launch(hf_launch *launch, const hf_space *space, hf_error 
         close(launch->root);
         launch->root = -1;
     } else if (launch->user == 0) {
-        /* Outside its container, that container's root would be the machine's. */
+        /* The child runs outside the container, where the container's root user would be root of
+         * the whole machine. */
         launch->user = launch->group = NOBODY;
     }
     return HF_OK;

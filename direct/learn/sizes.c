@@ -1,4 +1,5 @@
-/* Learns, for each type whose size varies, which field counts its elements and how large they are.
+/*
+ * Learns, for each type whose size varies, which field counts its elements and how large they are.
  */
 #include "direct/learn/lesson.h"
 
@@ -89,7 +90,9 @@ static bool rule_fits(const hf_size_rule *rule, hf_sample *sample, const hf_inde
     return true;
 }
 
-/* One size fits many rules. Related types have neighbouring numbers, so the nearest lends its own.
+/*
+ * If all of a type's samples have one size, many rules fit them. Related types have neighbouring
+ * numbers, so this takes the rule of the nearest type that fits.
  */
 static hf_size_rule borrow_rule(hf_lesson *lesson, int type)
 {

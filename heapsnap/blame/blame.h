@@ -31,7 +31,7 @@ static inline bool hf_is_nearly_all(int64_t in_fields, int64_t whole)
     return in_fields > whole / 4 * 3;
 }
 
-/* The frame whose slot names the culprit: a list starts one frame above the link that repeats. */
+/* The frame whose slot names the culprit. For a list, that is the frame above its repeated link. */
 uint32_t hf_culprit_head(const hf_profile *tree, hf_culprit culprit);
 
 /* The timer, observer or listener that names a culprit that the app has no name for; or HF_NONE. */

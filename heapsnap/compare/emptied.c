@@ -46,7 +46,8 @@ hf_spare_rooms hf_find_spare_room(const hf_heap *heap)
         uint32_t store = hf_field(graph, node, HF_WORD_ELEMENTS);
         uint64_t bytes = store == HF_NONE ? 0 : hf_wide_get(&graph->size, store);
         uint64_t used = used_bytes(graph, node);
-        /* More room than that was not left by growing: it may hold numbers, which have no edges. */
+        /* Growing never leaves more than half of the room unused. A store that seems emptier may
+         * hold numbers, which have no edges. */
         if (used < bytes && bytes < 2 * used && hf_map_add(&stores, store, 1) == 1)
             HF_PUSH(&found, (hf_spare_room){heap->owners.frame_of[store], (int64_t)(bytes - used)});
     }

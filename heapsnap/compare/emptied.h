@@ -1,6 +1,7 @@
 /*
- * Arrays that are mostly nulls. An array takes its room half again at a time, so its size can rest
- * for long while it fills; and where it has no objects, only its slots show that it does.
+ * Arrays that are mostly nulls. V8 enlarges an array by half at a time, so its size can stay the
+ * same for a long while as it fills. If it has no objects, only its number of slots shows the
+ * growth.
  */
 #ifndef HF_HEAPSNAP_COMPARE_EMPTIED_H
 #define HF_HEAPSNAP_COMPARE_EMPTIED_H

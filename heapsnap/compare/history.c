@@ -55,7 +55,8 @@ bool hf_is_frame_dated(const hf_history *history, uint32_t node)
 static void keep_survivors(int64_t *present, const int64_t *lasting, size_t count,
                            bool is_outermost)
 {
-    /* What is inside an entry may move to another frame as the entry ages, so it is not capped. */
+    /* Only the outermost frame is capped at its present size. What is inside an entry may move to
+     * another frame as the entry ages. */
     int64_t estimate = 2 * lasting[count - 2] - lasting[count - 3];
     memcpy(present, lasting, (count - 1) * sizeof *present);
     present[count - 1] = is_outermost ? HF_MIN(present[count - 1], estimate) : estimate;

@@ -8,8 +8,8 @@
 
 /* What the newest snapshot's ids tell. All is NULL where they cannot be compared. */
 typedef struct {
-    /* Of what is in the newest snapshot, how much each one had already: [node * count + snapshot].
-     */
+    /* Of what is in the newest snapshot, how much each one had already: [node * count +
+     * snapshot]. */
     int64_t *bytes, *objects;
     int64_t *object_totals, *byte_totals;
     /* Per frame, with its descendants: */
@@ -52,9 +52,9 @@ static inline bool hf_has_lengths(const hf_history *history, uint32_t node)
 bool hf_is_frame_dated(const hf_history *history, uint32_t node);
 
 /*
- * Makes these frames count, in each earlier snapshot, only what is still in the newest. Nothing
- * tells which of the newest's own arrivals will stay, so as many are assumed as the interval before
- * left. There are at least three snapshots.
+ * Makes these frames count, in each earlier snapshot, only what is still in the newest. It is
+ * unknown which of the last interval's new objects will stay, so this assumes as many as stayed
+ * from the interval before. There are at least three snapshots.
  */
 void hf_history_keep_survivors(hf_history *history, const hf_bits *frames);
 

@@ -45,11 +45,4 @@ static inline uint64_t hf_retained(const hf_dominators *tree, uint32_t node)
     return hf_wide_get(&tree->retained_bytes, tree->rank[node]);
 }
 
-/* A node dominates itself. */
-static inline bool hf_dominates(const hf_dominators *tree, uint32_t above, uint32_t below)
-{
-    return tree->rank[above] <= tree->rank[below] &&
-           tree->rank[below] < tree->end[tree->rank[above]];
-}
-
 #endif

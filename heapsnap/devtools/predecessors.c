@@ -3,7 +3,7 @@
 
 #include "heapsnap/devtools/spanning.h"
 
-/* Too many is no harm, so this does not ask which edges are essential. */
+/* A count that is too high only wastes room, so this does not check which edges are essential. */
 static void count_holders(uint32_t *counts, const hf_graph graph)
 {
     for (uint32_t edge = 0; edge < graph.edge_count; edge++)
@@ -22,7 +22,10 @@ static size_t place_lists(uint32_t *counts, uint32_t node_count)
     return (size_t)end + 1;
 }
 
-/* Lists fill from their ends. What belongs in none is written over the empty one. */
+/*
+ * Each list fills from its end. To avoid a branch, an edge whose target has no list is written over
+ * the empty list.
+ */
 static void fill_lists(hf_predecessors out, const hf_graph graph)
 {
     enum { AHEAD = 32 };

@@ -122,7 +122,10 @@ static uint32_t way_out_of_runtime(const tree *t, uint32_t entrance)
     return HF_NONE;
 }
 
-/* However Node links its timers or servers together, the fault is in what each one refers to. */
+/*
+ * Finds the commonest reference from one of Node's objects towards a generation. If each generation
+ * has left a timer, that timer's callback is to blame, and not Node's list of timers.
+ */
 static hf_hold commonest_in_runtime(const tree *t)
 {
     hf_hold commonest = {0};
@@ -198,7 +201,10 @@ static bool changes(uint32_t *last, uint32_t value)
     return differs;
 }
 
-/* A crossing counts for the last variable or field on the way, since only those can be cleared. */
+/*
+ * A step into another realm or interval is counted for the last variable or field before it, since
+ * the user can clear only those.
+ */
 static links find_links(const tree *t, const hf_indexes *ladder)
 {
     links found = {0};
@@ -293,8 +299,8 @@ hf_hold hf_busiest_hold(const hf_reach *paths, const hf_family *family, const hf
     hf_hold ladder = busiest_link(&t, paths->count);
     hf_hold runtime = commonest_in_runtime(&t);
     hf_free(t.below);
-    /* An array of the program's that has a Socket for each is to blame, and Node's own list is not.
-     */
+    /* In a tie, a container of the program's wins: its array with a Socket for each generation is
+     * to blame, but Node's own list of those sockets is not. */
     bool is_programs = fork.kept && t.program->roles[fork.from] != HF_ROLE_ROOT;
     hf_hold busiest = runtime.kept + !is_programs > fork.kept ? runtime : fork;
     return ladder.kept > busiest.kept ? ladder : busiest;

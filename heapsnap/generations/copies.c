@@ -6,9 +6,9 @@
 enum {
     /* A request, a socket or a session has a handful of classes. A server or a build has dozens. */
     FEWEST_KINDS = 16,
-    /* Anything smaller is an entry like any other, and its holder tells all. */
+    /* Anything smaller is an ordinary entry, which an ordinary finding describes well enough. */
     LEAST_BYTES = 50000,
-    /* So many of those classes tell the reader what a generation is. */
+    /* The finding names this many classes, to tell the reader what a generation is. */
     MOST_NAMED = 3,
 };
 
@@ -63,7 +63,10 @@ static int64_t steady_gain(const census *c, uint32_t number)
     return hf_gain(counts, count);
 }
 
-/* A generation has two of some things and twenty of others, so the least common gain counts it. */
+/*
+ * A generation has one instance of some classes and twenty of others. So the number of new
+ * generations is the smallest gain that many classes share.
+ */
 static int64_t generations_gained(const census *c)
 {
     hf_map kinds_by_gain = {0};

@@ -48,7 +48,8 @@ static void add_frames(hf_generations *out, const hf_history *history, size_t sn
             hf_bits_add(out->frames, history->node_of[snapshot][frame]);
 }
 
-/* A collection that has an entry for each generation is part of their leak, with all its entries.
+/*
+ * A collection that has an entry for each generation is part of their leak, with all its entries.
  */
 static void add_collections(hf_bits *frames, const hf_owners *owners, const hf_hold_list *holds)
 {
@@ -69,7 +70,10 @@ static void add_collections(hf_bits *frames, const hf_owners *owners, const hf_h
     hf_free(inside);
 }
 
-/* What the holds keep is more than the generations: each has its records outside, too. */
+/*
+ * Clearing the holds frees more than the generations themselves, such as the records that Node
+ * keeps of each. This adds the frames of all of that.
+ */
 static void add_freed_frames(hf_generations *out, const hf_history *history, const hf_heap *newest)
 {
     hf_bits *frames = frames_freed(newest, out->holds.survivors);
@@ -136,8 +140,8 @@ static hf_generations find_realms(const hf_history *history, const hf_heap *newe
 }
 
 /*
- * A single container that has them all is found as for entries of any size. So are a page's
- * listeners and frames, whose causes say more than that there are several.
+ * If one container has all the generations, the ordinary search finds it. That also serves a page's
+ * listeners and iframes better, since their own causes say more than "generations" would.
  */
 static bool needs_own_finding(const hf_program *program, const hf_hold_list *holds)
 {

@@ -5,7 +5,7 @@
 #include "heapsnap/generations/survivors.h"
 
 enum {
-    /* Any variable may have the last generation. What has two is adding them up. */
+    /* A healthy variable may keep the latest generation. A reference that keeps two is a leak. */
     FEWEST_KEPT = 2,
     /* V8's caches keep the last one or two for a while, and those may refer to each other. */
     FEWEST_FREED = 3,
@@ -81,7 +81,10 @@ static uint32_t cut_all(cutter *c)
     return left;
 }
 
-/* A reference that was cut early may lie beyond one that was cut later, and then it can stay. */
+/*
+ * Restores each cut that later cuts have made needless, as when one of them is nearer to the roots
+ * on the same path. Returns how many generations then survive.
+ */
 static uint32_t spare_needless(cutter *c, uint32_t left)
 {
     for (trial *t = c->trials; t < c->trials + c->count; t++) {
@@ -94,7 +97,7 @@ static uint32_t spare_needless(cutter *c, uint32_t left)
     return left;
 }
 
-/* Where a chain has no head to blame, the busiest of its links stands for it. */
+/* Blames the head of a chain. If it has none, blames the link that the most paths go through. */
 static void add_chain(hf_hold_list *out, cutter *c, trial *chain)
 {
     if (hf_add_chain_heads(out, c->program, c->family, chain->hold.kept))

@@ -4,8 +4,8 @@
 enum { UNKNOWN = HF_NONE - 1 };
 
 /*
- * A prototype goes with its constructor: `class Db extends EventEmitter` is the test's though its
- * base is Node's, and Object.prototype has no prototype to go by.
+ * A prototype belongs to the realm of its constructor, and not to that of its own prototype. In
+ * `class Db extends EventEmitter`, Db.prototype is the test's although its base is Node's.
  */
 static uint32_t constructor_or_prototype(const hf_graph *graph, uint32_t node)
 {
@@ -78,7 +78,7 @@ hf_family hf_find_realms(const hf_program *program)
         hf_family_clear(&family);
         return family;
     }
-    /* The last realm takes the number of Node's own. */
+    /* Node's own realm is not a generation. Remove it, and give its number to the last realm. */
     family.count = (uint32_t)--family.marks.count;
     family.marks.items[own] = family.marks.items[family.count];
     for (uint32_t *at = family.generation_of; at < family.generation_of + graph->node_count; at++)

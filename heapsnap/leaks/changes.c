@@ -21,7 +21,10 @@ static int64_t *measure_movement(const hf_history *history, const hf_bits *frame
     return movement;
 }
 
-/* The groups, and each object of the app's whose named fields account for its movement. */
+/*
+ * The frames that are reported by their parts and not as a whole: groups, and each object of the
+ * app's whose change is mostly in its named fields.
+ */
 static hf_bits *find_openable(const hf_history *history, const int64_t *movement, int64_t least)
 {
     const hf_profile *tree = history->tree;

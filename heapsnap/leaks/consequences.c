@@ -38,7 +38,10 @@ static void mark_frames(folder *f)
             f->leak_of[node] = f->leak_of[tree->parent[node]];
 }
 
-/* An object or a scope that is one of more and more. Strings are shared too freely to tell. */
+/*
+ * Whether a reference to the node ties two leaks together. It must be one of the objects or scopes
+ * that pile up, and not a string, since unrelated holders share strings.
+ */
 static bool is_evidence(const folder *f, uint32_t node)
 {
     return hf_bits_has(f->heap->owners.named, node) && !hf_node_is_string(f->heap->graph, node) &&
@@ -71,7 +74,10 @@ static void count_references(folder *f)
     }
 }
 
-/* The browser's weak tables have no frame, so what is deep in their values seems the window's. */
+/*
+ * The browser's weak tables have no frame, so the owner tree puts the contents of their values
+ * under the window. This counts them for the leak that keeps their keys.
+ */
 static void count_inside_weak_values(folder *f)
 {
     const hf_step *steps = f->heap->reach.steps;
@@ -120,7 +126,10 @@ static bool is_weak(const folder *f, uint32_t leak)
            hf_frame_is_instance(frame, HF_ORIGIN_LANGUAGE, "FinalizationRegistry");
 }
 
-/* A weak table keeps nothing itself, and a scope is shown beside its file, not under its holder. */
+/*
+ * Whether the leak probably follows from another. A WeakMap grows only if something else keeps its
+ * keys, and the owner tree shows a shared scope apart from what holds it.
+ */
 static bool is_dependent(const folder *f, uint32_t leak)
 {
     return is_weak(f, leak) ||
@@ -142,7 +151,10 @@ static bool are_tied(const folder *f, uint32_t a, uint32_t b)
            f->is_beside[b][a];
 }
 
-/* Each leak joins the first that it is tied to, in the order of who should lead. */
+/*
+ * Orders the leaks with the dependent ones last. Each then joins the first earlier leak that it is
+ * tied to.
+ */
 static void choose_leaders(uint32_t *leader, const folder *f)
 {
     uint32_t order[MOST_LEAKS];

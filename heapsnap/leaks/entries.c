@@ -12,7 +12,9 @@ static char *class_of(hf_frame frame)
     return hf_sink_take(&text);
 }
 
-/* Promises, reactions and scopes say nothing of an entry; what they lead to does. */
+/*
+ * Goes down past promises, reactions and scopes, to something that tells the user what an entry is.
+ */
 static uint32_t past_plumbing(const hf_size_tree *sizes, uint32_t node)
 {
     const hf_children *children = &sizes->children;

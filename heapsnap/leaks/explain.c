@@ -108,7 +108,10 @@ static void keep_callers(pile_view *s, const hf_explainer *explainer)
     s->entries.count = kept;
 }
 
-/* Most of a residue's newest entries are about to leave, and are unlike those that stay. */
+/*
+ * Where a few entries stay among many, most of the newest are about to leave, and would be poor
+ * examples. This keeps only those that were in the snapshot before.
+ */
 static void keep_lasting_entries(pile_view *s, const hf_explainer *explainer)
 {
     size_t kept = 0;
@@ -227,7 +230,10 @@ static char *target_of(const hf_explainer *explainer, uint32_t frame)
     return hf_sink_take(&target);
 }
 
-/* A list that is reached in its middle goes by its links: "Link.previous". */
+/*
+ * If the path to a list leads into its middle, the list is named after its links, as in
+ * "Link.previous".
+ */
 static char *name_of_list(const hf_inspection *q, const hf_leak *leak)
 {
     hf_sink name = {0};

@@ -185,7 +185,7 @@ typedef struct {
     hf_names native_stack;   /* the native functions that it called, innermost first */
     const char *fix;         /* static; NULL unless it is another than the cause's */
     hf_package package;
-    hf_places uses;       /* failing `app_code`, the few lines of the app's that call `used` */
+    hf_places uses;       /* if `app_code` is unknown, the app's few lines that call `used` */
     char *used;           /* the app's variable for the holder, or else the package */
     char *stale_file;     /* has changed since it ran, or was compiled, so its lines are left out */
     char *allocated_at;   /* from the snapshot's own allocation stacks */

@@ -255,8 +255,8 @@ static void add_pile(splitter *s, hf_leak pile, hf_row_kind kind)
 }
 
 /*
- * Under the floor, the search may add to a small pile what is around it. If the sum seems a leak,
- * it is one that the search above the floor has already turned down.
+ * The search under the floor can add the bytes around a small pile to it, until the sum passes the
+ * floor. Such a pile is dropped, since the search above the floor has already rejected it.
  */
 static bool is_swollen(const splitter *s, const hf_leak *pile)
 {

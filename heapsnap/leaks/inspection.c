@@ -104,7 +104,10 @@ static uint32_t find_link(const hf_inspection *q, uint32_t step)
     return link;
 }
 
-/* Each half of a list that is reached from both ends has a link of its own name. */
+/*
+ * If a list is reached from both ends, one half is reached by `next` and the other by `previous`.
+ * This finds an example of each.
+ */
 static void find_half_links(hf_inspection *q, const hf_indexes *entries)
 {
     enum { HALF_ONE_IN = 4 };

@@ -23,9 +23,9 @@ typedef struct {
     hf_leaks out;
     uint8_t *roles;
     /* Per frame and snapshot, of what no finding has taken yet: */
-    int64_t *rest;     /* everything */
-    int64_t *suspect;  /* the parts that might be one cause */
-    int64_t *arrivals; /* the named parts that were not there at first */
+    int64_t *rest;       /* everything */
+    int64_t *candidates; /* the parts that might be one cause */
+    int64_t *arrivals;   /* the named parts that were not there at first */
     int64_t *arrival_counts;
 } finder;
 
@@ -140,7 +140,10 @@ static int by_likeness(const void *context, uint32_t a, uint32_t b)
     return order ? order : HF_ORDER(hf_bytes_gained(g->sizes, b), hf_bytes_gained(g->sizes, a));
 }
 
-/* Those that shrank are added in too: among many that go up and down, some always go up. */
+/*
+ * Adds up the small holders that are the same field in many objects. Those that shrank count too,
+ * or a field that only goes up and down would seem to grow.
+ */
 static void take_like_holders(finder *f)
 {
     grouping g = {&f->sizes, HF_NEW_ZEROED(uint64_t, f->tree->node_count)};
@@ -181,32 +184,35 @@ static void take_entries(finder *f, uint32_t node)
         return;
     }
     hf_add_values(row(f, f->rest, parent), bytes, f->count);
-    hf_add_values(row(f, f->suspect, parent), bytes, f->count);
+    hf_add_values(row(f, f->candidates, parent), bytes, f->count);
 }
 
-/* Names that keep arriving are keys after all; and files that do are being generated. */
+/*
+ * An object that keeps gaining properties with new names is a growing dictionary. Likewise, a group
+ * that keeps gaining files has generated ones.
+ */
 static void count_arrivals(finder *f, uint32_t node)
 {
     enum { FEWEST_KEYS = 2, FEWEST_FILES = 20 };
     if (is_steady(f, row(f, f->arrival_counts, node),
                   is_group(f, node) ? FEWEST_FILES : FEWEST_KEYS))
-        hf_add_values(row(f, f->suspect, node), row(f, f->arrivals, node), f->count);
+        hf_add_values(row(f, f->candidates, node), row(f, f->arrivals, node), f->count);
 }
 
 static void take_rest(finder *f, uint32_t node)
 {
     uint32_t parent = f->tree->parent[node];
     int64_t *rest = row(f, f->rest, node);
-    int64_t *suspect = row(f, f->suspect, node);
+    int64_t *candidates = row(f, f->candidates, node);
     count_arrivals(f, node);
-    /* The suspect parts were picked for growing, so the whole must bear them out. */
-    if (keeps_growing(f, node, suspect) && keeps_growing(f, node, rest)) {
+    /* The candidates were picked because they grew, so the whole frame must have grown too. */
+    if (keeps_growing(f, node, candidates) && keeps_growing(f, node, rest)) {
         report(f, node, hf_entries_of(&f->sizes, node), rest);
         return;
     }
     hf_add_values(row(f, f->rest, parent), rest, f->count);
-    if (hf_is_contents(f->tree, node) || is_steady(f, suspect, 1)) {
-        hf_add_values(row(f, f->suspect, parent), suspect, f->count);
+    if (hf_is_contents(f->tree, node) || is_steady(f, candidates, 1)) {
+        hf_add_values(row(f, f->candidates, parent), candidates, f->count);
     } else if (rest[0] == 0) {
         hf_add_values(row(f, f->arrivals, parent), rest, f->count);
         for (size_t i = 0; i < f->count; i++)
@@ -248,14 +254,14 @@ hf_piles hf_find_piles(const hf_history *history, const hf_bits *frames, const h
                 .bytes = hf_bytes_in(history, frames),
                 .roles = HF_NEW_ZEROED(uint8_t, node_count),
                 .rest = HF_NEW_ZEROED(int64_t, cell_count),
-                .suspect = HF_NEW_ZEROED(int64_t, cell_count),
+                .candidates = HF_NEW_ZEROED(int64_t, cell_count),
                 .arrivals = HF_NEW_ZEROED(int64_t, cell_count),
                 .arrival_counts = HF_NEW_ZEROED(int64_t, cell_count)};
     f.sizes = hf_size_tree_new(f.tree, f.count, f.bytes, history->objects);
     for (uint32_t node = 1; node < node_count; node++)
         if (hf_bits_has(frames, node))
             hf_add_values(row(&f, f.rest, node), row(&f, history->bytes, node), f.count);
-    memcpy(f.suspect, f.rest, cell_count * sizeof *f.rest);
+    memcpy(f.candidates, f.rest, cell_count * sizeof *f.rest);
     mark_entries(&f);
     take_like_holders(&f);
     hf_bits *in_entries = hf_bits_new(node_count);
@@ -273,7 +279,7 @@ hf_piles hf_find_piles(const hf_history *history, const hf_bits *frames, const h
     hf_free(f.bytes);
     hf_free(f.roles);
     hf_free(f.rest);
-    hf_free(f.suspect);
+    hf_free(f.candidates);
     hf_free(f.arrivals);
     hf_free(f.arrival_counts);
     return (hf_piles){f.out, in_entries};

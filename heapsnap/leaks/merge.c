@@ -116,7 +116,8 @@ static const hf_known_case *known_case_of(const hf_profile *tree, const hf_leak 
 static void absorb_if_one_cause(const hf_size_tree *sizes, hf_leak *into, hf_leak *leak)
 {
     const hf_profile *tree = sizes->tree;
-    /* The window has both the timings and the timers, and the first must not excuse the second. */
+    /* A window holds both timings, which are a known case, and timers, which can leak. If the two
+     * were merged, the leak would be dismissed. */
     if (known_case_of(tree, into) != known_case_of(tree, leak))
         return;
     bool is_markup = are_same_markup(tree, into, leak);

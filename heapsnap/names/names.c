@@ -84,7 +84,7 @@ static bool has_variable_for(const hf_graph *graph, hf_text description)
     return hf_has_name(&graph->own_names, (hf_text){name, description.length + 1});
 }
 
-bool hf_is_own_description(const hf_graph *graph, hf_text description)
+static bool is_own_description(const hf_graph *graph, hf_text description)
 {
     return (has_evidence(graph, description) || has_variable_for(graph, description)) &&
            !hf_name_is_data(description);
@@ -97,7 +97,7 @@ bool hf_is_own_key(const hf_graph *graph, hf_text name)
     if (is_accessor && hf_is_own_name(graph, name)) /* which is its function's too */
         return true;
     hf_text description;
-    return hf_parse_symbol_key(&description, key) ? hf_is_own_description(graph, description)
+    return hf_parse_symbol_key(&description, key) ? is_own_description(graph, description)
                                                   : hf_is_own_name(graph, key);
 }
 

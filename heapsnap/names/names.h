@@ -14,9 +14,6 @@ void hf_find_own_names(hf_graph *graph);
 /* For a text that a program may have computed: an event's name, or an element's id. */
 bool hf_is_own_name(const hf_graph *graph, hf_text name);
 
-/* For a symbol's description. */
-bool hf_is_own_description(const hf_graph *graph, hf_text description);
-
 /* For the name of a property's edge, which may be an accessor's or a symbol's. */
 bool hf_is_own_key(const hf_graph *graph, hf_text name);
 

@@ -64,23 +64,23 @@ static hf_cell id_of(const hf_graph *graph, uint32_t node)
     return node == HF_NONE ? HF_CELL_NULL : hf_cell_integer((int64_t)hf_node_id(graph, node));
 }
 
-hf_table *hf_entry_table(hf_inspection subject)
+hf_table *hf_entry_table(hf_inspection object)
 {
-    const hf_graph *graph = subject.heap->graph;
-    listing l = {.heap = subject.heap};
-    uint32_t store = hf_field(graph, subject.node, HF_WORD_TABLE);
-    hf_text class_name = hf_node_text(graph, subject.node);
+    const hf_graph *graph = object.heap->graph;
+    listing l = {.heap = object.heap};
+    uint32_t store = hf_field(graph, object.node, HF_WORD_TABLE);
+    hf_text class_name = hf_node_text(graph, object.node);
     bool has_keys = !hf_text_ends(class_name, "Set");
     if (store != HF_NONE && !hf_text_ends(class_name, "Iterator"))
         read_weak_table(&l, store);
     if (store != HF_NONE && !l.entries.count)
-        l.entries = hf_read_table(subject.heap->program, store, has_keys);
+        l.entries = hf_read_table(object.heap->program, store, has_keys);
 
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
     uint32_t *order = hf_sorted_range(l.entries.count, by_size, &l);
     hf_sink key = {0};
     hf_sink value = {0};
-    for (size_t i = 0; i < l.entries.count && i < subject.limit; i++) {
+    for (size_t i = 0; i < l.entries.count && i < object.limit; i++) {
         hf_entry e = l.entries.items[order[i]];
         hf_table_add(table, (hf_cell[]){has_keys ? describe(&key, &l, e.key) : HF_CELL_NULL,
                                         id_of(graph, e.key), id_of(graph, e.value),

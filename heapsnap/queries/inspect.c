@@ -60,17 +60,17 @@ static bool is_field(const hf_heap *heap, uint32_t holder, uint32_t edge)
     return role != HF_ROLE_BROWSER;
 }
 
-hf_table *hf_field_table(hf_inspection subject)
+hf_table *hf_field_table(hf_inspection object)
 {
-    const hf_heap *heap = subject.heap;
+    const hf_heap *heap = object.heap;
     const hf_graph *graph = heap->graph;
-    bool is_value = heap->program->roles[subject.node] <= HF_ROLE_SCOPE;
+    bool is_value = heap->program->roles[object.node] <= HF_ROLE_SCOPE;
     hf_indexes edges = {0};
-    HF_FOR_EDGES (edge, graph, subject.node)
-        if (subject.internals || !is_value || is_field(heap, subject.node, edge))
+    HF_FOR_EDGES (edge, graph, object.node)
+        if (object.internals || !is_value || is_field(heap, object.node, edge))
             HF_PUSH(&edges, edge);
-    uint32_t scope = graph->type[subject.node] == HF_NODE_CLOSURE
-                         ? hf_field(graph, subject.node, HF_WORD_CONTEXT)
+    uint32_t scope = graph->type[object.node] == HF_NODE_CLOSURE
+                         ? hf_field(graph, object.node, HF_WORD_CONTEXT)
                          : HF_NONE;
     if (scope != HF_NONE)
         HF_FOR_EDGES (edge, graph, scope)
@@ -78,13 +78,13 @@ hf_table *hf_field_table(hf_inspection subject)
                 HF_PUSH(&edges, edge);
 
     hf_table *table = hf_table_new(edge_columns, HF_COUNT(edge_columns));
-    table->omitted_count = edges.count - HF_MIN(edges.count, subject.limit);
-    hf_sort_top(&edges, subject.limit, by_size_of_referent, heap);
+    table->omitted_count = edges.count - HF_MIN(edges.count, object.limit);
+    hf_sort_top(&edges, object.limit, by_size_of_referent, heap);
     hf_slot_cache slots = {0};
     hf_sink name = {0};
     for (size_t i = 0; i < edges.count; i++) {
         uint32_t edge = edges.items[i];
-        hf_write_edge_name(hf_sink_reset(&name), &slots, heap, subject.node, edge);
+        hf_write_edge_name(hf_sink_reset(&name), &slots, heap, object.node, edge);
         add_row(table, heap, edge, hf_sink_contents(&name), hf_edge_to(graph, edge));
     }
     hf_sink_free(&name);
@@ -118,14 +118,14 @@ static hf_bits *holders_of(const hf_graph *graph, uint32_t referent)
 }
 
 /* A store's edge is shown as its owner's, unless the owner has an edge of its own too. */
-hf_table *hf_retainer_table(hf_inspection subject)
+hf_table *hf_retainer_table(hf_inspection object)
 {
-    const hf_heap *heap = subject.heap;
+    const hf_heap *heap = object.heap;
     const hf_graph *graph = heap->graph;
     const hf_step *steps = heap->reach.steps;
     hf_table *table = hf_table_new(edge_columns, HF_COUNT(edge_columns));
     hf_bits *listed = hf_bits_new(graph->node_count);
-    hf_bits *holders = holders_of(graph, subject.node);
+    hf_bits *holders = holders_of(graph, object.node);
     hf_slot_cache slots = {0};
     hf_sink name = {0};
     for (uint32_t i = 0; i < heap->reach.count; i++) {
@@ -134,14 +134,14 @@ hf_table *hf_retainer_table(hf_inspection subject)
             continue;
         HF_FOR_EDGES (edge, graph, holder.node) {
             hf_edge_type type = hf_edge_type_of(graph, edge);
-            if (hf_edge_to(graph, edge) != subject.node ||
-                (type == HF_EDGE_WEAK && !subject.internals))
+            if (hf_edge_to(graph, edge) != object.node ||
+                (type == HF_EDGE_WEAK && !object.internals))
                 continue;
-            uint32_t shown = subject.internals ? holder.node : owner_of_store(heap, holder);
+            uint32_t shown = object.internals ? holder.node : owner_of_store(heap, holder);
             bool is_store = shown != holder.node;
             if (!hf_bits_claim(listed, shown) && is_store)
                 continue;
-            if (table->row_count == subject.limit) {
+            if (table->row_count == object.limit) {
                 table->omitted_count++;
                 continue;
             }
@@ -160,16 +160,16 @@ hf_table *hf_retainer_table(hf_inspection subject)
 }
 
 /* Of a long chain, the links after the first few are left out, and its top is kept. */
-hf_table *hf_dominator_table(hf_inspection subject)
+hf_table *hf_dominator_table(hf_inspection object)
 {
-    const hf_heap *heap = subject.heap;
+    const hf_heap *heap = object.heap;
     hf_indexes chain = {0};
-    for (uint32_t node = hf_dominator(heap->dominators, subject.node); node != heap->graph->root;
+    for (uint32_t node = hf_dominator(heap->dominators, object.node); node != heap->graph->root;
          node = hf_dominator(heap->dominators, node))
-        if (subject.internals || heap->program->roles[node] != HF_ROLE_STORE)
+        if (object.internals || heap->program->roles[node] != HF_ROLE_STORE)
             HF_PUSH(&chain, node);
     hf_table *table = hf_table_new(edge_columns, HF_COUNT(edge_columns));
-    size_t skipped = chain.count - HF_MIN(chain.count, subject.limit);
+    size_t skipped = chain.count - HF_MIN(chain.count, object.limit);
     size_t head = (chain.count - skipped + 1) / 2;
     for (size_t i = 0; i < chain.count; i++) {
         if (i == head && skipped) {
@@ -188,18 +188,18 @@ hf_table *hf_dominator_table(hf_inspection subject)
     return table;
 }
 
-hf_table *hf_stack_table(hf_inspection subject)
+hf_table *hf_stack_table(hf_inspection object)
 {
     static const hf_column column = {"function", "Function", HF_COLUMN_TEXT};
-    const hf_graph *graph = subject.heap->graph;
+    const hf_graph *graph = object.heap->graph;
     hf_table *table = hf_table_new(&column, 1);
     hf_sink text = {0};
-    for (uint32_t trace = hf_has_stacks(graph) ? graph->trace[subject.node] : HF_NONE;
+    for (uint32_t trace = hf_has_stacks(graph) ? graph->trace[object.node] : HF_NONE;
          trace && trace != HF_NONE; trace = graph->traces.items[trace].parent) {
-        hf_write_trace_function(hf_sink_reset(&text), subject.heap, trace);
+        hf_write_trace_function(hf_sink_reset(&text), object.heap, trace);
         hf_table_add(table, (hf_cell[]){hf_cell_text(hf_sink_contents(&text))});
     }
     hf_sink_free(&text);
-    hf_table_limit(table, subject.limit);
+    hf_table_limit(table, object.limit);
     return table;
 }

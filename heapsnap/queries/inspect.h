@@ -12,18 +12,18 @@ typedef struct {
 } hf_inspection;
 
 /* Its properties and elements, or the variables that a function has captured; largest first. */
-hf_table *hf_field_table(hf_inspection subject);
+hf_table *hf_field_table(hf_inspection object);
 
 /* What refers to it. */
-hf_table *hf_retainer_table(hf_inspection subject);
+hf_table *hf_retainer_table(hf_inspection object);
 
 /* The objects that every path to it goes through, nearest first. */
-hf_table *hf_dominator_table(hf_inspection subject);
+hf_table *hf_dominator_table(hf_inspection object);
 
 /* The stack that allocated it, innermost first; empty if none was recorded. */
-hf_table *hf_stack_table(hf_inspection subject);
+hf_table *hf_stack_table(hf_inspection object);
 
 /* The keys and values of a Map, Set or WeakMap; empty for anything else. */
-hf_table *hf_entry_table(hf_inspection subject);
+hf_table *hf_entry_table(hf_inspection object);
 
 #endif

@@ -42,7 +42,10 @@ static bool is_many(const hf_profile *tree, uint32_t node)
            HF_MAX(tree->notes[tree->parent[node]].object_count, 1);
 }
 
-/* With those of its class in the frames beside it, such as a list's tail, but no other list. */
+/*
+ * Counts the frame's objects, and those of the same class in its sibling frames, such as a list's
+ * tail. A sibling that is a list of its own does not count.
+ */
 static int64_t count_with_siblings(const finder *f, uint32_t node)
 {
     uint64_t class = hf_frame_class_hash(hf_profile_node_frame(f->tree, node));
@@ -97,13 +100,19 @@ static bool is_shared(const finder *f, uint32_t node)
            f->tree->notes[node].retained_bytes < f->totals[node] / LEAST_SHARE;
 }
 
-/* What keeps nothing alive may be only the shortest way to another's data. That must be vast. */
+/*
+ * A frame whose objects are also held elsewhere may only be the shortest path to another holder's
+ * data. It counts only if it has half of the heap.
+ */
 static bool may_be_pile(const finder *f, uint32_t node)
 {
     return !is_shared(f, node) || f->totals[node] >= f->totals[HF_ROOT] / 2;
 }
 
-/* Of the frames from a heavy one with no heavy child up to the root; or HF_NONE. */
+/*
+ * The frame with the most entries for each holder on the way from `leaf` up to the root, or
+ * HF_NONE. `leaf` is heavy, and has no heavy child.
+ */
 static uint32_t pile_above(const finder *f, uint32_t leaf)
 {
     uint32_t best = HF_NONE;
@@ -240,7 +249,8 @@ static void write_path(hf_sink *path, hf_sink *location, const hf_heap *heap, ui
     hf_free(frames.items);
 }
 
-/* Where none of the app's code leads to the pile, the function that its entries keep is the clue.
+/*
+ * Where none of the app's code leads to the pile, the function that its entries keep is the clue.
  */
 static void add_callback(hf_sink *path, hf_sink *location, const finder *f, uint32_t pile)
 {

@@ -21,7 +21,10 @@ typedef struct {
 
 typedef HF_ARRAY(hf_suspect) hf_suspects;
 
-/* The same for parts of one in so many, with the frames of each row. The caller frees the items. */
+/*
+ * The same for the parts that have at least 1 / `heavy_one_in` of the heap. *out gets the frames of
+ * each row. The caller frees the items.
+ */
 hf_table *hf_suspect_table_with_rows(hf_suspects *out, const hf_heap *heap, int64_t heavy_one_in);
 
 #endif

@@ -17,7 +17,7 @@ typedef struct {
     hf_bits *relevant, *blocked; /* for one object: the nodes that may lead to it, and the rest */
     hf_path_writer writer;
     hf_why out;
-} inquiry;
+} search;
 
 static bool is_weak_value(const hf_graph *graph, hf_step step)
 {
@@ -25,12 +25,12 @@ static bool is_weak_value(const hf_graph *graph, hf_step step)
 }
 
 /* In `next.set(last, last = {})`, each key is itself a value. Returns the step of the first key. */
-static uint32_t follow_keys(const inquiry *q, hf_route *route, uint32_t step)
+static uint32_t follow_keys(const search *s, hf_route *route, uint32_t step)
 {
-    const hf_graph *graph = q->heap->graph;
-    const hf_step *steps = q->reach.steps;
+    const hf_graph *graph = s->heap->graph;
+    const hf_step *steps = s->reach.steps;
     hf_map key_steps = {0}; /* by value; of several, the key with the shortest path */
-    for (uint32_t i = is_weak_value(graph, steps[step]) ? q->reach.count : 0; i-- > 0;)
+    for (uint32_t i = is_weak_value(graph, steps[step]) ? s->reach.count : 0; i-- > 0;)
         HF_FOR_EDGES (edge, graph, steps[i].node)
             if (hf_edge_type_of(graph, edge) == HF_EDGE_PAIR_KEY)
                 hf_map_put(&key_steps, hf_edge_to(graph, edge), i);
@@ -46,75 +46,75 @@ static uint32_t follow_keys(const inquiry *q, hf_route *route, uint32_t step)
     return is_cycle ? step : first;
 }
 
-static void trace_key(inquiry *q, const hf_reach *reach, hf_route *route)
+static void trace_key(search *s, const hf_reach *reach, hf_route *route)
 {
-    const hf_graph *graph = q->heap->graph;
-    if (!route->path.weak_steps.count || q->out.routes.count >= MOST_KEY_PATHS)
+    const hf_graph *graph = s->heap->graph;
+    if (!route->path.weak_steps.count || s->out.routes.count >= MOST_KEY_PATHS)
         return;
     hf_step value = reach->steps[HF_LAST(&route->path.weak_steps)];
     hf_pair_key key;
     if (!hf_key_of_pair(&key, graph, reach->steps[value.parent].node, value.edge))
         return;
-    uint32_t step = hf_step_of(&q->reach, hf_node_with_id(graph, key.id));
+    uint32_t step = hf_step_of(&s->reach, hf_node_with_id(graph, key.id));
     if (step == HF_NONE)
         return;
-    hf_path path = hf_path_to(&q->writer, &q->reach, follow_keys(q, route, step));
+    hf_path path = hf_path_to(&s->writer, &s->reach, follow_keys(s, route, step));
     hf_sink_write(&route->key_path, hf_sink_contents(&path.text));
     hf_path_clear(&path);
 }
 
-static void add_route(inquiry *q, const hf_reach *reach, hf_path path, const hf_group *group)
+static void add_route(search *s, const hf_reach *reach, hf_path path, const hf_group *group)
 {
     hf_route route = {.path = path,
                       .forks = group->fork != HF_NONE,
                       .count = (int64_t)group->nodes.count,
                       .retained_bytes = (int64_t)group->retained.bytes};
-    hf_write_allocation_sites(&route.allocation, q->heap, group->nodes.items, group->nodes.count,
+    hf_write_allocation_sites(&route.allocation, s->heap, group->nodes.items, group->nodes.count,
                               MOST_ALLOCATION_SITES);
-    trace_key(q, reach, &route);
-    HF_PUSH(&q->out.routes, route);
+    trace_key(s, reach, &route);
+    HF_PUSH(&s->out.routes, route);
 }
 
 /* Takes over the path to one object. False if it reads as an earlier one does, as a Set's do. */
-static bool add_single_route(inquiry *q, const hf_reach *reach, hf_path path, uint32_t node)
+static bool add_single_route(search *s, const hf_reach *reach, hf_path path, uint32_t node)
 {
-    for (size_t i = 0; i < q->out.routes.count; i++) {
-        if (hf_text_equal(hf_sink_contents(&q->out.routes.items[i].path.text),
+    for (size_t i = 0; i < s->out.routes.count; i++) {
+        if (hf_text_equal(hf_sink_contents(&s->out.routes.items[i].path.text),
                           hf_sink_contents(&path.text))) {
-            q->out.routes.items[i].has_twins = true;
+            s->out.routes.items[i].has_twins = true;
             hf_path_clear(&path);
             return false;
         }
     }
     hf_group alone = {.nodes = {&node, 1, 1}, .fork = HF_NONE};
-    alone.retained.bytes = (uint64_t)q->out.retained_bytes;
-    add_route(q, reach, path, &alone);
+    alone.retained.bytes = (uint64_t)s->out.retained_bytes;
+    add_route(s, reach, path, &alone);
     return true;
 }
 
 /* Without the reverse index, any node may lead to the goal. */
-static void narrow_search(inquiry *q, uint32_t goal)
+static void narrow_search(search *s, uint32_t goal)
 {
-    const hf_program *program = q->heap->program;
+    const hf_program *program = s->heap->program;
     uint32_t count = program->graph->node_count;
     hf_bits *anchors = hf_bits_new(count);
     for (size_t i = 0; i < program->anchors.count; i++)
         hf_bits_add(anchors, program->anchors.items[i].node);
-    bool has_index = q->heap->reverse.first;
-    q->relevant =
-        has_index ? hf_ancestors_of(&q->heap->reverse, count, goal, anchors) : hf_bits_new(count);
-    q->blocked = hf_bits_new(count);
+    bool has_index = s->heap->reverse.first;
+    s->relevant =
+        has_index ? hf_ancestors_of(&s->heap->reverse, count, goal, anchors) : hf_bits_new(count);
+    s->blocked = hf_bits_new(count);
     for (size_t word = 0; word <= count / 64; word++) {
-        q->relevant[word] |= has_index ? 0 : ~(hf_bits)0;
-        q->blocked[word] = ~q->relevant[word] | (q->cuts.nodes ? q->cuts.nodes[word] : 0);
+        s->relevant[word] |= has_index ? 0 : ~(hf_bits)0;
+        s->blocked[word] = ~s->relevant[word] | (s->cuts.nodes ? s->cuts.nodes[word] : 0);
     }
     hf_free(anchors);
 }
 
 /* The first relevant node from this one on, or the count of nodes. */
-static uint32_t next_relevant(const inquiry *q, uint32_t node)
+static uint32_t next_relevant(const search *s, uint32_t node)
 {
-    return (uint32_t)hf_bits_next(q->relevant, node, q->heap->graph->node_count);
+    return (uint32_t)hf_bits_next(s->relevant, node, s->heap->graph->node_count);
 }
 
 /* The references and the nodes of the paths so far. */
@@ -143,15 +143,15 @@ static bool use_path(trail *used, const hf_reach *reach, uint32_t step)
 }
 
 /* Whether an unused reference leads into a path, which spares a search where none does. */
-static bool has_other_way_in(const inquiry *q, const trail *used, const hf_bits *dead_ends)
+static bool has_other_way_in(const search *s, const trail *used, const hf_bits *dead_ends)
 {
-    const hf_graph *graph = q->heap->graph;
-    for (uint32_t node = 0; (node = next_relevant(q, node)) < graph->node_count; node++) {
+    const hf_graph *graph = s->heap->graph;
+    for (uint32_t node = 0; (node = next_relevant(s, node)) < graph->node_count; node++) {
         HF_FOR_EDGES (edge, graph, node) {
             uint32_t referent = hf_edge_to(graph, edge);
             if (hf_bits_has(used->nodes, referent) &&
                 hf_edge_type_of(graph, edge) != HF_EDGE_WEAK && !hf_bits_has(used->edges, edge) &&
-                !hf_bits_has(q->cuts.edges, edge) && !hf_bits_has(dead_ends, node) &&
+                !hf_bits_has(s->cuts.edges, edge) && !hf_bits_has(dead_ends, node) &&
                 referent != node)
                 return true;
         }
@@ -160,28 +160,28 @@ static bool has_other_way_in(const inquiry *q, const trail *used, const hf_bits 
 }
 
 /* The nodes that no path passes through. The caller frees the set. */
-static hf_bits *find_dead_ends(const inquiry *q)
+static hf_bits *find_dead_ends(const search *s)
 {
-    hf_bits *dead_ends = hf_bits_new(q->reach.count);
-    for (uint32_t i = 0; i < q->reach.count; i++) {
-        hf_step step = q->reach.steps[i];
-        if (hf_is_unreachable(&q->reach, step) ||
-            (q->cuts.nodes && hf_bits_has(q->cuts.nodes, step.node)))
+    hf_bits *dead_ends = hf_bits_new(s->reach.count);
+    for (uint32_t i = 0; i < s->reach.count; i++) {
+        hf_step step = s->reach.steps[i];
+        if (hf_is_unreachable(&s->reach, step) ||
+            (s->cuts.nodes && hf_bits_has(s->cuts.nodes, step.node)))
             hf_bits_add(dead_ends, step.node);
     }
     return dead_ends;
 }
 
 /* A WeakMap's key and its table hold the value together, so they are not two ways. */
-static void block_pair_keys(inquiry *q)
+static void block_pair_keys(search *s)
 {
-    const hf_graph *graph = q->heap->graph;
-    if (!q->cuts.edges)
-        q->cuts.edges = hf_bits_new(graph->edge_count);
-    for (uint32_t node = 0; (node = next_relevant(q, node)) < graph->node_count; node++)
+    const hf_graph *graph = s->heap->graph;
+    if (!s->cuts.edges)
+        s->cuts.edges = hf_bits_new(graph->edge_count);
+    for (uint32_t node = 0; (node = next_relevant(s, node)) < graph->node_count; node++)
         HF_FOR_EDGES (edge, graph, node)
             if (hf_edge_type_of(graph, edge) == HF_EDGE_PAIR_KEY)
-                hf_bits_add(q->cuts.edges, edge);
+                hf_bits_add(s->cuts.edges, edge);
 }
 
 /* Whether it leads to a collection's entries or to a call's variables, which come and go. */
@@ -193,13 +193,13 @@ static bool is_passing(const hf_graph *graph, uint32_t edge)
            word == HF_WORD_REGISTERS || word == HF_WORD_REACTIONS;
 }
 
-static hf_bits *find_passing_edges(const inquiry *q)
+static hf_bits *find_passing_edges(const search *s)
 {
-    const hf_graph *graph = q->heap->graph;
+    const hf_graph *graph = s->heap->graph;
     hf_bits *edges = hf_bits_new(graph->edge_count);
-    for (uint32_t node = 0; (node = next_relevant(q, node)) < graph->node_count; node++)
+    for (uint32_t node = 0; (node = next_relevant(s, node)) < graph->node_count; node++)
         HF_FOR_EDGES (edge, graph, node)
-            if (is_passing(graph, edge) || hf_bits_has(q->cuts.edges, edge))
+            if (is_passing(graph, edge) || hf_bits_has(s->cuts.edges, edge))
                 hf_bits_add(edges, edge);
     HF_FOR_EDGES (edge, graph, graph->root)
         hf_bits_add(edges, edge);
@@ -207,15 +207,15 @@ static hf_bits *find_passing_edges(const inquiry *q)
 }
 
 /* Under load, the shortest way to `app.services.db.pool` may be through a request that uses it. */
-static void find_lasting_route(inquiry *q, trail *used, uint32_t node)
+static void find_lasting_route(search *s, trail *used, uint32_t node)
 {
-    hf_bits *passing = find_passing_edges(q);
+    hf_bits *passing = find_passing_edges(s);
     hf_reach reach =
-        hf_search(q->heap->program, (hf_reach_options){q->blocked, passing, NULL, true, node});
+        hf_search(s->heap->program, (hf_reach_options){s->blocked, passing, NULL, true, node});
     uint32_t step = hf_step_of(&reach, node);
-    hf_path path = hf_path_to(&q->writer, &reach, step);
+    hf_path path = hf_path_to(&s->writer, &reach, step);
     if (path.is_lasting) {
-        (void)add_single_route(q, &reach, path, node);
+        (void)add_single_route(s, &reach, path, node);
         (void)use_path(used, &reach, step);
     } else {
         hf_path_clear(&path);
@@ -228,57 +228,57 @@ static void find_lasting_route(inquiry *q, trail *used, uint32_t node)
  * Each further search takes the references of earlier paths only where there is no other way. If it
  * comes back with a known path, a longer one may hide behind that, so its last edge is closed.
  */
-static void find_further_routes(inquiry *q, trail *used, const hf_bits *dead_ends, uint32_t node)
+static void find_further_routes(search *s, trail *used, const hf_bits *dead_ends, uint32_t node)
 {
     enum { MOST_ROUTES = 20, MOST_RETRIES = 4 };
-    hf_reach_options options = {q->blocked, q->cuts.edges, used->edges, true, node};
-    for (int retries = 0; (q->out.more_may_exist = has_other_way_in(q, used, dead_ends));) {
-        if (q->out.routes.count == HF_MIN(q->options.limit, MOST_ROUTES) || retries == MOST_RETRIES)
+    hf_reach_options options = {s->blocked, s->cuts.edges, used->edges, true, node};
+    for (int retries = 0; (s->out.more_may_exist = has_other_way_in(s, used, dead_ends));) {
+        if (s->out.routes.count == HF_MIN(s->options.limit, MOST_ROUTES) || retries == MOST_RETRIES)
             break;
-        hf_reach other = hf_search(q->heap->program, options);
+        hf_reach other = hf_search(s->heap->program, options);
         uint32_t step = hf_step_of(&other, node);
         hf_step last = other.steps[step];
         bool is_new = use_path(used, &other, step);
-        if (is_new && !add_single_route(q, &other, hf_path_to(&q->writer, &other, step), node))
+        if (is_new && !add_single_route(s, &other, hf_path_to(&s->writer, &other, step), node))
             retries++;
         hf_free(other.steps);
-        if (!is_new && (q->out.routes.count == 1 || last.parent == HF_NONE)) {
-            q->out.more_may_exist = false;
+        if (!is_new && (s->out.routes.count == 1 || last.parent == HF_NONE)) {
+            s->out.more_may_exist = false;
             break;
         }
         if (!is_new) {
-            hf_bits_add(q->cuts.edges, last.edge);
+            hf_bits_add(s->cuts.edges, last.edge);
             retries++;
         }
     }
 }
 
-static void explain_one(inquiry *q, uint32_t node)
+static void explain_one(search *s, uint32_t node)
 {
-    const hf_graph *graph = q->heap->graph;
-    uint32_t step = hf_step_of(&q->reach, node);
-    q->out.retained_bytes = (int64_t)hf_retained(q->heap->dominators, node);
-    if (hf_is_unreachable(&q->reach, q->reach.steps[step])) {
-        q->out.unheld_count = 1;
+    const hf_graph *graph = s->heap->graph;
+    uint32_t step = hf_step_of(&s->reach, node);
+    s->out.retained_bytes = (int64_t)hf_retained(s->heap->dominators, node);
+    if (hf_is_unreachable(&s->reach, s->reach.steps[step])) {
+        s->out.unheld_count = 1;
         return;
     }
     trail used = {hf_bits_new(graph->edge_count), hf_bits_new(graph->node_count)};
-    hf_bits *dead_ends = find_dead_ends(q);
-    narrow_search(q, node);
-    block_pair_keys(q);
-    (void)use_path(&used, &q->reach, step);
-    hf_path shortest = hf_path_to(&q->writer, &q->reach, step);
-    if (!shortest.is_lasting && has_other_way_in(q, &used, dead_ends))
-        find_lasting_route(q, &used, node);
-    if (q->out.routes.count < q->options.limit) {
-        (void)add_single_route(q, &q->reach, shortest, node);
-        find_further_routes(q, &used, dead_ends, node);
+    hf_bits *dead_ends = find_dead_ends(s);
+    narrow_search(s, node);
+    block_pair_keys(s);
+    (void)use_path(&used, &s->reach, step);
+    hf_path shortest = hf_path_to(&s->writer, &s->reach, step);
+    if (!shortest.is_lasting && has_other_way_in(s, &used, dead_ends))
+        find_lasting_route(s, &used, node);
+    if (s->out.routes.count < s->options.limit) {
+        (void)add_single_route(s, &s->reach, shortest, node);
+        find_further_routes(s, &used, dead_ends, node);
     } else {
         hf_path_clear(&shortest);
-        q->out.more_may_exist = true;
+        s->out.more_may_exist = true;
     }
-    hf_free(q->relevant);
-    hf_free(q->blocked);
+    hf_free(s->relevant);
+    hf_free(s->blocked);
     hf_free(dead_ends);
     hf_free(used.edges);
     hf_free(used.nodes);
@@ -292,22 +292,22 @@ static int by_size(const void *all, uint32_t i, uint32_t j)
     return order ? order : HF_ORDER(b->nodes.count, a->nodes.count);
 }
 
-static void explain_many(inquiry *q, const hf_indexes *nodes)
+static void explain_many(search *s, const hf_indexes *nodes)
 {
-    hf_owners avoiding = q->options.avoid ? hf_owners_new(&q->reach, false) : (hf_owners){0};
-    hf_groups groups = hf_group_by_path(&q->writer, &q->reach,
-                                        q->options.avoid ? &avoiding : &q->heap->owners, nodes);
+    hf_owners avoiding = s->options.avoid ? hf_owners_new(&s->reach, false) : (hf_owners){0};
+    hf_groups groups = hf_group_by_path(&s->writer, &s->reach,
+                                        s->options.avoid ? &avoiding : &s->heap->owners, nodes);
     uint32_t *order = hf_sorted_range(groups.all.count, by_size, groups.all.items);
-    for (size_t i = 0; i < groups.all.count && i < q->options.limit; i++) {
+    for (size_t i = 0; i < groups.all.count && i < s->options.limit; i++) {
         const hf_group *g = &groups.all.items[order[i]];
-        add_route(q, &q->reach,
-                  g->fork == HF_NONE ? hf_path_to(&q->writer, &q->reach, g->example)
-                                     : hf_path_below(&q->writer, &q->reach, g->fork, g->example),
+        add_route(s, &s->reach,
+                  g->fork == HF_NONE ? hf_path_to(&s->writer, &s->reach, g->example)
+                                     : hf_path_below(&s->writer, &s->reach, g->fork, g->example),
                   g);
     }
-    q->out.omitted_count = groups.all.count - q->out.routes.count;
-    q->out.unheld_count = groups.unheld_count;
-    q->out.retained_bytes = groups.retained_bytes;
+    s->out.omitted_count = groups.all.count - s->out.routes.count;
+    s->out.unheld_count = groups.unheld_count;
+    s->out.retained_bytes = groups.retained_bytes;
     hf_free(order);
     hf_groups_clear(&groups);
     hf_owners_clear(&avoiding);
@@ -315,22 +315,22 @@ static void explain_many(inquiry *q, const hf_indexes *nodes)
 
 hf_why hf_ask_why(const hf_heap *heap, const hf_indexes *nodes, hf_why_options options)
 {
-    inquiry q = {.heap = heap, .options = options, .reach = heap->reach};
-    q.writer =
+    search s = {.heap = heap, .options = options, .reach = heap->reach};
+    s.writer =
         (hf_path_writer){.heap = heap, .internals = options.internals, .exact = nodes->count == 1};
     if (options.avoid)
-        q.reach = hf_search_avoiding(&q.cuts, heap, options.avoid);
-    q.out.avoided_nothing = options.avoid && !q.cuts.any_matched;
+        s.reach = hf_search_avoiding(&s.cuts, heap, options.avoid);
+    s.out.avoided_nothing = options.avoid && !s.cuts.any_matched;
     if (nodes->count == 1)
-        explain_one(&q, nodes->items[0]);
+        explain_one(&s, nodes->items[0]);
     else
-        explain_many(&q, nodes);
+        explain_many(&s, nodes);
     if (options.avoid)
-        hf_free(q.reach.steps);
-    hf_free(q.cuts.nodes);
-    hf_free(q.cuts.edges);
-    hf_path_writer_clear(&q.writer);
-    return q.out;
+        hf_free(s.reach.steps);
+    hf_free(s.cuts.nodes);
+    hf_free(s.cuts.edges);
+    hf_path_writer_clear(&s.writer);
+    return s.out;
 }
 
 void hf_why_clear(hf_why *why)

@@ -58,7 +58,7 @@ static bool consume_step(hf_text *path, hf_map *seen, const hf_profile *tree, ui
            number == hf_map_add(seen, hf_pair(tree->parent[node], (uint32_t)label.length), 1);
 }
 
-/* The labels lead the way, so one that holds " > " itself does no harm. */
+/* The path is matched against each label, and is never split, because a label may contain " > ". */
 hf_indexes hf_frames_at_path(const hf_profile *tree, hf_text path)
 {
     hf_indexes found = {0};

@@ -3,7 +3,8 @@
 #include "heapsnap/owners/labels.h"
 
 /*
- * Each piece between stars takes its first place: a later one could only leave less for the rest.
+ * Each piece between stars is matched at its first occurrence. A later one would only leave less
+ * text for the other pieces, so there is no need to backtrack.
  */
 bool hf_glob_matches(hf_text pattern, hf_text text)
 {

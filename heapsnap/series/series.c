@@ -136,7 +136,7 @@ void hf_series_review(hf_series *series, const hf_judge_options *options)
             series->growth.shares.items);
 }
 
-/* Old generations are one holder's, wherever the owner trees have put their parts. */
+/* Makes all the frames of old generations one share, wherever in the owner tree they are. */
 static hf_claim claim_generations(hf_series *series, const hf_sequence *sequence)
 {
     hf_realm_census *censuses = HF_NEW(hf_realm_census, series->count);

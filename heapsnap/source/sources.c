@@ -127,7 +127,10 @@ bool hf_script_mentions(hf_sources *sources, uint32_t script, hf_text word)
     return hf_text_find(hf_sink_contents(&sources->text), word) != HF_NOT_FOUND;
 }
 
-/* An edit moves the functions after it, and hardly ever onto other functions' places. */
+/*
+ * Whether the text is the one that ran. An edit moves every function after it, so some would no
+ * longer be where the snapshot has them.
+ */
 static bool has_functions_at(const hf_outline *outline, const hf_positions *functions)
 {
     for (size_t i = 0; i < functions->count; i++)

@@ -3,7 +3,7 @@
 #include "js/calls.h"
 #include "js/modules.h"
 
-/* More candidates than this say nothing. */
+/* With more candidates than this, none of them is worth showing. */
 enum { MOST_CANDIDATES = 64 };
 
 static void add_call(hf_spots *out, uint32_t script, const hf_js_call *call)

@@ -4,7 +4,7 @@
 #include "js/functions.h"
 #include "js/modules.h"
 
-/* More writes than this say nothing. */
+/* With more candidate writes than this, none of them is worth showing. */
 enum { MOST_CANDIDATES = 64, LONGEST_PROTOTYPE_CHAIN = 12 };
 
 hf_spot hf_declaration_of(hf_sources *sources, uint32_t closure, hf_text name, bool is_local)
@@ -179,7 +179,10 @@ static bool is_in_own_method(const field_search *s, const hf_outline *outline, h
     return false;
 }
 
-/* Whether `this` may be the owner: in its file and in no class, as in `helper.call(this)`. */
+/*
+ * Whether `this` at the spot may be the field's owner. That is so in a plain function of the
+ * owner's file, which `helper.call(this)` may have called.
+ */
 static bool may_be_owners(const field_search *s, const hf_outline *outline, hf_spot spot)
 {
     return !hf_is_in_class(outline, spot.token) &&

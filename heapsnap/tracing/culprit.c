@@ -2,12 +2,15 @@
 
 enum { MOST_COMPARED = 64, MOST_CALLS = 30 };
 
-/* A stack by its two frames that matter; HF_NONE where it has none. */
+/*
+ * A stack, with the frame that stores the entry and the app's innermost frame. Either may be
+ * HF_NONE.
+ */
 typedef struct {
     hf_caught_stack stack;
     uint32_t storing, app;
     uint64_t entries;
-} suspect;
+} candidate;
 
 static const hf_catch *catch_of(const hf_catches *all, hf_probe probe)
 {
@@ -29,9 +32,9 @@ static hf_original_line line_of(hf_locator *locator, uint32_t frame)
 }
 
 /* `emitter.on(...)` stores in Node's own code, where nobody can change it. */
-static suspect examine(hf_locator *locator, hf_caught_stack stack)
+static candidate examine(hf_locator *locator, hf_caught_stack stack)
 {
-    suspect out = {stack, HF_NONE, HF_NONE, 0};
+    candidate out = {stack, HF_NONE, HF_NONE, 0};
     for (uint32_t frame = stack.first_frame; frame < stack.frame_end && out.app == HF_NONE;
          frame++) {
         hf_frame_kind kind = line_of(locator, frame).kind;
@@ -50,12 +53,12 @@ static bool is_same_line(hf_locator *locator, uint32_t a, uint32_t b)
     return first.line == second.line && hf_text_equal(first.path, second.path);
 }
 
-/* Stacks that differ only farther out are one suspect, with the frames of the first. */
-static size_t gather(suspect *out, hf_locator *locator, const hf_catch *caught, bool by_survivors)
+/* Stacks that differ only farther out are one candidate, with the frames of the first. */
+static size_t gather(candidate *out, hf_locator *locator, const hf_catch *caught, bool by_survivors)
 {
     size_t count = 0;
     for (uint32_t i = caught->first_stack; i < caught->stack_end && count < MOST_COMPARED; i++) {
-        suspect next = examine(locator, locator->catches->stacks.items[i]);
+        candidate next = examine(locator, locator->catches->stacks.items[i]);
         size_t at = 0;
         while (at < count && !(is_same_line(locator, out[at].storing, next.storing) &&
                                is_same_line(locator, out[at].app, next.app)))
@@ -67,12 +70,14 @@ static size_t gather(suspect *out, hf_locator *locator, const hf_catch *caught, 
     return count;
 }
 
-/* Only a few stacks are followed across `await`, so one that reaches the app speaks for its like.
+/*
+ * Picks the stack with the most entries. Only a few stacks are followed across `await`, so if that
+ * one lacks the app's frame, a stack with the same storing line may supply it.
  */
-static suspect leading(hf_locator *locator, const suspect *all, size_t count)
+static candidate leading(hf_locator *locator, const candidate *all, size_t count)
 {
     enum { LEAST_SHARE = 4 };
-    suspect best = {.storing = HF_NONE};
+    candidate best = {.storing = HF_NONE};
     for (size_t i = 0; i < count; i++)
         if (all[i].storing != HF_NONE && all[i].entries > best.entries)
             best = all[i];
@@ -84,17 +89,18 @@ static suspect leading(hf_locator *locator, const suspect *all, size_t count)
 }
 
 /* Its `storing` is HF_NONE if the probe caught nothing that stayed. */
-static suspect culprit_of(hf_locator *locator, const hf_catch *caught)
+static candidate culprit_of(hf_locator *locator, const hf_catch *caught)
 {
     uint64_t kept = 0;
     for (uint32_t i = caught->first_stack; i < caught->stack_end; i++)
         kept += locator->catches->stacks.items[i].kept;
-    suspect all[MOST_COMPARED];
+    candidate all[MOST_COMPARED];
     /* `handlers[id] = null` lets an entry go, and keeps its slot. */
-    suspect best = leading(locator, all, gather(all, locator, caught, kept || !caught->grew));
-    /* These two see the whole program's calls, of which one may well be for something in use. */
+    candidate best = leading(locator, all, gather(all, locator, caught, kept || !caught->grew));
+    /* These two probes see calls from the whole program, so a single entry may be no part of the
+     * leak. */
     bool is_broad = caught->type == HF_PROBE_BROWSER || caught->type == HF_PROBE_CONSTRUCTOR;
-    return is_broad && best.entries < 2 ? (suspect){.storing = HF_NONE} : best;
+    return is_broad && best.entries < 2 ? (candidate){.storing = HF_NONE} : best;
 }
 
 static void replace_place(hf_place *place, hf_place with)
@@ -103,7 +109,7 @@ static void replace_place(hf_place *place, hf_place with)
     *place = hf_place_copy(with);
 }
 
-static void accuse(hf_finding *finding, hf_locator *locator, suspect culprit, hf_probe_type type)
+static void accuse(hf_finding *finding, hf_locator *locator, candidate culprit, hf_probe_type type)
 {
     finding->evidence = type == HF_PROBE_CONSTRUCTOR ? HF_EVIDENCE_CREATED : HF_EVIDENCE_TRACED;
     hf_place_clear(&finding->grows_at);
@@ -129,10 +135,11 @@ void hf_name_culprits(hf_findings *findings, const hf_probes *plan, hf_locator *
         hf_probe probe = plan->items[i];
         hf_finding *finding = &findings->items[probe.finding];
         const hf_catch *caught = finding->stack.count ? NULL : catch_of(locator->catches, probe);
-        /* Where entries are made says less than the one statement that can have stored them. */
+        /* If the source has only one statement that can add, that is better than the line that
+         * makes the entries. */
         if (!caught || (probe.type == HF_PROBE_CONSTRUCTOR && finding->grows_at.path))
             continue;
-        suspect culprit = culprit_of(locator, caught);
+        candidate culprit = culprit_of(locator, caught);
         if (culprit.storing != HF_NONE)
             accuse(finding, locator, culprit, probe.type);
     }

@@ -37,8 +37,10 @@ const char *hf_probe_code(hf_probe_type type)
     return codes[type];
 }
 
-/* A direct read can give a new object the id of one just like it, such as an earlier link of a
- * list. */
+/*
+ * A direct read can give a new object the id of one just like it, such as an earlier link of a
+ * list.
+ */
 static bool may_be_newest(const planner *p, uint32_t node)
 {
     return p->ages[node] == HF_AGE_NEWEST ||
@@ -104,7 +106,9 @@ static void weigh_fresh_objects(planner *p)
     }
 }
 
-/* A list that is linked both ways is shared between its ends, and the finding may be the old one.
+/*
+ * The owner tree splits a doubly linked list between its ends, and the finding may be the end that
+ * does not grow. So the search may start a little above it.
  */
 static void find_fresh_objects(planner *p, const hf_finding *finding)
 {
@@ -202,7 +206,10 @@ static contents contents_of(const planner *p, uint32_t holder)
     return out;
 }
 
-/* A record whose few fields were all just written has no entries of the intervals before. */
+/*
+ * A true container has entries from earlier intervals too. That tells it from a record whose few
+ * fields were all just written.
+ */
 static bool consider_container(planner *p, uint32_t holder)
 {
     enum { FEWEST_ENTRIES = 4, LEAST_STORE_BYTES = 256, REFERENCE_BYTES = 8, WEAK_DISCOUNT = 4 };
@@ -288,7 +295,8 @@ static void consider_browser(planner *p, hf_cause cause, bool may_guess)
         explained_bytes += p->candidates.items[i].weight;
     bool is_unexplained = explained_bytes <= p->total_bytes / MINOR_SHARE;
     may_guess &= !hf_describe_cause(cause)->hook[0];
-    /* Only listeners may just as well be in an emitter of the page's own. */
+    /* Every such cause is certainly the browser's, except listeners: those may be in one of the
+     * page's own emitters. */
     bool is_certain = !may_guess && cause != HF_CAUSE_LISTENERS;
     for (hf_cause other = 0; other < HF_CAUSE_COUNT && (is_unexplained || is_certain); other++) {
         hf_text hook = hf_text_of(hf_describe_cause(other)->hook);
@@ -318,7 +326,7 @@ static int heaviest_first(const void *candidates, uint32_t a, uint32_t b)
     return HF_ORDER(all[b].weight, all[a].weight);
 }
 
-/* A probe's stacks can speak for only one finding. */
+/* No two findings get the same probe, since its stacks would not say which one they belong to. */
 static bool is_planned(const hf_probes *plan, hf_probe probe)
 {
     for (size_t i = 0; i < plan->count; i++)

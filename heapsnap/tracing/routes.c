@@ -131,7 +131,10 @@ static void visit(search *s, hf_step step)
         HF_PUSH(&s->newcomers, step);
 }
 
-/* A pause shows whichever scope is running, so only a scope without siblings is sure to be it. */
+/*
+ * A pause shows whichever instance of a scope is running, so a route can start only at a scope that
+ * has one instance.
+ */
 static void start_at_scopes(search *s, hf_frame_kind kind)
 {
     const hf_scopes *scopes = &s->program->scopes;

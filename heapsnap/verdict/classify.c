@@ -1,4 +1,7 @@
-/* Doubt is a suspect: what grew in every interval is dismissed only where the evidence says why. */
+/*
+ * What grew in every interval is dismissed only if the evidence shows a harmless reason. If the
+ * evidence leaves a doubt, it is a suspect.
+ */
 #include "heapsnap/verdict/classify.h"
 
 #include "heapsnap/verdict/shape.h"
@@ -107,7 +110,10 @@ static bool adds_up_in_a_day(const hf_evidence_row *row, const hf_policy *policy
            !hf_loses_entries(row, policy);
 }
 
-/* The factor after which the growth is above the floor, or has been watched for long enough. */
+/*
+ * How many times longer the intervals must be for the growth to pass the floor, or to have been
+ * watched for long enough. 0 if they need not be longer.
+ */
 static double widening_for(const hf_evidence_row *row, const hf_policy *policy)
 {
     double half_bytes = (double)HF_MAX(gain_of(row), 1) / 2;
@@ -160,7 +166,8 @@ static hf_decision classify_pile(const hf_evidence_row *row, const hf_policy *po
 {
     bool is_large = hf_keeps_growing(row, policy, hf_floor_of(row, policy));
     hf_decision decision = is_large ? classify_growing(row, policy) : classify_small(row, policy);
-    /* Whatever else was freed meanwhile, an entry a call is worth another interval. */
+    /* A holder that gains an entry in each call deserves another interval, even if the heap as a
+     * whole did not grow. */
     bool is_first_sign = row->count == 2 && keeps_pace_with_calls(row, policy);
     if (!is_first_sign && hf_has_only_moved(row, policy))
         return settled(is_large ? HF_RULE_MOVED : HF_RULE_NOISE);

@@ -72,7 +72,9 @@ hf_decision hf_classify(const hf_evidence_row *row, const hf_policy *policy);
 /* Whether the row was dismissed as something that happens once. */
 bool hf_is_one_off(const hf_evidence_row *row, hf_decision decision);
 
-/* Whether all those together keep growing. Then something keeps making them, and none is excused.
+/*
+ * Whether the sum of such rows keeps growing. If so, something keeps making new ones, and they are
+ * not harmless after all.
  */
 bool hf_do_one_offs_recur(const hf_evidence_row *sum, const hf_policy *policy);
 

@@ -50,9 +50,9 @@ static bool is_in_nodes_runner(hf_frame frame)
 }
 
 /*
- * The holder's place would not do: under Jest, even a test's globals are inside the runner. Whether
- * a mock's calls are cleared is up to the test. The tools that compile test files count as the
- * runner.
+ * The runner's records are recognized by the file that adds to them, and not by their holder: under
+ * Jest, even a test's globals are held by the runner. Mocks do not count, since clearing their
+ * calls is the test's job. The tools that compile test files count as the runner.
  */
 static bool is_runners_file(hf_text path)
 {

@@ -10,21 +10,24 @@ typedef struct {
 
     /* A holder must gain this much in each half of a series. Idle programs move by less. */
     int64_t floor_bytes;
-    /* The engine's caches and the browser's structures fill slowly, so they get a higher floor. */
+    /* Growth with no holder to blame must reach this many floors, because the engine's caches and
+     * the browser's structures fill slowly. */
     int64_t vague_floors;
-    /* Less than this in each half is a few objects, and is not even listed. */
+    /* A smaller gain in each half is only a few objects, and is not even listed as dismissed. */
     int64_t least_listed_bytes;
-    /* Where one interval or a changing load is all the evidence, listing starts at this share of
-     * the floor. */
+    /* With only two snapshots, or for entries that come and go, small changes are mostly chance.
+     * They are listed only from this share of the floor. */
     double brief_listed_share;
-    /* From this share of the floor, a slightly busier interval would pass it. */
+    /* Growth from this share of the floor leaves the verdict unsettled, since a slightly busier
+     * interval would pass the floor. */
     double near_floor_share;
 
     /* Pace: the rate of growth in the later half of a series, as a share of the earlier half's */
 
-    /* What warms up slows down, and a leak does not. */
+    /* Growth counts as even from this pace. A warm-up slows down more, and a leak does not. */
     double even_pace;
-    /* Down to this pace, a dip in traffic is likelier than the end of the growth. */
+    /* A leak is settled from this pace. So slight a slowdown is more likely a dip in traffic than
+     * the end of the growth. */
     double settled_pace;
     /* Under this pace, the growth may have been a warm-up. */
     double stopped_pace;
@@ -33,86 +36,102 @@ typedef struct {
 
     /* A holder keeps its entries if those that left are under this share of those it gained. */
     double most_leaving_share;
-    /* Traffic is uneven: an interval counts as a rise from 1 in so many of the busiest one. */
+    /* Traffic is uneven, so an interval counts as a rise if it gains as much as the busiest
+     * interval's gain divided by this. */
     int64_t burst_one_in;
-    /* A quieter interval counts too if it brings many, which a finished warm-up does not. */
+    /* The same divisor for a quieter interval, which must also gain `fewest_when_quiet`. A warm-up
+     * that has finished gains less than that. */
     int64_t quiet_one_in, fewest_when_quiet;
-    /* With so many new entries in the last interval, a holder has not stopped, however slow. */
+    /* A holder that gains this many entries in the last interval has not stopped growing, however
+     * much it has slowed. */
     int64_t fewest_late_entries;
     /* Uneven growth is less convincing, so it must come to this many floors in all. */
     int64_t uneven_floors;
-    /* Where a table's doubling makes the bytes uneven, so many objects in each half decide. */
+    /* A table that doubles makes the bytes uneven. The growth is still steady if each half of the
+     * series gains this many objects. */
     int64_t fewest_steady_objects;
     /* V8 enlarges a table by at least this share of its size, and then leaves it for a while. */
     double table_step_share;
-    /* A cache has begun to evict if its gain fell short by this share of the usual gain, */
+    /* A cache may have begun to evict if its last gain fell short of the usual one by this
+     * share. */
     double eviction_shortfall_share;
-    /* and entries that left account for this share of the shortfall. */
+    /* It has, if the entries that left account for this share of that shortfall. */
     double eviction_left_share;
 
     /* Entries that come and go */
 
-    /* A few new objects inherit the ids of dead ones, and so seem to have stayed. */
+    /* Entries count as replaced if at most this share stayed. A few new objects inherit the ids of
+     * dead ones, and so only seem to have stayed. */
     double inherited_share;
-    /* So many may be slow requests, if those of the first snapshot have all ended, */
+    /* If the first snapshot's entries have all left, this larger share may stay: they are probably
+     * slow requests. */
     double slow_request_share;
-    /* and that snapshot had enough of them to tell. */
+    /* The first snapshot must have had this many entries for that to apply. */
     int64_t fewest_ended;
-    /* Timers fire if under this share outlive an interval, as those of idle connections do. */
+    /* Timers count as firing if under this share of them outlive an interval. The timeouts of idle
+     * connections always leave a few. */
     double lasting_timer_share;
-    /* In `text += line` all is replaced too. In a batch, the number of objects varies by so many,
-     */
+    /* The next three tell a batch from `text += line`, which also replaces all its memory. In a
+     * batch, the number of objects varies by at least this many. */
     int64_t fewest_varying_objects;
-    /* by at least this share of how much the bytes vary, */
+    /* In proportion, that number varies by at least this share of how much the bytes vary. */
     double varying_share;
-    /* and no single value is more than this share of the change. */
+    /* No single value makes up more than this share of the change in bytes. */
     double largest_value_share;
-    /* Counts within this share of each other are equal, since requests are under way. */
+    /* Counts that differ by less than this share are taken as equal, since a few requests are
+     * always under way. */
     double count_tolerance;
-    /* A polling loop has a new timer in each round, and the same state. State above this share of
-     * the gain shows that the loops pile up. */
+    /* A polling loop replaces its timer in each round, but keeps its state. If the memory that
+     * stays is over this share of the gain, the loops themselves are piling up. */
     double most_accumulated_share;
-    /* A queue whose jobs go back on it has new links, but keeps this share of the bytes it gained.
-     */
+    /* A queue that puts its jobs back has new links in each snapshot. It does not count as work in
+     * flight if it keeps over this share of the bytes that it gained. */
     double kept_gain_share;
-    /* Load that goes up and down seldom rises in all but this share of the intervals. */
+    /* Growth may be a backlog if it pauses in at most this share of the intervals. A load that goes
+     * up and down pauses more often. */
     double backlog_dip_share;
 
     /* A few entries that stay among many that come and go */
 
-    /* Fewer that stay in one interval may be chance. */
+    /* This many entries must stay in one interval. Fewer may be chance. */
     int64_t fewest_residue_entries;
-    /* Entries that leave, as a share of those that stay, from which they drown the leak. */
+    /* The entries that leave hide the leak once they come to this share of those that stay. */
     double residue_churn_share;
-    /* The interval before must have left this share as many, or the holder only started late. */
+    /* The interval before must have left this share of that number. Otherwise the holder has only
+     * just begun to fill. */
     double residue_earlier_share;
-    /* The last interval must have brought this share as many, or the arrivals have ended. */
+    /* The last interval must have brought this share of that number. Otherwise entries have stopped
+     * arriving. */
     double residue_later_share;
 
     /* Moves */
 
-    /* Memory has only moved if the heap gained no more than this share of it in any interval, */
+    /* A holder's gain may only have moved there from other holders if, in every interval, the whole
+     * heap gained no more than this share of it. */
     double moved_heap_share;
-    /* and this share of it is old. */
+    /* This share of the gain must also have been in the first snapshot already. */
     double moved_old_share;
 
     /* Warm-up */
 
-    /* Code that is compiled and files that are loaded once come to less than so many floors in
-     * the later half of a series, unless they slow down, */
+    /* Compiled code and loaded files stop counting as a warm-up if they gain this many floors in
+     * each half of a series, and do not slow down. */
     int64_t most_warm_up_floors;
-    /* and keep an even pace for no more than so many intervals. */
+    /* A warm-up keeps an even pace for at most this many intervals. In a longer series,
+     * `vague_floors` applies instead. */
     size_t most_warm_up_intervals;
-    /* Two large loads may fall into two intervals, but hardly of so many floors each. */
+    /* With three snapshots, a healthy program may load a large module in each interval, but hardly
+     * one of this many floors. */
     int64_t most_load_floors;
 
     /* Under the floor, where the work's calls are known */
 
-    /* A leak gains an entry in most calls: this share of them. */
+    /* A holder leaks if it gains an entry in this share of the calls. */
     double leaking_call_share;
-    /* So many entries convince whatever the number of calls, */
+    /* It also leaks if it gains this many entries in each interval, as from a branch that few calls
+     * take. */
     int64_t convincing_entries;
-    /* if a branch that this share of the calls take could have added them. */
+    /* Those entries must come to this share of the calls as well. */
     double rarest_branch_share;
     /* Fewer entries in an interval may be chance. */
     int64_t fewest_call_entries;
@@ -123,9 +142,9 @@ typedef struct {
 
     /* Growth that would come to this much in a day ends a server within weeks. */
     int64_t slow_bytes_a_day;
-    /* It is a suspect once it has lasted longer than most warm-ups, */
+    /* Such growth is a suspect after this long, which is longer than most warm-ups. */
     double slow_suspect_seconds;
-    /* and a leak once it has lasted so long, with `convincing_entries` in each half. */
+    /* It is a leak after this long, if it gained `convincing_entries` in each half. */
     double slow_leak_seconds;
 
     /* Among findings */

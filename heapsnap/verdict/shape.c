@@ -270,7 +270,10 @@ bool hf_accumulates(const hf_evidence_row *row, const hf_policy *policy)
     return hf_trend_of(row->entries.present, row->count, 1) == HF_TREND_STEADY;
 }
 
-/* In a cache some of each interval's entries stay as well, but old ones leave, or it is full. */
+/*
+ * A cache also keeps some entries of each interval. It differs from a leak in that its old entries
+ * leave, or its size has stopped growing.
+ */
 bool hf_leaves_residue(const hf_evidence_row *row, const hf_policy *policy)
 {
     size_t previous = row->count - 2;

@@ -10,7 +10,7 @@ class Caller {
     /** @type {((error: Error) => void) | undefined} Fails the call that is under way. */
     this.giveUp = undefined;
     this.waitedMs = 0;
-    // Counting ticks leaves out the time for which the thread was busy, and could not have gone on.
+    // This counts ticks and not time, so a busy thread, in which the call could not have finished, does not run it out.
     this.stop = every(TICK_MS, () => {
       if (!this.giveUp || (this.waitedMs += TICK_MS) < patienceMs) return;
       const advice = 'Make sure that the promise it returns is settled, also under fake timers. If it is only slow, raise `timeLimit`.';

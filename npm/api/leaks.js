@@ -171,7 +171,7 @@ async function settle(series) {
       const explained = await explain(series, look);
       if (explained.result.verdict !== 'clean' || isFinal(explained)) return explained;
     }
-    // The calls that were traced came after the last snapshot, and would make the next interval longer.
+    // The traced calls came after the last snapshot, so they would count as part of the next interval.
     kept = isFinal(look) ? 0 : look.pacing.move === 'restart' ? 1 : 2;
     series.calls = look.pacing.iterations;
   }

@@ -117,6 +117,13 @@ static void find_sizes(uint64_t *sizes, const sketch *s)
 }
 
 /* A node dominates what is lost when nothing may pass through it. */
+/* A node dominates itself. */
+static bool dominates(const hf_dominators *tree, uint32_t above, uint32_t below)
+{
+    return tree->rank[above] <= tree->rank[below] &&
+           tree->rank[below] < tree->end[tree->rank[above]];
+}
+
 static void check_against_brute_force(const sketch *s)
 {
     hf_heap *heap = heap_of_sketch(s);
@@ -131,7 +138,7 @@ static void check_against_brute_force(const sketch *s)
         uint64_t retained = 0;
         for (uint32_t other = 0; other < s->nodes.count; other++) {
             bool wanted = dominated & only(other);
-            assert_int_equal(hf_dominates(heap->dominators, node, other), wanted);
+            assert_int_equal(dominates(heap->dominators, node, other), wanted);
             retained += wanted ? sizes[other] : 0;
         }
         assert_int_equal(hf_shallow(heap, node), sizes[node]);
@@ -139,8 +146,8 @@ static void check_against_brute_force(const sketch *s)
         /* The parent is the nearest: whatever else dominates the node dominates it too. */
         uint32_t parent = hf_dominator(heap->dominators, node);
         for (uint32_t other = 0; node && other < s->nodes.count; other++)
-            assert_int_equal(hf_dominates(heap->dominators, other, parent),
-                             other != node && hf_dominates(heap->dominators, other, node));
+            assert_int_equal(dominates(heap->dominators, other, parent),
+                             other != node && dominates(heap->dominators, other, node));
     }
     hf_heap_free(heap);
 }

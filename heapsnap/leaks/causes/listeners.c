@@ -60,7 +60,8 @@ static bool in_dom(hf_cause_facts *out, hf_inspection *q)
                   hf_objects_gained(q->explainer->sizes, own) >=
                       hf_objects_gained(q->explainer->sizes, q->leak->entries);
     hf_count_for_cause(out, q, q->leak->entries);
-    /* A history takes functions of one name for one, and most listeners are anonymous. */
+    /* The history merges functions that have the same name, and most listeners have none. So the
+     * count comes from the newest heap. */
     const hf_owners *newest = &q->explainer->heap->owners;
     if (is_own)
         out->count = newest->profile->notes[newest->frame_of[q->callback]].object_count;

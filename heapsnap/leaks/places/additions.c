@@ -81,8 +81,8 @@ static bool is_in_removal(hf_sources *sources, hf_spot spot)
 }
 
 /*
- * What is replaced again and again was also set once, as the program or its object started. Says
- * whether any is likely to add; if none is, all are given.
+ * Finds the assignments to a slot, without those that only give it its first value. Returns whether
+ * any is left. If none is, *out has them all.
  */
 static bool find_assignments(hf_spots *out, const hf_inspection *q, uint32_t step)
 {
@@ -97,7 +97,10 @@ static bool find_assignments(hf_spots *out, const hf_inspection *q, uint32_t ste
     return kept > 0;
 }
 
-/* A queue that has turned over is new at both ends. It grows by its link, if anything sets that. */
+/*
+ * If all of a queue's links are new, their ages do not tell which end grows. The statement that
+ * sets a link is then the one that adds, if there is such a statement.
+ */
 static void find_chain_writers(hf_spots *out, const hf_inspection *q, uint32_t head)
 {
     hf_find_bound(q, head, &(hf_spots){0}, 0);

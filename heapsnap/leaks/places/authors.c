@@ -92,7 +92,10 @@ static void find_package(const hf_inspection *q, uint32_t head, hf_text callee_p
     }
 }
 
-/* Where nothing shows which line leads there, the few that use the holder or its package may. */
+/*
+ * If no line of the app is known to lead to the leak, lists the few lines that use the holder or
+ * its package.
+ */
 static void find_uses(const hf_inspection *q, uint32_t head)
 {
     enum { MOST_USES = 2 };

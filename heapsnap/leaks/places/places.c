@@ -88,7 +88,9 @@ uint32_t hf_head_step(const hf_inspection *q)
     return q->explainer->first_steps[hf_culprit_head(q->explainer->sizes->tree, culprit)];
 }
 
-/* A package's function that merely lies in the entries gives its file, which is not worth reading.
+/*
+ * If a package's function is merely somewhere in the entries, its line would not help the user, so
+ * only its file is given.
  */
 static void define_callback(hf_definition *out, const hf_inspection *q)
 {

@@ -7,7 +7,7 @@
 
 /* places.c */
 
-/* The step whose slot names the holder. Of the way to a list's middle, no slot does. */
+/* The step whose slot names the holder. HF_NONE if the path leads into the middle of a list. */
 uint32_t hf_head_step(const hf_inspection *q);
 
 /* Notes a stale file in the finding. The spot, which may be none, gives the function's name. */
@@ -46,7 +46,8 @@ hf_source_search hf_search_holder;        /* the same, or for the assignments th
 hf_source_search hf_search_registrations; /* for the registrar that is given the callback */
 hf_source_search hf_search_nothing;       /* where too many statements could add */
 
-/* The calls that are given the function; only those in a list like " on once ", unless it is NULL.
+/*
+ * The calls that are given the function; only those in a list like " on once ", unless it is NULL.
  */
 void hf_find_function_handovers(hf_spots *out, const hf_inspection *q, uint32_t function,
                                 const char *callees);

@@ -38,7 +38,10 @@ static void write_object(hf_sink *out, const hf_inspection *q, uint32_t node)
         hf_write_holder_name(out, owners->profile, frame);
 }
 
-/* A variable needs nothing before it, unless it is one of many, as a link's is. */
+/*
+ * A variable is named by itself. One that links a chain exists in every link, so its holder is
+ * written before it.
+ */
 static void write_reference(hf_sink *out, const hf_inspection *q, uint32_t from, uint32_t edge,
                             bool is_link)
 {
@@ -206,7 +209,8 @@ static int usefulness(const hf_finding *f)
     return 2 * hf_place_is_in_app(best_place(f)) + (f->grows_at.path != NULL);
 }
 
-/* An app's file that one freed realm has loaded, and no other: that is its test file. NULL if none.
+/*
+ * An app's file that one freed realm has loaded, and no other: that is its test file. NULL if none.
  */
 static char *example_file(const hf_heap *heap, const hf_generations *generations)
 {
