@@ -6,6 +6,7 @@
 #ifndef HF_DIRECT_DIRECT_H
 #define HF_DIRECT_DIRECT_H
 
+#include "alloc/profile.h"
 #include "base/source.h"
 #include "heapsnap/graph.h"
 
@@ -29,6 +30,7 @@ typedef struct {
 
     uint64_t page_bytes; /* what a copy of it takes */
     uint64_t live_bytes; /* objects and Buffers, once a copy is weighed; 0 if it failed a check */
+    bool has_samples;    /* its copy has those of V8's allocation profiler */
 } hf_isolate;
 
 /* The main thread's comes first. Its owner frees `items`. */
@@ -53,9 +55,13 @@ void hf_direct_copy_free(hf_direct_copy *copy);
 
 /*
  * The same for a heap that climbs: without delay, at the price of a longer pause, and into the
- * memory of *out, which is an earlier copy or NULL. A failure frees that.
+ * memory of *out, which is an earlier copy or NULL. A failure frees that. It also copies the
+ * samples of V8's allocation profiler, if that runs.
  */
 hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_error *err);
+
+/* Shortens that pause, by getting the memory for so many `page_bytes` while the process runs. */
+void hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes);
 
 /*
  * Finds the `live_bytes` and `thread_id` of each isolate, on a thread of its own. Until the
@@ -70,7 +76,8 @@ const hf_isolates *hf_direct_isolates(const hf_direct_copy *copy);
 double hf_direct_pause_seconds(const hf_direct_copy *copy);
 
 typedef struct {
-    hf_graph *graph;    /* the caller frees it */
+    hf_graph *graph;         /* the caller frees it */
+    hf_profile *allocations; /* of the live objects, if it has samples; the caller frees it */
     uint32_t thread_id; /* Node's threadId: 0 for the main thread, and HF_NONE if it is not known */
     bool handles_sigusr1; /* the program listens for that signal itself */
 } hf_direct_heap;

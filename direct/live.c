@@ -153,8 +153,16 @@ hf_status hf_direct_take(hf_direct_copy **out, hf_direct_process *process, hf_er
 hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
 {
     hf_direct_copy *copy = *out ? *out : HF_NEW_ZEROED(hf_direct_copy, 1);
-    copy->heaps.is_urgent = true;
-    return take_into(out, copy, process, err);
+    copy->heaps.is_urgent = copy->heaps.wants_samples = true;
+    hf_status status = take_into(out, copy, process, err);
+    for (size_t i = 0; status == HF_OK && i < copy->isolates.count; i++)
+        copy->isolates.items[i].has_samples = copy->heaps.roots.items[i].samples.all.count > 0;
+    return status;
+}
+
+void hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes)
+{
+    hf_touch_buffer(&spare->heaps, page_bytes);
 }
 
 void hf_direct_copy_free(hf_direct_copy *copy)
@@ -242,6 +250,7 @@ hf_status hf_direct_build(hf_direct_heap *out, hf_direct_copy *copy, size_t isol
     hf_build_options options = {.ids = carries_ids ? &known->ids : NULL,
                                 .last_id = arbitrary_id(),
                                 .thread_id = which.is_main ? NULL : &out->thread_id,
+                                .allocations = &out->allocations,
                                 .warnings = warnings};
     hf_status status = hf_build_graph(&out->graph, &copy->heaps, isolate, options, err);
     if (status != HF_OK)

@@ -12,7 +12,7 @@
 
 enum { SHOWN_HOLDERS = 5, SHOWN_SITES = 5, SHOWN_PARTS = 12 };
 
-/* Samples that hold less of the peak than this were taken too long before it to pass for it. */
+/* Samples that hold less of the peak than this do not pass for all of it. */
 static const double representative_share = 0.8;
 
 /* A figure that may be further below the true peak than this is called a lower bound. */
@@ -57,7 +57,7 @@ static hf_cell milliseconds(double seconds)
 
 static bool was_outrun(const hf_peak *peak)
 {
-    return (double)peak->ceiling_bytes > (1 + tolerated_share) * (double)peak->live_bytes;
+    return (double)peak->unseen_bytes > tolerated_share * (double)peak->live_bytes;
 }
 
 static bool is_lower_bound(const hf_peak *peak)
@@ -71,19 +71,19 @@ static void add_figures(hf_document *out, const hf_peak *peak)
 {
     static const hf_column columns[] = {
         {"peak_bytes", NULL, HF_COLUMN_BYTES},     {"is_lower_bound", NULL, HF_COLUMN_BOOLEAN},
-        {"peak_rss_bytes", NULL, HF_COLUMN_BYTES}, {"job_rss_bytes", NULL, HF_COLUMN_BYTES},
-        {"at_seconds", NULL, HF_COLUMN_WEIGHT},    {"job_seconds", NULL, HF_COLUMN_WEIGHT},
-        {"capture", NULL, HF_COLUMN_TEXT},         {"death", NULL, HF_COLUMN_TEXT},
-        {"snapshot", NULL, HF_COLUMN_TEXT},        {"profile", NULL, HF_COLUMN_TEXT},
+        {"peak_rss_bytes", NULL, HF_COLUMN_BYTES}, {"at_seconds", NULL, HF_COLUMN_WEIGHT},
+        {"job_seconds", NULL, HF_COLUMN_WEIGHT},   {"capture", NULL, HF_COLUMN_TEXT},
+        {"death", NULL, HF_COLUMN_TEXT},           {"snapshot", NULL, HF_COLUMN_TEXT},
+        {"profile", NULL, HF_COLUMN_TEXT},
     };
-    hf_document_fields(
-        out, NULL, columns, HF_COUNT(columns),
-        (hf_cell[]){hf_cell_integer(peak->live_bytes), hf_cell_integer(is_lower_bound(peak)),
-                    measured(peak->rss_bytes), measured(peak->job_rss_bytes),
-                    milliseconds(peak->at_seconds), milliseconds(peak->job_seconds),
-                    hf_cell_string(capture_names[peak->capture]), hf_cell_string(peak->death),
-                    hf_cell_string(peak->snapshot), hf_cell_string(peak->profile)},
-        (hf_unit){"seconds", 3});
+    hf_document_fields(out, NULL, columns, HF_COUNT(columns),
+                       (hf_cell[]){hf_cell_integer(peak->live_bytes),
+                                   hf_cell_integer(is_lower_bound(peak)), measured(peak->rss_bytes),
+                                   milliseconds(peak->at_seconds), milliseconds(peak->job_seconds),
+                                   hf_cell_string(capture_names[peak->capture]),
+                                   hf_cell_string(peak->death), hf_cell_string(peak->snapshot),
+                                   hf_cell_string(peak->profile)},
+                       (hf_unit){"seconds", 3});
 }
 
 /* The headline, and then the lines under it. The caller clears them. */
@@ -98,19 +98,20 @@ static hf_names summary_of(const hf_peak *peak)
     if (peak->death)
         HF_PUSH(&lines, hf_format("%s.", peak->death));
     if (peak->rss_bytes)
-        HF_PUSH(&lines, hf_format("With garbage and Node itself, the process took up to %s (RSS).",
+        HF_PUSH(&lines, hf_format("With garbage and Node itself, the %s took up to %s (RSS).",
+                                  peak->process_count > 1 ? "processes together" : "process",
                                   hf_bytes_text(peak->rss_bytes).text));
-    if (peak->job_rss_bytes > peak->rss_bytes)
-        HF_PUSH(&lines, hf_format("All processes together took up to %s.",
-                                  hf_bytes_text(peak->job_rss_bytes).text));
     if (peak->parts.count > 1)
-        HF_PUSH(&lines, hf_format("The largest heap, which the rest is about, was that of %s.",
-                                  peak->thread));
+        HF_PUSH(
+            &lines,
+            hf_format(
+                "The figure adds up the job's %zu heaps. The holders and functions are those of %s, at %.1f s.",
+                peak->parts.count, peak->thread, peak->thread_seconds));
     if (peak->capture == HF_PEAK_DIRECT && peak->is_cut_short)
         HF_PUSH(&lines, hf_format("It rose further, but %s.", peak->direct_refusal));
     if (was_outrun(peak))
         HF_PUSH(&lines, hf_format("It rose and fell between two looks, and may have reached %s.",
-                                  hf_bytes_text(peak->ceiling_bytes).text));
+                                  hf_bytes_text(peak->live_bytes + peak->unseen_bytes).text));
     if (peak->capture == HF_PEAK_V8)
         HF_PUSH(&lines, hf_format("This is the largest of a few snapshots, so the true peak may be "
                                   "a third higher."));
@@ -125,14 +126,15 @@ static hf_names summary_of(const hf_peak *peak)
 
 static hf_table *part_table(const hf_peak *peak)
 {
-    static const hf_column columns[] = {{"peak_bytes", "Peak", HF_COLUMN_BYTES},
-                                        {"peak_rss_bytes", "RSS", HF_COLUMN_BYTES},
+    static const hf_column columns[] = {{"bytes", "At the peak", HF_COLUMN_BYTES},
+                                        {"peak_bytes", "Own peak", HF_COLUMN_BYTES},
+                                        {"peak_rss_bytes", "Highest RSS", HF_COLUMN_BYTES},
                                         {"name", "Of", HF_COLUMN_TEXT}};
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
     for (size_t i = 0; i < peak->parts.count; i++) {
         hf_peak_part part = peak->parts.items[i];
-        hf_table_add(table, (hf_cell[]){measured(part.live_bytes), measured(part.rss_bytes),
-                                        hf_cell_string(part.name)});
+        hf_table_add(table, (hf_cell[]){measured(part.live_bytes), measured(part.peak_bytes),
+                                        measured(part.rss_bytes), hf_cell_string(part.name)});
     }
     return table;
 }
@@ -162,9 +164,9 @@ static char *title_of_samples(const analysis *a)
     int64_t bytes = hf_profile_total(a->profile, a->profile->default_metric);
     if ((double)bytes >= representative_share * (double)a->holders.heap_bytes)
         return hf_format("The functions that allocated it, by the lines where they start");
-    return hf_format("The functions that allocated %s of it (samples miss Buffers, and the last "
-                     "of a fast rise)",
-                     hf_bytes_text(bytes).text);
+    return hf_format(
+        "The functions that allocated %s of it, by the lines where they start (V8 does not sample what is in Buffers)",
+        hf_bytes_text(bytes).text);
 }
 
 static void add_functions(hf_document *out, const analysis *a)

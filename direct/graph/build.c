@@ -1,7 +1,9 @@
 #include "direct/graph/build.h"
 
+#include "base/parallel.h"
 #include "base/phase.h"
 #include "base/units.h"
+#include "direct/graph/allocations.h"
 #include "direct/graph/labels.h"
 #include "direct/graph/nodes.h"
 #include "direct/memory/process.h"
@@ -70,11 +72,11 @@ static void release_dead_pages(const hf_objects *objects)
 }
 
 static hf_status read_objects(hf_builder *builder, const hf_found_heap *heap, const hf_roots *roots,
-                              uint32_t *thread_id, hf_error *err)
+                              hf_build_options options, hf_error *err)
 {
     hf_phase phase = hf_phase_begin("tracing");
     hf_locals locals = hf_find_locals(&builder->objects, roots);
-    hf_traced traced = hf_trace_heap(&builder->objects, roots, &locals);
+    hf_traced traced = hf_trace_heap(&builder->objects, roots, &locals, hf_thread_count());
     hf_phase_end(phase);
 
     hf_census census = {0};
@@ -86,8 +88,8 @@ static hf_status read_objects(hf_builder *builder, const hf_found_heap *heap, co
     }
     phase = hf_phase_begin("nodes and edges");
     release_dead_pages(&builder->objects);
-    if (thread_id)
-        *thread_id = find_thread_id(&builder->objects);
+    if (options.thread_id)
+        *options.thread_id = find_thread_id(&builder->objects);
     status = hf_make_nodes(&census, builder, roots, &locals, &traced, err);
     hf_phase_end(phase);
     if (status != HF_OK)
@@ -97,6 +99,8 @@ static hf_status read_objects(hf_builder *builder, const hf_found_heap *heap, co
     status = check_objects(&census, &traced, heap, builder->graph->unreached_bytes, err);
     if (status != HF_OK)
         goto done;
+    if (options.allocations && roots->samples.all.count)
+        *options.allocations = hf_live_allocations(builder, &roots->samples);
     phase = hf_phase_begin("strings");
     hf_resolve_node_labels(builder, census.text_bytes, census.text_count);
     hf_phase_end(phase);
@@ -148,8 +152,7 @@ hf_status hf_build_graph(hf_graph **out, const hf_heap_copy *copy, size_t heap,
                           .lock = PTHREAD_MUTEX_INITIALIZER};
     builder.graph->is_direct = true;
     hf_start_labels(&builder);
-    hf_status status =
-        read_objects(&builder, found, &copy->roots.items[heap], options.thread_id, err);
+    hf_status status = read_objects(&builder, found, &copy->roots.items[heap], options, err);
     if (status == HF_OK)
         status = hf_graph_add_up(builder.graph, HF_NO_OFFSET, HF_NO_OFFSET, err);
     if (status == HF_OK) {
@@ -171,7 +174,7 @@ hf_heap_weight hf_weigh_heap(const hf_heap_copy *copy, size_t heap)
     const hf_roots *roots = &copy->roots.items[heap];
     hf_objects objects = hf_objects_of(&copy->heaps.items[heap], copy->space, copy->layout);
     hf_locals locals = hf_find_locals(&objects, roots);
-    hf_traced traced = hf_trace_heap(&objects, roots, &locals);
+    hf_traced traced = hf_trace_heap(&objects, roots, &locals, hf_thread_count() - 1);
     hf_heap_weight weight = {0};
     if (!traced.is_abandoned && !traced.bad_pointers)
         weight = (hf_heap_weight){traced.bytes + traced.outside_bytes,

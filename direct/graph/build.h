@@ -2,6 +2,7 @@
 #ifndef HF_DIRECT_GRAPH_BUILD_H
 #define HF_DIRECT_GRAPH_BUILD_H
 
+#include "alloc/profile.h"
 #include "direct/graph/ids.h"
 #include "direct/heap/copy.h"
 
@@ -10,6 +11,8 @@ typedef struct {
     uint32_t last_id;     /* without that, ids start after this one */
     uint64_t **addresses; /* unless NULL, gets each node's address, or 0, for the caller to free */
     uint32_t *thread_id;  /* unless NULL, gets Node's threadId, or HF_NONE */
+    hf_profile *
+        *allocations; /* unless NULL, gets those if the copy has samples, for the caller to free */
     hf_warnings *warnings;
 } hf_build_options;
 
@@ -26,7 +29,10 @@ typedef struct {
     uint32_t thread_id;  /* Node's threadId, or HF_NONE */
 } hf_heap_weight;
 
-/* Marks the live objects and makes no graph, which leaves the pages as they are. */
+/*
+ * Marks the live objects and makes no graph, which leaves the pages as they are. It leaves a
+ * processor to the program, too.
+ */
 hf_heap_weight hf_weigh_heap(const hf_heap_copy *copy, size_t heap);
 
 /* Copies the heaps of a process, and builds the main thread's graph, with its addresses. */

@@ -5,6 +5,8 @@
 #include "direct/graph/functions.h"
 
 #include "direct/graph/labels.h"
+#include "js/code.h"
+#include "sourcemap/files.h"
 
 enum { TAIL_NAME = 0, TAIL_SLOT = 8, TAIL_INFERRED_NAME = 16 };
 
@@ -99,24 +101,47 @@ static hf_indexes find_line_starts(const hf_objects *objects, hf_object source)
     return starts;
 }
 
+/* Node keeps a long source outside the heap, where it is lost when the process ends. */
+static hf_indexes find_line_starts_on_disk(const hf_objects *objects, hf_object script,
+                                           uint32_t length)
+{
+    hf_sink text = {0};
+    hf_write_string(&text, objects, hf_member(objects, script, objects->layout->at.script.name));
+    char *path = hf_resolve_url(hf_text_of(""), hf_sink_contents(&text));
+    hf_code code =
+        hf_read_code_file(&text, path) ? hf_code_of(hf_sink_contents(&text)) : (hf_code){0};
+    hf_indexes starts = {0};
+    if (code.length == length) {
+        starts = code.line_starts;
+        code.line_starts = (hf_indexes){0};
+    }
+    hf_code_clear(&code);
+    hf_free(path);
+    hf_sink_free(&text);
+    return starts;
+}
+
 static uint32_t index_of_script(hf_builder *builder, hf_object script)
 {
     const hf_objects *objects = &builder->objects;
-    uint64_t *index = hf_map_slot(&builder->scripts, hf_address_of(script));
+    uint64_t *index = hf_map_slot(&builder->scripts, hf_pointer_to(script));
     if (*index == HF_MAP_ABSENT) {
         *index = builder->graph->scripts.count;
         uint32_t id = hf_load32(script.bytes + objects->layout->at.script.id);
         HF_PUSH(&builder->graph->scripts,
                 (hf_script){HF_NONE, hf_node_of(script), id & ~HF_ORIGINAL_SCRIPT});
         hf_object source = hf_member(objects, script, objects->layout->at.script.source);
-        HF_PUSH(&builder->line_starts, find_line_starts(objects, source));
+        hf_indexes starts = find_line_starts(objects, source);
+        uint32_t length = hf_string_length(objects->layout, source);
+        HF_PUSH(&builder->line_starts, starts.count || !length
+                                           ? starts
+                                           : find_line_starts_on_disk(objects, script, length));
     }
     return (uint32_t)*index;
 }
 
-/* Its line and column are 0 if they are not known. */
-static hf_location locate(const hf_builder *builder, hf_object script, uint32_t index,
-                          uint32_t position)
+hf_location hf_locate_position(const hf_builder *builder, hf_object script, uint32_t index,
+                               uint32_t position)
 {
     hf_indexes starts = builder->line_starts.items[index];
     if (!starts.count)
@@ -149,7 +174,7 @@ static uint32_t location_of(hf_builder *builder, hf_object shared)
     uint64_t *known = hf_map_slot(&builder->locations, hf_pair(index, position));
     if (*known == HF_MAP_ABSENT) {
         *known = builder->graph->locations.count;
-        HF_PUSH(&builder->graph->locations, locate(builder, script, index, position));
+        HF_PUSH(&builder->graph->locations, hf_locate_position(builder, script, index, position));
     }
     uint32_t location = (uint32_t)*known;
     pthread_mutex_unlock(&builder->lock);

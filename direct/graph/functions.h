@@ -10,6 +10,10 @@ hf_object hf_declared_name(const hf_objects *objects, hf_object shared);
 /* That, or else the name that V8 made up from the code around the function, such as "a.b". */
 hf_object hf_debug_name(const hf_objects *objects, hf_object shared);
 
+/* `index` is the script's in the graph. The line and column are 0 if they are not known. */
+hf_location hf_locate_position(const hf_builder *builder, hf_object script, uint32_t index,
+                               uint32_t position);
+
 /* `word` points to a SharedFunctionInfo. */
 hf_naming hf_naming_of_shared(hf_builder_thread *thread, uint64_t word);
 

@@ -43,7 +43,7 @@ static void drop_buffer(hf_heap_copy *copy)
     if (copy->buffer)
         (void)munmap(copy->buffer, copy->buffer_bytes + HF_FIELD_REACH);
     copy->buffer = NULL;
-    copy->buffer_bytes = 0;
+    copy->buffer_bytes = copy->touched_bytes = 0;
 }
 
 static void drop_roots(hf_heap_copy *copy)
@@ -78,7 +78,7 @@ static hf_status check_room(const hf_heap_copy *copy, hf_error *err)
     uint64_t largest = 0;
     for (size_t i = 0; i < copy->heaps.count; i++)
         largest = HF_MAX(largest, copy->heaps.items[i].used_bytes);
-    uint64_t needed = page_bytes_of(&copy->heaps) - copy->buffer_bytes + 2 * largest;
+    uint64_t needed = page_bytes_of(&copy->heaps) - copy->touched_bytes + 2 * largest;
     hf_memory_bound room = hf_memory_room(getpid());
     if (needed <= room.bytes)
         return HF_OK;
@@ -146,6 +146,7 @@ static bool copy_pages(hf_heap_copy *copy)
     }
     hf_run_on_threads((hf_job){move_pieces, &t}, MOST_THREADS);
     hf_free(t.pieces.items);
+    copy->touched_bytes = HF_MAX(copy->touched_bytes, (size_t)(next - copy->buffer));
     return !t.has_failed;
 }
 
@@ -167,6 +168,9 @@ static hf_status copy_heaps(hf_heap_copy *copy, hf_error *err)
     for (size_t i = 0; i < copy->heaps.count; i++) {
         hf_roots roots;
         const char *part = hf_read_roots(&roots, copy->space, copy->layout, &copy->heaps.items[i]);
+        if (copy->wants_samples)
+            roots.samples =
+                hf_read_heap_samples(copy->space, copy->heaps.items[i].address, &roots.weak);
         HF_PUSH(&copy->roots, roots);
         if (part)
             return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET, "cannot find the %s of a heap", part);
@@ -258,6 +262,16 @@ static void touch_range(void *context, size_t first, size_t end)
         buffer[at] = 0;
 }
 
+void hf_touch_buffer(hf_heap_copy *copy, uint64_t bytes)
+{
+    bytes = HF_MIN(bytes, copy->buffer_bytes);
+    if (bytes <= copy->touched_bytes)
+        return;
+    hf_run_ranges((bytes - copy->touched_bytes) / UNIT_BYTES, touch_range,
+                  copy->buffer + copy->touched_bytes);
+    copy->touched_bytes = bytes;
+}
+
 /* Fresh memory costs several times as much as the copy, so we take it while the program runs. */
 static hf_status prepare(hf_heap_copy *copy, hf_space *space, hf_error *err)
 {
@@ -267,7 +281,7 @@ static hf_status prepare(hf_heap_copy *copy, hf_space *space, hf_error *err)
     if (status == HF_OK && bytes > copy->buffer_bytes) {
         status = make_buffer(copy, bytes + bytes / 4 + GROWTH_BYTES, err);
         if (status == HF_OK && !copy->is_urgent)
-            hf_run_ranges(bytes / UNIT_BYTES, touch_range, copy->buffer);
+            hf_touch_buffer(copy, bytes);
     }
     return status;
 }

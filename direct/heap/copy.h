@@ -10,10 +10,14 @@ typedef struct {
     hf_found_heaps heaps;
     HF_ARRAY(hf_roots) roots; /* of each heap */
     double pause_seconds;
-    bool is_urgent; /* the caller sets it where an early copy matters more than a short pause */
+
+    /* The caller sets these. */
+    bool is_urgent; /* an early copy matters more than a short pause */
+    bool wants_samples;
 
     uint8_t *buffer; /* all pages, followed by at least HF_FIELD_REACH readable bytes */
     size_t buffer_bytes;
+    size_t touched_bytes; /* of its start, which the system has given us memory for */
 } hf_heap_copy;
 
 /*
@@ -27,6 +31,9 @@ hf_status hf_copy_live_heaps(hf_heap_copy *out, hf_space *space, const hf_layout
 /* The same for one heap of a core. This takes the heap's pages from it. */
 hf_status hf_copy_core_heap(hf_heap_copy *out, const hf_space *space, const hf_layout *layout,
                             hf_found_heap *heap, hf_error *err);
+
+/* Gets the memory for this much of the buffer now, so that a later pause need not. */
+void hf_touch_buffer(hf_heap_copy *copy, uint64_t bytes);
 
 void hf_heap_copy_clear(hf_heap_copy *copy);
 

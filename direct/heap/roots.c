@@ -7,6 +7,7 @@ typedef struct {
     const hf_isolate_layout *at;
     uint64_t heap;
     uint64_t words_left; /* a damaged list could be endless */
+    hf_weak_handles *weak;
 } reader;
 
 static uint64_t heap_word(const reader *r, hf_heap_offset offset)
@@ -89,9 +90,16 @@ static bool read_global_handles(hf_words *out, reader *r)
          address = hf_load64(block + HANDLE_BLOCK_BYTES)) {
         if (!spend(r, HF_HANDLE_CELLS) || !read_handle_block(block, r->space, address))
             return false;
-        for (size_t at = 0; at < HANDLE_BLOCK_BYTES; at += HF_HANDLE_CELL_BYTES)
-            if ((block[at + HF_HANDLE_STATE_BYTE] & HF_HANDLE_STATE_MASK) == HF_HANDLE_STRONG)
-                HF_PUSH(out, hf_load64(block + at));
+        for (size_t at = 0; at < HANDLE_BLOCK_BYTES; at += HF_HANDLE_CELL_BYTES) {
+            const uint8_t *cell = block + at;
+            int state = cell[HF_HANDLE_STATE_BYTE] & HF_HANDLE_STATE_MASK;
+            if (state == HF_HANDLE_STRONG)
+                HF_PUSH(out, hf_load64(cell));
+            else if (state == HF_HANDLE_WEAK)
+                HF_PUSH(r->weak, (hf_weak_handle){address + at, hf_load64(cell),
+                                                  hf_load64(cell + HF_HANDLE_CALLBACK_BYTE),
+                                                  hf_load64(cell + HF_HANDLE_ARGUMENT_BYTE)});
+        }
     }
     return true;
 }
@@ -169,7 +177,7 @@ const char *hf_read_roots(hf_roots *out, const hf_space *space, const hf_layout 
     /* There are far fewer roots than words in the heap, but a deep stack is a million more. */
     enum { STACK_WORDS = 1 << 23 };
     reader r = {space, &layout->isolate, heap->address,
-                heap->page_bytes / HF_WORD_BYTES + STACK_WORDS};
+                heap->page_bytes / HF_WORD_BYTES + STACK_WORDS, &out->weak};
     *out = (hf_roots){0};
     for (hf_root_kind kind = 0; kind < HF_ROOT_KINDS; kind++)
         if (!lists[kind].read(&out->listed[kind], &r))
@@ -190,5 +198,7 @@ void hf_roots_clear(hf_roots *roots)
     for (hf_root_kind kind = 0; kind < HF_ROOT_KINDS; kind++)
         hf_free(roots->listed[kind].items);
     hf_free(roots->stack.items);
+    hf_free(roots->weak.items);
+    hf_heap_samples_clear(&roots->samples);
     *roots = (hf_roots){0};
 }

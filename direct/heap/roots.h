@@ -3,6 +3,7 @@
 #define HF_DIRECT_HEAP_ROOTS_H
 
 #include "direct/heap/pages.h"
+#include "direct/heap/samples.h"
 
 typedef HF_ARRAY(uint64_t) hf_words;
 
@@ -18,7 +19,9 @@ typedef enum {
 typedef struct {
     hf_words listed[HF_ROOT_KINDS]; /* not every word is a pointer */
     hf_thread thread;
-    hf_words stack; /* from the thread's stack pointer up */
+    hf_words stack;          /* from the thread's stack pointer up */
+    hf_weak_handles weak;    /* no roots, but in the same list as the global handles */
+    hf_heap_samples samples; /* left for the caller to fill */
 } hf_roots;
 
 /*

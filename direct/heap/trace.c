@@ -10,7 +10,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { MOST_THREADS = 8, AHEAD = 8 };
+enum { AHEAD = 8 };
 
 /* Less work than this is not worth another thread's start, or its wake. */
 enum { VISITS_ALONE = 1 << 14, LEAST_SHARED = 64 };
@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     const hf_objects *objects;
     uint64_t page_bytes;
+    unsigned most_threads;
     hf_map waiting_keys; /* these two do not change while threads run */
     HF_ARRAY(waiting_value) waiting;
 
@@ -236,7 +237,7 @@ static void mark_closure(marker *m)
     drain(m, VISITS_ALONE);
     finish_marker(m);
     if (t->pool.count)
-        hf_run_on_threads((hf_job){mark_on_thread, t}, MOST_THREADS);
+        hf_run_on_threads((hf_job){mark_on_thread, t}, t->most_threads);
 }
 
 /* A WeakMap's value is alive if its key is: now, or when the key is visited later. */
@@ -274,9 +275,11 @@ static size_t mark_to_fixed_point(marker *m, size_t entered)
     return entered;
 }
 
-static hf_traced trace(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals)
+static hf_traced trace(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals,
+                       unsigned most_threads)
 {
     tracer t = {.objects = objects,
+                .most_threads = most_threads,
                 .lock = PTHREAD_MUTEX_INITIALIZER,
                 .has_changed = PTHREAD_COND_INITIALIZER};
     for (size_t i = 0; i < objects->page_count; i++)
@@ -323,15 +326,16 @@ static size_t drop_holdings(const hf_objects *objects, const hf_words *cells)
  * request dead, and would look like a leak. But they can also be what keeps the request alive. So
  * the first trace follows them, and a second one leaves out those whose targets were dead even so.
  */
-hf_traced hf_trace_heap(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals)
+hf_traced hf_trace_heap(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals,
+                        unsigned most_threads)
 {
-    hf_traced traced = trace(objects, roots, locals);
+    hf_traced traced = trace(objects, roots, locals, most_threads);
     if (!traced.is_abandoned && drop_holdings(objects, &traced.weak_cells)) {
         hf_free(traced.weak_tables.items);
         hf_free(traced.weak_cells.items);
         for (size_t i = 0; i < objects->page_count; i++)
             memset(objects->pages[i].marks, 0, sizeof objects->pages[i].marks);
-        traced = trace(objects, roots, locals);
+        traced = trace(objects, roots, locals, most_threads);
     }
     hf_free(traced.weak_cells.items);
     traced.weak_cells = (hf_words){0};

@@ -19,7 +19,8 @@ typedef struct {
 } hf_traced;
 
 /* The caller frees the items of `weak_tables`. Read-only objects are marked, but not followed. */
-hf_traced hf_trace_heap(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals);
+hf_traced hf_trace_heap(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals,
+                        unsigned most_threads);
 
 /* Whether it is an entry of a FinalizationRegistry whose target the next collection will free. */
 static inline bool hf_awaits_finalizer(const hf_objects *objects, hf_object object)

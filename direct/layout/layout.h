@@ -22,6 +22,9 @@ enum {
     HF_HANDLE_STATE_BYTE = 11,
     HF_HANDLE_STATE_MASK = 3,
     HF_HANDLE_STRONG = 1,
+    HF_HANDLE_WEAK = 2,
+    HF_HANDLE_ARGUMENT_BYTE = 16, /* these two are of a weak handle */
+    HF_HANDLE_CALLBACK_BYTE = 24,
 
     HF_ETERNAL_BLOCK_WORDS = 256,
 

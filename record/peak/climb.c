@@ -6,19 +6,11 @@
 
 #include "base/phase.h"
 
-enum {
-    MOMENTS_PER_DOUBLING = 200
-}; /* of the time watched, so that a long job's chart stays small */
-
 /* The time between two measurings of the heap, in multiples of what one takes. */
-static const double measuring_rest = 8;
+static const double measuring_rest = 16;
 
-/*
- * Saving samples costs the job a full collection. So they are saved when the live size has doubled,
- * or when it has come to rest somewhat above the last ones.
- */
-static const double sampling_growth = 2;
-static const double resting_sampling_growth = 1.2;
+/* The next copy of a climbing heap is about this much larger than the last. */
+static const double expected_growth = 1.15;
 
 hf_climb hf_climb_begin(hf_process *process, bool reads_directly)
 {
@@ -47,21 +39,19 @@ void hf_climb_clear(hf_climb *climb)
     drop(&climb->waiting);
     hf_direct_copy_free(climb->spare);
     hf_direct_close(climb->direct);
-    hf_map_clear(&climb->thread_peaks);
-    hf_free(climb->moments.items);
     hf_free(climb->refusal);
     *climb = (hf_climb){0};
 }
 
-static void note_thread(hf_climb *climb, uint32_t thread_id, uint64_t live_bytes)
+static void add_weighing(hf_climb *climb, uint32_t thread_id, int64_t live_bytes, double seconds)
 {
-    uint64_t *most = hf_map_slot(&climb->thread_peaks, thread_id);
-    *most = *most == HF_MAP_ABSENT ? live_bytes : HF_MAX(*most, live_bytes);
+    HF_PUSH(&climb->timeline->weighings,
+            (hf_weighing){{climb->process->id, thread_id}, seconds, live_bytes});
 }
 
 void hf_climb_note(hf_climb *climb, uint32_t thread_id, int64_t live_bytes, double at_seconds)
 {
-    note_thread(climb, thread_id, (uint64_t)live_bytes);
+    add_weighing(climb, thread_id, live_bytes, at_seconds);
     if (live_bytes <= climb->live_bytes)
         return;
     climb->live_bytes = live_bytes;
@@ -70,17 +60,6 @@ void hf_climb_note(hf_climb *climb, uint32_t thread_id, int64_t live_bytes, doub
 }
 
 /* Readings */
-
-static void add_moment(hf_climb *climb)
-{
-    int64_t heap_bytes = 0;
-    for (size_t i = 0; i < climb->process->threads.count; i++) {
-        const hf_thread *thread = climb->process->threads.items[i];
-        heap_bytes += thread->has_ended ? 0 : thread->used_bytes;
-    }
-    HF_PUSH(&climb->moments, (hf_peak_moment){hf_now_seconds() - climb->start_seconds,
-                                              climb->rss_bytes, heap_bytes, 0});
-}
 
 static int64_t used_bytes_of(const hf_isolates *isolates)
 {
@@ -97,10 +76,6 @@ static void take_reading(hf_climb *climb)
     int pid = (int)climb->process->id;
     climb->rss_bytes = hf_pid_vitals(pid).rss_bytes;
     climb->highest_rss_bytes = HF_MAX(climb->highest_rss_bytes, hf_pid_highest_rss(pid));
-    double seconds = now_seconds - climb->start_seconds;
-    if (!climb->moments.count ||
-        seconds - HF_LAST(&climb->moments).seconds >= seconds / MOMENTS_PER_DOUBLING)
-        add_moment(climb);
     hf_trigger_read(&climb->trigger, climb->trigger.heap_bytes, climb->rss_bytes);
     if (!climb->direct || now_seconds < climb->next_measuring_seconds)
         return;
@@ -130,16 +105,6 @@ static size_t largest_of(const hf_climb *climb, const hf_isolates *isolates)
     return largest;
 }
 
-static void save_samples_if_due(hf_climb *climb, int64_t live_bytes)
-{
-    double growth = climb->trigger.is_level ? resting_sampling_growth : sampling_growth;
-    hf_thread *thread = hf_thread_find(climb->process, climb->thread_id);
-    if (!thread || (double)live_bytes < growth * (double)climb->sampled_bytes)
-        return;
-    climb->sampled_bytes = live_bytes;
-    thread->wants_checkpoint = true;
-}
-
 /* What the heap gained just before the job let go of its data may have been alive, and unseen. */
 static void note_ceiling(hf_climb *climb, int64_t live_bytes, const hf_isolates *isolates)
 {
@@ -150,37 +115,44 @@ static void note_ceiling(hf_climb *climb, int64_t live_bytes, const hf_isolates 
     climb->ceiling_bytes = climb->live_bytes + (has_let_go ? HF_MAX(gain, 0) : 0);
 }
 
+/* 0 if the copy of the main heap failed a check. */
+static int64_t weight_of(const hf_climb *climb, const hf_isolates *isolates)
+{
+    int64_t live_bytes = 0;
+    for (size_t i = 0; i < isolates->count; i++)
+        if (is_the_jobs(climb, isolates->items[i]))
+            live_bytes += (int64_t)isolates->items[i].live_bytes;
+    return isolates->items[0].live_bytes ? live_bytes : 0;
+}
+
 static void take_in_weight(hf_climb *climb)
 {
     hf_climb_copy held = climb->weighed;
     climb->weighed = (hf_climb_copy){0};
     hf_direct_finish_weighing(held.copy);
-    const hf_isolates *isolates = hf_direct_isolates(held.copy);
-    int64_t live_bytes = 0;
-    for (size_t i = 0; i < isolates->count; i++) {
-        hf_isolate isolate = isolates->items[i];
-        if (!is_the_jobs(climb, isolate))
-            continue;
-        live_bytes += (int64_t)isolate.live_bytes;
-        note_thread(climb, isolate.thread_id, isolate.live_bytes);
-    }
-    hf_peak_moment *moment = &climb->moments.items[held.moment];
-    if (isolates->items[0].live_bytes) {
-        moment->live_bytes = live_bytes;
-        hf_trigger_weighed(&climb->trigger, held.mark, live_bytes);
-    }
-    note_ceiling(climb, live_bytes, isolates);
     hf_direct_copy_free(climb->spare);
     climb->spare = held.copy;
-    if (moment->live_bytes > climb->live_bytes) {
-        climb->spare = climb->highest.copy;
-        climb->highest = held;
-        climb->ceiling_bytes = 0;
-        climb->live_bytes = live_bytes;
-        climb->at_seconds = moment->seconds;
-        climb->thread_id = isolates->items[largest_of(climb, isolates)].thread_id;
+    const hf_isolates *isolates = hf_direct_isolates(held.copy);
+    int64_t live_bytes = weight_of(climb, isolates);
+    if (!live_bytes)
+        return;
+    double seconds = held.mark.seconds - climb->start_seconds;
+    for (size_t i = 0; i < isolates->count; i++) {
+        hf_isolate isolate = isolates->items[i];
+        if (is_the_jobs(climb, isolate) && isolate.live_bytes && isolate.thread_id != HF_NONE)
+            add_weighing(climb, isolate.thread_id, (int64_t)isolate.live_bytes, seconds);
+        climb->has_samples |= isolate.has_samples;
     }
-    save_samples_if_due(climb, moment->live_bytes);
+    hf_trigger_weighed(&climb->trigger, held.mark, live_bytes);
+    note_ceiling(climb, live_bytes, isolates);
+    if (live_bytes <= climb->live_bytes)
+        return;
+    climb->spare = climb->highest.copy;
+    climb->highest = held;
+    climb->ceiling_bytes = 0;
+    climb->live_bytes = live_bytes;
+    climb->at_seconds = seconds;
+    climb->thread_id = isolates->items[largest_of(climb, isolates)].thread_id;
 }
 
 static void move_weighing_on(hf_climb *climb, bool waits)
@@ -209,10 +181,9 @@ static void take_copy(hf_climb *climb)
     if (copy)
         hf_trigger_read(&climb->trigger, used_bytes_of(hf_direct_isolates(copy)),
                         hf_pid_vitals((int)climb->process->id).rss_bytes);
-    int64_t mark = hf_trigger_copied(&climb->trigger, hf_now_seconds(), cost_seconds);
+    hf_trigger_mark mark = hf_trigger_copied(&climb->trigger, hf_now_seconds(), cost_seconds);
     if (copy) {
-        add_moment(climb);
-        climb->waiting = (hf_climb_copy){copy, climb->moments.count - 1, mark};
+        climb->waiting = (hf_climb_copy){copy, mark};
     } else if (!climb->lacked_memory) {
         hf_free(climb->refusal);
         climb->refusal = hf_format("%s", why.message);
@@ -237,6 +208,26 @@ static size_t count_leaving(const hf_process *process)
     return count;
 }
 
+/* Asking V8 for its samples costs the job a full collection, so it is left to those without copies.
+ */
+static void spare_collections(hf_climb *climb)
+{
+    hf_process *process = climb->process;
+    process->needs_no_profile = climb->has_samples && !climb->lacked_memory;
+    for (size_t i = 0; process->needs_no_profile && i < process->threads.count; i++)
+        process->threads.items[i]->has_last_recording |=
+            process->threads.items[i]->leaving_seconds > 0;
+}
+
+static void make_room(hf_climb *climb)
+{
+    const hf_isolates *isolates = hf_direct_isolates(climb->highest.copy);
+    uint64_t page_bytes = 0;
+    for (size_t i = 0; i < isolates->count; i++)
+        page_bytes += isolates->items[i].page_bytes;
+    hf_direct_make_room(climb->spare, (uint64_t)(expected_growth * (double)page_bytes));
+}
+
 void hf_climb_step(hf_climb *climb)
 {
     hf_process *process = climb->process;
@@ -246,14 +237,16 @@ void hf_climb_step(hf_climb *climb)
     take_reading(climb);
     if (!climb->direct)
         return;
-    process->saves_samples_on_request = climb->highest.copy && !climb->lacked_memory;
     move_weighing_on(climb, false);
     hf_copy_need need = hf_trigger_need(&climb->trigger, hf_now_seconds());
-    bool is_newer_better = need == HF_COPY_RISING && !climb->trigger.has_fallen;
+    bool is_newer_better = need == HF_COPY_NEEDED && !climb->trigger.has_fallen;
     if (is_leaving)
         take_last_copy(climb);
     else if (!process->has_left && need && (!climb->waiting.copy || is_newer_better))
         take_copy(climb);
+    else if (!process->has_left && climb->spare && climb->highest.copy)
+        make_room(climb);
+    spare_collections(climb);
 }
 
 void hf_climb_end(hf_climb *climb)
@@ -268,13 +261,11 @@ void hf_climb_end(hf_climb *climb)
     climb->is_over = true;
 }
 
-hf_status hf_climb_build(hf_graph **out, hf_climb *climb, hf_warnings *warnings, hf_error *err)
+hf_status hf_climb_build(hf_direct_heap *out, hf_climb *climb, hf_warnings *warnings, hf_error *err)
 {
     hf_direct_copy *copy = climb->highest.copy;
-    hf_direct_heap heap = {0};
-    hf_status status = hf_direct_build(&heap, copy, largest_of(climb, hf_direct_isolates(copy)),
-                                       false, warnings, err);
-    *out = heap.graph;
+    size_t largest = largest_of(climb, hf_direct_isolates(copy));
+    hf_status status = hf_direct_build(out, copy, largest, false, warnings, err);
     hf_climb_drop_copy(climb);
     return status;
 }

@@ -2,24 +2,22 @@
 #ifndef HF_RECORD_PEAK_CLIMB_H
 #define HF_RECORD_PEAK_CLIMB_H
 
-#include "answers/peak/peak.h"
+#include "record/peak/timeline.h"
 #include "record/peak/trigger.h"
 #include "record/process/process.h"
 
 /* A copy of all the heaps of the process. Zeroed, there is none. */
 typedef struct {
     hf_direct_copy *copy;
-    size_t moment;
-    int64_t mark; /* the trigger's */
+    hf_trigger_mark mark;
 } hf_climb_copy;
 
 typedef struct {
     hf_process *process;
-    double start_seconds; /* the job's */
+    hf_timeline *timeline; /* these two are the job's */
+    double start_seconds;
     bool is_over;
-    hf_peak_moments moments;
     int64_t rss_bytes, highest_rss_bytes;
-    hf_map thread_peaks; /* by Node's threadId: the most that it held */
 
     /* The highest so far: */
     int64_t live_bytes;
@@ -31,15 +29,15 @@ typedef struct {
     hf_direct_process *direct;
     char *refusal;      /* why there are none, or why the last one failed; or NULL */
     bool lacked_memory; /* for a copy, which `refusal` then tells of */
+    bool has_samples;   /* the copies have the allocation samples too */
     hf_trigger trigger;
     double next_measuring_seconds;
     size_t leaving_count;                    /* of threads that have had their last copy */
-    int64_t sampled_bytes;                   /* the live size at which samples were last saved */
     hf_climb_copy highest, weighed, waiting; /* one is being weighed, and one waits for that */
     hf_direct_copy *spare;
 } hf_climb;
 
-/* The caller sets `start_seconds` in the result, and clears it. */
+/* The caller sets `timeline` and `start_seconds` in the result, and clears it. */
 hf_climb hf_climb_begin(hf_process *process, bool reads_directly);
 void hf_climb_clear(hf_climb *climb);
 
@@ -52,8 +50,9 @@ void hf_climb_end(hf_climb *climb);
 /* Takes in what one thread held, as another capture has measured it. */
 void hf_climb_note(hf_climb *climb, uint32_t thread_id, int64_t live_bytes, double at_seconds);
 
-/* Builds the graph of the largest heap at the peak, once. The caller frees *out. */
-hf_status hf_climb_build(hf_graph **out, hf_climb *climb, hf_warnings *warnings, hf_error *err);
+/* Builds the graph of the largest heap at the peak, once. The caller frees what *out has. */
+hf_status hf_climb_build(hf_direct_heap *out, hf_climb *climb, hf_warnings *warnings,
+                         hf_error *err);
 
 /* Frees the highest copy, where another process has gone higher. */
 void hf_climb_drop_copy(hf_climb *climb);

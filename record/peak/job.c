@@ -9,8 +9,7 @@
 /* Four times the usual interval, since only a job's large allocators matter, and its speed does. */
 enum { SAMPLING_BYTES = 1 << 17, TIMEOUT_SECONDS = 120 };
 
-/* The recorder only samples. It takes V8's snapshots when we ask, and the climbs make all copies.
- */
+/* The recorder only samples, and takes V8's snapshots when we ask. The climbs make all copies. */
 static const hf_record_plan plan = {HF_RECORD_PROFILE,
                                     HF_CAPTURE_V8,
                                     .waits_at_start = true,
@@ -26,6 +25,7 @@ void hf_peak_job_clear(hf_peak_job *job)
     for (size_t i = 0; i < job->climbs.count; i++)
         hf_climb_clear(&job->climbs.items[i]);
     hf_free(job->climbs.items);
+    hf_timeline_clear(&job->timeline);
     hf_free(job->round_seconds.items);
     hf_recorder_clear(&job->recorder);
 }
@@ -58,6 +58,7 @@ static void begin_climb(hf_peak_job *job, hf_process *process)
     hf_climb climb = hf_climb_begin(process, job->capture != HF_CAPTURE_V8);
     if (!job->climbs.count)
         job->start_seconds += hf_now_seconds() - waiting_seconds;
+    climb.timeline = &job->timeline;
     climb.start_seconds = job->start_seconds;
     HF_PUSH(&job->climbs, climb);
     if (climb.direct || job->capture != HF_CAPTURE_DIRECT)
@@ -79,7 +80,6 @@ static void end_climb(hf_peak_job *job, hf_climb *climb)
 static hf_status follow_processes(hf_peak_job *job, hf_error *err)
 {
     const hf_process_family *family = &job->recorder.family;
-    int64_t rss_bytes = 0;
     for (size_t i = 0; i < family->processes.count; i++) {
         hf_process *process = family->processes.items[i];
         if (process->threads.count && !process->has_ended && !hf_climb_of(job, process))
@@ -94,32 +94,39 @@ static hf_status follow_processes(hf_peak_job *job, hf_error *err)
             end_climb(job, climb);
         else
             hf_climb_step(climb);
-        rss_bytes += climb->rss_bytes;
     }
-    job->highest_rss_bytes = HF_MAX(job->highest_rss_bytes, rss_bytes);
     return HF_OK;
 }
 
-static hf_peak_moment present_size(const hf_process_family *family)
+static hf_peak_moment present_size(const hf_peak_job *job)
 {
-    hf_peak_moment size = {0};
-    for (size_t i = 0; i < family->threads.count; i++) {
-        const hf_thread *thread = family->threads.items[i];
-        size.heap_bytes += thread->has_ended ? 0 : thread->used_bytes;
-        size.rss_bytes += thread->has_ended || thread->id ? 0 : thread->process->vitals.rss_bytes;
-    }
+    const hf_threads *threads = &job->recorder.family.threads;
+    hf_peak_moment size = {.seconds = hf_now_seconds() - job->start_seconds};
+    for (size_t i = 0; i < threads->count; i++)
+        size.heap_bytes += threads->items[i]->has_ended ? 0 : threads->items[i]->used_bytes;
+    for (size_t i = 0; i < job->climbs.count; i++)
+        size.rss_bytes += job->climbs.items[i].rss_bytes;
     return size;
+}
+
+static void take_reading(hf_peak_job *job)
+{
+    hf_peak_moment size = present_size(job);
+    job->highest_rss_bytes = HF_MAX(job->highest_rss_bytes, size.rss_bytes);
+    hf_timeline_add_reading(&job->timeline, size);
 }
 
 static hf_status snapshot_if_due(hf_peak_job *job, hf_error *err)
 {
-    hf_peak_moment size = present_size(&job->recorder.family);
+    hf_peak_moment size = present_size(job);
     if ((double)size.heap_bytes <= snapshot_growth * (double)job->snapshot_heap_bytes &&
         (double)size.rss_bytes <= snapshot_growth * (double)job->snapshot_rss_bytes)
         return HF_OK;
-    HF_PUSH(&job->round_seconds, hf_now_seconds() - job->start_seconds);
+    HF_PUSH(&job->round_seconds, size.seconds);
     hf_status status = hf_recorder_snapshot(&job->recorder, HF_STAGED_SNAPSHOT, err);
-    size = present_size(&job->recorder.family);
+    if (status == HF_OK)
+        status = follow_processes(job, err);
+    size = present_size(job);
     job->snapshot_heap_bytes = HF_MAX(job->snapshot_heap_bytes, size.heap_bytes);
     job->snapshot_rss_bytes = size.rss_bytes;
     return status;
@@ -136,6 +143,7 @@ hf_status hf_peak_job_run(hf_peak_job *job, const char *const *command, const ch
         status = hf_recorder_step(recorder, HF_NO_SOCKET, err);
         if (status == HF_OK)
             status = follow_processes(job, err);
+        take_reading(job);
         if (status == HF_OK && job->capture == HF_CAPTURE_V8)
             status = snapshot_if_due(job, err);
     }

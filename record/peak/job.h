@@ -9,6 +9,7 @@ typedef struct {
     hf_recorder recorder;
     hf_capture_choice capture;
     HF_ARRAY(hf_climb) climbs;
+    hf_timeline timeline;
     double start_seconds, seconds;
     int64_t highest_rss_bytes; /* of all processes together */
 

@@ -1,6 +1,9 @@
 #include "record/peak/peak.h"
 
+#include "alloc/heapprofile.h"
+#include "alloc/transform.h"
 #include "answers/load/input.h"
+#include "base/outfile.h"
 #include "base/phase.h"
 #include "heapsnap/write.h"
 #include "record/peak/job.h"
@@ -64,29 +67,55 @@ static hf_status keep_file(char **out, char *from, const char *folder, const cha
     return status;
 }
 
+/* Our scripts in the job are no part of its stacks. */
+static hf_status keep_allocations(hf_peak *out, const hf_profile *allocations, const char *folder,
+                                  hf_error *err)
+{
+    hf_pattern *ours = NULL;
+    hf_outfile file;
+    out->profile = hf_format("%s/peak.heapprofile", folder);
+    hf_status status = hf_pattern_compile(&ours, "/heapflame-[a-z]+\\.js", err);
+    if (status == HF_OK)
+        status = hf_outfile_open_private(&file, out->profile, err);
+    if (status == HF_OK) {
+        hf_profile *profile = hf_profile_hide(allocations, ours);
+        hf_heapprofile_write(&file.sink, profile);
+        hf_profile_free(profile);
+        status = hf_outfile_close(&file, HF_OK, err);
+    }
+    hf_pattern_free(ours);
+    return status;
+}
+
+/* Takes over the graph. */
+static hf_status keep_graph(hf_peak *out, hf_graph *graph, const char *folder, hf_error *err)
+{
+    hf_outfile file;
+    out->snapshot = hf_format("%s/peak.heapsnapshot", folder);
+    hf_status status = hf_outfile_open_private(&file, out->snapshot, err);
+    if (status != HF_OK) {
+        hf_graph_free(graph);
+        return status;
+    }
+    hf_graph_write(&file.sink, graph, NULL);
+    hf_built_heap_offer(&out->built, graph, file.sink.descriptor);
+    return hf_outfile_close(&file, HF_OK, err);
+}
+
 static hf_status keep_copy(hf_peak *out, hf_climb *climb, const char *folder, hf_error *err)
 {
-    const hf_process_family *family = climb->process->family;
-    hf_graph *graph = NULL;
+    hf_warnings *warnings = climb->process->family->warnings;
+    hf_direct_heap heap;
     hf_error why;
-    if (hf_climb_build(&graph, climb, family->warnings, &why) != HF_OK) {
-        hf_warn(family->warnings, "the holders of the peak are not known: %s", why.message);
+    if (hf_climb_build(&heap, climb, warnings, &why) != HF_OK) {
+        hf_warn(warnings, "the holders of the peak are not known: %s", why.message);
         return HF_OK;
     }
-    hf_staged_name name = {climb->process->id, climb->thread_id, 0, HF_STAGED_SNAPSHOT};
-    hf_staging_file file;
-    hf_status status = hf_staging_open(&file, family->staging, name, err);
-    if (status == HF_OK) {
-        hf_graph_write(&file.sink, graph, NULL);
-        hf_built_heap_offer(&out->built, graph, file.sink.descriptor);
-        status = hf_staging_close(&file, HF_OK, err);
-    } else {
-        hf_graph_free(graph);
-    }
-    if (status != HF_OK)
-        return status;
-    return keep_file(&out->snapshot, hf_staged_path(family->staging, name), folder, "heapsnapshot",
-                     err);
+    hf_status status = keep_graph(out, heap.graph, folder, err);
+    if (status == HF_OK && heap.allocations)
+        status = keep_allocations(out, heap.allocations, folder, err);
+    hf_profile_free(heap.allocations);
+    return status;
 }
 
 static hf_status keep_files(hf_peak *out, const hf_peak_job *job, hf_climb *climb,
@@ -101,7 +130,7 @@ static hf_status keep_files(hf_peak *out, const hf_peak_job *job, hf_climb *clim
         if (job->round_seconds.items[round - 1] == climb->at_seconds)
             status = keep_file(&out->snapshot, hf_snapshot_path(thread, round), folder,
                                "heapsnapshot", err);
-    if (status != HF_OK || !thread || !thread->heaviest_profile.bytes)
+    if (status != HF_OK || out->profile || !thread || !thread->heaviest_profile.bytes)
         return status;
     return keep_file(&out->profile,
                      hf_staged_path(job->recorder.family.staging, thread->heaviest_profile.name),
@@ -112,7 +141,7 @@ static hf_status keep_files(hf_peak *out, const hf_peak_job *job, hf_climb *clim
 
 static int largest_first(const void *a, const void *b)
 {
-    return HF_ORDER(((const hf_peak_part *)b)->live_bytes, ((const hf_peak_part *)a)->live_bytes);
+    return HF_ORDER(((const hf_peak_part *)b)->peak_bytes, ((const hf_peak_part *)a)->peak_bytes);
 }
 
 static void list_parts(hf_peak *out, const hf_peak_job *job)
@@ -121,10 +150,14 @@ static void list_parts(hf_peak *out, const hf_peak_job *job)
     for (size_t i = 0; i < family->threads.count; i++) {
         const hf_thread *thread = family->threads.items[i];
         const hf_climb *climb = hf_climb_of(job, thread->process);
-        uint64_t bytes = climb ? hf_map_get(&climb->thread_peaks, thread->id) : HF_MAP_ABSENT;
-        HF_PUSH(&out->parts,
-                (hf_peak_part){hf_thread_name(thread), bytes == HF_MAP_ABSENT ? 0 : (int64_t)bytes,
-                               climb && !thread->id ? climb->highest_rss_bytes : 0});
+        hf_thread_key key = {thread->process->id, (uint32_t)thread->id};
+        hf_peak_part part = {hf_thread_name(thread),
+                             hf_thread_bytes_at(&job->timeline, key, out->at_seconds),
+                             hf_thread_peak_bytes(&job->timeline, key),
+                             climb && !thread->id ? climb->highest_rss_bytes : 0};
+        HF_PUSH(&out->parts, part);
+        out->rss_bytes = HF_MAX(out->rss_bytes, part.rss_bytes);
+        out->process_count += !thread->id;
     }
     if (out->parts.count)
         qsort(out->parts.items, out->parts.count, sizeof *out->parts.items, largest_first);
@@ -135,22 +168,21 @@ static char *first_line_of(const char *message)
     return hf_format("%.*s", (int)strcspn(message, "\n"), message);
 }
 
-/* This takes the climb's moments. */
-static hf_peak describe(const hf_peak_job *job, hf_climb *climb)
+static hf_peak describe(const hf_peak_job *job, const hf_climb *climb)
 {
     const hf_process_family *family = &job->recorder.family;
     const hf_thread *thread = hf_thread_find(climb->process, climb->thread_id);
+    hf_peak_moment highest = hf_timeline_peak(&job->timeline);
     hf_peak peak = {.capture = HF_PEAK_DIRECT,
-                    .live_bytes = climb->live_bytes,
-                    .ceiling_bytes = climb->ceiling_bytes,
+                    .live_bytes = highest.live_bytes,
+                    .unseen_bytes = HF_MAX(climb->ceiling_bytes - climb->live_bytes, 0),
                     .is_cut_short = climb->lacked_memory,
-                    .rss_bytes = climb->highest_rss_bytes,
-                    .job_rss_bytes = HF_MAX(job->highest_rss_bytes, climb->highest_rss_bytes),
-                    .at_seconds = climb->at_seconds,
-                    .job_seconds = HF_MAX(job->seconds, climb->at_seconds),
+                    .rss_bytes = job->highest_rss_bytes,
+                    .at_seconds = highest.seconds,
+                    .job_seconds = HF_MAX(job->seconds, highest.seconds),
                     .thread = thread ? hf_thread_name(thread) : hf_process_name(climb->process),
-                    .moments = climb->moments};
-    climb->moments = (hf_peak_moments){0};
+                    .thread_seconds = climb->at_seconds,
+                    .moments = hf_timeline_chart(&job->timeline)};
     if (!climb->highest.copy)
         peak.capture = thread && thread->snapshot_count ? HF_PEAK_V8 : HF_PEAK_SAMPLING;
     if (climb->refusal)

@@ -9,6 +9,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* When a copy was taken. */
+typedef struct {
+    double seconds;
+    int64_t risen_bytes; /* the sum of all rises until then */
+} hf_trigger_mark;
+
 /* Zeroed, it has seen nothing. */
 typedef struct {
     int64_t heap_bytes, rss_bytes; /* at the last reading */
@@ -18,27 +24,25 @@ typedef struct {
     int64_t least_rss_bytes;
     bool has_fallen;
 
-    int64_t risen_bytes;                        /* from the start to the last copy */
-    int64_t weighed_risen_bytes, weighed_bytes; /* of the last copy that was weighed */
-    int64_t highest_bytes;
-
     bool has_copied;
-    double first_seconds, paused_seconds; /* of the first copy, and for all of them */
-    double copied_seconds, cost_seconds;  /* when the last copy was taken, and how long that took */
-    bool is_level;                        /* the last that was weighed was no new peak */
+    hf_trigger_mark copied, weighed; /* the last copy, and the last that was weighed */
+    double cost_seconds;             /* for which the last copy stopped the process */
+    int64_t weighed_bytes, highest_bytes;
+    double bytes_per_second; /* by which the live size rose between the last two weighings */
+    bool is_level;           /* the last that was weighed was no new peak */
 } hf_trigger;
 
 typedef enum {
     HF_COPY_NOT_DUE,
-    HF_COPY_ROUTINE, /* for what no reading shows: young objects, and Buffers in reused memory */
-    HF_COPY_RISING,  /* there may be a new peak */
+    HF_COPY_AFFORDABLE, /* it would make the figure more exact, and cost little of the job's time */
+    HF_COPY_NEEDED,     /* or else the peak may be missed by more than we promise */
 } hf_copy_need;
 
 void hf_trigger_read(hf_trigger *trigger, int64_t heap_bytes, int64_t rss_bytes);
 hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds);
 
-/* Returns a mark, to be given back with the copy's weight. */
-int64_t hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seconds);
-void hf_trigger_weighed(hf_trigger *trigger, int64_t mark, int64_t live_bytes);
+/* The result is to be given back with the copy's weight. */
+hf_trigger_mark hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seconds);
+void hf_trigger_weighed(hf_trigger *trigger, hf_trigger_mark mark, int64_t live_bytes);
 
 #endif

@@ -13,6 +13,13 @@
 typedef struct hf_process hf_process;
 typedef struct hf_capture hf_capture;
 
+/* Of garbage, without those that heapflame caused. */
+typedef struct {
+    bool are_counted;
+    int64_t count, full_count, microseconds;
+    double asked_seconds;
+} hf_collections;
+
 typedef struct {
     hf_process *process;
     uint64_t id;      /* Node's threadId; 0 for the main thread */
@@ -41,12 +48,12 @@ typedef struct {
     hf_staging_file file; /* the recording that is being saved */
     bool has_last_recording;
     int64_t checkpoint_bytes; /* the size of heap at which its profile is next saved */
-    bool wants_checkpoint;    /* whatever that size */
     struct {
         hf_staged_name name;
         int64_t bytes;
         double seconds;
-    } heaviest_profile; /* of those that were saved; zeroed if there is none */
+    } heaviest_profile;         /* of those that were saved; zeroed if there is none */
+    hf_collections collections; /* so far, if the plan includes freed objects */
     uint32_t snapshot_count;
     bool is_silent; /* it is blocked, and no longer waited for */
     bool missed_snapshot;
@@ -98,8 +105,8 @@ struct hf_process {
     hf_direct_copy *last_copy; /* of a heap that is near its limit, or NULL */
     int64_t copied_bytes;
     bool is_filling;
-    bool saves_samples_on_request; /* and not as its heaps grow */
-    bool handles_sigusr1;          /* as the last direct read saw */
+    bool needs_no_profile; /* its samples are read directly */
+    bool handles_sigusr1;  /* as the last direct read saw */
 
     hf_vitals vitals; /* `start_ticks` is 0 unless it is on this machine, and this is Linux */
     double born_seconds, next_reading_seconds, earlier_starved_seconds;

@@ -21,13 +21,11 @@ bool hf_is_saving(const hf_process *process)
 /* Saves the profile so far, for a process that may have no chance to at its end. */
 static void checkpoint_if_due(hf_thread *thread)
 {
-    bool has_grown = !thread->process->saves_samples_on_request &&
-                     thread->used_bytes >= thread->checkpoint_bytes;
-    if (thread->file.path || !(has_grown || thread->wants_checkpoint))
+    if (thread->file.path || thread->process->needs_no_profile ||
+        thread->used_bytes < thread->checkpoint_bytes)
         return;
-    if (thread->checkpoint_bytes || thread->wants_checkpoint)
+    if (thread->checkpoint_bytes)
         hf_take_profile(thread, HF_STAGED_CHECKPOINT);
-    thread->wants_checkpoint = false;
     thread->checkpoint_bytes = (int64_t)((double)thread->used_bytes * checkpoint_growth);
 }
 

@@ -55,10 +55,10 @@ function suspectCard(links, tree, suspects) {
 function peakCard([headline, ...lines]) {
   const { memory = [], threads = [] } = report.facts;
   const size = (/** @type {number | null} */ bytes) => el('td', {}, bytes === null ? '' : bytesText(bytes));
-  const rows = threads.map(({ name, peak_bytes: live, peak_rss_bytes: rss }) =>
-    el('tr', {}, el('td', {}, name), size(live), size(rss)),
+  const rows = threads.map(({ name, bytes, peak_bytes: most, peak_rss_bytes: rss }) =>
+    el('tr', {}, el('td', {}, name), size(bytes), size(most), size(rss)),
   );
-  const headings = el('tr', {}, ...['Who took what', 'Peak', 'RSS'].map((title) => el('th', {}, title)));
+  const headings = el('tr', {}, ...['Who took what', 'At the peak', 'Own peak', 'Highest RSS'].map((title) => el('th', {}, title)));
   return el(
     'section',
     { className: 'card wide', id: 'peak' },

@@ -71,7 +71,7 @@ import { weightText } from './label.js';
  * @property {Series[]} [series] Worst first. The views are of the first.
  * @property {MemorySample[]} [memory]
  * @property {string[]} [peak] What `peak` says first.
- * @property {{name: string, peak_bytes: number | null, peak_rss_bytes: number | null}[]} [threads]
+ * @property {{name: string, bytes: number | null, peak_bytes: number | null, peak_rss_bytes: number | null}[]} [threads]
  * @property {Record<string, number>} [omitted]
  * @property {Suspect[]} [suspects]
  * @property {Leak[]} [leaks]

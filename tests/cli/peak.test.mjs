@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { binary } from '../support/heapflame.mjs';
+import { nodes } from '../support/nodes.mjs';
 import { filesIn, project, start } from '../support/record.mjs';
 
 const MB = 1e6;
@@ -16,6 +17,12 @@ const LOCAL = `function importRows(count) {
   process.exit(rows.length === count ? 3 : 4);
 }
 importRows(Number(process.argv[2] ?? 25000));`;
+
+const KEPT_AND_DROPPED = `const droppedRow = (id) => new Array(100).fill(id);
+const keptRow = (id) => new Array(100).fill(id);
+globalThis.rows = [];
+for (let id = 0; id < 50000; id++) droppedRow(id), rows.push(keptRow(id));
+`;
 
 const GATHERING = `const never = new Promise((resolve) => (globalThis.finish = resolve));
 const readShard = async (shard) => (shard ? Array.from({ length: 50000 }, (_, id) => ({ id, shard })) : never);
@@ -32,8 +39,8 @@ for (let i = 0; i < 300; i++) upload.write(Buffer.alloc(100_000, i));`;
 
 const heapflame = (t, folder, command, ...args) => start(t, binary, [command, ...args], { cwd: folder }).ended;
 
-async function peak(t, files, { options = [], args = ['app.js'], folder = project(files) } = {}) {
-  const done = await heapflame(t, folder, 'peak', '-o', 'peak.json', ...options, '--', process.execPath, ...args);
+async function peak(t, files, { options = [], node = process.execPath, args = ['app.js'], folder = project(files) } = {}) {
+  const done = await heapflame(t, folder, 'peak', '-o', 'peak.json', ...options, '--', node, ...args);
   assert.ok(existsSync(join(folder, 'peak.json')), done.stderr);
   return { folder, ...done, result: JSON.parse(readFileSync(join(folder, 'peak.json'), 'utf8')) };
 }
@@ -52,6 +59,18 @@ describe('with direct reads', { skip: !readsDirectly }, () => {
     assert.deepEqual(filesIn(join(folder, 'heapflame-peak'), /^\w/), ['peak.heapprofile', 'peak.heapsnapshot', 'report.html']);
     assert.deepEqual(filesIn(folder), ['app.js', 'heapflame-peak', 'peak.json']);
   });
+
+  for (const [version, node] of Object.entries(nodes))
+    test(`the functions are those of what was alive in the copy, on Node ${version}`, async (t) => {
+      // Node keeps a source of this length outside the heap. Without inlining, each function has its own samples.
+      const { folder, result } = await peak(t, { 'app.mjs': `${KEPT_AND_DROPPED}// ${'x'.repeat(2 * MB)}` }, { node, args: ['--no-opt', '--no-maglev', 'app.mjs'] });
+      const [first, ...others] = result.sites;
+      assert.deepEqual([first.name, first.line], ['keptRow', 2]);
+      assert.ok(Math.abs(first.weight - 41 * MB) < 12 * MB, `${first.weight} bytes`);
+      assert.ok(!others.some(({ name, weight }) => name === 'droppedRow' && weight > MB));
+      const { samples } = JSON.parse(readFileSync(join(folder, result.profile), 'utf8'));
+      assert.deepEqual(samples, [], 'V8 was asked for the profile, at the price of a collection');
+    });
 
   test('the results of Promise.all go by the call that waits for them', async (t) => {
     const [first] = (await peak(t, { 'app.js': GATHERING })).result.suspects;
@@ -85,6 +104,22 @@ describe('with direct reads', { skip: !readsDirectly }, () => {
     assertNear(result.threads[0].peak_bytes, 30 * MB);
     assert.equal(result.threads.length, 3);
     assert.match(result.suspects[0].holder, /pages/);
+  });
+
+  test('processes that hold their data at the same time are added up', async (t) => {
+    // A process is weighed whenever one of its threads ends. So the child is weighed full before the parent is, and after.
+    const { result } = await peak(t, {
+      'app.js': `globalThis.rows = Buffer.alloc(40e6, 1);
+        const child = require('child_process').fork('child.js');
+        child.on('message', () => new (require('worker_threads').Worker)('', { eval: true }).on('exit', () => child.disconnect()));`,
+      'child.js': `globalThis.pages = Buffer.alloc(30e6, 1);
+        process.on('message', () => {});
+        new (require('worker_threads').Worker)('', { eval: true }).on('exit', () => process.send('full'));`,
+    });
+    const [parent, child] = result.threads;
+    assertNear(parent.bytes, 40 * MB);
+    assertNear(child.bytes, 30 * MB);
+    assert.equal(result.peak_bytes, result.threads.reduce((sum, { bytes }) => sum + bytes, 0));
   });
 
   test('a job that is being traced has only samples, unless direct reads were asked for', async (t) => {

@@ -17,7 +17,7 @@ static void tick(simulation *s, int64_t live_bytes, int64_t heap_bytes, int64_t 
     hf_trigger_read(&s->trigger, heap_bytes, rss_bytes);
     if (!hf_trigger_need(&s->trigger, now_seconds))
         return;
-    int64_t mark = hf_trigger_copied(&s->trigger, now_seconds, (double)heap_bytes / 2e9);
+    hf_trigger_mark mark = hf_trigger_copied(&s->trigger, now_seconds, (double)heap_bytes / 2e9);
     hf_trigger_weighed(&s->trigger, mark, live_bytes);
     s->copies++;
     s->copied_bytes += heap_bytes;
@@ -32,6 +32,28 @@ static void a_fast_climb_is_caught_within_15_percent_wherever_it_ends(void **sta
         assert_true(s.trigger.highest_bytes >= bytes / 100 * 85);
     }
     assert_true(s.copied_bytes <= (int64_t)9 * 900 * MB);
+}
+
+static void a_climb_is_followed_between_the_promotions_of_its_young_objects(void **state)
+{
+    (void)state;
+    enum { YOUNG_BYTES = 64 * MB };
+    simulation s = {0};
+    for (int64_t bytes = 10 * MB; bytes <= 400 * MB; bytes += 2 * MB) {
+        tick(&s, bytes, bytes - bytes % YOUNG_BYTES + 10 * MB, 600 * MB);
+        assert_true(bytes < 100 * MB || s.trigger.highest_bytes >= bytes / 100 * 85);
+    }
+}
+
+static void a_slow_climb_is_caught_within_3_percent(void **state)
+{
+    (void)state;
+    simulation s = {0};
+    for (int64_t bytes = 100 * MB; bytes <= 200 * MB; bytes += MB / 100) {
+        tick(&s, bytes, bytes, bytes + 50 * MB);
+        assert_true(s.trigger.highest_bytes >= bytes / 100 * 97);
+    }
+    assert_true((double)s.copied_bytes / 2e9 < s.ticks / 15.0 / TICKS_A_SECOND);
 }
 
 static void buffers_are_followed_by_rss(void **state)
@@ -68,6 +90,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_climb_is_caught_within_15_percent_wherever_it_ends),
+        cmocka_unit_test(a_climb_is_followed_between_the_promotions_of_its_young_objects),
+        cmocka_unit_test(a_slow_climb_is_caught_within_3_percent),
         cmocka_unit_test(buffers_are_followed_by_rss),
         cmocka_unit_test(a_second_peak_is_seen_though_it_fits_in_the_garbage_of_the_first),
         cmocka_unit_test(a_job_that_only_makes_garbage_is_stopped_for_a_small_part_of_its_time),
