@@ -34,6 +34,13 @@ const describeTab = () => ({ heapLimit: /** @type {any} */ (performance).memory.
 
 const measure = () => ({ ...node.memoryUsage(), room: node.availableMemory?.() });
 
+/** For a forecast. A container's files in the page cache count against `availableMemory`, though they give way. */
+const measureForPoll = () => ({
+  ...node.memoryUsage(),
+  heapResident: load('v8')?.getHeapStatistics().total_physical_size,
+  room: Math.min(load('os')?.freemem(), (node.constrainedMemory?.() || Infinity) - node.memoryUsage.rss()),
+});
+
 /** Says whether the process is a server, and how many clients it had since the last call. */
 function takeVisits() {
   if (!node[VISITS]) {
@@ -86,4 +93,4 @@ function guard(heapflame, pid, debugPort) {
   return { heapflame: node[GUARD]?.heapflame };
 }
 
-module.exports = { describe, describeTab, guard, isDeno, leave, measure, takeVisits, vacatePort };
+module.exports = { describe, describeTab, guard, isDeno, leave, measure, measureForPoll, takeVisits, vacatePort };

@@ -78,6 +78,11 @@ char *hf_pid_executable(int pid)
     return link_of(pid, "exe");
 }
 
+char *hf_pid_folder(int pid)
+{
+    return link_of(pid, "cwd");
+}
+
 /* As in "node", "nodejs", "node-22", or "node (deleted)" after an upgrade. */
 hf_runtime hf_runtime_of(const char *executable)
 {
@@ -100,6 +105,11 @@ static hf_names names_in(int pid, const char *folder)
     hf_names names = hf_folder_list(path);
     hf_free(path);
     return names;
+}
+
+int hf_pid_parent(int pid)
+{
+    return (int)(number_in(pid, "status", "\nPPid:", 0, 10) & INT_MAX);
 }
 
 void hf_pid_add_children(hf_indexes *out, int pid)

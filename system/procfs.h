@@ -8,6 +8,7 @@ typedef enum { HF_RUNS_OTHER, HF_RUNS_NODE, HF_RUNS_OTHER_JAVASCRIPT } hf_runtim
 
 /* NULL with errno set if it cannot be read. The caller frees it. */
 char *hf_pid_executable(int pid);
+char *hf_pid_folder(int pid); /* its working directory, likewise */
 hf_runtime hf_runtime_of(const char *executable);
 
 /* Its "cmdline" or "environ", with a newline after each word. The caller frees it. */
@@ -16,6 +17,7 @@ char *hf_pid_words(int pid, const char *file);
 /* What follows the last `name` in such words, up to the next space or newline. */
 hf_text hf_word_after(const char *words, const char *name);
 
+int hf_pid_parent(int pid); /* or 0 */
 void hf_pid_add_children(hf_indexes *out, int pid);
 
 typedef struct {

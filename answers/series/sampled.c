@@ -210,6 +210,7 @@ static int gravest_first(const void *context, uint32_t i, uint32_t j)
     const hf_sampled_thread *b = &((const hf_sampled_thread *)context)[j];
     int order = HF_ORDER(b->survivors.verdict, a->survivors.verdict);
     order = order ? order : HF_ORDER(largest_gain(b), largest_gain(a));
+    order = order ? order : HF_ORDER(a->survivors.is_settled, b->survivors.is_settled);
     return order ? order
                  : HF_ORDER(hf_sampled_heap_is_idle(&a->survivors),
                             hf_sampled_heap_is_idle(&b->survivors));
@@ -253,6 +254,10 @@ static hf_status check_evidence(const hf_sampled *sampled, const char *stray,
                        "there is no verdict: it takes three polls of one attachment, and %s has "
                        "fewer\nGive the whole folder that `diagnose` or `watch` made.",
                        stray ? stray : "each thread");
+    if (!sampled->items[0].survivors.is_settled)
+        return hf_fail(err, HF_IO, HF_NO_OFFSET,
+                       "there is no verdict: memory has risen, and it is too early to tell whether "
+                       "that goes on\nSample for longer, as `heapflame watch` does.");
     if (hf_sampled_heap_is_idle(&sampled->items[0].survivors))
         return hf_fail(err, HF_IO, HF_NO_OFFSET,
                        "there is no verdict: the program allocated too little for samples to show "

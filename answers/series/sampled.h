@@ -39,10 +39,12 @@ hf_status hf_check_one_sampling_run(char *const *paths, size_t count, hf_error *
 void hf_sampled_answer(hf_document *out, const hf_request *request, const hf_sampled *sampled,
                        size_t limit);
 
-/* Nothing grew, but too little was allocated to call that "No leak". */
+/* Nothing piles up, but too little was allocated to call that "No leak", or memory has just risen.
+ */
 static inline bool hf_lacks_verdict(const hf_sampled_heap *survivors)
 {
-    return survivors->verdict == HF_SERIES_CLEAN && hf_sampled_heap_is_idle(survivors);
+    return survivors->verdict == HF_SERIES_CLEAN &&
+           (hf_sampled_heap_is_idle(survivors) || !survivors->is_settled);
 }
 
 /* The verdict on one thread as a line, with its largest finding. The caller frees it. */

@@ -66,9 +66,12 @@ static void write_headline(hf_sink *out, const hf_sampled_thread *thread)
 {
     const hf_sampled_heap *s = &thread->survivors;
     if (s->verdict == HF_SERIES_CLEAN) {
-        hf_sink_puts(out, hf_lacks_verdict(s)
-                              ? "No verdict: too little is being allocated for a leak to show."
-                              : "No leak: nothing that was allocated keeps piling up.");
+        if (!s->is_settled)
+            hf_sink_puts(out, "No verdict yet: memory has risen, and that may or may not go on.");
+        else if (hf_sampled_heap_is_idle(s))
+            hf_sink_puts(out, "No verdict: too little is being allocated for a leak to show.");
+        else
+            hf_sink_puts(out, "No leak: nothing that was allocated keeps piling up.");
         return;
     }
     hf_sink_puts(out, s->verdict == HF_SERIES_LEAK ? "Leak: " : "Suspect: ");
@@ -128,23 +131,18 @@ static void say_verdict(hf_document *out, const hf_sampled *sampled)
         {"held_by", NULL, HF_COLUMN_TEXT},
     };
     const hf_sampled_heap *s = &sampled->items[0].survivors;
-    bool is_settled = s->is_settled;
-    for (size_t i = 1; s->verdict == HF_SERIES_CLEAN && i < sampled->count; i++)
-        is_settled &= sampled->items[i].survivors.is_settled;
     char *line = hf_sampled_line(&sampled->items[0]);
     hf_document_say(out, HF_PART_HEADLINE, "%s", line);
     hf_free(line);
     double seconds = s->verdict == HF_SERIES_CLEAN ? INFINITY : hf_seconds_to_limit(s);
     hf_document_fields(
         out, NULL, columns, HF_COUNT(columns),
-        (hf_cell[]){
-            hf_cell_string(hf_lacks_verdict(s) ? "none" : hf_verdict_code(s->verdict)),
-            hf_cell_integer(is_settled), hf_cell_integer(s->policy.floor_bytes),
-            hf_cell_integer(true), hf_cell_table(total_sizes(s)),
-            hf_cell_integer(s->unseen_bytes[HF_UNSEEN_HEAP] + s->unseen_bytes[HF_UNSEEN_EXTERNAL]),
-            hf_cell_string("sampling"),
-            seconds < 0x1p50 ? hf_cell_integer((int64_t)seconds) : HF_CELL_NULL,
-            hf_cell_string(run_of(&sampled->items[0])->holder)},
+        (hf_cell[]){hf_cell_string(hf_lacks_verdict(s) ? "none" : hf_verdict_code(s->verdict)),
+                    hf_cell_integer(s->is_settled), hf_cell_integer(s->policy.floor_bytes),
+                    hf_cell_integer(true), hf_cell_table(total_sizes(s)),
+                    hf_cell_integer(hf_unexplained_bytes(s)), hf_cell_string("sampling"),
+                    seconds < 0x1p50 ? hf_cell_integer((int64_t)seconds) : HF_CELL_NULL,
+                    hf_cell_string(run_of(&sampled->items[0])->holder)},
         HF_UNIT_BYTES);
 }
 
@@ -248,10 +246,12 @@ static void say_caveats(hf_document *out, const hf_sampled_thread *thread)
                             unseen_words[part].advice, unseen_words[part].subject,
                             hf_bytes_text(s->unseen_bytes[part]).text);
     if (s->findings.count)
-        hf_document_say(
-            out, HF_PART_LINE,
-            "Chance would give such a gain less than once in 10,000 times, but a cache "
-            "that is still filling looks the same. A line is where its function starts.");
+        hf_document_say(out, HF_PART_LINE,
+                        "%s, but a cache that is still filling looks the same. A line is where "
+                        "its function starts.",
+                        s->findings.items[0].is_table
+                            ? "It is one array or table, which was enlarged again and again"
+                            : "Chance would give such a gain less than once in 10,000 times");
     if (run_of(thread)->holder)
         hf_document_say(out, HF_PART_LINE, "Direct reads show what holds it: %s.",
                         run_of(thread)->holder);

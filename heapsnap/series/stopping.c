@@ -106,8 +106,22 @@ static hf_next_move next_for_files(const hf_look *look)
     return look->last_move == HF_MOVE_SLIDE ? widen : slide;
 }
 
+/* Samples cannot see a cache's bound, so growth gets time to level off, while memory lasts. */
+static hf_next_move next_for_samples(const hf_look *look)
+{
+    bool is_leak = look->verdict == HF_SERIES_LEAK;
+    double least_seconds = look->patience_seconds / (is_leak || look->creeps ? 1 : 2);
+    bool has_lasted = look->seconds_before + 2 * look->interval_seconds >= least_seconds;
+    bool is_urgent = is_leak && look->seconds_to_limit < least_seconds;
+    bool is_confirmed =
+        look->agreeing_looks >= LOOKS_FOR_LEAK || (has_lasted && !look->earlier_looks);
+    return look->is_settled && is_confirmed && (has_lasted || is_urgent) ? stop : slide;
+}
+
 hf_next_move hf_choose_move(const hf_look *look)
 {
+    if (look->patience_seconds > 0)
+        return next_for_samples(look);
     if (look->interval_files)
         return next_for_files(look);
     if (look->interval_calls)

@@ -1,5 +1,5 @@
 /*
- * When to stop looking at a running program. `diagnose` and the assertions both obey this.
+ * When to stop looking at a running program. `diagnose`, `watch` and the assertions obey this.
  *
  * They keep a window of up to three snapshots, evenly spaced. While the verdict is unsure, the
  * window slides, which leaves the warm-up behind, or widens, which lets slow growth stand out:
@@ -43,6 +43,11 @@ typedef struct {
     double seconds_left;
     double seconds_for_slow_growth; /* what is left if slow growth has to be followed */
     double look_seconds;            /* what a snapshot and its verdict take of those */
+
+    /* Where the looks are polls of allocation samples, whose window moves by itself: */
+    double patience_seconds; /* that growth is given to level off; or else 0 */
+    double seconds_to_limit; /* at the window's rate */
+    bool creeps;             /* memory rises, though too few samples show it so far */
 } hf_look;
 
 typedef struct {

@@ -52,6 +52,10 @@ static void tally_poll(hf_site_tallies *tallies, hf_profile *frames, const hf_pr
         hf_site_tally *tally = &tallies->items[site];
         tally->all_bytes[index] += sample.bytes;
         tally->all_count[index]++;
+        if (sample.bytes > tally->largest_bytes[index]) {
+            tally->largest_bytes[index] = sample.bytes;
+            tally->largest_node = node;
+        }
         if (sample.ordinal <= limits[index]) {
             tally->bytes[index] += sample.bytes;
             tally->count[index]++;
@@ -109,6 +113,17 @@ static bool *find_callees(const hf_profile *stacks, uint32_t frame)
     return is_callee;
 }
 
+/* Whether `longer` has the calls of `stack` in their order, with others between them. */
+static bool has_more_calls(const hf_profile *stacks, uint32_t longer, uint32_t stack)
+{
+    if (longer == stack || stacks->frame[longer] != stacks->frame[stack])
+        return false;
+    for (; longer != HF_ROOT && stack != HF_ROOT; longer = stacks->parent[longer])
+        if (stacks->frame[longer] == stacks->frame[stack])
+            stack = stacks->parent[stack];
+    return stack == HF_ROOT && longer == HF_ROOT;
+}
+
 /* Samples of the site for each one of the thread. */
 static double share_of_samples(const hf_site_tally *tally, int64_t count)
 {
@@ -125,8 +140,7 @@ uint32_t hf_find_inlined(const hf_profile_poll *newest, const hf_site_tally *tal
     for (size_t i = 0; i < newest->samples.count; i++) {
         uint32_t node = sites[newest->samples.items[i].node];
         note_birth(&callees[node], newest->samples.items[i].ordinal);
-        callees[node].node_count +=
-            is_callee[node] && hf_is_users_code(hf_profile_node_frame(stacks, node));
+        callees[node].node_count += hf_is_users_code(hf_profile_node_frame(stacks, node));
     }
     double share = share_of_samples(tally, tally->all_count[HF_NEWEST_POLL] - tally->lasting[0]);
     hf_site_tally best = {.node = tally->node, .node_count = FEWEST_FOR_A_RATE - 1};
@@ -134,7 +148,9 @@ uint32_t hf_find_inlined(const hf_profile_poll *newest, const hf_site_tally *tal
         const hf_site_tally *callee = &callees[node];
         double its_share = share_of_samples(callee, callee->node_count);
         if (callee->last_ordinal < (tally->first_ordinal + tally->last_ordinal) / 2 &&
-            its_share * RATE_FACTOR > share && its_share < share * RATE_FACTOR)
+            its_share * RATE_FACTOR > share && its_share < share * RATE_FACTOR &&
+            (is_callee[node] || (callee->last_ordinal < callees[tally->node].first_ordinal &&
+                                 has_more_calls(stacks, node, tally->node))))
             note_stack(&best, node, callee->node_count);
     }
     hf_free(callees);

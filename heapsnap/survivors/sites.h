@@ -13,8 +13,11 @@ typedef struct {
     /* Per poll: */
     int64_t bytes[HF_POLL_COUNT], count[HF_POLL_COUNT];         /* of survivors */
     int64_t all_bytes[HF_POLL_COUNT], all_count[HF_POLL_COUNT]; /* with the young */
+    int64_t largest_bytes[HF_POLL_COUNT];                       /* of one sample, young or not */
     int64_t kept[HF_POLL_COUNT];    /* survivors of the poll before that are still there */
     int64_t lasting[HF_POLL_COUNT]; /* survivors that the newest poll still has */
+
+    uint32_t largest_node; /* the stack of the newest poll's largest sample */
 
     /* Of what was born in the window and is in the newest poll: */
     int64_t first_ordinal, last_ordinal; /* 0 if there is none */
@@ -30,9 +33,9 @@ hf_site_tallies hf_tally_sites(hf_profile *frames, const hf_profile_poll polls[H
 void hf_tally_add(hf_site_tally *sum, const hf_site_tally *part);
 
 /*
- * Once V8 has inlined a function, its allocations count as its caller's. This finds a callee of the
- * tally's site whose samples have stayed, and came at the site's rate until the site's began. It
- * gives that callee's node, or else the tally's own.
+ * Once V8 has inlined a function, stacks lack it, and its allocations count as its caller's. This
+ * finds a longer form of the tally's stack whose samples have stayed, and came at the site's rate
+ * until the shorter one's began. It gives that stack's node, or else the tally's own.
  */
 uint32_t hf_find_inlined(const hf_profile_poll *newest, const hf_site_tally *tally);
 

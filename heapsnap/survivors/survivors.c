@@ -73,9 +73,25 @@ static double chance_between(const hf_site_tally *tally, size_t from, size_t to,
     return hf_chance_of_gain(tally->count[to] - kept, tally->count[from] - kept);
 }
 
+/*
+ * In `ids.push(n)`, all that is allocated is the array, anew each time it is full. So its one
+ * sample is always young. But V8 never misses so large an object, and chance has no part in its
+ * size.
+ */
+static bool has_growing_table(const hf_sampled_heap *s, const hf_site_tally *tally)
+{
+    const int64_t *bytes = tally->largest_bytes;
+    bool grows = bytes[0] >= FEWEST_SAMPLES * newest_of(s)->run.interval_bytes;
+    for (size_t i = 1; i < HF_POLL_COUNT; i++)
+        grows &= (double)bytes[i] >= (1 + s->policy.table_step_share) * (double)bytes[i - 1];
+    return grows;
+}
+
 static hf_row_kind kind_of(const hf_site_growth *growth)
 {
     const hf_site_tally *tally = &growth->tally;
+    if (growth->is_table)
+        return HF_ROW_PILE;
     if (growth->chance > most_chance)
         return HF_ROW_OTHER;
     int64_t arrived = 0;
@@ -113,6 +129,8 @@ static hf_decision decide(const hf_sampled_heap *s, const hf_site_growth *growth
                            .is_vague = is_sum || !hf_is_users_code(frame),
                            .is_ignored = !is_sum && is_ignored(frame, options->ignore)};
     hf_policy policy = s->policy;
+    if (growth->is_table)
+        row.entries.present = row.entries.lasting = NULL;
     if (row.kind == HF_ROW_OTHER) {
         double deviation = sqrt((double)(tally->all_count[0] + tally->all_count[HF_NEWEST_POLL]));
         row.bytes.present = tally->all_bytes;
@@ -164,6 +182,13 @@ static void judge_site(hf_sampled_heap *s, hf_site_tally tally, uint32_t frame,
     }
     if (hf_is_finding(growth.decision) && frame != HF_NONE)
         credit_inlined(s, &growth, options);
+    if (!hf_is_finding(growth.decision) && has_growing_table(s, &tally)) {
+        growth.is_table = true;
+        growth.grown_seconds = s->seconds;
+        growth.tally.node = tally.largest_node;
+        memcpy(growth.tally.bytes, tally.largest_bytes, sizeof tally.largest_bytes);
+        growth.decision = decide(s, &growth, options);
+    }
     if (hf_is_finding(growth.decision))
         HF_PUSH(&s->findings, growth);
     else if (hf_class_of_rule(growth.decision.rule) == HF_GROWTH_DISMISSED)
@@ -177,6 +202,7 @@ static void judge_sites(hf_sampled_heap *s, const hf_survivor_options *options)
     for (uint32_t site = 0; site < tallies.count; site++) {
         const hf_site_tally *tally = &tallies.items[site];
         if (HF_MAX(tally->all_count[0], tally->all_count[HF_NEWEST_POLL]) >= FEWEST_SAMPLES ||
+            has_growing_table(s, tally) ||
             is_ignored(hf_profile_frame(s->frames, site), options->ignore))
             judge_site(s, *tally, site, options);
         /* A leak of large entries, each made by many functions, shows only in their sum. */
@@ -203,12 +229,25 @@ static int gravest_first(const void *context, uint32_t i, uint32_t j)
                  : HF_ORDER(b->tally.all_bytes[HF_NEWEST_POLL], a->tally.all_bytes[HF_NEWEST_POLL]);
 }
 
-/* Whether two stacks have a function of the user's in common, or end in one package. */
+static hf_text package_of(const hf_profile *stacks, uint32_t node)
+{
+    return hf_package_in_path(hf_profile_node_frame(stacks, node).file);
+}
+
+/* Whether one stack goes through the innermost package of the other. */
+static bool passes_package_of(const hf_profile *stacks, uint32_t node, uint32_t other)
+{
+    while (other != HF_ROOT && !package_of(stacks, other).length)
+        other = stacks->parent[other];
+    while (node != HF_ROOT && !hf_text_equal(package_of(stacks, node), package_of(stacks, other)))
+        node = stacks->parent[node];
+    return other != HF_ROOT && node != HF_ROOT;
+}
+
+/* Whether two stacks have such a package, or a function of the user's, in common. */
 static bool are_related(const hf_profile *stacks, uint32_t a, uint32_t b)
 {
-    hf_text package = hf_package_in_path(hf_profile_node_frame(stacks, a).file);
-    if (package.length &&
-        hf_text_equal(package, hf_package_in_path(hf_profile_node_frame(stacks, b).file)))
+    if (passes_package_of(stacks, a, b) || passes_package_of(stacks, b, a))
         return true;
     hf_map frames = {0};
     for (; a != HF_ROOT; a = stacks->parent[a])
@@ -220,9 +259,16 @@ static bool are_related(const hf_profile *stacks, uint32_t a, uint32_t b)
     return b != HF_ROOT;
 }
 
+/* A module's own code runs again and again only because something else keeps loading it. */
+static bool is_app_function(hf_frame frame)
+{
+    return frame.kind == HF_KIND_APP_CODE &&
+           !(frame.line == 1 && hf_text_is(frame.name, "(anonymous)"));
+}
+
 static bool reaches_app(const hf_profile *stacks, uint32_t node)
 {
-    while (node != HF_ROOT && hf_profile_node_frame(stacks, node).kind != HF_KIND_APP_CODE)
+    while (node != HF_ROOT && !is_app_function(hf_profile_node_frame(stacks, node)))
         node = stacks->parent[node];
     return node != HF_ROOT;
 }
@@ -260,20 +306,32 @@ static void join(const hf_sampled_heap *s, hf_site_growth *whole, hf_site_growth
         HF_PUSH(&whole->others, other);
 }
 
+/* Two sites that each belong with a third are one finding. The first of them stands for it. */
 static void join_findings(hf_sampled_heap *s)
 {
-    size_t count = 0;
+    const hf_profile *stacks = newest_of(s)->stacks;
+    hf_site_growth *sites = s->findings.items;
+    size_t *firsts = HF_NEW(size_t, s->findings.count);
     for (size_t i = 0; i < s->findings.count; i++) {
-        hf_site_growth part = s->findings.items[i];
-        size_t j = 0;
-        while (j < count && !belongs_to(s, &part, &s->findings.items[j]))
-            j++;
-        if (j == count)
-            s->findings.items[count++] = part;
-        else
-            join(s, &s->findings.items[j], part);
+        firsts[i] = i;
+        for (size_t j = 0; j < i; j++) {
+            size_t earlier = HF_MIN(firsts[i], firsts[j]);
+            size_t later = HF_MAX(firsts[i], firsts[j]);
+            bool joins = later == i ? belongs_to(s, &sites[i], &sites[j])
+                                    : are_related(stacks, sites[i].tally.node, sites[j].tally.node);
+            for (size_t k = 0; joins && k <= i; k++)
+                firsts[k] = firsts[k] == later ? earlier : firsts[k];
+        }
     }
+    for (size_t i = 0; i < s->findings.count; i++)
+        if (firsts[i] != i)
+            join(s, &sites[firsts[i]], sites[i]);
+    size_t count = 0;
+    for (size_t i = 0; i < s->findings.count; i++)
+        if (firsts[i] == i)
+            sites[count++] = sites[i];
     s->findings.count = count;
+    hf_free(firsts);
 }
 
 /* What samples cannot see */
@@ -326,9 +384,10 @@ static void sum_up(hf_sampled_heap *s, const hf_survivor_options *options)
         has_unseen |= s->is_unseen_suspect[part];
     }
     s->verdict = s->findings.count || has_unseen ? HF_SERIES_SUSPECT : HF_SERIES_CLEAN;
-    s->is_settled = s->verdict == HF_SERIES_CLEAN && !has_unseen_step(s);
+    bool has_risen = has_unseen_step(s);
     for (size_t i = 0; i < s->dismissed.count; i++)
-        s->is_settled &= !s->dismissed.items[i].decision.is_open;
+        has_risen |= s->dismissed.items[i].decision.is_open;
+    s->is_settled = s->verdict == HF_SERIES_CLEAN && !(has_risen && is_new_high(s, HF_UNSEEN_HEAP));
     /* Growth that would soon end the program is an alarm, while there is still time to look. */
     double patience_seconds = HF_MIN(options->patience_seconds, hf_seconds_to_limit(s) / 2);
     for (size_t i = 0; i < s->findings.count; i++) {

@@ -20,6 +20,7 @@ typedef struct {
     double chance;     /* that a site which holds no more than before would seem to gain so much */
     double grown_seconds; /* between the births of its oldest and its youngest new sample */
     bool may_be_filling;
+    bool is_table; /* one large object, which is copied into ever larger ones */
 } hf_site_growth;
 
 typedef HF_ARRAY(hf_site_growth) hf_site_growths;
@@ -45,6 +46,12 @@ void hf_sampled_heap_clear(hf_sampled_heap *survivors);
 
 /* The gain over the window below which a leak would probably have been missed. */
 int64_t hf_least_visible_bytes(const hf_sampled_heap *survivors);
+
+/* The gain of the heap and of external memory that no finding accounts for. */
+static inline int64_t hf_unexplained_bytes(const hf_sampled_heap *survivors)
+{
+    return survivors->unseen_bytes[HF_UNSEEN_HEAP] + survivors->unseen_bytes[HF_UNSEEN_EXTERNAL];
+}
 
 /* Whether the thread allocated so little in the window that a leak could not have shown. */
 bool hf_sampled_heap_is_idle(const hf_sampled_heap *survivors);

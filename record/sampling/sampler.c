@@ -10,12 +10,14 @@
 #include <time.h>
 #include <unistd.h>
 
+#define PROFILE_METHOD "HeapProfiler.getSamplingProfile"
+
 enum { MOST_ENDED = 3 };
 
 /* Polls take turns, so that a cluster never stands still as a whole. None waits for longer. */
 static const double turn_seconds = 2;
-/* The share of a heap's limit at which it is polled out of turn, once. */
-static const double last_look_share = 0.9;
+/* A poll is recent for this share of its age. */
+static const double recent_share = 1.0 / 8;
 
 /* Polling */
 
@@ -23,8 +25,8 @@ static void on_profile(const hf_rpc *call, hf_text reply)
 {
     hf_sampled_source *source = call->context;
     double now_seconds = hf_now_seconds();
-    source->pause_seconds = now_seconds - source->asked_seconds;
-    source->mark = (hf_mark){.time_ms = (int64_t)((now_seconds - source->started_seconds) * 1000)};
+    source->reply.pause_seconds = now_seconds - source->asked_seconds;
+    source->reply.mark.time_ms = (int64_t)((now_seconds - source->started_seconds) * 1000);
     hf_sink_write(hf_sink_reset(&source->profile), hf_message_part(reply, "result.profile"));
     hf_free(source->refusal);
     source->refusal = source->profile.length ? NULL : hf_message_string(reply, "error.message");
@@ -38,10 +40,11 @@ static int64_t size_in(hf_text message, const char *path)
 static void on_heap(const hf_rpc *call, hf_text reply)
 {
     hf_sampled_source *source = call->context;
-    source->mark.allocated_bytes = source->thread->allocated_bytes;
-    source->mark.heap_bytes = size_in(reply, "result.usedSize");
+    hf_mark *mark = &source->reply.mark;
+    mark->allocated_bytes = source->thread->allocated_bytes;
+    mark->heap_bytes = source->thread->used_bytes = size_in(reply, "result.usedSize");
     /* In a browser, these are its Buffers and its DOM. Node's own figure replaces them. */
-    source->mark.external_bytes =
+    mark->external_bytes =
         size_in(reply, "result.backingStorageSize") + size_in(reply, "result.embedderHeapUsedSize");
     source->is_answered = call->tag;
 }
@@ -49,7 +52,7 @@ static void on_heap(const hf_rpc *call, hf_text reply)
 static void on_memory(const hf_rpc *call, hf_text reply)
 {
     hf_sampled_source *source = call->context;
-    hf_mark *mark = &source->mark;
+    hf_mark *mark = &source->reply.mark;
     hf_text usage = hf_message_part(reply, HF_VALUE);
     source->is_answered = true;
     if (!usage.length)
@@ -57,7 +60,9 @@ static void on_memory(const hf_rpc *call, hf_text reply)
     mark->external_bytes = size_in(usage, "external");
     mark->rss_bytes = size_in(usage, "rss");
     source->log.run.room_bytes = size_in(usage, "room");
-    int64_t known_bytes = size_in(usage, "heapTotal") + mark->external_bytes;
+    int64_t resident_bytes = size_in(usage, "heapResident");
+    int64_t known_bytes =
+        (resident_bytes ? resident_bytes : size_in(usage, "heapTotal")) + mark->external_bytes;
     const hf_threads *threads = &source->thread->process->threads;
     for (size_t i = 1; i < threads->count; i++)
         known_bytes += threads->items[i]->has_ended ? 0 : threads->items[i]->heap_bytes;
@@ -69,9 +74,9 @@ static void ask(hf_sampled_source *source)
 {
     hf_thread *thread = source->thread;
     bool is_tab = thread->process->link.is_tab;
-    char *params = hf_probe_params("measure()");
+    char *params = hf_probe_params("measureForPoll()");
     const hf_rpc calls[] = {
-        {"HeapProfiler.getSamplingProfile", .on_reply = on_profile, .context = source},
+        {PROFILE_METHOD, .on_reply = on_profile, .context = source},
         {"Runtime.getHeapUsage", .on_reply = on_heap, .context = source, .tag = is_tab},
         {"Runtime.evaluate", params, .on_reply = on_memory, .context = source},
     };
@@ -86,25 +91,17 @@ static void ask(hf_sampled_source *source)
 static void take_in(hf_sampled_source *source, const hf_sampling_plan *plan)
 {
     hf_error why;
-    if (source->profile.length && source->mark.heap_bytes) {
-        source->has_news =
-            hf_poll_log_add(&source->log, hf_sink_contents(&source->profile), source->mark,
-                            source->pause_seconds, plan, &why) == HF_OK;
+    source->reply.profile = hf_sink_contents(&source->profile);
+    if (source->profile.length && source->reply.mark.heap_bytes) {
+        source->has_news = hf_poll_log_add(&source->log, source->reply, plan, &why) == HF_OK;
         source->refusal = source->has_news ? NULL : hf_format("%s", why.message);
     }
     hf_sink_free(&source->profile);
     source->profile = (hf_sink){0};
+    source->reply = (hf_poll_reply){0};
     source->is_answered = false;
     source->asked_seconds = 0;
     source->due_seconds = hf_now_seconds() + hf_poll_gap_seconds(&source->log, plan);
-}
-
-static bool wants_last_look(const hf_sampled_source *source)
-{
-    double limit_bytes = (double)source->log.run.heap_limit_bytes;
-    return !source->has_had_last_look && limit_bytes > 0 &&
-           source->log.survivors.verdict != HF_SERIES_CLEAN &&
-           (double)source->thread->used_bytes >= last_look_share * limit_bytes;
 }
 
 static void poll_what_is_due(hf_sampler *sampler, bool was_running)
@@ -118,10 +115,11 @@ static void poll_what_is_due(hf_sampler *sampler, bool was_running)
                 return;
             continue;
         }
-        if (!was_running && !source->log.polls.count && !hf_thread_has_started(source->thread))
+        if (!source->is_sampling ||
+            (!was_running && !source->log.polls.count && !hf_thread_has_started(source->thread)))
             continue;
-        if (wants_last_look(source)) {
-            source->has_had_last_look = true;
+        if (!source->refusal && hf_wants_last_look(&source->log, source->thread->used_bytes)) {
+            source->reply.filled_bytes = source->thread->used_bytes;
             source->due_seconds = 0;
         }
         if (source->due_seconds <= (next ? next->due_seconds : now_seconds))
@@ -141,6 +139,25 @@ static hf_sampled_source *source_of(const hf_sampler *sampler, const hf_thread *
     return NULL;
 }
 
+/* V8 has one sampler for each thread, and we would stop the program's own when we leave. */
+static void start_unless_taken(const hf_rpc *call, hf_text reply)
+{
+    hf_sampled_source *source = call->context;
+    hf_process *process = source->thread->process;
+    if (hf_message_part(reply, "result.profile").length) {
+        hf_free(process->unseen_because);
+        process->unseen_because =
+            hf_format("something else samples its heap, and V8 has only one sampler\nTurn off that "
+                      "heap profiler, or use `heapflame diagnose --capture direct`.");
+        return;
+    }
+    char *params = hf_format("{\"samplingInterval\":%" PRId64 "}", call->tag);
+    source->is_sampling =
+        reply.length &&
+        hf_thread_call(source->thread, (hf_rpc){"HeapProfiler.startSampling", .params = params});
+    hf_free(params);
+}
+
 static void start(hf_sampler *sampler, hf_thread *thread)
 {
     hf_process *process = thread->process;
@@ -150,20 +167,21 @@ static void start(hf_sampler *sampler, hf_thread *thread)
         process->unseen_because = hf_format("%s", why.message);
         return;
     }
-    char *params = hf_format("{\"samplingInterval\":%" PRId64 "}", sampler->plan.interval_bytes);
-    if (hf_thread_call(thread, (hf_rpc){"HeapProfiler.startSampling", .params = params})) {
-        hf_sampled_source *source = HF_NEW(hf_sampled_source, 1);
-        *source = (hf_sampled_source){thread, ++sampler->last_number,
-                                      .started_seconds = hf_now_seconds()};
-        source->log.run = (hf_sampling_run){
-            hf_format("%lld-%d-%u", (long long)time(NULL), (int)getpid(), source->number),
-            hf_thread_name(thread),
-            .heap_limit_bytes = thread->id ? 0 : HF_MAX(process->heap_limit_bytes, 0)};
-        source->due_seconds =
-            source->started_seconds + hf_poll_gap_seconds(&source->log, &sampler->plan);
-        HF_PUSH(&sampler->sources, source);
+    hf_sampled_source *source = HF_NEW_ZEROED(hf_sampled_source, 1);
+    if (!hf_thread_call(thread, (hf_rpc){PROFILE_METHOD, .on_reply = start_unless_taken,
+                                         .context = source, .tag = sampler->plan.interval_bytes})) {
+        hf_free(source);
+        return;
     }
-    hf_free(params);
+    *source =
+        (hf_sampled_source){thread, ++sampler->last_number, .started_seconds = hf_now_seconds()};
+    source->log.run = (hf_sampling_run){
+        hf_format("%lld-%d-%u", (long long)time(NULL), (int)getpid(), source->number),
+        hf_thread_name(thread),
+        .heap_limit_bytes = thread->id ? 0 : HF_MAX(process->heap_limit_bytes, 0)};
+    source->due_seconds =
+        source->started_seconds + hf_poll_gap_seconds(&source->log, &sampler->plan);
+    HF_PUSH(&sampler->sources, source);
 }
 
 static void detach(hf_sampled_source *source)
@@ -225,6 +243,25 @@ void hf_sampler_step(hf_sampler *sampler, hf_recorder *recorder)
     poll_what_is_due(sampler, recorder->was_running);
 }
 
+void hf_sampler_refresh(hf_sampler *sampler)
+{
+    for (size_t i = 0; i < sampler->sources.count; i++) {
+        hf_sampled_source *source = sampler->sources.items[i];
+        double polled_seconds = hf_poll_log_seconds(&source->log);
+        if (source->log.polls.count >= HF_POLL_COUNT - 1 &&
+            hf_now_seconds() - source->started_seconds > (1 + recent_share) * polled_seconds)
+            source->due_seconds = 0;
+    }
+}
+
+bool hf_sampler_awaits_poll(const hf_sampler *sampler)
+{
+    for (size_t i = 0; i < sampler->sources.count; i++)
+        if (sampler->sources.items[i]->thread && sampler->sources.items[i]->due_seconds == 0)
+            return true;
+    return false;
+}
+
 void hf_sampler_detach(hf_sampler *sampler)
 {
     for (size_t i = 0; i < sampler->sources.count; i++) {
@@ -244,6 +281,14 @@ void hf_sampler_clear(hf_sampler *sampler)
 
 /* What it has found */
 
+bool hf_is_out_of_reach(const hf_process_family *family)
+{
+    for (size_t i = 0; i < family->processes.count; i++)
+        if (!family->processes.items[i]->unseen_because)
+            return false;
+    return !family->is_ours; /* whose command may still start another */
+}
+
 hf_sampled_source *hf_sampler_worst(const hf_sampler *sampler)
 {
     hf_sampled_source *worst = NULL;
@@ -256,13 +301,31 @@ hf_sampled_source *hf_sampler_worst(const hf_sampler *sampler)
     return worst;
 }
 
+bool hf_sampler_is_sure(const hf_sampler *sampler)
+{
+    const hf_sampled_source *worst = hf_sampler_worst(sampler);
+    if (!worst || worst->log.survivors.verdict != HF_SERIES_CLEAN)
+        return worst && hf_poll_log_is_sure(&worst->log, &sampler->plan);
+    bool has_worked = false;
+    for (size_t i = 0; i < sampler->sources.count; i++) {
+        const hf_poll_log *log = &sampler->sources.items[i]->log;
+        bool is_latecomer = hf_poll_log_seconds(log) < worst->log.survivors.seconds;
+        if (log->has_verdict && !hf_poll_log_is_sure(log, &sampler->plan) &&
+            !(is_latecomer && log->survivors.is_settled))
+            return false;
+        has_worked |= log->has_verdict && !hf_sampled_heap_is_idle(&log->survivors);
+    }
+    return has_worked;
+}
+
 hf_status hf_sampler_check(const hf_sampler *sampler, const hf_process_family *family,
                            double staying_seconds, hf_error *err)
 {
     for (size_t i = 0; i < family->threads.count; i++) {
         const hf_thread *thread = family->threads.items[i];
         const hf_sampled_source *source = source_of(sampler, thread);
-        if (thread->has_ended || (source && source->log.has_verdict) ||
+        if (thread->has_ended || thread->process->unseen_because ||
+            (source && source->log.has_verdict) ||
             hf_now_seconds() - thread->started_seconds < staying_seconds ||
             hf_thread_awaits_process(thread))
             continue;

@@ -11,16 +11,15 @@ typedef struct {
     hf_poll_log log;
     double started_seconds, due_seconds;
     bool has_news; /* a poll has come in; the sampler's user resets this */
-    bool has_had_last_look;
+    bool is_sampling;
     bool was_searched; /* for the holder of its leak */
     char *refusal;     /* why it gives no profile, or NULL */
 
     /* The poll that is under way: */
     double asked_seconds; /* 0 if there is none */
-    double pause_seconds;
     bool is_answered;
     hf_sink profile;
-    hf_mark mark;
+    hf_poll_reply reply;
 } hf_sampled_source;
 
 typedef struct {
@@ -35,12 +34,22 @@ typedef struct {
  */
 void hf_sampler_step(hf_sampler *sampler, hf_recorder *recorder);
 
+/* Makes a poll due in each thread whose last one is no longer recent. */
+void hf_sampler_refresh(hf_sampler *sampler);
+bool hf_sampler_awaits_poll(const hf_sampler *sampler);
+
 /* Lets go of all threads. Call it before their recorder is closed. */
 void hf_sampler_detach(hf_sampler *sampler);
 void hf_sampler_clear(hf_sampler *sampler);
 
+/* Whether no process of the program can be sampled. hf_check_family says why. */
+bool hf_is_out_of_reach(const hf_process_family *family);
+
 /* The one with the gravest verdict, or NULL if none has any. */
 hf_sampled_source *hf_sampler_worst(const hf_sampler *sampler);
+
+/* The worst thread decides, but "No leak" must hold for all that have been there for the window. */
+bool hf_sampler_is_sure(const hf_sampler *sampler);
 
 /* Fails if a thread has stayed for so long, and still has no verdict. */
 hf_status hf_sampler_check(const hf_sampler *sampler, const hf_process_family *family,

@@ -6,53 +6,24 @@
 #include "record/process/readings.h"
 #include "record/program/gaps.h"
 
-enum { AGREEING_POLLS = 2 };
-
 static const double usual_seconds = 120;
-/* Shares of the duration. Samples cannot see a cache's bound, so growth gets time to level off. */
-static const double least_share_for_clean = 1.0 / 4;
-static const double least_share_for_leak = 1.0 / 2;
 /* For a server to start listening, and between two tries of work that fails. */
 static const double work_grace_seconds = 10;
 static const double retry_seconds = 1;
-
-static bool is_sure(const hf_poll_log *log, double duration_seconds)
-{
-    const hf_sampled_heap *s = &log->survivors;
-    bool is_leak = s->verdict == HF_SERIES_LEAK;
-    /* Memory that creeps up may be a leak that has too few samples so far. */
-    bool creeps = s->unseen_bytes[HF_UNSEEN_HEAP] + s->unseen_bytes[HF_UNSEEN_EXTERNAL] >=
-                  2 * s->policy.floor_bytes;
-    double least_seconds =
-        duration_seconds * (is_leak || creeps ? least_share_for_leak : least_share_for_clean);
-    bool is_urgent = is_leak && hf_seconds_to_limit(s) < least_seconds;
-    return s->is_settled && log->agreeing_polls >= AGREEING_POLLS &&
-           (is_urgent || hf_poll_log_seconds(log) >= least_seconds);
-}
-
-/* The worst thread decides, but "No leak" must hold for all of them. */
-static bool are_sure(const hf_sampler *sampler, const hf_process_family *family,
-                     double duration_seconds)
-{
-    const hf_sampled_source *worst = hf_sampler_worst(sampler);
-    if (!worst || worst->log.survivors.verdict != HF_SERIES_CLEAN)
-        return worst && is_sure(&worst->log, duration_seconds);
-    bool has_worked = false;
-    for (size_t i = 0; i < sampler->sources.count; i++) {
-        const hf_poll_log *log = &sampler->sources.items[i]->log;
-        if (log->has_verdict && !is_sure(log, duration_seconds))
-            return false;
-        has_worked |= log->has_verdict && !hf_sampled_heap_is_idle(&log->survivors);
-    }
-    hf_error unjudged;
-    return has_worked &&
-           hf_sampler_check(sampler, family, worst->log.survivors.seconds, &unjudged) == HF_OK;
-}
 
 static bool is_all_clean(const hf_sampler *sampler)
 {
     const hf_sampled_source *worst = hf_sampler_worst(sampler);
     return !worst || worst->log.survivors.verdict == HF_SERIES_CLEAN;
+}
+
+static bool is_sure(const hf_sampler *sampler, const hf_process_family *family)
+{
+    hf_error unjudged;
+    return hf_sampler_is_sure(sampler) &&
+           (!is_all_clean(sampler) ||
+            hf_sampler_check(sampler, family, hf_sampler_worst(sampler)->log.survivors.seconds,
+                             &unjudged) == HF_OK);
 }
 
 /* Gives the bytes that the polled threads have allocated. */
@@ -79,7 +50,7 @@ static hf_status poll_until_sure(bool *has_run_out, hf_stretch *watched, hf_samp
     double next_try_seconds = 0;
     hf_stretch excused = {0}; /* the work's runs while a server may not have been listening */
     hf_status status = HF_OK;
-    while (status == HF_OK && !are_sure(sampler, &recorder->family, duration_seconds)) {
+    while (status == HF_OK && !is_sure(sampler, &recorder->family)) {
         uint32_t failures = work->failures;
         bool is_working = hf_work_is_running(work);
         double seconds = hf_now_seconds() - start_seconds;
@@ -89,7 +60,8 @@ static hf_status poll_until_sure(bool *has_run_out, hf_stretch *watched, hf_samp
         *watched = hf_stretch_since(
             excused, (hf_stretch){seconds, take_news(sampler), 0, work->runs, work->failures});
         *has_run_out = seconds >= duration_seconds;
-        if (*has_run_out || !hf_recorder_goes_on(recorder) || hf_find_casualty(&recorder->family))
+        if (*has_run_out || !hf_recorder_goes_on(recorder) || hf_find_casualty(&recorder->family) ||
+            hf_is_out_of_reach(&recorder->family))
             return *has_run_out ? HF_OK : hf_fail_as_cut_short(recorder, err);
         if (!is_working && seconds >= next_try_seconds)
             status = hf_work_start(work, err);
@@ -137,13 +109,13 @@ hf_status hf_sample_until_sure(hf_sampler *out, hf_recorder *recorder, hf_work *
 {
     hf_survivor_options judging;
     hf_status status = hf_survivor_options_of(&judging, request, err);
-    *out = (hf_sampler){.plan = hf_brief_sampling_plan(judging)};
+    duration_seconds = duration_seconds > 0 ? duration_seconds : usual_seconds;
+    *out = (hf_sampler){.plan = hf_brief_sampling_plan(judging, duration_seconds)};
     if (status != HF_OK)
         return status;
     hf_error lack;
     hf_note("sampling allocations, to see which of them survive");
-    status = observe(out, recorder, work, duration_seconds > 0 ? duration_seconds : usual_seconds,
-                     &lack);
+    status = observe(out, recorder, work, duration_seconds, &lack);
     hf_sampler_detach(out);
     if (status != HF_OK && is_all_clean(out))
         return hf_fail(err, status, HF_NO_OFFSET, "there is no verdict: %s", lack.message);

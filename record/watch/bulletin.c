@@ -11,8 +11,8 @@
 
 #define FOLDER_NAME "heapflame-watch"
 
-/* A verdict that is no alarm is told once it has lasted, so that the log stays quiet. */
-enum { AGREEING_POLLS = 3 };
+/* A verdict that is no alarm is told once a second poll agrees, so that the log stays quiet. */
+enum { AGREEING_POLLS = 2 };
 
 void hf_announce(const char *format, ...)
 {
@@ -87,16 +87,20 @@ static hf_status write_pprof(const hf_bulletin *bulletin, const hf_request *requ
 }
 
 static void tell_if_changed(hf_bulletin *bulletin, const hf_sampled_thread *thread,
-                            unsigned agreeing_polls)
+                            const hf_sampler *sampler)
 {
     const hf_sampled_heap *s = &thread->survivors;
-    bool is_idle = hf_lacks_verdict(s);
-    if (is_idle && bulletin->told) /* a lull changes nothing that was said */
+    bool is_open = hf_lacks_verdict(s);
+    if (is_open && bulletin->told) /* a lull or a single rise changes nothing that was said */
         return;
-    char *state = hf_format("%d %d %s", (int)s->verdict, is_idle,
+    bool is_firm = s->verdict == HF_SERIES_CLEAN && !is_open
+                       ? hf_sampler_is_sure(sampler)
+                       : s->verdict == HF_SERIES_LEAK ||
+                             hf_sampler_worst(sampler)->log.agreeing_polls >= AGREEING_POLLS;
+    char *state = hf_format("%d %d %s", (int)s->verdict, is_open,
                             thread->findings.count ? thread->findings.items[0].holder : "");
     bool is_news = !bulletin->told || strcmp(state, bulletin->told) != 0;
-    if (is_news && (s->verdict == HF_SERIES_LEAK || agreeing_polls >= AGREEING_POLLS)) {
+    if (is_news && is_firm) {
         char *line = hf_sampled_line(thread);
         hf_announce("%s: %s", s->polls[HF_NEWEST_POLL].run.name, line);
         hf_free(line);
@@ -109,8 +113,7 @@ static void tell_if_changed(hf_bulletin *bulletin, const hf_sampled_thread *thre
 
 void hf_bulletin_update(hf_bulletin *bulletin, const hf_sampler *sampler)
 {
-    const hf_sampled_source *worst = hf_sampler_worst(sampler);
-    if (!worst)
+    if (!hf_sampler_worst(sampler))
         return;
     if (!bulletin->polls.count)
         hf_note("%s is kept current", bulletin->page);
@@ -124,7 +127,7 @@ void hf_bulletin_update(hf_bulletin *bulletin, const hf_sampler *sampler)
         status = hf_sampled_read(&sampled, &request, &bulletin->polls,
                                  sampler->plan.judging.patience_seconds, &why);
     if (sampled.count) { /* even without the evidence for a verdict, which the page then says */
-        tell_if_changed(bulletin, &sampled.items[0], worst->log.agreeing_polls);
+        tell_if_changed(bulletin, &sampled.items[0], sampler);
         status = write_page(bulletin, &request, &sampled, &why);
     }
     if (status == HF_OK)

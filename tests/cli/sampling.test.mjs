@@ -6,9 +6,11 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { binary } from '../support/heapflame.mjs';
 import { nodes } from '../support/nodes.mjs';
-import { LEAK, READY, diagnose, project, record, start, until } from '../support/record.mjs';
+import { LEAK, READY, diagnose, holding, project, record, start, until } from '../support/record.mjs';
 
 const node = nodes[24];
+// A leak that is quick to collect, so that its polls come often.
+const FEW_LARGE_OBJECTS = 'const kept = []; setInterval(function keep() { kept.push(new Array(5000).fill(0.5)); }, 20);';
 const watch = (t, cwd, args) => start(t, binary, ['watch', ...args], { cwd });
 const ask = (cwd, ...args) => spawnSync(binary, args, { cwd, encoding: 'utf8' });
 const pollsIn = (folder) => readdirSync(folder).filter((name) => name.endsWith('.heapprofile'));
@@ -47,7 +49,7 @@ describe('samples', { concurrency: 2 }, () => {
   });
 
   test('are taken by watch across a restart, and a kill leaves its folder readable', async (t) => {
-    const folder = project({ 'app.js': LEAK + READY });
+    const folder = project({ 'app.js': FEW_LARGE_OBJECTS + READY });
     const kept = join(folder, 'heapflame-watch');
     const first = await serve(t, folder);
     const watching = watch(t, folder, ['--inspect', first.port]);
@@ -62,6 +64,39 @@ describe('samples', { concurrency: 2 }, () => {
     assert.equal(second.program.child.exitCode, null);
     assert.match(ask(folder, 'leaks', kept).stdout, /^(Leak|Suspect): /);
     assert.match(ask(folder, 'summary', join(kept, 'heap.pb.gz')).stdout, /app\.js/);
+  });
+
+  test('follow a process that its parent restarts, and not one that ran beside it', async (t) => {
+    const folder = project({ 'app.js': LEAK + READY });
+    const launch = async () => {
+      const program = start(t, node, ['--inspect-port=0', 'app.js'], { cwd: folder });
+      await program.prints(/ready/);
+      return program;
+    };
+    const [first, sibling] = [await launch(), await launch()];
+    const watching = watch(t, folder, ['--pid', first.child.pid]);
+    await watching.prints(/looking for a leak/);
+    watching.child.kill('SIGSTOP'); // so that the restart is in time, however slow the machine
+    first.child.kill('SIGKILL');
+    const second = await launch();
+    watching.child.kill('SIGCONT');
+    assert.equal(Number((await watching.prints(/restarted as process (\d+)/))[1]), second.child.pid);
+    await second.prints(/Debugger attached/);
+    assert.doesNotMatch(sibling.output.stderr, /Debugger/);
+  });
+
+  test("are not taken from a program's own heap profiler", async (t) => {
+    const folder = project({ 'app.js': `${holding('load')} process.stdin.resume(); ${READY}` });
+    const program = start(t, node, ['--heap-prof', '--heap-prof-name=own.heapprofile', '--inspect-port=0', 'app.js'], { cwd: folder });
+    await program.prints(/ready/);
+    for (const command of [['watch'], ['diagnose', '--capture', 'sampling']]) {
+      const { status, stderr } = await start(t, binary, [...command, '--pid', program.child.pid], { cwd: folder }).ended;
+      assert.equal(status, 2);
+      assert.match(stderr, /something else samples its heap/);
+    }
+    program.child.stdin.end();
+    await program.ended;
+    assert.match(ask(folder, 'summary', 'own.heapprofile').stdout, /load/);
   });
 
   test('are too few for "No leak" after a short watch, which leaves no folder', async (t) => {

@@ -15,6 +15,7 @@ typedef struct {
     double from, until;   /* when it runs; `until` is 0 for ever */
     bool follows_traffic; /* which rises and falls once a day */
     bool is_called;       /* by the site before it */
+    bool is_table;        /* it makes one array, half as large again whenever that is full */
     bool was_full;        /* its older objects were there before the sampler */
 } site;
 
@@ -55,7 +56,7 @@ static void allocate_for_a_second(service *s)
 {
     for (size_t i = 0; i < s->site_count; i++) {
         site at = s->sites[i];
-        double expected = rate_at(at, s->now) / (double)s->plan.interval_bytes;
+        double expected = at.is_table ? 0 : rate_at(at, s->now) / (double)s->plan.interval_bytes;
         for (double used = 0; expected > 0 && (used -= log(1 - next_random(s))) < expected;)
             HF_PUSH(&s->samples,
                     (sample){++s->ordinal, i, at.lifetime > 0 ? s->now + at.lifetime : INFINITY});
@@ -91,24 +92,36 @@ static int64_t write_profile(hf_sink *out, service *s)
         s->samples.items[count++] = kept;
     }
     s->samples.count = count;
+    for (size_t i = 0; i < s->site_count; i++) {
+        if (!s->sites[i].is_table)
+            continue;
+        double bytes = pow(1.5, ceil(log(s->sites[i].rate * s->now) / log(1.5)));
+        hf_sink_printf(out, "%s{\"size\":%.0f,\"nodeId\":%zu,\"ordinal\":%" PRId64 "}",
+                       count++ ? "," : "", bytes, i + 2, ++s->ordinal);
+        heap_bytes += bytes;
+    }
     hf_sink_puts(out, "]}");
     return (int64_t)heap_bytes;
+}
+
+static const hf_sampled_heap *poll_now(service *s, int64_t filled_bytes)
+{
+    hf_sink profile = {0};
+    hf_mark mark = {(int64_t)((s->now - s->start) * 1000), .heap_bytes = write_profile(&profile, s),
+                    .external_bytes = (int64_t)(s->buffer_rate * s->now)};
+    hf_error err;
+    hf_poll_reply reply = {hf_sink_contents(&profile), mark, pause_seconds, filled_bytes};
+    assert_int_equal(hf_poll_log_add(&s->log, reply, &s->plan, &err), HF_OK);
+    hf_sink_free(&profile);
+    s->paused += pause_seconds;
+    return &s->log.survivors;
 }
 
 static const hf_sampled_heap *poll(service *s)
 {
     for (double end = s->now + hf_poll_gap_seconds(&s->log, &s->plan); s->now < end;)
         allocate_for_a_second(s);
-    hf_sink profile = {0};
-    hf_mark mark = {(int64_t)((s->now - s->start) * 1000), .heap_bytes = write_profile(&profile, s),
-                    .external_bytes = (int64_t)(s->buffer_rate * s->now)};
-    hf_error err;
-    assert_int_equal(
-        hf_poll_log_add(&s->log, hf_sink_contents(&profile), mark, pause_seconds, &s->plan, &err),
-        HF_OK);
-    hf_sink_free(&profile);
-    s->paused += pause_seconds;
-    return &s->log.survivors;
+    return poll_now(s, 0);
 }
 
 static service start(const site *sites, size_t count, bool is_endless, double time, uint64_t seed)
@@ -116,8 +129,8 @@ static service start(const site *sites, size_t count, bool is_endless, double ti
     hf_survivor_options usual = {.floor_bytes = -1};
     return (service){sites,
                      count,
-                     .plan =
-                         (is_endless ? hf_endless_sampling_plan : hf_brief_sampling_plan)(usual),
+                     .plan = is_endless ? hf_endless_sampling_plan(usual, INFINITY)
+                                        : hf_brief_sampling_plan(usual, 2 * MINUTE),
                      seed,
                      time,
                      time,
@@ -166,11 +179,12 @@ static void healthy_week_raises_no_alarm_and_stays_small(void **state)
             hf_series_verdict verdict = poll(&s)->verdict;
             assert_int_not_equal(verdict, HF_SERIES_LEAK);
             if (s.now - s.start > 2 * DAY)
-                assert_int_equal(verdict, HF_SERIES_CLEAN);
+                assert_true(verdict == HF_SERIES_CLEAN && hf_poll_log_is_sure(&s.log, &s.plan));
+            if (s.now - s.start > 5 * MINUTE)
+                assert_true(s.paused < 0.005 * (s.now - s.start));
         }
         assert_int_equal(s.log.polls.count, HF_MOST_POLLS);
         assert_int_equal(s.log.run.marks.count, HF_MOST_MARKS);
-        assert_true(s.paused < 0.005 * (s.now - s.start));
         stop(&s);
     }
 }
@@ -189,6 +203,29 @@ static void leak_of_10_mb_an_hour_is_found_within_two_hours(void **state)
         assert_true(is_site(found, found->findings.items[0], "audit"));
         stop(&s);
     }
+}
+
+static void heap_that_fills_between_two_polls_gets_last_looks(void **state)
+{
+    (void)state;
+    enum { LIMIT = 1000 * MB, OTHERS = 50 * MB };
+    site sites[] = {{"handleRequest", 100000, .lifetime = 2}, {"retry", 10 * MB, .from = INFINITY}};
+    service s = start(sites, HF_COUNT(sites), true, 0, 1);
+    s.log.run.heap_limit_bytes = LIMIT;
+    assert_int_equal(run_until(&s, 3 * HOUR)->verdict, HF_SERIES_CLEAN);
+    assert_false(hf_wants_last_look(&s.log, (OTHERS + LIMIT) / 2)); /* which may be garbage */
+
+    sites[1].from = s.now;
+    int look_count = 0;
+    for (int64_t used = OTHERS; used < LIMIT; used += 10 * MB, allocate_for_a_second(&s))
+        if (hf_wants_last_look(&s.log, used) && ++look_count)
+            (void)poll_now(&s, used);
+    const hf_sampled_heap *found = &s.log.survivors;
+    assert_int_equal(look_count, 3);
+    assert_true(HF_LAST(&s.log.run.marks).heap_bytes > 0.85 * LIMIT);
+    assert_int_equal(found->verdict, HF_SERIES_LEAK);
+    assert_true(is_site(found, found->findings.items[0], "retry"));
+    stop(&s);
 }
 
 /* A minute */
@@ -224,6 +261,18 @@ static void inlined_function_keeps_its_leak_and_a_lazy_load_does_not_get_it(void
         assert_true(is_site(found, found->findings.items[0], i ? "onRequest" : "audit"));
         stop(&s);
     }
+}
+
+static void array_of_numbers_is_found_by_its_one_sample(void **state)
+{
+    (void)state;
+    const site sites[] = {{"handleRequest", 800000, .lifetime = 1},
+                          {"count", 200000, .is_table = true}};
+    service s = start(sites, HF_COUNT(sites), false, 0, 1);
+    const hf_sampled_heap *found = run_until(&s, MINUTE);
+    assert_int_equal(found->verdict, HF_SERIES_LEAK);
+    assert_true(is_site(found, found->findings.items[0], "count"));
+    stop(&s);
 }
 
 static void cache_that_was_full_before_sampling_is_no_leak(void **state)
@@ -286,8 +335,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(healthy_week_raises_no_alarm_and_stays_small),
         cmocka_unit_test(leak_of_10_mb_an_hour_is_found_within_two_hours),
+        cmocka_unit_test(heap_that_fills_between_two_polls_gets_last_looks),
         cmocka_unit_test(leak_beside_a_cache_is_the_one_finding),
         cmocka_unit_test(inlined_function_keeps_its_leak_and_a_lazy_load_does_not_get_it),
+        cmocka_unit_test(array_of_numbers_is_found_by_its_one_sample),
         cmocka_unit_test(cache_that_was_full_before_sampling_is_no_leak),
         cmocka_unit_test(growth_that_samples_miss_is_a_suspect),
         cmocka_unit_test(sign_test_gives_the_binomial_tail),
