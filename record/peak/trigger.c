@@ -46,12 +46,13 @@ hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds)
     int64_t most_at_copy =
         trigger->weighed_bytes + trigger->copied.risen_bytes - trigger->weighed.risen_bytes;
     double known = (double)HF_MAX(trigger->highest_bytes, most_at_copy);
+    double below = known - (double)most_at_copy;
+    double needed = HF_MAX(needed_rise_share * known, least_needed_rise_bytes);
+    double excess = (double)rise_since_copy(trigger) - below;
+    if (excess >= needed && (!trigger->is_level || rested >= level_rest * trigger->cost_seconds))
+        return HF_COPY_NEEDED;
     /* Young objects show in no reading, so a climb is also taken to go on as it has. */
-    double rise = HF_MAX((double)rise_since_copy(trigger), trigger->bytes_per_second * rested);
-    double excess = (double)most_at_copy + rise - known;
-
-    if (excess >= HF_MAX(needed_rise_share * known, least_needed_rise_bytes) &&
-        (!trigger->is_level || rested >= level_rest * trigger->cost_seconds))
+    if (trigger->bytes_per_second * rested - below >= needed)
         return HF_COPY_NEEDED;
     double rest = excess >= level_share * known
                       ? refining_rest * trigger->cost_seconds
