@@ -94,7 +94,10 @@ static void forget_ended_isolates(hf_direct_process *process, const hf_found_hea
     process->isolates.count = kept;
 }
 
-/* Pages are in no order, so a top that has left its page counts as one page's worth. */
+/*
+ * `top` is where V8 allocates next. Pages are in no order, so if it has moved to another page, the
+ * allocation counts as one page.
+ */
 static void follow_top(known_isolate *known, uint64_t top)
 {
     if (known->top && top)

@@ -78,7 +78,7 @@ static void trace_if_wanted(hf_sink *out, hf_observation *observation,
     if (!diagnosis->traces) {
         if (!diagnosis->whereabouts.command)
             hf_note(
-                "to catch the line that leaks, add --trace, which hooks the holder for a moment");
+                "to catch the line that leaks, add --trace, which watches the holder for a few seconds");
         return;
     }
     double seconds = HF_MAX(usual_tracing_seconds, pacer->interval.seconds);
@@ -118,7 +118,7 @@ static hf_status conclude(bool *is_finding, diagnosing *d, const hf_kept *kept, 
     return status;
 }
 
-/* Growth is worth telling on any evidence, with its doubts as warnings. "No leak" is not. */
+/* Growth is reported however weak the evidence, with warnings. "No leak" needs full evidence. */
 static hf_status examine(diagnosing *d, hf_error *err)
 {
     hf_observation *observation = &d->observation;
@@ -127,7 +127,8 @@ static hf_status examine(diagnosing *d, hf_error *err)
         hf_observe(observation, HF_GIVEN_OR(d->diagnosis->duration_seconds, 0), &lack);
     if (status == HF_OK) {
         status = hf_check_observation(observation, &lack);
-        /* Before tracing, whose leavings would be freed in the middle of it. */
+        /* This comes before tracing, whose garbage would be freed during the measurement and
+         * distort it. */
         if (status == HF_OK && d->page.recorder && observation->assessment.found_bytes > 0)
             status = hf_measure_links(&d->request.series.links, &d->page,
                                       observation->assessment.found_bytes /

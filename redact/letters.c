@@ -52,7 +52,9 @@ static void add_edges_of(finder *f, uint32_t holder)
             HF_PUSH(&f->edges, edge);
 }
 
-/* One letter, as in `"/" + name`, spells nothing. Letters in two joins in a row may. */
+/*
+ * A single letter, as in `"/" + name`, reveals no text. Letters in two concatenations in a row may.
+ */
 static void consider_rope(finder *f, uint32_t rope)
 {
     if (!count_letters(f, rope))

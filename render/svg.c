@@ -176,7 +176,10 @@ static void write_paragraph(hf_sink *sink, pen *at, const char *words)
     *at = (pen){MARGIN, at->y + LINE};
 }
 
-/* The total follows it, so a long one gives up its start, which for a path tells the least. */
+/*
+ * The total must fit after the title. So a long title loses its start, which is the least useful
+ * part of a path.
+ */
 static void write_title(hf_sink *sink, hf_text title)
 {
     enum { MOST_WIDTH = 560 }; /* as a label; the heading's letters are larger and bold */

@@ -89,7 +89,8 @@ static hf_mapped_script *load(search *s, hf_source *in, hf_text map_url, const c
     hf_mapped_script *script = hf_mapped_script_new(map, map_url);
     if (find_text(s, script, map_url))
         return script;
-    /* The map is of the file, however fresh, and not of what a test runner made of the file. */
+    /* Even a fresh map describes the file on disk, and not the text that a test runner compiled
+     * from it. */
     if (!hf_is_wrapped_by_runner(s->facts->source))
         hf_error_set(
             &s->fault, HF_MALFORMED, HF_NO_OFFSET,

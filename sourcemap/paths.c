@@ -5,7 +5,10 @@
 
 #define MODULES "node_modules/"
 
-/* A package that is itself a bundle, as Next's server is, is the project of its sources. */
+/*
+ * If a package is itself a bundle, as Next's server is, the paths of its sources are relative to
+ * that package.
+ */
 static char *in_project(hf_text map_url, hf_text path)
 {
     char *base = hf_format("%.*s%s", HF_TEXT_ARGS(hf_package_folder(map_url)),

@@ -26,7 +26,9 @@ static bool has_one_declarator(hf_text line)
     return true;
 }
 
-/* The word that a keyword declares at a mapping's original place, which is the word's or its own.
+/*
+ * The name that a keyword such as `const` declares. The mapping may point at the name or at the
+ * keyword.
  */
 static hf_text declared_word(hf_mapped_script *script, hf_mapping mapping)
 {
@@ -235,8 +237,9 @@ static bool is_start_of_source(hf_mapping mapping)
 }
 
 /*
- * A function of the source has its head in the same file as its body. What a bundler puts around a
- * module comes after another's code, and is mapped to nothing, or to the module's very start.
+ * Tells a bundler's wrapper from a function of the source, whose head and body map to the same
+ * file. A wrapper's head follows another module's code, and maps to nothing, or to the very start
+ * of its own module.
  */
 static bool is_wrapper(const hf_mapped_script *script, uint32_t scope)
 {

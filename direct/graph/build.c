@@ -14,7 +14,10 @@
 /* A dead object that a stack still points to can overlap live ones, but only a little. */
 enum { OVERLAP_ONE_IN = 1000 };
 
-/* A bad pointer can hide any part of the heap, so a few pass only if little of it is missing. */
+/*
+ * A bad pointer can hide any part of the heap. So a few are tolerated only if the read still found
+ * nearly all of the heap.
+ */
 enum { MOST_BAD_POINTERS = 8, SMALL_SHARE_ONE_IN = 10 };
 
 /* Objects of a type that the layout has not met may be sized wrongly. */

@@ -190,7 +190,7 @@ hf_status hf_copy_core_heap(hf_heap_copy *out, const hf_space *space, const hf_l
     if (is_collecting(out))
         return hf_fail(
             err, HF_MALFORMED, HF_NO_OFFSET,
-            "the process was in the middle of a garbage collection, so its heap cannot be read\nA core of another crash will probably do.");
+            "the process was in the middle of a garbage collection, so its heap cannot be read\nThe core of another crash can probably be read.");
     hf_status status = make_buffer(out, page_bytes_of(&out->heaps), err);
     return status == HF_OK ? copy_heaps(out, err) : status;
 }

@@ -127,7 +127,8 @@ static void add_stack(hf_finding *finding, const hf_profile *stacks, uint32_t in
 
 void hf_place_outside(hf_outside *outside, hf_finding *finding, const hf_files *files)
 {
-    /* A line with less may be innocent, as when an allocator that we cannot see has the rest. */
+    /* A line is blamed only for at least these fractions of the samples and of the growth. The rest
+     * may come from an allocator that we cannot see. */
     enum { SAMPLES_ONE_IN = 4, SHARE_ONE_IN = 8 };
     hf_outside_share share = outside->shares.items[0];
     const hf_profile *stacks = outside->log.stacks;

@@ -124,8 +124,9 @@ static bool has_colour(const builder *b, uint32_t at, hf_frame_kind colour)
 }
 
 /*
- * Any two arrays of objects look alike, so a generic noun must repeat its slot and its holder too:
- * the holder's noun where the slot has a name, and its whole label where it has none.
+ * Whether a node repeats the frame `at`, as the next link of a list does. For a class such as
+ * Object or Array, the same class is not enough, so the slot and the holder must match too. A named
+ * slot compares the holder's noun, and an unnamed one its whole label.
  */
 static bool repeats(const builder *b, uint32_t at, uint32_t holder, uint32_t label_number)
 {
@@ -177,7 +178,8 @@ static uint32_t join_other_end(builder *b, uint32_t holder, uint32_t label_numbe
     if (other == HF_NONE || other == holder || noun_at(b, other) != noun ||
         holder_of_links(b, other, noun) != holder_of_links(b, holder, noun))
         return HF_NONE;
-    /* Until one end has repeated, it may be only the way in, as `head` is to plain objects. */
+    /* Until the other end has shown a second link, it may be no link at all: `head` may just be a
+     * field of a plain object that holds the list. */
     if (noun_at(b, holder) == noun && !b->out.profile->notes[other].recursive)
         return HF_NONE;
     hf_map_put(&b->placements, hf_pair(other, label_number), other);

@@ -78,7 +78,8 @@ static void judge_process(hf_judgement *judgement, char *const *logs, size_t ind
         series->native.trend = HF_NATIVE_IGNORED;
     else
         series->native_finding = hf_explain_native(&series->native, &series->history);
-    /* It takes the unit of the heap's findings, but the log may cover more snapshots than those. */
+    /* If the heap's findings give rates for each second, so does this one. Its time comes from the
+     * log, which may cover more snapshots. */
     if (options->seconds > 0)
         series->native_finding.seconds = (double)series->native.duration_ms / 1000;
     if (series->native.trend == HF_NATIVE_GROWING && hf_outside_grows(&series->outside))

@@ -46,7 +46,10 @@ static stretch measure(const hf_memory_row *rows, size_t from, size_t to)
     return found;
 }
 
-/* What snapshots take more as the heap grows, at the rate of the first. */
+/*
+ * The extra memory that a snapshot takes once the heap has grown, at the first snapshot's cost for
+ * each byte of heap.
+ */
 static int64_t added_cost(stretch first, int64_t first_heap_bytes, int64_t heap_rise_bytes)
 {
     if (first_heap_bytes <= 0)
@@ -87,8 +90,8 @@ static void judge(hf_native_growth *out, const hf_memory_row *rows, const hf_ind
         int64_t heap_rise_bytes =
             rise(rows[marks[i - 1]].heap_used_bytes, rows[marks[i]].heap_used_bytes);
         /* A leak first fills the room that the last snapshot left, so that RSS rises only when the
-         * next one needs it. A later snapshot's rise counts as far as it is above half the first's.
-         */
+         * next one needs it. A later snapshot's rise counts as far as it is above half the
+         * first's. */
         sums[i] = sums[i - 1] + now.gain_bytes -
                   HF_MIN(now.snapshots_bytes, first.snapshots_bytes / 2) -
                   added_cost(first, rows[marks[0]].heap_used_bytes, heap_rise_bytes) -

@@ -81,7 +81,7 @@ static hf_status refuse(hf_process *process, estimate v8, hf_error *err)
                  "A direct read would be safe too, but %s",
                  name, harm,
                  v8.harm == HF_MAY_KILL ? "Allow it more memory, or accept the risk"
-                                        : "Take it out of service",
+                                        : "Send its traffic elsewhere",
                  process->direct_refusal);
     process->capture = &hf_sampling_capture;
     hf_free(harm);
@@ -123,7 +123,8 @@ hf_status hf_choose_capture(hf_process *process, hf_error *err)
                                                 : capture->prepare(&unused, process, err);
     if (status != HF_OK)
         return status;
-    /* The two number objects differently, so their snapshots make no series together. */
+    /* V8 and a direct read give objects different ids, so a change of capture discards the earlier
+     * snapshots. */
     for (size_t i = 0;
          process->capture && process->capture != capture && i < process->threads.count; i++)
         for (uint32_t round = 1; round < family->round; round++)

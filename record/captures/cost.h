@@ -10,7 +10,7 @@ typedef struct {
     int64_t memory_bytes; /* that the program would gain */
 } hf_cost;
 
-/* An estimate for a heap of small objects, which is the dearest kind. */
+/* An estimate for a heap of small objects, which is the costliest kind. */
 hf_cost hf_cost_of_v8_snapshot(int64_t heap_bytes);
 
 typedef enum {

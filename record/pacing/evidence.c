@@ -1,11 +1,12 @@
-/* "No leak" needs evidence: all that matters was judged, work really ran, and the verdict is sure.
+/*
+ * "No leak" needs evidence: all that matters was judged, work really ran, and the verdict is sure.
  */
 #include "base/shell.h"
 #include "record/pacing/observe.h"
 #include "record/pacing/suite.h"
 #include "record/program/gaps.h"
 
-/* A second. Timers that only keep a server's metrics allocate less than this. */
+/* In bytes a second. A server whose timers only update its metrics allocates less than this. */
 enum { OWN_WORK_BYTES = 1000000 };
 enum { RUNS_FOR_ONE_FAILURE = 5 };
 
@@ -22,7 +23,7 @@ static hf_status fail_for_work(const hf_work *work, hf_stretch watched, hf_error
     return HF_IO;
 }
 
-/* It listens, but had no client, and does little by itself. */
+/* Whether the process is a server that had no client, and does little work of its own. */
 static bool is_uncalled_server(const hf_process_family *family, hf_stretch interval)
 {
     bool is_server = false;
@@ -38,7 +39,7 @@ static bool is_uncalled_server(const hf_process_family *family, hf_stretch inter
 static const char *advice_on(const hf_work *work)
 {
     return work->command
-               ? "The command of --work did not reach it. Check its address and port."
+               ? "The --work command did not reach it. Check its address and port."
                : "A leak shows only while the program works. Use it meanwhile, or give its load, as in --work 'curl localhost:3000'.";
 }
 
@@ -98,7 +99,7 @@ hf_status hf_fail_as_cut_short(const hf_recorder *recorder, hf_error *err)
     return HF_IO;
 }
 
-/* One that comes and goes cannot leak, but one that stays must be judged. */
+/* A process that starts and ends during the run cannot leak, but one that stays must be judged. */
 static hf_status check_latecomers(const hf_observation *observation, hf_error *err)
 {
     const hf_threads *threads = &observation->recorder->family.threads;

@@ -55,7 +55,10 @@ static hf_goal first_work(const hf_pacer *pacer)
                      .most_seconds = pacer->warming_seconds / 2};
 }
 
-/* Until a leak would show. A program that a snapshot pauses for long runs for longer. */
+/*
+ * An interval lasts until a leak would show. If a snapshot pauses the program for long, the
+ * interval is longer too.
+ */
 static hf_goal first_interval(const hf_pacer *pacer, double pause_seconds)
 {
     double seconds = HF_MAX(least_stretch_seconds, pause_seconds);
@@ -198,7 +201,7 @@ void hf_pacer_judge(hf_pacer *pacer, hf_look seen)
         *interval = (hf_stretch){2 * interval->seconds, 2 * interval->allocated_bytes,
                                  .runs = 2 * interval->runs};
     }
-    /* What following slow growth has taken does not count against the rest. */
+    /* The time spent following slow growth does not count against the usual limit. */
     if (seen.widening > 0)
         pacer->end_seconds =
             HF_MIN(pacer->slow_end_seconds, pacer->end_seconds + pacer->interval.seconds);

@@ -9,7 +9,9 @@
 
 #include "heapsnap/series/stopping.h"
 
-/* An amount of the program's running; or all of it so far, with the clock's reading. */
+/*
+ * How much the program has run, in one stretch or in all. The total also has the clock's reading.
+ */
 typedef struct {
     double seconds;
     int64_t allocated_bytes; /* by all threads; a lower bound */
@@ -31,11 +33,12 @@ typedef struct {
     size_t count;
 } hf_window;
 
+/* When an interval ends. Any one of these ends it. */
 typedef struct {
-    hf_stretch least;     /* the program runs until it has done all of this, */
-    double ample_seconds; /* or for this long, */
-    hf_stretch ample;     /* or has done this in less time, */
-    double most_seconds;  /* and is cut short here, unless it has been idle */
+    hf_stretch least;     /* the program has done all of this */
+    double ample_seconds; /* it has run for this long, however little it did */
+    hf_stretch ample;     /* it has done this much more, in less time than `least` asks */
+    double most_seconds;  /* time is short; this does not apply to an idle program */
 } hf_goal;
 
 typedef enum {

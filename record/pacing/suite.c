@@ -8,7 +8,8 @@
 enum {
     /* The first file loads the runner and the transformers, so it is never in an interval. */
     FIRST_LOOK = 2,
-    /* So many threads that have ended with their only file show that every file gets its own. */
+    /* Once this many threads have ended after one file each, the runner is taken to isolate every
+     * file. */
     FEWEST_SINGLE_USE = 2,
 };
 
@@ -44,13 +45,14 @@ static bool isolates_files(const hf_process_family *family)
     return single_use >= FEWEST_SINGLE_USE;
 }
 
-/* A runner's own thread has no files, and so goes by those of its workers. */
+/* A runner's own thread runs no files, so it counts those of its workers. */
 static uint32_t files_of(const suite *s, const hf_thread *thread)
 {
     return thread->test_file_count ? thread->test_file_count : hf_count_test_files(s->family);
 }
 
-/* It was there before any thread with a test file. A later one may only not have come to its file.
+/*
+ * It was there before any thread with a test file. A later one may only not have come to its file.
  */
 static hf_thread *runners_own_thread(const hf_process_family *family)
 {
@@ -63,7 +65,7 @@ static hf_thread *runners_own_thread(const hf_process_family *family)
     return NULL;
 }
 
-/* One that runs several files; or where there is none, the runner's own. */
+/* Chooses a thread that runs several files, or else the runner's own. */
 static hf_thread *thread_to_follow(const hf_process_family *family)
 {
     if (isolates_files(family))
@@ -165,7 +167,7 @@ hf_status hf_observe_suite(hf_observation *observation, hf_error *err)
     suite s = {observation, &recorder->family, .end_seconds = observation->pacer.end_seconds};
     observation->end = HF_PACE_WAIT;
     start_afresh(&s);
-    hf_note("the program runs tests, so it is looked at between test files");
+    hf_note("the program runs tests, so its snapshots are taken between test files");
     hf_status status = HF_OK;
     while (status == HF_OK && hf_recorder_goes_on(recorder) && hf_now_seconds() < s.end_seconds) {
         choose_thread(&s);
@@ -208,7 +210,7 @@ hf_status hf_check_suite(const hf_observation *observation, hf_error *err)
                        "--duration, or fewer workers.");
     return hf_fail(
         err, HF_IO, HF_NO_OFFSET,
-        "no thread ran the four test files that a comparison takes (the suite ran %" PRIu32
+        "no thread ran the four test files that a comparison needs (the suite ran %" PRIu32
         ")\nRun more files, or give the runner --maxWorkers=1. For a leak inside one "
         "file, use expectNoLeak: see docs/testing.md.",
         files);

@@ -207,7 +207,7 @@ static hf_status measure_heap(int64_t *bytes, hf_sink *reply, hf_page *page, hf_
     return status;
 }
 
-/* The middle of three gains, since code is compiled, and old code is freed, now and then. */
+/* The median of three gains, since V8 now and then compiles or frees code during a visit. */
 static hf_status measure_link(int64_t *bytes_a_visit, hf_sink *reply, hf_page *page, hf_error *err)
 {
     int64_t bytes[4] = {0};

@@ -6,7 +6,10 @@
 
 /* The last reading of a heap that runs out may be a quarter of a second old. */
 static const double nearly_full = 0.7;
-/* A process that fails sooner, or is out of reach for less, is a tool that the program ran. */
+/*
+ * A process that fails sooner than this, or is out of reach for less time, is taken for a tool that
+ * the program ran.
+ */
 static const double lasting_seconds = 2;
 
 typedef enum { NO_DEATH, FULL_HEAP, NO_MEMORY, CRASH } death;

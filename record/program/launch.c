@@ -15,7 +15,10 @@ enum { INTERRUPTS_BEFORE_KILLING = 3, SCRIPT_BYTES = 1 << 16 };
 /* How long a program has to shut down, once it is recorded and we have told it to. */
 static const double grace_seconds = 5;
 
-/* Clients kill a server 2 s after they have closed its input, which would orphan the program. */
+/*
+ * An MCP client kills its server 2 s after closing the server's input. The program must have ended
+ * by then, or it would be orphaned.
+ */
 static const double grace_after_cancellation_seconds = 1;
 
 /* Signals */

@@ -10,7 +10,10 @@
 #include "record/program/relatives.h"
 #include "record/program/saving.h"
 
-/* For an answer, even of a thread that we have not heard for long: we may not have asked. */
+/*
+ * The least wait for an answer. A thread may have been silent for long only because we asked it
+ * nothing.
+ */
 static const double least_patience_seconds = 1;
 
 hf_status hf_recorder_open(hf_recorder *out, const hf_whereabouts *whereabouts,
@@ -175,7 +178,8 @@ hf_status hf_recorder_refresh(hf_recorder *recorder, hf_error *err)
     return status == HF_OK ? await_readings(recorder, since_seconds, false, err) : status;
 }
 
-/* `record` still wants what is under way after a first interrupt, and `diagnose` answers at once.
+/*
+ * `record` still wants what is under way after a first interrupt, and `diagnose` answers at once.
  */
 static bool is_abandoned(const hf_recorder *recorder)
 {

@@ -4,10 +4,9 @@
 #include "record/captures/capture.h"
 
 static const double census_seconds = 0.25;
-/* A child runs its parent's program until it has become its own, and Node takes a moment to start.
- */
+/* Between fork and exec, a child looks like its parent, and Node then takes a moment to start. */
 static const double settling_seconds = 0.75;
-/* For one that has the preload to call, also on a busy machine. */
+/* How long a process that has the preload may take to connect, even on a busy machine. */
 static const double calling_seconds = 8;
 
 void hf_add_relative(hf_recorder *recorder, int pid)

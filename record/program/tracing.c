@@ -7,7 +7,10 @@
 #include <inttypes.h>
 #include <signal.h>
 
-/* To take its hooks out, after an interrupt. Failing that, they take themselves out. */
+/*
+ * How long the tracer gets to remove its hooks after an interrupt. If it fails to, they remove
+ * themselves.
+ */
 static const double undoing_seconds = 2;
 
 typedef struct {

@@ -129,7 +129,7 @@ hf_status hf_record_output_choose(hf_record_output *out, hf_output_request asked
 {
     const char *path = asked.path;
     *out = (hf_record_output){.path = hf_is_standard_output(path) ? NULL : path, .opens = opens};
-    /* But for a series, .json and .txt mean what they do to `flame`. */
+    /* Unless there is a series, .json and .txt mean what they do to `flame`. */
     unsigned tables =
         is_series ? HF_DOCUMENT_FORMATS : 1 << HF_FORMAT_MARKDOWN | 1 << HF_FORMAT_CSV;
     hf_path_format ending = hf_format_of_path(path, HF_FLAME_FORMATS | tables);

@@ -48,7 +48,7 @@ const MOST_STACKS = 20;
 const MOST_WALKED_BYTES = 32e6; // a lookup by id, or a full collection, then takes up to a quarter of a second
 
 /**
- * Once tracing is stopped, a program that does not answer holds nothing up. The calls that undo
+ * Once tracing is stopped, we do not wait for a program that does not answer. The calls that undo
  * are still sent, and it carries them out in their order when it can.
  * @param {Connection} connection
  * @param {AbortSignal} [signal]

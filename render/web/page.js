@@ -31,7 +31,7 @@ const START = {
 };
 /** @typedef {typeof START} State */
 
-/** A frame that is gone to gets at least this share of the width. */
+/** When a link leads to a frame, the graph zooms until that frame has at least this share of the width. */
 const VISIBLE_SHARE = 1 / 12;
 const OBJECTS_COUNTED =
   "It counts the objects that frames name. The heap's total also has their parts, such as backing stores, and the engine's objects.";

@@ -15,7 +15,7 @@ const FOR_A_PAGE = [
 ];
 const OPTION = /[ (]--[a-z]/;
 
-/** What only an option can do is said to need the command. @param {string} message */
+/** If the advice needs an option, this says to use the command line instead. @param {string} message */
 export function forPage(message) {
   const worded = FOR_A_PAGE.reduce((text, [pattern, words]) => text.replace(pattern, words), message);
   const needsCommand = OPTION.test(worded.replace(/`[^`]*`|\(esbuild [^)]*\)/g, ''));
