@@ -60,7 +60,7 @@ export function remarkOnClass(set) {
   const objects = row.count === 1 ? '1 object retains' : `${countText(row.count)} objects retain`;
   const relation =
     kind === 'classes'
-      ? "They are in the marked frames, whose sizes may include other objects too."
+      ? 'They are in the marked frames, whose sizes may include other objects too.'
       : 'No frame names them: they are counted as part of what holds them, or are too small to draw. The largest is counted in the selected frame.';
   return `${row.name}: ${objects} ${bytesText(row.retained_bytes)}. ${relation}`;
 }
