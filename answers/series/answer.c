@@ -6,16 +6,6 @@
 #include "answers/series/series.h"
 #include "heapsnap/verdict/shape.h"
 
-static const hf_column verdict_columns[] = {
-    {"verdict", NULL, HF_COLUMN_TEXT},
-    {"settled", NULL, HF_COLUMN_BOOLEAN},
-    {"noise_floor_bytes", NULL, HF_COLUMN_BYTES},
-    {"same_process", NULL, HF_COLUMN_BOOLEAN},
-    {"total_bytes", NULL, HF_COLUMN_TABLE},
-    {"unexplained_bytes", NULL, HF_COLUMN_BYTES_CHANGE},
-    {"capture", NULL, HF_COLUMN_TEXT},
-};
-
 static bool rises_every_time(const int64_t *bytes, size_t count)
 {
     return hf_count_dips(bytes, count, 1) == 0;
@@ -301,15 +291,15 @@ void hf_series_answer(hf_document *out, const hf_request *request, const hf_judg
     const hf_series *worst = &judgement->series.items[0];
     outcome sum = sum_up(judgement, series_count);
     say_verdict(out, worst, sum);
-    hf_document_fields(out, NULL, verdict_columns, HF_COUNT(verdict_columns),
-                       (hf_cell[]){hf_cell_string(hf_verdict_code(hf_series_verdict_of(worst))),
-                                   hf_cell_integer(sum.is_settled),
-                                   hf_cell_integer(worst->growth.policy.floor_bytes),
-                                   hf_cell_integer(worst->same_process),
-                                   hf_cell_table(hf_bytes_list(worst->total_bytes, worst->count)),
-                                   hf_cell_integer(unexplained_gain(worst)),
-                                   hf_cell_string(worst->is_direct ? "direct" : "v8")},
-                       HF_UNIT_BYTES);
+    hf_add_verdict_fields(out, (hf_verdict_fields){
+                                   .code = hf_verdict_code(hf_series_verdict_of(worst)),
+                                   .is_settled = sum.is_settled,
+                                   .is_same_process = worst->same_process,
+                                   .floor_bytes = worst->growth.policy.floor_bytes,
+                                   .unexplained_bytes = unexplained_gain(worst),
+                                   .total_bytes = hf_bytes_list(worst->total_bytes, worst->count),
+                                   .capture = worst->is_direct ? "direct" : "v8",
+                               });
     hf_table *leaks = say_findings(out, request, judgement, series_count, limit);
     hf_document_table(out, "leaks", NULL, leaks);
     hf_say_dismissed(out, judgement, series_count, limit);

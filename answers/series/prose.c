@@ -19,6 +19,26 @@ static hf_text newest_name(const hf_series *series)
     return hf_short_path(hf_text_of(series->paths[series->count - 1]));
 }
 
+void hf_add_verdict_fields(hf_document *out, hf_verdict_fields fields)
+{
+    static const hf_column columns[] = {
+        {"verdict", NULL, HF_COLUMN_TEXT},
+        {"settled", NULL, HF_COLUMN_BOOLEAN},
+        {"noise_floor_bytes", NULL, HF_COLUMN_BYTES},
+        {"same_process", NULL, HF_COLUMN_BOOLEAN},
+        {"total_bytes", NULL, HF_COLUMN_TABLE},
+        {"unexplained_bytes", NULL, HF_COLUMN_BYTES_CHANGE},
+        {"capture", NULL, HF_COLUMN_TEXT},
+    };
+    hf_document_fields(
+        out, NULL, columns, HF_COUNT(columns),
+        (hf_cell[]){hf_cell_string(fields.code), hf_cell_integer(fields.is_settled),
+                    hf_cell_integer(fields.floor_bytes), hf_cell_integer(fields.is_same_process),
+                    hf_cell_table(fields.total_bytes), hf_cell_integer(fields.unexplained_bytes),
+                    hf_cell_string(fields.capture)},
+        HF_UNIT_BYTES);
+}
+
 void hf_say_series_name(hf_document *out, const hf_series *series)
 {
     hf_document_say(out, HF_PART_PARAGRAPH,
