@@ -6,8 +6,6 @@ const hf_option hf_program_options[] = {
     {"pid", HF_OPTION_COUNT, "PID", "Attach to this Node process (Linux)"},
     {"inspect", HF_OPTION_TEXT, "HOST:PORT", "Attach to a program or a tab, through its inspector"},
     {"target", HF_OPTION_TEXT, "TEXT", "Which tab: an id, or part of a title or URL"},
-    {"capture", HF_OPTION_CHOICE, "auto|v8|direct|sampling",
-     "How to read the heap (default: the best way that does no harm)"},
     {"timeout", HF_OPTION_DURATION, "TIME",
      "How long to wait if the program does not answer (default: 2m)"},
     {0},

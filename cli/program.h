@@ -1,4 +1,4 @@
-/* The arguments that say which program `record` and `diagnose` are to watch. */
+/* The arguments that say which program `record`, `diagnose` and `watch` are to watch. */
 #ifndef HF_CLI_PROGRAM_H
 #define HF_CLI_PROGRAM_H
 

@@ -11,6 +11,8 @@ static const hf_option options[] = {
     {"sign-in", HF_OPTION_FLAG, NULL,
      "With a URL: show the window, and wait until you have signed in"},
     {"duration", HF_OPTION_DURATION, "TIME", "Watch for at most this long (default: 2m)"},
+    {"capture", HF_OPTION_CHOICE, "auto|v8|direct|sampling",
+     "How to read the heap (default: the best way that does no harm)"},
     {"trace", HF_OPTION_FLAG, NULL, "With --pid or --inspect: also catch the line that leaks"},
     {"no-trace", HF_OPTION_FLAG, NULL, "Only take snapshots; do not catch the line that leaks"},
     {"open", HF_OPTION_FLAG, NULL, "Show the report in a browser"},

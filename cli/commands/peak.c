@@ -8,7 +8,7 @@
 
 static const hf_option options[] = {
     {"capture", HF_OPTION_CHOICE, "auto|v8|direct",
-     "How to see the heap (default: directly, or else by samples)"},
+     "How to read the heap (default: directly, or else by samples)"},
     {"open", HF_OPTION_FLAG, NULL, "Show the report in a browser"},
     HF_SOURCE_MAPS_OPTION,
     HF_SHOW_STRINGS_OPTION,

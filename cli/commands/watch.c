@@ -8,21 +8,17 @@
 
 static const hf_option options[] = {
     {"duration", HF_OPTION_DURATION, "TIME", "End after this long (default: never)"},
+    {"capture", HF_OPTION_CHOICE, "auto|sampling",
+     "With sampling, never read the heap to name a leak's holder"},
     HF_SOURCE_MAPS_OPTION,
     {0},
 };
 
 static hf_status prepare(hf_watch_options *out, hf_invocation *run, hf_error *err)
 {
-    hf_capture_choice capture = hf_capture_of(run);
-    out->reads_directly = capture == HF_CAPTURE_AUTO;
+    out->reads_directly = hf_capture_of(run) == HF_CAPTURE_AUTO;
     out->duration_seconds = hf_arg_number(run, "duration", INFINITY);
     out->timeout_seconds = hf_timeout_of(run);
-    if (capture != HF_CAPTURE_AUTO && capture != HF_CAPTURE_SAMPLING)
-        return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
-                       "snapshots are too dear to take for days, so `watch` samples\nFor "
-                       "--capture %s, use `heapflame diagnose`.",
-                       hf_arg_text(run, "capture"));
     if (out->duration_seconds < 1)
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET, "--duration takes 1s or more");
     return hf_whereabouts_of(&out->whereabouts, run, err);

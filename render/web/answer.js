@@ -58,7 +58,11 @@ function peakCard([headline, ...lines]) {
   const rows = threads.map(({ name, bytes, peak_bytes: most, peak_rss_bytes: rss }) =>
     el('tr', {}, el('td', {}, name), size(bytes), size(most), size(rss)),
   );
-  const headings = el('tr', {}, ...['Who took what', 'At the peak', 'Own peak', 'Highest RSS'].map((title) => el('th', {}, title)));
+  const headings = el(
+    'tr',
+    {},
+    ...['Who took what', 'At the peak', 'Own peak', 'Highest RSS'].map((title) => el('th', {}, title)),
+  );
   return el(
     'section',
     { className: 'card wide', id: 'peak' },
