@@ -5,6 +5,7 @@
 #include "answers/overwrite.h"
 #include "answers/series/series.h"
 #include "base/outfile.h"
+#include "base/path.h"
 #include "base/phase.h"
 #include "heapsnap/series/memory_log.h"
 #include "heapsnap/write.h"
@@ -13,12 +14,6 @@
 
 #include <errno.h>
 #include <sys/stat.h>
-
-static bool is_folder(const char *path)
-{
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-}
 
 static hf_text without_compression(hf_text name)
 {
@@ -42,7 +37,7 @@ static hf_status name_copies_in(hf_names *out, const char *folder, const hf_name
                                "%s and %s would both become %s\nRename one of them.",
                                inputs->items[earlier], inputs->items[i], out->items[i]);
     }
-    if (!is_folder(folder) && mkdir(folder, S_IRWXU | S_IRWXG | S_IRWXO) != 0)
+    if (!hf_is_folder(folder) && mkdir(folder, S_IRWXU | S_IRWXG | S_IRWXO) != 0)
         return hf_fail_on_file(err, "make a folder", folder);
     return HF_OK;
 }
@@ -54,7 +49,7 @@ static hf_status name_copies(hf_names *out, const char *output, const hf_names *
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                        "where should the copy go?\nGive -o FILE or, for several, -o FOLDER.");
     hf_text name = hf_text_of(output);
-    if (inputs->count > 1 || hf_text_ends(name, "/") || is_folder(output))
+    if (inputs->count > 1 || hf_text_ends(name, "/") || hf_is_folder(output))
         return name_copies_in(out, output, inputs, err);
     if (without_compression(name).length < name.length)
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET,

@@ -128,6 +128,13 @@ void hf_sink_xml(hf_sink *sink, hf_text text)
     write_escaped(sink, text, escape_xml);
 }
 
+void hf_sink_xml_attribute(hf_sink *sink, const char *name, hf_text value)
+{
+    hf_sink_printf(sink, " %s=\"", name);
+    hf_sink_xml(sink, value);
+    hf_sink_putc(sink, '"');
+}
+
 void hf_sink_csv(hf_sink *sink, hf_text text)
 {
     bool quoted = false;

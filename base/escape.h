@@ -13,6 +13,9 @@ void hf_sink_json(hf_sink *sink, hf_text text);
 /* XML or HTML content, or an attribute's value. */
 void hf_sink_xml(hf_sink *sink, hf_text text);
 
+/* A space, and then name="value". Only the value is escaped. */
+void hf_sink_xml_attribute(hf_sink *sink, const char *name, hf_text value);
+
 /* A CSV cell, with an apostrophe before what a spreadsheet would run as a formula. */
 void hf_sink_csv(hf_sink *sink, hf_text text);
 

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <limits.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Each is the start of a path that the user named. */
@@ -63,6 +64,12 @@ void hf_path_trust_share(const char *path)
 {
     if (path && !hf_path_is_safe_to_open(path))
         HF_PUSH(&trusted_shares, hf_text_copy(share_of(hf_text_of(path))));
+}
+
+bool hf_is_folder(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
 hf_text hf_folder_part(hf_text path)

@@ -27,6 +27,9 @@ bool hf_path_is_safe_to_open(const char *path);
 /* Records that the user named this path, which may be NULL. Call before any thread starts. */
 void hf_path_trust_share(const char *path);
 
+/* Whether the path leads to a folder on this machine. */
+bool hf_is_folder(const char *path);
+
 /* What comes before hf_base_name(): empty, or ending in a separator. */
 hf_text hf_folder_part(hf_text path);
 

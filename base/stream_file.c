@@ -1,4 +1,5 @@
 /* Streams of stored bytes. Files are read, not mapped, so one that shrinks raises no signal. */
+#include "base/path.h"
 #include "base/phase.h"
 #include "base/stream.h"
 
@@ -59,8 +60,7 @@ hf_stream *hf_descriptor_stream(uint64_t *size_bytes, int descriptor)
 
 hf_stream *hf_file_stream(uint64_t *size_bytes, const char *path, hf_error *err)
 {
-    struct stat info;
-    if (stat(path, &info) == 0 && S_ISDIR(info.st_mode)) {
+    if (hf_is_folder(path)) {
         hf_error_set(err, HF_IO, HF_NO_OFFSET,
                      "this is a folder\n"
                      "Name a file in it, or compare its snapshots with `heapflame leaks`.");

@@ -81,6 +81,11 @@ size_t hf_table_column(const hf_table *table, const char *key)
     return i;
 }
 
+hf_cell hf_table_cell(const hf_table *table, size_t row, const char *key)
+{
+    return hf_table_row(table, row)[hf_table_column(table, key)];
+}
+
 void hf_table_limit(hf_table *table, size_t limit)
 {
     if (table->row_count <= limit)

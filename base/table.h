@@ -84,6 +84,9 @@ const hf_cell *hf_table_row(const hf_table *table, size_t row);
 /* The position of the column with this key, which must exist. */
 size_t hf_table_column(const hf_table *table, const char *key);
 
+/* One cell, by such a key. Its text is valid until the next row is read. */
+hf_cell hf_table_cell(const hf_table *table, size_t row, const char *key);
+
 /* Keeps at most `limit` rows; SIZE_MAX keeps all. */
 void hf_table_limit(hf_table *table, size_t limit);
 

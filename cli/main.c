@@ -1,12 +1,12 @@
 /* Chooses the command, runs it, and turns its outcome into an exit status. */
 #include "base/outfile.h"
 #include "base/parallel.h"
+#include "base/path.h"
 #include "base/similar.h"
 #include "cli/help.h"
 #include "cli/process.h"
 #include "cli/terminal.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* jemalloc's options: large blocks go back to the system when freed, so phases do not add up. */
@@ -62,10 +62,8 @@ static hf_status run_command(hf_invocation *run, hf_error *err)
 static hf_status parse_without_command(hf_invocation *run, int count, char **words, hf_error *err)
 {
     hf_status status = hf_invocation_parse(run, hf_command_named("leaks"), count, words, err);
-    struct stat info;
-    if (status == HF_OK && (run->operands.count > 1 ||
-                            (run->operands.count && stat(run->operands.items[0], &info) == 0 &&
-                             S_ISDIR(info.st_mode))))
+    if (status == HF_OK &&
+        (run->operands.count > 1 || (run->operands.count && hf_is_folder(run->operands.items[0]))))
         return HF_OK;
     hf_invocation_clear(run);
     return hf_invocation_parse(run, hf_command_named("overview"), count, words, err);

@@ -187,6 +187,12 @@ static inline bool hf_edge_has_index(const hf_graph *graph, uint32_t edge)
     return hf_edge_type_has_index(hf_edge_type_of(graph, edge));
 }
 
+static inline bool hf_is_variable_or_field(const hf_graph *graph, uint32_t edge)
+{
+    hf_edge_type type = hf_edge_type_of(graph, edge);
+    return type == HF_EDGE_VARIABLE || type == HF_EDGE_PROPERTY;
+}
+
 static inline hf_word hf_edge_word(const hf_graph *graph, uint32_t edge)
 {
     return hf_edge_has_index(graph, edge) ? HF_WORD_NONE : graph->word[graph->edge_name[edge]];

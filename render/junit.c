@@ -8,13 +8,6 @@ void hf_junit_clear(hf_junit *junit)
     *junit = (hf_junit){0};
 }
 
-static void write_attribute(hf_sink *sink, const char *name, hf_text value)
-{
-    hf_sink_printf(sink, " %s=\"", name);
-    hf_sink_xml(sink, value);
-    hf_sink_putc(sink, '"');
-}
-
 static void write_lines(hf_sink *sink, hf_text text)
 {
     while (text.length) {
@@ -28,15 +21,15 @@ void hf_junit_add(hf_junit *junit, hf_text name, hf_text failure, hf_text detail
     hf_sink *sink = &junit->cases;
     junit->test_count++;
     hf_sink_puts(sink, "    <testcase");
-    write_attribute(sink, "classname", hf_text_of(junit->suite));
-    write_attribute(sink, "name", name);
+    hf_sink_xml_attribute(sink, "classname", hf_text_of(junit->suite));
+    hf_sink_xml_attribute(sink, "name", name);
     if (!failure.length) {
         hf_sink_puts(sink, "/>\n");
         return;
     }
     junit->failure_count++;
     hf_sink_puts(sink, ">\n      <failure");
-    write_attribute(sink, "message", failure);
+    hf_sink_xml_attribute(sink, "message", failure);
     hf_sink_putc(sink, '>');
     write_lines(sink, details);
     hf_sink_puts(sink, "</failure>\n    </testcase>\n");
@@ -45,7 +38,7 @@ void hf_junit_add(hf_junit *junit, hf_text name, hf_text failure, hf_text detail
 static void open_element(hf_sink *sink, const char *start, const hf_junit *junit)
 {
     hf_sink_puts(sink, start);
-    write_attribute(sink, "name", hf_text_of(junit->suite));
+    hf_sink_xml_attribute(sink, "name", hf_text_of(junit->suite));
     hf_sink_printf(sink, " tests=\"%zu\" failures=\"%zu\" errors=\"0\">\n", junit->test_count,
                    junit->failure_count);
 }

@@ -76,13 +76,6 @@ static void write_tooltip(hf_sink *sink, picture *p, uint32_t node, hf_frame fra
     hf_sink_puts(sink, "</title>");
 }
 
-static void write_attribute(hf_sink *sink, const char *name, hf_text value)
-{
-    hf_sink_printf(sink, " %s=\"", name);
-    hf_sink_xml(sink, value);
-    hf_sink_putc(sink, '"');
-}
-
 /* Each frame is an svg element of its own, which clips its label. */
 static void write_frame(hf_sink *sink, picture *p, hf_box box)
 {
@@ -108,9 +101,9 @@ static void write_frame(hf_sink *sink, picture *p, hf_box box)
     if (p->base_totals)
         hf_sink_printf(sink, " %lld", (long long)(p->totals[box.node] - p->base_totals[box.node]));
     hf_sink_puts(sink, frame.kind == HF_KIND_OTHER ? "\" data-pruned=\"\"" : "\"");
-    write_attribute(sink, "data-name", frame.name);
-    write_attribute(sink, "data-detail", detail);
-    write_attribute(sink, "data-amount", hf_text_of(amount.text));
+    hf_sink_xml_attribute(sink, "data-name", frame.name);
+    hf_sink_xml_attribute(sink, "data-detail", detail);
+    hf_sink_xml_attribute(sink, "data-amount", hf_text_of(amount.text));
     hf_sink_printf(sink, "><rect width=\"100%%\" height=\"%d\" fill=\"%s\"/>", ROW,
                    p->swatches[swatch].colour);
     hf_sink_printf(sink, "<text x=\"%d\" y=\"14\">", PADDING);
@@ -230,7 +223,7 @@ static void write_document(hf_sink *sink, picture *p)
                    WIDTH, height, WIDTH, height, top);
     hf_sink unit = {0};
     hf_put_unit(&(hf_json_writer){.sink = &unit}, NULL, p->unit);
-    write_attribute(sink, "data-unit", hf_sink_contents(&unit));
+    hf_sink_xml_attribute(sink, "data-unit", hf_sink_contents(&unit));
     hf_sink_free(&unit);
     hf_sink_puts(sink, ">\n<title>");
     hf_sink_xml(sink, hf_text_of(p->flame->title));

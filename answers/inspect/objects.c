@@ -55,7 +55,7 @@ static void describe(hf_document *out, const hf_request *request, hf_heap *heap,
         hf_document_say(out, HF_PART_PARAGRAPH, "To see the JavaScript that holds them:");
         hf_suggest(out, request, "why", path, hf_text_of("Detached"));
     } else if (among || filter.class_name || filter.name) {
-        hf_cell id = hf_table_row(objects, 0)[hf_table_column(objects, "id")];
+        hf_cell id = hf_table_cell(objects, 0, "id");
         hf_suggest_for_id(out, request, "To look inside the largest:", "show",
                           (uint64_t)id.integer);
     }

@@ -21,8 +21,7 @@ static void describe_heap(hf_document *out, const hf_request *request, hf_heap *
     if (holders->row_count) {
         hf_document_say(out, HF_PART_PARAGRAPH,
                         "To see what keeps the first one alive, or all of it as a picture:");
-        hf_suggest(out, request, "why", path,
-                   hf_table_row(holders, 0)[hf_table_column(holders, "path")].text);
+        hf_suggest(out, request, "why", path, hf_table_cell(holders, 0, "path").text);
         hf_suggest(out, request, "flame", path, (hf_text){0});
     }
 }

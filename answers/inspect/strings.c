@@ -50,6 +50,6 @@ hf_status hf_answer_strings(hf_answer *out, const hf_request *request, hf_error 
     const hf_table *worst = pinned.bytes > duplicates.bytes ? pinned.table : duplicates.table;
     if (worst->row_count)
         hf_suggest_for_id(&out->document, request, "To see what keeps one of them alive:", "why",
-                          (uint64_t)hf_table_row(worst, 0)[hf_table_column(worst, "id")].integer);
+                          (uint64_t)hf_table_cell(worst, 0, "id").integer);
     return status;
 }

@@ -3,22 +3,17 @@
 #include "answers/suggest.h"
 #include "heapsnap/queries/suspects.h"
 
-static hf_cell cell_at(const hf_table *table, size_t row, const char *key)
-{
-    return hf_table_row(table, row)[hf_table_column(table, key)];
-}
-
 static void say_suspect(hf_document *out, const hf_table *table, size_t row, uint64_t heap_bytes)
 {
-    int64_t bytes = cell_at(table, row, "bytes").integer;
-    hf_cell contents = cell_at(table, row, "contents");
-    hf_cell location = cell_at(table, row, "location");
+    int64_t bytes = hf_table_cell(table, row, "bytes").integer;
+    hf_cell contents = hf_table_cell(table, row, "contents");
+    hf_cell location = hf_table_cell(table, row, "location");
     hf_document_say(out, HF_PART_LINE, "%zu. %.*s", row + 1,
-                    HF_TEXT_ARGS(cell_at(table, row, "path").text));
+                    HF_TEXT_ARGS(hf_table_cell(table, row, "path").text));
     hf_document_say(out, HF_PART_DETAIL, "%s, %.0f%% of the heap%s%.*s", hf_bytes_text(bytes).text,
                     100.0 * (double)bytes / (double)heap_bytes, contents.text.length ? ", in " : "",
                     HF_TEXT_ARGS(contents.text));
-    if (cell_at(table, row, "is_shared").integer)
+    if (hf_table_cell(table, row, "is_shared").integer)
         hf_document_say(
             out, HF_PART_DETAIL,
             "other holders keep the same objects, so emptying this one alone frees little");
@@ -38,7 +33,7 @@ void hf_add_suspects(hf_document *out, const hf_request *request, const hf_heap 
     for (size_t row = 0; row < table->row_count; row++) {
         out->row = row + 1;
         say_suspect(out, table, row, heap->graph->total_bytes);
-        hf_suggest(out, request, "why", path, cell_at(table, row, "target").text);
+        hf_suggest(out, request, "why", path, hf_table_cell(table, row, "target").text);
     }
     out->row = 0;
     hf_document_table(out, "suspects", NULL, table);

@@ -34,11 +34,6 @@ void hf_peak_holders_clear(hf_peak_holders *holders)
     *holders = (hf_peak_holders){0};
 }
 
-static hf_cell cell_at(const hf_table *table, size_t row, const char *key)
-{
-    return hf_table_row(table, row)[hf_table_column(table, key)];
-}
-
 /* Most causes are about leaks, and tell nothing of a peak. Those have NULL. */
 static const char *fix_of_cause(hf_cause cause)
 {
@@ -137,20 +132,21 @@ hf_table *hf_peak_holder_table(const hf_peak_holders *holders)
     hf_sink holder = {0};
     for (size_t row = 0; row < holders->findings.count; row++) {
         const hf_finding *finding = &holders->findings.items[row];
-        hf_cell path = cell_at(suspects, row, "path");
-        hf_cell location = cell_at(suspects, row, "location");
-        hf_cell is_shared = cell_at(suspects, row, "is_shared");
+        hf_cell path = hf_table_cell(suspects, row, "path");
+        hf_cell location = hf_table_cell(suspects, row, "location");
+        hf_cell is_shared = hf_table_cell(suspects, row, "is_shared");
         write_holder(hf_sink_reset(&holder), holders, row);
         bool is_placed = holders->frames.items[row].running_function != HF_NONE;
         hf_table_add(
             table,
-            (hf_cell[]){cell_at(suspects, row, "bytes"), hf_cell_text(hf_sink_contents(&holder)),
-                        path, cell_at(suspects, row, "target"), cell_at(suspects, row, "count"),
-                        cell_at(suspects, row, "contents"), location, is_shared,
-                        hf_place_cell(finding->app_code), hf_package_cell(finding->package),
-                        hf_cell_table(details_of(finding, is_placed ? HF_CELL_NULL : location,
-                                                 is_shared.integer)),
-                        hf_cell_string(fix_of(finding))});
+            (hf_cell[]){
+                hf_table_cell(suspects, row, "bytes"), hf_cell_text(hf_sink_contents(&holder)),
+                path, hf_table_cell(suspects, row, "target"), hf_table_cell(suspects, row, "count"),
+                hf_table_cell(suspects, row, "contents"), location, is_shared,
+                hf_place_cell(finding->app_code), hf_package_cell(finding->package),
+                hf_cell_table(
+                    details_of(finding, is_placed ? HF_CELL_NULL : location, is_shared.integer)),
+                hf_cell_string(fix_of(finding))});
     }
     hf_sink_free(&holder);
     return table;
@@ -160,15 +156,15 @@ void hf_say_peak_holders(hf_document *out, const hf_table *table, int64_t heap_b
 {
     hf_text told_fix = {0};
     for (size_t row = 0; row < table->row_count; row++) {
-        int64_t bytes = cell_at(table, row, "bytes").integer;
-        hf_text contents = cell_at(table, row, "contents").text;
-        hf_text fix = cell_at(table, row, "fix").text;
-        const hf_table *details = cell_at(table, row, "details").table;
+        int64_t bytes = hf_table_cell(table, row, "bytes").integer;
+        hf_text contents = hf_table_cell(table, row, "contents").text;
+        hf_text fix = hf_table_cell(table, row, "fix").text;
+        const hf_table *details = hf_table_cell(table, row, "details").table;
         out->row = row + 1;
         hf_document_say(out, HF_PART_PARAGRAPH, "%zu. %.*s: %s (%s)%s%.*s", row + 1,
-                        HF_TEXT_ARGS(cell_at(table, row, "holder").text), hf_bytes_text(bytes).text,
-                        hf_percent_text(bytes, heap_bytes).text, contents.length ? ", in " : "",
-                        HF_TEXT_ARGS(contents));
+                        HF_TEXT_ARGS(hf_table_cell(table, row, "holder").text),
+                        hf_bytes_text(bytes).text, hf_percent_text(bytes, heap_bytes).text,
+                        contents.length ? ", in " : "", HF_TEXT_ARGS(contents));
         for (size_t i = 0; i < details->row_count; i++)
             hf_document_say(out, HF_PART_DETAIL, "%.*s",
                             HF_TEXT_ARGS(hf_table_row(details, i)[0].text));

@@ -151,7 +151,7 @@ static void add_holders(hf_document *out, const analysis *a)
         return;
     int64_t held_bytes = 0;
     for (size_t row = 0; row < table->row_count; row++)
-        held_bytes += hf_table_row(table, row)[hf_table_column(table, "bytes")].integer;
+        held_bytes += hf_table_cell(table, row, "bytes").integer;
     bool is_spread = held_bytes < a->holders.heap_bytes / 2;
     hf_document_table(
         out, "holders", is_spread ? "Biggest holders" : NULL,

@@ -79,7 +79,7 @@ static hf_table *suspect_table(hf_page_view *view, const hf_heap *heap, hf_table
 {
     hf_table *table = given ? given : hf_suspect_table(heap);
     for (uint32_t row = 0; row < table->row_count; row++) {
-        hf_text target = hf_table_row(table, row)[hf_table_column(table, "target")].text;
+        hf_text target = hf_table_cell(table, row, "target").text;
         HF_PUSH(&view->sets,
                 (hf_page_set){"suspects", row, hf_frames_at_path(heap->owners.profile, target),
                               .is_spared = true});

@@ -2,17 +2,12 @@
 
 #include "answers/series/rules.h"
 #include "answers/series/series.h"
+#include "base/path.h"
 
 #include <math.h>
 #include <sys/stat.h>
 
 /* Reading the earlier diagnosis */
-
-static bool is_folder(const char *path)
-{
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-}
 
 /* NULL if the folder has none. The caller frees it. */
 static char *find_result(const char *folder)
@@ -56,7 +51,7 @@ static hf_status read_earlier(hf_result *out, const hf_request *request, hf_erro
 {
     const char *path = request->series.earlier;
     *out = (hf_result){0};
-    if (!is_folder(path))
+    if (!hf_is_folder(path))
         return hf_result_read(out, path, err);
     char *kept = find_result(path);
     hf_status status = kept ? hf_result_read(out, kept, err) : judge_again(out, request, err);

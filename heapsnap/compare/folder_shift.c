@@ -1,5 +1,7 @@
 #include "heapsnap/compare/folder_shift.h"
 
+#include "base/path.h"
+
 typedef struct {
     hf_strings texts;
     hf_map votes; /* by shift */
@@ -16,21 +18,16 @@ bool hf_is_app_file(const hf_profile *tree, uint32_t node)
                          hf_fixed_frame(HF_FRAME_APP).name);
 }
 
-static hf_text folder_of(hf_text path)
-{
-    return hf_text_take(path, path.length - hf_base_name(path).length);
-}
-
 /* Removes the folders and the name that both paths end in. */
 static hf_folder_shift difference(hf_text from, hf_text into)
 {
-    hf_folder_shift found = {folder_of(from), folder_of(into)};
+    hf_folder_shift found = {hf_folder_part(from), hf_folder_part(into)};
     while (found.from.length && found.into.length) {
         hf_text a = hf_text_take(found.from, found.from.length - 1);
         hf_text b = hf_text_take(found.into, found.into.length - 1);
         if (!hf_text_equal(hf_base_name(a), hf_base_name(b)))
             break;
-        found = (hf_folder_shift){folder_of(a), folder_of(b)};
+        found = (hf_folder_shift){hf_folder_part(a), hf_folder_part(b)};
     }
     return found;
 }

@@ -25,12 +25,6 @@ void hf_family_clear(hf_family *family);
 /* The same for a class's instances, or a function's closures, in whichever generation. */
 uint64_t hf_kind_of_node(const hf_program *program, uint32_t node);
 
-static inline bool hf_is_variable_or_field(const hf_graph *graph, uint32_t edge)
-{
-    hf_edge_type type = hf_edge_type_of(graph, edge);
-    return type == HF_EDGE_VARIABLE || type == HF_EDGE_PROPERTY;
-}
-
 /* The vm contexts of a Node process, without the realm that Node itself runs in. */
 hf_family hf_find_realms(const hf_program *program);
 

@@ -102,12 +102,6 @@ static void find_detached_trees(hf_indexes *out, const hf_heap *heap)
     hf_free(inside);
 }
 
-static bool is_name_edge(const hf_graph *graph, uint32_t edge)
-{
-    hf_edge_type type = hf_edge_type_of(graph, edge);
-    return type == HF_EDGE_VARIABLE || type == HF_EDGE_PROPERTY;
-}
-
 /* A variable's value may be in a cell; a constant such as null is nobody's. */
 static void add_value(hf_bits *found, const hf_heap *heap, uint32_t node)
 {
@@ -133,7 +127,7 @@ static void find_by_name(hf_indexes *out, const hf_heap *heap, hf_text name)
         if (hf_text_equal(hf_graph_string(graph, i), name))
             hf_bits_add(spelt, i);
     for (uint32_t edge = 0; edge < graph->edge_count; edge++)
-        if (is_name_edge(graph, edge) && hf_bits_has(spelt, graph->edge_name[edge]))
+        if (hf_is_variable_or_field(graph, edge) && hf_bits_has(spelt, graph->edge_name[edge]))
             add_value(found, heap, hf_edge_to(graph, edge));
     for (size_t i = 0; i < heap->program->anchors.count; i++) {
         hf_anchor anchor = heap->program->anchors.items[i];

@@ -102,8 +102,7 @@ hf_status hf_make_result_folder(char **out, const char *parent, const char *name
 /* A recording cannot be made again, so whatever would lose it is refused now. */
 static hf_status check_path(const hf_record_output *output, hf_output_format asked, hf_error *err)
 {
-    struct stat info;
-    if (stat(output->path, &info) == 0 && S_ISDIR(info.st_mode))
+    if (hf_is_folder(output->path))
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                        "%s is a folder\nGive -o a file; the recordings go beside it.",
                        output->path);
