@@ -235,8 +235,11 @@ static void take_ignored(splitter *s)
     hf_free(above);
 }
 
-static bool is_in_app(const hf_profile *tree, uint32_t node)
+/* The shortest path to one of the browser's own objects may start in the app too. */
+static bool is_apps_own(const hf_profile *tree, uint32_t node)
 {
+    if (hf_profile_node_frame(tree, node).origin == HF_ORIGIN_BROWSER)
+        return false;
     while (tree->parent[node] != HF_ROOT)
         node = tree->parent[node];
     return hf_profile_node_frame(tree, node).type == HF_FRAME_APP;
@@ -248,7 +251,7 @@ static void add_pile(splitter *s, hf_leak pile, hf_row_kind kind)
     if (kind == HF_ROW_PILE && has_entries && s->residue && hf_bits_has(s->residue, pile.entries))
         kind = HF_ROW_RESIDUE;
     hf_share *share = share_at(s, add_share(s, pile, kind));
-    if (has_entries && !is_in_app(s->tree, pile.pile))
+    if (has_entries && !is_apps_own(s->tree, pile.pile))
         share->evidence.known =
             hf_known_case_of_entries(hf_profile_node_frame(s->tree, pile.pile),
                                      hf_profile_node_frame(s->tree, pile.entries));

@@ -14,10 +14,11 @@ onmessage = function answer({ data: keeps }) {
   if (keeps) answers.push(new Array(2000).fill(0));
   postMessage(answers.length);
 };`;
-const BODIES = { '/': '<iframe src="/inner"></iframe><script>globalThis.worker = new Worker("/worker.js")</script>', '/worker.js': WORKER };
+const APP = '(() => { const clock = performance; globalThis.load = async () => [await (await fetch("/inner")).text(), clock.now()]; })();';
+const BODIES = { '/': '<iframe src="/inner"></iframe><script>globalThis.worker = new Worker("/worker.js")</script><script src="/app.js"></script>', '/worker.js': WORKER, '/app.js': APP };
 
 const server = createServer((request, response) => {
-  response.setHeader('content-type', request.url === '/worker.js' ? 'text/javascript' : 'text/html');
+  response.setHeader('content-type', request.url.endsWith('.js') ? 'text/javascript' : 'text/html');
   response.end(BODIES[request.url]);
 }).listen(0, '127.0.0.1');
 await once(server, 'listening');
@@ -42,6 +43,12 @@ test("a worker's leak is found, with its line, and a worker that keeps nothing p
   assert.deepEqual([verdict, leaks[0].holder, leaks[0].app_code.line], ['leak', 'answers', 3]);
   assert.match(warnings.at(-1), /heap of the worker from http:\/\/127.0.0.1/);
   assert.equal((await findLeaks(ask(false), { page, iterations: 30 })).verdict, 'clean');
+});
+
+test("the browser's timings of fetches are no leak, even where a variable of the app leads to them", async () => {
+  const { verdict, dismissed } = await findLeaks(() => page.evaluate('load()'), { page, iterations: 40 });
+  assert.equal(verdict, 'clean');
+  assert.ok(dismissed.some((row) => row.known_case === 'timings' && row.holder === 'clock'), JSON.stringify(dismissed));
 });
 
 test('work that reloads the page gets no verdict', () => assert.rejects(findLeaks(() => page.reload(), { page, iterations: 1 }), /loads a new document/));
