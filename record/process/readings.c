@@ -13,7 +13,7 @@ enum {
 
 static const double usual_reading_seconds = 0.25;
 static const double rare_reading_seconds = 1;
-static const double close_reading_seconds = 0.05; /* of a heap that may be about to run out */
+static const double close_reading_seconds = 0.05; /* of a heap that starts, or may run out */
 static const double blocked_after_seconds = 3;    /* longer than most garbage collections */
 static const double quiet_seconds = 1;
 static const double least_starting_seconds = 3;
@@ -214,7 +214,12 @@ void hf_process_read(hf_process *process)
     const hf_record_plan *plan = process->family->plan;
     if (hf_now_seconds() < process->next_reading_seconds)
         return;
-    bool is_close = process->is_filling || plan->near_heap_limit || plan->mode == HF_RECORD_PROFILE;
+    /* Readings miss what is collected between them, so rare ones would see a start's end late. */
+    bool is_starting = plan->mode == HF_RECORD_DIAGNOSIS && !plan->is_endless &&
+                       process->has_agent && process->threads.count &&
+                       !hf_thread_has_started(process->threads.items[0]);
+    bool is_close = is_starting || process->is_filling || plan->near_heap_limit ||
+                    plan->mode == HF_RECORD_PROFILE;
     process->next_reading_seconds = hf_now_seconds() + (is_close           ? close_reading_seconds
                                                         : plan->is_endless ? rare_reading_seconds
                                                                            : usual_reading_seconds);
