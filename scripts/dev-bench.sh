@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2154
-# bench [--large] [--huge]    time heapflame against its peers; also at 1 GB, or on 4 GiB; --only files or live
+# bench [--large] [--huge]    time heapflame against its peers; also at 1 GB, or on 4 GiB; --only files, shapes, ways or live
 install_packages build bench
 command -v npm >/dev/null || install_packages node
 build release
-[[ " $* " == *" --only live "* ]] || "$root/dev" wasm
+[[ " $* " =~ " --only "(live|shapes)" " ]] || "$root/dev" wasm
 "$root/scripts/peers/install.sh" --all
 exec node "$root/tests/bench/bench.mjs" "$@"
