@@ -122,6 +122,8 @@ static hf_status conclude(bool *is_finding, diagnosing *d, const hf_kept *kept, 
 static hf_status examine(diagnosing *d, hf_error *err)
 {
     hf_observation *observation = &d->observation;
+    bool grows_outside =
+        !d->diagnosis->page.url && hf_examine_outside_first(observation, d->diagnosis->traces);
     hf_error lack;
     hf_status status =
         hf_observe(observation, HF_GIVEN_OR(d->diagnosis->duration_seconds, 0), &lack);
@@ -136,8 +138,7 @@ static hf_status examine(diagnosing *d, hf_error *err)
                                       &lack);
         trace_if_wanted(&d->trace, observation, d->diagnosis);
     }
-    bool grows_outside = false;
-    if (may_examine_outside(observation, d->diagnosis)) {
+    if (!grows_outside && may_examine_outside(observation, d->diagnosis)) {
         hf_error later; /* the first failure is the one to tell */
         hf_status outside = hf_examine_outside(&grows_outside, observation, d->diagnosis->traces,
                                                status == HF_OK ? &lack : &later);

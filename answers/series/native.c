@@ -43,6 +43,13 @@ void hf_add_outside(hf_document *out, const hf_outside *outside, bool has_findin
                                         {"bytes", NULL, HF_COLUMN_BYTES},
                                         {"grows", NULL, HF_COLUMN_BOOLEAN},
                                         {"app_code", NULL, HF_COLUMN_RECORD}};
+    int64_t steady_bytes =
+        has_finding || hf_outside_grows(outside) ? 0 : hf_outside_steady_bytes(&outside->log);
+    if (steady_bytes)
+        hf_document_say(
+            out, HF_PART_PARAGRAPH,
+            "Outside the heap, %s is in use by native code, as for an addon's cache or a pool of threads, and does not grow.",
+            hf_bytes_text(steady_bytes).text);
     if (!outside->shares.count)
         return;
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));

@@ -66,15 +66,26 @@ bool hf_outside_is_level(const hf_outside_readings *readings)
     return most - least < span_ms * (HF_OUTSIDE_LEAST_RATE / 1000);
 }
 
-bool hf_outside_refutes(const hf_outside_readings *collected, int64_t rate)
+bool hf_outside_gains_less(const hf_outside_readings *readings, int64_t rate)
 {
-    enum { ONE_IN = 4 };
-    if (collected->count < 2)
+    if (readings->count < 2)
         return false;
-    hf_outside_reading first = collected->items[0];
-    hf_outside_reading last = HF_LAST(collected);
-    return (double)(hf_outside_bytes(last) - hf_outside_bytes(first)) * ONE_IN <
+    hf_outside_reading first = readings->items[0];
+    hf_outside_reading last = HF_LAST(readings);
+    return (double)(hf_outside_bytes(last) - hf_outside_bytes(first)) <
            (double)rate * (double)(last.time_ms - first.time_ms) / 1000;
+}
+
+int64_t hf_outside_steady_bytes(const hf_outside_log *log)
+{
+    const hf_outside_readings *untouched = &log->stages[HF_STAGE_UNTOUCHED];
+    const hf_outside_readings *collected = &log->stages[HF_STAGE_COLLECTED];
+    if (!untouched->count || !collected->count)
+        return 0;
+    int64_t bytes =
+        HF_MIN(hf_outside_bytes(untouched->items[0]), hf_outside_bytes(HF_LAST(collected))) -
+        HF_LAST(collected).wasm_bytes;
+    return bytes >= HF_OUTSIDE_NODES_BYTES + HF_OUTSIDE_MUCH_BYTES ? bytes : 0;
 }
 
 /* What a kind gained in one stretch, beyond the bytes that snapshots explain. */

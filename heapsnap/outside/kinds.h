@@ -7,9 +7,10 @@
 #include "heapsnap/outside/log.h"
 
 enum {
-    HF_OUTSIDE_STRETCHES = 3,         /* a kind grows if it gains in so many in a row */
-    HF_OUTSIDE_LEAST_RATE = 200000,   /* bytes a second; compiling and caches take less */
-    HF_OUTSIDE_MUCH_BYTES = 32000000, /* less is not worth explaining, unless it grows */
+    HF_OUTSIDE_STRETCHES = 3,          /* a kind grows if it gains in so many in a row */
+    HF_OUTSIDE_LEAST_RATE = 200000,    /* bytes a second; compiling and caches take less */
+    HF_OUTSIDE_MUCH_BYTES = 32000000,  /* less is not worth explaining, unless it grows */
+    HF_OUTSIDE_NODES_BYTES = 24000000, /* what Node itself may have there */
 };
 
 typedef enum {
@@ -55,8 +56,11 @@ bool hf_outside_may_grow(const hf_outside_log *log);
  */
 bool hf_outside_is_level(const hf_outside_readings *readings);
 
-/* Whether these readings gained far less than RSS's `rate`, so that RSS rose by garbage. */
-bool hf_outside_refutes(const hf_outside_readings *collected, int64_t rate);
+/* Whether the readings gained, from first to last, less than `rate` bytes a second. */
+bool hf_outside_gains_less(const hf_outside_readings *readings, int64_t rate);
+
+/* What native code had in use both before and after the snapshots, if that is much; or else 0. */
+int64_t hf_outside_steady_bytes(const hf_outside_log *log);
 
 /* What is neither V8's heap nor its Buffers, nor free room of malloc's. */
 int64_t hf_outside_bytes(hf_outside_reading reading);

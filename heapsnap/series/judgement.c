@@ -28,6 +28,7 @@ static void weigh_outside(hf_judgement *judgement, hf_series *series, const char
                           int64_t heap_gain_bytes, const hf_judge_options *options,
                           hf_warnings *warnings)
 {
+    enum { LEAKED_ONE_IN = 4 }; /* with a smaller part of its rise left, the rest was garbage */
     hf_native_growth *native = &series->native;
     if (native->trend == HF_NATIVE_UNKNOWN)
         return;
@@ -42,8 +43,8 @@ static void weigh_outside(hf_judgement *judgement, hf_series *series, const char
     int64_t rss_rate = (int64_t)((double)native->unexplained_bytes /
                                  HF_MAX((double)native->duration_ms / 1000, 1));
     bool was_garbage =
-        series->is_direct &&
-        hf_outside_refutes(&series->outside.log.stages[HF_STAGE_COLLECTED], rss_rate);
+        series->is_direct && hf_outside_gains_less(&series->outside.log.stages[HF_STAGE_COLLECTED],
+                                                   rss_rate / LEAKED_ONE_IN);
     if (first.grows && first.bytes >= options->floor_bytes) {
         native->trend = HF_NATIVE_GROWING;
         native->unexplained_bytes = first.bytes;

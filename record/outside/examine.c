@@ -8,17 +8,18 @@
 /* A full collection of a larger heap would be a stall, in a program that is not ours to stall. */
 enum { MOST_COLLECTED_BYTES = 250000000 };
 /* Garbage comes and goes, so a leak stands out from it in stretches that are long enough. */
-enum { LENGTHENING = 3, ROUNDS_BEFORE_VISIT = 2, ROUNDS_FROM_AFAR = 3 };
+enum { LENGTHENING = 3, ROUNDS_BEFORE_VISIT = 2 };
 
 static const double usual_stretch_seconds = 3;
 static const double thread_stretch_seconds = 6; /* threads come more seldom than blocks */
-static const double most_stretch_seconds = 20;
+static const double most_stretch_seconds = 30;
 static const double finalizing_seconds = 0.05; /* Node runs finalizers on a later turn */
 static const double alone_step_seconds = 1;
 static const double most_alone_seconds = 15;
 static const double trough_step_seconds = 0.1;
 static const double most_reading_share =
-    0.1;                                /* of the time, since reading holds up its mmap calls */
+    0.1; /* of the time, since reading holds up its mmap calls */
+static const double most_first_seconds = 60;
 static const double most_seconds = 300; /* after which the program undoes it all by itself */
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
     hf_process *process;
     hf_suspicion suspicion;
     double stretch_seconds;
+    double end_seconds; /* after which no longer stretches may end */
     hf_outside_log log;
     hf_sink stacks;
 } watch;
@@ -69,17 +71,50 @@ static hf_status take_reading(watch *w, hf_outside_stage stage, hf_error *err)
     return status;
 }
 
-/* It ends with the first stretch in which nothing gains. */
-static hf_status watch_collected(watch *w, hf_error *err)
+static bool has_holder(const watch *w)
+{
+    return w->observation->assessment.probes.length > 0;
+}
+
+/* Says whether there is time for another round, with longer stretches. */
+static bool lengthen(watch *w)
+{
+    double seconds = w->stretch_seconds * LENGTHENING;
+    if (seconds > most_stretch_seconds ||
+        hf_now_seconds() + seconds * (HF_OUTSIDE_STRETCHES + 1) > w->end_seconds)
+        return false;
+    w->stretch_seconds = seconds;
+    return true;
+}
+
+/* One stretch may be level by chance. Beside a leak in the heap, that will do. */
+static bool needs_another_stretch(const watch *w)
 {
     const hf_outside_readings *readings = &w->log.stages[HF_STAGE_COLLECTED];
-    hf_status status = take_reading(w, HF_STAGE_COLLECTED, err);
-    while (status == HF_OK && readings->count <= HF_OUTSIDE_STRETCHES &&
-           (readings->count == 1 || hf_outside_may_grow(&w->log) ||
-            (w->suspicion.gains_threads && readings->count == 2)))
-        if ((status = let_it_run(w, w->stretch_seconds, true, err)) == HF_OK)
-            status = take_reading(w, HF_STAGE_COLLECTED, err);
-    return status;
+    size_t stretches = readings->count - 1;
+    size_t fewest = has_holder(w) && !w->suspicion.gains_threads ? 1 : 2;
+    return stretches < fewest ||
+           (stretches < HF_OUTSIDE_STRETCHES &&
+            (hf_outside_may_grow(&w->log) || !(has_holder(w) || hf_outside_is_level(readings))));
+}
+
+static hf_status watch_collected(watch *w, hf_error *err)
+{
+    hf_outside_readings *readings = &w->log.stages[HF_STAGE_COLLECTED];
+    for (bool is_first = true;; is_first = false) {
+        readings->count = 0;
+        hf_status status = take_reading(w, HF_STAGE_COLLECTED, err);
+        while (status == HF_OK && needs_another_stretch(w))
+            if ((status = let_it_run(w, w->stretch_seconds, true, err)) == HF_OK)
+                status = take_reading(w, HF_STAGE_COLLECTED, err);
+        if (status != HF_OK || has_holder(w) || hf_outside_is_level(readings) ||
+            hf_judge_outside(&w->log, 0).items[0].grows)
+            return status;
+        bool gains_little = hf_outside_gains_less(readings, HF_OUTSIDE_LEAST_RATE);
+        if ((gains_little && !is_first) || !lengthen(w))
+            return gains_little ? HF_OK
+                                : hf_fail(err, HF_IO, HF_NO_OFFSET, "it rose, but unevenly");
+    }
 }
 
 static bool has_late_garbage(const hf_outside_log *log)
@@ -138,6 +173,13 @@ static hf_status follow(watch *w, hf_error *err)
 static hf_status visit(watch *w, hf_error *err)
 {
     w->log.stages[HF_STAGE_COLLECTED].count = 0;
+    w->stretch_seconds =
+        w->suspicion.gains_threads ? thread_stretch_seconds : usual_stretch_seconds;
+    /* RSS has risen in each interval, perhaps in bursts that a shorter stretch would miss. */
+    if (w->culprit && !has_holder(w))
+        w->stretch_seconds =
+            HF_MAX(w->stretch_seconds,
+                   HF_MIN(w->observation->pacer.interval.seconds / 2, most_stretch_seconds));
     hf_status status = hf_reach_inspector(w->process, false, err);
     if (status == HF_OK)
         status = hf_outside_enter(w->process, w->may_hook, most_seconds, err);
@@ -155,20 +197,16 @@ static bool has_small_heap(const watch *w)
     return w->process->threads.items[0]->used_bytes <= MOST_COLLECTED_BYTES;
 }
 
-static bool has_holder(const watch *w)
-{
-    return w->observation->assessment.probes.length > 0;
-}
-
 /* From afar, without touching the program */
 
 /* Where no collection is forced, the least that a stretch shows comes nearest to one. */
-static hf_status find_trough(hf_outside_reading *out, const watch *w, double seconds, hf_error *err)
+static hf_status find_trough(hf_outside_reading *out, const watch *w, hf_error *err)
 {
     *out = hf_read_outside(w->process);
     double pause_seconds = trough_step_seconds;
     hf_status status = HF_OK;
-    for (double end = hf_now_seconds() + seconds; status == HF_OK && hf_now_seconds() < end;) {
+    for (double end = hf_now_seconds() + w->stretch_seconds;
+         status == HF_OK && hf_now_seconds() < end;) {
         status = let_it_run(w, pause_seconds, true, err);
         double start = hf_now_seconds();
         hf_outside_reading now = hf_read_outside(w->process);
@@ -181,13 +219,13 @@ static hf_status find_trough(hf_outside_reading *out, const watch *w, double sec
     return status;
 }
 
-static hf_status watch_troughs(watch *w, double stretch_seconds, hf_error *err)
+static hf_status watch_troughs(watch *w, hf_error *err)
 {
     hf_outside_readings *troughs = &w->log.stages[HF_STAGE_COLLECTED];
     hf_status status = HF_OK;
     for (troughs->count = 0; status == HF_OK && troughs->count <= HF_OUTSIDE_STRETCHES;) {
         hf_outside_reading trough;
-        if ((status = find_trough(&trough, w, stretch_seconds, err)) == HF_OK)
+        if ((status = find_trough(&trough, w, err)) == HF_OK)
             HF_PUSH(troughs, trough);
     }
     return status;
@@ -205,10 +243,11 @@ static bool can_collect(const watch *w)
 static hf_status watch_from_afar(watch *w, hf_error *err)
 {
     hf_outside_readings *troughs = &w->log.stages[HF_STAGE_COLLECTED];
-    double seconds = w->suspicion.gains_threads ? thread_stretch_seconds : usual_stretch_seconds;
+    w->stretch_seconds =
+        w->suspicion.gains_threads ? thread_stretch_seconds : usual_stretch_seconds;
     hf_outside_share first = {0};
     for (int round = 1, is_last = false; !is_last; round++) {
-        hf_status status = watch_troughs(w, seconds, err);
+        hf_status status = watch_troughs(w, err);
         first = hf_judge_outside(&w->log, 0).items[0];
         bool is_no_garbage = first.kind == HF_OUTSIDE_THREADS || first.kind == HF_OUTSIDE_WASM;
         if (status != HF_OK || (first.grows && is_no_garbage))
@@ -217,9 +256,7 @@ static hf_status watch_from_afar(watch *w, hf_error *err)
             troughs->count = 0;
         if (has_holder(w) || hf_outside_is_level(troughs))
             return HF_OK;
-        seconds *= LENGTHENING;
-        is_last = round == ROUNDS_FROM_AFAR || hf_now_seconds() + seconds * (double)troughs->count >
-                                                   w->observation->pacer.slow_end_seconds;
+        is_last = !lengthen(w);
         if ((first.grows || is_last || round == ROUNDS_BEFORE_VISIT) && can_collect(w))
             return visit(w, err);
     }
@@ -264,7 +301,7 @@ static watch choose_process(hf_observation *observation, bool may_hook)
     const hf_process_family *family = &observation->recorder->family;
     const hf_assessment *found = &observation->assessment;
     watch w = {observation, may_hook, found->look.verdict == HF_SERIES_CLEAN ? NULL : found->thread,
-               .process = NULL};
+               .end_seconds = observation->pacer.slow_end_seconds};
     for (size_t i = 0; i < family->processes.count; i++) {
         hf_process *process = family->processes.items[i];
         hf_suspicion suspicion = hf_suspicion_of(process);
@@ -275,12 +312,35 @@ static watch choose_process(hf_observation *observation, bool may_hook)
         w.process = process;
         w.suspicion = suspicion;
     }
-    w.stretch_seconds = w.suspicion.gains_threads ? thread_stretch_seconds : usual_stretch_seconds;
-    /* RSS has risen in each interval, perhaps in bursts that a shorter stretch would miss. */
-    if (w.culprit && !has_holder(&w))
-        w.stretch_seconds = HF_MAX(
-            w.stretch_seconds, HF_MIN(observation->pacer.interval.seconds, most_stretch_seconds));
     return w;
+}
+
+/* Says whether some kind grows. */
+static bool keep_log(watch *w)
+{
+    hf_outside_shares shares = hf_judge_outside(&w->log, 0);
+    if (shares.count || w->log.stages[HF_STAGE_COLLECTED].count)
+        hf_outside_log_write(hf_sink_reset(&w->process->outside_log), &w->log,
+                             hf_sink_contents(&w->stacks));
+    hf_sink_free(&w->stacks);
+    hf_outside_log_clear(&w->log);
+    return shares.items[0].grows;
+}
+
+bool hf_examine_outside_first(hf_observation *observation, bool may_hook)
+{
+    const hf_process_family *family = &observation->recorder->family;
+    if (may_hook || !observation->recorder->was_running)
+        return false;
+    watch w = {observation, .process = family->processes.items[0],
+               .end_seconds = hf_now_seconds() + most_first_seconds};
+    if (!w.process->is_connected || !w.process->vitals.start_ticks || !has_small_heap(&w) ||
+        hf_read_outside(w.process).arena_bytes)
+        return false;
+    hf_note("watching memory outside the heap");
+    hf_error unimportant; /* the snapshots run into the same trouble, and tell of it */
+    (void)visit(&w, &unimportant);
+    return keep_log(&w);
 }
 
 hf_status hf_examine_outside(bool *grows, hf_observation *observation, bool may_hook, hf_error *err)
@@ -292,12 +352,7 @@ hf_status hf_examine_outside(bool *grows, hf_observation *observation, bool may_
     HF_PUSH(&w.log.stages[HF_STAGE_UNTOUCHED], w.suspicion.untouched);
     hf_error why;
     hf_status status = examine(&w, &why);
-    hf_outside_shares shares = hf_judge_outside(&w.log, 0);
-    *grows = shares.items[0].grows;
-    if (shares.count || w.log.stages[HF_STAGE_COLLECTED].count)
-        hf_outside_log_write(&w.process->outside_log, &w.log, hf_sink_contents(&w.stacks));
-    hf_sink_free(&w.stacks);
-    hf_outside_log_clear(&w.log);
+    *grows = keep_log(&w);
     if (status == HF_OK || !may_grow(w.suspicion))
         return HF_OK;
     return hf_fail(err, status, HF_NO_OFFSET,

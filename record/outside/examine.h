@@ -12,4 +12,10 @@
 hf_status hf_examine_outside(bool *grows, hf_observation *observation, bool may_hook,
                              hf_error *err);
 
+/*
+ * Call it before the first snapshot. Where malloc cannot be seen into, the room that V8's snapshots
+ * leave there would hide a leak for minutes, so this examines it now. Says whether it grows.
+ */
+bool hf_examine_outside_first(hf_observation *observation, bool may_hook);
+
 #endif

@@ -1,7 +1,6 @@
 #include "record/process/signs.h"
 
 #include "base/phase.h"
-#include "record/captures/capture.h"
 #include "system/footprint.h"
 
 hf_outside_reading hf_read_outside(const hf_process *process)
@@ -57,13 +56,14 @@ static int64_t rate_between(const hf_sign *from, const hf_sign *to)
 
 hf_suspicion hf_suspicion_of(const hf_process *process)
 {
-    enum { NODES_OWN_BYTES = 24000000, LOOKS = 3, FEWEST_THREADS = 2 };
+    enum { LOOKS = 3, FEWEST_THREADS = 2 };
     hf_suspicion out = {0};
     const hf_sign *last[LOOKS] = {0}; /* after a snapshot, newest first */
     size_t count = 0;
     for (size_t i = process->signs.count; i-- > 0;) {
         const hf_sign *sign = &process->signs.items[i];
-        out.is_high |= hf_outside_bytes(sign->reading) >= NODES_OWN_BYTES + HF_OUTSIDE_MUCH_BYTES;
+        out.is_high |=
+            hf_outside_bytes(sign->reading) >= HF_OUTSIDE_NODES_BYTES + HF_OUTSIDE_MUCH_BYTES;
         if (sign->is_after_snapshot && count < LOOKS)
             last[count++] = sign;
     }
@@ -76,7 +76,6 @@ hf_suspicion hf_suspicion_of(const hf_process *process)
         last[0]->reading.thread_count > last[2]->reading.thread_count &&
         last[0]->reading.thread_count >= out.untouched.thread_count + FEWEST_THREADS;
     hf_outside_reading readings[LOOKS] = {last[2]->reading, last[1]->reading, last[0]->reading};
-    out.is_uneven = process->capture == &hf_direct_capture &&
-                    !hf_outside_is_level(&(hf_outside_readings){readings, .count = LOOKS});
+    out.is_uneven = !hf_outside_is_level(&(hf_outside_readings){readings, .count = LOOKS});
     return out;
 }

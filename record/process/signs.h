@@ -13,7 +13,7 @@ typedef struct {
     int64_t rate;                 /* bytes a second, if it seems to grow; or else 0 */
     bool gains_threads;
     bool is_high;
-    bool is_uneven; /* no garbage was collected first, and it could hide a leak */
+    bool is_uneven; /* it rises or falls by enough to hide a leak */
 } hf_suspicion;
 
 /* Reads /proc, and takes the heaps' sizes from their last readings. It gives no external bytes. */

@@ -101,13 +101,24 @@ static void neither_a_slow_leak_nor_a_fall_that_could_hide_one_is_level(void **s
     assert_false(is_level(-3 * MB / 2));
 }
 
-static void collected_readings_refute_only_a_much_faster_rise_of_rss(void **state)
+static void a_gain_is_compared_with_a_rate(void **state)
 {
     hf_outside_log log = {0};
-    add_readings(&log, HF_STAGE_COLLECTED, 2, (hf_outside_reading){.malloc_bytes = 3 * MB / 10});
-    assert_true(hf_outside_refutes(&log.stages[HF_STAGE_COLLECTED], MB));
-    assert_false(hf_outside_refutes(&log.stages[HF_STAGE_COLLECTED], MB / 5));
-    assert_false(hf_outside_refutes(&log.stages[HF_STAGE_ALONE], MB));
+    add_readings(&log, HF_STAGE_COLLECTED, 2, (hf_outside_reading){.malloc_bytes = 3 * MB});
+    assert_true(hf_outside_gains_less(&log.stages[HF_STAGE_COLLECTED], MB + 1));
+    assert_false(hf_outside_gains_less(&log.stages[HF_STAGE_COLLECTED], MB));
+    assert_false(hf_outside_gains_less(&log.stages[HF_STAGE_ALONE], MB));
+    hf_outside_log_clear(&log);
+}
+
+static void what_is_in_use_throughout_leaves_out_the_room_of_snapshots(void **state)
+{
+    hf_outside_log log = {0};
+    HF_PUSH(&log.stages[HF_STAGE_UNTOUCHED], (hf_outside_reading){.anonymous_bytes = 20 * MB});
+    HF_PUSH(&log.stages[HF_STAGE_COLLECTED], (hf_outside_reading){.anonymous_bytes = 200 * MB});
+    assert_int_equal(hf_outside_steady_bytes(&log), 0);
+    log.stages[HF_STAGE_UNTOUCHED].items[0].anonymous_bytes = 150 * MB;
+    assert_int_equal(hf_outside_steady_bytes(&log), 150 * MB);
     hf_outside_log_clear(&log);
 }
 
@@ -121,7 +132,8 @@ int main(void)
         cmocka_unit_test(what_grows_only_without_collections_is_late_garbage),
         cmocka_unit_test(much_free_room_is_explained_although_it_does_not_grow),
         cmocka_unit_test(neither_a_slow_leak_nor_a_fall_that_could_hide_one_is_level),
-        cmocka_unit_test(collected_readings_refute_only_a_much_faster_rise_of_rss),
+        cmocka_unit_test(a_gain_is_compared_with_a_rate),
+        cmocka_unit_test(what_is_in_use_throughout_leaves_out_the_room_of_snapshots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,6 +27,9 @@ typedef struct {
 malloc_figures glibc_figures(void) __asm__("mallinfo2") HF_OPTIONAL;
 int glibc_trim(size_t spare_bytes) __asm__("malloc_trim") HF_OPTIONAL;
 
+/* jemalloc's, which is the usual cure for fragmentation. */
+int mallctl(const char *name, void *out, size_t *out_bytes, void *in, size_t in_bytes) HF_OPTIONAL;
+
 char *demangle(const char *name, char *buffer, size_t *length,
                int *status) __asm__("__cxa_demangle") HF_OPTIONAL;
 
@@ -45,16 +48,29 @@ static napi_value trim(napi_env env, void *call)
     (void)env, (void)call;
     if (glibc_trim)
         (void)glibc_trim(0);
+    if (mallctl)
+        (void)mallctl("arena.4096.purge", NULL, NULL, NULL, 0); /* that number means all of them */
     return NULL;
 }
 
-/* Gives 0 if the allocator is not glibc's. */
+static size_t jemalloc_bytes(void)
+{
+    uint64_t epoch = 1; /* writing it brings the figures up to date */
+    size_t bytes = 0;
+    size_t length = sizeof bytes;
+    (void)mallctl("epoch", NULL, NULL, &epoch, sizeof epoch);
+    (void)mallctl("stats.allocated", &bytes, &length, NULL, 0);
+    return bytes;
+}
+
+/* Gives 0 if the allocator is neither glibc's nor jemalloc. */
 static napi_value bytes_in_use(napi_env env, void *call)
 {
     (void)call;
     malloc_figures figures = glibc_figures ? glibc_figures() : (malloc_figures){0};
+    size_t bytes = figures.uordblks + figures.hblkhd + (mallctl ? jemalloc_bytes() : 0);
     napi_value value = NULL;
-    (void)napi_create_int64(env, (int64_t)(figures.uordblks + figures.hblkhd), &value);
+    (void)napi_create_int64(env, (int64_t)bytes, &value);
     return value;
 }
 
