@@ -21,6 +21,7 @@
     X(CSS_RULES, hf_cause_css_rules)                                                               \
     X(ATTACHED_DOM, hf_cause_attached_dom)                                                         \
     X(WEAK_VALUES, hf_cause_weak_values)                                                           \
+    X(BLOBS, hf_cause_blobs)                                                                       \
     X(HANDLES, hf_cause_handles)                                                                   \
     X(CHAIN, hf_cause_chain)                                                                       \
     X(EMPTY_SLOTS, hf_cause_empty_slots)                                                           \

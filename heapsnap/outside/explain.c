@@ -2,7 +2,8 @@
 
 #include <sys/stat.h>
 
-bool hf_outside_load(hf_outside *out, hf_text stem, int64_t heap_rate, hf_warnings *warnings)
+bool hf_outside_load(hf_outside *out, hf_text stem, int64_t heap_bytes, double seconds,
+                     hf_warnings *warnings)
 {
     char *path = hf_format("%.*s" HF_OUTSIDE_LOG_ENDING, HF_TEXT_ARGS(stem));
     struct stat info;
@@ -15,7 +16,8 @@ bool hf_outside_load(hf_outside *out, hf_text stem, int64_t heap_rate, hf_warnin
         hf_warn(warnings, "%s is left out: %s", path, why.message);
         hf_outside_log_clear(&out->log);
     }
-    out->shares = hf_judge_outside(&out->log, heap_rate);
+    seconds = out->log.window_ms ? (double)out->log.window_ms / 1000 : seconds;
+    out->shares = hf_judge_outside(&out->log, (int64_t)((double)heap_bytes / HF_MAX(seconds, 1)));
     hf_source_close(in);
     hf_free(path);
     return !is_damaged;

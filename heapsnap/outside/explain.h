@@ -11,9 +11,12 @@ typedef struct {
     hf_place app_code; /* that leads to the first share */
 } hf_outside;
 
-/* Reads the log whose path starts with `stem`, if there is one. A failure is a warning,
- * and gives false. */
-bool hf_outside_load(hf_outside *out, hf_text stem, int64_t heap_rate, hf_warnings *warnings);
+/*
+ * Reads the log whose path starts with `stem`, if there is one. A failure is a warning, and gives
+ * false. The heaps gained `heap_bytes` in the log's window, or in `seconds` if it has none.
+ */
+bool hf_outside_load(hf_outside *out, hf_text stem, int64_t heap_bytes, double seconds,
+                     hf_warnings *warnings);
 
 static inline bool hf_outside_grows(const hf_outside *outside)
 {

@@ -131,6 +131,8 @@ hf_status hf_outside_log_read(hf_outside_log *out, hf_source *in, hf_error *err)
             read_readings(&out->stages[stage], json);
         else if (hf_text_is(key, VERSION_KEY))
             version = hf_json_integer(json);
+        else if (hf_text_is(key, "window_ms"))
+            out->window_ms = read_number(json, key, MOST_NUMBER);
         else if (hf_text_is(key, "stacks"))
             read_stacks(out, json);
         else
@@ -148,6 +150,7 @@ void hf_outside_log_write(hf_sink *out, const hf_outside_log *log, hf_text stack
     hf_json_writer json = {.sink = out};
     hf_put_object(&json, NULL, HF_JSON_TIGHT);
     hf_put_integer(&json, VERSION_KEY, VERSION);
+    hf_put_integer(&json, "window_ms", log->window_ms);
     for (size_t stage = 0; stage < HF_STAGE_COUNT; stage++) {
         hf_put_array(&json, stage_keys[stage], HF_JSON_TIGHT);
         for (size_t i = 0; i < log->stages[stage].count; i++) {

@@ -30,6 +30,7 @@ typedef enum {
 /* Zeroed, it is empty. */
 typedef struct {
     hf_outside_readings stages[HF_STAGE_COUNT];
+    int64_t window_ms; /* that the program ran between the first and the last kept snapshot; or 0 */
     int64_t least_rate; /* bytes a second that count as growth, or 0 for the usual; not stored */
     hf_profile *stacks; /* the sampled bytes that stayed, with native frames last; or NULL */
 } hf_outside_log;

@@ -35,8 +35,8 @@ static void weigh_outside(hf_judgement *judgement, hf_series *series, const char
     hf_text stem = hf_text_of(log_path);
     stem = hf_text_take(stem, hf_text_find_last(stem, hf_text_of(HF_MEMORY_LOG_ENDING)));
     double seconds = options->seconds > 0 ? options->seconds : (double)native->duration_ms / 1000;
-    int64_t heap_rate = (int64_t)((double)heap_gain_bytes / HF_MAX(seconds, 1));
-    if (!hf_outside_load(&series->outside, stem, heap_rate, warnings) && !judgement->unread_log)
+    if (!hf_outside_load(&series->outside, stem, heap_gain_bytes, seconds, warnings) &&
+        !judgement->unread_log)
         judgement->unread_log = hf_format("%.*s" HF_OUTSIDE_LOG_ENDING, HF_TEXT_ARGS(stem));
     hf_outside_share first = series->outside.shares.items[0];
     /* A direct read collects no garbage, so RSS beside it may have risen by that alone. */

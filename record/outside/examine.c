@@ -350,6 +350,10 @@ hf_status hf_examine_outside(bool *grows, hf_observation *observation, bool may_
     if (!w.process)
         return HF_OK;
     HF_PUSH(&w.log.stages[HF_STAGE_UNTOUCHED], w.suspicion.untouched);
+    const hf_window *window = &observation->pacer.window;
+    if (window->count)
+        w.log.window_ms =
+            (int64_t)((window->ran_seconds[window->count - 1] - window->ran_seconds[0]) * 1000);
     hf_error why;
     hf_status status = examine(&w, &why);
     *grows = keep_log(&w);

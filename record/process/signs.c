@@ -75,7 +75,12 @@ hf_suspicion hf_suspicion_of(const hf_process *process)
     out.gains_threads =
         last[0]->reading.thread_count > last[2]->reading.thread_count &&
         last[0]->reading.thread_count >= out.untouched.thread_count + FEWEST_THREADS;
-    hf_outside_reading readings[LOOKS] = {last[2]->reading, last[1]->reading, last[0]->reading};
-    out.is_uneven = !hf_outside_is_level(&(hf_outside_readings){readings, .count = LOOKS});
+    hf_outside_reading items[LOOKS] = {last[2]->reading, last[1]->reading, last[0]->reading};
+    hf_outside_readings readings = {items, .count = LOOKS};
+    out.is_uneven = !hf_outside_is_level(&readings);
+    /* Buffers are counted a moment apart from the rest, so it must be level with them too. */
+    for (size_t i = 0; i < LOOKS; i++)
+        items[i].external_bytes = 0;
+    out.is_uneven |= !hf_outside_is_level(&readings);
     return out;
 }

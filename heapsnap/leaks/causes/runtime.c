@@ -182,13 +182,16 @@ static bool recognize_handles(hf_cause_facts *out, hf_inspection *q)
         q->explainer->sizes->tree->parent[q->leak->pile] != HF_LAST(&q->path) ||
         q->leak->entries != q->leak->pile)
         return false;
-    out->subject = hf_text_copy(hf_frame_at(q, q->leak->entries).class_name);
+    hf_frame entries = hf_frame_at(q, q->leak->entries);
+    if (entries.type == HF_FRAME_INSTANCE)
+        out->subject = hf_text_copy(entries.class_name);
     return hf_count_for_cause(out, q, q->leak->entries);
 }
 
 static void search_constructions(hf_spots *out, const hf_inspection *q)
 {
-    hf_find_constructions(out, q->explainer->sources, q->out->retention.subject);
+    if (q->out->retention.subject)
+        hf_find_constructions(out, q->explainer->sources, q->out->retention.subject);
 }
 
 const hf_cause_descriptor hf_cause_handles = {
@@ -197,8 +200,31 @@ const hf_cause_descriptor hf_cause_handles = {
     .recognize = recognize_handles,
     .search = search_constructions,
     .hook = HF_NO_HOOK,
-    .sentence = "{count} {subject} objects that native code keeps until they are closed",
-    .fix = "close or destroy each one once it is no longer needed",
+    .sentence = "{count} [{subject} ]objects that native code keeps alive",
+    .fix = "close or destroy each one, or what it belongs to, once it is no longer needed",
+};
+
+static bool recognize_blobs(hf_cause_facts *out, hf_inspection *q)
+{
+    return q->leak->entries != HF_NONE &&
+           hf_is_listed(hf_frame_at(q, q->leak->entries).class_name, " Blob File ") &&
+           recognize_handles(out, q);
+}
+
+static void search_blob_readers(hf_spots *out, const hf_inspection *q)
+{
+    hf_find_calls(out, q->explainer->sources, NULL, "stream");
+}
+
+const hf_cause_descriptor hf_cause_blobs = {
+    .code = "blobs",
+    .role = HF_CAUSE_RETAINS,
+    .recognize = recognize_blobs,
+    .search = search_blob_readers,
+    .hook = HF_NO_HOOK,
+    .sentence = "{count} Blobs that native code keeps, as it does for a reader of their stream()",
+    .fix =
+        "read them with arrayBuffer(), or update Node: some versions never let go of a stream's Blob",
 };
 
 static bool is_async_store(hf_frame frame)
