@@ -41,6 +41,23 @@ bool hf_ends_in_function(const hf_outline *outline, const hf_js_call *call)
                hf_block_of(outline, call->arguments);
 }
 
+uint32_t hf_component_argument(const hf_outline *outline, const hf_js_call *call)
+{
+    bool is_word = call->arguments != HF_NONE && hf_token_is_word(outline, call->arguments + 1) &&
+                   hf_token_is(outline, call->arguments + 2, ",");
+    return is_word ? call->arguments + 1 : HF_NONE;
+}
+
+uint32_t hf_first_function_given(const hf_outline *outline, const hf_js_call *call)
+{
+    uint32_t end = call->arguments == HF_NONE ? hf_expression_end(outline, call->callee)
+                                              : hf_partner(outline, call->arguments);
+    for (uint32_t token = call->callee + 1; token < end; token++)
+        if (hf_block_of(outline, token) != hf_block_of(outline, call->callee))
+            return token;
+    return HF_NONE;
+}
+
 /* The callee of the call that the tokens from `first` up to `end` are a whole argument of. */
 static uint32_t callee_of(const hf_js_index *index, uint32_t first, uint32_t end)
 {

@@ -16,6 +16,12 @@ hf_text hf_event_argument(const hf_outline *outline, const hf_js_call *call);
 /* Whether its last argument is a function that is written out there. */
 bool hf_ends_in_function(const hf_outline *outline, const hf_js_call *call);
 
+/* The `A` of `f(A, …)`, which is what JSX makes of `<A />`; or HF_NONE. */
+uint32_t hf_component_argument(const hf_outline *outline, const hf_js_call *call);
+
+/* A token of the first function that is written in its arguments or its template; or HF_NONE. */
+uint32_t hf_first_function_given(const hf_outline *outline, const hf_js_call *call);
+
 /* Adds the callee of each call that the function is an argument of: `on` in `bus.on('x', f)`. */
 void hf_find_handovers(hf_indexes *out, const hf_js_index *index, uint32_t block);
 

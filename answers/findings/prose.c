@@ -336,7 +336,8 @@ void hf_tell_notes(hf_names *out, const hf_finding *finding)
         write_package(&line, f->package);
         end_line(out, &line);
     }
-    for (size_t i = 0; i < f->uses.count && !f->app_code.path; i++) {
+    bool has_told_line = f->app_code.path && !(f->stack.count && f->evidence == HF_EVIDENCE_SOURCE);
+    for (size_t i = 0; i < f->uses.count && !has_told_line; i++) {
         if (i == 0)
             hf_sink_printf(&line, "your code uses %s at ", f->used);
         hf_sink_puts(&line, i ? ", and at " : "");

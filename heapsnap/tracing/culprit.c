@@ -1,5 +1,7 @@
 #include "heapsnap/tracing/culprit.h"
 
+#include "heapsnap/tracing/uses.h"
+
 enum { MOST_COMPARED = 64, MOST_CALLS = 30 };
 
 /*
@@ -127,6 +129,9 @@ static void accuse(hf_finding *finding, hf_locator *locator, candidate culprit, 
             replace_place(&finding->app_code, call.place);
         HF_PUSH(&finding->stack, call);
     }
+    culprit.stack.first_frame = culprit.storing;
+    if (culprit.app == HF_NONE && type != HF_PROBE_CONSTRUCTOR)
+        hf_find_uses_of_stack(finding, locator, culprit.stack);
 }
 
 void hf_name_culprits(hf_findings *findings, const hf_probes *plan, hf_locator *locator)

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { transformSync } from 'esbuild';
+import { buildSync, transformSync } from 'esbuild';
 import { run } from '../support/heapflame.mjs';
 import { diagnose, filesIn, project, until } from '../support/record.mjs';
 
@@ -49,8 +49,24 @@ const HOST = `<!doctype html><link rel="icon" href="data:,"><button>Send</button
   document.querySelector('button').onclick = () => (worker.postMessage(location.hash), frames[0].postMessage(location.hash, '*'));</script>`;
 const PAGES = { '/clock': CLOCK, '/host': HOST, '/frame': `<!doctype html><script>const role = '#frame'; ${KEEPER}</script>` };
 
+// The framework runs the editor's component, which leaks, with no frame of the app on the stack.
+const [bundleMap, bundle] = buildSync({
+  absWorkingDir: project({
+    'node_modules/frame/index.js': `const draw = (view) => [].concat(view).forEach(({ type }) => type()), update = (root) => draw(root());
+      export const h = (type, props) => ({ type, props }), mount = (root) => addEventListener('click', () => update(root));`,
+    'node_modules/editor/index.js': 'const themes = []; export function Editor() { themes.push(new Array(5000).fill(0)); }',
+    'app.js': `import { h, mount } from 'frame';
+      import { Editor } from 'editor';
+      mount(function App() {
+        return h(Editor, {});
+      });`,
+  }),
+  ...{ entryPoints: ['app.js'], outfile: 'bundle.js', bundle: true, minify: true, sourcemap: true, write: false },
+}).outputFiles;
+PAGES['/editor'] = '<!doctype html><link rel="icon" href="data:,"><button>Open</button><script src="/bundle.js"></script>';
+
 async function serve(t) {
-  const files = { '/assets/a1.js': `${code}//# sourceMappingURL=../maps/b2.map`, '/maps/b2.map': map, '/worker.js': `const role = '#worker'; ${KEEPER}` };
+  const files = { '/assets/a1.js': `${code}//# sourceMappingURL=../maps/b2.map`, '/maps/b2.map': map, '/bundle.js': bundle.text, '/bundle.js.map': bundleMap.text, '/worker.js': `const role = '#worker'; ${KEEPER}` };
   const asked = new Set();
   const server = createServer((request, response) => {
     asked.add(request.url);
@@ -91,6 +107,12 @@ describe('a page', { concurrency: 2 }, () => {
       const [{ holder, app_code: place }] = JSON.parse(stdout).leaks;
       assert.deepEqual([holder, place.line], ['kept', 2]);
     });
+
+  test("whose leak has none of its code on the stack gets the line that uses the package", async (t) => {
+    const { status, stdout, stderr } = await diagnose(t, project(), [`${(await serve(t)).url}editor`, '--click', 'Open']).ended;
+    assert.equal(status, 1, stderr);
+    assert.match(stdout, /added at editor.index.js:1[^]*your code uses editor at app.js:4\n/);
+  });
 
   test('has no verdict if a click matches nothing, or loads a new page', async (t) => {
     const { url, asked } = await serve(t);
