@@ -76,7 +76,7 @@ static hf_status show(bool *is_finding, const hf_request *request, const hf_reco
     bool lacks_evidence = check_evidence(recorder, kept, &lack) != HF_OK;
     hf_status status = hf_present(is_finding, request, output, kept, lacks_evidence, err);
     if (status == HF_OK)
-        hf_present_sites(request, output, kept, recorder->family.plan->include_freed);
+        hf_present_sites(request, output, kept);
     if (status != HF_OK || *is_finding || !lacks_evidence)
         return status;
     return hf_fail(err, lack.status, HF_NO_OFFSET, "there is no verdict: %s", lack.message);

@@ -1,7 +1,9 @@
 #include "answers/peak/holders.h"
 
+#include "alloc/sites.h"
 #include "answers/findings/findings.h"
 #include "answers/findings/prose.h"
+#include "answers/profiles/statements.h"
 #include "heapsnap/leaks/cause.h"
 #include "heapsnap/leaks/explain.h"
 #include "heapsnap/owners/labels.h"
@@ -18,11 +20,53 @@ static const hf_column columns[] = {
     {"details", NULL, HF_COLUMN_TABLE},    {"fix", NULL, HF_COLUMN_TEXT},
 };
 
-hf_peak_holders hf_find_peak_holders(const hf_heap *heap, bool shows_strings)
+/* As against chunks that wait to be read. */
+static bool is_queue_of_writes(const hf_heap *heap, const hf_finding *finding)
+{
+    const hf_profile *tree = heap->owners.profile;
+    for (uint32_t frame = finding->pile;
+         finding->cause == HF_CAUSE_UNREAD_STREAM && frame != HF_ROOT; frame = tree->parent[frame])
+        if (hf_is_listed(hf_profile_node_frame(tree, frame).slot_name,
+                         " buffered bufferedRequest lastBufferedRequest kBufferedValue "))
+            return true;
+    return false;
+}
+
+/* Only Node may hold a stream, but the function that allocated most is then likely to write to it.
+ */
+static hf_place find_writer(const hf_heap *heap, const hf_profile *samples)
+{
+    hf_statement_finder finder = {samples, .metric = samples->default_metric};
+    hf_sites sites = {0};
+    hf_sites_add(&sites, samples, finder.metric);
+    hf_indexes ranked = hf_sites_changed(&sites, HF_NOT_FOUND, 0);
+    hf_frame function =
+        ranked.count ? hf_profile_frame(sites.stacks, ranked.items[0]) : (hf_frame){0};
+    uint32_t line =
+        function.kind == HF_KIND_APP_CODE ? hf_find_call(&finder, function, "write") : 0;
+    hf_place place = {0};
+    if (line) {
+        hf_sink file = {0};
+        hf_write_location(&file, &heap->files, function.file, 0);
+        bool is_named = !hf_text_is(function.name, "(anonymous)");
+        place = (hf_place){hf_text_copy(function.file), hf_sink_take(&file),
+                           is_named ? hf_text_copy(function.name) : NULL, line};
+    }
+    hf_free(ranked.items);
+    hf_sites_clear(&sites);
+    hf_statement_finder_clear(&finder);
+    return place;
+}
+
+hf_peak_holders hf_find_peak_holders(const hf_heap *heap, const hf_profile *samples,
+                                     bool shows_strings)
 {
     hf_peak_holders holders = {.heap = heap, .heap_bytes = (int64_t)heap->graph->total_bytes};
     holders.suspects = hf_suspect_table_with_rows(&holders.frames, heap, HEAVY_ONE_IN);
     holders.findings = hf_explain_suspects(&holders.frames, heap, shows_strings);
+    hf_finding *first = holders.findings.count ? &holders.findings.items[0] : NULL;
+    if (samples && first && !first->app_code.path && is_queue_of_writes(heap, first))
+        first->app_code = find_writer(heap, samples);
     return holders;
 }
 
@@ -81,6 +125,8 @@ static void write_holder(hf_sink *out, const hf_peak_holders *holders, size_t ro
             hf_sink_puts(out, " at ");
             hf_write_place(out, finding->app_code);
         }
+    } else if (is_queue_of_writes(holders->heap, finding)) {
+        hf_sink_puts(out, "writes queued in a stream, since nothing waits for 'drain'");
     } else if (finding->cause == HF_CAUSE_UNREAD_STREAM) {
         hf_sink_printf(out, "the queue of a stream (%s)", finding->holder);
     } else if (function != HF_NONE) {
@@ -125,30 +171,47 @@ static hf_table *details_of(const hf_finding *finding, hf_cell location, bool is
     return list;
 }
 
+static void add_holder(hf_table *table, const hf_peak_holders *holders, size_t row)
+{
+    const hf_table *suspects = holders->suspects;
+    const hf_finding *finding = &holders->findings.items[row];
+    hf_suspect suspect = holders->frames.items[row];
+    hf_sink holder = {0};
+    write_holder(&holder, holders, row);
+
+    /* The suspect may be only the way to the results of Promise.all, and one of many. */
+    bool is_way = finding->is_gathered;
+    hf_cell location = is_way ? HF_CELL_NULL : hf_table_cell(suspects, row, "location");
+    bool is_shared = !is_way && hf_table_cell(suspects, row, "is_shared").integer;
+    hf_cell count = hf_table_cell(suspects, row, "count");
+    hf_cell contents = hf_table_cell(suspects, row, "contents");
+    hf_sink results = {0};
+    if (is_way && finding->entries != suspect.entries) {
+        const hf_profile *tree = holders->heap->owners.profile;
+        count = hf_cell_integer(tree->notes[finding->entries].object_count);
+        hf_sink_printf(&results, "%s × ", hf_count_text(count.integer).text);
+        hf_frame_write_class(&results, hf_profile_node_frame(tree, finding->entries));
+        contents = hf_cell_text(hf_sink_contents(&results));
+    }
+
+    bool is_placed = suspect.running_function != HF_NONE;
+    hf_table *details = details_of(finding, is_placed ? HF_CELL_NULL : location, is_shared);
+    hf_table_add(
+        table,
+        (hf_cell[]){hf_table_cell(suspects, row, "bytes"), hf_cell_text(hf_sink_contents(&holder)),
+                    hf_table_cell(suspects, row, "path"), hf_table_cell(suspects, row, "target"),
+                    count, contents, location, hf_cell_integer(is_shared),
+                    hf_place_cell(finding->app_code), hf_package_cell(finding->package),
+                    hf_cell_table(details), hf_cell_string(fix_of(finding))});
+    hf_sink_free(&results);
+    hf_sink_free(&holder);
+}
+
 hf_table *hf_peak_holder_table(const hf_peak_holders *holders)
 {
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
-    const hf_table *suspects = holders->suspects;
-    hf_sink holder = {0};
-    for (size_t row = 0; row < holders->findings.count; row++) {
-        const hf_finding *finding = &holders->findings.items[row];
-        hf_cell path = hf_table_cell(suspects, row, "path");
-        hf_cell location = hf_table_cell(suspects, row, "location");
-        hf_cell is_shared = hf_table_cell(suspects, row, "is_shared");
-        write_holder(hf_sink_reset(&holder), holders, row);
-        bool is_placed = holders->frames.items[row].running_function != HF_NONE;
-        hf_table_add(
-            table,
-            (hf_cell[]){
-                hf_table_cell(suspects, row, "bytes"), hf_cell_text(hf_sink_contents(&holder)),
-                path, hf_table_cell(suspects, row, "target"), hf_table_cell(suspects, row, "count"),
-                hf_table_cell(suspects, row, "contents"), location, is_shared,
-                hf_place_cell(finding->app_code), hf_package_cell(finding->package),
-                hf_cell_table(
-                    details_of(finding, is_placed ? HF_CELL_NULL : location, is_shared.integer)),
-                hf_cell_string(fix_of(finding))});
-    }
-    hf_sink_free(&holder);
+    for (size_t row = 0; row < holders->findings.count; row++)
+        add_holder(table, holders, row);
     return table;
 }
 

@@ -15,8 +15,9 @@ typedef struct {
     int64_t heap_bytes;
 } hf_peak_holders;
 
-/* The heap has its owners and dominators. The caller clears the result. */
-hf_peak_holders hf_find_peak_holders(const hf_heap *heap, bool shows_strings);
+/* The heap has its owners and dominators. `samples` may be NULL. The caller clears the result. */
+hf_peak_holders hf_find_peak_holders(const hf_heap *heap, const hf_profile *samples,
+                                     bool shows_strings);
 void hf_peak_holders_clear(hf_peak_holders *holders);
 
 /* The caller frees it. */

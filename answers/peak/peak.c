@@ -15,6 +15,9 @@ enum { SHOWN_HOLDERS = 5, SHOWN_SITES = 5, SHOWN_PARTS = 12 };
 /* Samples that hold less of the peak than this do not pass for all of it. */
 static const double representative_share = 0.8;
 
+/* A function with less of the peak than this is one or two samples, and not worth a line. */
+static const double least_sampled_share = 0.01;
+
 /* A figure that may be further below the true peak than this is called a lower bound. */
 static const double tolerated_share = 0.18;
 
@@ -169,15 +172,28 @@ static char *title_of_samples(const analysis *a)
         hf_bytes_text(bytes).text);
 }
 
+/* Of a peak that is nearly all Buffers, the few samples show only how Node started. */
+static bool has_telling_samples(const analysis *a)
+{
+    return a->profile && (double)hf_profile_total(a->profile, a->profile->default_metric) >=
+                             least_sampled_share * (double)a->holders.heap_bytes;
+}
+
 static void add_functions(hf_document *out, const analysis *a)
 {
     if (!a->profile)
         return;
-    char *title = title_of_samples(a);
-    hf_document_say(out, HF_PART_HEADLINE, "%s", title);
-    hf_free(title);
-    hf_add_biggest_sites(out, a->profile, a->profile->default_metric,
-                         hf_row_limit(a->request, SHOWN_SITES));
+    if (has_telling_samples(a)) {
+        char *title = title_of_samples(a);
+        hf_document_say(out, HF_PART_HEADLINE, "%s", title);
+        hf_free(title);
+    } else {
+        hf_document_say(
+            out, HF_PART_PARAGRAPH,
+            "The functions that allocated it are not known, since V8 does not sample what is in Buffers.");
+    }
+    hf_add_allocating_sites(out, a->profile, hf_row_limit(a->request, SHOWN_SITES),
+                            (int64_t)(least_sampled_share * (double)a->holders.heap_bytes));
     hf_table *functions = hf_function_table(a->profile, a->profile->default_metric);
     hf_table_limit(functions, hf_row_limit(a->request, SHOWN_SITES));
     hf_document_table(out, "functions", NULL, functions);
@@ -288,7 +304,7 @@ hf_status hf_present_peak(hf_peak *peak, const hf_request *request, const char *
         status = hf_input_read_heap(&a.heap, &reading, peak->snapshot, err);
     if (a.heap) {
         hf_heap_need(a.heap, HF_NEED_OWNERS | HF_NEED_DOMINATORS);
-        a.holders = hf_find_peak_holders(a.heap, request->reading.show_strings);
+        a.holders = hf_find_peak_holders(a.heap, a.profile, request->reading.show_strings);
     }
     if (status == HF_OK)
         status = write_document(&a, err);

@@ -3,7 +3,10 @@
 #include "alloc/functions.h"
 #include "answers/output.h"
 #include "answers/profiles/prose.h"
+#include "answers/profiles/statements.h"
 #include "answers/suggest.h"
+
+#include <inttypes.h>
 
 enum { SCREENFUL = 25, OVERVIEW_SITES = 8 };
 
@@ -81,30 +84,57 @@ static hf_cell line_cell(hf_frame frame)
     return frame.line ? hf_cell_integer(frame.line) : HF_CELL_NULL;
 }
 
-static void say_biggest_sites(hf_document *out, const hf_sites *sites, size_t limit)
+/* Also gives the lines as a list, which the caller frees. */
+static hf_table *say_statements(hf_document *out, hf_statement_finder *finder, hf_frame function)
+{
+    static const hf_column column = {"line", NULL, HF_COLUMN_COUNT};
+    hf_table *list = hf_table_new(&column, 1);
+    hf_indexes lines = hf_find_statements(finder, function);
+    hf_sink text = {0};
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *separator = i + 1 < lines.count ? ", " : " or ";
+        hf_sink_printf(&text, "%s%" PRIu32, i ? separator : "", lines.items[i]);
+        hf_table_add(list, (hf_cell[]){hf_cell_integer(lines.items[i])});
+    }
+    if (lines.count)
+        hf_document_say(out, HF_PART_DETAIL, "allocated at line %.*s",
+                        HF_TEXT_ARGS(hf_sink_contents(&text)));
+    hf_sink_free(&text);
+    hf_free(lines.items);
+    return list;
+}
+
+/* Without a finder, the table lacks its last column. */
+static void say_biggest_sites(hf_document *out, const hf_sites *sites, size_t limit,
+                              int64_t least_weight, hf_statement_finder *finder)
 {
     static const hf_column columns[] = {
         {"name", NULL, HF_COLUMN_TEXT},
         {"file", NULL, HF_COLUMN_TEXT},
         {"line", NULL, HF_COLUMN_COUNT},
         {"weight", NULL, HF_COLUMN_WEIGHT},
+        {"allocating_lines", NULL, HF_COLUMN_TABLE},
     };
-    hf_table *table = hf_table_new(columns, HF_COUNT(columns));
+    hf_table *table = hf_table_new(columns, HF_COUNT(columns) - !finder);
     table->unit = sites->unit;
     hf_indexes ranked = hf_sites_changed(sites, HF_NOT_FOUND, 0);
+    while (least_weight && ranked.count &&
+           hf_site_weight(sites, 0, HF_LAST(&ranked)) < least_weight)
+        ranked.count--;
     hf_sink function = {0};
     for (size_t i = 0; i < HF_MIN(ranked.count, limit); i++) {
         hf_frame frame = hf_profile_frame(sites->stacks, ranked.items[i]);
         int64_t weight = hf_site_weight(sites, 0, ranked.items[i]);
-        hf_table_add(table, (hf_cell[]){hf_cell_text(frame.name), hf_cell_optional(frame.file),
-                                        line_cell(frame), hf_cell_integer(weight)});
         hf_write_function(hf_sink_reset(&function), frame);
         out->row = i + 1;
         hf_document_say(out, i ? HF_PART_LINE : HF_PART_PARAGRAPH, "%zu. %s (%s) in %.*s", i + 1,
                         hf_weight_text(weight, sites->unit).text,
                         hf_percent_text(weight, sites->columns.items[0].total).text,
                         HF_TEXT_ARGS(hf_sink_contents(&function)));
+        hf_cell lines = finder ? hf_cell_table(say_statements(out, finder, frame)) : HF_CELL_NULL;
         hf_say_callers(out, sites, ranked.items[i]);
+        hf_table_add(table, (hf_cell[]){hf_cell_text(frame.name), hf_cell_optional(frame.file),
+                                        line_cell(frame), hf_cell_integer(weight), lines});
     }
     out->row = 0;
     if (ranked.count > limit)
@@ -116,12 +146,14 @@ static void say_biggest_sites(hf_document *out, const hf_sites *sites, size_t li
     hf_free(ranked.items);
 }
 
-void hf_add_biggest_sites(hf_document *out, const hf_profile *profile, uint32_t metric,
-                          size_t limit)
+void hf_add_allocating_sites(hf_document *out, const hf_profile *profile, size_t limit,
+                             int64_t least_weight)
 {
+    hf_statement_finder finder = {profile, .metric = profile->default_metric};
     hf_sites sites = {0};
-    hf_sites_add(&sites, profile, metric);
-    say_biggest_sites(out, &sites, limit);
+    hf_sites_add(&sites, profile, finder.metric);
+    say_biggest_sites(out, &sites, limit, least_weight, &finder);
+    hf_statement_finder_clear(&finder);
     hf_sites_clear(&sites);
 }
 
@@ -133,7 +165,10 @@ hf_status hf_profile_overview(hf_document *out, const hf_request *request, const
     if (status != HF_OK)
         return status;
     say_total(out, profile, metric);
-    hf_add_biggest_sites(out, profile, metric, hf_row_limit(request, OVERVIEW_SITES));
+    hf_sites sites = {0};
+    hf_sites_add(&sites, profile, metric);
+    say_biggest_sites(out, &sites, hf_row_limit(request, OVERVIEW_SITES), 0, NULL);
+    hf_sites_clear(&sites);
     hf_document_say(out, HF_PART_PARAGRAPH, "To see every stack:");
     hf_suggest(out, request, "flame", path, (hf_text){0});
     return HF_OK;

@@ -18,9 +18,10 @@ hf_status hf_profile_summary(hf_document *out, const hf_request *request, const 
 hf_status hf_profile_overview(hf_document *out, const hf_request *request, const char *path,
                               const hf_profile *profile, hf_error *err);
 
-/* The part of that which lists the sites. */
-void hf_add_biggest_sites(hf_document *out, const hf_profile *profile, uint32_t metric,
-                          size_t limit);
+/* Those sites, of a program that has just run, with their statements where the source tells them.
+ */
+void hf_add_allocating_sites(hf_document *out, const hf_profile *profile, size_t limit,
+                             int64_t least_weight);
 
 /* What changed, by site. */
 hf_status hf_profile_diff(hf_document *out, const hf_request *request, const hf_profile *older,

@@ -39,16 +39,21 @@ typedef struct {
 typedef struct {
     tracer *shared;
     hf_objects objects;
+    bool is_alone; /* no other thread marks, so it needs no locked instruction */
     hf_words pending;
     hf_traced out;
     hf_map_cache maps;
 } marker;
 
+/* The object was not marked a moment ago. */
 static inline void mark_on(marker *m, hf_page *page, uint64_t pointer)
 {
     size_t word = hf_word_in_page(pointer);
     uint64_t bit = (uint64_t)1 << word % 64;
-    if (!(__atomic_fetch_or(&page->marks[word / 64], bit, __ATOMIC_RELAXED) & bit))
+    uint64_t *marks = &page->marks[word / 64];
+    if (m->is_alone)
+        *marks |= bit;
+    if (m->is_alone || !(__atomic_fetch_or(marks, bit, __ATOMIC_RELAXED) & bit))
         HF_PUSH(&m->pending, pointer);
 }
 
@@ -185,7 +190,7 @@ HF_INLINES_ALL static void drain(marker *m, uint64_t most_visits)
 
 static marker start_marker(tracer *t)
 {
-    return (marker){.shared = t, .objects = *t->objects};
+    return (marker){.shared = t, .objects = *t->objects, .is_alone = t->most_threads <= 1};
 }
 
 /* The caller has the lock, unless no other thread runs. */

@@ -4,7 +4,10 @@
 
 #include "heapsnap/leaks/inspection.h"
 
-/* If the finding's pile is among such results, sets `is_gathered`, and `app_code` to the call. */
+/*
+ * If the finding's pile is among such results, sets `is_gathered`, and `app_code` to the call. If
+ * the pile only leads to them, it also sets `entries` to their frame.
+ */
 void hf_find_gathering(hf_finding *finding, hf_explainer *explainer);
 
 #endif

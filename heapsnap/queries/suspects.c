@@ -26,7 +26,8 @@ typedef struct {
     hf_size_tree sizes;
     /* Per frame: */
     int64_t *entry_counts;
-    uint32_t *entries; /* the widest frame of its entries, itself for a list, or HF_NONE */
+    int64_t *most_retained; /* by all the objects that it names, or by the storage of one */
+    uint32_t *entries;      /* the widest frame of its entries, itself for a list, or HF_NONE */
 } finder;
 
 static bool is_entry(hf_frame frame)
@@ -92,12 +93,30 @@ static bool is_heavy(const finder *f, uint32_t node)
            frame.type != HF_FRAME_SHAPES && frame.type != HF_FRAME_SOURCE;
 }
 
+/*
+ * During `for (const entry of map)`, the iterator holds the Map's table too, so the Map itself
+ * retains nothing. But no other holder has the entries, as the table's retained size shows.
+ */
+static int64_t *most_retained_by_frame(const hf_heap *heap)
+{
+    const hf_profile *tree = heap->owners.profile;
+    int64_t *most = HF_NEW(int64_t, tree->node_count);
+    for (uint32_t frame = 0; frame < tree->node_count; frame++)
+        most[frame] = tree->notes[frame].retained_bytes;
+    for (uint32_t node = 0; node < heap->graph->node_count; node++) {
+        uint32_t frame = heap->owners.frame_of[node];
+        if (frame != HF_NONE && heap->graph->type[node] == HF_NODE_STORAGE)
+            most[frame] = HF_MAX(most[frame], (int64_t)hf_retained(heap->dominators, node));
+    }
+    return most;
+}
+
 static bool is_shared(const finder *f, uint32_t node)
 {
     enum { LEAST_SHARE = 16 };
     bool is_list = f->entries[node] == node;
     return !is_list && f->tree->notes[node].object_count &&
-           f->tree->notes[node].retained_bytes < f->totals[node] / LEAST_SHARE;
+           f->most_retained[node] < f->totals[node] / LEAST_SHARE;
 }
 
 /*
@@ -352,6 +371,7 @@ hf_table *hf_suspect_table_with_rows(hf_suspects *out, const hf_heap *heap, int6
                 .tree = tree,
                 .totals = hf_profile_totals(tree, 0),
                 .entry_counts = HF_NEW_ZEROED(int64_t, tree->node_count),
+                .most_retained = most_retained_by_frame(heap),
                 .entries = hf_new_indexes(tree->node_count)};
     f.least_bytes = HF_MAX(LEAST_BYTES, f.totals[HF_ROOT] / heavy_one_in);
     int64_t *objects = HF_NEW(int64_t, tree->node_count);
@@ -370,6 +390,7 @@ hf_table *hf_suspect_table_with_rows(hf_suspects *out, const hf_heap *heap, int6
     hf_free(objects);
     hf_free(f.entries);
     hf_free(f.entry_counts);
+    hf_free(f.most_retained);
     hf_free(f.totals);
     return table;
 }

@@ -121,6 +121,8 @@ function recordThisThread(plan) {
   }
   if (plan.method && !samples) require('./heapflame-timeline.js').prepare(() => hasLeft || start(), leave);
   if (samples) keepScripts();
+  if (Reflect.get(plan.params, 'includeObjectsCollectedByMajorGC'))
+    require('./heapflame-collections.js').takeCollections(require('node:v8'));
   if (samples && /(^| )--heap[-_]prof( |$)/.test(flags()))
     report("--heap-prof conflicts with --interval and --include-freed: V8 has one sampler, and Node's settings hold");
   else start();

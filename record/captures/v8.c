@@ -5,6 +5,7 @@
 #include "inspector/message.h"
 #include "inspector/opening.h"
 #include "record/captures/capture.h"
+#include "record/process/collections.h"
 #include "record/process/events.h"
 #include "system/folder.h"
 
@@ -101,9 +102,12 @@ static void on_profile(const hf_rpc *call, hf_text reply)
 
 void hf_take_profile(hf_thread *thread, hf_staged_type type)
 {
+    hf_count_collections(thread);
     if (hf_thread_open_file(thread, type) &&
         !hf_thread_call(thread, (hf_rpc){PROFILE_METHOD, .on_reply = on_profile}))
         hf_thread_close_file(thread, false);
+    if (type == HF_STAGED_CHECKPOINT)
+        hf_skip_collections(thread);
 }
 
 /* Snapshots */

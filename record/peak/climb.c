@@ -27,6 +27,19 @@ static void drop(hf_climb_copy *held)
     *held = (hf_climb_copy){0};
 }
 
+static void drop_spares(hf_climb *climb)
+{
+    while (climb->spares.count)
+        hf_direct_copy_free(climb->spares.items[--climb->spares.count]);
+}
+
+static void keep_as_spare(hf_climb *climb, hf_climb_copy *held)
+{
+    if (held->copy)
+        HF_PUSH(&climb->spares, held->copy);
+    *held = (hf_climb_copy){0};
+}
+
 void hf_climb_drop_copy(hf_climb *climb)
 {
     drop(&climb->highest);
@@ -37,7 +50,8 @@ void hf_climb_clear(hf_climb *climb)
     drop(&climb->highest);
     drop(&climb->weighed);
     drop(&climb->waiting);
-    hf_direct_copy_free(climb->spare);
+    drop_spares(climb);
+    hf_free(climb->spares.items);
     hf_direct_close(climb->direct);
     hf_free(climb->refusal);
     *climb = (hf_climb){0};
@@ -125,13 +139,11 @@ static int64_t weight_of(const hf_climb *climb, const hf_isolates *isolates)
     return isolates->items[0].live_bytes ? live_bytes : 0;
 }
 
+/* Leaves the lower of this copy and the highest in `weighed`. */
 static void take_in_weight(hf_climb *climb)
 {
     hf_climb_copy held = climb->weighed;
-    climb->weighed = (hf_climb_copy){0};
     hf_direct_finish_weighing(held.copy);
-    hf_direct_copy_free(climb->spare);
-    climb->spare = held.copy;
     const hf_isolates *isolates = hf_direct_isolates(held.copy);
     int64_t live_bytes = weight_of(climb, isolates);
     if (!live_bytes)
@@ -147,7 +159,7 @@ static void take_in_weight(hf_climb *climb)
     note_ceiling(climb, live_bytes, isolates);
     if (live_bytes <= climb->live_bytes)
         return;
-    climb->spare = climb->highest.copy;
+    climb->weighed = climb->highest;
     climb->highest = held;
     climb->ceiling_bytes = 0;
     climb->live_bytes = live_bytes;
@@ -157,8 +169,10 @@ static void take_in_weight(hf_climb *climb)
 
 static void move_weighing_on(hf_climb *climb, bool waits)
 {
-    if (climb->weighed.copy && (waits || hf_direct_is_weighed(climb->weighed.copy)))
+    if (climb->weighed.copy && (waits || hf_direct_is_weighed(climb->weighed.copy))) {
         take_in_weight(climb);
+        keep_as_spare(climb, &climb->weighed);
+    }
     if (climb->weighed.copy || !climb->waiting.copy)
         return;
     climb->weighed = climb->waiting;
@@ -171,9 +185,8 @@ static void move_weighing_on(hf_climb *climb, bool waits)
 /* This takes the place of a copy that still waits. */
 static void take_copy(hf_climb *climb)
 {
-    hf_direct_copy **room = climb->waiting.copy ? &climb->waiting.copy : &climb->spare;
-    hf_direct_copy *copy = *room;
-    *room = NULL;
+    keep_as_spare(climb, &climb->waiting);
+    hf_direct_copy *copy = climb->spares.count ? climb->spares.items[--climb->spares.count] : NULL;
     hf_error why;
     double start_seconds = hf_now_seconds();
     hf_status status = hf_direct_retake(&copy, climb->direct, &why);
@@ -225,7 +238,9 @@ static void make_room(hf_climb *climb)
     uint64_t page_bytes = 0;
     for (size_t i = 0; i < isolates->count; i++)
         page_bytes += isolates->items[i].page_bytes;
-    hf_direct_make_room(climb->spare, (uint64_t)(expected_growth * (double)page_bytes));
+    for (size_t i = 0; i < climb->spares.count; i++)
+        hf_direct_make_room(climb->spares.items[i],
+                            (uint64_t)(expected_growth * (double)page_bytes));
 }
 
 void hf_climb_step(hf_climb *climb)
@@ -239,12 +254,13 @@ void hf_climb_step(hf_climb *climb)
         return;
     move_weighing_on(climb, false);
     hf_copy_need need = hf_trigger_need(&climb->trigger, hf_now_seconds());
-    bool is_newer_better = need == HF_COPY_NEEDED && !climb->trigger.has_fallen;
+    bool is_due = need == HF_COPY_NEEDED ? !climb->waiting.copy || !climb->trigger.has_fallen
+                                         : need == HF_COPY_AFFORDABLE && !climb->weighed.copy;
     if (is_leaving)
         take_last_copy(climb);
-    else if (!process->has_left && need && (!climb->waiting.copy || is_newer_better))
+    else if (!process->has_left && is_due)
         take_copy(climb);
-    else if (!process->has_left && climb->spare && climb->highest.copy)
+    else if (!process->has_left && climb->highest.copy)
         make_room(climb);
     spare_collections(climb);
 }
@@ -255,8 +271,7 @@ void hf_climb_end(hf_climb *climb)
         take_last_copy(climb);
     while (climb->weighed.copy)
         move_weighing_on(climb, true);
-    hf_direct_copy_free(climb->spare);
-    climb->spare = NULL;
+    drop_spares(climb);
     climb->rss_bytes = 0;
     climb->is_over = true;
 }

@@ -34,7 +34,7 @@ typedef struct {
     double next_measuring_seconds;
     size_t leaving_count;                    /* of threads that have had their last copy */
     hf_climb_copy highest, weighed, waiting; /* one is being weighed, and one waits for that */
-    hf_direct_copy *spare;
+    HF_ARRAY(hf_direct_copy *) spares;       /* kept, since fresh memory costs more than a copy */
 } hf_climb;
 
 /* The caller sets `timeline` and `start_seconds` in the result, and clears it. */

@@ -9,6 +9,9 @@
 static const double needed_rise_share = 0.14;
 static const double least_needed_rise_bytes = 3e6;
 
+/* Until the next reading, and then until the process stands still. */
+static const double look_seconds = 0.03;
+
 /* Smaller changes of the live size are the job's ordinary work. */
 static const double level_share = 0.02;
 
@@ -52,7 +55,7 @@ hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds)
     if (excess >= needed && (!trigger->is_level || rested >= level_rest * trigger->cost_seconds))
         return HF_COPY_NEEDED;
     /* Young objects show in no reading, so a climb is also taken to go on as it has. */
-    if (trigger->bytes_per_second * rested - below >= needed)
+    if (trigger->bytes_per_second * (rested + look_seconds) - below >= needed)
         return HF_COPY_NEEDED;
     double rest = excess >= level_share * known
                       ? refining_rest * trigger->cost_seconds

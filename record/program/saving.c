@@ -2,6 +2,7 @@
 
 #include "base/phase.h"
 #include "record/captures/capture.h"
+#include "record/process/collections.h"
 #include "record/process/readings.h"
 
 #include <inttypes.h>
@@ -95,8 +96,10 @@ void hf_save_what_is_due(hf_process *process)
         bool is_its_turn = thread->id || !has_workers;
         if (thread->has_ended)
             continue;
-        if (thread->leaving_seconds == 0 && process->family->plan->mode == HF_RECORD_PROFILE)
+        if (thread->leaving_seconds == 0 && process->family->plan->mode == HF_RECORD_PROFILE) {
+            hf_count_collections_if_due(thread);
             checkpoint_if_due(thread);
+        }
         if (thread->leaving_seconds > 0 && is_ready_to_go(thread, is_its_turn) && is_its_turn)
             release(thread);
         has_workers |= !thread->has_ended;

@@ -204,8 +204,11 @@ static hf_status keep_threads(hf_kept *kept, thread_list *threads, hf_error *err
     const thread_files *chosen = &threads->items[0];
     kept->type = chosen->last->type;
     kept->last_bytes = chosen->bytes;
-    if (chosen->thread)
+    if (chosen->thread) {
         kept->seconds = chosen->thread->heaviest_profile.seconds - chosen->thread->started_seconds;
+        kept->counts_freed = chosen->thread->process->family->plan->include_freed;
+        kept->collections = chosen->thread->collections;
+    }
     hf_status status = move_thread(&kept->paths, kept, chosen, kept->stem, err);
     if (status != HF_OK)
         return status;

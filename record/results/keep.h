@@ -16,7 +16,9 @@ typedef struct {
     hf_staged_type type; /* of the last one */
     char *peak;          /* its earlier profile, if that is much heavier than its last; or NULL */
     int64_t peak_bytes, last_bytes;
-    double seconds;      /* from its start to its heaviest profile */
+    double seconds; /* from its start to its heaviest profile */
+    bool counts_freed;
+    hf_collections collections;
     hf_names series;     /* the snapshots of every thread that has several */
     hf_names last_looks; /* the heaps of processes shortly before they died */
 } hf_kept;

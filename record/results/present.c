@@ -9,7 +9,7 @@
 #include "base/units.h"
 #include "record/results/browser.h"
 
-enum { NOTED_ROWS = 3 };
+enum { NOTED_ROWS = 3, NOTED_ONE_IN = 100 };
 
 /* Node's own start leaves a few megabytes of garbage, which is no peak of the program's. */
 enum { LEAST_PEAK_BYTES = 5000000 };
@@ -74,6 +74,19 @@ static bool draws_peak(const hf_record_output *output, const hf_kept *kept)
            kept->peak_bytes >= LEAST_PEAK_BYTES;
 }
 
+/* As in "321 MB in 1.2 s (267 MB a second)". The caller frees it. */
+static char *amount_allocated(const hf_kept *kept)
+{
+    return hf_format("%s in %.1f s (%s a second)", hf_bytes_text(kept->last_bytes).text,
+                     kept->seconds,
+                     hf_bytes_text((int64_t)((double)kept->last_bytes / kept->seconds)).text);
+}
+
+static bool is_of_garbage(const hf_kept *kept)
+{
+    return kept->counts_freed && kept->seconds > 0;
+}
+
 static hf_status render(bool *is_finding, const hf_request *request, const hf_record_output *output,
                         const hf_kept *kept, bool is_series, hf_error *err)
 {
@@ -89,9 +102,17 @@ static hf_status render(bool *is_finding, const hf_request *request, const hf_re
             "it",
             hf_bytes_text(kept->peak_bytes).text, hf_bytes_text(kept->last_bytes).text);
     }
+    hf_request titled = *request;
+    char *title = NULL;
+    if (is_of_garbage(kept) && !request->drawing.title) {
+        char *amount = amount_allocated(kept);
+        titled.drawing.title = title = hf_format("Allocated, with what was freed: %s", amount);
+        hf_free(amount);
+    }
     hf_status status =
-        ask(is_finding, request, asked,
+        ask(is_finding, &titled, asked,
             (hf_output_request){.path = path ? path : "-", .format = output->format}, err);
+    hf_free(title);
     if (status == HF_OK && path) {
         hf_note("wrote %s", path);
         if (output->opens)
@@ -150,7 +171,8 @@ void hf_present_last_look(const hf_request *request, const hf_kept *kept)
 static void note_sites(const hf_profile *profile)
 {
     hf_document sites = {0};
-    hf_add_biggest_sites(&sites, profile, profile->default_metric, NOTED_ROWS);
+    hf_add_allocating_sites(&sites, profile, NOTED_ROWS,
+                            hf_profile_total(profile, profile->default_metric) / NOTED_ONE_IN);
     for (size_t i = 0; i < sites.parts.count; i++)
         if (sites.parts.items[i].row && !sites.parts.items[i].table)
             hf_note("  %s%s", sites.parts.items[i].type == HF_PART_DETAIL ? "   " : "",
@@ -158,16 +180,27 @@ static void note_sites(const hf_profile *profile)
     hf_document_clear(&sites);
 }
 
-void hf_present_sites(const hf_request *request, const hf_record_output *output,
-                      const hf_kept *kept, bool counts_freed)
+static void note_garbage(const hf_kept *kept)
 {
+    char *amount = amount_allocated(kept);
+    hf_note("the program allocated %s, which includes what was freed", amount);
+    hf_free(amount);
+    hf_collections collections = kept->collections;
+    if (collections.are_counted)
+        hf_note(
+            "garbage collections: %s (%s of the whole heap), which stopped it for %.2f s (%s of the time)",
+            hf_count_text(collections.count).text, hf_count_text(collections.full_count).text,
+            (double)collections.microseconds / 1e6,
+            hf_percent_text(collections.microseconds, (int64_t)(kept->seconds * 1e6)).text);
+}
+
+void hf_present_sites(const hf_request *request, const hf_record_output *output,
+                      const hf_kept *kept)
+{
+    if (is_of_garbage(kept))
+        note_garbage(kept);
     if (kept->type > HF_STAGED_PROFILE || output->rendering == HF_RENDER_TABLES)
         return;
-    if (counts_freed && kept->seconds > 0)
-        hf_note(
-            "the program allocated %s in %.1f s, which is %s a second; that counts what was freed",
-            hf_bytes_text(kept->last_bytes).text, kept->seconds,
-            hf_bytes_text((int64_t)((double)kept->last_bytes / kept->seconds)).text);
     hf_request quiet = *request;
     quiet.warnings = &(hf_warnings){0}; /* drawing the profile has given them */
     hf_input input;

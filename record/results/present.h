@@ -14,7 +14,7 @@ hf_status hf_present(bool *is_finding, const hf_request *request, const hf_recor
 
 /* Says in notes which functions a profile weighs most in, and how fast they made garbage. */
 void hf_present_sites(const hf_request *request, const hf_record_output *output,
-                      const hf_kept *kept, bool counts_freed);
+                      const hf_kept *kept);
 
 /* Says in a note what filled the heap of the first process that died, if that was caught. */
 void hf_present_last_look(const hf_request *request, const hf_kept *kept);

@@ -10,7 +10,10 @@ import { filesIn, project, start } from '../support/record.mjs';
 const MB = 1e6;
 const readsDirectly = process.platform === 'linux' && process.arch === 'x64';
 
-// A thread that ends is always looked at, so these jobs end at their peak, and no clock matters.
+// A thread that ends is always looked at, so these jobs end at their peak, and no clock matters. A last
+// Buffer makes sure of that.
+const END = '(globalThis.last = Buffer.alloc(3e6), process.exit())';
+
 const LOCAL = `function importRows(count) {
   const rows = [];
   for (let id = 0; id < count; id++) rows.push({ id, cells: new Array(100).fill(id) });
@@ -33,6 +36,11 @@ async function summarize() {
 }
 summarize();
 setImmediate(() => (globalThis.last = Buffer.alloc(3e6)));`;
+
+const BEHIND_TIMERS = `const wait = (id) => new Promise((resolve) => setTimeout(resolve, 1e6 + id));
+const download = async (id) => (id < 100 ? { id, body: Buffer.alloc(300_000) } : wait(id));
+Promise.all(Array.from({ length: 130 }, (_, id) => download(id))).then(console.log);
+setImmediate(() => ${END});`;
 
 const STREAM = `globalThis.upload = new (require('stream').Writable)({ write() {} });
 for (let i = 0; i < 300; i++) upload.write(Buffer.alloc(100_000, i));`;
@@ -78,10 +86,38 @@ describe('with direct reads', { skip: !readsDirectly }, () => {
     assert.equal(first.app_code.function, 'summarize');
   });
 
+  test('those results are found behind the timers that the other promises wait for', async (t) => {
+    const [first] = (await peak(t, { 'app.js': BEHIND_TIMERS })).result.suspects;
+    assert.deepEqual([first.holder, first.contents, first.is_shared], ['the results of Promise.all at app.js:3', '100 × Object', false]);
+  });
+
+  test('a Map that the job is iterating over has no other holder', async (t) => {
+    const source = `const groups = new Map();
+      function main() {
+        for (let id = 0; id < 20000; id++) groups.set(id, new Array(100).fill(id));
+        for (const group of groups) ${END};
+      }
+      main();`;
+    const [first] = (await peak(t, { 'app.js': source })).result.suspects;
+    assert.deepEqual([first.holder, first.is_shared], ['groups', false]);
+  });
+
+  test('the line that writes is given for a stream that only Node holds', async (t) => {
+    const source = `function exportRows() {
+        const out = require('fs').createWriteStream('/dev/null');
+        for (let id = 0; id < 100000; id++) out.write('row ' + id);
+      }
+      exportRows();
+      ${END};`;
+    const [first] = (await peak(t, { 'app.js': source })).result.suspects;
+    assert.match(first.holder, /^writes queued in a stream/);
+    assert.deepEqual([first.app_code.function, first.app_code.line], ['exportRows', 3]);
+  });
+
   test('Buffers count, and queued writes get their fix', async (t) => {
     const { result } = await peak(t, { 'app.js': STREAM });
     assertNear(result.peak_bytes, 30 * MB);
-    assert.match(result.suspects[0].holder, /^the queue of a stream/);
+    assert.match(result.suspects[0].holder, /^writes queued in a stream, since nothing waits for 'drain'/);
     assert.match(result.suspects[0].fix, /drain/);
   });
 

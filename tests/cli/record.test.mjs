@@ -32,6 +32,23 @@ for (const node of nodes)
       assert.ok(weightIn(all.folder, 'm.folded', 'churn') > 5 * MB);
     });
 
+    test('garbage gets its rate, its collections and its statement', async (t) => {
+      const source = `function decode(text) {
+        const label = 'row ' + text.length;
+        return text.split(',').length + label.length;
+      }
+      const text = new Array(5000).fill(1).join();
+      for (let i = 0; i < 2000; i++) decode(text);
+      for (let i = 0; i < 3; i++) gc();`;
+      const { folder, stderr } = await recorded(t, { 'app.js': source }, [
+        '-o', 'm.svg', '--include-freed', '--', node, '--expose-gc', '--max-semi-space-size=1', '--no-opt', 'app.js']);
+      assert.match(stderr, /the program allocated [\d.]+ MB in [\d.]+ s \([\d.]+ .B a second\)/);
+      const [, count, full] = /garbage collections: (\d+) \((\d+) of the whole heap\), which stopped it for [\d.]+ s/.exec(stderr);
+      assert.ok(count >= 60 && full >= 3, stderr);
+      assert.match(stderr, /1\. .* in decode \(.*app\.js:1\)\n.*allocated at line 3\n/);
+      assert.match(readFileSync(join(folder, 'm.svg'), 'utf8'), /Allocated, with what was freed: [\d.]+ MB in/);
+    });
+
     test("the program keeps its streams, arguments and NODE_OPTIONS", async (t) => {
       const folder = project({
         'first.js': `globalThis.first = 'first'; ${holding('early')}`,

@@ -1,4 +1,5 @@
 /* The index of a script, and each question that is asked of it. */
+#include "js/allocations.h"
 #include "js/bounds.h"
 #include "js/calls.h"
 #include "js/fields.h"
@@ -349,6 +350,30 @@ static void a_script_that_cannot_be_read_has_an_empty_index(void **state)
     hf_js_index_clear(&index);
 }
 
+/* Of the script's first function. */
+static void list_allocating_lines(hf_sink *out, const hf_js_index *index)
+{
+    hf_indexes lines = hf_allocating_lines(index, 1);
+    for (size_t i = 0; i < lines.count; i++)
+        hf_sink_printf(out, "%" PRIu32 " ", lines.items[i]);
+    hf_free(lines.items);
+}
+
+static void only_lines_that_can_allocate_are_listed(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"function f(a) {\nlet n = 0;\nfor (let i = 0; i < 9; i++) { n += a[i]; }\nreturn n + 1 }",
+         ""},
+        {"function f(a) {\nif (a) { return a.b; }\nconst { c } = a, d = +c;\nconst [e] = a }", ""},
+        {"function f(a) {\nconst b = { a };\nreturn [b] }", "2 3"},
+        {"function f(a) {\nlet s = '';\ns += a;\nreturn `${s}!` }", "3 4"},
+        {"function f(a) {\na.b(1);\nnew Set;\na[0]();\na[1] = 2 }", "2 3 4 5"},
+        {"async function f(a) {\nawait a;\nreturn () => {\ng(a) } }", "2 3"},
+    };
+    ASSERT_ANSWERS(cases, list_allocating_lines);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -364,6 +389,7 @@ int main(void)
         cmocka_unit_test(what_only_looks_like_a_bound_is_none),
         cmocka_unit_test(a_limit_is_followed_as_far_as_it_is_certain),
         cmocka_unit_test(a_caches_option_is_a_bound),
+        cmocka_unit_test(only_lines_that_can_allocate_are_listed),
         cmocka_unit_test(a_script_that_cannot_be_read_has_an_empty_index),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

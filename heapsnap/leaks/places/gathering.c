@@ -4,6 +4,7 @@
  */
 #include "heapsnap/leaks/gathering.h"
 
+#include "heapsnap/blame/blame.h"
 #include "heapsnap/leaks/places/places.h"
 #include "heapsnap/source/uses.h"
 
@@ -88,10 +89,41 @@ static void narrow_down(hf_spots *calls, hf_sources *sources, hf_spot waiter)
     calls->count = kept ? kept : calls->count;
 }
 
+static bool is_held_by_runtime(const hf_profile *tree, uint32_t frame)
+{
+    while (tree->parent[frame] != HF_ROOT)
+        frame = tree->parent[frame];
+    hf_frame_type top = hf_profile_node_frame(tree, frame).type;
+    return top == HF_FRAME_RUNTIME || top == HF_FRAME_HANDLES || top == HF_FRAME_MICROTASKS;
+}
+
+/*
+ * The way to the results leads through whatever the unsettled promises wait for. If that is many
+ * timers or sockets, those pass for the pile. This follows most of its bytes down to the results.
+ */
+static uint32_t promise_below(hf_finding *finding, const hf_explainer *explainer)
+{
+    const hf_size_tree *sizes = explainer->sizes;
+    const hf_children *children = &sizes->children;
+    for (uint32_t frame = finding->pile; children->first[frame] < children->first[frame + 1];) {
+        frame = children->nodes[children->first[frame]];
+        if (!hf_is_nearly_all(hf_bytes_gained(sizes, frame), hf_bytes_gained(sizes, finding->pile)))
+            break;
+        uint32_t promise = promise_above(explainer->heap, explainer->first_steps[frame]);
+        if (promise != HF_NONE) {
+            finding->entries = frame;
+            return promise;
+        }
+    }
+    return HF_NONE;
+}
+
 void hf_find_gathering(hf_finding *finding, hf_explainer *explainer)
 {
     const hf_heap *heap = explainer->heap;
     uint32_t promise = promise_above(heap, explainer->first_steps[finding->pile]);
+    if (promise == HF_NONE && is_held_by_runtime(explainer->sizes->tree, finding->pile))
+        promise = promise_below(finding, explainer);
     if (promise == HF_NONE)
         return;
     finding->is_gathered = true;
