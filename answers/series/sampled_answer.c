@@ -1,6 +1,7 @@
 /* The words and fields of a verdict from allocation samples. */
 #include "alloc/tree.h"
 #include "answers/findings/findings.h"
+#include "answers/series/native.h"
 #include "answers/series/prose.h"
 #include "answers/series/rules.h"
 #include "answers/series/sampled.h"
@@ -77,8 +78,16 @@ static void write_headline(hf_sink *out, const hf_sampled_thread *thread)
     hf_sink_puts(out, s->verdict == HF_SERIES_LEAK ? "Leak: " : "Suspect: ");
     if (!s->findings.count) {
         hf_unseen part = first_unseen(s);
-        hf_sink_printf(out, "%s grows by %s an hour, and the samples do not explain it.",
-                       unseen_words[part].subject, hourly_text(s->unseen_bytes[part], s).text);
+        hf_outside_share share = s->outside.items[0];
+        /* V8 counts WebAssembly memory as external. */
+        bool has_kind = share.grows && (part == HF_UNSEEN_NATIVE || share.kind == HF_OUTSIDE_WASM);
+        part = has_kind ? HF_UNSEEN_NATIVE : part;
+        hf_sink_printf(out, "%s grows by %s an hour", unseen_words[part].subject,
+                       hourly_text(has_kind ? share.bytes : s->unseen_bytes[part], s).text);
+        if (has_kind)
+            hf_sink_printf(out, ". It is %s.", hf_describe_outside(share.kind)->meaning);
+        else
+            hf_sink_puts(out, ", and the samples do not explain it.");
         return;
     }
     const hf_finding *first = &thread->findings.items[0];
@@ -96,7 +105,9 @@ static void write_headline(hf_sink *out, const hf_sampled_thread *thread)
 static void write_forecast(hf_sink *out, const hf_sampled_heap *s)
 {
     double seconds = hf_seconds_to_limit(s);
-    if (s->verdict != HF_SERIES_CLEAN && isfinite(seconds))
+    if (s->verdict != HF_SERIES_CLEAN && seconds < MINUTE)
+        hf_sink_puts(out, " At this rate, memory runs out within a minute.");
+    else if (s->verdict != HF_SERIES_CLEAN && isfinite(seconds))
         hf_sink_printf(out, " At this rate, memory runs out in %s.", duration_text(seconds).text);
 }
 
@@ -240,7 +251,7 @@ static void say_caveats(hf_document *out, const hf_sampled_thread *thread)
         hf_bytes_text(run_of(thread)->interval_bytes).text, duration_text(s->seconds).text,
         hourly_text(hf_least_visible_bytes(s), s).text);
     for (hf_unseen part = 0; part < HF_UNSEEN_COUNT; part++)
-        if (s->is_unseen_suspect[part])
+        if (s->is_unseen_suspect[part] && !(part == HF_UNSEEN_NATIVE && s->outside.items[0].grows))
             hf_document_say(out, HF_PART_LINE,
                             "%s Meanwhile %s gained %s that they do not explain.",
                             unseen_words[part].advice, unseen_words[part].subject,
@@ -255,6 +266,9 @@ static void say_caveats(hf_document *out, const hf_sampled_thread *thread)
     if (run_of(thread)->holder)
         hf_document_say(out, HF_PART_LINE, "Direct reads show what holds it: %s.",
                         run_of(thread)->holder);
+    else if (!s->findings.count && s->outside.items[0].grows)
+        hf_document_say(out, HF_PART_LINE,
+                        "To find the line that allocates it, run `heapflame diagnose --trace`.");
     else if (s->verdict != HF_SERIES_CLEAN)
         hf_document_say(out, HF_PART_LINE,
                         "Samples show where memory was allocated. To see what holds it, run "
@@ -289,6 +303,7 @@ void hf_sampled_answer(hf_document *out, const hf_request *request, const hf_sam
 {
     say_verdict(out, sampled);
     say_findings(out, request, sampled, limit);
+    hf_add_outside(out, &(hf_outside){.shares = sampled->items[0].survivors.outside}, false);
     hf_table *dismissed = dismissal_table(sampled, limit);
     hf_document_table(out, "dismissed", dismissed->row_count ? "Not counted" : NULL, dismissed);
     say_caveats(out, &sampled->items[0]);

@@ -36,6 +36,30 @@ void hf_profile_poll_clear(hf_profile_poll *poll)
     *poll = (hf_profile_poll){0};
 }
 
+/* A mark in a file is an array of these. */
+static const size_t mark_fields[] = {
+    offsetof(hf_mark, time_ms),
+    offsetof(hf_mark, ordinal),
+    offsetof(hf_mark, heap_bytes),
+    offsetof(hf_mark, external_bytes),
+    offsetof(hf_mark, rss_bytes),
+    offsetof(hf_mark, native_bytes),
+    offsetof(hf_mark, allocated_bytes),
+    offsetof(hf_mark, outside.anonymous_bytes),
+    offsetof(hf_mark, outside.heap_bytes),
+    offsetof(hf_mark, outside.arena_bytes),
+    offsetof(hf_mark, outside.wasm_bytes),
+    offsetof(hf_mark, outside.malloc_bytes),
+    offsetof(hf_mark, outside.thread_count),
+};
+
+enum { FEWEST_MARK_FIELDS = 7 }; /* those outside the heap may be left out */
+
+static int64_t *field_of(hf_mark *mark, size_t index)
+{
+    return (int64_t *)(void *)((char *)mark + mark_fields[index]);
+}
+
 /* Reading */
 
 static int64_t read_amount(hf_json *json)
@@ -85,15 +109,13 @@ static void read_marks(hf_marks *marks, hf_json *json)
     hf_json_enter_array(json);
     while (hf_json_item(json)) {
         hf_mark mark = {0};
-        int64_t *fields[] = {&mark.time_ms,        &mark.ordinal,   &mark.heap_bytes,
-                             &mark.external_bytes, &mark.rss_bytes, &mark.native_bytes,
-                             &mark.allocated_bytes};
         size_t count = 0;
         hf_json_enter_array(json);
-        while (count < HF_COUNT(fields) && hf_json_item(json))
-            *fields[count++] = read_amount(json);
-        if (count < HF_COUNT(fields) || hf_json_item(json))
-            hf_json_fail(json, "a mark must have %zu numbers", HF_COUNT(fields));
+        for (; hf_json_item(json); count++)
+            *field_of(&mark, count % HF_COUNT(mark_fields)) = read_amount(json);
+        if (count < FEWEST_MARK_FIELDS || count > HF_COUNT(mark_fields))
+            hf_json_fail(json, "a mark must have %d to %zu numbers", FEWEST_MARK_FIELDS,
+                         HF_COUNT(mark_fields));
         if (marks->count &&
             (mark.time_ms <= HF_LAST(marks).time_ms || mark.ordinal < HF_LAST(marks).ordinal))
             hf_json_fail(json, "the marks are out of order");
@@ -180,12 +202,11 @@ void hf_profile_poll_write(hf_sink *out, const hf_sampling_run *run, hf_text pro
     hf_sink_write(out, (hf_text){profile.data + 1, profile.length - 2});
     hf_sink_puts(out, ",\"" MARKS_KEY "\":[");
     for (size_t i = 0; i < run->marks.count; i++) {
-        hf_mark m = run->marks.items[i];
-        hf_sink_printf(out,
-                       "%s[%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64
-                       ",%" PRId64 "]",
-                       i ? "," : "", m.time_ms, m.ordinal, m.heap_bytes, m.external_bytes,
-                       m.rss_bytes, m.native_bytes, m.allocated_bytes);
+        hf_mark mark = run->marks.items[i];
+        size_t count = mark.outside.anonymous_bytes ? HF_COUNT(mark_fields) : FEWEST_MARK_FIELDS;
+        hf_sink_puts(out, i ? ",[" : "[");
+        for (size_t j = 0; j < count; j++)
+            hf_sink_printf(out, "%" PRId64 "%c", *field_of(&mark, j), j + 1 < count ? ',' : ']');
     }
     hf_sink_puts(out, "]}\n");
 }

@@ -8,7 +8,7 @@
 #define HF_HEAPSNAP_SURVIVORS_POLL_H
 
 #include "alloc/profile.h"
-#include "base/source.h"
+#include "heapsnap/outside/log.h"
 
 typedef struct {
     int64_t ordinal;
@@ -21,8 +21,9 @@ typedef struct {
     int64_t time_ms; /* since sampling began */
     int64_t ordinal; /* the highest so far */
     int64_t heap_bytes, external_bytes, rss_bytes;
-    int64_t native_bytes;    /* resident, and neither set aside for the heap nor external */
-    int64_t allocated_bytes; /* at least this much so far, even if no sample is left of it */
+    int64_t native_bytes;       /* resident, and neither set aside for the heap nor external */
+    int64_t allocated_bytes;    /* at least this much so far, even if no sample is left of it */
+    hf_outside_reading outside; /* of a local main thread; its time and external bytes are above */
 } hf_mark;
 
 typedef HF_ARRAY(hf_mark) hf_marks;

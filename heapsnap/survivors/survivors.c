@@ -2,6 +2,7 @@
 
 #include "alloc/copy.h"
 #include "base/sort.h"
+#include "heapsnap/survivors/joining.h"
 
 #include <math.h>
 
@@ -14,15 +15,9 @@ enum {
     FEWEST_SAMPLES = 14,      /* that can pass those tests */
     NOISE_DEVIATIONS = 4,     /* a sampled size seldom strays further than this */
     TURNOVER_ONE_IN = 8,      /* a leak loses fewer of its survivors than 1 for so many new ones */
-    MINOR_ONE_IN = 10,        /* a site so much smaller than the largest is a part of its entries */
     NATIVE_FLOOR = 10000000,  /* the allocator's own reserves move RSS by less */
     VAGUE_NATIVE_ONE_IN = 20, /* and by less than this part of it */
 };
-
-static int64_t gain_of(const hf_site_growth *growth)
-{
-    return hf_gain(growth->tally.bytes, HF_POLL_COUNT);
-}
 
 static const hf_profile_poll *newest_of(const hf_sampled_heap *s)
 {
@@ -145,7 +140,7 @@ static hf_decision decide(const hf_sampled_heap *s, const hf_site_growth *growth
      * size shows that it does not, and V8 may shrink the heap meanwhile by dropping unused code.
      */
     double heap_gain = (double)hf_gain(heap_bytes, HF_POLL_COUNT);
-    double gain = (double)gain_of(growth);
+    double gain = (double)hf_site_gain(growth);
     if (decision.rule == HF_RULE_MOVED)
         decision.is_open = heap_gain < -policy.moved_heap_share * gain;
     else if (hf_is_finding(decision))
@@ -215,8 +210,6 @@ static void judge_sites(hf_sampled_heap *s, const hf_survivor_options *options)
     hf_free(tallies.items);
 }
 
-/* One finding for one cause */
-
 static int gravest_first(const void *context, uint32_t i, uint32_t j)
 {
     const hf_site_growth *a = &((const hf_site_growth *)context)[i];
@@ -224,114 +217,9 @@ static int gravest_first(const void *context, uint32_t i, uint32_t j)
     int order = HF_ORDER(hf_class_of_rule(b->decision.rule), hf_class_of_rule(a->decision.rule));
     order = order ? order : HF_ORDER(a->frame == HF_NONE, b->frame == HF_NONE);
     if (!order && hf_is_finding(a->decision))
-        order = HF_ORDER(gain_of(b), gain_of(a));
+        order = HF_ORDER(hf_site_gain(b), hf_site_gain(a));
     return order ? order
                  : HF_ORDER(b->tally.all_bytes[HF_NEWEST_POLL], a->tally.all_bytes[HF_NEWEST_POLL]);
-}
-
-static hf_text package_of(const hf_profile *stacks, uint32_t node)
-{
-    return hf_package_in_path(hf_profile_node_frame(stacks, node).file);
-}
-
-/* Whether one stack goes through the innermost package of the other. */
-static bool passes_package_of(const hf_profile *stacks, uint32_t node, uint32_t other)
-{
-    while (other != HF_ROOT && !package_of(stacks, other).length)
-        other = stacks->parent[other];
-    while (node != HF_ROOT && !hf_text_equal(package_of(stacks, node), package_of(stacks, other)))
-        node = stacks->parent[node];
-    return other != HF_ROOT && node != HF_ROOT;
-}
-
-/* Whether two stacks have such a package, or a function of the user's, in common. */
-static bool are_related(const hf_profile *stacks, uint32_t a, uint32_t b)
-{
-    if (passes_package_of(stacks, a, b) || passes_package_of(stacks, b, a))
-        return true;
-    hf_map frames = {0};
-    for (; a != HF_ROOT; a = stacks->parent[a])
-        if (hf_is_users_code(hf_profile_node_frame(stacks, a)))
-            hf_map_put(&frames, stacks->frame[a], 1);
-    while (b != HF_ROOT && !hf_map_has(&frames, stacks->frame[b]))
-        b = stacks->parent[b];
-    hf_map_clear(&frames);
-    return b != HF_ROOT;
-}
-
-/* A module's own code runs again and again only because something else keeps loading it. */
-static bool is_app_function(hf_frame frame)
-{
-    return frame.kind == HF_KIND_APP_CODE &&
-           !(frame.line == 1 && hf_text_is(frame.name, "(anonymous)"));
-}
-
-static bool reaches_app(const hf_profile *stacks, uint32_t node)
-{
-    while (node != HF_ROOT && !is_app_function(hf_profile_node_frame(stacks, node)))
-        node = stacks->parent[node];
-    return node != HF_ROOT;
-}
-
-/*
- * Samples do not show who holds what, so this goes by where they were allocated. After an `await`
- * in a package, a stack no longer tells whose call it serves, and is no sign of a second cause.
- */
-static bool belongs_to(const hf_sampled_heap *s, const hf_site_growth *part,
-                       const hf_site_growth *whole)
-{
-    return part->frame == HF_NONE || !reaches_app(newest_of(s)->stacks, part->tally.node) ||
-           !reaches_app(newest_of(s)->stacks, whole->tally.node) ||
-           gain_of(part) * MINOR_ONE_IN < gain_of(whole) ||
-           are_related(newest_of(s)->stacks, part->tally.node, whole->tally.node);
-}
-
-/* A request that leaks is mostly Node's own objects, and yet the user's code says more. */
-static int nearness_to_app(const hf_profile *stacks, uint32_t node)
-{
-    return reaches_app(stacks, node) ? 2 : hf_is_users_code(hf_profile_node_frame(stacks, node));
-}
-
-static void join(const hf_sampled_heap *s, hf_site_growth *whole, hf_site_growth part)
-{
-    const hf_profile *stacks = newest_of(s)->stacks;
-    bool leads = part.frame != HF_NONE && nearness_to_app(stacks, part.tally.node) >
-                                              nearness_to_app(stacks, whole->tally.node);
-    uint32_t node = leads ? part.tally.node : whole->tally.node;
-    uint32_t other = leads ? whole->frame : part.frame;
-    hf_tally_add(&whole->tally, &part.tally);
-    whole->tally.node = node;
-    whole->frame = leads ? part.frame : whole->frame;
-    if (other != HF_NONE && other != whole->frame)
-        HF_PUSH(&whole->others, other);
-}
-
-/* Two sites that each belong with a third are one finding. The first of them stands for it. */
-static void join_findings(hf_sampled_heap *s)
-{
-    const hf_profile *stacks = newest_of(s)->stacks;
-    hf_site_growth *sites = s->findings.items;
-    size_t *firsts = HF_NEW(size_t, s->findings.count);
-    for (size_t i = 0; i < s->findings.count; i++) {
-        firsts[i] = i;
-        for (size_t j = 0; j < i; j++) {
-            size_t earlier = HF_MIN(firsts[i], firsts[j]);
-            size_t later = HF_MAX(firsts[i], firsts[j]);
-            bool joins = later == i ? belongs_to(s, &sites[i], &sites[j])
-                                    : are_related(stacks, sites[i].tally.node, sites[j].tally.node);
-            for (size_t k = 0; joins && k <= i; k++)
-                firsts[k] = firsts[k] == later ? earlier : firsts[k];
-        }
-    }
-    for (size_t i = 0; i < s->findings.count; i++)
-        if (firsts[i] != i)
-            join(s, &sites[firsts[i]], sites[i]);
-    size_t count = 0;
-    for (size_t i = 0; i < s->findings.count; i++)
-        if (firsts[i] == i)
-            sites[count++] = sites[i];
-    s->findings.count = count;
-    hf_free(firsts);
 }
 
 /* What samples cannot see */
@@ -359,9 +247,45 @@ static void judge_unseen(hf_sampled_heap *s, hf_unseen part)
     s->unseen_bytes[part] = hf_gain(sizes, HF_POLL_COUNT);
     /* Beside a finding, what is left of the heap's growth is mostly the error of sampling. */
     bool is_error = part == HF_UNSEEN_HEAP && s->findings.count &&
-                    s->unseen_bytes[part] < gain_of(&s->findings.items[0]);
+                    s->unseen_bytes[part] < hf_site_gain(&s->findings.items[0]);
     s->is_unseen_suspect[part] =
         !is_error && hf_is_finding(hf_classify_unexplained(&row, &policy)) && is_new_high(s, part);
+}
+
+static hf_outside_reading reading_at(const hf_marks *marks, size_t index)
+{
+    hf_outside_reading reading = marks->items[index].outside;
+    reading.time_ms = marks->items[index].time_ms;
+    reading.external_bytes = marks->items[index].external_bytes;
+    return reading;
+}
+
+/* A leak may fill room that malloc already has, and then RSS does not show it. */
+static void judge_outside(hf_sampled_heap *s)
+{
+    const hf_marks *marks = &newest_of(s)->run.marks;
+    size_t last = marks->count - 1;
+    size_t span = HF_OUTSIDE_STRETCHES;
+    while (span < last &&
+           marks->items[last - span].time_ms > hf_profile_poll_mark(s->polls).time_ms)
+        span++;
+    hf_outside_log log = {
+        .least_rate = (int64_t)HF_MIN(ceil(NATIVE_FLOOR / s->seconds), HF_OUTSIDE_LEAST_RATE)};
+    HF_PUSH(&log.stages[HF_STAGE_UNTOUCHED], reading_at(marks, last));
+    for (size_t i = HF_OUTSIDE_STRETCHES + 1; span <= last && i-- > 0;) {
+        hf_outside_reading reading = reading_at(marks, last - span * i / HF_OUTSIDE_STRETCHES);
+        if (reading.anonymous_bytes)
+            HF_PUSH(&log.stages[HF_STAGE_COLLECTED], reading);
+    }
+    int64_t heap_gain = HF_LAST(marks).heap_bytes - hf_profile_poll_mark(s->polls).heap_bytes;
+    if (HF_LAST(marks).outside.anonymous_bytes)
+        s->outside = hf_judge_outside(&log, (int64_t)((double)HF_MAX(heap_gain, 0) / s->seconds));
+    hf_outside_log_clear(&log);
+    hf_outside_share first = s->outside.items[0];
+    if (first.grows && first.kind != HF_OUTSIDE_FRAGMENTATION && is_new_high(s, HF_UNSEEN_NATIVE)) {
+        s->is_unseen_suspect[HF_UNSEEN_NATIVE] = true;
+        s->unseen_bytes[HF_UNSEEN_NATIVE] = first.bytes;
+    }
 }
 
 /* The verdict */
@@ -372,17 +296,18 @@ static bool has_unseen_step(const hf_sampled_heap *s)
     int64_t bytes = s->unseen_bytes[HF_UNSEEN_HEAP];
     for (size_t i = 0; i < s->dismissed.count; i++)
         if (s->dismissed.items[i].tally.lasting[1] > s->dismissed.items[i].tally.lasting[0])
-            bytes -= HF_MAX(gain_of(&s->dismissed.items[i]), 0);
+            bytes -= HF_MAX(hf_site_gain(&s->dismissed.items[i]), 0);
     return bytes >= 2 * s->policy.vague_floors * s->policy.floor_bytes;
 }
 
 static void sum_up(hf_sampled_heap *s, const hf_survivor_options *options)
 {
-    bool has_unseen = false;
-    for (hf_unseen part = 0; part < HF_UNSEEN_COUNT; part++) {
+    for (hf_unseen part = 0; part < HF_UNSEEN_COUNT; part++)
         judge_unseen(s, part);
+    judge_outside(s);
+    bool has_unseen = false;
+    for (hf_unseen part = 0; part < HF_UNSEEN_COUNT; part++)
         has_unseen |= s->is_unseen_suspect[part];
-    }
     s->verdict = s->findings.count || has_unseen ? HF_SERIES_SUSPECT : HF_SERIES_CLEAN;
     bool has_risen = has_unseen_step(s);
     for (size_t i = 0; i < s->dismissed.count; i++)
@@ -410,7 +335,7 @@ void hf_sampled_heap_judge(hf_sampled_heap *survivors, const hf_survivor_options
     judge_sites(s, options);
     HF_SORT_ARRAY(&s->findings, gravest_first, s->findings.items);
     HF_SORT_ARRAY(&s->dismissed, gravest_first, s->dismissed.items);
-    join_findings(s);
+    hf_join_findings(s);
     sum_up(s, options);
 }
 
@@ -436,12 +361,13 @@ int64_t hf_least_visible_bytes(const hf_sampled_heap *survivors)
 
 bool hf_sampled_heap_is_idle(const hf_sampled_heap *survivors)
 {
+    enum { MOST_IDLE_BYTES = 2000000 }; /* the readings miss most of what dies young */
     const int64_t fewest = 2 * (int64_t)FEWEST_SAMPLES;
     hf_mark first = hf_profile_poll_mark(&survivors->polls[0]);
     hf_mark last = hf_profile_poll_mark(newest_of(survivors));
     return last.ordinal - first.ordinal < fewest &&
            last.allocated_bytes - first.allocated_bytes <
-               fewest * newest_of(survivors)->run.interval_bytes;
+               HF_MIN(fewest * newest_of(survivors)->run.interval_bytes, MOST_IDLE_BYTES);
 }
 
 static double seconds_to_fill(int64_t room_bytes, int64_t gain_bytes, double seconds)

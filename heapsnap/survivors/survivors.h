@@ -2,6 +2,7 @@
 #ifndef HF_HEAPSNAP_SURVIVORS_SURVIVORS_H
 #define HF_HEAPSNAP_SURVIVORS_SURVIVORS_H
 
+#include "heapsnap/outside/kinds.h"
 #include "heapsnap/select/ignore.h"
 #include "heapsnap/series/series.h"
 #include "heapsnap/survivors/sites.h"
@@ -25,6 +26,11 @@ typedef struct {
 
 typedef HF_ARRAY(hf_site_growth) hf_site_growths;
 
+static inline int64_t hf_site_gain(const hf_site_growth *growth)
+{
+    return hf_gain(growth->tally.bytes, HF_POLL_COUNT);
+}
+
 /* Growth that no finding accounts for. */
 typedef enum { HF_UNSEEN_HEAP, HF_UNSEEN_EXTERNAL, HF_UNSEEN_NATIVE, HF_UNSEEN_COUNT } hf_unseen;
 
@@ -36,6 +42,7 @@ typedef struct {
     hf_site_growths findings, dismissed; /* largest first */
     int64_t unseen_bytes[HF_UNSEEN_COUNT];
     bool is_unseen_suspect[HF_UNSEEN_COUNT];
+    hf_outside_shares outside;
     hf_series_verdict verdict;
     bool is_settled;
 } hf_sampled_heap;

@@ -5,6 +5,7 @@
 #include "inspector/message.h"
 #include "record/captures/capture.h"
 #include "record/process/readings.h"
+#include "record/process/signs.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -60,13 +61,18 @@ static void on_memory(const hf_rpc *call, hf_text reply)
     mark->external_bytes = size_in(usage, "external");
     mark->rss_bytes = size_in(usage, "rss");
     source->log.run.room_bytes = size_in(usage, "room");
+    hf_thread *thread = source->thread;
+    if (thread->id)
+        return;
     int64_t resident_bytes = size_in(usage, "heapResident");
-    int64_t known_bytes =
-        (resident_bytes ? resident_bytes : size_in(usage, "heapTotal")) + mark->external_bytes;
-    const hf_threads *threads = &source->thread->process->threads;
+    int64_t heap_bytes = resident_bytes ? resident_bytes : size_in(usage, "heapTotal");
+    const hf_threads *threads = &thread->process->threads;
     for (size_t i = 1; i < threads->count; i++)
-        known_bytes += threads->items[i]->has_ended ? 0 : threads->items[i]->heap_bytes;
-    mark->native_bytes = source->thread->id ? 0 : HF_MAX(mark->rss_bytes - known_bytes, 0);
+        heap_bytes += threads->items[i]->has_ended ? 0 : threads->items[i]->heap_bytes;
+    mark->native_bytes = HF_MAX(mark->rss_bytes - heap_bytes - mark->external_bytes, 0);
+    if (thread->process->vitals.start_ticks)
+        mark->outside = hf_read_outside(thread->process);
+    mark->outside.heap_bytes = heap_bytes;
 }
 
 /* The sizes are asked for right behind the profile, so they are of a heap without garbage. */

@@ -48,16 +48,16 @@ static void tell_warnings(watch *w)
 
 static void take_news(watch *w)
 {
-    bool has_news = false;
+    bool is_updated = false;
     for (size_t i = 0; i < w->sampler.sources.count; i++) {
         hf_sampled_source *source = w->sampler.sources.items[i];
+        if (source->has_news && !is_updated)
+            hf_bulletin_update(&w->bulletin, &w->sampler);
+        is_updated |= source->has_news;
         if (source->has_news && w->options->reads_directly)
             hf_search_for_holder(&w->search, source, w->options->request);
-        has_news |= source->has_news;
         source->has_news = false;
     }
-    if (has_news)
-        hf_bulletin_update(&w->bulletin, &w->sampler);
     tell_warnings(w);
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     const site *sites;
     size_t site_count;
     double buffer_rate; /* of a leak that samples do not see */
+    double malloc_rate; /* of one that fills room which malloc already has */
     hf_sampling_plan plan;
     uint64_t random;
     double start, now, paused;
@@ -109,6 +110,11 @@ static const hf_sampled_heap *poll_now(service *s, int64_t filled_bytes)
     hf_sink profile = {0};
     hf_mark mark = {(int64_t)((s->now - s->start) * 1000), .heap_bytes = write_profile(&profile, s),
                     .external_bytes = (int64_t)(s->buffer_rate * s->now)};
+    mark.outside =
+        (hf_outside_reading){.anonymous_bytes = mark.heap_bytes + 100 * MB,
+                             .heap_bytes = mark.heap_bytes,
+                             .arena_bytes = 100 * MB,
+                             .malloc_bytes = 80 * MB + (int64_t)(s->malloc_rate * s->now)};
     hf_error err;
     hf_poll_reply reply = {hf_sink_contents(&profile), mark, pause_seconds, filled_bytes};
     assert_int_equal(hf_poll_log_add(&s->log, reply, &s->plan, &err), HF_OK);
@@ -298,6 +304,19 @@ static void growth_that_samples_miss_is_a_suspect(void **state)
     stop(&s);
 }
 
+static void slow_leak_of_malloc_is_a_suspect_with_its_kind(void **state)
+{
+    (void)state;
+    const site sites[] = {{"handleRequest", .rate = 100000, .lifetime = 1}};
+    service s = start(sites, HF_COUNT(sites), true, 0, 1);
+    s.malloc_rate = 10.0 * MB / HOUR;
+    const hf_sampled_heap *found = run_until(&s, 2 * HOUR);
+    assert_int_equal(found->verdict, HF_SERIES_SUSPECT);
+    assert_true(found->outside.items[0].grows);
+    assert_int_equal(found->outside.items[0].kind, HF_OUTSIDE_LEAK);
+    stop(&s);
+}
+
 static void sign_test_gives_the_binomial_tail(void **state)
 {
     (void)state;
@@ -317,6 +336,7 @@ static void damaged_polls_are_refused(void **state)
     static const char *const texts[] = {
         RUN "}",
         RUN ",\"heapflame_marks\":[[1,1,1,1,1,1]]}",
+        RUN ",\"heapflame_marks\":[[1,1,1,1,1,1,1,1,1,1,1,1,1,1]]}",
         RUN ",\"heapflame_marks\":[[2,1,1,1,1,1,1],[1,1,1,1,1,1,1]]}",
         RUN ",\"heapflame_marks\":[[1,1,-1,1,1,1,1]]}",
         "{\"heapflame_poll\":{\"id\":\"a\"}," HEAD ",\"heapflame_marks\":[[1,1,1,1,1,1,1]]}",
@@ -341,6 +361,7 @@ int main(void)
         cmocka_unit_test(array_of_numbers_is_found_by_its_one_sample),
         cmocka_unit_test(cache_that_was_full_before_sampling_is_no_leak),
         cmocka_unit_test(growth_that_samples_miss_is_a_suspect),
+        cmocka_unit_test(slow_leak_of_malloc_is_a_suspect_with_its_kind),
         cmocka_unit_test(sign_test_gives_the_binomial_tail),
         cmocka_unit_test(damaged_polls_are_refused),
     };
