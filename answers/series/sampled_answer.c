@@ -99,6 +99,8 @@ static void write_headline(hf_sink *out, const hf_sampled_thread *thread)
     if (s->verdict == HF_SERIES_SUSPECT)
         hf_sink_printf(out, ", but %s", doubt_of(&s->findings.items[0]));
     hf_sink_putc(out, '.');
+    if (run_of(thread)->holder)
+        hf_sink_printf(out, " It is held by %s.", run_of(thread)->holder);
 }
 
 /* Empty if nothing grows, or no limit is known. */
@@ -131,13 +133,6 @@ static hf_table *total_sizes(const hf_sampled_heap *s)
 static void say_verdict(hf_document *out, const hf_sampled *sampled)
 {
     static const hf_column columns[] = {
-        {"verdict", NULL, HF_COLUMN_TEXT},
-        {"settled", NULL, HF_COLUMN_BOOLEAN},
-        {"noise_floor_bytes", NULL, HF_COLUMN_BYTES},
-        {"same_process", NULL, HF_COLUMN_BOOLEAN},
-        {"total_bytes", NULL, HF_COLUMN_TABLE},
-        {"unexplained_bytes", NULL, HF_COLUMN_BYTES_CHANGE},
-        {"capture", NULL, HF_COLUMN_TEXT},
         {"seconds_to_limit", NULL, HF_COLUMN_COUNT},
         {"held_by", NULL, HF_COLUMN_TEXT},
     };
@@ -146,13 +141,13 @@ static void say_verdict(hf_document *out, const hf_sampled *sampled)
     hf_document_say(out, HF_PART_HEADLINE, "%s", line);
     hf_free(line);
     double seconds = s->verdict == HF_SERIES_CLEAN ? INFINITY : hf_seconds_to_limit(s);
+    hf_add_verdict_fields(
+        out, (hf_verdict_fields){hf_lacks_verdict(s) ? "none" : hf_verdict_code(s->verdict),
+                                 s->is_settled, true, s->policy.floor_bytes,
+                                 hf_unexplained_bytes(s), total_sizes(s), "sampling"});
     hf_document_fields(
         out, NULL, columns, HF_COUNT(columns),
-        (hf_cell[]){hf_cell_string(hf_lacks_verdict(s) ? "none" : hf_verdict_code(s->verdict)),
-                    hf_cell_integer(s->is_settled), hf_cell_integer(s->policy.floor_bytes),
-                    hf_cell_integer(true), hf_cell_table(total_sizes(s)),
-                    hf_cell_integer(hf_unexplained_bytes(s)), hf_cell_string("sampling"),
-                    seconds < 0x1p50 ? hf_cell_integer((int64_t)seconds) : HF_CELL_NULL,
+        (hf_cell[]){seconds < 0x1p50 ? hf_cell_integer((int64_t)seconds) : HF_CELL_NULL,
                     hf_cell_string(run_of(&sampled->items[0])->holder)},
         HF_UNIT_BYTES);
 }
@@ -263,13 +258,10 @@ static void say_caveats(hf_document *out, const hf_sampled_thread *thread)
                         s->findings.items[0].is_table
                             ? "It is one array or table, which was enlarged again and again"
                             : "Chance would give such a gain less than once in 10,000 times");
-    if (run_of(thread)->holder)
-        hf_document_say(out, HF_PART_LINE, "Direct reads show what holds it: %s.",
-                        run_of(thread)->holder);
-    else if (!s->findings.count && s->outside.items[0].grows)
+    if (!s->findings.count && s->outside.items[0].grows)
         hf_document_say(out, HF_PART_LINE,
                         "To find the line that allocates it, run `heapflame diagnose --trace`.");
-    else if (s->verdict != HF_SERIES_CLEAN)
+    else if (s->verdict != HF_SERIES_CLEAN && !run_of(thread)->holder)
         hf_document_say(out, HF_PART_LINE,
                         "Samples show where memory was allocated. To see what holds it, run "
                         "`heapflame diagnose` on the program's own machine.");
@@ -303,9 +295,9 @@ void hf_sampled_answer(hf_document *out, const hf_request *request, const hf_sam
 {
     say_verdict(out, sampled);
     say_findings(out, request, sampled, limit);
-    hf_add_outside(out, &(hf_outside){.shares = sampled->items[0].survivors.outside}, false);
     hf_table *dismissed = dismissal_table(sampled, limit);
     hf_document_table(out, "dismissed", dismissed->row_count ? "Not counted" : NULL, dismissed);
+    hf_add_outside(out, &(hf_outside){.shares = sampled->items[0].survivors.outside}, false);
     say_caveats(out, &sampled->items[0]);
     say_threads(out, sampled);
 }

@@ -51,8 +51,8 @@ const hf_command hf_watch_command = {
         "times to name the holder, unless you give --capture sampling.\n"
         "\n"
         "It ends at Ctrl-C, after --duration, or with the program. A program that\n"
-        "heapflame started is then stopped, and one that it attached to runs on. With\n"
-        "--inspect, it waits for a service that has gone to come back.\n"
+        "heapflame started is then stopped, and one that it attached to runs on. It\n"
+        "follows a restart: with --inspect whenever that comes, and with --pid within 15 s.\n"
         "\n"
         "The exit status is 1 if anything grew, 0 if not, and 2 without a verdict.",
     .examples = "heapflame watch --pid 4711\n"

@@ -143,12 +143,13 @@ uint32_t hf_find_inlined(const hf_profile_poll *newest, const hf_site_tally *tal
         callees[node].node_count += hf_is_users_code(hf_profile_node_frame(stacks, node));
     }
     double share = share_of_samples(tally, tally->all_count[HF_NEWEST_POLL] - tally->lasting[0]);
+    int64_t last_quarter = tally->last_ordinal - (tally->last_ordinal - tally->first_ordinal) / 4;
     hf_site_tally best = {.node = tally->node, .node_count = FEWEST_FOR_A_RATE - 1};
     for (uint32_t node = 1; node < stacks->node_count; node++) {
         const hf_site_tally *callee = &callees[node];
         double its_share = share_of_samples(callee, callee->node_count);
-        if (callee->last_ordinal < (tally->first_ordinal + tally->last_ordinal) / 2 &&
-            its_share * RATE_FACTOR > share && its_share < share * RATE_FACTOR &&
+        if (callee->last_ordinal < last_quarter && its_share * RATE_FACTOR > share &&
+            its_share < share * RATE_FACTOR &&
             (is_callee[node] || (callee->last_ordinal < callees[tally->node].first_ordinal &&
                                  has_more_calls(stacks, node, tally->node))))
             note_stack(&best, node, callee->node_count);

@@ -3,6 +3,7 @@
 #include "answers/pictures/report_sampled.h"
 #include "base/outfile.h"
 #include "base/phase.h"
+#include "base/units.h"
 #include "record/results/keep.h"
 #include "record/results/output.h"
 #include "render/pprof.h"
@@ -14,18 +15,23 @@
 /* A verdict that is no alarm is told once a second poll agrees, so that the log stays quiet. */
 enum { AGREEING_POLLS = 2 };
 
-void hf_announce(const char *format, ...)
+static hf_number_text now_text(void)
 {
-    char when[32] = "";
+    hf_number_text when = {""};
     struct tm parts;
     time_t now = time(NULL);
     if (gmtime_r(&now, &parts))
-        (void)strftime(when, sizeof when, "%Y-%m-%dT%H:%M:%SZ", &parts);
+        (void)strftime(when.text, sizeof when.text, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    return when;
+}
+
+void hf_announce(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
     char *message = hf_vformat(format, arguments);
     va_end(arguments);
-    hf_note("%s %s", when, message);
+    hf_note("%s %s", now_text().text, message);
     hf_free(message);
 }
 
@@ -61,12 +67,16 @@ static hf_status write_page(const hf_bulletin *bulletin, const hf_request *reque
     hf_request asked = *request;
     asked.command = "report";
     asked.files = bulletin->polls;
-    asked.drawing.title = sampled->items[0].survivors.polls[HF_NEWEST_POLL].run.name;
+    char *title =
+        hf_format("%s, as of %s", sampled->items[0].survivors.polls[HF_NEWEST_POLL].run.name,
+                  now_text().text);
+    asked.drawing.title = title;
     asked.output = (hf_output_request){.path = bulletin->page, .format = HF_FORMAT_HTML};
     hf_page page = {0};
     hf_report_sampled(&page, &asked, sampled);
     hf_status status = hf_page_write(&page, &asked, err);
     hf_page_clear(&page);
+    hf_free(title);
     return status;
 }
 

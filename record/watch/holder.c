@@ -10,6 +10,9 @@
 
 /* A search whose thread has had no poll for so long has lost it. */
 static const double stale_seconds = 3600;
+/* The reads must be done before memory runs out. */
+static const double gap_share_of_time_left = 1.0 / 8;
+static const double least_gap_seconds = 10;
 
 void hf_abandon_search(hf_holder_search *search)
 {
@@ -78,8 +81,12 @@ void hf_search_for_holder(hf_holder_search *search, hf_sampled_source *source,
         return;
     hf_error why;
     hf_status status = read_heap(search, source->thread, &why);
-    if (status == HF_OK && search->paths.count < HF_POLL_COUNT)
+    if (status == HF_OK && search->paths.count < HF_POLL_COUNT) {
+        double seconds = gap_share_of_time_left * hf_seconds_to_limit(&source->log.survivors);
+        source->due_seconds =
+            HF_MIN(source->due_seconds, search->read_seconds + HF_MAX(seconds, least_gap_seconds));
         return;
+    }
     if (status == HF_OK)
         status = name_holder(&run->holder, &search->paths, request, &why);
     if (status == HF_OK) {
