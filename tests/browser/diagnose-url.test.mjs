@@ -1,10 +1,13 @@
 // `heapflame diagnose URL`, in real Chromium.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { chmodSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { buildSync, transformSync } from 'esbuild';
+import { chromium } from 'playwright-core';
+import { launchOptions } from '../support/browser.mjs';
 import { run } from '../support/heapflame.mjs';
 import { diagnose, filesIn, project, until } from '../support/record.mjs';
 
@@ -64,6 +67,10 @@ const [bundleMap, bundle] = buildSync({
   ...{ entryPoints: ['app.js'], outfile: 'bundle.js', bundle: true, minify: true, sourcemap: true, write: false },
 }).outputFiles;
 PAGES['/editor'] = '<!doctype html><link rel="icon" href="data:,"><button>Open</button><script src="/bundle.js"></script>';
+
+// Whoever has been here before is signed in.
+PAGES['/members'] = `<!doctype html><link rel="icon" href="data:,"><button>Guest</button>
+  <script>if (document.cookie) document.querySelector('button').innerText = 'Member'; document.cookie = 'user=1';</script>`;
 
 async function serve(t) {
   const files = { '/assets/a1.js': `${code}//# sourceMappingURL=../maps/b2.map`, '/maps/b2.map': map, '/bundle.js': bundle.text, '/bundle.js.map': bundleMap.text, '/worker.js': `const role = '#worker'; ${KEEPER}` };
@@ -134,6 +141,30 @@ describe('a page', { concurrency: 2 }, () => {
     assert.equal(filesIn(temporary, /heapflame/).length, 1);
     diagnosis.child.kill('SIGKILL');
     await until(() => filesIn(temporary, /heapflame/).length === 0);
+  });
+
+  test('is loaded again once the user has signed in', async (t) => {
+    const folder = project({ browser: `#!/bin/sh\nexec '${launchOptions.executablePath}' --headless "$@"` });
+    chmodSync(join(folder, 'browser'), 0o755);
+    const diagnosis = diagnose(t, folder, [`${(await serve(t)).url}members`, '--sign-in', '--click', 'None'], { CHROME_PATH: join(folder, 'browser') });
+    await diagnosis.prints(/press Enter/);
+    diagnosis.child.stdin.write('\n');
+    assert.match((await diagnosis.ended).stderr, /The page has these:\n +Member/);
+  });
+
+  test("has the cookies of the browser that --inspect names, whose own tab stays", async (t) => {
+    const [profile, url] = [project(), `${(await serve(t)).url}members`];
+    const browser = await chromium.launchPersistentContext(profile, { ...launchOptions, args: [...launchOptions.args, '--remote-debugging-port=0'] });
+    try {
+      const [tab] = browser.pages();
+      await tab.goto(url);
+      const [port] = readFileSync(join(profile, 'DevToolsActivePort'), 'utf8').split('\n');
+      assert.match((await diagnose(t, project(), [url, '--inspect', port, '--click', 'None']).ended).stderr, /The page has these:\n +Member/);
+      await until(() => browser.pages().length === 1);
+      assert.equal(await tab.innerText('button'), 'Guest');
+    } finally {
+      await browser.close();
+    }
   });
 
   test('takes its own options only', () => {
