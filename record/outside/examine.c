@@ -17,10 +17,9 @@ static const double finalizing_seconds = 0.05; /* Node runs finalizers on a late
 static const double alone_step_seconds = 1;
 static const double most_alone_seconds = 15;
 static const double trough_step_seconds = 0.1;
-static const double most_reading_share =
-    0.1; /* of the time, since reading holds up its mmap calls */
-static const double most_first_seconds = 60;
-static const double most_seconds = 300; /* after which the program undoes it all by itself */
+static const double most_reading_share = 0.1; /* a reading holds up the program's mmap calls */
+static const double most_first_seconds = 60;  /* before the first snapshot */
+static const double most_seconds = 300;       /* after which the program undoes it all by itself */
 
 typedef struct {
     hf_observation *observation;
@@ -40,7 +39,9 @@ static hf_status let_it_run(const watch *w, double seconds, bool works, hf_error
     hf_status status = HF_OK;
     for (double end = hf_now_seconds() + seconds; status == HF_OK && hf_now_seconds() < end;) {
         if (!hf_recorder_goes_on(recorder) || w->process->has_ended)
-            return hf_fail(err, HF_IO, HF_NO_OFFSET, "the program ended");
+            return hf_fail(err, HF_IO, HF_NO_OFFSET,
+                           hf_interrupts_so_far().count ? "it was interrupted"
+                                                        : "the program ended");
         if (works && !hf_work_is_running(&w->observation->work))
             status = hf_work_start(&w->observation->work, err);
         if (status == HF_OK)
@@ -73,7 +74,13 @@ static hf_status take_reading(watch *w, hf_outside_stage stage, hf_error *err)
 
 static bool has_holder(const watch *w)
 {
-    return w->observation->assessment.probes.length > 0;
+    const hf_assessment *found = &w->observation->assessment;
+    return found->probes.length > 0 || found->found_bytes > 0;
+}
+
+static double first_stretch_seconds(const watch *w)
+{
+    return w->suspicion.gains_threads ? thread_stretch_seconds : usual_stretch_seconds;
 }
 
 /* Says whether there is time for another round, with longer stretches. */
@@ -173,8 +180,7 @@ static hf_status follow(watch *w, hf_error *err)
 static hf_status visit(watch *w, hf_error *err)
 {
     w->log.stages[HF_STAGE_COLLECTED].count = 0;
-    w->stretch_seconds =
-        w->suspicion.gains_threads ? thread_stretch_seconds : usual_stretch_seconds;
+    w->stretch_seconds = first_stretch_seconds(w);
     /* RSS has risen in each interval, perhaps in bursts that a shorter stretch would miss. */
     if (w->culprit && !has_holder(w))
         w->stretch_seconds =
@@ -243,8 +249,7 @@ static bool can_collect(const watch *w)
 static hf_status watch_from_afar(watch *w, hf_error *err)
 {
     hf_outside_readings *troughs = &w->log.stages[HF_STAGE_COLLECTED];
-    w->stretch_seconds =
-        w->suspicion.gains_threads ? thread_stretch_seconds : usual_stretch_seconds;
+    w->stretch_seconds = first_stretch_seconds(w);
     hf_outside_share first = {0};
     for (int round = 1, is_last = false; !is_last; round++) {
         hf_status status = watch_troughs(w, err);
@@ -282,8 +287,9 @@ static hf_status examine(watch *w, hf_error *err)
 {
     hf_suspicion signs = w->suspicion;
     bool may_visit = w->may_hook || (w->process->is_connected && has_small_heap(w));
+    bool is_unexplained = w->culprit && !w->observation->assessment.probes.length;
     bool is_in_doubt =
-        has_holder(w) ? signs.rate || signs.gains_threads : w->culprit || may_grow(signs);
+        is_unexplained || signs.rate || signs.gains_threads || (signs.is_uneven && !w->culprit);
     if (!is_in_doubt && !(signs.is_high && may_visit && !w->culprit))
         return HF_OK;
     hf_note("watching memory outside the heap");

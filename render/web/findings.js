@@ -18,7 +18,7 @@ const isSampled = () => report.facts.capture === 'sampling';
 const sizesText = (/** @type {number[]} */ sizes) =>
   (sizes.length > 6 ? [...sizes.slice(0, 3), null, ...sizes.slice(-3)] : sizes)
     .map((bytes) => (bytes === null ? '…' : bytesText(bytes)))
-    .join(' › ');
+    .join(', ');
 
 /** @param {CodePlace} place */
 const placeLink = ({ file, path, line, function: name }) =>
