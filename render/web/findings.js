@@ -182,7 +182,14 @@ export function leakCard(links) {
         el('summary', {}, 'Changes that are not counted'),
         el('ul', {}, ...excuses),
       ),
-    el('p', 'caveats quiet', ...caveats.join(' ').split('`').map((text, i) => (i % 2 ? el('code', {}, text) : text))),
+    el(
+      'p',
+      'caveats quiet',
+      ...caveats
+        .join(' ')
+        .split('`')
+        .map((text, i) => (i % 2 ? el('code', {}, text) : text)),
+    ),
   );
 }
 
