@@ -92,7 +92,7 @@ static hf_next_move next_for_calls(const hf_look *look)
     return needs_no_more ? slide : lengthen(look);
 }
 
-/* A suite may end at any file, so its intervals start short, and each look must be worth having. */
+/* A suite may end at any file, so its intervals start short, to have a verdict early. */
 static hf_next_move next_for_files(const hf_look *look)
 {
     if (look->snapshot_count < HF_WINDOW_SIZE)
