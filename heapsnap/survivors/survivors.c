@@ -230,6 +230,17 @@ static void subtract(int64_t *sizes, const int64_t *part)
         sizes[i] -= part[i];
 }
 
+/* Just after a collection, V8 has not yet given back the pages that it freed, nor counts them. */
+static int64_t heap_page_gain(const hf_sampled_heap *s)
+{
+    int64_t bytes[HF_POLL_COUNT];
+    for (size_t i = 0; i < HF_POLL_COUNT; i++) {
+        hf_mark mark = hf_profile_poll_mark(&s->polls[i]);
+        bytes[i] = mark.rss_bytes ? mark.rss_bytes - mark.native_bytes - mark.external_bytes : 0;
+    }
+    return HF_MAX(hf_gain(bytes, HF_POLL_COUNT), 0);
+}
+
 static void judge_unseen(hf_sampled_heap *s, hf_unseen part)
 {
     int64_t sizes[HF_POLL_COUNT];
@@ -248,6 +259,7 @@ static void judge_unseen(hf_sampled_heap *s, hf_unseen part)
     /* Beside a finding, what is left of the heap's growth is mostly the error of sampling. */
     bool is_error = part == HF_UNSEEN_HEAP && s->findings.count &&
                     s->unseen_bytes[part] < hf_site_gain(&s->findings.items[0]);
+    is_error |= part == HF_UNSEEN_NATIVE && s->unseen_bytes[part] < heap_page_gain(s);
     s->is_unseen_suspect[part] =
         !is_error && hf_is_finding(hf_classify_unexplained(&row, &policy)) && is_new_high(s, part);
 }
@@ -277,9 +289,8 @@ static void judge_outside(hf_sampled_heap *s)
         if (reading.anonymous_bytes)
             HF_PUSH(&log.stages[HF_STAGE_COLLECTED], reading);
     }
-    int64_t heap_gain = HF_LAST(marks).heap_bytes - hf_profile_poll_mark(s->polls).heap_bytes;
     if (HF_LAST(marks).outside.anonymous_bytes)
-        s->outside = hf_judge_outside(&log, (int64_t)((double)HF_MAX(heap_gain, 0) / s->seconds));
+        s->outside = hf_judge_outside(&log, (int64_t)((double)heap_page_gain(s) / s->seconds));
     hf_outside_log_clear(&log);
     hf_outside_share first = s->outside.items[0];
     if (first.grows && first.kind != HF_OUTSIDE_FRAGMENTATION && is_new_high(s, HF_UNSEEN_NATIVE)) {
