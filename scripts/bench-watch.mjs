@@ -23,7 +23,8 @@ function serve() {
   const orders = Array.from({ length: RECORDS }, (_, id) => ({ id, name: `order ${id}`, lines: [id, { price: id / 7 }] }));
   let requests = 0;
   let collectingMs = 0;
-  const server = createServer((_, response) => {
+  const server = createServer((request, response) => {
+    if (request.url === '/last') return void response.end('\0');
     const first = (requests++ * 50) % RECORDS;
     response.end(JSON.stringify(orders.slice(first, first + 50).map((order) => ({ ...order, label: order.name.toUpperCase() }))));
   });
@@ -35,11 +36,20 @@ function serve() {
   });
 }
 
-/** Sends bursts of pipelined requests, which costs the client next to nothing. @param {number[]} ports @param {number} rate */
+/**
+ * Sends bursts of pipelined requests, which costs the client next to nothing. A burst is left out while a server is behind.
+ * @param {number[]} ports @param {number} rate
+ */
 function startLoad(ports, rate) {
-  const sockets = ports.map((port) => connect(port, '127.0.0.1').resume());
-  const burst = 'GET / HTTP/1.1\r\nHost: bench\r\n\r\n'.repeat((rate * BURST_MS) / 1000);
-  const timer = setInterval(() => sockets.reverse().forEach((socket) => socket.write(burst)), BURST_MS);
+  let busyCount = 0;
+  const sockets = ports.map((port) => connect(port, '127.0.0.1').on('data', (data) => (busyCount -= Number(data.at(-1) === 0))));
+  const get = (/** @type {string} */ path) => `GET ${path} HTTP/1.1\r\nHost: bench\r\n\r\n`;
+  const burst = get('/').repeat((rate * BURST_MS) / 1000) + get('/last');
+  const timer = setInterval(() => {
+    if (busyCount) return;
+    busyCount = sockets.length;
+    for (const socket of sockets.reverse()) socket.write(burst);
+  }, BURST_MS);
   return () => (clearInterval(timer), sockets.forEach((socket) => socket.destroy()));
 }
 
@@ -82,6 +92,6 @@ async function compare(heapflame, seconds, rate) {
   rmSync(folder, { recursive: true });
 }
 
-const [heapflame = 'build/release/heapflame', seconds = 240, rate = 3000] = process.argv.slice(2);
+const [heapflame = 'build/release/heapflame', seconds = 240, rate = 8000] = process.argv.slice(2);
 if (heapflame === '--serve') serve();
 else await compare(resolve(heapflame), Number(seconds), Number(rate));

@@ -228,7 +228,7 @@ static void heap_that_fills_between_two_polls_gets_last_looks(void **state)
             (void)poll_now(&s, used);
     const hf_sampled_heap *found = &s.log.survivors;
     assert_int_equal(look_count, 3);
-    assert_true(HF_LAST(&s.log.run.marks).heap_bytes > 0.85 * LIMIT);
+    assert_true((double)HF_LAST(&s.log.run.marks).heap_bytes > 0.85 * LIMIT);
     assert_int_equal(found->verdict, HF_SERIES_LEAK);
     assert_true(is_site(found, found->findings.items[0], "retry"));
     stop(&s);
