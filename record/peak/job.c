@@ -77,9 +77,21 @@ static void end_climb(hf_peak_job *job, hf_climb *climb)
     }
 }
 
+static void tell_of_others(hf_peak_job *job)
+{
+    int64_t live_bytes = 0;
+    for (size_t i = 0; i < job->climbs.count; i++)
+        live_bytes += job->climbs.items[i].is_over ? 0 : job->climbs.items[i].trigger.weighed_bytes;
+    for (size_t i = 0; i < job->climbs.count; i++) {
+        hf_trigger *trigger = &job->climbs.items[i].trigger;
+        trigger->others_bytes = live_bytes - trigger->weighed_bytes;
+    }
+}
+
 static hf_status follow_processes(hf_peak_job *job, hf_error *err)
 {
     const hf_process_family *family = &job->recorder.family;
+    tell_of_others(job);
     for (size_t i = 0; i < family->processes.count; i++) {
         hf_process *process = family->processes.items[i];
         if (process->threads.count && !process->has_ended && !hf_climb_of(job, process))

@@ -41,6 +41,16 @@ static int64_t rise_since_copy(const hf_trigger *trigger)
     return HF_MAX(trigger->heap_rise_bytes, trigger->rss_bytes - trigger->least_rss_bytes);
 }
 
+/* A process that rests counts towards the peak of another only if it is seen to still hold its
+ * data. */
+static bool is_overtaken(const hf_trigger *trigger)
+{
+    double telling =
+        needed_rise_share / 2 * (double)(trigger->others_bytes + trigger->weighed_bytes);
+    return (double)trigger->weighed_bytes >= telling &&
+           (double)(trigger->others_bytes - trigger->others_bytes_then) >= telling;
+}
+
 hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds)
 {
     if (!trigger->has_copied)
@@ -52,7 +62,9 @@ hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds)
     double below = known - (double)most_at_copy;
     double needed = HF_MAX(needed_rise_share * known, least_needed_rise_bytes);
     double excess = (double)rise_since_copy(trigger) - below;
-    if (excess >= needed && (!trigger->is_level || rested >= level_rest * trigger->cost_seconds))
+    bool has_rested = rested >= level_rest * trigger->cost_seconds;
+    if ((excess >= needed && !trigger->is_level) ||
+        (has_rested && (excess >= needed || is_overtaken(trigger))))
         return HF_COPY_NEEDED;
     /* Young objects show in no reading, so a climb is also taken to go on as it has. */
     if (trigger->bytes_per_second * (rested + look_seconds) - below >= needed)
@@ -69,6 +81,7 @@ hf_trigger_mark hf_trigger_copied(hf_trigger *trigger, double now_seconds, doubl
         (hf_trigger_mark){now_seconds, trigger->copied.risen_bytes + rise_since_copy(trigger)};
     trigger->heap_rise_bytes = 0;
     trigger->least_rss_bytes = trigger->rss_bytes;
+    trigger->others_bytes_then = trigger->others_bytes;
     trigger->has_fallen = false;
     trigger->has_copied = true;
     trigger->cost_seconds = cost_seconds;

@@ -18,10 +18,12 @@ typedef struct {
 /* Zeroed, it has seen nothing. */
 typedef struct {
     int64_t heap_bytes, rss_bytes; /* at the last reading */
+    int64_t others_bytes;          /* what the job's other processes hold; the caller sets it */
 
     /* Since the last copy: */
     int64_t heap_rise_bytes; /* the sum of the rises, whatever was collected between them */
     int64_t least_rss_bytes;
+    int64_t others_bytes_then;
     bool has_fallen;
 
     bool has_copied;

@@ -86,12 +86,26 @@ static void a_job_that_only_makes_garbage_is_stopped_for_a_small_part_of_its_tim
     assert_true((double)s.copied_bytes / 2e9 < 60.0 / 5);
 }
 
+static void a_resting_process_is_looked_at_again_when_another_climbs(void **state)
+{
+    (void)state;
+    simulation s = {0};
+    while (s.ticks < TICKS_A_SECOND)
+        tick(&s, 200 * MB, 200 * MB, 300 * MB);
+    assert_int_equal(s.copies, 1);
+    s.trigger.others_bytes = 50 * MB;
+    while (s.ticks < 3 * TICKS_A_SECOND)
+        tick(&s, 200 * MB, 200 * MB, 300 * MB);
+    assert_int_equal(s.copies, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_climb_is_caught_within_15_percent_wherever_it_ends),
         cmocka_unit_test(a_climb_is_followed_between_the_promotions_of_its_young_objects),
         cmocka_unit_test(a_slow_climb_is_caught_within_3_percent),
+        cmocka_unit_test(a_resting_process_is_looked_at_again_when_another_climbs),
         cmocka_unit_test(buffers_are_followed_by_rss),
         cmocka_unit_test(a_second_peak_is_seen_though_it_fits_in_the_garbage_of_the_first),
         cmocka_unit_test(a_job_that_only_makes_garbage_is_stopped_for_a_small_part_of_its_time),
