@@ -12,6 +12,9 @@ static const double measuring_rest = 16;
 /* The next copy of a climbing heap is about this much larger than the last. */
 static const double expected_growth = 1.15;
 
+/* A live size of this many times the old generation is mostly outside the heap. */
+static const int64_t buffers_multiple = 5;
+
 hf_climb hf_climb_begin(hf_process *process, bool reads_directly)
 {
     hf_climb climb = {.process = process};
@@ -119,12 +122,17 @@ static size_t largest_of(const hf_climb *climb, const hf_isolates *isolates)
     return largest;
 }
 
-/* What the heap gained just before the job let go of its data may have been alive, and unseen. */
-static void note_ceiling(hf_climb *climb, int64_t live_bytes, const hf_isolates *isolates)
+/* What the process gained just before the job let go of its data may have been alive, and unseen.
+ */
+static void note_ceiling(hf_climb *climb, int64_t live_bytes, hf_climb_copy held)
 {
     if (!climb->highest.copy || climb->ceiling_bytes)
         return;
-    int64_t gain = used_bytes_of(isolates) - used_bytes_of(hf_direct_isolates(climb->highest.copy));
+    int64_t used_bytes = used_bytes_of(hf_direct_isolates(climb->highest.copy));
+    /* RSS also rises with the young generation, so it speaks only for a peak of Buffers. */
+    bool is_of_buffers = climb->live_bytes > buffers_multiple * used_bytes;
+    int64_t gain = is_of_buffers ? held.rss_bytes - climb->highest.rss_bytes
+                                 : used_bytes_of(hf_direct_isolates(held.copy)) - used_bytes;
     bool has_let_go = live_bytes < climb->live_bytes / 2;
     climb->ceiling_bytes = climb->live_bytes + (has_let_go ? HF_MAX(gain, 0) : 0);
 }
@@ -156,7 +164,7 @@ static void take_in_weight(hf_climb *climb)
         climb->has_samples |= isolate.has_samples;
     }
     hf_trigger_weighed(&climb->trigger, held.mark, live_bytes);
-    note_ceiling(climb, live_bytes, isolates);
+    note_ceiling(climb, live_bytes, held);
     if (live_bytes <= climb->live_bytes)
         return;
     climb->weighed = climb->highest;
@@ -196,7 +204,7 @@ static void take_copy(hf_climb *climb)
                         hf_pid_vitals((int)climb->process->id).rss_bytes);
     hf_trigger_mark mark = hf_trigger_copied(&climb->trigger, hf_now_seconds(), cost_seconds);
     if (copy) {
-        climb->waiting = (hf_climb_copy){copy, mark};
+        climb->waiting = (hf_climb_copy){copy, mark, climb->trigger.rss_bytes};
     } else if (!climb->lacked_memory) {
         hf_free(climb->refusal);
         climb->refusal = hf_format("%s", why.message);

@@ -10,6 +10,7 @@
 typedef struct {
     hf_direct_copy *copy;
     hf_trigger_mark mark;
+    int64_t rss_bytes;
 } hf_climb_copy;
 
 typedef struct {

@@ -6,8 +6,9 @@
 
 #include <math.h>
 
-/* Four times the usual interval, since only a job's large allocators matter, and its speed does. */
-enum { SAMPLING_BYTES = 1 << 17, TIMEOUT_SECONDS = 120 };
+/* Eight times the usual interval, since only a job's large allocators matter, and its speed does.
+ */
+enum { SAMPLING_BYTES = 1 << 18, TIMEOUT_SECONDS = 120 };
 
 /* The recorder only samples, and takes V8's snapshots when we ask. The climbs make all copies. */
 static const hf_record_plan plan = {HF_RECORD_PROFILE,

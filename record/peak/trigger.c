@@ -3,11 +3,11 @@
 #include "base/memory.h"
 
 /*
- * We promise a figure within 15% of the peak, which a rise of 17% would break. The rest is for the
- * time between two readings. All the copies of a climb then cost 8 times the last.
+ * We promise a figure within 15% of the peak, which a rise of 18% would break. All the copies of a
+ * climb then cost 7 times the last.
  */
-static const double needed_rise_share = 0.14;
-static const double least_needed_rise_bytes = 3e6;
+static const double needed_rise_share = 0.16;
+static const double least_needed_rise_bytes = 4e6;
 
 /* Until the next reading, and then until the process stands still. */
 static const double look_seconds = 0.03;
@@ -16,11 +16,11 @@ static const double look_seconds = 0.03;
 static const double level_share = 0.02;
 
 /*
- * The least time between two copies, in multiples of what one costs: where only garbage has been
- * rising; where there may be a slightly higher peak; and for what no reading shows, such as Buffers
- * in reused memory.
+ * The least time between two copies, in multiples of what one costs: where the peak may be higher
+ * by half of that rise; where it may be slightly higher; and for what no reading shows, such as
+ * Buffers in reused memory.
  */
-static const double level_rest = 8;
+static const double rising_rest = 8;
 static const double refining_rest = 20;
 static const double routine_rest = 50;
 static const double least_routine_seconds = 0.25;
@@ -39,6 +39,12 @@ void hf_trigger_read(hf_trigger *trigger, int64_t heap_bytes, int64_t rss_bytes)
 static int64_t rise_since_copy(const hf_trigger *trigger)
 {
     return HF_MAX(trigger->heap_rise_bytes, trigger->rss_bytes - trigger->least_rss_bytes);
+}
+
+/* Young objects show in no reading, so a climb is also taken to go on as it has. */
+static double expected_rise(const hf_trigger *trigger, double now_seconds)
+{
+    return trigger->bytes_per_second * (now_seconds - trigger->copied.seconds);
 }
 
 /* A process that rests counts towards the peak of another only if it is seen to still hold its
@@ -62,12 +68,12 @@ hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds)
     double below = known - (double)most_at_copy;
     double needed = HF_MAX(needed_rise_share * known, least_needed_rise_bytes);
     double excess = (double)rise_since_copy(trigger) - below;
-    bool has_rested = rested >= level_rest * trigger->cost_seconds;
-    if ((excess >= needed && !trigger->is_level) ||
-        (has_rested && (excess >= needed || is_overtaken(trigger))))
+    double expected_excess = expected_rise(trigger, now_seconds + look_seconds) - below;
+    /* After a copy that was no new peak, what the readings show has probably been garbage. */
+    if (expected_excess >= needed || (excess >= needed && !trigger->is_level))
         return HF_COPY_NEEDED;
-    /* Young objects show in no reading, so a climb is also taken to go on as it has. */
-    if (trigger->bytes_per_second * (rested + look_seconds) - below >= needed)
+    if (rested >= rising_rest * trigger->cost_seconds &&
+        (HF_MAX(excess, expected_excess) >= needed / 2 || is_overtaken(trigger)))
         return HF_COPY_NEEDED;
     double rest = excess >= level_share * known
                       ? refining_rest * trigger->cost_seconds
@@ -77,8 +83,9 @@ hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds)
 
 hf_trigger_mark hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seconds)
 {
-    trigger->copied =
-        (hf_trigger_mark){now_seconds, trigger->copied.risen_bytes + rise_since_copy(trigger)};
+    int64_t rise = HF_MAX(rise_since_copy(trigger),
+                          (int64_t)expected_rise(trigger, now_seconds - cost_seconds));
+    trigger->copied = (hf_trigger_mark){now_seconds, trigger->copied.risen_bytes + rise};
     trigger->heap_rise_bytes = 0;
     trigger->least_rss_bytes = trigger->rss_bytes;
     trigger->others_bytes_then = trigger->others_bytes;

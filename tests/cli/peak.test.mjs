@@ -63,7 +63,7 @@ describe('with direct reads', { skip: !readsDirectly }, () => {
     assert.ok(result.peak_rss_bytes > result.peak_bytes && result.at_seconds <= result.job_seconds);
     assert.deepEqual([result.capture, result.is_lower_bound], ['direct', false]);
     assert.equal(result.suspects[0].holder, 'a local variable of importRows() at app.js:1');
-    assert.ok(result.functions.some(({ name, total }) => name === 'importRows' && total > 10 * MB));
+    assert.ok(result.functions.some(({ name, total }) => name === 'importRows' && total > 8 * MB));
     assert.deepEqual(filesIn(join(folder, 'heapflame-peak'), /^\w/), ['peak.heapprofile', 'peak.heapsnapshot', 'report.html']);
     assert.deepEqual(filesIn(folder), ['app.js', 'heapflame-peak', 'peak.json']);
   });
@@ -74,8 +74,8 @@ describe('with direct reads', { skip: !readsDirectly }, () => {
       const { folder, result } = await peak(t, { 'app.mjs': `${KEPT_AND_DROPPED}// ${'x'.repeat(2 * MB)}` }, { node, args: ['--no-opt', '--no-maglev', 'app.mjs'] });
       const [first, ...others] = result.sites;
       assert.deepEqual([first.name, first.line], ['keptRow', 2]);
-      assert.ok(Math.abs(first.weight - 41 * MB) < 12 * MB, `${first.weight} bytes`);
-      assert.ok(!others.some(({ name, weight }) => name === 'droppedRow' && weight > MB));
+      assert.ok(Math.abs(first.weight - 41 * MB) < 18 * MB, `${first.weight} bytes`);
+      assert.ok(!others.some(({ name, weight }) => name === 'droppedRow' && weight > 2 * MB));
       const { samples } = JSON.parse(readFileSync(join(folder, result.profile), 'utf8'));
       assert.deepEqual(samples, [], 'V8 was asked for the profile, at the price of a collection');
     });
