@@ -71,7 +71,6 @@ function measure(name, job) {
     console.log(`  ${key}: ${alone.toFixed(2)} s alone, ${watched.toFixed(2)} s with peak${key === 'stall' ? '' : `, ${(watched / alone).toFixed(2)} times`}`);
   }
   console.log(`  peak: ${runs.map((run) => (run.bytes / 1e6).toFixed(1)).join(', ')} MB`);
-  if (process.env.NO_TRUTH) return;
   execFileSync(process.execPath, ['--expose-gc', '-r', './truth.cjs', ...job], { cwd: folder, stdio: 'ignore' });
   console.log(`  true peak: ${(read('truth.json') / 1e6).toFixed(1)} MB`);
 }

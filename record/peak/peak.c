@@ -112,7 +112,7 @@ static hf_status keep_copy(hf_peak *out, hf_climb *climb, const char *folder, hf
         return HF_OK;
     }
     hf_status status = keep_graph(out, heap.graph, folder, err);
-    if (status == HF_OK && heap.allocations)
+    if (status == HF_OK && heap.allocations && hf_profile_total(heap.allocations, 0))
         status = keep_allocations(out, heap.allocations, folder, err);
     hf_profile_free(heap.allocations);
     return status;
