@@ -10,6 +10,9 @@
 
 #include <inttypes.h>
 
+/* A fast machine would fill a browser's console, of 1,000 messages, before it was seen to grow. */
+enum { AMPLE_PAGE_ROUNDS = 50 };
+
 static const double hinting_seconds = 5;
 
 static hf_progress progress_of(hf_observation *observation)
@@ -139,8 +142,10 @@ hf_status hf_observe(hf_observation *observation, double duration_seconds, hf_er
 {
     hf_recorder *recorder = observation->recorder;
     hf_pacer *pacer = &observation->pacer;
-    *pacer = hf_pacer_start((hf_pace_options){observation->work.command != NULL, duration_seconds},
-                            progress_of(observation).total);
+    uint32_t ample_runs = observation->request->series.is_of_page ? AMPLE_PAGE_ROUNDS : 0;
+    *pacer = hf_pacer_start(
+        (hf_pace_options){observation->work.command != NULL, duration_seconds, ample_runs},
+        progress_of(observation).total);
     hf_note("waiting for the program to warm up");
     hf_status status = HF_OK;
     for (bool goes_on = true; status == HF_OK && goes_on;) {

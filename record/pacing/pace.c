@@ -41,6 +41,7 @@ hf_pacer hf_pacer_start(hf_pace_options options, hf_stretch total)
         .idle_seconds = is_given ? seconds : usual_idle_seconds,
         .warming_seconds = seconds / 4,
         .mark = total,
+        .ample_runs = options.ample_runs,
         .move = HF_MOVE_SLIDE,
     };
 }
@@ -64,6 +65,7 @@ static hf_goal first_interval(const hf_pacer *pacer, double pause_seconds)
     double seconds = HF_MAX(least_stretch_seconds, pause_seconds);
     return (hf_goal){{seconds, AMPLE_BYTES, .runs = pacer->has_work},
                      .ample_seconds = HF_MAX(seconds, usual_stretch_seconds),
+                     .ample.runs = pacer->ample_runs,
                      .most_seconds = (pacer->end_seconds - pacer->mark.seconds) / 2};
 }
 
@@ -92,7 +94,7 @@ static bool is_reached(hf_goal goal, hf_stretch done, bool is_working)
     if (is_working || done.runs < goal.least.runs)
         return false;
     return has_done(done, goal.least) || done.seconds >= goal.ample_seconds ||
-           (goal.ample.allocated_bytes && has_done(done, goal.ample));
+           ((goal.ample.allocated_bytes || goal.ample.runs) && has_done(done, goal.ample));
 }
 
 /* The phases */

@@ -55,6 +55,7 @@ typedef enum {
 typedef struct {
     bool has_work;
     double duration_seconds; /* 0 for the usual limits */
+    uint32_t ample_runs; /* of the work, which make a first interval however fast they are; or 0 */
 } hf_pace_options;
 
 typedef struct {
@@ -72,6 +73,7 @@ typedef struct {
     hf_window window;
     hf_look look;
     hf_move move; /* that the next snapshot completes */
+    uint32_t ample_runs;
 } hf_pacer;
 
 hf_pacer hf_pacer_start(hf_pace_options options, hf_stretch total);

@@ -50,7 +50,8 @@ static outcome simulate(simulation program)
 {
     hf_progress now = {.has_node = true};
     hf_pacer pacer = hf_pacer_start(
-        (hf_pace_options){program.work_seconds > 0, program.duration_seconds}, now.total);
+        (hf_pace_options){program.work_seconds > 0, .duration_seconds = program.duration_seconds},
+        now.total);
     outcome result = {0};
     for (double work_end_seconds = 0; (result.end = hf_pacer_next(&pacer, now)) < HF_PACE_SURE;) {
         if (result.end == HF_PACE_SNAPSHOT) {
@@ -87,6 +88,18 @@ static void a_leak_is_sure_once_two_windows_agree(void **state)
     assert_int_equal(result.count, 4);
     assert_true(result.at[0].seconds == 4);
     assert_true(result.seconds == 11.5);
+}
+
+static void ample_runs_end_the_first_interval_however_fast(void **state)
+{
+    hf_progress now = {.has_node = true, .has_started = true};
+    hf_pacer pacer = hf_pacer_start((hf_pace_options){true, .ample_runs = 50}, now.total);
+    pacer.phase = HF_RUNNING;
+    (void)hf_pacer_add(&pacer, 1, now.total, now.total);
+    now.total = (hf_stretch){1, MB, .runs = 49};
+    assert_int_equal(hf_pacer_next(&pacer, now), HF_PACE_RUN);
+    now.total.runs++;
+    assert_int_equal(hf_pacer_next(&pacer, now), HF_PACE_SNAPSHOT);
 }
 
 static void a_warm_up_that_looks_like_a_leak_is_left_behind(void **state)
@@ -194,6 +207,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_leak_is_sure_once_two_windows_agree),
+        cmocka_unit_test(ample_runs_end_the_first_interval_however_fast),
         cmocka_unit_test(a_warm_up_that_looks_like_a_leak_is_left_behind),
         cmocka_unit_test(no_leak_needs_long_intervals_that_span_half_the_watch),
         cmocka_unit_test(a_clean_verdict_that_time_cuts_short_is_not_sure),
