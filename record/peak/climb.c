@@ -1,13 +1,13 @@
 /*
  * Weighing a copy takes several times as long as making it, so that happens on another thread while
- * the next copies are made. There are never more than three.
+ * the next copies are made. There are never more than four.
  */
 #include "record/peak/climb.h"
 
 #include "base/phase.h"
 
 /* The time between two measurings of the heap, in multiples of what one takes. */
-static const double measuring_rest = 16;
+static const double measuring_rest = 8;
 
 /* The next copy of a climbing heap is about this much larger than the last. */
 static const double expected_growth = 1.15;
@@ -52,6 +52,7 @@ void hf_climb_clear(hf_climb *climb)
 {
     drop(&climb->highest);
     drop(&climb->weighed);
+    drop(&climb->earlier);
     drop(&climb->waiting);
     drop_spares(climb);
     hf_free(climb->spares.items);
@@ -183,17 +184,18 @@ static void move_weighing_on(hf_climb *climb, bool waits)
     }
     if (climb->weighed.copy || !climb->waiting.copy)
         return;
-    climb->weighed = climb->waiting;
-    climb->waiting = (hf_climb_copy){0};
+    hf_climb_copy *next = climb->earlier.copy ? &climb->earlier : &climb->waiting;
+    climb->weighed = *next;
+    *next = (hf_climb_copy){0};
     hf_direct_start_weighing(climb->weighed.copy);
 }
 
 /* Copying */
 
-/* This takes the place of a copy that still waits. */
+/* The job may have let go of its data by now, so the copy before this one is kept too. */
 static void take_copy(hf_climb *climb)
 {
-    keep_as_spare(climb, &climb->waiting);
+    keep_as_spare(climb, &climb->earlier);
     hf_direct_copy *copy = climb->spares.count ? climb->spares.items[--climb->spares.count] : NULL;
     hf_error why;
     double start_seconds = hf_now_seconds();
@@ -204,6 +206,7 @@ static void take_copy(hf_climb *climb)
                         hf_pid_vitals((int)climb->process->id).rss_bytes);
     hf_trigger_mark mark = hf_trigger_copied(&climb->trigger, hf_now_seconds(), cost_seconds);
     if (copy) {
+        climb->earlier = climb->waiting;
         climb->waiting = (hf_climb_copy){copy, mark, climb->trigger.rss_bytes};
     } else if (!climb->lacked_memory) {
         hf_free(climb->refusal);
@@ -213,10 +216,10 @@ static void take_copy(hf_climb *climb)
     move_weighing_on(climb, false);
 }
 
-/* The copy that waits may be of the peak, and a thread that ends has often let go of its data. */
+/* A copy that waits may be of the peak, and a thread that ends has often let go of its data. */
 static void take_last_copy(hf_climb *climb)
 {
-    if (climb->waiting.copy)
+    if (climb->earlier.copy)
         move_weighing_on(climb, true);
     take_copy(climb);
 }
@@ -262,7 +265,7 @@ void hf_climb_step(hf_climb *climb)
         return;
     move_weighing_on(climb, false);
     hf_copy_need need = hf_trigger_need(&climb->trigger, hf_now_seconds());
-    bool is_due = need == HF_COPY_NEEDED ? !climb->waiting.copy || !climb->trigger.has_fallen
+    bool is_due = need == HF_COPY_NEEDED ? !climb->earlier.copy || !climb->trigger.has_fallen
                                          : need == HF_COPY_AFFORDABLE && !climb->weighed.copy;
     if (is_leaving)
         take_last_copy(climb);

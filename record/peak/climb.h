@@ -33,9 +33,10 @@ typedef struct {
     bool has_samples;   /* the copies have the allocation samples too */
     hf_trigger trigger;
     double next_measuring_seconds;
-    size_t leaving_count;                    /* of threads that have had their last copy */
-    hf_climb_copy highest, weighed, waiting; /* one is being weighed, and one waits for that */
-    HF_ARRAY(hf_direct_copy *) spares;       /* kept, since fresh memory costs more than a copy */
+    size_t leaving_count;           /* of threads that have had their last copy */
+    hf_climb_copy highest, weighed; /* one is being weighed */
+    hf_climb_copy earlier, waiting; /* the last two that wait for that; `earlier` only with both */
+    HF_ARRAY(hf_direct_copy *) spares; /* kept, since fresh memory costs more than a copy */
 } hf_climb;
 
 /* The caller sets `timeline` and `start_seconds` in the result, and clears it. */

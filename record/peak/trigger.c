@@ -3,10 +3,10 @@
 #include "base/memory.h"
 
 /*
- * We promise a figure within 15% of the peak, which a rise of 18% would break. All the copies of a
- * climb then cost 7 times the last.
+ * We promise a figure within 15% of the peak, which a rise of 18% would break. The rest is for a
+ * busy machine, where a copy comes late. All the copies of a climb then cost 9 times the last.
  */
-static const double needed_rise_share = 0.16;
+static const double needed_rise_share = 0.13;
 static const double least_needed_rise_bytes = 4e6;
 
 /* Until the next reading, and then until the process stands still. */
