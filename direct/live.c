@@ -165,7 +165,10 @@ hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_
 
 void hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes)
 {
-    hf_touch_buffer(&spare->heaps, page_bytes);
+    /* The caller cannot watch the heap meanwhile, so each call gets only some milliseconds' worth.
+     */
+    enum { STEP_BYTES = 8 << 20 };
+    hf_touch_buffer(&spare->heaps, HF_MIN(page_bytes, spare->heaps.touched_bytes + STEP_BYTES));
 }
 
 void hf_direct_copy_free(hf_direct_copy *copy)

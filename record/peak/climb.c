@@ -249,9 +249,7 @@ static void make_room(hf_climb *climb)
     uint64_t page_bytes = 0;
     for (size_t i = 0; i < isolates->count; i++)
         page_bytes += isolates->items[i].page_bytes;
-    for (size_t i = 0; i < climb->spares.count; i++)
-        hf_direct_make_room(climb->spares.items[i],
-                            (uint64_t)(expected_growth * (double)page_bytes));
+    hf_direct_make_room(HF_LAST(&climb->spares), (uint64_t)(expected_growth * (double)page_bytes));
 }
 
 void hf_climb_step(hf_climb *climb)
@@ -271,7 +269,7 @@ void hf_climb_step(hf_climb *climb)
         take_last_copy(climb);
     else if (!process->has_left && is_due)
         take_copy(climb);
-    else if (!process->has_left && climb->highest.copy)
+    else if (!process->has_left && climb->highest.copy && climb->spares.count)
         make_room(climb);
     spare_collections(climb);
 }

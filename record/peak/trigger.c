@@ -85,7 +85,8 @@ hf_trigger_mark hf_trigger_copied(hf_trigger *trigger, double now_seconds, doubl
 {
     int64_t rise = HF_MAX(rise_since_copy(trigger),
                           (int64_t)expected_rise(trigger, now_seconds - cost_seconds));
-    trigger->copied = (hf_trigger_mark){now_seconds, trigger->copied.risen_bytes + rise};
+    trigger->copied = (hf_trigger_mark){now_seconds, trigger->copied.risen_bytes + rise,
+                                        trigger->copied.paused_seconds + cost_seconds};
     trigger->heap_rise_bytes = 0;
     trigger->least_rss_bytes = trigger->rss_bytes;
     trigger->others_bytes_then = trigger->others_bytes;
@@ -97,7 +98,8 @@ hf_trigger_mark hf_trigger_copied(hf_trigger *trigger, double now_seconds, doubl
 
 void hf_trigger_weighed(hf_trigger *trigger, hf_trigger_mark mark, int64_t live_bytes)
 {
-    double seconds = mark.seconds - trigger->weighed.seconds;
+    double seconds = mark.seconds - trigger->weighed.seconds -
+                     (mark.paused_seconds - trigger->weighed.paused_seconds);
     bool has_earlier = trigger->weighed_bytes && seconds > 0;
     trigger->bytes_per_second =
         has_earlier ? (double)(live_bytes - trigger->weighed_bytes) / seconds : 0;

@@ -12,7 +12,8 @@
 /* When a copy was taken. */
 typedef struct {
     double seconds;
-    int64_t risen_bytes; /* the sum of all rises until then */
+    int64_t risen_bytes;   /* the sum of all rises until then */
+    double paused_seconds; /* for all copies until then, this one too */
 } hf_trigger_mark;
 
 /* Zeroed, it has seen nothing. */

@@ -10,14 +10,15 @@ typedef struct {
     int64_t copied_bytes;
 } simulation;
 
-/* A copy takes a second for each 2 GB, and is weighed at once. */
+/* A copy takes a second for each 2 GB, while the job stands still, and is weighed at once. */
 static void tick(simulation *s, int64_t live_bytes, int64_t heap_bytes, int64_t rss_bytes)
 {
-    double now_seconds = (double)s->ticks++ / TICKS_A_SECOND;
+    double now_seconds = (double)s->ticks++ / TICKS_A_SECOND + (double)s->copied_bytes / 2e9;
     hf_trigger_read(&s->trigger, heap_bytes, rss_bytes);
     if (!hf_trigger_need(&s->trigger, now_seconds))
         return;
-    hf_trigger_mark mark = hf_trigger_copied(&s->trigger, now_seconds, (double)heap_bytes / 2e9);
+    double cost_seconds = (double)heap_bytes / 2e9;
+    hf_trigger_mark mark = hf_trigger_copied(&s->trigger, now_seconds + cost_seconds, cost_seconds);
     hf_trigger_weighed(&s->trigger, mark, live_bytes);
     s->copies++;
     s->copied_bytes += heap_bytes;
