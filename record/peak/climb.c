@@ -263,8 +263,7 @@ void hf_climb_step(hf_climb *climb)
         return;
     move_weighing_on(climb, false);
     hf_copy_need need = hf_trigger_need(&climb->trigger, hf_now_seconds());
-    bool is_due = need == HF_COPY_NEEDED ? !climb->earlier.copy || !climb->trigger.has_fallen
-                                         : need == HF_COPY_AFFORDABLE && !climb->weighed.copy;
+    bool is_due = need == HF_COPY_NEEDED || (need == HF_COPY_AFFORDABLE && !climb->weighed.copy);
     if (is_leaving)
         take_last_copy(climb);
     else if (!process->has_left && is_due)

@@ -29,7 +29,6 @@ void hf_trigger_read(hf_trigger *trigger, int64_t heap_bytes, int64_t rss_bytes)
 {
     int64_t change = heap_bytes - trigger->heap_bytes;
     trigger->heap_rise_bytes += HF_MAX(change, 0);
-    trigger->has_fallen |= (double)-change > needed_rise_share * (double)trigger->heap_bytes;
     trigger->least_rss_bytes = HF_MIN(trigger->least_rss_bytes, rss_bytes);
     trigger->heap_bytes = heap_bytes;
     trigger->rss_bytes = rss_bytes;
@@ -90,7 +89,6 @@ hf_trigger_mark hf_trigger_copied(hf_trigger *trigger, double now_seconds, doubl
     trigger->heap_rise_bytes = 0;
     trigger->least_rss_bytes = trigger->rss_bytes;
     trigger->others_bytes_then = trigger->others_bytes;
-    trigger->has_fallen = false;
     trigger->has_copied = true;
     trigger->cost_seconds = cost_seconds;
     return trigger->copied;

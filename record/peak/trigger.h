@@ -25,7 +25,6 @@ typedef struct {
     int64_t heap_rise_bytes; /* the sum of the rises, whatever was collected between them */
     int64_t least_rss_bytes;
     int64_t others_bytes_then;
-    bool has_fallen;
 
     bool has_copied;
     hf_trigger_mark copied, weighed; /* the last copy, and the last that was weighed */
