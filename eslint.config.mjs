@@ -11,5 +11,5 @@ export default [
   { files: ['corpus/bundle/**'], languageOptions: { sourceType: 'module' } },
   { files: ['viewer/worker.js'], languageOptions: { globals: globals.worker } },
   // These hand functions to a page.
-  { files: ['record/page/**', 'tests/browser/**', 'tests/viewer/**', 'corpus/**'], languageOptions: { globals: globals.browser } },
+  { files: ['live/page/**', 'tests/browser/**', 'tests/viewer/**', 'corpus/**'], languageOptions: { globals: globals.browser } },
 ];

@@ -1,6 +1,6 @@
 # The addon that heapflame loads into a program to examine memory outside the heap. It runs in Node, so it
 # gets none of our sanitizers, and it links to nothing, so that it loads under any C library.
-file(GLOB outside_sources CONFIGURE_DEPENDS record/outside/library/*.c)
+file(GLOB outside_sources CONFIGURE_DEPENDS live/outside/library/*.c)
 add_library(outside MODULE ${outside_sources})
 set_target_properties(outside PROPERTIES PREFIX "" SUFFIX .node C_VISIBILITY_PRESET hidden LINK_OPTIONS "")
 target_compile_options(outside PRIVATE -fno-sanitize=all -fno-stack-protector -fno-builtin -fplt

@@ -1,8 +1,8 @@
 #include "record/record.h"
 
 #include "answers/load/built_heap.h"
-#include "record/pacing/schedule.h"
 #include "record/program/gaps.h"
+#include "record/program/schedule.h"
 #include "record/results/present.h"
 
 enum { SNAPSHOTS_FOR_A_VERDICT = 3 };

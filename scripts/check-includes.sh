@@ -17,8 +17,9 @@ declare -A may_include=(
   [system]='base'
   [inspector]='base system'
   [record]='base alloc js sourcemap heapsnap direct render answers system inspector'
+  [live]='base alloc js sourcemap heapsnap direct render answers system inspector record'
   [mcp]='base alloc heapsnap render answers'
-  [cli]='base alloc heapsnap gate render answers system record mcp'
+  [cli]='base alloc heapsnap gate render answers system record live mcp'
 )
 
 status=0 uses=

@@ -1,5 +1,5 @@
 /* heapflame diagnose -- COMMAND..., or URL, or --pid PID, or --inspect HOST:PORT */
-#include "record/diagnose.h"
+#include "live/diagnose.h"
 #include "cli/options.h"
 #include "cli/program.h"
 #include "cli/request.h"

@@ -1,5 +1,5 @@
 /* heapflame peak -- COMMAND... */
-#include "record/peak/peak.h"
+#include "live/peak/peak.h"
 #include "base/phase.h"
 #include "cli/options.h"
 #include "cli/program.h"

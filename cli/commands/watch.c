@@ -1,5 +1,5 @@
 /* heapflame watch -- COMMAND..., or --pid PID, or --inspect HOST:PORT */
-#include "record/watch/watch.h"
+#include "live/watch/watch.h"
 #include "cli/options.h"
 #include "cli/program.h"
 #include "cli/request.h"

@@ -15,7 +15,7 @@ struct hf_capture {
 
 extern const hf_capture hf_v8_capture, hf_direct_capture;
 
-/* It has no `take`: its one profile keeps running, and record/sampling/ polls that. */
+/* It has no `take`: its one profile keeps running, and live/sampling/ polls that. */
 extern const hf_capture hf_sampling_capture;
 
 /*

@@ -1,5 +1,4 @@
 /* What V8 records by itself: snapshots and allocation profiles, through the inspector. */
-#include "alloc/import.h"
 #include "base/json_writer.h"
 #include "base/phase.h"
 #include "inspector/message.h"
@@ -61,24 +60,10 @@ static void note_failure(hf_thread *thread, const char *method, hf_text reply)
 
 #define PROFILE_METHOD "HeapProfiler.getSamplingProfile"
 
-/* 0 for one that cannot be read: drawing it will say why. */
-static int64_t weigh_profile(hf_text text)
-{
-    hf_source *source = hf_source_from_memory(text, 0);
-    hf_profile *profile = NULL;
-    hf_error unused;
-    (void)hf_import(&profile, hf_importer_named("heapprofile"), source, &(hf_import_options){0},
-                    &unused);
-    int64_t bytes = profile ? hf_profile_total(profile, profile->default_metric) : 0;
-    hf_profile_free(profile);
-    hf_source_close(source);
-    return bytes;
-}
-
 /* Says whether the profile is worth keeping. A checkpoint must not replace a heavier one. */
 static bool note_profile(hf_thread *thread, hf_text profile)
 {
-    int64_t bytes = weigh_profile(profile);
+    int64_t bytes = hf_weigh_profile(hf_source_from_memory(profile, 0));
     if (bytes < thread->heaviest_profile.bytes)
         return thread->file.type != HF_STAGED_CHECKPOINT;
     thread->heaviest_profile.name = (hf_staged_name){

@@ -237,7 +237,8 @@ void hf_process_read(hf_process *process)
 
 /* What the readings show */
 
-double hf_silence_seconds(const hf_thread *thread)
+/* For how long it has given no answer, not counting its waits for a CPU. */
+static double silence_seconds(const hf_thread *thread)
 {
     return hf_now_seconds() - thread->heard_seconds -
            (starved_seconds(thread->process) - thread->heard_starved_seconds);
@@ -246,7 +247,7 @@ double hf_silence_seconds(const hf_thread *thread)
 bool hf_thread_is_blocked(const hf_thread *thread)
 {
     return !thread->has_ended && !thread->file.path &&
-           hf_silence_seconds(thread) >= blocked_after_seconds;
+           silence_seconds(thread) >= blocked_after_seconds;
 }
 
 bool hf_thread_awaits_process(const hf_thread *thread)

@@ -16,9 +16,6 @@ void hf_log_memory(hf_process *process, hf_memory_event event);
 /* Updates `is_server` and `visits`, likewise. */
 void hf_count_visits(hf_process *process);
 
-/* For how long it has given no answer, not counting its waits for a CPU. */
-double hf_silence_seconds(const hf_thread *thread);
-
 /* It is inside a native call, which nothing interrupts, and so seems idle when it is not. */
 bool hf_thread_is_blocked(const hf_thread *thread);
 

@@ -1,5 +1,6 @@
 #include "record/process/staging.h"
 
+#include "alloc/import.h"
 #include "system/folder.h"
 
 #include <fcntl.h>
@@ -157,4 +158,16 @@ hf_status hf_staging_close(hf_staging_file *file, hf_status status, hf_error *er
     hf_free(file->part_path);
     *file = (hf_staging_file){0};
     return status;
+}
+
+int64_t hf_weigh_profile(hf_source *source)
+{
+    hf_profile *profile = NULL;
+    hf_error unused; /* drawing it will say why */
+    (void)hf_import(&profile, hf_importer_named("heapprofile"), source, &(hf_import_options){0},
+                    &unused);
+    int64_t bytes = profile ? hf_profile_total(profile, profile->default_metric) : 0;
+    hf_profile_free(profile);
+    hf_source_close(source);
+    return bytes;
 }

@@ -6,6 +6,7 @@
 #define HF_RECORD_PROCESS_STAGING_H
 
 #include "base/sink.h"
+#include "base/source.h"
 
 /* A thread's files are sorted in this order. */
 typedef enum {
@@ -39,6 +40,9 @@ char *hf_staged_path(const char *folder, hf_staged_name name);
 
 /* Node may die, or the disk fill, before it has written the end. */
 bool hf_is_whole_snapshot(const char *path);
+
+/* The bytes that a profile's samples stand for; 0 if it cannot be read. Closes the source. */
+int64_t hf_weigh_profile(hf_source *source);
 
 /* The whole files, by process, thread, kind and number. The caller clears the list. */
 hf_staged_list hf_staging_list(const char *folder);

@@ -1,6 +1,5 @@
 #include "record/results/keep.h"
 
-#include "alloc/import.h"
 #include "base/phase.h"
 #include "base/units.h"
 #include "heapsnap/series/memory_log.h"
@@ -33,15 +32,8 @@ static int64_t weigh(const hf_staged *file)
     if (file->type > HF_STAGED_PROFILE)
         return stat(file->path, &info) == 0 ? info.st_size : 0;
     hf_source *source = NULL;
-    hf_profile *profile = NULL;
     hf_error unused;
-    if (hf_source_open(&source, file->path, &unused) == HF_OK)
-        (void)hf_import(&profile, hf_importer_named("heapprofile"), source, &(hf_import_options){0},
-                        &unused);
-    int64_t bytes = profile ? hf_profile_total(profile, profile->default_metric) : 0;
-    hf_profile_free(profile);
-    hf_source_close(source);
-    return bytes;
+    return hf_source_open(&source, file->path, &unused) == HF_OK ? hf_weigh_profile(source) : 0;
 }
 
 static void add_file(thread_files *thread, const hf_staged *file)

@@ -8,7 +8,7 @@ import { REQUIRE_ADDON } from '../support/leaky-addon.mjs';
 import { nodes } from '../support/nodes.mjs';
 import { project, start } from '../support/record.mjs';
 
-const AGENT = join(root, 'record/outside/heapflame-outside.js');
+const AGENT = join(root, 'live/outside/heapflame-outside.js');
 const LIBRARY = join(dirname(binary), 'outside.node');
 
 const STRESS = `${REQUIRE_ADDON}
@@ -44,7 +44,7 @@ async function phase() {
   await worker.terminate();
 }
 
-// As record/outside/agent.c does it. A library samples once, so each visit has a copy.
+// As live/outside/agent.c does it. A library samples once, so each visit has a copy.
 function visit(subject) {
   const copy = __dirname + '/' + process.pid + '-' + visit.count++ + '.node';
   fs.copyFileSync(${JSON.stringify(LIBRARY)}, copy);

@@ -1,5 +1,5 @@
 /* The pacing of `diagnose`, against a simulated program and clock; and what a snapshot may cost. */
-#include "record/pacing/pace.h"
+#include "live/pacing/pace.h"
 #include "record/captures/cost.h"
 #include "tests/support/check.h"
 

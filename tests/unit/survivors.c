@@ -1,5 +1,5 @@
 /* Verdicts from allocation samples, on a simulated service whose clock is a number. */
-#include "record/sampling/poll_log.h"
+#include "live/sampling/poll_log.h"
 #include "tests/support/check.h"
 
 #include <inttypes.h>

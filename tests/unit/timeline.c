@@ -1,5 +1,5 @@
 /* What the threads of a job held together, from weighings at different moments. */
-#include "record/peak/timeline.h"
+#include "live/peak/timeline.h"
 #include "tests/support/check.h"
 
 static const hf_thread_key parent = {1, 0};

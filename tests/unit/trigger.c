@@ -1,5 +1,5 @@
 /* When `peak` copies a heap, against simulated jobs. */
-#include "record/peak/trigger.h"
+#include "live/peak/trigger.h"
 #include "tests/support/check.h"
 
 enum { MB = 1000000, TICKS_A_SECOND = 100 };
