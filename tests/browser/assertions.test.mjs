@@ -31,7 +31,7 @@ const heldIn = (place) => () => place.evaluateHandle(() => (globalThis.held = {}
 
 test('an object in a frame is found while it is held, and passes once it is not', async () => {
   const frame = page.frames()[1];
-  await assert.rejects(expectCollected(heldIn(frame), { page, timeLimit: 1 }), { name: 'LeakError', message: /was not collected[^]*1\. \(global\)/ });
+  await assert.rejects(expectCollected(heldIn(frame), { page, timeLimit: 1 }), { name: 'LeakError', message: /was not collected[^]*<iframe> > Window/ });
   await expectCollected(() => frame.evaluateHandle(() => ({})), { page, timeLimit: 600_000 });
 });
 

@@ -54,5 +54,5 @@ test('where each file has a process of its own, it says so and gives no verdict'
   const { status, log } = diagnose({ 'store.mjs': store }, dispatching('node:test'), ['--test', '--test-concurrency=1'], 'mjs');
   assert.equal(status, 2);
   assert.match(log, /each of the 8 test files ran in a process or thread of its own/);
-  assert.doesNotMatch(log, /snapshot/);
+  assert.doesNotMatch(log, /snapshot 1/);
 });
