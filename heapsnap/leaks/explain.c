@@ -346,6 +346,8 @@ hf_findings hf_explain_shares(const hf_growth *growth, const hf_indexes *shares,
         HF_PUSH(&findings, share->is_claimed
                                ? hf_explain_generations(&explainer, generations, &share->holder)
                                : explain(&explainer, &views[i], i));
+        HF_LAST(&findings).is_minority =
+            views[i].callback != HF_NONE || share->evidence.kind == HF_ROW_RESIDUE;
         hf_leak_clear(&views[i].leak);
     }
     hf_free(views);

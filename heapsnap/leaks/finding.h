@@ -152,6 +152,7 @@ typedef struct {
     uint32_t series;  /* which of the answer's it is in */
     bool is_of_page;  /* then a call is a round of clicks */
     bool is_gathered; /* by Promise.all, at `app_code`; only known of a suspect */
+    bool is_minority; /* its entries are a few among many in the holder that come and go */
     size_t snapshot_count;
     int64_t *bytes;           /* per snapshot */
     int64_t *entry_counts;    /* per snapshot; may be NULL */

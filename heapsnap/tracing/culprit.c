@@ -90,12 +90,24 @@ static candidate leading(hf_locator *locator, const candidate *all, size_t count
     return best;
 }
 
+typedef struct {
+    uint64_t added, kept;
+} entry_totals;
+
+static entry_totals totals_of(const hf_catches *all, const hf_catch *caught)
+{
+    entry_totals totals = {0};
+    for (uint32_t i = caught->first_stack; i < caught->stack_end; i++) {
+        totals.added += all->stacks.items[i].added;
+        totals.kept += all->stacks.items[i].kept;
+    }
+    return totals;
+}
+
 /* Its `storing` is HF_NONE if the probe caught nothing that stayed. */
 static candidate culprit_of(hf_locator *locator, const hf_catch *caught)
 {
-    uint64_t kept = 0;
-    for (uint32_t i = caught->first_stack; i < caught->stack_end; i++)
-        kept += locator->catches->stacks.items[i].kept;
+    uint64_t kept = totals_of(locator->catches, caught).kept;
     candidate all[MOST_COMPARED];
     /* `handlers[id] = null` lets an entry go, and keeps its slot. */
     candidate best = leading(locator, all, gather(all, locator, caught, kept || !caught->grew));
@@ -134,15 +146,24 @@ static void accuse(hf_finding *finding, hf_locator *locator, candidate culprit, 
         hf_find_uses_of_stack(finding, locator, culprit.stack);
 }
 
+/*
+ * A line from the source is better than the one that makes the entries. It is also better than a
+ * trace that ended before the holder's passing entries had left, such as timeouts of a minute.
+ */
+static bool knows_better(const hf_finding *finding, const hf_catches *all, const hf_catch *caught)
+{
+    entry_totals totals = totals_of(all, caught);
+    bool was_too_short = finding->is_minority && 2 * totals.kept > totals.added;
+    return finding->grows_at.path && (caught->type == HF_PROBE_CONSTRUCTOR || was_too_short);
+}
+
 void hf_name_culprits(hf_findings *findings, const hf_probes *plan, hf_locator *locator)
 {
     for (size_t i = 0; i < plan->count; i++) {
         hf_probe probe = plan->items[i];
         hf_finding *finding = &findings->items[probe.finding];
         const hf_catch *caught = finding->stack.count ? NULL : catch_of(locator->catches, probe);
-        /* If the source has only one statement that can add, that is better than the line that
-         * makes the entries. */
-        if (!caught || (probe.type == HF_PROBE_CONSTRUCTOR && finding->grows_at.path))
+        if (!caught || knows_better(finding, locator->catches, caught))
             continue;
         candidate culprit = culprit_of(locator, caught);
         if (culprit.storing != HF_NONE)

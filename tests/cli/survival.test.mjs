@@ -1,5 +1,7 @@
 // Verdicts that sizes alone get wrong. Each list gives an amount for each of the three snapshots.
 import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { assertAccounted, json, run } from '../support/heapflame.mjs';
 import { runProgram } from '../support/snapshots.mjs';
@@ -174,4 +176,12 @@ for (const lifetime of [1, 2])
     const [{ holder, cause, subject, callback, counts }] = json(['leaks', folder], { status: 1 }).leaks;
     assert.deepEqual([holder, cause, subject, callback.name], ['Timeout > heartbeat', 'timers', 'setInterval', 'heartbeat']);
     assert.ok(Math.abs(counts[2] - counts[0] - 40) <= 4, `${counts}`);
+
+    // A trace that ends before the timeouts have fired sees them stay too, and they are the many.
+    const [url, [probe]] = [join(folder, 'app.js'), json(['leaks', folder, '--probes'], { status: 1 }).probes];
+    const source = readFileSync(url, 'utf8');
+    const lineOf = (name) => source.split('\n').findIndex((line) => line.includes(name)) + 1;
+    const stacks = [{ added: 50, kept: 50, frames: [{ script: 0, line: lineOf('expire'), column: 31, function: 'request' }] }];
+    writeFileSync(join(folder, 'trace.json'), JSON.stringify({ heapflame_trace: 1, scripts: [{ url, source }], probes: [{ ...probe, stacks }] }));
+    assert.equal(json(['leaks', folder], { status: 1 }).leaks[0].grows_at.line, lineOf('heartbeat'));
   });
