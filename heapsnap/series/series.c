@@ -60,6 +60,10 @@ static void add_evidence(hf_series *series, size_t index, const hf_judge_options
     if (!share->name)
         share->name = hf_format("%s", finding->holder);
     share->evidence.has_bound = hf_is_within_bound(finding);
+    share->evidence.awaits_collection =
+        series->is_direct && finding->pile != HF_NONE &&
+        hf_frame_is_instance(hf_profile_node_frame(series->history.tree, finding->pile),
+                             HF_ORIGIN_LANGUAGE, "FinalizationRegistry");
     share->evidence.is_ignored = hf_ignores_holder(
         options->ignore, series->history.tree,
         share->is_claimed ? share->holder.pile : finding->pile, hf_text_of(finding->holder));

@@ -78,6 +78,8 @@ static hf_decision classify_growing(const hf_evidence_row *row, const hf_policy 
         return unsettled(HF_RULE_EVICTING);
     if (hf_has_all_but_stopped(row, policy))
         return unsettled(HF_RULE_SLOWED);
+    if (row->awaits_collection && row->seconds > 0 && row->seconds < policy->collection_seconds)
+        return unsettled(HF_RULE_KEEPS_GROWING);
     return (hf_decision){HF_RULE_KEEPS_GROWING, .is_open = pace_of(row) < policy->settled_pace};
 }
 

@@ -58,6 +58,7 @@ typedef struct {
     bool is_vague;              /* a file, a package or the engine: there is no variable to blame */
     bool is_ignored;            /* by the user */
     bool has_bound;             /* the source limits its entries, and they are within that limit */
+    bool awaits_collection;     /* finalizers empty it, and no collection was forced to run them */
     const hf_known_case *known; /* may be NULL */
 } hf_evidence_row;
 

@@ -41,6 +41,8 @@ static const hf_policy usual = {
     .residue_earlier_share = 2.0 / 3,
     .residue_later_share = 1.0 / 2,
 
+    .collection_seconds = 30,
+
     .moved_heap_share = 1.0 / 4,
     .moved_old_share = 1.0 / 2,
 

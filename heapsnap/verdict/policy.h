@@ -104,6 +104,9 @@ typedef struct {
      * arriving. */
     double residue_later_share;
 
+    /* Finalizers run only after a full collection, so a registry is given this long to see one. */
+    double collection_seconds;
+
     /* Moves */
 
     /* A holder's gain may only have moved there from other holders if, in every interval, the whole

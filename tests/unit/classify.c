@@ -140,6 +140,16 @@ static void a_bound_in_the_source_makes_a_leak_a_suspect(void **state)
     assert_rule(row, "ignored");
 }
 
+static void what_awaits_finalizers_is_followed_until_a_collection_is_likely(void **state)
+{
+    (void)state;
+    hf_evidence_row row = keeping(PILE(0, 4000, 8000), V(0, 40, 80));
+    assert_false(decide(timed(row, 29)).is_open);
+    row.awaits_collection = true;
+    assert_true(decide(timed(row, 29)).is_open);
+    assert_false(decide(timed(row, 30)).is_open);
+}
+
 static void old_objects_that_move_are_no_leak_unless_the_heap_grows(void **state)
 {
     hf_evidence_row row = keeping(PILE(0, 4000, 8000), V(0, 40, 80));
@@ -331,6 +341,7 @@ int main(void)
         cmocka_unit_test(a_cache_that_has_begun_to_evict_is_a_suspect),
         cmocka_unit_test(a_table_of_numbers_may_rest_as_long_as_it_has_filled),
         cmocka_unit_test(a_bound_in_the_source_makes_a_leak_a_suspect),
+        cmocka_unit_test(what_awaits_finalizers_is_followed_until_a_collection_is_likely),
         cmocka_unit_test(old_objects_that_move_are_no_leak_unless_the_heap_grows),
         cmocka_unit_test(entries_turn_over_if_next_to_none_outlives_an_interval),
         cmocka_unit_test(new_links_around_old_jobs_do_not_turn_over),
