@@ -1,10 +1,14 @@
 // Each command through each way of calling it. A call to the MCP server includes starting the server.
+import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { binary, root } from '../support/heapflame.mjs';
 import { inData, options, race, workload } from './race.mjs';
 
-const launcher = [process.execPath, join(root, 'npm/heapflame.js')];
+function npmLauncher() {
+  execFileSync(process.execPath, [join(root, 'packaging/npm/assemble.js'), inData('package'), binary, join(root, 'build/wasm')]);
+  return [process.execPath, inData('package/npm/heapflame.js')];
+}
 
 function overMcp(name, args) {
   const messages = [
@@ -24,7 +28,7 @@ const questionsOn = (file, series) => ({
   objects: [[file], { file }],
   why: [[file, 'CachedResponse'], { file, target: 'CachedResponse' }],
   strings: [[file], { file }],
-  leaks: [[series], { files: [series] }],
+  leaks: [[series, '--noise-floor', '1kB'], { files: [series] }],
   flame: [[file, '-o', inData('flame.svg')]],
   report: [[file, '-o', inData('report.html')]],
   baseline: [[file, '-o', inData('baseline.json')]],
@@ -33,6 +37,7 @@ const questionsOn = (file, series) => ({
 });
 
 export function benchmarkWays() {
+  const launcher = npmLauncher();
   for (const [name, responses] of [['small', 1000], ['server-1', 100_000]]) {
     const [file, series] = [name, `${name.replace('-1', '')}-series`].map((kind) => workload(kind, 'server.js', responses));
     const columns = ['binary', 'npm', 'wasm', 'MCP'];
@@ -40,7 +45,7 @@ export function benchmarkWays() {
     for (const [command, [words, toolArguments]] of Object.entries(questionsOn(file, series))) {
       const ways = {
         binary: [binary, command, ...words],
-        npm: ['env', `HEAPFLAME=${binary}`, ...launcher, command, ...words],
+        npm: ['env', 'HEAPFLAME_ENGINE=native', ...launcher, command, ...words],
         wasm: ['env', 'HEAPFLAME_ENGINE=wasm', ...launcher, command, ...words],
         ...(toolArguments && { MCP: overMcp(command, toolArguments) }),
       };
