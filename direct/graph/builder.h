@@ -28,6 +28,11 @@ static inline hf_label hf_label_of(hf_label_kind kind, uint64_t number)
     return (uint32_t)kind << HF_LABEL_BITS | (uint32_t)(number & HF_LABEL_MASK);
 }
 
+static inline hf_label_kind hf_label_kind_of(hf_label label)
+{
+    return (hf_label_kind)(label >> HF_LABEL_BITS);
+}
+
 /* The graph's first strings, so each of these is a label. */
 #define HF_FIXED_NAMES(X)                                                                          \
     X(EMPTY, "")                                                                                   \

@@ -1,12 +1,12 @@
 /*
- * An object inherits its id from an object of the last read. The best match has the same address
- * and contents. The next best has only the same contents, as when it has moved. The last has the
- * same address and class, as when it has changed. An address alone must never be the id, since
- * analyses read age from an id's order.
+ * An object inherits its id from an object of the last read. They are matched by address, contents
+ * and place, and then by fewer of those. An address alone must never be the id, since analyses read
+ * age from an id's order.
  */
 #include "direct/graph/ids.h"
 
 #include "base/parallel.h"
+#include "direct/graph/labels.h"
 
 /* The id of an old object that has passed it on, and of a new one that has none yet. */
 enum { NO_ID = 0 };
@@ -28,6 +28,7 @@ typedef struct {
     const uint32_t *data_hashes;
     uint64_t *text_hashes;
     uint32_t *own_hashes; /* of a node without its neighbours */
+    uint64_t *holders;    /* of each node: hf_pair(the hash of a reference, the node that has it) */
     hf_known_object *objects;
 } survey;
 
@@ -45,7 +46,9 @@ static void hash_nodes(void *context, size_t first, size_t end)
     for (size_t node = first; node < end; node++) {
         uint64_t class = hf_mix(s->text_hashes[graph->name[node]] + graph->type[node]);
         uint64_t own = hf_mix(class + hf_pair(graph->size.narrow[node], s->data_hashes[node]));
-        s->objects[node] = (hf_known_object){s->addresses[node], own, (uint32_t) class, NO_ID};
+        s->objects[node] = (hf_known_object){
+            .address = s->addresses[node], .content = own, .class = (uint16_t) class};
+        s->holders[node] = UINT64_MAX;
         s->own_hashes[node] = hf_node_is_string(graph, (uint32_t)node) ? (uint32_t)own : 0;
     }
 }
@@ -63,7 +66,48 @@ static void hash_strings_held(void *context, size_t first, size_t end)
             uint32_t held = s->own_hashes[hf_edge_to(graph, edge)];
             content = held ? hf_mix(content + held) : content;
         }
-        s->objects[node].content = content >> 1; /* which keeps it from being HF_MAP_ABSENT */
+        s->objects[node].content = content;
+    }
+}
+
+/* Of all references to an object, the one with the lowest hash wins, so every read picks alike. */
+static void choose_holders(void *context, size_t first, size_t end)
+{
+    survey *s = context;
+    const hf_graph *graph = s->graph;
+    for (uint32_t node = (uint32_t)first; node < end; node++) {
+        if (!s->addresses[node]) /* what the stack and the handles hold changes all the time */
+            continue;
+        HF_FOR_EDGES (edge, graph, node) {
+            if (hf_edge_type_of(graph, edge) == HF_EDGE_WEAK)
+                continue;
+            uint32_t name = hf_string_of_edge_label(graph, edge);
+            uint64_t hash =
+                hf_mix(s->objects[node].class + (name == HF_NONE ? 0 : s->text_hashes[name]));
+            uint64_t offer = hf_pair((uint32_t)hash, node);
+            uint64_t *holder = &s->holders[hf_edge_to(graph, edge)];
+            uint64_t lowest = __atomic_load_n(holder, __ATOMIC_RELAXED);
+            while (offer < lowest &&
+                   !__atomic_compare_exchange_n(holder, &lowest, offer, true, __ATOMIC_RELAXED,
+                                                __ATOMIC_RELAXED))
+                continue;
+        }
+    }
+}
+
+/* In `cache.set(key, {})`, it takes three references to lead from `cache` to the value. */
+static void hash_places(void *context, size_t first, size_t end)
+{
+    enum { REFERENCES = 3 };
+    survey *s = context;
+    for (size_t node = first; node < end; node++) {
+        uint64_t place = 0;
+        uint32_t at = (uint32_t)node;
+        for (int i = 0; i < REFERENCES && at != HF_NONE; i++) {
+            place = hf_mix(place + (s->holders[at] >> 32));
+            at = (uint32_t)s->holders[at];
+        }
+        s->objects[node].place = (uint16_t)place;
     }
 }
 
@@ -72,10 +116,14 @@ static hf_known_object *describe_nodes(survey s)
     uint32_t string_count = hf_strings_count(&s.graph->strings);
     s.text_hashes = HF_NEW(uint64_t, string_count);
     s.own_hashes = HF_NEW(uint32_t, s.graph->node_count);
+    s.holders = HF_NEW(uint64_t, s.graph->node_count);
     s.objects = HF_NEW(hf_known_object, s.graph->node_count);
     hf_run_ranges(string_count, hash_texts, &s);
     hf_run_ranges(s.graph->node_count, hash_nodes, &s);
     hf_run_ranges(s.graph->node_count, hash_strings_held, &s);
+    hf_run_ranges(s.graph->node_count, choose_holders, &s);
+    hf_run_ranges(s.graph->node_count, hash_places, &s);
+    hf_free(s.holders);
     hf_free(s.text_hashes);
     hf_free(s.own_hashes);
     return s.objects;
@@ -87,8 +135,17 @@ static void inherit(hf_known_object *heir, hf_known_object *old)
     old->id = NO_ID;
 }
 
-static void match_by_address(hf_known_object *now, size_t count, hf_id_memory *memory,
-                             bool needs_content)
+/* What two objects must have in common, besides their class. */
+typedef enum { SAME_ADDRESS = 1, SAME_CONTENT = 2, SAME_PLACE = 4 } likeness;
+
+static uint64_t key_of(const hf_known_object *object, likeness wanted)
+{
+    uint64_t key = wanted & SAME_CONTENT ? object->content : object->class;
+    key = wanted & SAME_PLACE ? hf_mix(key + object->place) : key;
+    return key >> 1; /* which keeps it from being HF_MAP_ABSENT */
+}
+
+static void match_unmoved(hf_known_object *now, size_t count, hf_id_memory *memory, likeness wanted)
 {
     hf_known_object *old = memory->objects;
     hf_known_object *end = old + memory->count;
@@ -96,12 +153,12 @@ static void match_by_address(hf_known_object *now, size_t count, hf_id_memory *m
         while (old + 1 < end && old->address < object->address)
             old++;
         if (object->id == NO_ID && object->address && old->address == object->address &&
-            old->class == object->class && (!needs_content || old->content == object->content))
+            key_of(old, wanted) == key_of(object, wanted))
             inherit(object, old);
     }
 }
 
-static void match_by_content(hf_known_object *now, size_t count, hf_id_memory *memory)
+static void match_moved(hf_known_object *now, size_t count, hf_id_memory *memory, likeness wanted)
 {
     hf_map first = {0};
     hf_indexes unmatched = {0};
@@ -109,21 +166,38 @@ static void match_by_content(hf_known_object *now, size_t count, hf_id_memory *m
     for (size_t i = memory->count; i-- > 0;) {
         if (memory->objects[i].id == NO_ID)
             continue;
-        uint64_t *slot = hf_map_slot(&first, memory->objects[i].content);
+        uint64_t *slot = hf_map_slot(&first, key_of(&memory->objects[i], wanted));
         HF_PUSH(&next, (uint32_t)*slot);
         *slot = unmatched.count;
         HF_PUSH(&unmatched, (uint32_t)i);
     }
     for (size_t i = 0; i < count && unmatched.count; i++) {
-        uint32_t found = now[i].id == NO_ID ? hf_map_index(&first, now[i].content) : HF_NONE;
+        uint32_t found =
+            now[i].id == NO_ID ? hf_map_index(&first, key_of(&now[i], wanted)) : HF_NONE;
         if (found == HF_NONE)
             continue;
         inherit(&now[i], &memory->objects[unmatched.items[found]]);
-        hf_map_put(&first, now[i].content, next.items[found]);
+        hf_map_put(&first, key_of(&now[i], wanted), next.items[found]);
     }
     hf_map_clear(&first);
     hf_free(unmatched.items);
     hf_free(next.items);
+}
+
+static void match_objects(hf_known_object *now, size_t count, hf_id_memory *memory)
+{
+    static const likeness best_first[] = {
+        SAME_ADDRESS | SAME_CONTENT | SAME_PLACE,
+        SAME_CONTENT | SAME_PLACE,   /* a collection has moved it */
+        SAME_ADDRESS | SAME_CONTENT, /* it has another holder */
+        SAME_CONTENT,                /* both have happened */
+        SAME_ADDRESS,                /* it has changed */
+    };
+    memory->objects[0].id = NO_ID;
+    now[0].id = 1;
+    for (size_t i = 0; i < HF_COUNT(best_first); i++)
+        (best_first[i] & SAME_ADDRESS ? match_unmoved : match_moved)(now, count, memory,
+                                                                     best_first[i]);
 }
 
 void hf_carry_ids(hf_graph *graph, hf_id_memory *memory, const uint64_t *addresses,
@@ -134,13 +208,8 @@ void hf_carry_ids(hf_graph *graph, hf_id_memory *memory, const uint64_t *address
         (survey){.graph = graph, .addresses = addresses, .data_hashes = data_hashes});
     if (memory->last_id >= HF_WIDE_ESCAPE - 2 * (count + 1)) /* the ids are used up */
         hf_id_memory_clear(memory);
-    if (memory->count) {
-        memory->objects[0].id = NO_ID;
-        now[0].id = 1;
-        match_by_address(now, count, memory, true);
-        match_by_content(now, count, memory);
-        match_by_address(now, count, memory, false);
-    }
+    if (memory->count)
+        match_objects(now, count, memory);
     hf_free(memory->objects);
 
     uint32_t last_id = memory->last_id | 1;

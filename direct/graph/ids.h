@@ -1,7 +1,7 @@
 /*
  * Gives objects ids that last from one read of a heap to the next, as V8's do: a new object gets a
  * higher id than all before it. We do not see objects move, so this is an estimate, in which
- * objects with equal contents can be taken for each other.
+ * objects with equal contents and equal holders can be taken for each other.
  */
 #ifndef HF_DIRECT_GRAPH_IDS_H
 #define HF_DIRECT_GRAPH_IDS_H
@@ -10,7 +10,9 @@
 
 typedef struct {
     uint64_t address, content;
-    uint32_t class, id;
+    uint16_t class;
+    uint16_t place; /* a hash of the references that lead to it */
+    uint32_t id;
 } hf_known_object;
 
 /* What one read leaves for the next. Zeroed, it is the state before the first. */
@@ -26,7 +28,7 @@ void hf_id_memory_clear(hf_id_memory *memory);
 void hf_give_new_ids(hf_graph *graph, uint32_t last_id);
 
 /*
- * The nodes must have their names. `data_hashes` stands for what each
+ * The nodes must have their names, and the edges their labels. `data_hashes` stands for what each
  * object holds besides pointers. Heap objects must be in the order of their addresses.
  */
 void hf_carry_ids(hf_graph *graph, hf_id_memory *memory, const uint64_t *addresses,

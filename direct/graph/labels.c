@@ -128,17 +128,12 @@ static void clear_texts(void *slot)
     hf_free(page->nodes.items);
 }
 
-static hf_label_kind kind_of(hf_label label)
-{
-    return (hf_label_kind)(label >> HF_LABEL_BITS);
-}
-
 /* A string's node has its own name by now, so it is only read. */
 static void borrow_names(void *context, size_t first, size_t end)
 {
     uint32_t *names = context;
     for (size_t node = first; node < end; node++)
-        if (kind_of(names[node]) == HF_LABEL_NODE)
+        if (hf_label_kind_of(names[node]) == HF_LABEL_NODE)
             names[node] = names[names[node] & HF_LABEL_MASK];
 }
 
@@ -181,7 +176,7 @@ void hf_resolve_edge_labels(hf_builder *builder)
     const uint32_t *node_names = graph->name;
     uint32_t *names = graph->edge_name;
     for (uint32_t edge = 0, end = graph->edge_count; edge < end; edge++) {
-        hf_label_kind kind = kind_of(names[edge]);
+        hf_label_kind kind = hf_label_kind_of(names[edge]);
         uint32_t number = names[edge] & HF_LABEL_MASK;
         if (kind == HF_LABEL_STRING || hf_edge_type_has_index(edges[edge] >> HF_NODE_BITS))
             continue;

@@ -23,6 +23,17 @@ bool hf_is_private_symbol(const hf_layout *layout, hf_object symbol);
  */
 void hf_resolve_node_labels(hf_builder *builder, uint64_t text_bytes, uint64_t text_count);
 
+/* The string that an edge's label will become, or HF_NONE for an index, a number or a pair. */
+static inline uint32_t hf_string_of_edge_label(const hf_graph *graph, uint32_t edge)
+{
+    hf_label label = graph->edge_name[edge];
+    if (hf_edge_has_index(graph, edge))
+        return HF_NONE;
+    return hf_label_kind_of(label) == HF_LABEL_NODE     ? graph->name[label & HF_LABEL_MASK]
+           : hf_label_kind_of(label) == HF_LABEL_STRING ? label
+                                                        : HF_NONE;
+}
+
 /* Gives every edge its string. The nodes must have their ids, which the names of pairs quote. */
 void hf_resolve_edge_labels(hf_builder *builder);
 

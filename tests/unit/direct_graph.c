@@ -228,20 +228,36 @@ static void a_written_read_comes_back_the_same_with_its_mark(void **state)
 
 enum { MOST_OBJECTS = 8 };
 
-/* Gives ids to a root and to objects of one class, at these addresses and with these contents. */
+/*
+ * Gives ids to a root and to objects of one class, at these addresses and with these contents. Each
+ * object holds the next in a field, whose name is the letter of `fields`, unless that is a space.
+ */
 static void carry(uint32_t *ids, hf_id_memory *memory, const uint64_t *addresses,
-                  const uint32_t *contents, uint32_t count)
+                  const uint32_t *contents, const char *fields)
 {
     uint16_t types[MOST_OBJECTS] = {HF_NODE_SYNTHETIC};
-    uint32_t zeroes[MOST_OBJECTS + 1] = {0};
-    hf_graph graph = {.node_count = count,
+    uint32_t zeroes[MOST_OBJECTS] = {0};
+    uint32_t first_edges[MOST_OBJECTS + 1] = {0};
+    uint32_t edges[MOST_OBJECTS];
+    uint32_t edge_names[MOST_OBJECTS];
+    hf_graph graph = {.node_count = (uint32_t)strlen(fields),
                       .type = types,
                       .name = zeroes,
                       .size.narrow = zeroes,
-                      .first_edge = zeroes};
+                      .first_edge = first_edges,
+                      .edge = edges,
+                      .edge_name = edge_names};
     (void)hf_strings_append(&graph.strings, hf_text_of("Order"));
+    for (uint32_t node = 0; node < graph.node_count; node++) {
+        if (fields[node] != ' ') {
+            edges[graph.edge_count] = (uint32_t)HF_EDGE_PROPERTY << HF_NODE_BITS | (node + 1);
+            edge_names[graph.edge_count++] =
+                hf_strings_append(&graph.strings, (hf_text){fields + node, 1});
+        }
+        first_edges[node + 1] = graph.edge_count;
+    }
     hf_carry_ids(&graph, memory, addresses, contents);
-    memcpy(ids, graph.id.narrow, count * sizeof *ids);
+    memcpy(ids, graph.id.narrow, graph.node_count * sizeof *ids);
     hf_free(graph.id.narrow);
     hf_strings_clear(&graph.strings);
 }
@@ -251,14 +267,28 @@ static void ids_follow_objects_that_stay_move_or_change(void **state)
     hf_id_memory memory = {0};
     uint32_t before[MOST_OBJECTS];
     uint32_t after[MOST_OBJECTS];
-    carry(before, &memory, (uint64_t[]){0, 80, 160, 240, 320}, (uint32_t[]){0, 1, 2, 3, 4}, 5);
+    carry(before, &memory, (uint64_t[]){0, 80, 160, 240, 320}, (uint32_t[]){0, 1, 2, 3, 4},
+          "     ");
     /* One is new, 1 stays, 2 changes, 3 dies and 4 moves to where 3 was. */
-    carry(after, &memory, (uint64_t[]){0, 8, 80, 160, 240}, (uint32_t[]){0, 5, 1, 9, 4}, 5);
+    carry(after, &memory, (uint64_t[]){0, 8, 80, 160, 240}, (uint32_t[]){0, 5, 1, 9, 4}, "     ");
     assert_int_equal(after[0], 1);
     assert_true(after[1] > before[4] && after[1] % 2);
     assert_int_equal(after[2], before[1]);
     assert_int_equal(after[3], before[2]);
     assert_int_equal(after[4], before[4]);
+    hf_id_memory_clear(&memory);
+}
+
+static void equal_objects_that_move_are_told_apart_by_their_holders(void **state)
+{
+    hf_id_memory memory = {0};
+    uint32_t before[MOST_OBJECTS];
+    uint32_t after[MOST_OBJECTS];
+    const uint64_t addresses[] = {0, 80, 160, 240, 320};
+    carry(before, &memory, addresses, (uint32_t[]){0, 1, 7, 2, 7}, " a b ");
+    carry(after, &memory, addresses, (uint32_t[]){0, 2, 7, 1, 7}, " b a ");
+    assert_int_equal(after[2], before[4]);
+    assert_int_equal(after[4], before[2]);
     hf_id_memory_clear(&memory);
 }
 
@@ -279,6 +309,7 @@ int main(void)
         TEST(a_core_that_is_cut_off_anywhere_says_so),
         TEST(a_written_read_comes_back_the_same_with_its_mark),
         cmocka_unit_test(ids_follow_objects_that_stay_move_or_change),
+        cmocka_unit_test(equal_objects_that_move_are_told_apart_by_their_holders),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
