@@ -6,7 +6,7 @@ enum { LEAST_SHARE = 12 };
 struct hf_accounts {
     const hf_comparison *comparison;
     bool is_growth;
-    int64_t *bytes, *objects;
+    hf_matrix *bytes, *objects;
     hf_size_tree sizes;
     hf_bits *openable;
 };
@@ -66,17 +66,17 @@ hf_accounts *hf_accounts_new(const hf_comparison *comparison, bool is_growth)
     hf_accounts *a = HF_NEW(hf_accounts, 1);
     *a = (hf_accounts){.comparison = comparison,
                        .is_growth = is_growth,
-                       .bytes = HF_NEW_ZEROED(int64_t, 2 * tally->items.count),
-                       .objects = HF_NEW_ZEROED(int64_t, 2 * tally->items.count)};
-    for (size_t item = 0; item < tally->items.count; item++) {
-        if (!is_counted(a, (uint32_t)item))
+                       .bytes = hf_matrix_new(tally->tree->node_count, 2),
+                       .objects = hf_matrix_new(tally->tree->node_count, 2)};
+    for (uint32_t item = 0; item < tally->items.count; item++) {
+        if (!is_counted(a, item))
             continue;
-        a->bytes[2 * item] = comparison->changes[item].bytes - bytes_of(a, (uint32_t)item);
-        a->bytes[2 * item + 1] = comparison->changes[item].bytes;
-        a->objects[2 * item] = objects_before(a, (uint32_t)item);
-        a->objects[2 * item + 1] = tally->items.items[item].count;
+        int64_t bytes = comparison->changes[item].bytes;
+        hf_matrix_set(a->bytes, item, (int64_t[]){bytes - bytes_of(a, item), bytes});
+        hf_matrix_set(a->objects, item,
+                      (int64_t[]){objects_before(a, item), tally->items.items[item].count});
     }
-    a->sizes = hf_size_tree_new(tally->tree, 2, a->bytes, a->objects);
+    a->sizes = hf_size_tree_new(tally->tree, a->bytes, a->objects);
     a->openable = hf_find_openable(&a->sizes);
     return a;
 }
@@ -87,8 +87,8 @@ void hf_accounts_free(hf_accounts *accounts)
         return;
     hf_size_tree_clear(&accounts->sizes);
     hf_free(accounts->openable);
-    hf_free(accounts->bytes);
-    hf_free(accounts->objects);
+    hf_matrix_free(accounts->bytes);
+    hf_matrix_free(accounts->objects);
     hf_free(accounts);
 }
 

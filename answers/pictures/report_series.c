@@ -43,7 +43,7 @@ static hf_table *memory_table(const hf_judgement *judgement)
 static hf_profile *change_of(const hf_series *series)
 {
     const hf_history *history = &series->history;
-    hf_profile *newest = series->owners[series->count - 1];
+    hf_profile *newest = series->newest->owners.profile;
     hf_note_namesakes(newest);
     hf_copy copy = hf_copy_into(hf_profile_new(), history->tree);
     hf_profile *change = copy.to;
@@ -55,7 +55,7 @@ static hf_profile *change_of(const hf_series *series)
     uint32_t before = hf_profile_add_metric(change, hf_text_of("before"), HF_UNIT_BYTES);
     change->default_metric = hf_profile_add_metric(change, hf_text_of("after"), HF_UNIT_BYTES);
     for (uint32_t node = 0; node < change->node_count; node++) {
-        const int64_t *bytes = history->bytes + node * history->count;
+        const int64_t *bytes = hf_matrix_row(history->bytes, node);
         hf_profile_add(change, before, node, bytes[0]);
         hf_profile_add(change, change->default_metric, node, bytes[history->count - 1]);
     }

@@ -19,7 +19,8 @@ static const hf_column total_columns[] = {
 /* What is kept of the two snapshots. */
 typedef struct {
     int64_t total_bytes[2];
-    hf_profile *owners[2];
+    hf_tree_pool pool;
+    hf_packed_tree owners[2];
     hf_class_census *classes[2];
     bool same_ids;
 } comparison;
@@ -29,7 +30,7 @@ static void keep(comparison *c, int side, hf_heap *heap)
     hf_heap_need(heap, HF_NEED_OWNERS | HF_NEED_CLASSES | HF_NEED_SIZES);
     c->total_bytes[side] = (int64_t)heap->graph->total_bytes;
     c->classes[side] = hf_take_class_census(heap);
-    c->owners[side] = hf_heap_take_owners(heap);
+    c->owners[side] = hf_pack_tree(&c->pool, heap->owners.profile);
 }
 
 static void describe(hf_document *out, const comparison *c, size_t limit)
@@ -80,9 +81,10 @@ static hf_status diff_heaps(hf_document *out, const hf_request *request, hf_inpu
     hf_shape_labels_clear(&labels);
     hf_fingerprint_clear(&fingerprint);
     for (int side = OLD; side <= NEW; side++) {
-        hf_profile_free(c.owners[side]);
+        hf_packed_tree_clear(&c.owners[side]);
         hf_class_census_free(c.classes[side]);
     }
+    hf_tree_pool_clear(&c.pool);
     return status;
 }
 

@@ -7,10 +7,10 @@ static int by_gain(const void *sizes, uint32_t a, uint32_t b)
     return HF_ORDER(hf_bytes_gained(sizes, b), hf_bytes_gained(sizes, a));
 }
 
-hf_size_tree hf_size_tree_new(const hf_profile *tree, size_t count, const int64_t *bytes,
-                              const int64_t *objects)
+hf_size_tree hf_size_tree_new(const hf_profile *tree, const hf_matrix *bytes,
+                              const hf_matrix *objects)
 {
-    hf_size_tree sizes = {.tree = tree, .count = count, .bytes = bytes, .objects = objects};
+    hf_size_tree sizes = {.tree = tree, .count = bytes->width, .bytes = bytes, .objects = objects};
     sizes.children = hf_children_sorted(tree, by_gain, &sizes);
     return sizes;
 }
@@ -31,9 +31,9 @@ static double relative_change(const int64_t *values, size_t count)
 bool hf_piles_up(const hf_size_tree *sizes, uint32_t node)
 {
     enum { LEEWAY = 5 };
-    const int64_t *objects = sizes->objects + node * sizes->count;
+    const int64_t *objects = hf_matrix_row(sizes->objects, node);
     double more_objects = relative_change(objects, sizes->count);
-    double more_bytes = relative_change(sizes->bytes + node * sizes->count, sizes->count);
+    double more_bytes = relative_change(hf_matrix_row(sizes->bytes, node), sizes->count);
     return HF_MAX(objects[0], objects[sizes->count - 1]) >= 2 && more_bytes != 0 &&
            more_objects / more_bytes * LEEWAY >= 1;
 }

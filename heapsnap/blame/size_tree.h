@@ -3,34 +3,35 @@
 #define HF_HEAPSNAP_BLAME_SIZE_TREE_H
 
 #include "alloc/tree.h"
+#include "base/matrix.h"
 #include "base/trend.h"
 
 typedef struct {
     const hf_profile *tree;
     size_t count; /* of snapshots. With one, all that it has counts as gained */
-    /* At [node * count + snapshot]: bytes with descendants, and the objects that a frame names. */
-    const int64_t *bytes, *objects;
+    /* By frame and snapshot: bytes with descendants, and the objects that a frame names. */
+    const hf_matrix *bytes, *objects;
     hf_children children; /* by bytes gained */
 } hf_size_tree;
 
 /* The arguments must outlive the result. */
-hf_size_tree hf_size_tree_new(const hf_profile *tree, size_t count, const int64_t *bytes,
-                              const int64_t *objects);
+hf_size_tree hf_size_tree_new(const hf_profile *tree, const hf_matrix *bytes,
+                              const hf_matrix *objects);
 void hf_size_tree_clear(hf_size_tree *sizes);
 
 static inline int64_t hf_bytes_gained(const hf_size_tree *sizes, uint32_t node)
 {
-    return hf_gain(sizes->bytes + node * sizes->count, sizes->count);
+    return hf_gain(hf_matrix_row(sizes->bytes, node), sizes->count);
 }
 
 static inline int64_t hf_objects_gained(const hf_size_tree *sizes, uint32_t node)
 {
-    return hf_gain(sizes->objects + node * sizes->count, sizes->count);
+    return hf_gain(hf_matrix_row(sizes->objects, node), sizes->count);
 }
 
 static inline int64_t hf_objects_now(const hf_size_tree *sizes, uint32_t node)
 {
-    return sizes->objects[(node + 1) * sizes->count - 1];
+    return hf_matrix_row(sizes->objects, node)[sizes->count - 1];
 }
 
 static inline hf_frame hf_size_tree_frame(const hf_size_tree *sizes, uint32_t node)

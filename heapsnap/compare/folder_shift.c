@@ -44,27 +44,30 @@ static void vote(election *e, hf_folder_shift choice)
     }
 }
 
-hf_folder_shift hf_find_folder_shift(const hf_profile *from, const hf_profile *into)
+hf_folder_shift hf_find_folder_shift(const hf_packed_tree *from, const hf_packed_tree *into)
 {
     enum { MOST_NAMESAKES = 8 }; /* a name as common as index.js says little */
     election e = {0};
+    const hf_profile *paths = from->pool->paths;
     hf_map latest = {0};
-    uint32_t *namesake = hf_new_indexes(into->node_count);
+    uint32_t *namesake = hf_new_indexes(paths->node_count);
     for (uint32_t node = 0; node < into->node_count; node++) {
-        if (!hf_is_app_file(into, node))
+        uint32_t file = hf_packed_at(into, node).path;
+        if (!hf_is_app_file(paths, file))
             continue;
         uint32_t name =
-            hf_strings_intern(&e.texts, hf_base_name(hf_profile_node_frame(into, node).name));
-        namesake[node] = hf_map_index(&latest, name);
-        hf_map_put(&latest, name, node);
+            hf_strings_intern(&e.texts, hf_base_name(hf_profile_node_frame(paths, file).name));
+        namesake[file] = hf_map_index(&latest, name);
+        hf_map_put(&latest, name, file);
     }
     for (uint32_t node = 0; node < from->node_count; node++) {
-        if (!hf_is_app_file(from, node))
+        uint32_t file = hf_packed_at(from, node).path;
+        if (!hf_is_app_file(paths, file))
             continue;
-        hf_text path = hf_profile_node_frame(from, node).name;
-        uint32_t other = hf_map_index(&latest, hf_strings_intern(&e.texts, hf_base_name(path)));
+        hf_text name = hf_profile_node_frame(paths, file).name;
+        uint32_t other = hf_map_index(&latest, hf_strings_intern(&e.texts, hf_base_name(name)));
         for (int i = 0; other != HF_NONE && i < MOST_NAMESAKES; i++, other = namesake[other])
-            vote(&e, difference(path, hf_profile_node_frame(into, other).name));
+            vote(&e, difference(name, hf_profile_node_frame(paths, other).name));
     }
     hf_free(namesake);
     hf_map_clear(&latest);

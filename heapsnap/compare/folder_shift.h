@@ -5,7 +5,7 @@
 #ifndef HF_HEAPSNAP_COMPARE_FOLDER_SHIFT_H
 #define HF_HEAPSNAP_COMPARE_FOLDER_SHIFT_H
 
-#include "alloc/profile.h"
+#include "heapsnap/compare/packed_tree.h"
 
 /* The leading folders that the names have in one tree, and those that they have in the other. */
 typedef struct {
@@ -14,8 +14,8 @@ typedef struct {
 
 bool hf_is_app_file(const hf_profile *tree, uint32_t node);
 
-/* Files with the same last name vote on it. Its texts are the trees'. */
-hf_folder_shift hf_find_folder_shift(const hf_profile *from, const hf_profile *into);
+/* Files with the same last name vote on it. The trees share a pool, which has its texts. */
+hf_folder_shift hf_find_folder_shift(const hf_packed_tree *from, const hf_packed_tree *into);
 
 /* A file's name in the other tree, which may lie in `buffer`. */
 hf_text hf_shifted_name(hf_sink *buffer, hf_folder_shift shift, hf_text name);

@@ -2,16 +2,16 @@
 #ifndef HF_HEAPSNAP_COMPARE_HISTORY_H
 #define HF_HEAPSNAP_COMPARE_HISTORY_H
 
-#include "alloc/profile.h"
 #include "base/bits.h"
+#include "base/matrix.h"
 #include "heapsnap/compare/emptied.h"
+#include "heapsnap/compare/packed_tree.h"
 
 /* What the newest snapshot's ids tell. All is NULL where they cannot be compared. */
 typedef struct {
-    /* Of what is in the newest snapshot, how much each one had already: [node * count +
-     * snapshot]. */
-    int64_t *bytes, *objects;
-    int64_t *object_totals, *byte_totals;
+    /* Of what is in the newest snapshot, how much each one had already. */
+    hf_matrix *bytes, *objects;
+    hf_matrix *object_totals, *byte_totals;
     /* Per frame, with its descendants: */
     int64_t *undated;     /* objects whose ids say nothing of their age */
     int64_t *largest_new; /* the bytes of the largest value that only the newest snapshot has */
@@ -25,27 +25,20 @@ typedef struct {
     hf_profile *tree; /* frames alone, with the locations of the newest tree that has each */
     size_t count;
     uint32_t **node_of; /* per owner tree and node: its node in `tree` */
-    /* Each frame's own, at [node * count + snapshot]. */
-    int64_t *bytes, *objects;
-    int64_t *byte_totals, *object_totals; /* as hf_history_data_totals gives them */
-    int64_t *lengths; /* of collections of numbers; NULL or 0 where they are unknown */
+    /* Each matrix has a row for each frame and a column for each snapshot. */
+    hf_matrix *bytes, *objects;             /* without descendants */
+    hf_matrix *byte_totals, *object_totals; /* as hf_history_data_totals gives them */
+    hf_matrix *lengths; /* of collections of numbers; NULL or 0 where they are unknown */
     hf_survival survival;
 } hf_history;
 
 /* Lines up the owner trees, which are oldest first and stay the caller's. */
-hf_history hf_history_new(hf_profile *const *owners, size_t count, bool same_ids);
+hf_history hf_history_new(const hf_packed_tree *owners, size_t count, bool same_ids);
 void hf_history_clear(hf_history *history);
-
-/* One frame's values, from any array that is indexed as `bytes` is. */
-static inline const int64_t *hf_history_row(const hf_history *history, const int64_t *cells,
-                                            uint32_t node)
-{
-    return cells + node * history->count;
-}
 
 static inline bool hf_has_lengths(const hf_history *history, uint32_t node)
 {
-    return history->lengths && history->lengths[node * history->count];
+    return history->lengths && hf_matrix_row(history->lengths, node)[0];
 }
 
 /* The DOM's nodes, and Node's native objects, have ids that tell no age. */
@@ -68,6 +61,6 @@ static inline bool hf_is_code_frame(hf_frame frame)
 }
 
 /* Totals with descendants, but without code, of `bytes` or `objects`. The caller frees them. */
-int64_t *hf_history_data_totals(const hf_history *history, const int64_t *own);
+hf_matrix *hf_history_data_totals(const hf_history *history, const hf_matrix *own);
 
 #endif

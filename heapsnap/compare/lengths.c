@@ -43,20 +43,27 @@ hf_lengths hf_find_lengths(const hf_heap *heap)
     return found;
 }
 
+static bool has_zero(const int64_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!values[i])
+            return true;
+    return false;
+}
+
 void hf_history_add_lengths(hf_history *history, const hf_lengths *lengths)
 {
     size_t count = history->count;
     if (!lengths[count - 1].count)
         return;
-    int64_t *cells = history->lengths = HF_NEW_ZEROED(int64_t, history->tree->node_count * count);
+    hf_matrix *matrix = history->lengths = hf_matrix_new(history->tree->node_count, count);
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < lengths[i].count; j++)
-            cells[history->node_of[i][lengths[i].items[j].frame] * count + i] +=
-                lengths[i].items[j].length;
+            hf_matrix_add_to_cell(matrix, history->node_of[i][lengths[i].items[j].frame], i,
+                                  lengths[i].items[j].length);
     for (uint32_t node = 0; node < history->tree->node_count; node++)
-        for (size_t i = 0; i < count; i++)
-            if (!cells[node * count + i])
-                memset(cells + node * count, 0, count * sizeof *cells);
+        if (has_zero(hf_matrix_row(matrix, node), count))
+            hf_matrix_subtract(matrix, node, hf_matrix_row(matrix, node));
     for (size_t i = 0; i < count; i++) {
         hf_spare_rooms rooms = {0};
         for (size_t j = 0; j < lengths[i].count; j++) {

@@ -3,7 +3,7 @@
 #ifndef HF_HEAPSNAP_COMPARE_LINEUP_H
 #define HF_HEAPSNAP_COMPARE_LINEUP_H
 
-#include "alloc/profile.h"
+#include "heapsnap/compare/packed_tree.h"
 
 /* How much the trees tell. Each allows what those before it do. */
 typedef enum {
@@ -20,7 +20,10 @@ typedef struct {
     uint32_t **node_of; /* per tree and node: its node in `tree` */
 } hf_lineup;
 
-/* The trees are oldest first, and stay the caller's. */
+/* The trees are oldest first, share a pool, and stay the caller's. */
+hf_lineup hf_line_up_packed(const hf_packed_tree *packed, size_t count, hf_lineup_basis basis);
+
+/* The same for whole trees. */
 hf_lineup hf_line_up(hf_profile *const *trees, size_t count, hf_lineup_basis basis);
 void hf_lineup_clear(hf_lineup *lineup, size_t count);
 

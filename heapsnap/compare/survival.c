@@ -16,12 +16,14 @@ static size_t first_with(const uint64_t *last_ids, size_t count, uint64_t id)
     return low;
 }
 
-/* Counts each object at the snapshot that first had it. */
+/* Counts each object in every snapshot from the first that had it. */
 static void count_arrivals(hf_history *history, const hf_heap *newest, const uint64_t *last_ids)
 {
     hf_survival *out = &history->survival;
     const hf_graph *graph = newest->graph;
     size_t count = history->count;
+    hf_matrix_builder objects = hf_matrix_begin(history->tree->node_count, count);
+    hf_matrix_builder bytes = hf_matrix_begin(history->tree->node_count, count);
     for (uint32_t node = 0; node < graph->node_count; node++) {
         uint32_t frame = history->node_of[count - 1][newest->owners.frame_of[node]];
         bool is_named = hf_bits_has(newest->owners.named, node);
@@ -31,11 +33,13 @@ static void count_arrivals(hf_history *history, const hf_heap *newest, const uin
             continue;
         }
         size_t first = first_with(last_ids, count, hf_node_id(graph, node));
-        out->objects[frame * count + first] += is_named;
-        out->bytes[frame * count + first] += size;
+        hf_matrix_add_step(&objects, frame, first, is_named);
+        hf_matrix_add_step(&bytes, frame, first, size);
         if (first == count - 1 && graph->type[node] != HF_NODE_STORAGE)
             out->largest_new[frame] = HF_MAX(out->largest_new[frame], size);
     }
+    out->objects = hf_matrix_end(&objects);
+    out->bytes = hf_matrix_end(&bytes);
 }
 
 hf_aged hf_count_aged(const hf_heap *heap, uint64_t last_id)
@@ -56,17 +60,11 @@ void hf_history_add_survival(hf_history *history, const hf_heap *newest, const u
     const hf_profile *tree = history->tree;
     size_t count = history->count;
     hf_survival *out = &history->survival;
-    *out = (hf_survival){.bytes = HF_NEW_ZEROED(int64_t, tree->node_count * count),
-                         .objects = HF_NEW_ZEROED(int64_t, tree->node_count * count),
-                         .undated = HF_NEW_ZEROED(int64_t, tree->node_count),
+    *out = (hf_survival){.undated = HF_NEW_ZEROED(int64_t, tree->node_count),
                          .largest_new = HF_NEW_ZEROED(int64_t, tree->node_count),
                          .previous_last_id = last_ids[count - 2]};
     count_arrivals(history, newest, last_ids);
     for (uint32_t node = tree->node_count; node-- > 0;) {
-        for (size_t at = node * count + 1; at < (node + 1) * count; at++) {
-            out->objects[at] += out->objects[at - 1];
-            out->bytes[at] += out->bytes[at - 1];
-        }
         uint32_t parent = tree->parent[node];
         out->undated[parent] += node == HF_ROOT ? 0 : out->undated[node];
         out->largest_new[parent] = HF_MAX(out->largest_new[parent], out->largest_new[node]);

@@ -23,15 +23,15 @@ typedef struct {
     const hf_history *history;
     const hf_heap *heap;
     HF_ARRAY(kind) kinds;
-    HF_ARRAY(int64_t) counts; /* [kind * snapshots + snapshot] */
-    uint32_t *kind_of;        /* per frame of the history, or HF_NONE */
+    hf_matrix *counts; /* by kind and snapshot */
+    uint32_t *kind_of; /* per frame of the history, or HF_NONE */
 } census;
 
 static void count_instances(census *c)
 {
     const hf_history *history = c->history;
     hf_map numbers = {0};
-    HF_RESERVE(&c->counts, history->count);
+    c->counts = hf_matrix_new(history->tree->node_count, history->count);
     for (uint32_t node = 1; node < history->tree->node_count; node++) {
         hf_frame frame = hf_profile_node_frame(history->tree, node);
         if (frame.kind == HF_KIND_GROUP || !frame.file.length)
@@ -41,13 +41,9 @@ static void count_instances(census *c)
         if (*number >= c->kinds.count) { /* it is absent */
             *number = c->kinds.count;
             HF_PUSH(&c->kinds, (kind){node, 0, frame.type == HF_FRAME_INSTANCE});
-            for (size_t i = 0; i < history->count; i++)
-                HF_PUSH(&c->counts, 0);
         }
         c->kind_of[node] = (uint32_t)*number;
-        for (size_t i = 0; i < history->count; i++)
-            c->counts.items[c->kind_of[node] * history->count + i] +=
-                hf_history_row(history, history->objects, node)[i];
+        hf_matrix_add(c->counts, c->kind_of[node], hf_matrix_row(history->objects, node));
     }
     hf_map_clear(&numbers);
 }
@@ -56,7 +52,7 @@ static void count_instances(census *c)
 static int64_t steady_gain(const census *c, uint32_t number)
 {
     size_t count = c->history->count;
-    const int64_t *counts = c->counts.items + number * count;
+    const int64_t *counts = hf_matrix_row(c->counts, number);
     for (size_t i = 1; i < count; i++)
         if (counts[i] <= counts[i - 1])
             return 0;
@@ -115,7 +111,7 @@ static hf_copies copies_of(const census *c, const hf_indexes *kinds)
     uint32_t node_count = c->heap->graph->node_count;
     hf_copies copies = {.family.generation_of = hf_new_indexes(node_count),
                         .counts = HF_NEW(int64_t, count)};
-    memcpy(copies.counts, c->counts.items + kinds->items[0] * count, count * sizeof(int64_t));
+    memcpy(copies.counts, hf_matrix_row(c->counts, kinds->items[0]), count * sizeof(int64_t));
     for (size_t i = 0; i < kinds->count; i++)
         HF_PUSH(&copies.frames, c->kinds.items[kinds->items[i]].frame);
     for (uint32_t node = 0; node < node_count; node++) {
@@ -132,7 +128,8 @@ hf_copies hf_find_copies(const hf_history *history, const hf_heap *newest)
     census c = {history, newest, .kind_of = hf_new_indexes(history->tree->node_count)};
     count_instances(&c);
     int64_t gained = generations_gained(&c);
-    if (hf_gain(history->byte_totals, history->count) / LEAST_BYTES < gained)
+    if (hf_gain(hf_matrix_row(history->byte_totals, HF_ROOT), history->count) / LEAST_BYTES <
+        gained)
         gained = 0;
     hf_copies copies = {0};
     hf_indexes in_step = {0};
@@ -146,7 +143,7 @@ hf_copies hf_find_copies(const hf_history *history, const hf_heap *newest)
     }
     hf_free(in_step.items);
     hf_free(c.kinds.items);
-    hf_free(c.counts.items);
+    hf_matrix_free(c.counts);
     hf_free(c.kind_of);
     return copies;
 }

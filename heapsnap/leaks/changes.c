@@ -6,17 +6,18 @@
 
 /* Per frame: its swing in size, or the bytes in it that are new. */
 static int64_t *measure_movement(const hf_history *history, const hf_bits *frames,
-                                 const int64_t *bytes)
+                                 const hf_matrix *bytes)
 {
     size_t count = history->count;
     int64_t *movement = HF_NEW_ZEROED(int64_t, history->tree->node_count);
-    const int64_t *lasting = history->survival.bytes;
+    const hf_matrix *lasting = history->survival.bytes;
     for (uint32_t node = history->tree->node_count; node-- > 1;) {
-        size_t last = (node + 1) * count - 1;
         if (lasting && hf_bits_has(frames, node))
-            movement[node] += HF_MAX(history->bytes[last] - lasting[last - 1], 0);
+            movement[node] += HF_MAX(hf_matrix_row(history->bytes, node)[count - 1] -
+                                         hf_matrix_row(lasting, node)[count - 2],
+                                     0);
         movement[history->tree->parent[node]] += movement[node];
-        movement[node] = HF_MAX(movement[node], hf_swing(bytes + node * count, count));
+        movement[node] = HF_MAX(movement[node], hf_swing(hf_matrix_row(bytes, node), count));
     }
     return movement;
 }
@@ -36,7 +37,7 @@ static hf_bits *find_openable(const hf_history *history, const int64_t *movement
     hf_bits_add(opened, HF_ROOT);
     for (uint32_t node = 1; node < tree->node_count; node++) {
         hf_frame frame = hf_profile_node_frame(tree, node);
-        bool is_single = history->objects[(node + 1) * history->count - 1] == 1;
+        bool is_single = hf_matrix_row(history->objects, node)[history->count - 1] == 1;
         if (hf_bits_has(opened, tree->parent[node]) &&
             (frame.kind == HF_KIND_GROUP || (is_single && !hf_is_in_library(frame) &&
                                              hf_is_nearly_all(in_fields[node], movement[node]))))
@@ -51,23 +52,21 @@ hf_indexes hf_find_changes(const hf_history *history, const hf_bits *frames, int
     const hf_profile *tree = history->tree;
     size_t count = history->count;
     int64_t least = HF_MAX(floor_bytes, 1);
-    int64_t *bytes = hf_bytes_in(history, frames);
+    hf_matrix *bytes = hf_bytes_in(history, frames);
     int64_t *movement = measure_movement(history, frames, bytes);
     hf_bits *opened = find_openable(history, movement, least);
     hf_indexes found = {0};
     for (uint32_t node = tree->node_count; node-- > 1;) {
-        int64_t *rest = bytes + node * count;
         bool is_whole = !hf_bits_has(opened, node);
         if (!hf_bits_has(opened, tree->parent[node]) ||
-            (is_whole ? movement[node] : hf_swing(rest, count)) < least)
+            (is_whole ? movement[node] : hf_swing(hf_matrix_row(bytes, node), count)) < least)
             continue;
         HF_PUSH(&found, node);
         for (uint32_t above = tree->parent[node]; above != HF_ROOT; above = tree->parent[above])
-            for (size_t i = 0; i < count; i++)
-                bytes[above * count + i] -= rest[i];
+            hf_matrix_subtract(bytes, above, hf_matrix_row(bytes, node));
     }
     hf_free(opened);
     hf_free(movement);
-    hf_free(bytes);
+    hf_matrix_free(bytes);
     return found;
 }

@@ -48,7 +48,7 @@ static void move_leak(hf_leak *leak, const hf_leak *to, const hf_size_tree *size
             leak->others.items[i] = leak->pile;
     leak->pile = to->pile;
     leak->entries = to->entries;
-    memcpy(leak->entry_counts, sizes->objects + to->entries * sizes->count,
+    memcpy(leak->entry_counts, hf_matrix_row(sizes->objects, to->entries),
            sizes->count * sizeof *leak->entry_counts);
 }
 
@@ -89,7 +89,7 @@ static uint32_t find_lasting_callback(pile_view *s, const hf_size_tree *sizes)
         2 * hf_objects_gained(sizes, callback) < hf_gain(s->leak.entry_counts, sizes->count))
         return HF_NONE;
     s->view.pile = s->view.entries = s->leak.pile = s->leak.entries = timers;
-    memcpy(s->leak.entry_counts, sizes->objects + callback * sizes->count,
+    memcpy(s->leak.entry_counts, hf_matrix_row(sizes->objects, callback),
            sizes->count * sizeof *s->leak.entry_counts);
     return callback;
 }
@@ -300,7 +300,7 @@ static hf_finding explain(hf_explainer *explainer, const pile_view *s, size_t ra
     const hf_leak *leak = &s->leak;
     size_t count = explainer->sizes->count;
     const int64_t *counts =
-        s->is_list ? explainer->sizes->objects + s->view.entries * count : leak->entry_counts;
+        s->is_list ? hf_matrix_row(explainer->sizes->objects, s->view.entries) : leak->entry_counts;
     hf_finding finding = {.pile = leak->pile,
                           .entries = leak->entries,
                           .snapshot_count = count,
@@ -364,9 +364,9 @@ static hf_leak leak_of_suspect(hf_suspect suspect, const hf_size_tree *sizes)
     return (hf_leak){
         .pile = suspect.pile,
         .entries = suspect.entries,
-        .bytes = copy_of(sizes->bytes + suspect.pile * sizes->count, FROM_NOTHING),
-        .entry_counts = copy_of(
-            has_entries ? sizes->objects + suspect.entries * sizes->count : none, FROM_NOTHING)};
+        .bytes = copy_of(hf_matrix_row(sizes->bytes, suspect.pile), FROM_NOTHING),
+        .entry_counts = copy_of(has_entries ? hf_matrix_row(sizes->objects, suspect.entries) : none,
+                                FROM_NOTHING)};
 }
 
 hf_findings hf_explain_suspects(const hf_suspects *suspects, const hf_heap *heap,
@@ -374,15 +374,15 @@ hf_findings hf_explain_suspects(const hf_suspects *suspects, const hf_heap *heap
 {
     hf_profile *tree = heap->owners.profile;
     int64_t *totals = hf_profile_totals(tree, 0);
-    int64_t *bytes = HF_NEW_ZEROED(int64_t, (size_t)tree->node_count * FROM_NOTHING);
-    int64_t *objects = HF_NEW_ZEROED(int64_t, (size_t)tree->node_count * FROM_NOTHING);
+    hf_matrix *bytes = hf_matrix_new(tree->node_count, FROM_NOTHING);
+    hf_matrix *objects = hf_matrix_new(tree->node_count, FROM_NOTHING);
     uint32_t *frames = HF_NEW(uint32_t, tree->node_count);
-    for (size_t frame = 0; frame < tree->node_count; frame++) {
-        bytes[frame * FROM_NOTHING + 1] = totals[frame];
-        objects[frame * FROM_NOTHING + 1] = tree->notes[frame].object_count;
-        frames[frame] = (uint32_t)frame;
+    for (uint32_t frame = 0; frame < tree->node_count; frame++) {
+        hf_matrix_add_to_cell(bytes, frame, 1, totals[frame]);
+        hf_matrix_add_to_cell(objects, frame, 1, tree->notes[frame].object_count);
+        frames[frame] = frame;
     }
-    hf_size_tree sizes = hf_size_tree_new(tree, FROM_NOTHING, bytes, objects);
+    hf_size_tree sizes = hf_size_tree_new(tree, bytes, objects);
     hf_explainer explainer = {.heap = heap,
                               .history = &(hf_history){.tree = tree, .count = FROM_NOTHING},
                               .sizes = &sizes,
@@ -404,8 +404,8 @@ hf_findings hf_explain_suspects(const hf_suspects *suspects, const hf_heap *heap
     explainer_clear(&explainer);
     hf_size_tree_clear(&sizes);
     hf_free(frames);
-    hf_free(objects);
-    hf_free(bytes);
+    hf_matrix_free(objects);
+    hf_matrix_free(bytes);
     hf_free(totals);
     return findings;
 }

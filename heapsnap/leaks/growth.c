@@ -79,21 +79,22 @@ static void take_frame(splitter *s, uint32_t index, uint32_t node)
     const hf_history *history = s->history;
     hf_share *share = share_at(s, index);
     size_t count = s->count;
-    size_t at = node * count;
     bool is_evidence =
         !hf_bits_has(s->code, node) || share->is_claimed || share->holder.pile == HF_NONE;
     s->out->share_of[node] = index;
     hf_bits_remove(s->turnover, node);
     hf_bits_remove(s->lasting, node);
-    hf_add_values(share->holder.bytes, history->bytes + at, count);
+    hf_add_values(share->holder.bytes, hf_matrix_row(history->bytes, node), count);
     if (!is_evidence)
         return;
-    hf_add_values(share->cells + BYTES * count, history->bytes + at, count);
-    hf_add_values(share->cells + OBJECTS * count, history->objects + at, count);
+    hf_add_values(share->cells + BYTES * count, hf_matrix_row(history->bytes, node), count);
+    hf_add_values(share->cells + OBJECTS * count, hf_matrix_row(history->objects, node), count);
     if (!history->survival.objects)
         return;
-    hf_add_values(share->cells + LASTING_BYTES * count, history->survival.bytes + at, count);
-    hf_add_values(share->cells + LASTING_OBJECTS * count, history->survival.objects + at, count);
+    hf_add_values(share->cells + LASTING_BYTES * count,
+                  hf_matrix_row(history->survival.bytes, node), count);
+    hf_add_values(share->cells + LASTING_OBJECTS * count,
+                  hf_matrix_row(history->survival.objects, node), count);
 }
 
 static bool is_free(const splitter *s, uint32_t node)
@@ -133,7 +134,7 @@ static void take_difference(splitter *s, int64_t *before, hf_row_kind kind)
     hf_share *share = share_at(s, add_share_at(s, HF_NONE, kind));
     int64_t *counted = HF_NEW_ZEROED(int64_t, s->count);
     for (uint32_t node = 0; node < s->tree->node_count; node++)
-        hf_add_values(counted, s->history->bytes + node * s->count, s->count);
+        hf_add_values(counted, hf_matrix_row(s->history->bytes, node), s->count);
     for (size_t i = 0; i < s->count; i++) {
         share->holder.bytes[i] = share->cells[BYTES * s->count + i] = before[i] - counted[i];
         before[i] = counted[i];
@@ -224,7 +225,7 @@ static void take_ignored(splitter *s)
         if (!is_free(s, node))
             continue;
         if (above[node] == HF_NONE && !hf_bits_has(s->code, node) &&
-            hf_swing(s->history->byte_totals + node * s->count, s->count) > 0 &&
+            hf_swing(hf_matrix_row(s->history->byte_totals, node), s->count) > 0 &&
             hf_ignores_frame(ignore, s->tree, node)) {
             above[node] = add_share_at(s, node, HF_ROW_OTHER);
             share_at(s, above[node])->evidence.is_ignored = true;
@@ -294,7 +295,7 @@ static void note_what_follows_load(splitter *s, size_t first)
         uint32_t index = s->out->share_of[node];
         if (index == HF_NONE || index < first || !hf_follows_load(s->cases[node]))
             continue;
-        gains[index] += hf_gain(s->history->bytes + node * s->count, s->count);
+        gains[index] += hf_gain(hf_matrix_row(s->history->bytes, node), s->count);
         if (2 * gains[index] > hf_share_gain(share_at(s, index)))
             share_at(s, index)->evidence.known = s->cases[node];
     }
@@ -310,14 +311,14 @@ static void take_turnover(splitter *s)
         return;
     take_piles(s, s->turnover, HF_ROW_TURNOVER, policy->floor_bytes);
     size_t first_other = s->out->shares.count;
-    int64_t *bytes = hf_bytes_in(s->history, s->turnover);
+    hf_matrix *bytes = hf_bytes_in(s->history, s->turnover);
     for (uint32_t node = 1; node < s->tree->node_count; node++)
         if (hf_bits_has(s->turnover, node) && !hf_bits_has(s->turnover, s->tree->parent[node]) &&
-            hf_swing(bytes + node * s->count, s->count) >= least_bytes)
+            hf_swing(hf_matrix_row(bytes, node), s->count) >= least_bytes)
             add_share_at(s, node, HF_ROW_TURNOVER);
     take_frames(s, first_other, s->turnover, NULL);
     note_what_follows_load(s, first);
-    hf_free(bytes);
+    hf_matrix_free(bytes);
 }
 
 static void take_other_changes(splitter *s)
@@ -334,14 +335,14 @@ static void measure_heap(splitter *s)
 {
     for (uint32_t node = 1; node < s->tree->node_count; node++)
         if (hf_bits_has(s->lasting, node))
-            hf_add_values(s->out->heap_bytes, s->history->bytes + node * s->count, s->count);
+            hf_add_values(s->out->heap_bytes, hf_matrix_row(s->history->bytes, node), s->count);
 }
 
 static void measure_unshared(splitter *s)
 {
     for (uint32_t node = 0; node < s->tree->node_count; node++)
         if (is_free(s, node))
-            hf_add_values(s->out->unshared_bytes, s->history->bytes + node * s->count, s->count);
+            hf_add_values(s->out->unshared_bytes, hf_matrix_row(s->history->bytes, node), s->count);
 }
 
 /* Work in flight would only confuse the explanation of a leak that is around it. */
@@ -358,7 +359,7 @@ static void measure_data(splitter *s)
             hf_bits_add(data, node);
     }
     s->out->data_bytes = hf_bytes_in(s->history, data);
-    s->out->sizes = hf_size_tree_new(s->tree, s->count, s->out->data_bytes, s->history->objects);
+    s->out->sizes = hf_size_tree_new(s->tree, s->out->data_bytes, s->history->objects);
     hf_free(data);
 }
 
@@ -474,7 +475,7 @@ void hf_growth_clear(hf_growth *growth)
     hf_free(growth->heap_bytes);
     hf_free(growth->unexplained_bytes);
     hf_free(growth->unshared_bytes);
-    hf_free(growth->data_bytes);
+    hf_matrix_free(growth->data_bytes);
     hf_size_tree_clear(&growth->sizes);
     *growth = (hf_growth){0};
 }

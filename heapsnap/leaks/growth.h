@@ -49,7 +49,7 @@ typedef struct {
     int64_t *unshared_bytes;    /* the part of that which is in no share */
     hf_decision unexplained;
     /* What explanations blame by: the data of possible findings, and what is around it. */
-    int64_t *data_bytes;
+    hf_matrix *data_bytes;
     hf_size_tree sizes;
 } hf_growth;
 

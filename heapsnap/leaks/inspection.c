@@ -137,8 +137,8 @@ static int newest_first(const void *inspection, uint32_t a, uint32_t b)
 static bool has_turned_over(const hf_history *history, uint32_t frame)
 {
     size_t previous = history->count - 2;
-    return hf_history_row(history, history->objects, frame)[previous] > 0 &&
-           hf_history_row(history, history->survival.objects, frame)[previous] == 0;
+    return hf_matrix_row(history->objects, frame)[previous] > 0 &&
+           hf_matrix_row(history->survival.objects, frame)[previous] == 0;
 }
 
 /* Without comparable ids, the highest are taken for the new ones. At least `kept` links remain. */

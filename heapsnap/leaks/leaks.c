@@ -18,21 +18,17 @@ typedef struct {
     const hf_profile *tree;
     size_t count;
     const hf_policy *policy;
-    int64_t *bytes; /* of the frames that are searched, with descendants */
+    hf_matrix *bytes; /* of the frames that are searched, with descendants */
     hf_size_tree sizes;
     hf_leaks out;
     uint8_t *roles;
     /* Per frame and snapshot, of what no finding has taken yet: */
-    int64_t *rest;       /* everything */
-    int64_t *candidates; /* the parts that might be one cause */
-    int64_t *arrivals;   /* the named parts that were not there at first */
-    int64_t *arrival_counts;
+    hf_matrix *rest;       /* everything */
+    hf_matrix *candidates; /* the parts that might be one cause */
+    hf_matrix *arrivals;   /* the named parts that were not there at first */
+    hf_matrix *arrival_counts;
+    int64_t *is_there; /* room for one row of those counts */
 } finder;
-
-static int64_t *row(const finder *f, int64_t *cells, uint32_t node)
-{
-    return cells + node * f->count;
-}
 
 static bool is_steady(const finder *f, const int64_t *values, int64_t floor)
 {
@@ -63,7 +59,7 @@ static bool piles_up(const finder *f, uint32_t node)
 {
     if (!hf_piles_up(&f->sizes, node))
         return false;
-    hf_evidence_row evidence = evidence_of(f, node, row(f, f->bytes, node));
+    hf_evidence_row evidence = evidence_of(f, node, hf_matrix_row(f->bytes, node));
     return hf_gains_entries(&evidence, f->policy) &&
            hf_keeps_growing(&evidence, f->policy, f->policy->floor_bytes / 2);
 }
@@ -88,9 +84,10 @@ static hf_leak *report(finder *f, uint32_t pile, uint32_t entries, const int64_t
 static void count_entries(hf_leak *leak, const hf_history *history, uint32_t entries)
 {
     size_t count = history->count;
-    hf_add_values(leak->entry_counts, history->objects + entries * count, count);
+    hf_add_values(leak->entry_counts, hf_matrix_row(history->objects, entries), count);
     if (history->survival.objects)
-        hf_add_values(leak->lasting_counts, history->survival.objects + entries * count, count);
+        hf_add_values(leak->lasting_counts, hf_matrix_row(history->survival.objects, entries),
+                      count);
 }
 
 static bool is_group(const finder *f, uint32_t node)
@@ -103,7 +100,7 @@ static void take_group(finder *f, const uint32_t *members, size_t count)
 {
     int64_t *bytes = HF_NEW_ZEROED(int64_t, f->count);
     for (size_t i = 0; i < count; i++)
-        hf_add_values(bytes, row(f, f->bytes, members[i]), f->count);
+        hf_add_values(bytes, hf_matrix_row(f->bytes, members[i]), f->count);
     if (keeps_growing(f, members[0], bytes)) {
         hf_leak *leak = report(f, members[0], hf_entries_of(&f->sizes, members[0]), bytes);
         f->roles[members[0]] = CONTENTS;
@@ -123,7 +120,7 @@ static void take_group(finder *f, const uint32_t *members, size_t count)
 static bool is_container(const finder *f, uint32_t node)
 {
     const hf_size_tree *sizes = &f->sizes;
-    int64_t own = hf_gain(row(f, f->rest, node), f->count);
+    int64_t own = hf_gain(hf_matrix_row(f->rest, node), f->count);
     return llabs(own) > llabs(hf_bytes_gained(sizes, node)) / 2 ||
            hf_entries_of(sizes, node) != HF_NONE;
 }
@@ -156,7 +153,7 @@ static void take_like_holders(finder *f)
         } else if (hf_bytes_gained(g.sizes, node) && is_container(f, node) &&
                    (g.likeness[node] = hf_likeness(f->tree, node))) {
             hf_bits_add(closed, node);
-            if (!keeps_growing(f, node, row(f, f->bytes, node)))
+            if (!keeps_growing(f, node, hf_matrix_row(f->bytes, node)))
                 HF_PUSH(&small, node);
         }
     }
@@ -178,13 +175,13 @@ static void take_like_holders(finder *f)
 static void take_entries(finder *f, uint32_t node)
 {
     uint32_t parent = f->tree->parent[node];
-    const int64_t *bytes = row(f, f->bytes, node);
+    const int64_t *bytes = hf_matrix_row(f->bytes, node);
     if (!hf_is_contents(f->tree, node) && keeps_growing(f, node, bytes)) {
         report(f, node, node, bytes);
         return;
     }
-    hf_add_values(row(f, f->rest, parent), bytes, f->count);
-    hf_add_values(row(f, f->candidates, parent), bytes, f->count);
+    hf_matrix_add(f->rest, parent, bytes);
+    hf_matrix_add(f->candidates, parent, bytes);
 }
 
 /*
@@ -194,30 +191,31 @@ static void take_entries(finder *f, uint32_t node)
 static void count_arrivals(finder *f, uint32_t node)
 {
     enum { FEWEST_KEYS = 2, FEWEST_FILES = 20 };
-    if (is_steady(f, row(f, f->arrival_counts, node),
+    if (is_steady(f, hf_matrix_row(f->arrival_counts, node),
                   is_group(f, node) ? FEWEST_FILES : FEWEST_KEYS))
-        hf_add_values(row(f, f->candidates, node), row(f, f->arrivals, node), f->count);
+        hf_matrix_add(f->candidates, node, hf_matrix_row(f->arrivals, node));
 }
 
 static void take_rest(finder *f, uint32_t node)
 {
     uint32_t parent = f->tree->parent[node];
-    int64_t *rest = row(f, f->rest, node);
-    int64_t *candidates = row(f, f->candidates, node);
     count_arrivals(f, node);
+    const int64_t *rest = hf_matrix_row(f->rest, node);
+    const int64_t *candidates = hf_matrix_row(f->candidates, node);
     /* The candidates were picked because they grew, so the whole frame must have grown too. */
     if (keeps_growing(f, node, candidates) && keeps_growing(f, node, rest)) {
         report(f, node, hf_entries_of(&f->sizes, node), rest);
         return;
     }
-    hf_add_values(row(f, f->rest, parent), rest, f->count);
     if (hf_is_contents(f->tree, node) || is_steady(f, candidates, 1)) {
-        hf_add_values(row(f, f->candidates, parent), candidates, f->count);
+        hf_matrix_add(f->candidates, parent, candidates);
     } else if (rest[0] == 0) {
-        hf_add_values(row(f, f->arrivals, parent), rest, f->count);
+        hf_matrix_add(f->arrivals, parent, rest);
         for (size_t i = 0; i < f->count; i++)
-            row(f, f->arrival_counts, parent)[i] += rest[i] > 0;
+            f->is_there[i] = rest[i] > 0;
+        hf_matrix_add(f->arrival_counts, parent, f->is_there);
     }
+    hf_matrix_add(f->rest, parent, rest);
 }
 
 hf_leak hf_leak_new(const hf_history *history, uint32_t pile, uint32_t entries)
@@ -230,7 +228,7 @@ hf_leak hf_leak_new(const hf_history *history, uint32_t pile, uint32_t entries)
     if (entries != HF_NONE)
         count_entries(&leak, history, entries);
     else if (pile != HF_NONE && hf_has_lengths(history, pile))
-        hf_add_values(leak.entry_counts, history->lengths + pile * history->count, history->count);
+        hf_add_values(leak.entry_counts, hf_matrix_row(history->lengths, pile), history->count);
     return leak;
 }
 
@@ -246,22 +244,24 @@ void hf_leak_clear(hf_leak *leak)
 hf_piles hf_find_piles(const hf_history *history, const hf_bits *frames, const hf_policy *policy)
 {
     uint32_t node_count = history->tree->node_count;
-    size_t cell_count = node_count * history->count;
     finder f = {.history = history,
                 .tree = history->tree,
                 .count = history->count,
                 .policy = policy,
                 .bytes = hf_bytes_in(history, frames),
                 .roles = HF_NEW_ZEROED(uint8_t, node_count),
-                .rest = HF_NEW_ZEROED(int64_t, cell_count),
-                .candidates = HF_NEW_ZEROED(int64_t, cell_count),
-                .arrivals = HF_NEW_ZEROED(int64_t, cell_count),
-                .arrival_counts = HF_NEW_ZEROED(int64_t, cell_count)};
-    f.sizes = hf_size_tree_new(f.tree, f.count, f.bytes, history->objects);
-    for (uint32_t node = 1; node < node_count; node++)
-        if (hf_bits_has(frames, node))
-            hf_add_values(row(&f, f.rest, node), row(&f, history->bytes, node), f.count);
-    memcpy(f.candidates, f.rest, cell_count * sizeof *f.rest);
+                .rest = hf_matrix_new(node_count, history->count),
+                .candidates = hf_matrix_new(node_count, history->count),
+                .arrivals = hf_matrix_new(node_count, history->count),
+                .arrival_counts = hf_matrix_new(node_count, history->count),
+                .is_there = HF_NEW(int64_t, history->count)};
+    f.sizes = hf_size_tree_new(f.tree, f.bytes, history->objects);
+    for (uint32_t node = 1; node < node_count; node++) {
+        if (!hf_bits_has(frames, node))
+            continue;
+        hf_matrix_set(f.rest, node, hf_matrix_row(history->bytes, node));
+        hf_matrix_set(f.candidates, node, hf_matrix_row(history->bytes, node));
+    }
     mark_entries(&f);
     take_like_holders(&f);
     hf_bits *in_entries = hf_bits_new(node_count);
@@ -276,11 +276,12 @@ hf_piles hf_find_piles(const hf_history *history, const hf_bits *frames, const h
     hf_merge_leaks(&f.out, &f.sizes);
 
     hf_size_tree_clear(&f.sizes);
-    hf_free(f.bytes);
+    hf_matrix_free(f.bytes);
     hf_free(f.roles);
-    hf_free(f.rest);
-    hf_free(f.candidates);
-    hf_free(f.arrivals);
-    hf_free(f.arrival_counts);
+    hf_matrix_free(f.rest);
+    hf_matrix_free(f.candidates);
+    hf_matrix_free(f.arrivals);
+    hf_matrix_free(f.arrival_counts);
+    hf_free(f.is_there);
     return (hf_piles){f.out, in_entries};
 }

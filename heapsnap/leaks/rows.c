@@ -1,11 +1,10 @@
 #include "heapsnap/leaks/rows.h"
 
-static hf_amounts amounts_of(const hf_history *history, uint32_t node, const int64_t *present,
-                             const int64_t *lasting)
+static hf_amounts amounts_of(const hf_history *history, uint32_t node, const hf_matrix *present,
+                             const hf_matrix *lasting)
 {
-    return (hf_amounts){hf_history_row(history, present, node),
-                        hf_is_frame_dated(history, node) ? hf_history_row(history, lasting, node)
-                                                         : NULL};
+    return (hf_amounts){hf_matrix_row(present, node),
+                        hf_is_frame_dated(history, node) ? hf_matrix_row(lasting, node) : NULL};
 }
 
 hf_evidence_row hf_row_of_frame(const hf_history *history, uint32_t node)
@@ -25,14 +24,13 @@ hf_evidence_row hf_row_of_frame(const hf_history *history, uint32_t node)
     };
 }
 
-int64_t *hf_bytes_in(const hf_history *history, const hf_bits *frames)
+hf_matrix *hf_bytes_in(const hf_history *history, const hf_bits *frames)
 {
-    size_t count = history->count;
-    int64_t *totals = HF_NEW_ZEROED(int64_t, history->tree->node_count * count);
+    hf_matrix *totals = hf_matrix_new(history->tree->node_count, history->count);
     for (uint32_t node = history->tree->node_count; node-- > 1;) {
         if (hf_bits_has(frames, node))
-            hf_add_values(totals + node * count, history->bytes + node * count, count);
-        hf_add_values(totals + history->tree->parent[node] * count, totals + node * count, count);
+            hf_matrix_add(totals, node, hf_matrix_row(history->bytes, node));
+        hf_matrix_add(totals, history->tree->parent[node], hf_matrix_row(totals, node));
     }
     return totals;
 }

@@ -10,7 +10,7 @@
 hf_evidence_row hf_row_of_frame(const hf_history *history, uint32_t node);
 
 /* Totals with descendants of the bytes in these frames alone. The caller frees them. */
-int64_t *hf_bytes_in(const hf_history *history, const hf_bits *frames);
+hf_matrix *hf_bytes_in(const hf_history *history, const hf_bits *frames);
 
 static inline void hf_add_values(int64_t *sums, const int64_t *values, size_t count)
 {

@@ -37,7 +37,7 @@ hf_bits *hf_find_turnover(const hf_history *history, const hf_policy *policy)
         hf_evidence_row row = hf_row_of_frame(history, node);
         row.known = hf_known_case_of(frame);
         if (hf_is_bound_by(row.known, HF_BOUND_LOAD)) {
-            const int64_t *lasting = hf_history_row(history, history->survival.byte_totals, node);
+            const int64_t *lasting = hf_matrix_row(history->survival.byte_totals, node);
             in_connections[node] = lasting[row.count - 2] - lasting[0];
             accumulated[node] = 0;
         } else if (hf_accumulates(&row, policy)) {

@@ -374,10 +374,13 @@ hf_table *hf_suspect_table_with_rows(hf_suspects *out, const hf_heap *heap, int6
                 .most_retained = most_retained_by_frame(heap),
                 .entries = hf_new_indexes(tree->node_count)};
     f.least_bytes = HF_MAX(LEAST_BYTES, f.totals[HF_ROOT] / heavy_one_in);
-    int64_t *objects = HF_NEW(int64_t, tree->node_count);
-    for (uint32_t node = 0; node < tree->node_count; node++)
-        objects[node] = tree->notes[node].object_count;
-    f.sizes = hf_size_tree_new(tree, 1, f.totals, objects);
+    hf_matrix *bytes = hf_matrix_new(tree->node_count, 1);
+    hf_matrix *objects = hf_matrix_new(tree->node_count, 1);
+    for (uint32_t node = 0; node < tree->node_count; node++) {
+        hf_matrix_add_to_cell(bytes, node, 0, f.totals[node]);
+        hf_matrix_add_to_cell(objects, node, 0, tree->notes[node].object_count);
+    }
+    f.sizes = hf_size_tree_new(tree, bytes, objects);
     count_entries(&f);
     hf_indexes piles = find_piles(&f);
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));
@@ -387,7 +390,8 @@ hf_table *hf_suspect_table_with_rows(hf_suspects *out, const hf_heap *heap, int6
     }
     hf_free(piles.items);
     hf_size_tree_clear(&f.sizes);
-    hf_free(objects);
+    hf_matrix_free(bytes);
+    hf_matrix_free(objects);
     hf_free(f.entries);
     hf_free(f.entry_counts);
     hf_free(f.most_retained);

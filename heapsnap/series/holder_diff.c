@@ -16,10 +16,9 @@ static const hf_column columns[] = {
     {"path", "Path", HF_COLUMN_TEXT},
 };
 
-/* `bytes` has two values a frame. */
-static int64_t movement(const int64_t *bytes, uint32_t node)
+static int64_t movement(const hf_matrix *bytes, uint32_t node)
 {
-    return llabs(bytes[2 * (size_t)node + 1] - bytes[2 * (size_t)node]);
+    return llabs(hf_gain(hf_matrix_row(bytes, node), bytes->width));
 }
 
 static int by_movement(const void *bytes, uint32_t a, uint32_t b)
@@ -28,7 +27,7 @@ static int by_movement(const void *bytes, uint32_t a, uint32_t b)
 }
 
 /* Each opened frame is left with its own bytes in `bytes`, so that the rows add up. */
-static hf_indexes find_changed(const hf_size_tree *sizes, int64_t *bytes)
+static hf_indexes find_changed(const hf_size_tree *sizes, hf_matrix *bytes)
 {
     const hf_profile *tree = sizes->tree;
     hf_bits *openable = hf_find_openable(sizes);
@@ -39,8 +38,7 @@ static hf_indexes find_changed(const hf_size_tree *sizes, int64_t *bytes)
             continue;
         if (hf_bits_has(openable, node))
             hf_bits_add(opened, node);
-        for (size_t side = 0; side < 2; side++)
-            bytes[2 * (size_t)tree->parent[node] + side] -= bytes[2 * (size_t)node + side];
+        hf_matrix_subtract(bytes, tree->parent[node], hf_matrix_row(bytes, node));
     }
     hf_indexes changed = {0};
     for (uint32_t node = 1; node < tree->node_count; node++)
@@ -83,7 +81,7 @@ static hf_bits *find_data(int64_t *code_bytes, const hf_history *history)
         bool is_in_data = hf_bits_has(data, tree->parent[node]);
         if (hf_bits_has(code, tree->parent[node]) || (is_in_data && hf_is_code_frame(frame))) {
             hf_bits_add(code, node);
-            hf_add_values(code_bytes, history->bytes + node * history->count, history->count);
+            hf_add_values(code_bytes, hf_matrix_row(history->bytes, node), history->count);
         } else if (is_in_data && !hf_is_bound_by(hf_known_case_of(frame), HF_BOUND_ALWAYS)) {
             hf_bits_add(data, node);
         }
@@ -96,13 +94,11 @@ hf_table *hf_holder_diff_table(const hf_history *history, size_t limit)
 {
     int64_t code_bytes[2] = {0};
     hf_bits *data = find_data(code_bytes, history);
-    int64_t *data_bytes = hf_bytes_in(history, data);
-    hf_size_tree sizes =
-        hf_size_tree_new(history->tree, history->count, data_bytes, history->objects);
-    size_t cell_count = 2 * (size_t)history->tree->node_count;
-    int64_t *bytes = memcpy(HF_NEW(int64_t, cell_count), data_bytes, cell_count * sizeof *bytes);
+    hf_matrix *data_bytes = hf_bytes_in(history, data);
+    hf_size_tree sizes = hf_size_tree_new(history->tree, data_bytes, history->objects);
+    hf_matrix *bytes = hf_bytes_in(history, data);
     hf_indexes changed = find_changed(&sizes, bytes);
-    memcpy(bytes, code_bytes, 2 * sizeof *bytes); /* the root's place stands for the code */
+    hf_matrix_set(bytes, HF_ROOT, code_bytes); /* the root's place stands for the code */
     if (movement(bytes, HF_ROOT))
         HF_PUSH(&changed, HF_ROOT);
 
@@ -110,11 +106,11 @@ hf_table *hf_holder_diff_table(const hf_history *history, size_t limit)
     table->omitted_count = changed.count - HF_MIN(changed.count, limit);
     hf_sort_top(&changed, limit, by_movement, bytes);
     for (size_t i = 0; i < changed.count; i++)
-        add_row(table, &sizes, changed.items[i], bytes + 2 * (size_t)changed.items[i]);
-    hf_free(bytes);
+        add_row(table, &sizes, changed.items[i], hf_matrix_row(bytes, changed.items[i]));
+    hf_matrix_free(bytes);
     hf_free(changed.items);
     hf_size_tree_clear(&sizes);
-    hf_free(data_bytes);
+    hf_matrix_free(data_bytes);
     hf_free(data);
     return table;
 }

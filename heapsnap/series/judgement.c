@@ -108,17 +108,6 @@ static void keep_worst_heap(hf_judgement *judgement)
         hf_series_drop_heap(&judgement->series.items[i]);
 }
 
-static hf_status restore_heap(hf_series *series, hf_heap_reader reader, hf_error *err)
-{
-    size_t last = series->count - 1;
-    hf_status status = hf_read_heap_again(&series->newest, series->newest_digest, reader, err);
-    if (status == HF_OK) {
-        hf_profile_free(series->owners[last]);
-        series->owners[last] = series->newest->owners.profile;
-    }
-    return status;
-}
-
 hf_status hf_judge_files(hf_judgement *out, const hf_names *paths, const hf_judge_options *options,
                          hf_warnings *warnings, hf_error *err)
 {
@@ -136,7 +125,8 @@ hf_status hf_judge_files(hf_judgement *out, const hf_names *paths, const hf_judg
     judge_processes(out, options, warnings);
     keep_worst_heap(out);
     hf_series *worst = &out->series.items[0];
-    status = worst->newest ? HF_OK : restore_heap(worst, options->reader, err);
+    if (!worst->newest)
+        status = hf_read_heap_again(&worst->newest, worst->newest_digest, options->reader, err);
     bool has_finding =
         worst->native.trend == HF_NATIVE_GROWING && hf_outside_grows(&worst->outside);
     if (status == HF_OK)

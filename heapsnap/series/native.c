@@ -134,33 +134,32 @@ static hf_wrappers find_growing_wrappers(const hf_history *history)
     enum { FEWEST_IN_EACH_HALF = 3, MOST_CLASSES = 3 };
     size_t count = history->count;
     hf_map first_frames = {0};
-    int64_t *sums = HF_NEW_ZEROED(int64_t, history->tree->node_count * count);
+    hf_matrix *sums = hf_matrix_new(history->tree->node_count, count);
     for (uint32_t node = 1; node < history->tree->node_count; node++) {
         hf_frame frame = hf_profile_node_frame(history->tree, node);
         if (frame.type != HF_FRAME_INSTANCE || frame.origin == HF_ORIGIN_LANGUAGE)
             continue;
         uint64_t *first = hf_map_slot(&first_frames, hf_frame_class_hash(frame) >> 1);
         *first = HF_MIN(*first, node);
-        for (size_t i = 0; i < count; i++)
-            sums[*first * count + i] += history->objects[node * count + i];
+        hf_matrix_add(sums, (uint32_t)*first, hf_matrix_row(history->objects, node));
     }
     hf_indexes growing = {0};
     int64_t *gains = HF_NEW(int64_t, history->tree->node_count);
     for (uint32_t node = 1; node < history->tree->node_count; node++) {
-        gains[node] = hf_gain(sums + node * count, count);
-        if (hf_trend_of(sums + node * count, count, FEWEST_IN_EACH_HALF) == HF_TREND_STEADY)
+        gains[node] = hf_gain(hf_matrix_row(sums, node), count);
+        if (hf_trend_of(hf_matrix_row(sums, node), count, FEWEST_IN_EACH_HALF) == HF_TREND_STEADY)
             HF_PUSH(&growing, node);
     }
     hf_sort(growing.items, growing.count, hf_largest_first, gains);
     hf_wrappers found = {0};
     for (size_t i = 0; i < growing.count && i < MOST_CLASSES; i++) {
-        const int64_t *objects = sums + growing.items[i] * count;
+        const int64_t *objects = hf_matrix_row(sums, growing.items[i]);
         hf_text name = hf_profile_node_frame(history->tree, growing.items[i]).class_name;
         HF_PUSH(&found, (hf_wrapper){hf_text_copy(name), objects[0], objects[count - 1]});
     }
     hf_free(gains);
     hf_free(growing.items);
-    hf_free(sums);
+    hf_matrix_free(sums);
     hf_map_clear(&first_frames);
     return found;
 }

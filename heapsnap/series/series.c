@@ -3,36 +3,42 @@
 #include "base/phase.h"
 #include "heapsnap/compare/survival.h"
 
-static void take_snapshots(hf_series *series, hf_sequence *sequence)
+static void list_snapshots(hf_series *series, const hf_sequence *sequence)
 {
     size_t count = series->count = sequence->snapshots.count;
     series->paths = HF_NEW(const char *, count);
     series->total_bytes = HF_NEW(int64_t, count);
     series->native_bytes = HF_NEW(int64_t, count);
-    series->owners = HF_NEW(hf_profile *, count);
     if (hf_is_dated(sequence))
         series->last_ids = HF_NEW(uint64_t, count);
     for (size_t i = 0; i < count; i++) {
-        hf_digest *digest = &sequence->snapshots.items[i];
+        const hf_digest *digest = &sequence->snapshots.items[i];
         series->paths[i] = digest->path;
         series->total_bytes[i] = digest->total_bytes;
         series->native_bytes[i] = digest->native_bytes;
         if (series->last_ids)
             series->last_ids[i] = digest->fingerprint.last_id;
-        series->owners[i] = i + 1 < count ? digest->owners : series->newest->owners.profile;
-        digest->owners = i + 1 < count ? NULL : digest->owners;
     }
 }
 
-static void leave_out_spare_room(hf_history *history, const hf_digest *snapshots)
+/* Room that is not in use is left out of its sizes. */
+static hf_history history_of(const hf_sequence *sequence)
 {
-    hf_lengths *lengths = HF_NEW(hf_lengths, history->count);
-    for (size_t i = 0; i < history->count; i++) {
-        hf_history_leave_out(history, i, &snapshots[i].spare_room);
+    size_t count = sequence->snapshots.count;
+    const hf_digest *snapshots = sequence->snapshots.items;
+    hf_packed_tree *owners = HF_NEW(hf_packed_tree, count);
+    hf_lengths *lengths = HF_NEW(hf_lengths, count);
+    for (size_t i = 0; i < count; i++) {
+        owners[i] = snapshots[i].owners;
         lengths[i] = snapshots[i].lengths;
     }
-    hf_history_add_lengths(history, lengths);
+    hf_history history = hf_history_new(owners, count, sequence->same_process);
+    for (size_t i = 0; i < count; i++)
+        hf_history_leave_out(&history, i, &snapshots[i].spare_room);
+    hf_history_add_lengths(&history, lengths);
     hf_free(lengths);
+    hf_free(owners);
+    return history;
 }
 
 /*
@@ -168,11 +174,10 @@ hf_status hf_series_judge(hf_series *out, hf_sequence *sequence, const hf_judge_
     out->newest_digest = newest;
     out->is_direct = out->newest->graph->is_direct;
     newest->heap = NULL;
-    take_snapshots(out, sequence);
+    list_snapshots(out, sequence);
 
     hf_phase phase = hf_phase_begin("comparing");
-    out->history = hf_history_new(out->owners, out->count, out->same_process);
-    leave_out_spare_room(&out->history, sequence->snapshots.items);
+    out->history = history_of(sequence);
     if (out->last_ids)
         hf_history_add_survival(&out->history, out->newest, out->last_ids, &newest[-1].aged);
     out->calls = options->calls;
@@ -193,8 +198,6 @@ hf_status hf_series_judge(hf_series *out, hf_sequence *sequence, const hf_judge_
 
 void hf_series_drop_heap(hf_series *series)
 {
-    if (series->newest)
-        series->owners[series->count - 1] = hf_heap_take_owners(series->newest);
     hf_heap_free(series->newest);
     series->newest = NULL;
 }
@@ -202,15 +205,12 @@ void hf_series_drop_heap(hf_series *series)
 void hf_series_clear(hf_series *series)
 {
     hf_series_drop_heap(series);
-    for (size_t i = 0; i < series->count; i++)
-        hf_profile_free(series->owners[i]);
     hf_findings_clear(&series->findings);
     hf_free(series->finding_shares.items);
     hf_free(series->paths);
     hf_free(series->total_bytes);
     hf_free(series->native_bytes);
     hf_free(series->last_ids);
-    hf_free(series->owners);
     hf_growth_clear(&series->growth);
     hf_generations_clear(&series->generations);
     hf_history_clear(&series->history);

@@ -26,7 +26,6 @@ typedef struct {
     int64_t *total_bytes;
     int64_t *native_bytes; /* the part of that which is outside V8's own heap */
     uint64_t *last_ids;    /* later objects have higher ones; NULL where ids cannot be compared */
-    hf_profile **owners;   /* the last is the newest heap's own */
 
     hf_heap *newest;                /* NULL once it has been dropped */
     const hf_digest *newest_digest; /* the survey's, for reading it again */
@@ -47,7 +46,7 @@ typedef struct {
     hf_finding native_finding; /* if that is growing */
 } hf_series;
 
-/* Takes over the sequence's trees and heap. The caller clears *out, which is empty on failure. */
+/* Takes over the sequence's heap. The caller clears *out, which is empty on failure. */
 hf_status hf_series_judge(hf_series *out, hf_sequence *sequence, const hf_judge_options *options,
                           hf_error *err);
 void hf_series_clear(hf_series *series);

@@ -13,15 +13,12 @@ static void digest_clear(hf_digest *digest)
     hf_free(digest->spare_room.items);
     hf_free(digest->lengths.items);
     hf_free(digest->realms.frames);
-    hf_profile_free(digest->owners);
+    hf_packed_tree_clear(&digest->owners);
     hf_heap_free(digest->heap);
 }
 
 static void drop_heap(hf_digest *digest)
 {
-    if (!digest->heap)
-        return;
-    digest->owners = hf_heap_take_owners(digest->heap);
     hf_heap_free(digest->heap);
     digest->heap = NULL;
 }
@@ -49,6 +46,13 @@ static bool has_copy(const hf_sequence *sequence, const hf_fingerprint *print)
     return false;
 }
 
+static void drop_aged(hf_digest *digest)
+{
+    hf_free(digest->aged.counts.items);
+    digest->aged = (hf_aged){0};
+}
+
+/* Only the newest is compared with later files, and only the one before it is asked for ages. */
 static void insert_by_age(hf_sequence *sequence, hf_digest digest)
 {
     HF_PUSH(&sequence->snapshots, digest);
@@ -59,8 +63,12 @@ static void insert_by_age(hf_sequence *sequence, hf_digest digest)
         sequence->reordered = true;
     }
     all[at] = digest;
-    for (size_t i = 0; i + 1 < sequence->snapshots.count; i++)
+    for (size_t i = 0; i + 1 < sequence->snapshots.count; i++) {
         drop_heap(&all[i]);
+        hf_fingerprint_clear(&all[i].fingerprint);
+        if (i + 2 < sequence->snapshots.count)
+            drop_aged(&all[i]);
+    }
 }
 
 static int64_t count_native_bytes(const hf_graph *graph)
@@ -86,6 +94,7 @@ static void add_snapshot(hf_survey *survey, hf_digest digest, bool is_last, unsi
     }
     bool stays = is_last || !can_be_read_again(digest.path);
     hf_heap_need(digest.heap, HF_NEED_OWNERS | (stays ? needs : 0));
+    digest.owners = hf_pack_tree(survey->pool, digest.heap->owners.profile);
     digest.spare_room = hf_find_spare_room(digest.heap);
     digest.lengths = hf_find_lengths(digest.heap);
     digest.realms = hf_take_realm_census(digest.heap);
@@ -236,7 +245,7 @@ static void settle_order(hf_sequence *sequence)
 hf_status hf_survey_files(hf_survey *out, const hf_names *paths, hf_heap_reader reader,
                           hf_error *err)
 {
-    *out = (hf_survey){0};
+    *out = (hf_survey){.pool = HF_NEW_ZEROED(hf_tree_pool, 1)};
     hf_status status = HF_OK;
     arrival previous = {0};
     for (size_t i = 0; i < paths->count && status == HF_OK && !out->has_profiles; i++) {
@@ -265,6 +274,9 @@ void hf_survey_clear(hf_survey *survey)
         hf_free(survey->left_out.items[i].error);
     hf_free(survey->sequences.items);
     hf_free(survey->left_out.items);
+    if (survey->pool)
+        hf_tree_pool_clear(survey->pool);
+    hf_free(survey->pool);
     *survey = (hf_survey){0};
 }
 
@@ -273,7 +285,7 @@ static bool is_same_snapshot(const hf_heap *heap, const hf_digest *digest)
     hf_fingerprint print = hf_take_fingerprint(heap->graph);
     hf_fingerprint_clear(&print);
     return print.checksum == digest->fingerprint.checksum &&
-           (!digest->owners || digest->owners->node_count == heap->owners.profile->node_count);
+           digest->owners.node_count == heap->owners.profile->node_count;
 }
 
 hf_status hf_read_heap_again(hf_heap **out, const hf_digest *digest, hf_heap_reader reader,
@@ -300,8 +312,7 @@ hf_status hf_settle_aged(hf_sequence *sequence, hf_heap_reader reader, hf_error 
     uint64_t older_id = count > 2 ? digest[-1].fingerprint.last_id : 0;
     if (digest->aged.last_id == older_id)
         return HF_OK;
-    hf_free(digest->aged.counts.items);
-    digest->aged = (hf_aged){0};
+    drop_aged(digest);
     if (!can_be_read_again(digest->path))
         return HF_OK;
     hf_heap *heap = NULL;

@@ -1,6 +1,6 @@
 /*
  * Works out from the files themselves which snapshots are of one thread of one process, and in what
- * order they were taken. Each file is read once, and only its owner tree is kept.
+ * order they were taken. Each file is read once, and only its owner tree is kept, packed.
  */
 #ifndef HF_HEAPSNAP_SERIES_SURVEY_H
 #define HF_HEAPSNAP_SERIES_SURVEY_H
@@ -29,9 +29,8 @@ typedef struct {
     hf_spare_rooms spare_room;
     hf_lengths lengths;
     hf_realm_census realms;
-    /* One of these. The heap stays if it was read last, or came from a pipe. */
-    hf_profile *owners;
-    hf_heap *heap;
+    hf_packed_tree owners;
+    hf_heap *heap; /* NULL unless it was read last, or came from a pipe */
 } hf_digest;
 
 typedef struct {
@@ -62,7 +61,8 @@ typedef struct {
 typedef struct {
     HF_ARRAY(hf_sequence) sequences; /* each of two snapshots or more */
     HF_ARRAY(hf_left_out) left_out;
-    bool has_profiles; /* the first file that could be read is a profile, so the survey stopped */
+    hf_tree_pool *pool; /* of all the snapshots' owner trees */
+    bool has_profiles;  /* the first file that could be read is a profile, so the survey stopped */
 } hf_survey;
 
 /*

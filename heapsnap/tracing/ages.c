@@ -18,8 +18,7 @@ static hf_age age_by_growth(const hf_traced_series *series, uint32_t node)
     size_t last = history->count - 1;
     uint32_t frame = history->node_of[last][series->newest->owners.frame_of[node]];
     bool is_store = series->newest->program->roles[node] == HF_ROLE_STORE;
-    const int64_t *row =
-        hf_history_row(history, is_store ? history->bytes : history->objects, frame);
+    const int64_t *row = hf_matrix_row(is_store ? history->bytes : history->objects, frame);
     return row[last] > row[0] ? HF_AGE_NEWEST : HF_AGE_OLD;
 }
 

@@ -203,7 +203,8 @@ static bool settle_pinned(hf_cause_facts *out, const hf_inspection *q, uint32_t 
     const hf_size_tree *sizes = q->explainer->sizes;
     if (!hf_is_dominant(q, frame) || hf_objects_now(sizes, frame) == 0)
         return false;
-    int64_t each = sizes->bytes[(frame + 1) * sizes->count - 1] / hf_objects_now(sizes, frame);
+    int64_t each =
+        hf_matrix_row(sizes->bytes, frame)[sizes->count - 1] / hf_objects_now(sizes, frame);
     if (each < least_bytes)
         return false;
     out->each_bytes = each;
