@@ -19,6 +19,7 @@
     X(UNREAD_STREAM, hf_cause_unread_stream)                                                       \
     X(PERFORMANCE_ENTRIES, hf_cause_performance_entries)                                           \
     X(CSS_RULES, hf_cause_css_rules)                                                               \
+    X(OBJECT_URLS, hf_cause_object_urls)                                                           \
     X(ATTACHED_DOM, hf_cause_attached_dom)                                                         \
     X(WEAK_VALUES, hf_cause_weak_values)                                                           \
     X(BLOBS, hf_cause_blobs)                                                                       \

@@ -196,6 +196,8 @@ async function fetchMapped(url) {
   return map?.includes('"mappings"') ? { path, script, map } : {};
 }
 
+const knownWorkers = new Set();
+
 module.exports = {
   /** @param {string[]} given */
   async begin(given) {
@@ -205,6 +207,19 @@ module.exports = {
     await settle(FIRST_QUIET_FRAMES);
     if (!clicks.length) blockLoads();
     return {};
+  },
+
+  /** Whether the page has a service worker that does not serve it yet. */
+  async needsReload() {
+    const { serviceWorker } = navigator;
+    const registration = await serviceWorker?.getRegistration();
+    return Boolean(registration && (await within(FRAMES_TO_APPEAR, () => registration.active)) && !serviceWorker.controller);
+  },
+
+  /** Gives the parameters that attach to one more of this origin's workers. @param {{ targetId: string, url: string }[]} workers */
+  newWorker(workers) {
+    const worker = workers.find(({ targetId, url }) => !knownWorkers.has(targetId) && url.replace(/^blob:/, '').startsWith(`${location.origin}/`));
+    return worker && knownWorkers.add(worker.targetId) && { targetId: worker.targetId, flatten: true };
   },
 
   /** Gives the point to click, or says that the round is over. @param {number} only */

@@ -47,10 +47,8 @@ hf_status hf_save_source_maps(size_t *count, hf_page *page, const char *folder, 
     hf_inspector *inspector = &page->recorder->family.processes.items[0]->link.inspector;
     hf_sink listing = {0};
     hf_sink reply = {0};
-    hf_inspector_send(inspector, (hf_rpc){.method = "Page.enable"});
     hf_status status =
         hf_inspector_ask(&listing, inspector, (hf_rpc){.method = "Page.getResourceTree"}, err);
-    hf_inspector_send(inspector, (hf_rpc){.method = "Page.disable"});
     hf_text tree = hf_message_part(hf_sink_contents(&listing), "result.frameTree");
     *count = 0;
     for (int i = 0; status == HF_OK && i < MOST_SCRIPTS && hf_recorder_goes_on(page->recorder);

@@ -15,7 +15,7 @@ enum {
     MINOR_ONE_IN = 10, /* of what a round leaks: a link that leaves less is taken for noise */
 };
 
-extern const hf_text hf_embedded_heapflame_page_js;
+extern const hf_text hf_embedded_heapflame_page_js, hf_embedded_heapflame_object_urls_js;
 
 static hf_process *tab_of(const hf_page *page)
 {
@@ -41,18 +41,76 @@ hf_status hf_page_ask(hf_sink *out, hf_page *page, const char *call, hf_error *e
     return ask(out, page, "Runtime.evaluate", evaluation_of(DRIVER ".", call), err);
 }
 
+/* Object URLs and workers */
+
+/* Parameters that have the script under this key. The tracer leaves out frames of its name. */
+static char *object_url_watcher(const char *key)
+{
+    char *script = hf_format("((module) => {%.*s return module.exports; })({}).watchObjectUrls()\n"
+                             "//# sourceURL=heapflame:object-urls",
+                             HF_TEXT_ARGS(hf_embedded_heapflame_object_urls_js));
+    char *params = hf_params_of(key, script);
+    hf_free(script);
+    return params;
+}
+
+static void watch_object_urls_of_new_workers(hf_page *page)
+{
+    const hf_threads *threads = &tab_of(page)->threads;
+    while (page->watched_count < threads->count) {
+        char *params = object_url_watcher("expression");
+        (void)hf_thread_call(threads->items[page->watched_count++],
+                             (hf_rpc){"Runtime.evaluate", .params = params});
+        hf_free(params);
+    }
+}
+
+static void send_to_driver(hf_page *page, char *call, hf_reply_handler *on_reply)
+{
+    char *params = evaluation_of(DRIVER ".", call);
+    hf_inspector_send(&tab_of(page)->link.inspector,
+                      (hf_rpc){"Runtime.evaluate", params, .on_reply = on_reply, .context = page});
+    hf_free(params);
+    hf_free(call);
+}
+
+/* Once it is attached, the recorder hears of it as of any other worker. */
+static void on_new_worker(const hf_rpc *call, hf_text reply)
+{
+    hf_text worker = hf_message_part(reply, HF_VALUE);
+    if (!worker.length)
+        return;
+    char *params = hf_text_copy(worker);
+    hf_inspector_send(&tab_of(call->context)->link.inspector,
+                      (hf_rpc){"Target.attachToTarget", .params = params});
+    hf_free(params);
+}
+
+static void on_workers(const hf_rpc *call, hf_text reply)
+{
+    hf_text workers = hf_message_part(reply, "result.targetInfos");
+    if (hf_text_contains(workers, "{"))
+        send_to_driver(call->context, hf_format("newWorker(%.*s)", HF_TEXT_ARGS(workers)),
+                       on_new_worker);
+}
+
+/* These belong to the origin and not to the tab, so the browser does not announce them. */
+static void look_for_shared_workers(hf_page *page)
+{
+    hf_inspector_send(
+        &tab_of(page)->link.inspector,
+        (hf_rpc){"Target.getTargets",
+                 "{\"filter\":[{\"type\":\"shared_worker\"},{\"type\":\"service_worker\"}]}",
+                 .on_reply = on_workers, .context = page});
+}
+
 /* Rounds */
 
 static void on_step(const hf_rpc *call, hf_text reply);
 
 static void ask_for_step(hf_page *page)
 {
-    char *call = hf_format("next(%" PRId64 ")", page->only_link);
-    char *params = evaluation_of(DRIVER ".", call);
-    hf_inspector_send(&tab_of(page)->link.inspector,
-                      (hf_rpc){"Runtime.evaluate", params, .on_reply = on_step, .context = page});
-    hf_free(params);
-    hf_free(call);
+    send_to_driver(page, hf_format("next(%" PRId64 ")", page->only_link), on_step);
 }
 
 static void on_clicked(const hf_rpc *call, hf_text reply)
@@ -102,6 +160,8 @@ static void on_step(const hf_rpc *call, hf_text reply)
 
 static void start_round(void *page)
 {
+    look_for_shared_workers(page);
+    watch_object_urls_of_new_workers(page);
     ask_for_step(page);
 }
 
@@ -153,7 +213,7 @@ static hf_status await_signing_in(hf_error *err)
                          : hf_fail(err, HF_USAGE, HF_NO_OFFSET, "--sign-in needs a terminal");
 }
 
-/* The script's name lets `leaks` know it for ours. */
+/* The script's name marks its frames in a traced stack as ours. */
 static hf_status install_driver(hf_sink *reply, hf_page *page, const hf_names *clicks,
                                 hf_error *err)
 {
@@ -173,23 +233,50 @@ static hf_status install_driver(hf_sink *reply, hf_page *page, const hf_names *c
     return status;
 }
 
+static hf_status do_first_round(hf_sink *reply, hf_page *page, const hf_page_plan *plan,
+                                hf_error *err)
+{
+    hf_status status = install_driver(reply, page, &plan->clicks, err);
+    return status == HF_OK ? run_rounds(page, 1, err) : status;
+}
+
+/* A service worker serves a page only from its next load on. */
+static hf_status reload_for_service_worker(hf_sink *reply, hf_page *page, const hf_page_plan *plan,
+                                           hf_error *err)
+{
+    hf_status status = hf_page_ask(reply, page, "needsReload()", err);
+    if (status != HF_OK || hf_message_number(hf_sink_contents(reply), HF_VALUE) != 1)
+        return status;
+    /* Going to the same URL again is no load if it has a fragment. */
+    status = load(reply, page, "about:blank", err);
+    if (status == HF_OK)
+        status = load(reply, page, plan->url, err);
+    return status == HF_OK ? do_first_round(reply, page, plan, err) : status;
+}
+
 hf_status hf_page_open(hf_page *out, hf_recorder *recorder, hf_work *work, const hf_page_plan *plan,
                        hf_error *err)
 {
-    *out = (hf_page){recorder, work, -1};
+    *out = (hf_page){recorder, work, .only_link = -1};
     *work = (hf_work){plan->url, .start = start_round, .context = out};
     hf_process_rename(tab_of(out), hf_text_of("the page"));
     hf_sink reply = {0};
-    hf_status status = load(&reply, out, plan->url, err);
+    hf_inspector_send(&tab_of(out)->link.inspector, (hf_rpc){.method = "Page.enable"});
+    hf_status status = ask(&reply, out, "Page.addScriptToEvaluateOnNewDocument",
+                           object_url_watcher("source"), err);
+    if (status == HF_OK)
+        status = load(&reply, out, plan->url, err);
     if (status == HF_OK && plan->signs_in && (status = await_signing_in(err)) == HF_OK)
         status = load(&reply, out, plan->url, err);
-    if (status == HF_OK)
-        status = install_driver(&reply, out, &plan->clicks, err);
-    hf_sink_free(&reply);
-    if (status == HF_OK)
+    if (status == HF_OK) {
         hf_note("%s", plan->clicks.count ? "repeating the clicks"
                                          : "going to each of the page's own links, and back");
-    return status == HF_OK ? run_rounds(out, 1, err) : status;
+        status = do_first_round(&reply, out, plan, err);
+    }
+    if (status == HF_OK)
+        status = reload_for_service_worker(&reply, out, plan, err);
+    hf_sink_free(&reply);
+    return status;
 }
 
 /* Which link leaks */

@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     hf_recorder *recorder;
     hf_work *work;
-    int64_t only_link; /* to visit in a round; or -1 for all */
+    int64_t only_link;    /* to visit in a round; or -1 for all */
+    size_t watched_count; /* the tab's first so many threads have their object URLs watched */
 } hf_page;
 
 /*

@@ -45,15 +45,25 @@ function tunnel(page, sessionId, name) {
   return target;
 }
 
+/** @param {string} url */
+const originOf = (url) => (URL.canParse(url) ? new URL(url).origin : '');
+
 /** Gives a function that lists the targets that run at that time. @param {Connection} page */
 async function followTargets(page) {
   /** @type {Target[]} */
   const targets = [];
   page.on('Target.attachedToTarget', ({ sessionId, targetInfo: { type, url } }) => {
-    const origin = URL.canParse(url) ? ` from ${new URL(url).origin}` : '';
+    const origin = originOf(url) && ` from ${originOf(url)}`;
     targets.push(tunnel(page, sessionId, `the ${type.replace('_', ' ')}${origin}`));
   });
   await page.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: false, flatten: false });
+  // A shared worker belongs to the origin, so it is not attached with the page's own.
+  const { targetInfo: tab } = await page.send('Target.getTargetInfo');
+  page.on('Target.targetCreated', ({ targetInfo: { targetId, url, browserContextId } }) => {
+    if (browserContextId === tab.browserContextId && originOf(url) === originOf(tab.url))
+      page.send('Target.attachToTarget', { targetId, flatten: false }).catch(() => {}); // it has ended
+  });
+  await page.send('Target.setDiscoverTargets', { discover: true, filter: [{ type: 'shared_worker' }] });
   return () => targets.filter((target) => !target.hasEnded);
 }
 

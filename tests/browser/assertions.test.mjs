@@ -15,7 +15,12 @@ onmessage = function answer({ data: keeps }) {
   postMessage(answers.length);
 };`;
 const APP = '(() => { const clock = performance; globalThis.load = async () => [await (await fetch("/inner")).text(), clock.now()]; })();';
-const BODIES = { '/': '<iframe src="/inner"></iframe><script>globalThis.worker = new Worker("/worker.js")</script><script src="/app.js"></script>', '/worker.js': WORKER, '/app.js': APP };
+// Of its three URLs, two stay, and they share one Blob.
+const PREVIEW = `function preview() {
+  const [kept, dropped] = [new Blob([new Uint8Array(1e6)]), new Blob([new Uint8Array(1e6)])];
+  URL.createObjectURL(kept), URL.createObjectURL(kept), URL.revokeObjectURL(URL.createObjectURL(dropped));
+}`;
+const BODIES = { '/': '<iframe src="/inner"></iframe><script>globalThis.worker = new Worker("/worker.js")</script><script src="/app.js"></script>', '/worker.js': WORKER, '/app.js': APP + PREVIEW };
 
 const server = createServer((request, response) => {
   response.setHeader('content-type', request.url.endsWith('.js') ? 'text/javascript' : 'text/html');
@@ -43,6 +48,14 @@ test("a worker's leak is found, with its line, and a worker that keeps nothing p
   assert.deepEqual([verdict, leaks[0].holder, leaks[0].app_code.line], ['leak', 'answers', 3]);
   assert.match(warnings.at(-1), /heap of the worker from http:\/\/127.0.0.1/);
   assert.equal((await findLeaks(ask(false), { page, iterations: 30 })).verdict, 'clean');
+});
+
+test('object URLs that are never revoked are found with their size, and the page gets its own functions back', async () => {
+  const originals = await page.evaluateHandle(() => [URL.createObjectURL, URL.revokeObjectURL]);
+  const { leaks } = await findLeaks(() => page.evaluate('preview()'), { page, iterations: 10 });
+  assert.deepEqual([leaks[0].cause, leaks[0].app_code.function], ['object-urls', 'preview']);
+  assert.equal(Math.round((leaks[0].bytes[2] - leaks[0].bytes[1]) / 1e6), 10);
+  assert.ok(await originals.evaluate(([create, revoke]) => create === URL.createObjectURL && revoke === URL.revokeObjectURL));
 });
 
 test("the browser's timings of fetches are no leak, even where a variable of the app leads to them", async () => {

@@ -17,7 +17,7 @@ const views = {
   '/': () => main.replaceChildren('Welcome'),
   '/help': () => main.replaceChildren('Ask us'),
   '/orders': function showOrders() {
-    const table = Object.assign(document.createElement('table'), { rowsOfData: new Array(5000).fill(0) });
+    const table = Object.assign(document.createElement('table'), { rowsOfData: new Array(50_000).fill(0) });
     openTables.push(table);
     main.replaceChildren(table);
   },
@@ -43,14 +43,27 @@ const CLOCK = `<!doctype html><link rel="icon" href="data:,"><button>Start</butt
     setInterval(function tick() { return [rows, first]; }, 1e6);
   };</script>`;
 
-// Each click is passed on to a worker, and to a frame from another site. The URL's hash says which of them keeps it.
-const KEEPER = `const kept = [];
-onmessage = ({ data }) => data === role && kept.push(new Array(5000).fill(0));`;
-const HOST = `<!doctype html><link rel="icon" href="data:,"><button>Send</button><iframe></iframe><script>
-  const worker = new Worker('/worker.js');
+// A click is passed on to each other heap, and each keeps it. The page has loaded once all of them run.
+const keeper = (name, listen = 'onmessage = keep') => `const ${name} = [];
+const keep = () => void ${name}.push(new Array(5000).fill(0));
+${listen};`;
+const HOST = `<!doctype html><link rel="icon" href="data:,"><button>Send</button><iframe></iframe><img src="/once-ready"><script>
+  const [worker, { port }] = [new Worker('/worker.js'), new SharedWorker('/shared.js')];
+  const greeting = (from) => new Promise((resolve) => (from.onmessage = resolve));
+  navigator.serviceWorker.register('/service.js');
+  Promise.all([greeting(worker), greeting(port), navigator.serviceWorker.ready]).then(() => fetch('/ready'));
   document.querySelector('iframe').src = 'http://localhost:' + location.port + '/frame';
-  document.querySelector('button').onclick = () => (worker.postMessage(location.hash), frames[0].postMessage(location.hash, '*'));</script>`;
-const PAGES = { '/clock': CLOCK, '/host': HOST, '/frame': `<!doctype html><script>const role = '#frame'; ${KEEPER}</script>` };
+  document.querySelector('button').onclick = function send() {
+    URL.createObjectURL(new Blob([new Uint8Array(40_000)]));
+    for (const other of [worker, port, frames[0]]) other.postMessage('', { targetOrigin: '*' });
+    fetch('/sent');
+  };</script>`;
+const PAGES = { '/clock': CLOCK, '/host': HOST, '/frame': `<!doctype html><script>${keeper('inFrame')}</script>` };
+const WORKERS = {
+  '/worker.js': keeper('inWorker', 'onmessage = keep; postMessage(0)'),
+  '/shared.js': keeper('inShared', 'onconnect = ({ ports: [port] }) => ((port.onmessage = keep), port.postMessage(0))'),
+  '/service.js': keeper('inService', 'onfetch = keep'),
+};
 
 // The framework runs the editor's component, which leaks, with no frame of the app on the stack.
 const [bundleMap, bundle] = buildSync({
@@ -70,13 +83,17 @@ PAGES['/editor'] = '<!doctype html><link rel="icon" href="data:,"><button>Open</
 
 // Whoever has been here before is signed in.
 PAGES['/members'] = `<!doctype html><link rel="icon" href="data:,"><button>Guest</button>
-  <script>if (document.cookie) document.querySelector('button').innerText = 'Member'; document.cookie = 'user=1';</script>`;
+  <script>const button = document.querySelector('button');
+  if (document.cookie) button.innerText = 'Member';
+  button.onclick = () => fetch('/as-' + button.innerText);
+  document.cookie = 'user=1';</script>`;
 
 async function serve(t) {
-  const files = { '/assets/a1.js': `${code}//# sourceMappingURL=../maps/b2.map`, '/maps/b2.map': map, '/bundle.js': bundle.text, '/bundle.js.map': bundleMap.text, '/worker.js': `const role = '#worker'; ${KEEPER}` };
+  const files = { '/assets/a1.js': `${code}//# sourceMappingURL=../maps/b2.map`, '/maps/b2.map': map, '/bundle.js': bundle.text, '/bundle.js.map': bundleMap.text, ...WORKERS };
   const asked = new Set();
-  const server = createServer((request, response) => {
+  const server = createServer(async (request, response) => {
     asked.add(request.url);
+    if (request.url === '/once-ready') await until(() => asked.has('/ready'));
     response.writeHead(200, { 'content-type': files[request.url] ? 'text/javascript' : 'text/html' }).end(files[request.url] ?? PAGES[request.url] ?? PAGE);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -94,7 +111,7 @@ describe('a page', { concurrency: 2 }, () => {
     assert.deepEqual([leaks[0].holder, leaks[0].app_code.file.split('/').pop(), leaks[0].app_code.line], ['openTables', 'shop.js', 8]);
     assert.match(leaks[0].rate, /^gains 1 entry and .* a round$/);
     assert.deepEqual(links.map(({ path }) => path), ['/orders']);
-    assert.ok(links[0].bytes_a_visit > 15_000 && links[0].bytes_a_visit < 30_000, stdout);
+    assert.ok(links[0].bytes_a_visit > 150_000 && links[0].bytes_a_visit < 300_000, stdout);
     assert.deepEqual([...asked].sort(), ['/', '/assets/a1.js', '/maps/b2.map']);
     assert.deepEqual(filesIn(join(folder, 'heapflame-diagnosis/source-maps/assets')), ['a1.js', 'a1.js.map']);
     assert.deepEqual(filesIn(temporary, /heapflame/), []);
@@ -107,13 +124,12 @@ describe('a page', { concurrency: 2 }, () => {
     assert.deepEqual(leaks.map(({ cause, app_code: place }) => [cause, place.line]), [['timers', 6]]);
   });
 
-  for (const part of ['worker', 'frame'])
-    test(`has its ${part} judged too`, async (t) => {
-      const { status, stdout, stderr } = await diagnose(t, project(), [`${(await serve(t)).url}host#${part}`, '--click', 'Send', '--format', 'json']).ended;
-      assert.equal(status, 1, stderr);
-      const [{ holder, app_code: place }] = JSON.parse(stdout).leaks;
-      assert.deepEqual([holder, place.line], ['kept', 2]);
-    });
+  test('has its object URLs, its frame from another site and each kind of worker judged too', async (t) => {
+    const { status, stdout, stderr } = await diagnose(t, project(), [`${(await serve(t)).url}host`, '--click', 'Send', '--format', 'json']).ended;
+    assert.equal(status, 1, stderr);
+    const found = JSON.parse(stdout).leaks.map(({ holder, app_code: traced, grows_at: place }) => `${holder}:${(traced ?? place)?.line}`);
+    for (const leak of ['inFrame:2', 'inService:2', 'inShared:2', 'inWorker:2', 'object URLs:8']) assert.ok(found.includes(leak), `${leak} is not in ${found}`);
+  });
 
   test("whose leak has none of its code on the stack gets the line that uses the package", async (t) => {
     const { status, stdout, stderr } = await diagnose(t, project(), [`${(await serve(t)).url}editor`, '--click', 'Open']).ended;
@@ -133,33 +149,33 @@ describe('a page', { concurrency: 2 }, () => {
     assert.match(await complaint('Plain'), /loaded anew/);
   });
 
-  test('that does not load is named, and a killed heapflame leaves no profile', async (t) => {
-    assert.match((await diagnose(t, project(), ['http://127.0.0.1:1/']).ended).stderr, /the page did not load: net::ERR/);
-    const temporary = project();
-    const diagnosis = diagnose(t, project(), [(await serve(t)).url], { TMPDIR: temporary });
-    await diagnosis.prints(/own links/);
+  test('that does not load is named', async (t) =>
+    assert.match((await diagnose(t, project(), ['http://127.0.0.1:1/']).ended).stderr, /the page did not load: net::ERR/));
+
+  test('is loaded again once the user has signed in, and a killed heapflame leaves no profile', async (t) => {
+    const { url, asked } = await serve(t);
+    const [folder, temporary] = [project({ browser: `#!/bin/sh\nexec '${launchOptions.executablePath}' --headless "$@"` }), project()];
+    chmodSync(join(folder, 'browser'), 0o755);
+    const diagnosis = diagnose(t, folder, [`${url}members`, '--sign-in', '--click', 'Member'], { CHROME_PATH: join(folder, 'browser'), TMPDIR: temporary });
+    await diagnosis.prints(/press Enter/);
     assert.equal(filesIn(temporary, /heapflame/).length, 1);
+    diagnosis.child.stdin.write('\n');
+    await until(() => asked.has('/as-Member'));
     diagnosis.child.kill('SIGKILL');
     await until(() => filesIn(temporary, /heapflame/).length === 0);
   });
 
-  test('is loaded again once the user has signed in', async (t) => {
-    const folder = project({ browser: `#!/bin/sh\nexec '${launchOptions.executablePath}' --headless "$@"` });
-    chmodSync(join(folder, 'browser'), 0o755);
-    const diagnosis = diagnose(t, folder, [`${(await serve(t)).url}members`, '--sign-in', '--click', 'None'], { CHROME_PATH: join(folder, 'browser') });
-    await diagnosis.prints(/press Enter/);
-    diagnosis.child.stdin.write('\n');
-    assert.match((await diagnosis.ended).stderr, /The page has these:\n +Member/);
-  });
-
   test("has the cookies of the browser that --inspect names, whose own tab stays", async (t) => {
-    const [profile, url] = [project(), `${(await serve(t)).url}members`];
+    const [profile, { url, asked }] = [project(), await serve(t)];
     const browser = await chromium.launchPersistentContext(profile, { ...launchOptions, args: [...launchOptions.args, '--remote-debugging-port=0'] });
     try {
       const [tab] = browser.pages();
-      await tab.goto(url);
+      await tab.goto(`${url}members`);
       const [port] = readFileSync(join(profile, 'DevToolsActivePort'), 'utf8').split('\n');
-      assert.match((await diagnose(t, project(), [url, '--inspect', port, '--click', 'None']).ended).stderr, /The page has these:\n +Member/);
+      const diagnosis = diagnose(t, project(), [`${url}members`, '--inspect', port, '--click', 'Member']);
+      await until(() => asked.has('/as-Member'));
+      diagnosis.child.kill('SIGINT');
+      await diagnosis.ended;
       await until(() => browser.pages().length === 1);
       assert.equal(await tab.innerText('button'), 'Guest');
     } finally {

@@ -81,14 +81,14 @@ test('with it, two more tools say that they may do anything, and refuse what is 
 });
 
 test('diagnose gives the line, progress and a call that works, and nothing that the program printed', async (t) => {
-  const { client, call } = await connect(t, { 'app.js': SHOP });
-  const [messages, pings] = [[], []];
-  const onprogress = ({ message }) => messages.push(message) === 3 && pings.push(client.ping().then(() => messages.length));
+  const { call } = await connect(t, { 'app.js': SHOP });
+  const messages = [];
+  const onprogress = ({ message }) => messages.push(message);
   const { isError, text, notes } = await call('diagnose', { command }, { onprogress });
   assert.ok(!isError, text);
   assert.match(text, /^1\. inflight \(Map\)[^]*app\.js:4/m);
   assert.match(notes, /report are in heapflame-diagnosis$/m);
-  assert.ok((await pings[0]) < messages.length, 'a ping is answered during the call');
+  assert.ok(messages.length > 0);
   const [, name, args] = text.match(/next: (\w+) (\{.*\})$/m);
   const shown = await call(name, JSON.parse(args));
   assert.match(shown.text, /token/);
@@ -110,6 +110,7 @@ for (const name of ['diagnose', 'peak']) {
     const controller = new AbortController();
     const cancelled = assert.rejects(call(name, { command, ...(name === 'diagnose' && { work: 'sleep 1000' }) }, { signal: controller.signal }));
     const pid = await pidIn(cwd);
+    await client.ping(PATIENT); // during the call, which cannot end by itself
     controller.abort();
     await cancelled;
     await client.listTools(undefined, PATIENT);

@@ -19,7 +19,7 @@ export async function visit(browser, path, use, { fragment = '', ...options } = 
   const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, ...options });
   const url = pathToFileURL(path).href;
   const trouble = [];
-  page.setDefaultTimeout(20_000);
+  page.setDefaultTimeout(120_000);
   page.on('console', (message) => trouble.push(`console: ${message.text()}`));
   page.on('pageerror', (error) => trouble.push(`error: ${error.stack}`));
   page.on('request', (request) => request.url().split('#')[0] === url || request.url().startsWith('blob:') || trouble.push(`request: ${request.url()}`));

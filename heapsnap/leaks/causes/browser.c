@@ -115,6 +115,38 @@ const hf_cause_descriptor hf_cause_css_rules = {
            "deleteRule()",
 };
 
+/* record/trace/heapflame-object-urls.js keeps this Map. Its script has no file. */
+static bool is_object_url_map(hf_frame frame)
+{
+    return hf_text_is(frame.class_name, "ObjectURLs") && !frame.file.length;
+}
+
+static bool recognize_object_urls(hf_cause_facts *out, hf_inspection *q)
+{
+    if (hf_first_frame(q, &q->path, is_object_url_map) == HF_NONE)
+        return false;
+    hf_rename_holder(q, hf_format("object URLs"));
+    (void)out;
+    return true;
+}
+
+static void search_object_urls(hf_spots *out, const hf_inspection *q)
+{
+    hf_find_calls(out, q->explainer->sources, NULL, "createObjectURL");
+}
+
+const hf_cause_descriptor hf_cause_object_urls = {
+    .code = "object-urls",
+    .role = HF_CAUSE_RETAINS,
+    .recognize = recognize_object_urls,
+    .search = search_object_urls,
+    .hook = HF_NO_HOOK,
+    .sentence = "the browser keeps the Blob or File of each URL from URL.createObjectURL()",
+    .fix = "call URL.revokeObjectURL() as soon as the URL is no longer needed",
+    .entry = "URL",
+    .entries = "URLs",
+};
+
 static bool is_removed_document(hf_frame frame)
 {
     return frame.detached && (hf_frame_is_instance(frame, HF_ORIGIN_BROWSER, "HTMLDocument") ||
