@@ -103,14 +103,6 @@ static bool escape_markdown(hf_sink *sink, uint32_t character)
     return true;
 }
 
-static bool escape_shell(hf_sink *sink, uint32_t character)
-{
-    if (character != '\'')
-        return escape_invisible(sink, character);
-    hf_sink_puts(sink, "'\\''");
-    return true;
-}
-
 void hf_sink_plain(hf_sink *sink, hf_text text)
 {
     write_escaped(sink, text, escape_invisible);
@@ -176,20 +168,6 @@ void hf_sink_markdown(hf_sink *sink, hf_text text)
         hf_sink_puts(sink, has_mark ? "`" : "");
         text = rest;
     }
-}
-
-void hf_sink_shell(hf_sink *sink, hf_text text)
-{
-    bool bare = text.length > 0;
-    for (size_t i = 0; i < text.length; i++) {
-        char c = text.data[i];
-        bare &= is_alphanumeric(c) || is_one_of((unsigned char)c, "_-./@:,+%");
-    }
-    if (!bare)
-        hf_sink_putc(sink, '\'');
-    write_escaped(sink, text, escape_shell);
-    if (!bare)
-        hf_sink_putc(sink, '\'');
 }
 
 void hf_sink_utf8(hf_sink *sink, hf_text text)

@@ -22,9 +22,6 @@ void hf_sink_csv(hf_sink *sink, hf_text text);
 /* Inline Markdown, safe in a table's cell. */
 void hf_sink_markdown(hf_sink *sink, hf_text text);
 
-/* One word of a shell command. */
-void hf_sink_shell(hf_sink *sink, hf_text text);
-
 /* The text unchanged, except that invalid bytes become U+FFFD. */
 void hf_sink_utf8(hf_sink *sink, hf_text text);
 

@@ -4,9 +4,12 @@
 
 #include "base/units.h"
 
+/* An amount is written by the first scale in which it is under the limit, or else by the last. */
 typedef struct {
     const char *name;
     double size;
+    int decimals;
+    double limit;
 } hf_scale;
 
 typedef struct {

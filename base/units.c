@@ -7,9 +7,17 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static const hf_scale byte_scales[] = {{"B", 1},    {"kB", 1e3},  {"MB", 1e6},
-                                       {"GB", 1e9}, {"TB", 1e12}, {"PB", 1e15}};
-static const hf_scale time_scales[] = {{"ns", 1e-9}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1}};
+/* Decimals, and the limit from which rounding would give a fourth digit. */
+#define TENTHS 1, 99.95
+#define WHOLE 0, 999.5
+
+static const hf_scale byte_scales[] = {
+    {"B", 1, WHOLE},     {"kB", 1e3, TENTHS},  {"kB", 1e3, WHOLE}, {"MB", 1e6, TENTHS},
+    {"MB", 1e6, WHOLE},  {"GB", 1e9, TENTHS},  {"GB", 1e9, WHOLE}, {"TB", 1e12, TENTHS},
+    {"TB", 1e12, WHOLE}, {"PB", 1e15, TENTHS}, {"PB", 1e15, WHOLE}};
+static const hf_scale time_scales[] = {
+    {"ns", 1e-9, WHOLE}, {"µs", 1e-6, TENTHS}, {"µs", 1e-6, WHOLE}, {"ms", 1e-3, TENTHS},
+    {"ms", 1e-3, WHOLE}, {"s", 1, TENTHS},     {"s", 1, WHOLE}};
 
 const char *const hf_time_units[HF_TIME_UNIT_COUNT] = {"seconds", "milliseconds", "microseconds",
                                                        "nanoseconds"};
@@ -35,10 +43,9 @@ HF_PRINTF(1, 2) static hf_number_text printed(const char *format, ...)
 static hf_number_text scaled(double value, const hf_scale *scales, size_t count)
 {
     size_t i = 0;
-    while (i + 1 < count && fabs(value) / scales[i].size >= 999.5)
+    while (i + 1 < count && fabs(value) / scales[i].size >= scales[i].limit)
         i++;
-    value /= scales[i].size;
-    return printed("%.*f %s", i > 0 && fabs(value) < 99.95, value, scales[i].name);
+    return printed("%.*f %s", scales[i].decimals, value / scales[i].size, scales[i].name);
 }
 
 static uint64_t magnitude(int64_t value)
@@ -74,10 +81,10 @@ hf_scaling hf_scaling_of(const hf_unit *unit)
 {
     if (strcmp(unit->name, "bytes") == 0)
         return (hf_scaling){byte_scales, HF_COUNT(byte_scales), 1, ""};
+    static const double seconds[HF_TIME_UNIT_COUNT] = {1, 1e-3, 1e-6, 1e-9};
     uint32_t rank = hf_time_rank(*unit);
     if (rank != HF_NONE)
-        return (hf_scaling){time_scales, HF_COUNT(time_scales),
-                            time_scales[HF_TIME_UNIT_COUNT - 1 - rank].size, ""};
+        return (hf_scaling){time_scales, HF_COUNT(time_scales), seconds[rank], ""};
     return (hf_scaling){.size = 1, .noun = strcmp(unit->name, "count") == 0 ? "" : unit->name};
 }
 
@@ -108,31 +115,36 @@ hf_number_text hf_signed_text(int64_t value, hf_number_text text)
     return value > 0 ? printed("+%s", text.text) : text;
 }
 
-static bool parse_scaled(double *out, hf_text text, const hf_scale *scales, size_t count)
+typedef struct {
+    const char *name;
+    double size;
+} suffix;
+
+static bool parse_scaled(double *out, hf_text text, const suffix *suffixes, size_t count)
 {
     size_t digits = 0;
     while (digits < text.length && (hf_is_digit(text.data[digits]) || text.data[digits] == '.'))
         digits++;
-    hf_text suffix = hf_text_trim(hf_text_drop(text, digits));
+    hf_text given = hf_text_trim(hf_text_drop(text, digits));
     if (!hf_text_to_double(out, hf_text_take(text, digits)))
         return false;
-    for (size_t i = 0; suffix.length && i < count; i++) {
-        if (hf_text_is_any_case(suffix, scales[i].name)) {
-            *out *= scales[i].size;
+    for (size_t i = 0; given.length && i < count; i++) {
+        if (hf_text_is_any_case(given, suffixes[i].name)) {
+            *out *= suffixes[i].size;
             return true;
         }
     }
-    return suffix.length == 0;
+    return given.length == 0;
 }
 
 bool hf_parse_bytes(int64_t *bytes, hf_text text)
 {
-    static const hf_scale scales[] = {
+    static const suffix suffixes[] = {
         {"B", 1},   {"kB", 1e3},  {"k", 1e3},  {"MB", 1e6},     {"M", 1e6},      {"GB", 1e9},
         {"G", 1e9}, {"TB", 1e12}, {"T", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30},
     };
     double value = 0;
-    if (!parse_scaled(&value, text, scales, HF_COUNT(scales)) || value >= 0x1p62)
+    if (!parse_scaled(&value, text, suffixes, HF_COUNT(suffixes)) || value >= 0x1p62)
         return false;
     *bytes = llround(value);
     return true;
@@ -140,6 +152,6 @@ bool hf_parse_bytes(int64_t *bytes, hf_text text)
 
 bool hf_parse_duration(double *seconds, hf_text text)
 {
-    static const hf_scale scales[] = {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
-    return parse_scaled(seconds, text, scales, HF_COUNT(scales)) && *seconds < 1e9;
+    static const suffix suffixes[] = {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    return parse_scaled(seconds, text, suffixes, HF_COUNT(suffixes)) && *seconds < 1e9;
 }

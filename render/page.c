@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "render/document.h"
+#include "render/label.h"
 #include "render/layout.h"
 #include "render/palette.h"
 #include "render/unit.h"
@@ -209,33 +210,75 @@ static void put_functions(hf_json_writer *json, const hf_page *page,
     hf_put_end(json);
 }
 
+static void put_mark(hf_json_writer *json, const char *key, int bit, const char *sign)
+{
+    hf_put_object(json, key, HF_JSON_TIGHT);
+    hf_put_integer(json, "bit", bit);
+    hf_put_string(json, "sign", sign);
+    hf_put_end(json);
+}
+
 static void put_legend(hf_json_writer *json)
 {
     put_swatches(json, "kinds", hf_kind_swatches, HF_KIND_COUNT);
     put_swatches(json, "changes", hf_change_swatches, HF_CHANGE_COUNT);
+    hf_put_array(json, "changeShares", HF_JSON_TIGHT);
+    for (size_t i = 0; i < HF_COUNT(hf_change_shares); i++)
+        hf_sink_printf(hf_put_value(json, NULL), "%.17g", hf_change_shares[i]);
+    hf_put_end(json);
     hf_put_object(json, "kindNamed", HF_JSON_TIGHT);
     hf_put_integer(json, "group", HF_KIND_GROUP);
     hf_put_integer(json, "engine", HF_KIND_ENGINE);
     hf_put_integer(json, "other", HF_KIND_OTHER);
     hf_put_end(json);
     hf_put_object(json, "marks", HF_JSON_TIGHT);
-    hf_put_integer(json, "shared", MARK_SHARED);
-    hf_put_integer(json, "recursive", MARK_RECURSIVE);
+    put_mark(json, "shared", MARK_SHARED, HF_MARK_SHARED);
+    put_mark(json, "recursive", MARK_RECURSIVE, HF_MARK_RECURSIVE);
     hf_put_end(json);
     hf_put_unit(json, "bytes", HF_UNIT_BYTES);
 }
 
+static void put_quoting(hf_json_writer *json, const hf_quoting *quoting)
+{
+    hf_put_object(json, NULL, HF_JSON_TIGHT);
+    hf_put_string(json, "quote", quoting->quote);
+    hf_put_string(json, "only", quoting->only);
+    hf_put_string(json, "never", quoting->never);
+    hf_put_array(json, "escapes", HF_JSON_TIGHT);
+    for (size_t i = 0; i < HF_MOST_SHELL_ESCAPES && quoting->escapes[i].character; i++) {
+        hf_put_array(json, NULL, HF_JSON_TIGHT);
+        hf_put_string(json, NULL, quoting->escapes[i].character);
+        hf_put_string(json, NULL, quoting->escapes[i].replacement);
+        hf_put_end(json);
+    }
+    hf_put_end(json);
+    hf_put_boolean(json, "doublesBackslashes", quoting->doubles_backslashes);
+    hf_put_end(json);
+}
+
+/* What the page needs to write the `why` command for any frame. */
+static void put_command_syntax(hf_json_writer *json, const hf_page *page)
+{
+    hf_put_string(json, "whyCommand", page->why_command);
+    hf_put_array(json, "quotings", HF_JSON_TIGHT);
+    for (const hf_quoting *const *quoting = hf_quotings_of(page->shell); *quoting; quoting++)
+        put_quoting(json, *quoting);
+    hf_put_end(json);
+    hf_put_object(json, "targets", HF_JSON_TIGHT);
+    hf_put_string(json, "separator", page->path_separator);
+    hf_put_string(json, "namesake", page->namesake_mark);
+    hf_put_text(json, "implied", hf_fixed_frame(HF_FRAME_APP).name);
+    hf_put_end(json);
+}
+
 static void write_data(hf_sink *sink, const hf_page *page)
 {
-    static const char *const shells[] = {
-        [HF_SHELL_POSIX] = "posix", [HF_SHELL_CMD] = "cmd", [HF_SHELL_POWERSHELL] = "powershell"};
     hf_json_writer json = {.sink = sink};
     hf_put_object(&json, NULL, HF_JSON_TIGHT);
     hf_put_string(&json, "version", HF_VERSION);
     hf_put_string(&json, "title", page->title);
     hf_put_string(&json, "snapshot", page->snapshot);
-    hf_put_string(&json, "whyCommand", page->why_command);
-    hf_put_string(&json, "shell", shells[page->shell]);
+    put_command_syntax(&json, page);
     hf_put_string(&json, "sourceUrl", page->source_url);
     hf_put_string(&json, "sourceRoot", page->source_root);
     put_legend(&json);

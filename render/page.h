@@ -46,6 +46,7 @@ typedef struct {
     const char *snapshot;    /* the file to name in `heapflame why` */
     const char *why_command; /* up to the file, quoted for `shell` */
     hf_shell shell;
+    const char *path_separator, *namesake_mark; /* in a target */
     const char *source_url, *source_root;
     HF_ARRAY(hf_page_view) views; /* at least one; the page opens on the first */
     HF_ARRAY(hf_page_functions) functions;

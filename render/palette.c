@@ -27,12 +27,15 @@ const hf_swatch hf_change_swatches[HF_CHANGE_COUNT] = {
     {"New", "#f08f3a"},
 };
 
+const double hf_change_shares[HF_CHANGE_COUNT / 2] = {1.0 / 50, 1.0 / 3, 1};
+
 unsigned hf_change_of(int64_t before, int64_t after)
 {
     const unsigned unchanged = HF_CHANGE_COUNT / 2;
     double larger = fmax(fabs((double)before), fabs((double)after));
     double change = fabs((double)after - (double)before);
-    unsigned steps = (unsigned)((change > larger / 50) + (change > 0 && change >= larger / 3) +
-                                (change > 0 && change >= larger));
+    unsigned steps = 0;
+    while (change > 0 && steps < unchanged && change / larger >= hf_change_shares[steps])
+        steps++;
     return after > before ? unchanged + steps : unchanged - steps;
 }

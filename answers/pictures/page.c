@@ -5,6 +5,8 @@
 #include "answers/pictures/excerpts.h"
 #include "answers/suggest.h"
 #include "base/path.h"
+#include "heapsnap/owners/labels.h"
+#include "heapsnap/select/steps.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -161,6 +163,8 @@ hf_status hf_page_write(hf_page *page, const hf_request *request, hf_error *err)
     hf_write_reading_options(&why, request, "why");
     hf_sink_putc(&why, '\0');
     page->why_command = why.data;
+    page->path_separator = HF_PATH_SEPARATOR;
+    page->namesake_mark = HF_NAMESAKE_MARK;
     page->shell = hf_users_shell();
     page->title = title;
     page->source_url = request->page.source_url;

@@ -1,5 +1,6 @@
 /* Completion for bash, zsh and fish. */
 #include "base/escape.h"
+#include "base/shell.h"
 #include "packaging/manual/manual.h"
 
 static void write_choices(hf_sink *sink, const hf_option *option)

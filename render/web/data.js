@@ -5,6 +5,7 @@ import { weightText } from './label.js';
 
 /**
  * @typedef {{name: string, colour: string}} Swatch
+ * @typedef {{quote: string, only: string | null, never: string | null, escapes: [string, string][], doublesBackslashes: boolean}} Quoting As base/shell.h describes it.
  * @typedef {{name: string, unit: Unit, self: number[]}} Metric
  *
  * @typedef {object} View A pruned profile, with a column for each property of its nodes, depth first.
@@ -82,13 +83,15 @@ import { weightText } from './label.js';
  * @property {string} version
  * @property {string | null} snapshot The file for `heapflame why`.
  * @property {string} whyCommand That command, up to the file.
- * @property {'posix' | 'cmd' | 'powershell'} shell What it is quoted for.
+ * @property {Quoting[]} quotings Of the shell that it is for.
+ * @property {{separator: string, namesake: string, implied: string}} targets How a path is written. Its `implied` first frame is left out.
  * @property {string | null} sourceUrl
  * @property {string | null} sourceRoot
  * @property {Swatch[]} kinds
  * @property {Swatch[]} changes From gone to new.
+ * @property {number[]} changeShares Each that a change reaches takes it a swatch further from the middle.
  * @property {{group: number, engine: number, other: number}} kindNamed
- * @property {{shared: number, recursive: number}} marks The bits of a note's marks.
+ * @property {Record<'shared' | 'recursive', {bit: number, sign: string}>} marks Those of a note.
  * @property {Unit} bytes
  * @property {View[]} views
  * @property {{view: string, metric: string, omitted: number, rows: FunctionRow[]}[]} functions
@@ -106,9 +109,9 @@ export function setReport(data) {
 /** @param {number} bytes */
 export const bytesText = (bytes) => weightText(bytes, report.bytes);
 
-/** As hf_change_of in render/palette.c. @param {number} before @param {number} after */
+/** @param {number} before @param {number} after */
 export function swatchOfChange(before, after) {
   const share = Math.abs(after - before) / Math.max(Math.abs(before), Math.abs(after));
-  const steps = Number(share > 1 / 50) + Number(share >= 1 / 3) + Number(share >= 1);
+  const steps = report.changeShares.filter((least) => share >= least).length;
   return report.changes[(report.changes.length - 1) / 2 + Math.sign(after - before) * steps];
 }

@@ -68,8 +68,9 @@ export function showLegend(tree) {
     entries.push(
       el('li', {}, used.has(other) && swatch(other), `(other): ${tree.text(remainder)} in frames too small to keep`),
     );
-  if (marks & report.marks.shared) entries.push(el('li', {}, '⇄ also held elsewhere'));
-  if (marks & report.marks.recursive) entries.push(el('li', {}, '↻ recursion folded in'));
+  if (marks & report.marks.shared.bit) entries.push(el('li', {}, `${report.marks.shared.sign} also held elsewhere`));
+  if (marks & report.marks.recursive.bit)
+    entries.push(el('li', {}, `${report.marks.recursive.sign} recursion folded in`));
   byId('legend').replaceChildren(...entries);
 }
 
@@ -103,7 +104,11 @@ function figuresOf(tree, node) {
     retained > 0 && ['Retained', bytesText(retained), 'Freed if these objects went away'],
     count > 0 && [
       'Shared',
-      shared ? '⇄ Yes, also held elsewhere' : sharesContents ? 'Most of its contents' : 'Little or none',
+      shared
+        ? `${report.marks.shared.sign} Yes, also held elsewhere`
+        : sharesContents
+          ? 'Most of its contents'
+          : 'Little or none',
       'Whether anything outside its holder keeps these objects alive',
     ],
   ];
@@ -188,7 +193,7 @@ function factsOf(tree, node, select) {
     [
       'Folded',
       tree.note(node).recursive &&
-        '↻ Deeper objects of the same kind, such as the rest of a list or a tree, are counted in this frame.',
+        `${report.marks.recursive.sign} Deeper objects of the same kind, such as the rest of a list or a tree, are counted in this frame.`,
     ],
     ['Path', node > 0 && trail(tree, tree.lineage(node).slice(1), select)],
     ...codeFacts(tree, node),

@@ -1,7 +1,7 @@
 // Builds the page's elements. Strings always become text, never markup.
 import { report } from './data.js';
 
-/** @import { Excerpt, Swatch, View } from './data.js' */
+/** @import { Excerpt, Quoting, Swatch, View } from './data.js' */
 
 /** @typedef {Node | string | null | undefined | false} Child */
 
@@ -69,12 +69,16 @@ export function tabs(row, choices, chosen, choose) {
   choices.forEach(({ key }, i) => row.children[i].setAttribute('aria-pressed', String(key === chosen)));
 }
 
-/** As base/shell.c quotes it. @param {string} word */
+/** @param {string} word */
 function shellWord(word) {
-  if (report.shell === 'posix') return /^[\w./@:,+%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-  if (/^[\w./\\:-]+$/.test(word)) return word;
-  if (report.shell === 'powershell' && /["$`%“”„]/.test(word)) return `'${word.replace(/['‘’‚‛]/g, '$&$&')}'`;
-  return `"${word.replace(/(\\*)(["%]|$)/g, (_, slashes, sign) => slashes + slashes + (sign && `"${sign === '"' ? '\\' : ''}^${sign}"`))}"`;
+  const suits = (/** @type {Quoting} */ { only, never }) =>
+    [...word].every((character) => (only?.includes(character) ?? true) && !never?.includes(character));
+  const { quote, escapes, doublesBackslashes } = /** @type {Quoting} */ (report.quotings.find(suits));
+  const escapeOf = Object.fromEntries(escapes);
+  const escaped = word.replace(/(\\*)([^\\]|$)/gu, (whole, backslashes, next) =>
+    next && !escapeOf[next] ? whole : backslashes.repeat(doublesBackslashes ? 2 : 1) + (escapeOf[next] ?? ''),
+  );
+  return quote + escaped + quote;
 }
 
 /** The ways to ask about a subject: the viewer's buttons, or else a command. @param {Subject} subject */

@@ -10,9 +10,6 @@ import { countText } from './label.js';
 
 const FIRST_FINDINGS = 10;
 const FIRST_CALLS = 2;
-/** @type {Record<string, string>} */
-const VERDICT_NAMES = { leak: 'Leak', suspect: 'Suspect', clean: 'No leak' };
-
 const isSampled = () => report.facts.capture === 'sampling';
 
 const sizesText = (/** @type {number[]} */ sizes) =>
@@ -145,7 +142,7 @@ function processTable(series) {
       'tr',
       { title: files.join('\n') },
       el('td', {}, name, i === 0 && el('span', 'quiet', ' (drawn below)')),
-      el('td', `verdict ${verdict}`, VERDICT_NAMES[verdict]),
+      el('td', `verdict ${verdict}`, verdict),
       el('td', {}, sizesText(sizes)),
     );
   const headings = el(

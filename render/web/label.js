@@ -1,7 +1,7 @@
 // Numbers, labels and searches, for the page and the SVG alike.
 
 /**
- * @typedef {{name: string, size: number}} Scale
+ * @typedef {{name: string, size: number, decimals: number, limit: number}} Scale A row of base/scales.h.
  *
  * @typedef {object} Unit What render/unit.c writes.
  * @property {string} name
@@ -15,10 +15,9 @@ const COUNT_FORMAT = new Intl.NumberFormat('en-US', { maximumFractionDigits: 9 }
 
 /** @param {number} value @param {Scale[]} scales */
 function scaledText(value, scales) {
-  let i = 0;
-  while (i + 1 < scales.length && Math.abs(value) / scales[i].size >= 999.5) i++;
-  const scaled = value / scales[i].size;
-  return `${scaled.toFixed(i > 0 && Math.abs(scaled) < 99.95 ? 1 : 0)} ${scales[i].name}`;
+  const { name, size, decimals } =
+    scales.find((scale) => Math.abs(value) / scale.size < scale.limit) ?? scales[scales.length - 1];
+  return `${(value / size).toFixed(decimals)} ${name}`;
 }
 
 /** @param {number} count */

@@ -13,8 +13,6 @@ import { countText, percentText, weightText } from './label.js';
  * @property {Note[] | null} notes
  */
 
-/** Paths leave this frame out. */
-const APP_FRAME = '(app)';
 export const SITE_SET = 'site:';
 /** An inverted stack is followed until it is narrower than this share of the whole. */
 const INVERTED_MIN_SHARE = 2e-5;
@@ -154,16 +152,16 @@ export class Tree {
   /** Its name, and which one of that name it is. @param {number} node */
   step(node) {
     const number = !this.flipped && this.view.namesakes[node];
-    return number ? `${this.name(node)} #${number}` : this.name(node);
+    return number ? `${this.name(node)}${report.targets.namesake}${number}` : this.name(node);
   }
 
-  /** As hf_write_target words it. In an inverted tree, it is the end that several paths have. @param {number} node */
+  /** A target for `why`. In an inverted tree, it is the end that several paths have. @param {number} node */
   path(node) {
     const steps = this.lineage(node)
       .slice(1)
       .map((step) => this.step(step));
     if (this.inverted) steps.reverse();
-    return steps.slice(Number(steps.length > 1 && steps[0] === APP_FRAME)).join(' > ');
+    return steps.slice(Number(steps.length > 1 && steps[0] === report.targets.implied)).join(report.targets.separator);
   }
 
   /** @param {number} node */
@@ -196,8 +194,8 @@ export class Tree {
       count,
       retained,
       ids,
-      shared: (marks & report.marks.shared) !== 0,
-      recursive: (marks & report.marks.recursive) !== 0,
+      shared: (marks & report.marks.shared.bit) !== 0,
+      recursive: (marks & report.marks.recursive.bit) !== 0,
     };
   }
 
@@ -223,11 +221,16 @@ export class Tree {
     return `${this.text(this.before[node])} → ${this.text(total)} (${this.changeText(total - this.before[node])})`;
   }
 
-  /** As render/label.c words it. @param {number} node */
+  /** @param {number} node */
   label(node) {
     const { count, recursive, shared } = this.note(node);
     const place = this.nodes.notes || this.kind(node) === report.kindNamed.group ? '' : this.location(node).short;
-    const parts = [place, count > 1 && `×${countText(count)}`, recursive && '↻', shared && '⇄'];
+    const parts = [
+      place,
+      count > 1 && `×${countText(count)}`,
+      recursive && report.marks.recursive.sign,
+      shared && report.marks.shared.sign,
+    ];
     const amount = this.before ? this.changeText(this.total[node] - this.before[node]) : this.text(this.total[node]);
     return { name: this.name(node), detail: parts.map((part) => (part ? ` ${part}` : '')).join(''), amount };
   }

@@ -101,7 +101,7 @@ test('a finding of several holders leads to all of them', () => {
 
 test('each process has its verdict, and the graph is of the worst', () =>
   open(['idle', 'busy'].flatMap((series) => readdirSync(at(series)).map((name) => at(`${series}/${name}`))), async (page) => {
-    assert.deepEqual(await page.locator('#processes .verdict').allTextContents(), ['Leak', 'No leak']);
+    assert.deepEqual(await page.locator('#processes .verdict').allTextContents(), ['leak', 'clean']);
     assert.match(await page.getAttribute('#processes tbody tr', 'title'), /busy\.1.*\n.*busy\.2.*\n.*busy\.3/);
     await page.click('.finding h3 button');
     assert.equal(await selected(page), 'orders: Array');

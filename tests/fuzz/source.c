@@ -1,6 +1,7 @@
 /* Decoding and JSON must not depend on how the bytes arrive, and escaped text must be UTF-8. */
 #include "base/escape.h"
 #include "base/json.h"
+#include "base/shell.h"
 #include "tests/fuzz/support/target.h"
 
 #include <assert.h>

@@ -1,6 +1,7 @@
 /* The types that everything else is built on. */
 #include "base/escape.h"
 #include "base/map.h"
+#include "base/shell.h"
 #include "base/sort.h"
 #include "base/strings.h"
 #include "base/units.h"
