@@ -17,7 +17,8 @@ function leak() {
   addon.keep();
 }
 const { Worker, isMainThread, parentPort } = require('worker_threads'), fs = require('fs'), { promisify } = require('util');
-const hash = require('crypto').createHash('sha1'), add = (value) => hash.update(String(value));
+let hash = require('crypto').createHash('sha1');
+const add = (value) => hash.update(String(value));
 const database = parseInt(process.versions.node) > 20 && new (require('node:sqlite').DatabaseSync)(':memory:');
 
 async function round(n) {
@@ -37,11 +38,13 @@ async function round(n) {
 }
 
 async function phase() {
+  hash = require('crypto').createHash('sha1');
   const worker = new Worker(__filename);
   const answer = require('events').once(worker, 'message');
   for (let n = 0; n < 4; n++) await round(n);
   add(require('child_process').execSync('echo hi') + (await answer));
   await worker.terminate();
+  return hash.digest('hex');
 }
 
 // As live/outside/agent.c does it. A library samples once, so each visit has a copy.
@@ -61,15 +64,25 @@ function visit(subject) {
 }
 visit.count = 0;
 
+// A line needs a tick of V8's profiler, which a busy machine may withhold. So each visit is repeated until it has its lines.
+const hasLine = ({ frames }) => frames.some(({ file }) => file === __filename);
+const isComplete = [
+  (stacks) => ['keep_block', 'keep_in_pool'].every((name) => stacks.some((stack) => stack.frames.at(-1)?.name === name && hasLine(stack))),
+  (stacks) => stacks.some(hasLine),
+  (stacks) => stacks.some(hasLine),
+];
+
 async function main() {
-  const isSampled = process.argv[2] === 'sampled', stacks = [];
+  const isSampled = process.argv[2] === 'sampled', stacks = [[], [], []], outputs = new Set();
   await round(9);
   for (const subject of [0, 1, 2]) {
-    const agent = isSampled && visit(subject);
-    await phase();
-    if (agent) stacks.push(agent.finish().stacks);
+    do {
+      const agent = isSampled && visit(subject);
+      outputs.add(await phase());
+      if (agent) stacks[subject].push(...agent.finish().stacks);
+    } while (isSampled && !isComplete[subject](stacks[subject]) && visit.count < 30);
   }
-  fs.writeSync(1, hash.digest('hex'));
+  fs.writeSync(1, [...outputs].join());
   if (isSampled) fs.writeFileSync('stacks.json', JSON.stringify(stacks)), visit(0);
   process.exit(7); // while it samples
 }
@@ -96,7 +109,7 @@ for (const [version, node] of Object.entries(nodes)) {
     const [memory, threads, wasm] = JSON.parse(readFileSync(join(cwd, 'stacks.json'), 'utf8'));
     const inAddon = (name) => memory.filter(({ frames }) => frames.at(-1)?.name === name);
     assert.deepEqual(new Set(inAddon('keep_block').map(innermostLine).filter(Boolean)), new Set([lineOf('addon.keep()')]));
-    assert.deepEqual(inAddon('keep_in_pool').map(innermostLine), [lineOf('addon.keepLater()')]);
+    assert.deepEqual(new Set(inAddon('keep_in_pool').map(innermostLine).filter(Boolean)), new Set([lineOf('addon.keepLater()')]));
     assert.deepEqual([...inAddon('free_blocks'), ...inAddon('v8::base::OS::Allocate')], []);
     assert.ok(wasm.some((stack) => innermostLine(stack) === lineOf('WebAssembly.Memory')));
     assert.ok(threads.some((stack) => [lineOf('new Worker'), lineOf('addon.spread()')].includes(innermostLine(stack))));

@@ -21,6 +21,9 @@ const POLITE = `
 /** The main thread is in a system call whose first argument is descriptor 0. */
 const readsItsInput = (pid) => /^\d+ 0x0 /.test(readFileSync(`/proc/${pid}/syscall`, 'utf8'));
 
+/** Linux merges a signal with an equal one that the process has not taken yet. */
+const hasTakenSignals = (pid) => /^ShdPnd:\s+0+$/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
+
 /** What a function and those that it calls have allocated, in a node of a .heapprofile. */
 function bytesBy(name, { callFrame, selfSize, children }, isInside = callFrame.functionName === name) {
   return children.reduce((sum, child) => sum + bytesBy(name, child, isInside || undefined), isInside ? selfSize : 0);
@@ -78,6 +81,7 @@ for (const node of nodes)
       await running.prints(/ready/);
       const checkpoints = () => readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.checkpoint'));
       running.child.kill('SIGTERM');
+      await until(() => hasTakenSignals(running.child.pid));
       await until(() => checkpoints().some((name) => bytesBy('build', JSON.parse(readFileSync(join(folder, name), 'utf8')).head) > 5e6));
       running.child.kill('SIGTERM');
       await running.prints(/one more Ctrl-C/);
