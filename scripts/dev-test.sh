@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# test [asan|tsan] [FILE...]  run all the tests, or the named ones; optionally under a sanitizer
+# test [asan|tsan] [FILE...]  run the usual tests, or the named ones; optionally under a sanitizer
 name=release sanitizers=
 case ${1:-} in
   asan) name=asan sanitizers=address,undefined && shift ;;

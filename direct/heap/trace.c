@@ -327,6 +327,32 @@ static size_t drop_holdings(const hf_objects *objects, const hf_words *cells)
 }
 
 /*
+ * V8 keeps the last few thousand strings that it made from numbers, as for `user-${id}`, until its
+ * next full collection. Their table is the only root in which a string follows each number.
+ */
+static void empty_if_number_cache(const hf_objects *objects, hf_object root)
+{
+    enum { PAIR_BYTES = 2 * HF_WORD_BYTES, FEWEST_PAIRS = 128 };
+    uint64_t first = objects->layout->at.array.items;
+    uint64_t end = hf_object_bytes(objects, root);
+    if (end < first + FEWEST_PAIRS * PAIR_BYTES || hf_is_string(objects->layout, root) ||
+        hf_body_of(objects->layout, root, end).tagged_words * HF_WORD_BYTES < end)
+        return;
+    bool has_pair = false;
+    for (uint64_t at = first; at + PAIR_BYTES <= end; at += PAIR_BYTES) {
+        if (hf_is_string(objects->layout, hf_member(objects, root, at)))
+            return;
+        hf_object value = hf_member(objects, root, at + HF_WORD_BYTES);
+        bool is_string = hf_is_string(objects->layout, value);
+        if (value.page && !is_string && !hf_is_read_only(value.page))
+            return;
+        has_pair |= is_string && !hf_is_pointer(hf_word_of(root, at));
+    }
+    if (has_pair)
+        memset((uint8_t *)root.bytes + first, 0, end - first);
+}
+
+/*
  * After `registry.register(request, holdings)`, the holdings stay until a full collection finds the
  * request dead, and would look like a leak. But they can also be what keeps the request alive. So
  * the first trace follows them, and a second one leaves out those whose targets were dead even so.
@@ -334,6 +360,12 @@ static size_t drop_holdings(const hf_objects *objects, const hf_words *cells)
 hf_traced hf_trace_heap(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals,
                         unsigned most_threads)
 {
+    const hf_words *strong = &roots->listed[HF_ROOTS_STRONG];
+    for (size_t i = 0; i < strong->count; i++) {
+        hf_object root = hf_object_at(objects, strong->items[i]);
+        if (root.page && !hf_is_read_only(root.page))
+            empty_if_number_cache(objects, root);
+    }
     hf_traced traced = trace(objects, roots, locals, most_threads);
     if (!traced.is_abandoned && drop_holdings(objects, &traced.weak_cells)) {
         hf_free(traced.weak_tables.items);

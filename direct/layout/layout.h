@@ -74,7 +74,7 @@ typedef struct {
     uint16_t first_nonstring, symbol, heap_number, oddball;
     uint16_t map, scope_info, shared_info, script, property_cell, accessor_pair, accessor_info;
     uint16_t ephemeron_table, name_to_index_table, native_context, weak_cell;
-    uint16_t proxy, object, array, global_object, global_proxy, array_buffer, regexp;
+    uint16_t proxy, object, array, global_object, array_buffer, regexp;
     uint16_t bound_function;
     hf_type_range contexts, functions, uncompiled_data;
 } hf_instance_types;

@@ -68,7 +68,6 @@ static const source types[] = {
     {TYPE(object), "type_*__JS_OBJECT_TYPE", NULL},
     {TYPE(array), "type_*__JS_ARRAY_TYPE", NULL},
     {TYPE(global_object), "type_*__JS_GLOBAL_OBJECT_TYPE", NULL},
-    {TYPE(global_proxy), "type_*__JS_GLOBAL_PROXY_TYPE", NULL},
     {TYPE(array_buffer), "type_*__JS_ARRAY_BUFFER_TYPE", NULL},
     {TYPE(regexp), "type_*__JS_REG_EXP_TYPE", NULL},
     {TYPE(bound_function), "type_*__JS_BOUND_FUNCTION_TYPE", NULL},

@@ -63,7 +63,9 @@ static hf_status save_isolates(hf_threads *threads, hf_direct_copy *copy, hf_sta
         if (isolate.thread_id != HF_NONE && find_thread(threads, isolate) == threads->count)
             continue;
         hf_direct_heap heap = {0};
-        if (hf_direct_build(&heap, copy, i, carries_ids, process->family->warnings, err) != HF_OK) {
+        /* The files of a series give their warnings when they are read for the verdict. */
+        hf_warnings *warnings = carries_ids ? NULL : process->family->warnings;
+        if (hf_direct_build(&heap, copy, i, carries_ids, warnings, err) != HF_OK) {
             status = err->status;
             continue;
         }

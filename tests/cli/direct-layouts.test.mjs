@@ -73,6 +73,14 @@ for (const [version, node] of Object.entries(nodes)) {
   });
 }
 
+for (const [version, node] of Object.entries(nodes)) {
+  test(`strings that only Node ${version}'s cache of numbers holds are garbage`, () => {
+    const program = `for (let id = 700000; id < 705000; id++) globalThis.last = String(id); ${STOP}`;
+    const { strings } = JSON.parse(readFileSync(join(readAtStops([node, '-e', program]).folder, '1.heapsnapshot'), 'utf8'));
+    assert.deepEqual(strings.filter((text) => /^70[0-4]\d{3}$/.test(text)), ['704999']);
+  });
+}
+
 const readIdle = (env, node = nodes[24], options = {}) => readAtStops([node, '-e', STOP], env, options).failure;
 
 test('a layout is learned once, and again if the cache is damaged', () => {

@@ -1,4 +1,4 @@
-// diff and leaks on snapshots. leak-corpus.test.mjs has many more shapes of leak.
+// diff and leaks on snapshots. ../long/leak-corpus.test.mjs has many more shapes of leak.
 import assert from 'node:assert/strict';
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -5,12 +5,15 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSy
 import { basename, join } from 'node:path';
 import { corpus, root } from './heapflame.mjs';
 
+// With these, V8 compiles and collects at the same moments on any machine, so a program's heap is always the same.
+export const PREDICTABLE = ['--predictable', '--predictable-gc-schedule'];
+
 const home = join(root, 'build/recordings');
 const harness = ['leaks/lib', 'secrets'].flatMap((folder) => readdirSync(corpus(folder)).map((name) => corpus(`${folder}/${name}`)));
 
 // The folder into which `node PROGRAM FOLDER` wrote, with this environment. Treat it as read-only.
 export function recording(program, environment = {}) {
-  const inputs = createHash('sha256').update(JSON.stringify([process.version, environment]));
+  const inputs = createHash('sha256').update(JSON.stringify([process.version, PREDICTABLE, environment]));
   for (const path of [program, ...harness, join(root, 'scripts/packages/package-lock.json')]) inputs.update(readFileSync(path));
   const folder = join(home, `${basename(program)}-${inputs.digest('hex').slice(0, 12)}`);
   if (existsSync(folder)) return folder;
@@ -19,7 +22,7 @@ export function recording(program, environment = {}) {
   const unfinished = mkdtempSync(`${folder}.part-`);
   try {
     const { PATH, HOME, CHROMIUM } = process.env;
-    execFileSync(process.execPath, [program, unfinished], { env: { PATH, HOME, CHROMIUM, ...environment }, stdio: 'pipe' });
+    execFileSync(process.execPath, [...PREDICTABLE, program, unfinished], { env: { PATH, HOME, CHROMIUM, ...environment }, stdio: 'pipe' });
     if (!existsSync(folder)) renameSync(unfinished, folder);
   } finally {
     rmSync(unfinished, { recursive: true, force: true });

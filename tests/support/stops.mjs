@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { binary, root, scratch } from './heapflame.mjs';
+import { PREDICTABLE } from './recordings.mjs';
 
 const home = scratch();
 const tool = join(dirname(binary), 'tests/read_at_stops');
@@ -18,7 +19,8 @@ export function readAtStops(command, env = sharedCache, options = {}) {
 }
 
 // The same for a program of corpus/leaks, which then stops wherever it would write a snapshot.
+
 export function readInsteadOfSnapshots(node, program, env) {
   const stops = 'import v8 from "v8"; v8.writeHeapSnapshot = () => process.kill(process.pid, "SIGSTOP");';
-  return readAtStops([node, '--import', `data:text/javascript,${stops}`, program, home], { ...sharedCache, ...env });
+  return readAtStops([node, ...PREDICTABLE, '--import', `data:text/javascript,${stops}`, program, home], { ...sharedCache, ...env });
 }
