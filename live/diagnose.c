@@ -234,8 +234,8 @@ static void clear(diagnosing *d)
     hf_recorder_clear(&d->recorder);
 }
 
-static hf_status diagnose_in(bool *is_finding, const hf_diagnosis *diagnosis, const char *parent,
-                             const char *staging, hf_error *err)
+static hf_status diagnose_in(bool *is_finding, const hf_diagnosis *diagnosis, const char *staging,
+                             hf_error *err)
 {
     hf_record_plan plan = {HF_RECORD_DIAGNOSIS, diagnosis->capture,
                            .follows_tests =
@@ -254,9 +254,10 @@ static hf_status diagnose_in(bool *is_finding, const hf_diagnosis *diagnosis, co
     hf_kept kept = {0};
     hf_error later; /* the first failure is the one to tell */
     hf_error *keeping_err = status == HF_OK ? err : &later;
-    hf_status keeping = has_snapshots(&d.recorder.family) || hf_sampler_worst(&d.sampler)
-                            ? hf_make_result_folder(&folder, parent, FOLDER_NAME, keeping_err)
-                            : HF_OK;
+    hf_status keeping =
+        has_snapshots(&d.recorder.family) || hf_sampler_worst(&d.sampler)
+            ? hf_make_result_folder(&folder, diagnosis->request, FOLDER_NAME, keeping_err)
+            : HF_OK;
     if (keeping == HF_OK && folder)
         keeping = keep(&kept, folder, &d, keeping_err);
     hf_staging_finish(staging, keeping, d.request.warnings);
@@ -284,16 +285,14 @@ static hf_status diagnose_in(bool *is_finding, const hf_diagnosis *diagnosis, co
 hf_status hf_diagnose(bool *is_finding, const hf_diagnosis *diagnosis, hf_error *err)
 {
     *is_finding = false;
-    char *parent = hf_folder_of_output(diagnosis->request->output.path);
     char *staging = NULL;
     hf_status status = hf_check_presentable(diagnosis->request, err);
     if (status == HF_OK)
         status = hf_check_earlier(diagnosis->request, err);
     if (status == HF_OK)
-        status = hf_staging_create(&staging, parent[0] ? parent : ".", err);
+        status = hf_make_staging_folder(&staging, diagnosis->request, err);
     if (status == HF_OK)
-        status = diagnose_in(is_finding, diagnosis, parent, staging, err);
+        status = diagnose_in(is_finding, diagnosis, staging, err);
     hf_free(staging);
-    hf_free(parent);
     return status;
 }

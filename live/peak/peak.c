@@ -209,7 +209,7 @@ static hf_status fail_as_unmeasured(const hf_peak_job *job, hf_error *err)
 }
 
 /* The caller clears *out and frees *folder in any case. */
-static hf_status keep(hf_peak *out, char **folder, hf_peak_job *job, const char *parent,
+static hf_status keep(hf_peak *out, char **folder, hf_peak_job *job, const hf_request *request,
                       hf_error *err)
 {
     measure_recordings(job);
@@ -220,7 +220,7 @@ static hf_status keep(hf_peak *out, char **folder, hf_peak_job *job, const char 
         return hf_fail(err, HF_IO, HF_NO_OFFSET, "the heap cannot be read directly: %s",
                        climb->refusal ? climb->refusal : "no copy of it was whole");
     *out = describe(job, climb);
-    hf_status status = hf_make_result_folder(folder, parent, FOLDER_NAME, err);
+    hf_status status = hf_make_result_folder(folder, request, FOLDER_NAME, err);
     if (status == HF_OK)
         status = keep_files(out, job, climb, *folder, err);
     return status == HF_OK && !out->snapshot && !out->profile ? fail_as_unmeasured(job, err)
@@ -240,8 +240,8 @@ static hf_status show(hf_peak *peak, const hf_peak_search *search, const char *f
     return status;
 }
 
-static hf_status find_in(hf_ending *out, const hf_peak_search *search, const char *parent,
-                         const char *staging, hf_error *err)
+static hf_status find_in(hf_ending *out, const hf_peak_search *search, const char *staging,
+                         hf_error *err)
 {
     hf_peak_job job = {.capture = search->capture};
     hf_peak peak = {0};
@@ -251,7 +251,7 @@ static hf_status find_in(hf_ending *out, const hf_peak_search *search, const cha
         hf_peak_job_run(&job, search->command, staging, search->request->warnings, err);
     *out = job.recorder.ending;
     if (status == HF_OK)
-        status = keep(&peak, &folder, &job, parent, err);
+        status = keep(&peak, &folder, &job, search->request, err);
     hf_folder_remove(staging);
     hf_interrupts_release();
     hf_peak_job_clear(&job);
@@ -265,14 +265,12 @@ static hf_status find_in(hf_ending *out, const hf_peak_search *search, const cha
 hf_status hf_find_peak(hf_ending *out, const hf_peak_search *search, hf_error *err)
 {
     *out = (hf_ending){0};
-    char *parent = hf_folder_of_output(search->request->output.path);
     char *staging = NULL;
     hf_status status = hf_check_presentable(search->request, err);
     if (status == HF_OK)
-        status = hf_staging_create(&staging, parent[0] ? parent : ".", err);
+        status = hf_make_staging_folder(&staging, search->request, err);
     if (status == HF_OK)
-        status = find_in(out, search, parent, staging, err);
+        status = find_in(out, search, staging, err);
     hf_free(staging);
-    hf_free(parent);
     return status;
 }

@@ -38,10 +38,8 @@ void hf_announce(const char *format, ...)
 hf_status hf_bulletin_open(hf_bulletin *out, const hf_request *request, hf_error *err)
 {
     *out = (hf_bulletin){.request = request};
-    char *parent = hf_folder_of_output(request->output.path);
     char *folder = NULL;
-    hf_status status = hf_make_result_folder(&folder, parent, FOLDER_NAME, err);
-    hf_free(parent);
+    hf_status status = hf_make_result_folder(&folder, request, FOLDER_NAME, err);
     if (status != HF_OK) {
         hf_free(folder);
         return status;

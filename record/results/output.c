@@ -4,6 +4,7 @@
 #include "base/outfile.h"
 #include "base/path.h"
 #include "heapsnap/series/memory_log.h"
+#include "record/process/staging.h"
 #include "system/folder.h"
 
 #include <errno.h>
@@ -81,16 +82,34 @@ static bool is_file(const char *path)
     return !hf_is_standard_output(path) && (stat(path, &info) != 0 || S_ISREG(info.st_mode));
 }
 
-char *hf_folder_of_output(const char *path)
+/* With its slash; it is empty for the current folder. */
+static hf_text folder_part_of(const char *path)
 {
-    return hf_text_copy(hf_folder_part(hf_text_of(is_file(path) ? path : "")));
+    return hf_folder_part(hf_text_of(is_file(path) ? path : ""));
 }
 
-hf_status hf_make_result_folder(char **out, const char *parent, const char *name, hf_error *err)
+/* The caller frees it. */
+static char *folder_of(const char *path)
 {
+    hf_text folder = folder_part_of(path);
+    return hf_text_copy(folder.length ? folder : hf_text_of("."));
+}
+
+hf_status hf_make_staging_folder(char **out, const hf_request *request, hf_error *err)
+{
+    char *parent = folder_of(request->output.path);
+    hf_status status = hf_staging_create(out, parent, err);
+    hf_free(parent);
+    return status;
+}
+
+hf_status hf_make_result_folder(char **out, const hf_request *request, const char *name,
+                                hf_error *err)
+{
+    hf_text parent = folder_part_of(request->output.path);
     for (size_t attempt = 1;; attempt++) {
-        *out = attempt == 1 ? hf_format("%s%s", parent, name)
-                            : hf_format("%s%s-%zu", parent, name, attempt);
+        *out = attempt == 1 ? hf_format("%.*s%s", HF_TEXT_ARGS(parent), name)
+                            : hf_format("%.*s%s-%zu", HF_TEXT_ARGS(parent), name, attempt);
         if (mkdir(*out, 0700) == 0)
             return HF_OK;
         if (errno != EEXIST)
@@ -146,9 +165,7 @@ hf_status hf_record_output_choose(hf_record_output *out, hf_output_request asked
         out->format = is_series && !path && !opens ? HF_FORMAT_TEXT : HF_FORMAT_HTML;
     out->rendering = out->recording_ending ? HF_RENDER_NOTHING : rendering_in(out->format);
     out->is_unnamed_page = !path && out->rendering == HF_RENDER_PAGE;
-    char *folder = hf_folder_of_output(path);
-    out->folder = hf_format("%s", folder[0] ? folder : ".");
-    hf_free(folder);
+    out->folder = folder_of(path);
     out->stem = is_file(path) ? hf_text_copy((hf_text){path, strlen(path) - ending.ending_length})
                               : hf_format(DEFAULT_STEM);
     return out->path ? check_path(out, asked.format, err) : HF_OK;

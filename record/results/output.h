@@ -42,11 +42,12 @@ char *hf_rendering_path(const hf_record_output *output, const char *stem);
 char *hf_claim_stem(const hf_record_output *output);
 void hf_release_stem(const char *stem);
 
-/* The folder of an output that is a file, with its slash; or else "". The caller frees it. */
-char *hf_folder_of_output(const char *path);
-
-/* Makes the first of NAME, NAME-2... that is free, in that folder. The caller frees *out in any
- * case. */
-hf_status hf_make_result_folder(char **out, const char *parent, const char *name, hf_error *err);
+/*
+ * These make a folder beside an output that is a file, or else in the current one: a hidden one for
+ * staging, or the first of NAME, NAME-2... that is free. The caller frees *out in any case.
+ */
+hf_status hf_make_staging_folder(char **out, const hf_request *request, hf_error *err);
+hf_status hf_make_result_folder(char **out, const hf_request *request, const char *name,
+                                hf_error *err);
 
 #endif
