@@ -7,6 +7,7 @@
 #define HF_DIRECT_DIRECT_H
 
 #include "alloc/profile.h"
+#include "base/parallel.h"
 #include "base/source.h"
 #include "heapsnap/graph.h"
 
@@ -28,9 +29,11 @@ typedef struct {
     /* This rises as the isolate allocates, by at most 256 kB from one look to the next. */
     uint64_t allocated_bytes;
 
-    uint64_t page_bytes; /* what a copy of it takes */
-    uint64_t live_bytes; /* objects and Buffers, once a copy is weighed; 0 if it failed a check */
-    bool has_samples;    /* its copy has those of V8's allocation profiler */
+    uint64_t mapped_bytes; /* of all its pages, used or not */
+    uint64_t page_bytes;   /* what a copy of it takes */
+    uint64_t live_bytes;   /* objects and Buffers, once a copy is weighed; 0 if it failed a check */
+    uint64_t young_bytes;  /* the least part of that which `used_bytes` has yet to count */
+    bool has_samples;      /* its copy has those of V8's allocation profiler */
 } hf_isolate;
 
 /* The main thread's comes first. Its owner frees `items`. */
@@ -45,6 +48,12 @@ void hf_direct_close(hf_direct_process *process);
 
 /* Measures the heaps without stopping the process. It fails while Node has not made one yet. */
 hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_error *err);
+
+/*
+ * The least that the measured heaps have allocated for young objects since the last call. It costs
+ * far less than measuring, and misses much only if V8 collects several times between two calls.
+ */
+uint64_t hf_direct_allocation(hf_direct_process *process);
 
 /*
  * Stops the process between two collections, copies its heaps, and lets it go on. It refuses first
@@ -62,6 +71,15 @@ hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_
 
 /* Shortens that pause, by getting the memory for so many `page_bytes` while the process runs. */
 void hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes);
+
+/* Runs a job, which must not print, while the process stands still if it can be stopped. */
+void hf_direct_hold(hf_direct_process *process, hf_job job);
+
+/* How much of our memory a copy takes, also while it is weighed. It may be NULL. */
+uint64_t hf_direct_held_bytes(const hf_direct_copy *copy);
+
+/* Gives that memory back, by moving the copy to a nameless file. A failure is HF_LIMIT. */
+hf_status hf_direct_spill(hf_direct_copy *copy, const char *folder, hf_error *err);
 
 /*
  * Finds the `live_bytes` and `thread_id` of each isolate, on a thread of its own. Until the

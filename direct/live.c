@@ -5,6 +5,7 @@
 #include "direct/graph/build.h"
 #include "direct/learn/learn.h"
 #include "direct/memory/process.h"
+#include "direct/memory/stop.h"
 
 #include <assert.h>
 #include <pthread.h>
@@ -15,6 +16,7 @@ typedef struct {
     uint64_t address;
     uint32_t thread_id;
     uint64_t top, allocated_bytes;
+    uint64_t top_address, young_room_bytes;
     hf_id_memory ids;
 } known_isolate;
 
@@ -113,12 +115,14 @@ static void list_isolates(hf_isolates *out, hf_direct_process *process, const hf
         const hf_found_heap *heap = &heaps->items[i];
         known_isolate *known = known_isolate_at(process, heap->address);
         follow_top(known, heap->top);
+        known->top_address = heap->top_address ? heap->top_address : known->top_address;
         HF_PUSH(out, (hf_isolate){.address = heap->address,
                                   .is_main = heap->is_main,
                                   .thread_id = heap->is_main ? 0 : known->thread_id,
                                   .used_bytes = heap->used_bytes,
                                   .limit_bytes = heap->limit_bytes,
                                   .allocated_bytes = known->allocated_bytes,
+                                  .mapped_bytes = heap->mapped_bytes,
                                   .page_bytes = heap->page_bytes});
     }
 }
@@ -130,6 +134,21 @@ hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_err
     list_isolates(out, process, &heaps);
     hf_found_heaps_clear(&heaps);
     return status;
+}
+
+/* More room than before means that V8 has used up what there was, and collected. */
+uint64_t hf_direct_allocation(hf_direct_process *process)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < process->isolates.count; i++) {
+        known_isolate *known = &process->isolates.items[i];
+        uint64_t room = 0;
+        if (!hf_read_young_room(&room, known->top_address, process->space, process->layout))
+            continue;
+        bytes += known->young_room_bytes - (room <= known->young_room_bytes ? room : 0);
+        known->young_room_bytes = room;
+    }
+    return bytes;
 }
 
 static hf_status take_into(hf_direct_copy **out, hf_direct_copy *copy, hf_direct_process *process,
@@ -171,6 +190,23 @@ void hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes)
     hf_touch_buffer(&spare->heaps, HF_MIN(page_bytes, spare->heaps.touched_bytes + STEP_BYTES));
 }
 
+void hf_direct_hold(hf_direct_process *process, hf_job job)
+{
+    hf_error unimportant; /* the next copy will say why */
+    if (hf_while_stopped(process->space, job, &unimportant) != HF_OK)
+        job.run(job.context);
+}
+
+uint64_t hf_direct_held_bytes(const hf_direct_copy *copy)
+{
+    return copy && !copy->heaps.is_spilled ? copy->heaps.touched_bytes : 0;
+}
+
+hf_status hf_direct_spill(hf_direct_copy *copy, const char *folder, hf_error *err)
+{
+    return hf_spill_buffer(&copy->heaps, folder, err);
+}
+
 void hf_direct_copy_free(hf_direct_copy *copy)
 {
     if (!copy)
@@ -186,9 +222,12 @@ static void *weigh(void *context)
     hf_direct_copy *copy = context;
     for (size_t i = 0; i < copy->isolates.count; i++) {
         hf_heap_weight weight = hf_weigh_heap(&copy->heaps, i);
-        copy->isolates.items[i].live_bytes = weight.live_bytes;
-        if (weight.live_bytes)
-            copy->isolates.items[i].thread_id = weight.thread_id;
+        hf_isolate *isolate = &copy->isolates.items[i];
+        isolate->live_bytes = weight.object_bytes + weight.outside_bytes;
+        isolate->young_bytes =
+            weight.object_bytes - HF_MIN(weight.object_bytes, isolate->used_bytes);
+        if (isolate->live_bytes)
+            isolate->thread_id = weight.thread_id;
     }
     copy->is_weighed = true;
     return NULL;

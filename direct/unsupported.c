@@ -27,6 +27,12 @@ hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_err
     return refuse(err);
 }
 
+uint64_t hf_direct_allocation(hf_direct_process *process)
+{
+    (void)process;
+    return 0;
+}
+
 hf_status hf_direct_take(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
 {
     (void)process;
@@ -47,6 +53,24 @@ hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_
 void hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes)
 {
     (void)spare, (void)page_bytes;
+}
+
+void hf_direct_hold(hf_direct_process *process, hf_job job)
+{
+    (void)process;
+    job.run(job.context);
+}
+
+uint64_t hf_direct_held_bytes(const hf_direct_copy *copy)
+{
+    (void)copy;
+    return 0;
+}
+
+hf_status hf_direct_spill(hf_direct_copy *copy, const char *folder, hf_error *err)
+{
+    (void)copy, (void)folder;
+    return refuse(err);
 }
 
 void hf_direct_start_weighing(hf_direct_copy *copy)

@@ -180,7 +180,7 @@ hf_heap_weight hf_weigh_heap(const hf_heap_copy *copy, size_t heap)
     hf_traced traced = hf_trace_heap(&objects, roots, &locals, hf_thread_count() - 1);
     hf_heap_weight weight = {0};
     if (!traced.is_abandoned && !traced.bad_pointers)
-        weight = (hf_heap_weight){traced.bytes + traced.outside_bytes,
+        weight = (hf_heap_weight){traced.bytes, traced.outside_bytes,
                                   copy->heaps.items[heap].is_main ? 0 : find_thread_id(&objects)};
     hf_free(traced.weak_tables.items);
     hf_free(locals.items);

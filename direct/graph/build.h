@@ -25,8 +25,9 @@ hf_status hf_build_graph(hf_graph **out, const hf_heap_copy *copy, size_t heap,
 
 /* What is alive in a heap. It is all zero if the pages are not what the layout says. */
 typedef struct {
-    uint64_t live_bytes; /* with the contents of Buffers */
-    uint32_t thread_id;  /* Node's threadId, or HF_NONE */
+    uint64_t object_bytes;
+    uint64_t outside_bytes; /* the contents of Buffers and of external strings */
+    uint32_t thread_id;     /* Node's threadId, or HF_NONE */
 } hf_heap_weight;
 
 /*

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -44,6 +45,7 @@ static void drop_buffer(hf_heap_copy *copy)
         (void)munmap(copy->buffer, copy->buffer_bytes + HF_FIELD_REACH);
     copy->buffer = NULL;
     copy->buffer_bytes = copy->touched_bytes = 0;
+    copy->is_spilled = false;
 }
 
 static void drop_roots(hf_heap_copy *copy)
@@ -58,6 +60,7 @@ void hf_heap_copy_clear(hf_heap_copy *copy)
     drop_roots(copy);
     hf_free(copy->roots.items);
     hf_found_heaps_clear(&copy->heaps);
+    hf_map_clear(&copy->used_halves);
     *copy = (hf_heap_copy){0};
 }
 
@@ -72,13 +75,16 @@ static uint64_t page_bytes_of(const hf_found_heaps *heaps)
 /*
  * If we share a container with the program and run it out of memory, the kernel kills the largest
  * process, which is the program. The graph of a heap of small objects takes twice their bytes.
+ * That of an urgent copy is built after the program has ended, so less is left for its growth.
  */
 static hf_status check_room(const hf_heap_copy *copy, hf_error *err)
 {
     uint64_t largest = 0;
     for (size_t i = 0; i < copy->heaps.count; i++)
         largest = HF_MAX(largest, copy->heaps.items[i].used_bytes);
-    uint64_t needed = page_bytes_of(&copy->heaps) - copy->touched_bytes + 2 * largest;
+    uint64_t page_bytes = page_bytes_of(&copy->heaps);
+    uint64_t needed = page_bytes - HF_MIN(page_bytes, copy->touched_bytes) +
+                      (copy->is_urgent ? largest / 2 : 2 * largest);
     hf_memory_bound room = hf_memory_room(getpid());
     if (needed <= room.bytes)
         return HF_OK;
@@ -91,9 +97,6 @@ static hf_status check_room(const hf_heap_copy *copy, hf_error *err)
 /* The buffer is not from hf_alloc, since its pages go back to the system one by one. */
 static hf_status make_buffer(hf_heap_copy *copy, uint64_t bytes, hf_error *err)
 {
-    hf_status status = check_room(copy, err);
-    if (status != HF_OK)
-        return status;
     void *buffer = copy->buffer ? mremap(copy->buffer, copy->buffer_bytes + HF_FIELD_REACH,
                                          bytes + HF_FIELD_REACH, MREMAP_MAYMOVE)
                                 : mmap(NULL, bytes + HF_FIELD_REACH, PROT_READ | PROT_WRITE,
@@ -106,6 +109,19 @@ static hf_status make_buffer(hf_heap_copy *copy, uint64_t bytes, hf_error *err)
     copy->buffer = buffer;
     copy->buffer_bytes = bytes;
     return HF_OK;
+}
+
+/* An urgent copy gets its memory only as it uses it, so each of them checks for room. */
+static hf_status fit_buffer(hf_heap_copy *copy, hf_error *err)
+{
+    enum { GROWTH_BYTES = 64 << 20 };
+    uint64_t bytes = page_bytes_of(&copy->heaps);
+    if (bytes <= (copy->is_urgent ? copy->touched_bytes : copy->buffer_bytes))
+        return HF_OK;
+    hf_status status = check_room(copy, err);
+    if (status == HF_OK && bytes > copy->buffer_bytes)
+        status = make_buffer(copy, bytes + bytes / 4 + GROWTH_BYTES, err);
+    return status;
 }
 
 static void move_pieces(void *context)
@@ -191,7 +207,9 @@ hf_status hf_copy_core_heap(hf_heap_copy *out, const hf_space *space, const hf_l
         return hf_fail(
             err, HF_MALFORMED, HF_NO_OFFSET,
             "the process was in the middle of a garbage collection, so its heap cannot be read\nThe core of another crash can probably be read.");
-    hf_status status = make_buffer(out, page_bytes_of(&out->heaps), err);
+    hf_status status = check_room(out, err);
+    if (status == HF_OK)
+        status = make_buffer(out, page_bytes_of(&out->heaps), err);
     return status == HF_OK ? copy_heaps(out, err) : status;
 }
 
@@ -240,10 +258,10 @@ static hf_status copy_stopped_heaps(hf_heap_copy *copy, hf_space *space, hf_erro
         return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
                        "process %d has done nothing but collect garbage for %.0f seconds",
                        space->pid, PATIENCE_SECONDS);
-    if (page_bytes_of(&copy->heaps) > copy->buffer_bytes)
-        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
-                       "the heap of process %d grows faster than it can be copied", space->pid);
-    return copy_heaps(copy, err);
+    for (size_t i = 0; copy->is_urgent && i < copy->heaps.count; i++)
+        hf_drop_unreached_pages(&copy->heaps.items[i], space, &copy->used_halves);
+    status = fit_buffer(copy, err);
+    return status == HF_OK ? copy_heaps(copy, err) : status;
 }
 
 static void make_attempt(void *context)
@@ -265,24 +283,49 @@ static void touch_range(void *context, size_t first, size_t end)
 void hf_touch_buffer(hf_heap_copy *copy, uint64_t bytes)
 {
     bytes = HF_MIN(bytes, copy->buffer_bytes);
-    if (bytes <= copy->touched_bytes)
+    if (bytes <= copy->touched_bytes || copy->is_spilled)
         return;
     hf_run_ranges((bytes - copy->touched_bytes) / UNIT_BYTES, touch_range,
                   copy->buffer + copy->touched_bytes);
     copy->touched_bytes = bytes;
 }
 
+/* It goes piece by piece, since the system's cache has each piece too until it is on the disk. */
+hf_status hf_spill_buffer(hf_heap_copy *copy, const char *folder, hf_error *err)
+{
+    char *path = hf_format("%s/copy-XXXXXX", folder);
+    int file = mkstemp(path);
+    bool is_whole = file >= 0 && unlink(path) == 0;
+    size_t bytes = copy->touched_bytes / HF_SYSTEM_PAGE_BYTES * HF_SYSTEM_PAGE_BYTES;
+    for (size_t at = 0; is_whole && at < bytes; at += PIECE_BYTES) {
+        size_t length = HF_MIN(bytes - at, PIECE_BYTES);
+        errno = ENOSPC; /* a short write sets none */
+        is_whole = write(file, copy->buffer + at, length) == (ssize_t)length &&
+                   mmap(copy->buffer + at, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
+                        file, (off_t)at) != MAP_FAILED;
+    }
+    copy->is_spilled = true;
+    hf_status status = HF_OK;
+    if (!is_whole || fdatasync(file) != 0)
+        status =
+            hf_fail(err, HF_LIMIT, HF_NO_OFFSET,
+                    "memory ran short, and the copy of the heap could not be moved to a file: %s",
+                    strerror(errno));
+    if (file >= 0)
+        close(file);
+    hf_free(path);
+    return status;
+}
+
 /* Fresh memory costs several times as much as the copy, so we take it while the program runs. */
 static hf_status prepare(hf_heap_copy *copy, hf_space *space, hf_error *err)
 {
-    enum { GROWTH_BYTES = 64 << 20 };
     hf_status status = hf_find_live_heaps(&copy->heaps, space, copy->layout, err);
-    uint64_t bytes = page_bytes_of(&copy->heaps);
-    if (status == HF_OK && bytes > copy->buffer_bytes) {
-        status = make_buffer(copy, bytes + bytes / 4 + GROWTH_BYTES, err);
-        if (status == HF_OK && !copy->is_urgent)
-            hf_touch_buffer(copy, bytes);
-    }
+    if (status != HF_OK || copy->is_urgent)
+        return status;
+    status = fit_buffer(copy, err);
+    if (status == HF_OK)
+        hf_touch_buffer(copy, page_bytes_of(&copy->heaps));
     return status;
 }
 
@@ -301,11 +344,14 @@ hf_status hf_copy_live_heaps(hf_heap_copy *out, hf_space *space, const hf_layout
 {
     /* Each try stops the program for some milliseconds. Bad luck does not come this often. */
     enum { MOST_STOPS = 50, REST_MICROSECONDS = 5000 };
+    if (out->is_spilled)
+        drop_buffer(out);
     out->space = space;
     out->layout = layout;
     double deadline = hf_now_seconds() + PATIENCE_SECONDS;
     for (int stops = 1;; stops++) {
-        hf_status status = prepare(out, space, err);
+        bool knows_heaps = out->is_urgent && out->heaps.count; /* from its last use */
+        hf_status status = knows_heaps ? HF_OK : prepare(out, space, err);
         while (status == HF_OK && !await_quiet(out) && hf_now_seconds() < deadline)
             status = prepare(out, space, err);
         if (status != HF_OK)

@@ -10,6 +10,7 @@ typedef struct {
     hf_found_heaps heaps;
     HF_ARRAY(hf_roots) roots; /* of each heap */
     double pause_seconds;
+    hf_map used_halves; /* for hf_drop_unreached_pages */
 
     /* The caller sets these. */
     bool is_urgent; /* an early copy matters more than a short pause */
@@ -18,6 +19,7 @@ typedef struct {
     uint8_t *buffer; /* all pages, followed by at least HF_FIELD_REACH readable bytes */
     size_t buffer_bytes;
     size_t touched_bytes; /* of its start, which the system has given us memory for */
+    bool is_spilled;      /* that part is a file's instead */
 } hf_heap_copy;
 
 /*
@@ -34,6 +36,9 @@ hf_status hf_copy_core_heap(hf_heap_copy *out, const hf_space *space, const hf_l
 
 /* Gets the memory for this much of the buffer now, so that a later pause need not. */
 void hf_touch_buffer(hf_heap_copy *copy, uint64_t bytes);
+
+/* Moves the buffer's contents to a nameless file in `folder`. They stay at their addresses. */
+hf_status hf_spill_buffer(hf_heap_copy *copy, const char *folder, hf_error *err);
 
 void hf_heap_copy_clear(hf_heap_copy *copy);
 

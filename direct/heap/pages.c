@@ -23,6 +23,7 @@ static bool read_header(hf_page_header *out, const hf_space *space, const hf_pag
         !hf_space_read(header, space, address, HF_MAX(last, at->allocated_bytes) + HF_WORD_BYTES))
         return false;
     *out = (hf_page_header){.base = base,
+                            .record = address,
                             .start = hf_load64(header + at->start),
                             .end = hf_load64(header + at->end),
                             .heap = is_writable ? hf_load64(header + at->heap) : 0,
@@ -76,6 +77,7 @@ static void add_up(hf_found_heap *heap)
         heap->used_bytes += page->heap && !page->is_young ? page->allocated_bytes : 0;
         heap->page_bytes += hf_page_room(page);
     }
+    heap->mapped_bytes = heap->page_bytes;
     hf_map_clear(&old_spaces);
 }
 
@@ -93,40 +95,126 @@ static const hf_page_header *page_around(const hf_found_heap *heap, uint64_t sta
  * Compiled code allocates from a start, a top and a limit near the start of the Isolate. Those of
  * the young generation come first, and no other three words there are untagged and in one page.
  */
-static uint64_t find_top(const hf_found_heap *heap, const hf_space *space, const hf_layout *layout)
+static void find_top(hf_found_heap *heap, const hf_space *space, const hf_layout *layout)
 {
     uint64_t words[128];
-    if (!hf_space_read(words, space, hf_heap_field(heap->address, layout->isolate.roots_start),
-                       sizeof words))
-        return 0;
-    for (const uint64_t *at = words; at + 3 <= words + HF_COUNT(words); at++)
-        if (at[0] <= at[1] && at[1] <= at[2] && (at[0] | at[1] | at[2]) % HF_WORD_BYTES == 0 &&
-            page_around(heap, at[0], at[2]))
-            return at[1];
-    return 0;
+    uint64_t address = hf_heap_field(heap->address, layout->isolate.roots_start);
+    if (!hf_space_read(words, space, address, sizeof words))
+        return;
+    for (const uint64_t *at = words; at + 3 <= words + HF_COUNT(words); at++) {
+        bool is_plausible =
+            at[0] <= at[1] && at[1] <= at[2] && (at[0] | at[1] | at[2]) % HF_WORD_BYTES == 0;
+        const hf_page_header *page = is_plausible ? page_around(heap, at[0], at[2]) : NULL;
+        if (page) {
+            heap->top = at[1];
+            heap->top_address =
+                page->is_young ? address + (uint64_t)(at + 1 - words) * HF_WORD_BYTES : 0;
+            return;
+        }
+    }
+}
+
+/* The young page that V8 allocates from, or NULL. */
+static const hf_page_header *current_page(const hf_found_heap *heap)
+{
+    const hf_page_header *page = page_around(heap, heap->top, heap->top);
+    return page && page->is_young ? page : NULL;
+}
+
+static void drop_empty_pages(hf_found_heap *heap)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < heap->pages.count; i++) {
+        hf_page_header page = heap->pages.items[i];
+        if (page.is_empty)
+            heap->page_bytes -= hf_page_room(&page);
+        else
+            heap->pages.items[kept++] = page;
+    }
+    heap->pages.count = kept;
 }
 
 /*
  * The young generation has two halves, whose structures lie side by side. Between collections, all
  * of its objects are in the half that it allocates from. The other can be a quarter of all pages.
  */
-static void drop_empty_half(hf_found_heap *heap)
+static void drop_empty_half(hf_found_heap *heap, uint64_t used_half)
 {
     enum { MOST_APART_BYTES = 512 };
-    const hf_page_header *current = page_around(heap, heap->top, heap->top);
-    if (!current || !current->is_young)
-        return;
-    uint64_t used_half = current->owner;
-    size_t kept = 0;
-    for (size_t i = 0; i < heap->pages.count; i++) {
-        hf_page_header page = heap->pages.items[i];
-        uint64_t apart = HF_MAX(page.owner, used_half) - HF_MIN(page.owner, used_half);
-        if (page.is_young && apart && apart <= MOST_APART_BYTES)
-            heap->page_bytes -= hf_page_room(&page);
-        else
-            heap->pages.items[kept++] = page;
+    for (size_t i = 0; used_half && i < heap->pages.count; i++) {
+        hf_page_header *page = &heap->pages.items[i];
+        uint64_t apart = HF_MAX(page->owner, used_half) - HF_MIN(page->owner, used_half);
+        page->is_empty = page->is_young && apart && apart <= MOST_APART_BYTES;
     }
-    heap->pages.count = kept;
+    drop_empty_pages(heap);
+}
+
+static hf_page_header *page_with_record(const hf_found_heap *heap, uint64_t owner, uint64_t record)
+{
+    for (size_t i = 0; record && i < heap->pages.count; i++)
+        if (heap->pages.items[i].record == record && heap->pages.items[i].owner == owner)
+            return &heap->pages.items[i];
+    return NULL;
+}
+
+/* The link to the next page is followed by one to the previous. 0 if the page is the last. */
+static size_t find_next_link(const hf_space *space, const hf_page_header *page)
+{
+    uint64_t words[48]; /* of the record, which has both links within these */
+    if (!hf_space_read(words, space, page->record, sizeof words))
+        return 0;
+    for (size_t i = 1; i < HF_COUNT(words); i++)
+        if (words[i] > HF_PAGE_BYTES &&
+            hf_space_word(space, words[i] + (i + 1) * HF_WORD_BYTES) == page->record)
+            return i * HF_WORD_BYTES;
+    return 0;
+}
+
+static void drop_pages_after(hf_found_heap *heap, const hf_space *space, const hf_page_header *page)
+{
+    size_t link = find_next_link(space, page);
+    while (link) {
+        hf_page_header *next =
+            page_with_record(heap, page->owner, hf_space_word(space, page->record + link));
+        if (!next || next->is_empty)
+            break;
+        next->is_empty = true;
+        page = next;
+    }
+    drop_empty_pages(heap);
+}
+
+/*
+ * V8 fills the used half in the order of a list, so all pages after the current one are empty. An
+ * idle heap may have no current page, but its used half is as before: only the pages are swapped.
+ */
+void hf_drop_unreached_pages(hf_found_heap *heap, const hf_space *space, hf_map *used_halves)
+{
+    const hf_page_header *current = current_page(heap);
+    bool has_halves = heap->page_bytes < heap->mapped_bytes;
+    if (current && has_halves) {
+        hf_map_put(used_halves, heap->address, current->owner);
+        drop_pages_after(heap, space, current);
+    } else if (!current && hf_map_has(used_halves, heap->address)) {
+        drop_empty_half(heap, hf_map_get(used_halves, heap->address));
+    }
+}
+
+bool hf_read_young_room(uint64_t *out, uint64_t top_address, const hf_space *space,
+                        const hf_layout *layout)
+{
+    enum { MOST_PAGES = 4096 }; /* V8 may change the list while we follow it */
+    uint64_t top = top_address ? hf_space_word(space, top_address) : 0;
+    hf_page_header page;
+    if (!top || !read_header(&page, space, &layout->page, next_boundary(top) - HF_PAGE_BYTES, true))
+        return false;
+    size_t link = find_next_link(space, &page);
+    uint64_t pages = 0;
+    for (uint64_t at = page.record;
+         link && pages < MOST_PAGES && (at = hf_space_word(space, at + link));)
+        pages++;
+    *out = next_boundary(top) - top + pages * HF_PAGE_BYTES;
+    return pages < MOST_PAGES;
 }
 
 static uint64_t find_limit(uint64_t heap, const hf_space *space, const hf_isolate_layout *at)
@@ -167,9 +255,10 @@ void hf_find_heaps(hf_found_heaps *heaps, const hf_space *space, const hf_layout
             if (!pages.items[i].heap || pages.items[i].heap == heap->address)
                 HF_PUSH(&heap->pages, pages.items[i]);
         add_up(heap);
-        heap->top = find_top(heap, space, layout);
+        find_top(heap, space, layout);
         heap->limit_bytes = find_limit(heap->address, space, &layout->isolate);
-        drop_empty_half(heap);
+        const hf_page_header *current = current_page(heap);
+        drop_empty_half(heap, current ? current->owner : 0);
     }
     hf_free(pages.items);
     if (heaps->count) {

@@ -2,6 +2,7 @@
 #ifndef HF_DIRECT_HEAP_PAGES_H
 #define HF_DIRECT_HEAP_PAGES_H
 
+#include "base/map.h"
 #include "direct/layout/layout.h"
 #include "direct/memory/space.h"
 
@@ -9,11 +10,13 @@ enum { HF_SYSTEM_PAGE_BYTES = 4096 };
 
 typedef struct {
     uint64_t base;       /* a multiple of HF_PAGE_BYTES */
+    uint64_t record;     /* where V8 describes it: at its base, or elsewhere */
     uint64_t start, end; /* of its objects */
     uint64_t heap;       /* 0 for a read-only page, which all heaps share */
     uint64_t owner;      /* its space */
     uint64_t allocated_bytes;
     bool is_young;  /* such a page always claims to be full */
+    bool is_empty;  /* a young one that is about to be left out */
     uint8_t *bytes; /* from its base, once it is copied */
 } hf_page_header;
 
@@ -22,10 +25,12 @@ typedef struct {
     uint64_t address;     /* of V8's Heap */
     uint64_t stack_limit; /* how far down its thread's stack may grow */
     bool is_main;
-    uint64_t used_bytes;  /* V8's own count, without the young generation */
-    uint64_t limit_bytes; /* of that count, or 0 if it is not known */
-    uint64_t top;         /* where its next object will go, or 0 if it has not chosen a place */
-    uint64_t page_bytes;
+    uint64_t used_bytes;   /* V8's own count, without the young generation */
+    uint64_t limit_bytes;  /* of that count, or 0 if it is not known */
+    uint64_t top;          /* where its next object will go, or 0 if it has not chosen a place */
+    uint64_t top_address;  /* where V8 keeps that, or 0 if it is not known */
+    uint64_t mapped_bytes; /* of all its pages */
+    uint64_t page_bytes;   /* of those below */
     HF_ARRAY(hf_page_header)
     pages; /* in rising order, with the read-only ones and no empty young ones */
 } hf_found_heap;
@@ -35,6 +40,19 @@ typedef HF_ARRAY(hf_found_heap) hf_found_heaps;
 /* Replaces the list by the heaps that are there now, with the main thread's first. */
 void hf_find_heaps(hf_found_heaps *heaps, const hf_space *space, const hf_layout *layout);
 void hf_found_heaps_clear(hf_found_heaps *heaps);
+
+/*
+ * Leaves out the young pages that V8 has yet to allocate from, which can be half of a copy. The
+ * process must stand still, between two collections. The caller keeps `used_halves` between calls.
+ */
+void hf_drop_unreached_pages(hf_found_heap *heap, const hf_space *space, hf_map *used_halves);
+
+/*
+ * How much V8 can still allocate before it next collects the young generation. This takes few
+ * calls, and the process may run. False if it cannot be told at the moment.
+ */
+bool hf_read_young_room(uint64_t *out, uint64_t top_address, const hf_space *space,
+                        const hf_layout *layout);
 
 /* The room that a copy of the page takes. It is whole pages of the system, to be released alone. */
 static inline size_t hf_page_room(const hf_page_header *page)

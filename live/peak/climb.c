@@ -1,13 +1,16 @@
 /*
- * Weighing a copy takes several times as long as making it, so that happens on another thread while
- * the next copies are made. There are never more than four.
+ * There are two copies at most: the highest and the latest. The latest is weighed on another thread
+ * while the process runs. If the next is needed sooner, the process waits, so that it cannot outrun
+ * us on a busy machine.
  */
 #include "live/peak/climb.h"
 
 #include "base/phase.h"
 
-/* The time between two measurings of the heap, in multiples of what one takes. */
-static const double measuring_rest = 8;
+#include <time.h>
+
+/* The time between two measurings of the heap, in multiples of what one costs. */
+static const double measuring_rest = 12;
 
 /* The next copy of a climbing heap is about this much larger than the last. */
 static const double expected_growth = 1.15;
@@ -21,25 +24,13 @@ hf_climb hf_climb_begin(hf_process *process, bool reads_directly)
     hf_error why;
     if (reads_directly && hf_direct_open(&climb.direct, (int)process->id, &why) != HF_OK)
         climb.refusal = hf_format("%s", why.message);
+    climb.clocked_seconds = hf_now_seconds();
     return climb;
 }
 
 static void drop(hf_climb_copy *held)
 {
     hf_direct_copy_free(held->copy);
-    *held = (hf_climb_copy){0};
-}
-
-static void drop_spares(hf_climb *climb)
-{
-    while (climb->spares.count)
-        hf_direct_copy_free(climb->spares.items[--climb->spares.count]);
-}
-
-static void keep_as_spare(hf_climb *climb, hf_climb_copy *held)
-{
-    if (held->copy)
-        HF_PUSH(&climb->spares, held->copy);
     *held = (hf_climb_copy){0};
 }
 
@@ -51,11 +42,7 @@ void hf_climb_drop_copy(hf_climb *climb)
 void hf_climb_clear(hf_climb *climb)
 {
     drop(&climb->highest);
-    drop(&climb->weighed);
-    drop(&climb->earlier);
-    drop(&climb->waiting);
-    drop_spares(climb);
-    hf_free(climb->spares.items);
+    drop(&climb->latest);
     hf_direct_close(climb->direct);
     hf_free(climb->refusal);
     *climb = (hf_climb){0};
@@ -79,30 +66,60 @@ void hf_climb_note(hf_climb *climb, uint32_t thread_id, int64_t live_bytes, doub
 
 /* Readings */
 
-static int64_t used_bytes_of(const hf_isolates *isolates)
+static hf_trigger_reading reading_of(const hf_isolates *isolates, int64_t rss_bytes)
 {
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < isolates->count; i++)
-        bytes += isolates->items[i].used_bytes;
-    return (int64_t)bytes;
+    hf_trigger_reading reading = {.rss_bytes = rss_bytes};
+    for (size_t i = 0; i < isolates->count; i++) {
+        reading.old_bytes += (int64_t)isolates->items[i].used_bytes;
+        reading.mapped_bytes += (int64_t)isolates->items[i].mapped_bytes;
+    }
+    return reading;
+}
+
+/* The process has stood still for `paused_seconds` since the last call. */
+static void read_vitals(hf_climb *climb, double paused_seconds)
+{
+    hf_vitals vitals = hf_pid_vitals((int)climb->process->id);
+    double now_seconds = hf_now_seconds();
+    double lost_seconds = paused_seconds + vitals.starved_seconds - climb->starved_seconds;
+    climb->running_seconds += HF_MAX(now_seconds - climb->clocked_seconds - lost_seconds, 0);
+    climb->clocked_seconds = now_seconds;
+    climb->starved_seconds = vitals.starved_seconds;
+    climb->rss_bytes = vitals.rss_bytes;
+    if (climb->direct)
+        hf_trigger_glance(&climb->trigger, vitals.rss_bytes,
+                          (int64_t)hf_direct_allocation(climb->direct));
+}
+
+/* Costs are in CPU time, which a busy machine does not stretch. */
+static double cpu_seconds(clockid_t clock)
+{
+    struct timespec used = {0};
+    (void)clock_gettime(clock, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
 }
 
 /* Measuring a heap takes a call for each of its pages, so that is done less often than the rest. */
-static void take_reading(hf_climb *climb)
+static void measure_if_due(hf_climb *climb)
 {
-    double now_seconds = hf_now_seconds();
-    int pid = (int)climb->process->id;
-    climb->rss_bytes = hf_pid_vitals(pid).rss_bytes;
-    climb->highest_rss_bytes = HF_MAX(climb->highest_rss_bytes, hf_pid_highest_rss(pid));
-    hf_trigger_read(&climb->trigger, climb->trigger.heap_bytes, climb->rss_bytes);
-    if (!climb->direct || now_seconds < climb->next_measuring_seconds)
+    if (!climb->direct || climb->running_seconds < climb->next_measuring_seconds)
         return;
     hf_isolates isolates = {0};
     hf_error unimportant; /* it is ending */
+    double start_seconds = cpu_seconds(CLOCK_THREAD_CPUTIME_ID);
+    int64_t rss_bytes = hf_pid_vitals((int)climb->process->id).rss_bytes;
     if (hf_direct_measure(&isolates, climb->direct, &unimportant) == HF_OK)
-        hf_trigger_read(&climb->trigger, used_bytes_of(&isolates), climb->rss_bytes);
+        hf_trigger_read(&climb->trigger, reading_of(&isolates, rss_bytes));
     hf_free(isolates.items);
-    climb->next_measuring_seconds = now_seconds + measuring_rest * (hf_now_seconds() - now_seconds);
+    double cost_seconds = cpu_seconds(CLOCK_THREAD_CPUTIME_ID) - start_seconds;
+    climb->next_measuring_seconds = climb->running_seconds + measuring_rest * cost_seconds;
+}
+
+static void hold_process(hf_climb *climb, void (*run)(void *climb))
+{
+    double start_seconds = hf_now_seconds();
+    hf_direct_hold(climb->direct, (hf_job){run, climb});
+    read_vitals(climb, hf_now_seconds() - start_seconds);
 }
 
 /* Weighing */
@@ -123,105 +140,102 @@ static size_t largest_of(const hf_climb *climb, const hf_isolates *isolates)
     return largest;
 }
 
-/* What the process gained just before the job let go of its data may have been alive, and unseen.
- */
-static void note_ceiling(hf_climb *climb, int64_t live_bytes, hf_climb_copy held)
+/* What the process gained just before it let go of its data may have been alive, and unseen. */
+static void note_ceiling(hf_climb *climb, int64_t live_bytes)
 {
     if (!climb->highest.copy || climb->ceiling_bytes)
         return;
-    int64_t used_bytes = used_bytes_of(hf_direct_isolates(climb->highest.copy));
+    hf_trigger_reading then = climb->highest.reading;
+    hf_trigger_reading now = climb->latest.reading;
     /* RSS also rises with the young generation, so it speaks only for a peak of Buffers. */
-    bool is_of_buffers = climb->live_bytes > buffers_multiple * used_bytes;
-    int64_t gain = is_of_buffers ? held.rss_bytes - climb->highest.rss_bytes
-                                 : used_bytes_of(hf_direct_isolates(held.copy)) - used_bytes;
+    bool is_of_buffers = climb->live_bytes > buffers_multiple * then.old_bytes;
+    int64_t gain = is_of_buffers ? now.rss_bytes - then.rss_bytes : now.old_bytes - then.old_bytes;
     bool has_let_go = live_bytes < climb->live_bytes / 2;
     climb->ceiling_bytes = climb->live_bytes + (has_let_go ? HF_MAX(gain, 0) : 0);
 }
 
-/* 0 if the copy of the main heap failed a check. */
-static int64_t weight_of(const hf_climb *climb, const hf_isolates *isolates)
+/* Leaves the lower of this copy and the highest in `latest`. */
+static void take_in_weight(void *context)
 {
-    int64_t live_bytes = 0;
-    for (size_t i = 0; i < isolates->count; i++)
-        if (is_the_jobs(climb, isolates->items[i]))
-            live_bytes += (int64_t)isolates->items[i].live_bytes;
-    return isolates->items[0].live_bytes ? live_bytes : 0;
-}
-
-/* Leaves the lower of this copy and the highest in `weighed`. */
-static void take_in_weight(hf_climb *climb)
-{
-    hf_climb_copy held = climb->weighed;
+    hf_climb *climb = context;
+    if (!climb->is_weighing)
+        return;
+    climb->is_weighing = false;
+    hf_climb_copy held = climb->latest;
     hf_direct_finish_weighing(held.copy);
     const hf_isolates *isolates = hf_direct_isolates(held.copy);
-    int64_t live_bytes = weight_of(climb, isolates);
-    if (!live_bytes)
+    climb->failed_checks = isolates->items[0].live_bytes ? 0 : climb->failed_checks + 1;
+    if (climb->failed_checks) {
+        climb->trigger.has_copied = climb->failed_checks >= HF_DIRECT_ATTEMPTS;
         return;
-    double seconds = held.mark.seconds - climb->start_seconds;
+    }
+    int64_t live_bytes = 0;
+    int64_t young_bytes = 0;
     for (size_t i = 0; i < isolates->count; i++) {
         hf_isolate isolate = isolates->items[i];
-        if (is_the_jobs(climb, isolate) && isolate.live_bytes && isolate.thread_id != HF_NONE)
-            add_weighing(climb, isolate.thread_id, (int64_t)isolate.live_bytes, seconds);
+        if (!is_the_jobs(climb, isolate) || !isolate.live_bytes)
+            continue;
+        live_bytes += (int64_t)isolate.live_bytes;
+        young_bytes += (int64_t)isolate.young_bytes;
         climb->has_samples |= isolate.has_samples;
+        if (isolate.thread_id != HF_NONE)
+            add_weighing(climb, isolate.thread_id, (int64_t)isolate.live_bytes, held.seconds);
     }
-    hf_trigger_weighed(&climb->trigger, held.mark, live_bytes);
-    note_ceiling(climb, live_bytes, held);
+    hf_trigger_weighed(&climb->trigger, live_bytes, young_bytes);
+    note_ceiling(climb, live_bytes);
     if (live_bytes <= climb->live_bytes)
         return;
-    climb->weighed = climb->highest;
+    climb->latest = climb->highest;
     climb->highest = held;
     climb->ceiling_bytes = 0;
     climb->live_bytes = live_bytes;
-    climb->at_seconds = seconds;
+    climb->at_seconds = held.seconds;
     climb->thread_id = isolates->items[largest_of(climb, isolates)].thread_id;
-}
-
-static void move_weighing_on(hf_climb *climb, bool waits)
-{
-    if (climb->weighed.copy && (waits || hf_direct_is_weighed(climb->weighed.copy))) {
-        take_in_weight(climb);
-        keep_as_spare(climb, &climb->weighed);
-    }
-    if (climb->weighed.copy || !climb->waiting.copy)
-        return;
-    hf_climb_copy *next = climb->earlier.copy ? &climb->earlier : &climb->waiting;
-    climb->weighed = *next;
-    *next = (hf_climb_copy){0};
-    hf_direct_start_weighing(climb->weighed.copy);
 }
 
 /* Copying */
 
-/* The job may have let go of its data by now, so the copy before this one is kept too. */
-static void take_copy(hf_climb *climb)
+static void note_refusal(hf_climb *climb, const hf_error *why)
 {
-    keep_as_spare(climb, &climb->earlier);
-    hf_direct_copy *copy = climb->spares.count ? climb->spares.items[--climb->spares.count] : NULL;
-    hf_error why;
-    double start_seconds = hf_now_seconds();
-    hf_status status = hf_direct_retake(&copy, climb->direct, &why);
-    double cost_seconds = copy ? hf_direct_pause_seconds(copy) : hf_now_seconds() - start_seconds;
-    if (copy)
-        hf_trigger_read(&climb->trigger, used_bytes_of(hf_direct_isolates(copy)),
-                        hf_pid_vitals((int)climb->process->id).rss_bytes);
-    hf_trigger_mark mark = hf_trigger_copied(&climb->trigger, hf_now_seconds(), cost_seconds);
-    if (copy) {
-        climb->earlier = climb->waiting;
-        climb->waiting = (hf_climb_copy){copy, mark, climb->trigger.rss_bytes};
-    } else if (!climb->lacked_memory) {
-        hf_free(climb->refusal);
-        climb->refusal = hf_format("%s", why.message);
-        climb->lacked_memory = status == HF_LIMIT;
-    }
-    move_weighing_on(climb, false);
+    if (climb->lacked_memory)
+        return;
+    hf_free(climb->refusal);
+    climb->refusal = hf_format("%s", why->message);
+    climb->lacked_memory = why->status == HF_LIMIT;
 }
 
-/* A copy that waits may be of the peak, and a thread that ends has often let go of its data. */
-static void take_last_copy(hf_climb *climb)
+static void take_copy(hf_climb *climb)
 {
-    if (climb->earlier.copy)
-        move_weighing_on(climb, true);
-    take_copy(climb);
+    if (climb->is_weighing)
+        hold_process(climb, take_in_weight);
+    hf_climb_copy *latest = &climb->latest;
+    hf_error why;
+    double start_seconds = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID);
+    climb->is_weighing = hf_direct_retake(&latest->copy, climb->direct, &why) == HF_OK;
+    double cost_seconds = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - start_seconds;
+    read_vitals(climb, latest->copy ? hf_direct_pause_seconds(latest->copy) : 0);
+    if (climb->is_weighing) {
+        const hf_isolates *isolates = hf_direct_isolates(latest->copy);
+        *latest = (hf_climb_copy){latest->copy, climb->clocked_seconds - climb->start_seconds,
+                                  .reading = reading_of(isolates, climb->rss_bytes)};
+        for (size_t i = 0; i < isolates->count; i++)
+            latest->page_bytes += isolates->items[i].page_bytes;
+        hf_trigger_read(&climb->trigger, latest->reading);
+        hf_direct_start_weighing(latest->copy);
+    } else {
+        note_refusal(climb, &why);
+    }
+    hf_trigger_copied(&climb->trigger, climb->running_seconds, cost_seconds);
+}
+
+/* The need for a copy rests on a guess until the last one is weighed. */
+static bool is_copy_due(hf_climb *climb)
+{
+    if (climb->is_weighing &&
+        hf_trigger_need(&climb->trigger, climb->running_seconds) == HF_COPY_NEEDED)
+        hold_process(climb, take_in_weight);
+    return !climb->is_weighing &&
+           hf_trigger_need(&climb->trigger, climb->running_seconds) != HF_COPY_NOT_DUE;
 }
 
 static size_t count_leaving(const hf_process *process)
@@ -243,13 +257,13 @@ static void spare_collections(hf_climb *climb)
             process->threads.items[i]->leaving_seconds > 0;
 }
 
+/* While a climb goes on, the copy that is being weighed wins, and the next goes into the other. */
 static void make_room(hf_climb *climb)
 {
-    const hf_isolates *isolates = hf_direct_isolates(climb->highest.copy);
-    uint64_t page_bytes = 0;
-    for (size_t i = 0; i < isolates->count; i++)
-        page_bytes += isolates->items[i].page_bytes;
-    hf_direct_make_room(HF_LAST(&climb->spares), (uint64_t)(expected_growth * (double)page_bytes));
+    const hf_climb_copy *last = climb->is_weighing ? &climb->latest : &climb->highest;
+    const hf_climb_copy *next = climb->is_weighing ? &climb->highest : &climb->latest;
+    if (last->copy && next->copy)
+        hf_direct_make_room(next->copy, (uint64_t)(expected_growth * (double)last->page_bytes));
 }
 
 void hf_climb_step(hf_climb *climb)
@@ -258,28 +272,57 @@ void hf_climb_step(hf_climb *climb)
     size_t leaving_count = count_leaving(process);
     bool is_leaving = leaving_count > climb->leaving_count;
     climb->leaving_count = leaving_count;
-    take_reading(climb);
+    measure_if_due(climb);
+    read_vitals(climb, 0);
+    climb->highest_rss_bytes =
+        HF_MAX(climb->highest_rss_bytes, hf_pid_highest_rss((int)process->id));
     if (!climb->direct)
         return;
-    move_weighing_on(climb, false);
-    hf_copy_need need = hf_trigger_need(&climb->trigger, hf_now_seconds());
-    bool is_due = need == HF_COPY_NEEDED || (need == HF_COPY_AFFORDABLE && !climb->weighed.copy);
-    if (is_leaving)
-        take_last_copy(climb);
-    else if (!process->has_left && is_due)
+    if (climb->is_weighing && hf_direct_is_weighed(climb->latest.copy))
+        take_in_weight(climb);
+    if (is_leaving || (!process->has_left && is_copy_due(climb)))
         take_copy(climb);
-    else if (!process->has_left && climb->highest.copy && climb->spares.count)
+    else if (!process->has_left)
         make_room(climb);
     spare_collections(climb);
 }
 
+/* Giving way */
+
+uint64_t hf_climb_held_bytes(const hf_climb *climb)
+{
+    return hf_direct_held_bytes(climb->highest.copy) + hf_direct_held_bytes(climb->latest.copy);
+}
+
+static void give_way(void *context)
+{
+    hf_climb *climb = context;
+    take_in_weight(climb);
+    drop(&climb->latest);
+    hf_error why;
+    if (hf_direct_held_bytes(climb->highest.copy) &&
+        hf_direct_spill(climb->highest.copy, climb->process->family->staging, &why) != HF_OK) {
+        drop(&climb->highest);
+        note_refusal(climb, &why);
+    }
+}
+
+void hf_climb_give_way(hf_climb *climb)
+{
+    if (climb->is_over || climb->process->has_ended)
+        give_way(climb);
+    else if (hf_climb_held_bytes(climb))
+        hold_process(climb, give_way);
+}
+
+/* Ending */
+
 void hf_climb_end(hf_climb *climb)
 {
     if (climb->direct && !climb->process->has_ended && !climb->process->has_left)
-        take_last_copy(climb);
-    while (climb->weighed.copy)
-        move_weighing_on(climb, true);
-    drop_spares(climb);
+        take_copy(climb);
+    take_in_weight(climb);
+    drop(&climb->latest);
     climb->rss_bytes = 0;
     climb->is_over = true;
 }

@@ -9,8 +9,9 @@
 /* A copy of all the heaps of the process. Zeroed, there is none. */
 typedef struct {
     hf_direct_copy *copy;
-    hf_trigger_mark mark;
-    int64_t rss_bytes;
+    double seconds; /* since the job started */
+    hf_trigger_reading reading;
+    uint64_t page_bytes;
 } hf_climb_copy;
 
 typedef struct {
@@ -32,11 +33,14 @@ typedef struct {
     bool lacked_memory; /* for a copy, which `refusal` then tells of */
     bool has_samples;   /* the copies have the allocation samples too */
     hf_trigger trigger;
-    double next_measuring_seconds;
-    size_t leaving_count;           /* of threads that have had their last copy */
-    hf_climb_copy highest, weighed; /* one is being weighed */
-    hf_climb_copy earlier, waiting; /* the last two that wait for that; `earlier` only with both */
-    HF_ARRAY(hf_direct_copy *) spares; /* kept, since fresh memory costs more than a copy */
+    double running_seconds;                  /* without its pauses and its waits for a CPU */
+    double clocked_seconds, starved_seconds; /* when that was last added to */
+    double next_measuring_seconds;           /* of its running */
+    size_t leaving_count;                    /* of threads that have had their last copy */
+    hf_climb_copy highest;
+    hf_climb_copy latest; /* once it is weighed, only its memory is kept, for the next copy */
+    bool is_weighing;
+    int failed_checks; /* of the last copies in a row */
 } hf_climb;
 
 /* The caller sets `timeline` and `start_seconds` in the result, and clears it. */
@@ -45,6 +49,12 @@ void hf_climb_clear(hf_climb *climb);
 
 /* Does what is due. Call it after each of the recorder's steps. */
 void hf_climb_step(hf_climb *climb);
+
+/* How much of our memory its copies take. */
+uint64_t hf_climb_held_bytes(const hf_climb *climb);
+
+/* Gives that memory back while the process waits. The highest copy moves to a file. */
+void hf_climb_give_way(hf_climb *climb);
 
 /* Weighs what is left, after a last copy if the process still runs. Only `highest` is kept. */
 void hf_climb_end(hf_climb *climb);

@@ -1,10 +1,12 @@
 #include "live/peak/job.h"
 
+#include "base/machine.h"
 #include "base/phase.h"
 #include "record/process/events.h"
 #include "record/program/gaps.h"
 
 #include <math.h>
+#include <unistd.h>
 
 /* Eight times the usual interval, since only a job's large allocators matter, and its speed does.
  */
@@ -20,6 +22,9 @@ static const hf_record_plan plan = {HF_RECORD_PROFILE,
 
 /* Between two of V8's snapshots, each of which stops the job for seconds. */
 static const double snapshot_growth = 1.3;
+
+/* More than a job can take between two of our steps. */
+enum { AMPLE_ROOM_BYTES = 256 << 20 };
 
 void hf_peak_job_clear(hf_peak_job *job)
 {
@@ -89,9 +94,22 @@ static void tell_of_others(hf_peak_job *job)
     }
 }
 
+/* The job shares our machine and our container, and must not run short because of our copies. */
+static void give_way_if_short(hf_peak_job *job)
+{
+    uint64_t held_bytes = 0;
+    for (size_t i = 0; i < job->climbs.count; i++)
+        held_bytes += hf_climb_held_bytes(&job->climbs.items[i]);
+    if (hf_memory_room(getpid()).bytes >= HF_MIN(held_bytes, AMPLE_ROOM_BYTES))
+        return;
+    for (size_t i = 0; i < job->climbs.count; i++)
+        hf_climb_give_way(&job->climbs.items[i]);
+}
+
 static hf_status follow_processes(hf_peak_job *job, hf_error *err)
 {
     const hf_process_family *family = &job->recorder.family;
+    give_way_if_short(job);
     tell_of_others(job);
     for (size_t i = 0; i < family->processes.count; i++) {
         hf_process *process = family->processes.items[i];

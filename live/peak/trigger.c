@@ -4,13 +4,16 @@
 
 /*
  * We promise a figure within 15% of the peak, which a rise of 18% would break. The rest is for a
- * busy machine, where a copy comes late. All the copies of a climb then cost 9 times the last.
+ * climb that speeds up. All the copies of a climb then cost 8 times the last.
  */
-static const double needed_rise_share = 0.13;
-static const double least_needed_rise_bytes = 4e6;
+static const double needed_rise_share = 0.15;
+static const double least_needed_rise_bytes = 6e6;
 
-/* Until the next reading, and then until the process stands still. */
-static const double look_seconds = 0.03;
+/* Until the next reading, when a rise will have gone on. */
+static const double look_seconds = 0.02;
+
+/* Objects that V8 puts straight into the old generation count too. Far more would be Buffers. */
+static const double most_survival = 2;
 
 /* Smaller changes of the live size are the job's ordinary work. */
 static const double level_share = 0.02;
@@ -20,34 +23,52 @@ static const double level_share = 0.02;
  * by half of that rise; where it may be slightly higher; and for what no reading shows, such as
  * Buffers in reused memory.
  */
-static const double rising_rest = 8;
+static const double rising_rest = 10;
 static const double refining_rest = 20;
-static const double routine_rest = 50;
+static const double routine_rest = 40;
 static const double least_routine_seconds = 0.25;
 
-void hf_trigger_read(hf_trigger *trigger, int64_t heap_bytes, int64_t rss_bytes)
+void hf_trigger_read(hf_trigger *trigger, hf_trigger_reading reading)
 {
-    int64_t change = heap_bytes - trigger->heap_bytes;
-    trigger->heap_rise_bytes += HF_MAX(change, 0);
-    trigger->least_rss_bytes = HF_MIN(trigger->least_rss_bytes, rss_bytes);
-    trigger->heap_bytes = heap_bytes;
+    hf_trigger_reading before = trigger->reading;
+    int64_t rss_change = reading.rss_bytes - before.rss_bytes;
+    int64_t unused = HF_MAX(trigger->unused_bytes + reading.mapped_bytes - before.mapped_bytes, 0);
+    int64_t newly_used = HF_MIN(HF_MAX(rss_change, 0), unused);
+    trigger->unused_bytes = unused - newly_used;
+    trigger->outside_bytes = HF_MAX(trigger->outside_bytes + rss_change - newly_used, 0);
+    trigger->promoted_bytes += HF_MAX(reading.old_bytes - before.old_bytes, 0);
+    trigger->reading = reading;
+    trigger->rss_bytes = reading.rss_bytes;
+}
+
+void hf_trigger_glance(hf_trigger *trigger, int64_t rss_bytes, int64_t allocated_bytes)
+{
     trigger->rss_bytes = rss_bytes;
+    trigger->allocated_bytes += allocated_bytes;
+    trigger->burst_bytes = HF_MAX(trigger->burst_bytes, allocated_bytes);
 }
 
-/* Buffers show only in RSS, and objects that take the place of garbage only in the heap. */
-static int64_t rise_since_copy(const hf_trigger *trigger)
+/* The first objects to be promoted are those that the last copy has already counted. */
+static int64_t seen_rise(const hf_trigger *trigger)
 {
-    return HF_MAX(trigger->heap_rise_bytes, trigger->rss_bytes - trigger->least_rss_bytes);
+    int64_t unread_bytes = trigger->rss_bytes - trigger->reading.rss_bytes - trigger->unused_bytes;
+    return HF_MAX(trigger->promoted_bytes + HF_MAX(unread_bytes, 0) - trigger->young_bytes, 0) +
+           trigger->outside_bytes;
 }
 
-/* Young objects show in no reading, so a climb is also taken to go on as it has. */
-static double expected_rise(const hf_trigger *trigger, double now_seconds)
+/* Young objects show in no reading, so as many of them are taken to stay alive as before. */
+static double expected_rise(const hf_trigger *trigger, int64_t more_bytes)
 {
-    return trigger->bytes_per_second * (now_seconds - trigger->copied.seconds);
+    return trigger->survival * (double)(trigger->allocated_bytes + more_bytes);
 }
 
-/* A process that rests counts towards the peak of another only if it is seen to still hold its
- * data. */
+static double needed_rise(const hf_trigger *trigger)
+{
+    int64_t known_bytes = HF_MAX(trigger->highest_bytes, trigger->copied_bytes);
+    return HF_MAX(needed_rise_share * (double)known_bytes, least_needed_rise_bytes);
+}
+
+/* A resting process counts towards another's peak only if it is seen to still hold its data. */
 static bool is_overtaken(const hf_trigger *trigger)
 {
     double telling =
@@ -60,49 +81,44 @@ hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds)
 {
     if (!trigger->has_copied)
         return HF_COPY_NEEDED;
-    double rested = now_seconds - trigger->copied.seconds;
-    int64_t most_at_copy =
-        trigger->weighed_bytes + trigger->copied.risen_bytes - trigger->weighed.risen_bytes;
-    double known = (double)HF_MAX(trigger->highest_bytes, most_at_copy);
-    double below = known - (double)most_at_copy;
-    double needed = HF_MAX(needed_rise_share * known, least_needed_rise_bytes);
-    double excess = (double)rise_since_copy(trigger) - below;
-    double expected_excess = expected_rise(trigger, now_seconds + look_seconds) - below;
-    /* After a copy that was no new peak, what the readings show has probably been garbage. */
-    if (expected_excess >= needed || (excess >= needed && !trigger->is_level))
+    double needed = needed_rise(trigger);
+    double below = (double)HF_MAX(trigger->highest_bytes - trigger->copied_bytes, 0);
+    double rested = now_seconds - trigger->copied_seconds;
+    double rise = (double)seen_rise(trigger);
+    double excess = rise + rise * look_seconds / HF_MAX(rested, 2 * look_seconds) - below;
+    double expected_excess = expected_rise(trigger, trigger->burst_bytes) - below;
+    /* A job that made garbage before the last copy is likely to make as much again. */
+    if (HF_MAX(excess - (double)trigger->garbage_bytes, expected_excess) >= needed)
         return HF_COPY_NEEDED;
     if (rested >= rising_rest * trigger->cost_seconds &&
         (HF_MAX(excess, expected_excess) >= needed / 2 || is_overtaken(trigger)))
         return HF_COPY_NEEDED;
-    double rest = excess >= level_share * known
+    double rest = excess >= level_share * (double)trigger->highest_bytes
                       ? refining_rest * trigger->cost_seconds
                       : HF_MAX(routine_rest * trigger->cost_seconds, least_routine_seconds);
     return rested >= rest ? HF_COPY_AFFORDABLE : HF_COPY_NOT_DUE;
 }
 
-hf_trigger_mark hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seconds)
+void hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seconds)
 {
-    int64_t rise = HF_MAX(rise_since_copy(trigger),
-                          (int64_t)expected_rise(trigger, now_seconds - cost_seconds));
-    trigger->copied = (hf_trigger_mark){now_seconds, trigger->copied.risen_bytes + rise,
-                                        trigger->copied.paused_seconds + cost_seconds};
-    trigger->heap_rise_bytes = 0;
-    trigger->least_rss_bytes = trigger->rss_bytes;
+    trigger->seen_rise_before = trigger->has_copied ? seen_rise(trigger) : 0;
+    trigger->copied_bytes += HF_MAX(trigger->seen_rise_before, (int64_t)expected_rise(trigger, 0));
+    trigger->allocated_before = trigger->allocated_bytes;
+    trigger->burst_bytes /= 2;
+    trigger->allocated_bytes = trigger->promoted_bytes = trigger->outside_bytes = 0;
     trigger->others_bytes_then = trigger->others_bytes;
     trigger->has_copied = true;
+    trigger->copied_seconds = now_seconds;
     trigger->cost_seconds = cost_seconds;
-    return trigger->copied;
 }
 
-void hf_trigger_weighed(hf_trigger *trigger, hf_trigger_mark mark, int64_t live_bytes)
+void hf_trigger_weighed(hf_trigger *trigger, int64_t live_bytes, int64_t young_bytes)
 {
-    double seconds = mark.seconds - trigger->weighed.seconds -
-                     (mark.paused_seconds - trigger->weighed.paused_seconds);
-    bool has_earlier = trigger->weighed_bytes && seconds > 0;
-    trigger->bytes_per_second =
-        has_earlier ? (double)(live_bytes - trigger->weighed_bytes) / seconds : 0;
-    trigger->is_level = (double)live_bytes < (1 + level_share) * (double)trigger->highest_bytes;
-    trigger->weighed = mark;
-    trigger->weighed_bytes = live_bytes;
+    int64_t gain = HF_MAX(live_bytes - trigger->weighed_bytes, 0);
+    trigger->survival =
+        HF_MIN((double)gain / (double)HF_MAX(trigger->allocated_before, 1), most_survival);
+    trigger->garbage_bytes = HF_MAX(trigger->seen_rise_before - gain, 0);
+    trigger->weighed_bytes = trigger->copied_bytes = live_bytes;
+    trigger->young_bytes = young_bytes;
     trigger->highest_bytes = HF_MAX(trigger->highest_bytes, live_bytes);
 }

@@ -9,29 +9,36 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* When a copy was taken. */
 typedef struct {
-    double seconds;
-    int64_t risen_bytes;   /* the sum of all rises until then */
-    double paused_seconds; /* for all copies until then, this one too */
-} hf_trigger_mark;
+    int64_t old_bytes;    /* of all but the youngest objects, with garbage */
+    int64_t mapped_bytes; /* of the heaps' pages, which count in RSS only once they are used */
+    int64_t rss_bytes;
+} hf_trigger_reading;
 
 /* Zeroed, it has seen nothing. */
 typedef struct {
-    int64_t heap_bytes, rss_bytes; /* at the last reading */
-    int64_t others_bytes;          /* what the job's other processes hold; the caller sets it */
+    hf_trigger_reading reading; /* the last */
+    int64_t unused_bytes;       /* of `mapped_bytes`, which RSS has not risen by yet */
+    int64_t rss_bytes;          /* which may be from after that reading */
+    int64_t others_bytes;       /* what the job's other processes hold; the caller sets it */
 
     /* Since the last copy: */
-    int64_t heap_rise_bytes; /* the sum of the rises, whatever was collected between them */
-    int64_t least_rss_bytes;
-    int64_t others_bytes_then;
+    int64_t allocated_bytes; /* for young objects */
+    int64_t burst_bytes; /* the most of that between two glances, or half of that before the copy */
+    int64_t promoted_bytes; /* the rises of `old_bytes`, whatever was collected between them */
+    int64_t outside_bytes;  /* the rise of RSS that the heaps do not explain */
 
+    /* Of the last copy: */
     bool has_copied;
-    hf_trigger_mark copied, weighed; /* the last copy, and the last that was weighed */
-    double cost_seconds;             /* for which the last copy stopped the process */
-    int64_t weighed_bytes, highest_bytes;
-    double bytes_per_second; /* by which the live size rose between the last two weighings */
-    bool is_level;           /* the last that was weighed was no new peak */
+    double copied_seconds, cost_seconds;
+    int64_t copied_bytes; /* its live size, which is a guess until it is weighed */
+    int64_t others_bytes_then;
+    int64_t allocated_before, seen_rise_before; /* between the one before and it */
+
+    /* Of the last that was weighed: */
+    int64_t weighed_bytes, young_bytes, highest_bytes;
+    double survival; /* what the live size rose by since the one before, for each allocated byte */
+    int64_t garbage_bytes; /* by which the readings had risen more than the live size */
 } hf_trigger;
 
 typedef enum {
@@ -40,11 +47,16 @@ typedef enum {
     HF_COPY_NEEDED,     /* or else the peak may be missed by more than we promise */
 } hf_copy_need;
 
-void hf_trigger_read(hf_trigger *trigger, int64_t heap_bytes, int64_t rss_bytes);
-hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds);
+void hf_trigger_read(hf_trigger *trigger, hf_trigger_reading reading);
 
-/* The result is to be given back with the copy's weight. */
-hf_trigger_mark hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seconds);
-void hf_trigger_weighed(hf_trigger *trigger, hf_trigger_mark mark, int64_t live_bytes);
+/* Takes in what costs little, and is looked at more often: RSS, and the allocation since then. */
+void hf_trigger_glance(hf_trigger *trigger, int64_t rss_bytes, int64_t allocated_bytes);
+
+/* These times leave out the process's pauses and its waits for a CPU, so that load is no matter. */
+hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds);
+void hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seconds);
+
+/* Takes in the last copy's live size, of which `young_bytes` have yet to be promoted. */
+void hf_trigger_weighed(hf_trigger *trigger, int64_t live_bytes, int64_t young_bytes);
 
 #endif

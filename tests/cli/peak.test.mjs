@@ -122,7 +122,11 @@ describe('with direct reads', { skip: !readsDirectly }, () => {
   });
 
   test('a job that runs out of memory gets a lower bound and its holder', async (t) => {
-    const source = 'const rows = []; setInterval(() => { for (let i = 0; i < 500; i++) rows.push(new Array(100).fill(i)); }, 5);';
+    // The worker's end makes sure of one copy with rows in it.
+    const source = `const rows = [];
+      const addRows = (count) => { while (count--) rows.push(new Array(100).fill(0)); };
+      addRows(20000);
+      new (require('worker_threads').Worker)('', { eval: true }).on('exit', () => addRows(Infinity));`;
     const { status, result } = await peak(t, { 'app.js': source }, { args: ['--max-old-space-size=48', 'app.js'] });
     assert.equal(status, 134);
     assert.ok(result.is_lower_bound);

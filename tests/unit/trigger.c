@@ -10,18 +10,24 @@ typedef struct {
     int64_t copied_bytes;
 } simulation;
 
-/* A copy takes a second for each 2 GB, while the job stands still, and is weighed at once. */
-static void tick(simulation *s, int64_t live_bytes, int64_t heap_bytes, int64_t rss_bytes)
+/* A copy takes a second for each 2 GB, and is weighed at once. */
+static void tick_with(simulation *s, int64_t live_bytes, int64_t young_bytes,
+                      hf_trigger_reading reading)
 {
-    double now_seconds = (double)s->ticks++ / TICKS_A_SECOND + (double)s->copied_bytes / 2e9;
-    hf_trigger_read(&s->trigger, heap_bytes, rss_bytes);
+    double now_seconds = (double)s->ticks++ / TICKS_A_SECOND;
+    hf_trigger_read(&s->trigger, reading);
     if (!hf_trigger_need(&s->trigger, now_seconds))
         return;
-    double cost_seconds = (double)heap_bytes / 2e9;
-    hf_trigger_mark mark = hf_trigger_copied(&s->trigger, now_seconds + cost_seconds, cost_seconds);
-    hf_trigger_weighed(&s->trigger, mark, live_bytes);
+    hf_trigger_copied(&s->trigger, now_seconds, (double)reading.old_bytes / 2e9);
+    hf_trigger_weighed(&s->trigger, live_bytes, young_bytes);
     s->copies++;
-    s->copied_bytes += heap_bytes;
+    s->copied_bytes += reading.old_bytes;
+}
+
+/* The same for a heap with no young generation. */
+static void tick(simulation *s, int64_t live_bytes, int64_t old_bytes, int64_t rss_bytes)
+{
+    tick_with(s, live_bytes, 0, (hf_trigger_reading){old_bytes, old_bytes, rss_bytes});
 }
 
 static void a_fast_climb_is_caught_within_15_percent_wherever_it_ends(void **state)
@@ -32,7 +38,7 @@ static void a_fast_climb_is_caught_within_15_percent_wherever_it_ends(void **sta
         tick(&s, bytes, bytes, bytes + 50 * MB);
         assert_true(s.trigger.highest_bytes >= bytes / 100 * 85);
     }
-    assert_true(s.copied_bytes <= (int64_t)9 * 900 * MB);
+    assert_true(s.copied_bytes <= (int64_t)8 * 900 * MB);
 }
 
 static void a_climb_is_followed_between_the_promotions_of_its_young_objects(void **state)
@@ -41,9 +47,34 @@ static void a_climb_is_followed_between_the_promotions_of_its_young_objects(void
     enum { YOUNG_BYTES = 64 * MB };
     simulation s = {0};
     for (int64_t bytes = 10 * MB; bytes <= 400 * MB; bytes += 2 * MB) {
-        tick(&s, bytes, bytes - bytes % YOUNG_BYTES + 10 * MB, 600 * MB);
+        int64_t young_bytes = bytes % YOUNG_BYTES;
+        hf_trigger_glance(&s.trigger, 600 * MB, 6 * MB);
+        tick_with(&s, bytes, young_bytes,
+                  (hf_trigger_reading){bytes - young_bytes + 10 * MB, 500 * MB, 600 * MB});
         assert_true(bytes < 100 * MB || s.trigger.highest_bytes >= bytes / 100 * 85);
     }
+}
+
+static void the_first_use_of_young_pages_is_no_rise(void **state)
+{
+    (void)state;
+    simulation s = {0};
+    tick(&s, 100 * MB, 100 * MB, 150 * MB);
+    for (int64_t bytes = 0; bytes <= 128 * MB; bytes += 4 * MB)
+        tick_with(&s, 100 * MB, 0, (hf_trigger_reading){100 * MB, 228 * MB, 150 * MB + bytes});
+    assert_int_equal(s.copies, 1);
+}
+
+static void a_fast_climb_is_caught_after_a_rise_that_was_garbage(void **state)
+{
+    (void)state;
+    simulation s = {0};
+    tick(&s, 200 * MB, 200 * MB, 300 * MB);
+    tick(&s, 200 * MB, 200 * MB, 335 * MB);
+    assert_int_equal(s.copies, 2);
+    for (int64_t bytes = 200 * MB; bytes <= 400 * MB; bytes += 5 * MB)
+        tick(&s, bytes, bytes, bytes + 135 * MB);
+    assert_true(s.trigger.highest_bytes >= 340 * MB);
 }
 
 static void a_slow_climb_is_caught_within_3_percent(void **state)
@@ -105,6 +136,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_climb_is_caught_within_15_percent_wherever_it_ends),
         cmocka_unit_test(a_climb_is_followed_between_the_promotions_of_its_young_objects),
+        cmocka_unit_test(the_first_use_of_young_pages_is_no_rise),
+        cmocka_unit_test(a_fast_climb_is_caught_after_a_rise_that_was_garbage),
         cmocka_unit_test(a_slow_climb_is_caught_within_3_percent),
         cmocka_unit_test(a_resting_process_is_looked_at_again_when_another_climbs),
         cmocka_unit_test(buffers_are_followed_by_rss),
