@@ -42,9 +42,7 @@ const hf_option hf_under_options[] = {
 };
 
 const hf_option hf_series_options[] = {
-    {"ignore", HF_OPTION_REGEX, "REGEX", "Leave out the holders that match; may be repeated"},
-    {"noise-floor", HF_OPTION_BYTES, "SIZE",
-     "The least growth that counts (default: 50kB or 0.05% of the heap; 100kB for profiles)"},
+    HF_VERDICT_OPTIONS,
     {"iterations", HF_OPTION_COUNT, "N",
      "The work ran N times between snapshots; give the growth for each run"},
     {0},

@@ -27,6 +27,13 @@
             "Say what is fixed since this diagnosis (folder or JSON)"                              \
     }
 
+#define HF_VERDICT_OPTIONS                                                                          \
+    {"ignore", HF_OPTION_REGEX, "REGEX", "Leave out the holders that match; may be repeated"},      \
+    {                                                                                               \
+        "noise-floor", HF_OPTION_BYTES, "SIZE",                                                     \
+            "The least growth that counts (default: 50kB or 0.05% of the heap; 100kB for profiles)" \
+    }
+
 extern const hf_option hf_document_options[]; /* --output, --format and --limit */
 extern const hf_option hf_input_options[];    /* how a file is read */
 extern const hf_option hf_metric_options[];

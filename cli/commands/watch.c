@@ -10,6 +10,7 @@ static const hf_option options[] = {
     {"duration", HF_OPTION_DURATION, "TIME", "End after this long (default: never)"},
     {"capture", HF_OPTION_CHOICE, "auto|sampling",
      "With sampling, never read the heap to name a leak's holder"},
+    HF_VERDICT_OPTIONS,
     HF_SOURCE_MAPS_OPTION,
     {0},
 };
@@ -58,7 +59,6 @@ const hf_command hf_watch_command = {
     .examples = "heapflame watch --pid 4711\n"
                 "heapflame watch --inspect 127.0.0.1:9229 --duration 24h\n"
                 "heapflame watch -- node server.js",
-    .options = {options, hf_program_options, hf_series_options, hf_document_options,
-                hf_page_options},
+    .options = {options, hf_program_options, hf_document_options, hf_page_options},
     .run = run_watch,
 };

@@ -241,6 +241,29 @@ static int64_t heap_page_gain(const hf_sampled_heap *s)
     return HF_MAX(hf_gain(bytes, HF_POLL_COUNT), 0);
 }
 
+/*
+ * The most that V8's young generation can have filled up to a mark. Each poll starts it afresh in
+ * the other of its two halves. The pages stay resident, but V8 no longer counts them.
+ */
+static int64_t young_page_bytes(const hf_marks *marks, int64_t until_ms)
+{
+    enum { MOST_HALF_BYTES = 64 << 20 };
+    int64_t halves[2] = {0};
+    for (size_t i = 0; i < marks->count && marks->items[i].time_ms <= until_ms; i++) {
+        int64_t bytes =
+            marks->items[i].allocated_bytes - (i ? marks->items[i - 1].allocated_bytes : 0);
+        int64_t *smaller = &halves[halves[1] < halves[0]];
+        *smaller = HF_MAX(*smaller, HF_MIN(bytes, MOST_HALF_BYTES));
+    }
+    return halves[0] + halves[1];
+}
+
+static int64_t young_page_gain(const hf_sampled_heap *s, int64_t since_ms)
+{
+    const hf_marks *marks = &newest_of(s)->run.marks;
+    return young_page_bytes(marks, INT64_MAX) - young_page_bytes(marks, since_ms);
+}
+
 static void judge_unseen(hf_sampled_heap *s, hf_unseen part)
 {
     int64_t sizes[HF_POLL_COUNT];
@@ -259,7 +282,9 @@ static void judge_unseen(hf_sampled_heap *s, hf_unseen part)
     /* Beside a finding, what is left of the heap's growth is mostly the error of sampling. */
     bool is_error = part == HF_UNSEEN_HEAP && s->findings.count &&
                     s->unseen_bytes[part] < hf_site_gain(&s->findings.items[0]);
-    is_error |= part == HF_UNSEEN_NATIVE && s->unseen_bytes[part] < heap_page_gain(s);
+    is_error |= part == HF_UNSEEN_NATIVE &&
+                s->unseen_bytes[part] <
+                    heap_page_gain(s) + young_page_gain(s, hf_profile_poll_mark(s->polls).time_ms);
     s->is_unseen_suspect[part] =
         !is_error && hf_is_finding(hf_classify_unexplained(&row, &policy)) && is_new_high(s, part);
 }
@@ -270,6 +295,16 @@ static hf_outside_reading reading_at(const hf_marks *marks, size_t index)
     reading.time_ms = marks->items[index].time_ms;
     reading.external_bytes = marks->items[index].external_bytes;
     return reading;
+}
+
+/* From outside, those pages look like memory that native code maps. */
+static void drop_young_pages(hf_outside_shares *shares, int64_t young_bytes)
+{
+    hf_outside_shares kept = {0};
+    for (size_t i = 0; i < shares->count; i++)
+        if (shares->items[i].kind != HF_OUTSIDE_MAPPED || shares->items[i].bytes > young_bytes)
+            kept.items[kept.count++] = shares->items[i];
+    *shares = kept;
 }
 
 /* A leak may fill room that malloc already has, and then RSS does not show it. */
@@ -292,6 +327,8 @@ static void judge_outside(hf_sampled_heap *s)
     if (HF_LAST(marks).outside.anonymous_bytes)
         s->outside = hf_judge_outside(&log, (int64_t)((double)heap_page_gain(s) / s->seconds));
     hf_outside_log_clear(&log);
+    drop_young_pages(&s->outside,
+                     young_page_gain(s, marks->items[last - HF_MIN(span, last)].time_ms));
     hf_outside_share first = s->outside.items[0];
     if (first.grows && first.kind != HF_OUTSIDE_FRAGMENTATION && is_new_high(s, HF_UNSEEN_NATIVE)) {
         s->is_unseen_suspect[HF_UNSEEN_NATIVE] = true;

@@ -23,16 +23,38 @@ enum { MAIN_CONTEXT = 1, MOST_PIDS = 1 << 22 };
 
 static const double booting_seconds = 10;
 
-static void start_recording(hf_thread *thread)
+static void send_start(hf_thread *thread)
 {
-    const hf_process *process = thread->process;
     char *params = NULL;
-    const char *method = hf_starting_call(&params, process->family->plan);
-    /* The agent has done this already, before the thread's first line. */
-    if (!process->has_agent && hf_thread_call(thread, (hf_rpc){.method = "HeapProfiler.enable"}) &&
-        method)
+    const char *method = hf_starting_call(&params, thread->process->family->plan);
+    if (method)
         (void)hf_thread_call(thread, (hf_rpc){method, .params = params});
     hf_free(params);
+}
+
+/* V8 has one sampler for each thread, and stops it when a session that has started it ends. */
+static void start_unless_sampled(const hf_rpc *call, hf_text reply)
+{
+    hf_thread *thread = call->context;
+    if (hf_message_part(reply, "result.profile").length)
+        hf_warn(
+            thread->process->family->warnings,
+            "the program already samples its own heap, so the profile has that sampler's start and settings");
+    else if (reply.length)
+        send_start(thread);
+}
+
+static void start_recording(hf_thread *thread)
+{
+    /* The agent has done this already, before the thread's first line. */
+    if (thread->process->has_agent ||
+        !hf_thread_call(thread, (hf_rpc){.method = "HeapProfiler.enable"}))
+        return;
+    if (thread->process->family->plan->mode == HF_RECORD_PROFILE)
+        (void)hf_thread_call(thread, (hf_rpc){"HeapProfiler.getSamplingProfile",
+                                              .on_reply = start_unless_sampled, .context = thread});
+    else
+        send_start(thread);
 }
 
 static void follow_workers(hf_process *process)
@@ -324,9 +346,10 @@ hf_status hf_process_greet(hf_process *process, hf_error *err)
     hf_thread *main = thread_with(process, 0);
     for (size_t i = 0; i < process->threads.count; i++) /* direct readings count otherwise */
         process->threads.items[i]->has_baseline = false;
+    /* The calls after this one wait for replies, so the recording starts before the program. */
+    start_recording(main);
     hf_status status = follow_lifetime(process, &reply, err);
     if (status == HF_OK) {
-        start_recording(main);
         (void)hf_thread_call(main, (hf_rpc){.method = "Runtime.runIfWaitingForDebugger"});
         status = await_booting(&reply, process, err);
     }

@@ -53,7 +53,12 @@ function inspector(t, { url = 'ws://ignored/target', reply = usualReply, write =
     const accept = createHash('sha1').update(key).digest('base64');
     if (request.url !== '/target') return socket.end('HTTP/1.1 404 Not Found\r\n\r\n');
     write(socket, Buffer.from(`HTTP/1.1 101 OK\r\nsec-websocket-accept: ${accept}\r\n\r\n`));
-    readMessages(socket, (call) => write(socket, reply(call, socket)));
+    let isSampling = false;
+    readMessages(socket, (call) => {
+      isSampling ||= call.method.endsWith('startSampling');
+      const isTooEarly = !isSampling && call.method.endsWith('getSamplingProfile');
+      write(socket, isTooEarly ? message({ id: call.id, error: { message: 'not started' } }) : reply(call, socket));
+    });
   });
   return listen(t, server);
 }

@@ -94,6 +94,9 @@ describe('samples', { concurrency: 2 }, () => {
       assert.equal(status, 2);
       assert.match(stderr, /something else samples its heap/);
     }
+    const { status, stderr } = await record(t, folder, ['--pid', program.child.pid, '--duration', 0, '-o', 'ours.heapprofile']).ended;
+    assert.equal(status, 0, stderr);
+    assert.match(stderr, /already samples its own heap/);
     program.child.stdin.end();
     await program.ended;
     assert.match(ask(folder, 'summary', 'own.heapprofile').stdout, /load/);

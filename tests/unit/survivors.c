@@ -28,8 +28,9 @@ typedef struct {
 typedef struct {
     const site *sites;
     size_t site_count;
-    double buffer_rate; /* of a leak that samples do not see */
-    double malloc_rate; /* of one that fills room which malloc already has */
+    double buffer_rate;                /* of a leak that samples do not see */
+    double malloc_rate;                /* of one that fills room which malloc already has */
+    double page_rate, most_page_bytes; /* of memory that is mapped without malloc */
     hf_sampling_plan plan;
     uint64_t random;
     double start, now, paused;
@@ -109,9 +110,11 @@ static const hf_sampled_heap *poll_now(service *s, int64_t filled_bytes)
 {
     hf_sink profile = {0};
     hf_mark mark = {(int64_t)((s->now - s->start) * 1000), .heap_bytes = write_profile(&profile, s),
-                    .external_bytes = (int64_t)(s->buffer_rate * s->now)};
+                    .external_bytes = (int64_t)(s->buffer_rate * s->now),
+                    .allocated_bytes = s->ordinal * s->plan.interval_bytes};
+    int64_t page_bytes = (int64_t)HF_MIN(s->page_rate * s->now, s->most_page_bytes);
     mark.outside =
-        (hf_outside_reading){.anonymous_bytes = mark.heap_bytes + 100 * MB,
+        (hf_outside_reading){.anonymous_bytes = mark.heap_bytes + 100 * MB + page_bytes,
                              .heap_bytes = mark.heap_bytes,
                              .arena_bytes = 100 * MB,
                              .malloc_bytes = 80 * MB + (int64_t)(s->malloc_rate * s->now)};
@@ -317,6 +320,23 @@ static void slow_leak_of_malloc_is_a_suspect_with_its_kind(void **state)
     stop(&s);
 }
 
+/* These are the figures of a service on Node 24 whose polls come 45 s apart. */
+static void young_generation_that_fills_is_no_native_leak(void **state)
+{
+    (void)state;
+    const site sites[] = {{"handleRequest", .rate = 600000, .lifetime = 1}};
+    for (int leaks = 0; leaks < 2; leaks++) {
+        service s = start(sites, HF_COUNT(sites), true, 0, 1);
+        s.page_rate = 250000;
+        s.most_page_bytes = leaks ? INFINITY : 45 * MB;
+        bool is_suspect = false;
+        while (s.now < 20 * MINUTE)
+            is_suspect |= poll(&s)->verdict != HF_SERIES_CLEAN;
+        assert_int_equal(is_suspect, leaks);
+        stop(&s);
+    }
+}
+
 static void sign_test_gives_the_binomial_tail(void **state)
 {
     (void)state;
@@ -362,6 +382,7 @@ int main(void)
         cmocka_unit_test(cache_that_was_full_before_sampling_is_no_leak),
         cmocka_unit_test(growth_that_samples_miss_is_a_suspect),
         cmocka_unit_test(slow_leak_of_malloc_is_a_suspect_with_its_kind),
+        cmocka_unit_test(young_generation_that_fills_is_no_native_leak),
         cmocka_unit_test(sign_test_gives_the_binomial_tail),
         cmocka_unit_test(damaged_polls_are_refused),
     };
