@@ -99,13 +99,13 @@ hf_status hf_write_private_file_in(const char *folder, const char *name, hf_text
 
 hf_status hf_move_file(const char *from, const char *to, hf_error *err)
 {
-    /* Claiming the name first makes the rename safe, also where there are no hard links. */
+    /*
+     * Creating the file proves that its name is free. It is removed again, because ext4 makes a
+     * rename that replaces a file wait until the new one is on its way to the disk.
+     */
     int claim = hf_create_private_file(to);
-    if (claim < 0)
+    if (claim < 0 || close(claim) != 0 || unlink(to) != 0 || chmod(from, 0600) != 0 ||
+        rename(from, to) != 0)
         return hf_fail_on_file(err, "write", to);
-    if (close(claim) == 0 && chmod(from, 0600) == 0 && rename(from, to) == 0)
-        return HF_OK;
-    hf_status status = hf_fail_on_file(err, "write", to);
-    (void)unlink(to);
-    return status;
+    return HF_OK;
 }
