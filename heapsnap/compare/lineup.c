@@ -178,21 +178,24 @@ static void merge(merger *m)
     }
 }
 
-/* Where the newest tree has its frames, and by id, the objects that have a frame to themselves. */
+/* Where the newest tree has its frames, and those of few objects by their oldest. */
 typedef struct {
     hf_bits *nodes;
-    hf_map singles;
+    hf_map by_oldest_id;
 } newest_places;
 
-/* A holder whose old path is gone, but which the newest tree has elsewhere, goes there whole. */
+/*
+ * A holder whose old path is gone, but which the newest tree has elsewhere, goes there whole. An
+ * HTTP agent, for one, moves its sockets between `sockets` and `freeSockets`.
+ */
 static void follow_moved_objects(merger *m, const member *from, const newest_places *newest)
 {
     hf_bits *moved = hf_bits_new(m->paths->node_count);
     for (uint32_t node = 1; node < from->packed->node_count; node++) {
         hf_packed_node one = hf_packed_at(from->packed, node);
         uint32_t destination = HF_NONE;
-        if (one.single_id != HF_NOT_SINGLE && !hf_bits_has(newest->nodes, from->node_of[node]))
-            destination = hf_map_index(&newest->singles, one.single_id);
+        if (one.oldest_id != HF_UNKNOWN_ID && !hf_bits_has(newest->nodes, from->node_of[node]))
+            destination = hf_map_index(&newest->by_oldest_id, one.oldest_id);
         if (destination == HF_NONE && hf_bits_has(moved, m->paths->parent[one.path]))
             destination = find_or_add(m, from, one.path);
         if (destination != HF_NONE) {
@@ -208,15 +211,15 @@ static void follow_ids(merger *m)
     const member *last = &m->members[m->count - 1];
     newest_places newest = {.nodes = hf_bits_new(m->tree->node_count)};
     for (uint32_t node = 0; node < last->packed->node_count; node++) {
-        uint64_t id = hf_packed_at(last->packed, node).single_id;
+        uint64_t id = hf_packed_at(last->packed, node).oldest_id;
         hf_bits_add(newest.nodes, last->node_of[node]);
-        if (id != HF_NOT_SINGLE)
-            hf_map_put(&newest.singles, id, last->node_of[node]);
+        if (id != HF_UNKNOWN_ID)
+            hf_map_put(&newest.by_oldest_id, id, last->node_of[node]);
     }
     for (size_t i = 0; i + 1 < m->count; i++)
         follow_moved_objects(m, &m->members[i], &newest);
     hf_free(newest.nodes);
-    hf_map_clear(&newest.singles);
+    hf_map_clear(&newest.by_oldest_id);
 }
 
 hf_lineup hf_line_up_packed(const hf_packed_tree *packed, size_t count, hf_lineup_basis basis)

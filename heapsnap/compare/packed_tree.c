@@ -2,14 +2,22 @@
 
 #include "alloc/copy.h"
 
+/* The examples of a frame with few objects are all of them. */
+static uint64_t oldest_id(const hf_heap_note *note)
+{
+    uint64_t id = HF_UNKNOWN_ID;
+    for (uint32_t i = 0; note->object_count == note->example_count && i < note->example_count; i++)
+        id = HF_MIN(id, note->example_ids[i] & INT64_MAX);
+    return id;
+}
+
 /* A baseline's tree has neither weights nor notes. */
 static hf_packed_node describe(const hf_profile *tree, uint32_t node, uint32_t path)
 {
     hf_heap_note note = tree->notes ? tree->notes[node] : (hf_heap_note){0};
-    bool is_single = note.object_count == 1 && note.example_count == 1;
     return (hf_packed_node){path, note.object_count,
                             tree->metrics.count ? tree->metrics.items[0].self[node] : 0,
-                            is_single ? note.example_ids[0] & INT64_MAX : HF_NOT_SINGLE};
+                            oldest_id(&note)};
 }
 
 hf_packed_tree hf_pack_tree(hf_tree_pool *pool, const hf_profile *tree)

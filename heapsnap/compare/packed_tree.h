@@ -7,15 +7,14 @@
 
 #include "alloc/profile.h"
 
-/* The id of a node that does not name exactly one object. */
-#define HF_NOT_SINGLE UINT64_MAX
+#define HF_UNKNOWN_ID UINT64_MAX
 
 /* It has no padding, since its bytes are its key in the pool. */
 typedef struct {
     uint32_t path; /* a node of the pool's `paths`, which has the frame and the parent */
     uint32_t object_count;
     int64_t bytes;
-    uint64_t single_id;
+    uint64_t oldest_id; /* of its objects; HF_UNKNOWN_ID if it has none, or many */
 } hf_packed_node;
 
 /* Zeroed, it is empty. */

@@ -239,6 +239,15 @@ static uint32_t value_of(const planner *p, uint32_t edge)
     return inner == HF_NONE ? node : inner;
 }
 
+/* A direct read confuses the ages of equal entries, so a part of one may look old and rewritten. */
+static bool may_only_seem_rewritten(const planner *p, uint32_t holder)
+{
+    const hf_history *history = p->series->history;
+    const int64_t *counts = hf_matrix_row(history->objects, frame_of(p, holder));
+    return p->graph->is_direct && hf_bits_has(p->inside, holder) &&
+           counts[history->count - 1] > counts[0] + 1;
+}
+
 static void consider_slots(planner *p, uint32_t holder, hf_edge_type type)
 {
     enum { LINK_SHARE = 4, LEAST_SHARE = 16 };
@@ -246,10 +255,8 @@ static void consider_slots(planner *p, uint32_t holder, hf_edge_type type)
         if (hf_edge_type_of(p->graph, edge) != type || object_of(p, holder) == HF_NONE)
             continue;
         uint32_t value = value_of(p, edge);
-        /* By a direct read's ids, a link in the middle of a list may look old and rewritten. */
-        bool is_link = p->graph->is_direct && type == HF_EDGE_PROPERTY &&
-                       frame_of(p, holder) == frame_of(p, value);
-        if (!may_be_newest(p, value) || is_link)
+        if (!may_be_newest(p, value) ||
+            (type == HF_EDGE_PROPERTY && may_only_seem_rewritten(p, holder)))
             continue;
         uint64_t weight = bytes_through(p, holder, value);
         if (hf_bits_has(p->links, value))

@@ -185,3 +185,18 @@ for (const lifetime of [1, 2])
     writeFileSync(join(folder, 'trace.json'), JSON.stringify({ heapflame_trace: 1, scripts: [{ url, source }], probes: [{ ...probe, stacks }] }));
     assert.equal(json(['leaks', folder], { status: 1 }).leaks[0].grows_at.line, lineOf('heartbeat'));
   });
+
+test('a leak is followed in connections that are idle in one snapshot and busy in the next', () => {
+  const pool = runProgram(
+    program(
+      `class Connection { listeners = []; }
+       const pool = { idle: [new Connection(), new Connection(), new Connection()], busy: [] };
+       exports.state = () => pool;`,
+      `const all = [...pool.idle, ...pool.busy];
+       for (const connection of all) times(300, () => connection.listeners.push(item()));
+       [pool.idle, pool.busy] = round === 1 ? [[], all] : [all, []];`,
+    ),
+  );
+  const { verdict, leaks } = json(['leaks', pool.folder], { status: 1 });
+  assert.deepEqual([verdict, leaks.map(({ holder }) => holder)], ['leak', ['Connection.listeners']]);
+});
