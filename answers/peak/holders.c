@@ -115,6 +115,13 @@ static void write_local(hf_sink *out, const hf_heap *heap, uint32_t function)
     hf_write_graph_location(out, &heap->files, heap->graph, heap->graph->location[function]);
 }
 
+/* The path to a function that awaits something leads through Node's timers or requests. */
+static bool is_local_of_waiting_call(const hf_finding *finding)
+{
+    return finding->declaration_type == HF_DECLARED_LOCAL &&
+           hf_place_is_in_app(finding->declared) && finding->cause != HF_CAUSE_UNREAD_STREAM;
+}
+
 static void write_holder(hf_sink *out, const hf_peak_holders *holders, size_t row)
 {
     const hf_finding *finding = &holders->findings.items[row];
@@ -131,6 +138,9 @@ static void write_holder(hf_sink *out, const hf_peak_holders *holders, size_t ro
         hf_sink_printf(out, "the queue of a stream (%s)", finding->holder);
     } else if (function != HF_NONE) {
         write_local(out, holders->heap, function);
+    } else if (is_local_of_waiting_call(finding)) {
+        hf_sink_printf(out, "a local variable of %s() at ", finding->declarer);
+        hf_write_place(out, finding->declared);
     } else {
         hf_sink_puts(out, finding->holder);
     }
@@ -149,7 +159,10 @@ static hf_table *details_of(const hf_finding *finding, hf_cell location, bool is
         if (cause.length)
             HF_PUSH(&lines, hf_sink_take(&cause));
         size_t unplaced_count = lines.count;
-        hf_tell_where(&lines, finding);
+        hf_finding untold = *finding;
+        if (is_local_of_waiting_call(finding))
+            untold.declared = (hf_place){0};
+        hf_tell_where(&lines, &untold);
         if (lines.count == unplaced_count && location.present)
             HF_PUSH(&lines,
                     hf_format("your code nearest to it: %.*s", HF_TEXT_ARGS(location.text)));
@@ -194,7 +207,7 @@ static void add_holder(hf_table *table, const hf_peak_holders *holders, size_t r
         contents = hf_cell_text(hf_sink_contents(&results));
     }
 
-    bool is_placed = suspect.running_function != HF_NONE;
+    bool is_placed = suspect.running_function != HF_NONE || is_local_of_waiting_call(finding);
     hf_table *details = details_of(finding, is_placed ? HF_CELL_NULL : location, is_shared);
     hf_table_add(
         table,

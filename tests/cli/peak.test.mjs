@@ -80,6 +80,18 @@ describe('with direct reads', { skip: !readsDirectly }, () => {
       assert.deepEqual(samples, [], 'V8 was asked for the profile, at the price of a collection');
     });
 
+  test('a local variable of a function that awaits goes by that function, and not by Node\'s timers', async (t) => {
+    const source = `async function render() {
+        const pages = Array.from({ length: 20000 }, (_, id) => new Array(100).fill(id));
+        await new Promise((resolve) => setTimeout(resolve, 1e6));
+        return pages;
+      }
+      render();
+      ${END};`;
+    const [first] = (await peak(t, { 'app.js': source })).result.suspects;
+    assert.deepEqual([first.holder, first.details], ['a local variable of render() at app.js:1', []]);
+  });
+
   test('the results of Promise.all go by the call that waits for them', async (t) => {
     const [first] = (await peak(t, { 'app.js': GATHERING })).result.suspects;
     assert.equal(first.holder, 'the results of Promise.all at app.js:6');
