@@ -82,9 +82,9 @@ uint64_t hf_direct_held_bytes(const hf_direct_copy *copy);
 hf_status hf_direct_spill(hf_direct_copy *copy, const char *folder, hf_error *err);
 
 /*
- * Finds the `live_bytes` and `thread_id` of each isolate, on a thread of its own. Until the
- * weighing is finished, which waits for it, the copy may only be asked whether it is weighed, or be
- * freed.
+ * Finds the `live_bytes` and `thread_id` of each isolate in the background, leaving a processor to
+ * the program. Finishing waits for that, and takes all processors. Until then, the copy may only be
+ * asked whether it is weighed, or be freed.
  */
 void hf_direct_start_weighing(hf_direct_copy *copy);
 bool hf_direct_is_weighed(const hf_direct_copy *copy);

@@ -16,7 +16,8 @@ typedef struct {
     uint64_t address;
     uint32_t thread_id;
     uint64_t top, allocated_bytes;
-    uint64_t top_address, young_room_bytes;
+    uint64_t top_address;
+    uint64_t young_room_bytes, step_bytes; /* and by how much that last fell */
     hf_id_memory ids;
 } known_isolate;
 
@@ -32,6 +33,7 @@ struct hf_direct_copy {
     hf_isolates isolates;
     pthread_t weigher;
     bool has_weigher;
+    atomic_uint weighing_threads;
     atomic_bool is_weighed;
 };
 
@@ -136,16 +138,22 @@ hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_err
     return status;
 }
 
-/* More room than before means that V8 has used up what there was, and collected. */
+/*
+ * More room than before means that V8 has collected. It may do so with much room left, so what it
+ * allocated until then is taken to be like the step before.
+ */
 uint64_t hf_direct_allocation(hf_direct_process *process)
 {
     uint64_t bytes = 0;
     for (size_t i = 0; i < process->isolates.count; i++) {
         known_isolate *known = &process->isolates.items[i];
         uint64_t room = 0;
-        if (!hf_read_young_room(&room, known->top_address, process->space, process->layout))
+        if (!hf_read_young_room(&room, known->address, known->top_address, process->space,
+                                process->layout))
             continue;
-        bytes += known->young_room_bytes - (room <= known->young_room_bytes ? room : 0);
+        if (room <= known->young_room_bytes)
+            known->step_bytes = known->young_room_bytes - room;
+        bytes += HF_MIN(known->step_bytes, known->young_room_bytes);
         known->young_room_bytes = room;
     }
     return bytes;
@@ -221,7 +229,7 @@ static void *weigh(void *context)
 {
     hf_direct_copy *copy = context;
     for (size_t i = 0; i < copy->isolates.count; i++) {
-        hf_heap_weight weight = hf_weigh_heap(&copy->heaps, i);
+        hf_heap_weight weight = hf_weigh_heap(&copy->heaps, i, &copy->weighing_threads);
         hf_isolate *isolate = &copy->isolates.items[i];
         isolate->live_bytes = weight.object_bytes + weight.outside_bytes;
         isolate->young_bytes =
@@ -235,6 +243,7 @@ static void *weigh(void *context)
 
 void hf_direct_start_weighing(hf_direct_copy *copy)
 {
+    copy->weighing_threads = hf_thread_count() - 1;
     copy->has_weigher = pthread_create(&copy->weigher, NULL, weigh, copy) == 0;
     if (!copy->has_weigher)
         (void)weigh(copy);
@@ -247,6 +256,7 @@ bool hf_direct_is_weighed(const hf_direct_copy *copy)
 
 void hf_direct_finish_weighing(hf_direct_copy *copy)
 {
+    copy->weighing_threads = hf_thread_count();
     if (copy->has_weigher)
         pthread_join(copy->weigher, NULL);
     copy->has_weigher = false;

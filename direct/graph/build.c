@@ -79,7 +79,8 @@ static hf_status read_objects(hf_builder *builder, const hf_found_heap *heap, co
 {
     hf_phase phase = hf_phase_begin("tracing");
     hf_locals locals = hf_find_locals(&builder->objects, roots);
-    hf_traced traced = hf_trace_heap(&builder->objects, roots, &locals, hf_thread_count());
+    atomic_uint most_threads = hf_thread_count();
+    hf_traced traced = hf_trace_heap(&builder->objects, roots, &locals, &most_threads);
     hf_phase_end(phase);
 
     hf_census census = {0};
@@ -172,12 +173,12 @@ hf_status hf_build_graph(hf_graph **out, const hf_heap_copy *copy, size_t heap,
     return status;
 }
 
-hf_heap_weight hf_weigh_heap(const hf_heap_copy *copy, size_t heap)
+hf_heap_weight hf_weigh_heap(const hf_heap_copy *copy, size_t heap, const atomic_uint *most_threads)
 {
     const hf_roots *roots = &copy->roots.items[heap];
     hf_objects objects = hf_objects_of(&copy->heaps.items[heap], copy->space, copy->layout);
     hf_locals locals = hf_find_locals(&objects, roots);
-    hf_traced traced = hf_trace_heap(&objects, roots, &locals, hf_thread_count() - 1);
+    hf_traced traced = hf_trace_heap(&objects, roots, &locals, most_threads);
     hf_heap_weight weight = {0};
     if (!traced.is_abandoned && !traced.bad_pointers)
         weight = (hf_heap_weight){traced.bytes, traced.outside_bytes,

@@ -6,6 +6,8 @@
 #include "direct/graph/ids.h"
 #include "direct/heap/copy.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     hf_id_memory *ids;    /* to carry ids from the last read, or NULL */
     uint32_t last_id;     /* without that, ids start after this one */
@@ -30,11 +32,9 @@ typedef struct {
     uint32_t thread_id;     /* Node's threadId, or HF_NONE */
 } hf_heap_weight;
 
-/*
- * Marks the live objects and makes no graph, which leaves the pages as they are. It leaves a
- * processor to the program, too.
- */
-hf_heap_weight hf_weigh_heap(const hf_heap_copy *copy, size_t heap);
+/* Marks the live objects and makes no graph, which leaves the pages as they are. */
+hf_heap_weight hf_weigh_heap(const hf_heap_copy *copy, size_t heap,
+                             const atomic_uint *most_threads);
 
 /* Copies the heaps of a process, and builds the main thread's graph, with its addresses. */
 hf_status hf_read_with_layout(hf_graph **out, uint64_t **addresses, int pid,

@@ -168,12 +168,9 @@ static bool copy_pages(hf_heap_copy *copy)
 
 static bool is_collecting(const hf_heap_copy *copy)
 {
-    for (size_t i = 0; i < copy->heaps.count; i++) {
-        uint64_t state =
-            hf_heap_field(copy->heaps.items[i].address, copy->layout->isolate.gc_state);
-        if ((uint32_t)hf_space_word(copy->space, state))
+    for (size_t i = 0; i < copy->heaps.count; i++)
+        if (hf_heap_is_collecting(copy->heaps.items[i].address, copy->space, copy->layout))
             return true;
-    }
     return false;
 }
 

@@ -13,6 +13,7 @@ enum { HF_PAGE_WORDS = HF_PAGE_BYTES / HF_WORD_BYTES, HF_MARK_WORDS = HF_PAGE_WO
 typedef struct {
     hf_page_header header;
     uint32_t first_node, node_count;
+    bool has_waiting_keys;         /* of WeakMaps, while the heap is traced */
     uint64_t marks[HF_MARK_WORDS]; /* a bit for each word where a live object starts */
     uint16_t marks_before[HF_MARK_WORDS];
 } hf_page;

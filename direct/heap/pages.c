@@ -200,7 +200,12 @@ void hf_drop_unreached_pages(hf_found_heap *heap, const hf_space *space, hf_map 
     }
 }
 
-bool hf_read_young_room(uint64_t *out, uint64_t top_address, const hf_space *space,
+bool hf_heap_is_collecting(uint64_t heap, const hf_space *space, const hf_layout *layout)
+{
+    return (uint32_t)hf_space_word(space, hf_heap_field(heap, layout->isolate.gc_state)) != 0;
+}
+
+bool hf_read_young_room(uint64_t *out, uint64_t heap, uint64_t top_address, const hf_space *space,
                         const hf_layout *layout)
 {
     enum { MOST_PAGES = 4096 }; /* V8 may change the list while we follow it */
@@ -214,7 +219,7 @@ bool hf_read_young_room(uint64_t *out, uint64_t top_address, const hf_space *spa
          link && pages < MOST_PAGES && (at = hf_space_word(space, at + link));)
         pages++;
     *out = next_boundary(top) - top + pages * HF_PAGE_BYTES;
-    return pages < MOST_PAGES;
+    return pages < MOST_PAGES && !hf_heap_is_collecting(heap, space, layout);
 }
 
 static uint64_t find_limit(uint64_t heap, const hf_space *space, const hf_isolate_layout *at)

@@ -47,11 +47,13 @@ void hf_found_heaps_clear(hf_found_heaps *heaps);
  */
 void hf_drop_unreached_pages(hf_found_heap *heap, const hf_space *space, hf_map *used_halves);
 
+bool hf_heap_is_collecting(uint64_t heap, const hf_space *space, const hf_layout *layout);
+
 /*
  * How much V8 can still allocate before it next collects the young generation. This takes few
  * calls, and the process may run. False if it cannot be told at the moment.
  */
-bool hf_read_young_room(uint64_t *out, uint64_t top_address, const hf_space *space,
+bool hf_read_young_room(uint64_t *out, uint64_t heap, uint64_t top_address, const hf_space *space,
                         const hf_layout *layout);
 
 /* The room that a copy of the page takes. It is whole pages of the system, to be released alone. */

@@ -8,9 +8,8 @@
 #include "direct/heap/text.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
-enum { AHEAD = 8 };
+enum { AHEAD = 16, CACHE_LINE_BYTES = 64 };
 
 /* Less work than this is not worth another thread's start, or its wake. */
 enum { VISITS_ALONE = 1 << 14, LEAST_SHARED = 64 };
@@ -24,7 +23,7 @@ typedef struct {
 typedef struct {
     const hf_objects *objects;
     uint64_t page_bytes;
-    unsigned most_threads;
+    const atomic_uint *most_threads;
     hf_map waiting_keys; /* these two do not change while threads run */
     HF_ARRAY(waiting_value) waiting;
 
@@ -129,9 +128,10 @@ static inline void visit(marker *m, located next)
         return;
     }
     const tracer *t = m->shared;
-    for (uint64_t i = hf_map_get(&t->waiting_keys, pointer); i != HF_MAP_ABSENT;
-         i = t->waiting.items[i].next)
-        mark(m, t->waiting.items[i].value);
+    if (next.page->has_waiting_keys)
+        for (uint64_t i = hf_map_get(&t->waiting_keys, pointer); i != HF_MAP_ABSENT;
+             i = t->waiting.items[i].next)
+            mark(m, t->waiting.items[i].value);
 
     m->out.bytes += bytes;
     m->out.outside_bytes += bytes_outside(m->objects.layout, object);
@@ -178,6 +178,7 @@ HF_INLINES_ALL static void drain(marker *m, uint64_t most_visits)
             hf_page *page = hf_page_of(&m->objects, pointer);
             ring[taken++ % AHEAD] = (located){page, pointer};
             __builtin_prefetch(hf_bytes_at(page, pointer));
+            __builtin_prefetch(hf_bytes_at(page, pointer) + CACHE_LINE_BYTES); /* most reach it */
         }
         if (taken == visited)
             return;
@@ -190,7 +191,7 @@ HF_INLINES_ALL static void drain(marker *m, uint64_t most_visits)
 
 static marker start_marker(tracer *t)
 {
-    return (marker){.shared = t, .objects = *t->objects, .is_alone = t->most_threads <= 1};
+    return (marker){.shared = t, .objects = *t->objects, .is_alone = true};
 }
 
 /* The caller has the lock, unless no other thread runs. */
@@ -215,6 +216,7 @@ static void mark_on_thread(void *context)
 {
     tracer *t = context;
     marker m = start_marker(t);
+    m.is_alone = false;
     pthread_mutex_lock(&t->lock);
     while (t->pool.count || t->busy_threads) {
         if (!t->pool.count) {
@@ -239,10 +241,12 @@ static void mark_closure(marker *m)
 {
     tracer *t = m->shared;
     t->idle_threads = 0;
-    drain(m, VISITS_ALONE);
+    do
+        drain(m, VISITS_ALONE);
+    while (m->pending.count && *t->most_threads <= 1);
     finish_marker(m);
     if (t->pool.count)
-        hf_run_on_threads((hf_job){mark_on_thread, t}, t->most_threads);
+        hf_run_on_threads((hf_job){mark_on_thread, t}, *t->most_threads);
 }
 
 /* A WeakMap's value is alive if its key is: now, or when the key is visited later. */
@@ -254,7 +258,7 @@ static void enter_weak_table(marker *m, hf_object table)
          at += HF_WEAK_ENTRY_BYTES) {
         uint64_t key = hf_word_of(table, at);
         uint64_t value = hf_word_of(table, at + HF_WORD_BYTES);
-        const hf_page *page = hf_is_strong(key) ? hf_page_of(t->objects, key) : NULL;
+        hf_page *page = hf_is_strong(key) ? hf_page_of(t->objects, key) : NULL;
         if (!page || !hf_is_strong(value))
             continue;
         if (hf_is_read_only(page) || hf_is_marked(page, key)) {
@@ -263,6 +267,7 @@ static void enter_weak_table(marker *m, hf_object table)
             uint64_t *first = hf_map_slot(&t->waiting_keys, key);
             HF_PUSH(&t->waiting, (waiting_value){value, *first});
             *first = t->waiting.count - 1;
+            page->has_waiting_keys = true;
         }
     }
 }
@@ -281,7 +286,7 @@ static size_t mark_to_fixed_point(marker *m, size_t entered)
 }
 
 static hf_traced trace(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals,
-                       unsigned most_threads)
+                       const atomic_uint *most_threads)
 {
     tracer t = {.objects = objects,
                 .most_threads = most_threads,
@@ -358,7 +363,7 @@ static void empty_if_number_cache(const hf_objects *objects, hf_object root)
  * the first trace follows them, and a second one leaves out those whose targets were dead even so.
  */
 hf_traced hf_trace_heap(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals,
-                        unsigned most_threads)
+                        const atomic_uint *most_threads)
 {
     const hf_words *strong = &roots->listed[HF_ROOTS_STRONG];
     for (size_t i = 0; i < strong->count; i++) {

@@ -7,6 +7,8 @@
 
 #include "direct/heap/stack.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     hf_words weak_tables;   /* of the live WeakMaps and WeakSets */
     uint64_t bytes;         /* of all live objects */
@@ -18,9 +20,12 @@ typedef struct {
     bool is_abandoned;      /* the objects add up to more than their pages */
 } hf_traced;
 
-/* The caller frees the items of `weak_tables`. Read-only objects are marked, but not followed. */
+/*
+ * The caller frees the items of `weak_tables`. Read-only objects are marked, but not followed.
+ * Another thread may raise `most_threads` meanwhile.
+ */
 hf_traced hf_trace_heap(const hf_objects *objects, const hf_roots *roots, const hf_locals *locals,
-                        unsigned most_threads);
+                        const atomic_uint *most_threads);
 
 /* Whether it is an entry of a FinalizationRegistry whose target the next collection will free. */
 static inline bool hf_awaits_finalizer(const hf_objects *objects, hf_object object)

@@ -4,9 +4,9 @@
 
 /*
  * We promise a figure within 15% of the peak, which a rise of 18% would break. The rest is for a
- * climb that speeds up. All the copies of a climb then cost 8 times the last.
+ * climb that speeds up. All the copies of a climb then cost 7 or 8 times the last.
  */
-static const double needed_rise_share = 0.15;
+static const double needed_rise_share = 0.16;
 static const double least_needed_rise_bytes = 6e6;
 
 /* Until the next reading, when a rise will have gone on. */
