@@ -8,18 +8,28 @@ static bool is_unexplained(const hf_share *share)
     return hf_class_of_rule(share->decision.rule) == HF_GROWTH_UNEXPLAINED;
 }
 
-static void check_one_offs(hf_growth *growth)
+/* Withdraws the dismissals of one kind if their sum keeps growing. */
+static void check_sum(hf_growth *growth, bool (*is_of_kind)(const hf_evidence_row *, hf_decision),
+                      bool (*keeps_growing)(const hf_evidence_row *, const hf_policy *))
 {
     hf_share *shares = growth->shares.items;
     int64_t *bytes = HF_NEW_ZEROED(int64_t, growth->count);
-    for (size_t i = 0; i < growth->shares.count; i++)
-        if (hf_is_one_off(&shares[i].evidence, shares[i].decision))
-            hf_add_values(bytes, shares[i].holder.bytes, growth->count);
-    hf_evidence_row sum = {.count = growth->count, .bytes.present = bytes};
-    bool do_recur = hf_do_one_offs_recur(&sum, &growth->policy);
-    for (size_t i = 0; do_recur && i < growth->shares.count; i++)
-        if (hf_is_one_off(&shares[i].evidence, shares[i].decision))
+    int64_t *lasting = HF_NEW_ZEROED(int64_t, growth->count);
+    for (size_t i = 0; i < growth->shares.count; i++) {
+        const hf_evidence_row *row = &shares[i].evidence;
+        if (!is_of_kind(row, shares[i].decision))
+            continue;
+        hf_add_values(bytes, shares[i].holder.bytes, growth->count);
+        /* Where ages are unknown, everything may have stayed. */
+        hf_add_values(lasting, row->bytes.lasting ? row->bytes.lasting : row->bytes.present,
+                      growth->count);
+    }
+    hf_evidence_row sum = {.count = growth->count, .bytes = {bytes, lasting}};
+    bool is_growing = keeps_growing(&sum, &growth->policy);
+    for (size_t i = 0; is_growing && i < growth->shares.count; i++)
+        if (is_of_kind(&shares[i].evidence, shares[i].decision))
             shares[i].decision.rule = HF_RULE_NO_HOLDER;
+    hf_free(lasting);
     hf_free(bytes);
 }
 
@@ -31,7 +41,8 @@ void hf_decide_growth(hf_growth *growth)
     memcpy(growth->unexplained_bytes, growth->unshared_bytes, count * sizeof(int64_t));
     for (size_t i = 0; i < growth->shares.count; i++)
         shares[i].decision = hf_classify(&shares[i].evidence, &growth->policy);
-    check_one_offs(growth);
+    check_sum(growth, hf_is_one_off, hf_do_one_offs_recur);
+    check_sum(growth, hf_is_churn, hf_does_churn_add_up);
     for (size_t i = 0; i < growth->shares.count; i++) {
         if (is_unexplained(&shares[i]))
             hf_add_values(growth->unexplained_bytes, shares[i].holder.bytes, count);

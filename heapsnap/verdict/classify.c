@@ -287,12 +287,30 @@ bool hf_is_one_off(const hf_evidence_row *row, hf_decision decision)
            (decision.rule == HF_RULE_KNOWN && hf_is_bound_by(row->known, HF_BOUND_WARM_UP));
 }
 
+static bool rises_evenly(const hf_evidence_row *row, int64_t floors, const hf_policy *policy)
+{
+    return row->count > 2 && is_steady_at(row, floors * policy->floor_bytes) &&
+           hf_late_pace(row->bytes.present, row->count) >= policy->even_pace &&
+           !hf_count_dips(row->bytes.present, row->count, policy->floor_bytes);
+}
+
 bool hf_do_one_offs_recur(const hf_evidence_row *sum, const hf_policy *policy)
 {
-    int64_t floors = sum->count > 3 ? policy->most_warm_up_floors : policy->most_load_floors;
-    return sum->count > 2 && is_steady_at(sum, floors * policy->floor_bytes) &&
-           hf_late_pace(sum->bytes.present, sum->count) >= policy->even_pace &&
-           !hf_count_dips(sum->bytes.present, sum->count, policy->floor_bytes);
+    return rises_evenly(
+        sum, sum->count > 3 ? policy->most_warm_up_floors : policy->most_load_floors, policy);
+}
+
+bool hf_is_churn(const hf_evidence_row *row, hf_decision decision)
+{
+    (void)row;
+    return decision.rule == HF_RULE_UP_AND_DOWN || decision.rule == HF_RULE_SHRANK ||
+           decision.rule == HF_RULE_IN_FLIGHT;
+}
+
+bool hf_does_churn_add_up(const hf_evidence_row *sum, const hf_policy *policy)
+{
+    return rises_evenly(sum, policy->vague_floors, policy) &&
+           hf_stayed(sum->bytes, sum->count - 2) >= policy->vague_floors * policy->floor_bytes;
 }
 
 hf_decision hf_classify_unexplained(const hf_evidence_row *row, const hf_policy *policy)

@@ -78,6 +78,10 @@ bool hf_is_one_off(const hf_evidence_row *row, hf_decision decision);
  */
 bool hf_do_one_offs_recur(const hf_evidence_row *sum, const hf_policy *policy);
 
+/* The same for rows that go up and down, as when a leak moves from one holder to another. */
+bool hf_is_churn(const hf_evidence_row *row, hf_decision decision);
+bool hf_does_churn_add_up(const hf_evidence_row *sum, const hf_policy *policy);
+
 /* The decision on all that is in no finding and no dismissal: a suspect, or noise. */
 hf_decision hf_classify_unexplained(const hf_evidence_row *row, const hf_policy *policy);
 

@@ -186,17 +186,30 @@ for (const lifetime of [1, 2])
     assert.equal(json(['leaks', folder], { status: 1 }).leaks[0].grows_at.line, lineOf('heartbeat'));
   });
 
-test('a leak is followed in connections that are idle in one snapshot and busy in the next', () => {
-  const pool = runProgram(
+for (const [expected, count, ...idle] of [[['leak', 'Connection.listeners'], 3, 3, 0, 3], [['suspect'], 20, 18, 2, 15]])
+  test(`listeners on ${count} connections that are idle in one snapshot and busy in the next are a ${expected[0]}`, () => {
+    const pool = runProgram(
+      program(
+        `class Connection { listeners = []; }
+         const pool = { idle: Array.from({ length: ${count} }, () => new Connection()), busy: [] };
+         exports.state = () => pool;`,
+        `pool.busy.push(...pool.idle);
+         pool.busy.forEach((connection) => times(300, () => connection.listeners.push(item())));
+         pool.idle = pool.busy.splice(0, amount(${idle}));`,
+      ),
+    );
+    const { verdict, leaks } = json(['leaks', pool.folder], { status: 1 });
+    assert.deepEqual([verdict, ...leaks.map(({ holder }) => holder)], expected);
+  });
+
+test('entries that pile up in two holders by turns are a suspect', () => {
+  const turns = runProgram(
     program(
-      `class Connection { listeners = []; }
-       const pool = { idle: [new Connection(), new Connection(), new Connection()], busy: [] };
-       exports.state = () => pool;`,
-      `const all = [...pool.idle, ...pool.busy];
-       for (const connection of all) times(300, () => connection.listeners.push(item()));
-       [pool.idle, pool.busy] = round === 1 ? [[], all] : [all, []];`,
+      'const state = (exports.state = { left: [], right: [] });',
+      `state.right.push(...state.left);
+       times(5000, () => state.right.push(item()));
+       state.left = state.right.splice(0, amount(4500, 1000, 11000));`,
     ),
   );
-  const { verdict, leaks } = json(['leaks', pool.folder], { status: 1 });
-  assert.deepEqual([verdict, leaks.map(({ holder }) => holder)], ['leak', ['Connection.listeners']]);
+  assert.equal(json(['leaks', turns.folder], { status: 1 }).verdict, 'suspect');
 });

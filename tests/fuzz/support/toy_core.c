@@ -250,7 +250,6 @@ static void describe_objects(hf_layout *l)
         .object = OBJECT,
         .array = ARRAY,
         .global_object = GLOBAL,
-        .global_proxy = GLOBAL_PROXY,
         .array_buffer = BUFFER,
         .regexp = REGEXP,
         .bound_function = BOUND,
