@@ -14,23 +14,48 @@ export const launchOptions = {
 
 export const launch = () => chromium.launch(launchOptions);
 
-// Runs `use` on the file, opened in a new tab.
+const VIEWPORT = { width: 1280, height: 900 };
+
+// A new tab costs as much as a test, so each browser keeps one for the tests that need no options.
+const spareTabs = new WeakMap();
+
+function takeTab(browser, options) {
+  const spare = !options && spareTabs.get(browser);
+  if (spare) spareTabs.delete(browser);
+  return spare || browser.newPage({ viewport: VIEWPORT, ...options });
+}
+
+async function putBack(browser, page) {
+  await page.evaluate(() => localStorage.clear());
+  await page.goto('about:blank');
+  await Promise.all([page.setViewportSize(VIEWPORT), page.mouse.move(0, 0)]);
+  spareTabs.set(browser, page);
+}
+
+// Runs `use` on the file, freshly opened.
 export async function visit(browser, path, use, { fragment = '', ...options } = {}) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, ...options });
+  const isPlain = Object.keys(options).length === 0;
+  const page = await takeTab(browser, !isPlain && options);
   const url = pathToFileURL(path).href;
   const trouble = [];
+  const listeners = Object.entries({
+    console: (message) => trouble.push(`console: ${message.text()}`),
+    pageerror: (error) => trouble.push(`error: ${error.stack}`),
+    request: (request) => request.url().split('#')[0] === url || request.url().startsWith('blob:') || trouble.push(`request: ${request.url()}`),
+  });
   page.setDefaultTimeout(120_000);
-  page.on('console', (message) => trouble.push(`console: ${message.text()}`));
-  page.on('pageerror', (error) => trouble.push(`error: ${error.stack}`));
-  page.on('request', (request) => request.url().split('#')[0] === url || request.url().startsWith('blob:') || trouble.push(`request: ${request.url()}`));
+  for (const [event, listener] of listeners) page.on(event, listener);
   try {
     await page.goto(url + fragment);
     assert.deepEqual(trouble, []);
     await use(page);
     assert.deepEqual(trouble, []);
-  } finally {
+  } catch (error) {
     await page.close();
+    throw error;
   }
+  for (const [event, listener] of listeners) page.off(event, listener);
+  await (isPlain ? putBack(browser, page) : page.close());
 }
 
 // Clicks the page's graph, at a share of its width and in a row counted from the root's.

@@ -40,7 +40,7 @@ async function choose(page, files) {
   await page.locator('#explorer:visible, #message:visible').first().waitFor();
 }
 
-const open = (files, use) => visit(browser, viewer, async (page) => (await choose(page, files), use(page)));
+const open = (files, use, options) => visit(browser, viewer, async (page) => (await choose(page, files), use(page)), options);
 
 // The inspector's rows, once it has its answer.
 async function rows(page) {
@@ -285,7 +285,6 @@ test('a long string is shown around its match, with a mark at each cut', () =>
 
 test('the panel keeps the keys, the focus, the place and Internals', () =>
   open(heap, async (page) => {
-    await page.setViewportSize({ width: 1000, height: 500 });
     await page.click('#biggest li button');
     await page.keyboard.press('ArrowDown');
     const opener = page.locator('#details button:text-is("Objects")');
@@ -315,7 +314,7 @@ test('the panel keeps the keys, the focus, the place and Internals', () =>
     await page.locator('#report[inert]').waitFor();
     await page.keyboard.press('Escape');
     assert.equal(await opener.evaluate((element) => element === document.activeElement), true);
-  }));
+  }, { viewport: { width: 1000, height: 500 } }));
 
 test("a page's heap has a way to its detached DOM", () =>
   open(corpus('snapshots/chromium-2.heapsnapshot.gz'), async (page) => {
