@@ -55,7 +55,7 @@ typedef struct {
     const hf_message *call;
     int64_t progress_count;
     double start_seconds, next_progress_seconds, notified_seconds;
-    hf_sink notes;
+    hf_sink notes, last_note;
 } server;
 
 /* Often enough for a ping, and seldom enough to cost the call nothing. */
@@ -195,6 +195,7 @@ static void call_tool(server *s, const hf_message *request)
     s->next_progress_seconds = 0;
     s->start_seconds = s->notified_seconds = hf_now_seconds();
     (void)hf_sink_reset(&s->notes);
+    hf_sink_puts(hf_sink_reset(&s->last_note), "working");
     busy_server = s;
     bool failed = s->tools->call(&text, s->tools->context, s->session, request->name, arguments,
                                  &err) != HF_OK;
@@ -334,11 +335,12 @@ static void answer_waiting_pings(server *s)
 }
 
 /* The number must rise, but a call does not know its total, so it only counts the notices. */
-static void notify_of_progress(server *s, const char *activity, uint64_t done_bytes)
+static void notify_of_progress(server *s, hf_text activity, uint64_t done_bytes)
 {
     hf_json_writer json = {.sink = &s->out};
-    char *words = done_bytes ? hf_format("%s %s", activity, hf_bytes_text((int64_t)done_bytes).text)
-                             : hf_format("%s", activity);
+    char *words = done_bytes ? hf_format("%.*s %s", HF_TEXT_ARGS(activity),
+                                         hf_bytes_text((int64_t)done_bytes).text)
+                             : hf_text_copy(activity);
     hf_put_object(&json, NULL, HF_JSON_TIGHT);
     hf_put_string(&json, "jsonrpc", "2.0");
     hf_put_string(&json, "method", "notifications/progress");
@@ -351,7 +353,7 @@ static void notify_of_progress(server *s, const char *activity, uint64_t done_by
     hf_free(words);
 }
 
-/* Without an activity, it only shows that the call is alive, so that the client keeps waiting. */
+/* Without an activity, it repeats the last note, so that the client keeps waiting. */
 static void attend(server *s, const char *activity, uint64_t done_bytes)
 {
     double now = hf_now_seconds();
@@ -365,7 +367,8 @@ static void attend(server *s, const char *activity, uint64_t done_bytes)
     if (is_due)
         s->notified_seconds = now;
     if (is_due && s->call->progress_token && awaits_reply(s->call))
-        notify_of_progress(s, activity ? activity : "working", done_bytes);
+        notify_of_progress(s, activity ? hf_text_of(activity) : hf_sink_contents(&s->last_note),
+                           done_bytes);
     hf_error kept_in_sink;
     (void)hf_sink_flush(&s->out, &kept_in_sink);
 }
@@ -386,7 +389,9 @@ void hf_mcp_on_note(hf_text message)
     if (!s)
         return;
     while (message.length) {
-        hf_sink_plain(&s->notes, hf_text_clip(hf_text_split(&message, '\n'), NOTES_BYTES / 2));
+        hf_sink_plain(hf_sink_reset(&s->last_note),
+                      hf_text_clip(hf_text_split(&message, '\n'), NOTES_BYTES / 2));
+        hf_sink_write(&s->notes, hf_sink_contents(&s->last_note));
         hf_sink_putc(&s->notes, '\n');
     }
     busy_server = s;
@@ -425,6 +430,7 @@ hf_status hf_mcp_serve(int input, int output, const hf_tools *tools, hf_error *e
         *err = s.inbox.failure;
     hf_sink_free(&s.out);
     hf_sink_free(&s.notes);
+    hf_sink_free(&s.last_note);
     hf_inbox_clear(&s.inbox);
     hf_memory_allow_overdraft(NULL, NULL);
     hf_session_free(s.session);

@@ -269,7 +269,10 @@ static void say_caveats(hf_document *out, const hf_request *request, const hf_se
     say_doubts(out, series);
     if (!series->calls || hf_is_finding(series->growth.unexplained))
         say_unexplained(out, series);
-    if (hf_series_verdict_of(series) == HF_SERIES_CLEAN)
+    if (hf_series_verdict_of(series) == HF_SERIES_CLEAN && request->series.is_of_page)
+        hf_document_say(out, HF_PART_LINE,
+                        "Snapshots cannot show graphics memory, or what a round does not do.");
+    else if (hf_series_verdict_of(series) == HF_SERIES_CLEAN)
         hf_say_blind_spots(out, series);
     if (has_residue(series))
         hf_document_say(

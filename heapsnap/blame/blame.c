@@ -137,8 +137,7 @@ static bool is_named_by_app(const hf_profile *tree, uint32_t node)
     return false;
 }
 
-/* What can still fire an event, such as a socket, a worker or a media query with a listener. */
-static bool is_browsers_waiting_list(const hf_profile *tree, uint32_t node)
+bool hf_is_pending_activities(const hf_profile *tree, uint32_t node)
 {
     return hf_profile_node_frame(tree, tree->parent[node]).type == HF_FRAME_HANDLES &&
            hf_text_is(hf_profile_node_frame(tree, node).class_name, "Pending activities");
@@ -160,7 +159,7 @@ uint32_t hf_culprit_runtime_holder(const hf_profile *tree, hf_culprit culprit)
         if (hf_is_timer(frame) || hf_is_observer(frame))
             return at;
     }
-    return is_browsers_waiting_list(tree, culprit.holder) ? culprit.entries : HF_NONE;
+    return hf_is_pending_activities(tree, culprit.holder) ? culprit.entries : HF_NONE;
 }
 
 void hf_write_culprit_name(hf_sink *out, const hf_profile *tree, hf_culprit culprit)

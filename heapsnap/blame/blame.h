@@ -49,4 +49,7 @@ bool hf_is_node_listener(hf_frame frame);
 /* The Map in which Node's EventTarget has its listeners. */
 bool hf_is_event_map(hf_frame frame);
 
+/* The browser's list of what can still fire an event, such as a socket or a media query. */
+bool hf_is_pending_activities(const hf_profile *tree, uint32_t node);
+
 #endif

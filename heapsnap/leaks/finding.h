@@ -23,6 +23,7 @@
     X(ATTACHED_DOM, hf_cause_attached_dom)                                                         \
     X(WEAK_VALUES, hf_cause_weak_values)                                                           \
     X(BLOBS, hf_cause_blobs)                                                                       \
+    X(EVENT_SOURCES, hf_cause_event_sources)                                                       \
     X(HANDLES, hf_cause_handles)                                                                   \
     X(CHAIN, hf_cause_chain)                                                                       \
     X(EMPTY_SLOTS, hf_cause_empty_slots)                                                           \

@@ -4,6 +4,7 @@
 #include "base/source.h"
 #include "system/folder.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -71,10 +72,30 @@ static bool read_address(hf_chromium *browser)
     return browser->address != NULL;
 }
 
+/* It keeps a socket in a temporary folder of its own, and leaves that behind after a signal. */
+static void remove_socket_folder(const hf_chromium *browser)
+{
+    static const char *const names[] = {"SingletonSocket", "SingletonCookie"};
+    char *link = hf_format("%s/%s", browser->profile, names[0]);
+    char folder[PATH_MAX];
+    char *last_slash = realpath(link, folder) ? strrchr(folder, '/') : NULL;
+    hf_free(link);
+    if (!last_slash)
+        return;
+    *last_slash = '\0';
+    for (size_t i = 0; i < HF_COUNT(names); i++) {
+        char *path = hf_format("%s/%s", folder, names[i]);
+        (void)unlink(path);
+        hf_free(path);
+    }
+    (void)rmdir(folder);
+}
+
 /* A process that has been killed may still finish a write, so the folder must stay gone. */
 static void remove_profile(const hf_chromium *browser)
 {
     double end_seconds = hf_now_seconds() + closing_seconds;
+    remove_socket_folder(browser);
     do {
         hf_folder_remove(browser->profile);
         hf_system_wait(NULL, 0);

@@ -32,12 +32,17 @@ async function within(frames, condition) {
   return result;
 }
 
-/** Waits until the document has stopped changing. @param {number} quietFrames */
+// Chromium ignores changes of the history beyond 200 in ten seconds, and a router may make several for each visit.
+const MS_PER_HISTORY_CHANGE = 60;
+let historyFreeAtMs = 0;
+const noteHistoryChange = () => (historyFreeAtMs = Math.max(historyFreeAtMs, performance.now()) + MS_PER_HISTORY_CHANGE);
+
+/** Waits until the document has stopped changing, and the history may change again. @param {number} quietFrames */
 async function settle(quietFrames) {
   let quiet = 0;
   const observer = new MutationObserver(() => (quiet = 0));
   observer.observe(document, { childList: true, subtree: true });
-  await within(FRAMES_TO_SETTLE + quietFrames, () => quiet++ >= quietFrames);
+  await within(FRAMES_TO_SETTLE + quietFrames, () => quiet++ >= quietFrames && performance.now() >= historyFreeAtMs);
   observer.disconnect();
 }
 
@@ -204,6 +209,7 @@ module.exports = {
     clicks = given;
     // A dialog would stop the page. Nothing is agreed to that the user did not ask for.
     Object.assign(window, { alert: () => {}, confirm: () => clicks.length > 0, prompt: () => null });
+    Reflect.get(window, 'navigation')?.addEventListener('currententrychange', noteHistoryChange);
     await settle(FIRST_QUIET_FRAMES);
     if (!clicks.length) blockLoads();
     return {};

@@ -76,6 +76,7 @@ import { weightText } from './label.js';
  * @property {Record<string, number>} [omitted]
  * @property {Suspect[]} [suspects]
  * @property {Leak[]} [leaks]
+ * @property {{path: string, bytes_a_visit: number}[]} [links] Of a page, those that leak.
  * @property {Excerpt[]} [excerpts]
  *
  * @typedef {object} PageData

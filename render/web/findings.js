@@ -157,6 +157,21 @@ function processTable(series) {
   );
 }
 
+function leakingLinks() {
+  const { links = [] } = report.facts;
+  return (
+    links.length > 0 &&
+    el(
+      'div',
+      { id: 'leaking-links' },
+      el('h3', {}, 'Links that leak'),
+      ...links.map(({ path, bytes_a_visit: bytes }) =>
+        el('p', {}, el('code', {}, path), ` leaves ${bytesText(bytes)} behind with each visit`),
+      ),
+    )
+  );
+}
+
 /** @param {GraphLinks} links */
 export function leakCard(links) {
   const { verdict, headline, caveats = [], leaks = [], dismissed = [], series = [] } = report.facts;
@@ -172,6 +187,7 @@ export function leakCard(links) {
     el('p', `verdict ${verdict}`, headline),
     series.length > 1 && processTable(series),
     ...findingList(links, leaks),
+    leakingLinks(),
     excuses.length > 0 &&
       el(
         'details',

@@ -1,7 +1,7 @@
 // `heapflame diagnose URL`, in real Chromium.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { chmodSync, readFileSync } from 'node:fs';
+import { chmodSync, readFileSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
@@ -115,6 +115,7 @@ describe('a page', { concurrency: 2 }, () => {
     assert.deepEqual([...asked].sort(), ['/', '/assets/a1.js', '/maps/b2.map']);
     assert.deepEqual(filesIn(join(folder, 'heapflame-diagnosis/source-maps/assets')), ['a1.js', 'a1.js.map']);
     assert.deepEqual(filesIn(temporary, /heapflame/), []);
+    assert.ok(!readdirSync(temporary, { recursive: true }).some((path) => path.endsWith('SingletonSocket')));
   });
 
   test('that is clicked blames the timers, and not the WeakMap whose keys they keep', async (t) => {

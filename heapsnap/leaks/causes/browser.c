@@ -1,4 +1,5 @@
 /* What a page's document and window hold. */
+#include "heapsnap/blame/blame.h"
 #include "heapsnap/leaks/causes/causes.h"
 
 static bool is_animation_controller(hf_frame frame)
@@ -145,6 +146,38 @@ const hf_cause_descriptor hf_cause_object_urls = {
     .fix = "call URL.revokeObjectURL() as soon as the URL is no longer needed",
     .entry = "URL",
     .entries = "URLs",
+};
+
+static bool recognize_event_sources(hf_cause_facts *out, hf_inspection *q)
+{
+    if (q->leak->entries == HF_NONE ||
+        !hf_is_pending_activities(q->explainer->sizes->tree, q->leak->pile))
+        return false;
+    hf_frame entries = hf_frame_at(q, q->leak->entries);
+    if (entries.type != HF_FRAME_INSTANCE)
+        return false;
+    out->subject = hf_text_copy(entries.class_name);
+    return hf_count_for_cause(out, q, q->leak->entries);
+}
+
+/* `query.addEventListener('change', f)`, or else `new WebSocket(url)`. */
+static void search_event_sources(hf_spots *out, const hf_inspection *q)
+{
+    hf_search_registrations(out, q);
+    if (!out->count)
+        hf_find_constructions(out, q->explainer->sources, q->out->retention.subject);
+}
+
+const hf_cause_descriptor hf_cause_event_sources = {
+    .code = "event-sources",
+    .role = HF_CAUSE_RETAINS,
+    .recognize = recognize_event_sources,
+    .search = search_event_sources,
+    .registrars = " addEventListener addListener ",
+    .hook = HF_NO_HOOK,
+    .sentence =
+        "{count} {subject} objects that the browser keeps, since they can still fire events",
+    .fix = "close each one, or remove its listener, when its owner is done",
 };
 
 static bool is_removed_document(hf_frame frame)
