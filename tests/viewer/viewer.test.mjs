@@ -244,6 +244,8 @@ test('"what if it were cleared" takes a name as it is shown, and no other', () =
     assert.match(await page.textContent('#inspector .warning'), /nothing in this snapshot has that name/);
     await askWhy(page, 'Happening');
     assert.equal(await without('events$'), '');
+    await page.press('#inspector input[type=search]', 'Escape');
+    assert.match((await rows(page)).join(), /events\$/, 'emptying the box undoes it');
     await askWhy(page, 'Catalog');
     assert.equal(await without('.catalog'), 'shop.js > catalog: Catalog');
   }));

@@ -143,6 +143,8 @@ export class HeapInspector {
       if (key === 'Enter') go(vary({ text: input.value }));
       else if (key === 'Escape' && !input.value) go({ inspect: '' });
     };
+    // An empty box must not stand above the answer for its old text.
+    input.oninput = () => text && !input.value && go(vary({ text: undefined }));
     const tick = el('input', {
       type: 'checkbox',
       checked: internals,
