@@ -41,7 +41,8 @@ typedef struct {
     bool runs_no_program; /* such as perf, to read its own format */
     bool is_strict;       /* for a verdict: see hf_import_options */
     const char *metric;
-    struct hf_built_heap *built; /* may stand in for one of the files; usually NULL */
+    struct hf_built_heap *built;    /* may stand in for one of the files; usually NULL */
+    struct hf_map_cache *map_cache; /* for the files of a series; usually NULL */
 } hf_reading;
 
 typedef enum {

@@ -144,8 +144,9 @@ typedef struct {
     hf_map bundles;         /* by script: the string that stands for a bundle's path */
     HF_ARRAY(hf_bundled_source) bundled_sources;
     HF_ARRAY(hf_location)
-    generated_locations; /* the first locations, before maps moved them; or empty */
-    hf_map_shelf shelf;  /* where those maps were looked for */
+    generated_locations;            /* the first locations, before maps moved them; or empty */
+    hf_map_shelf shelf;             /* where those maps were looked for */
+    struct hf_map_cache *map_cache; /* borrowed, and may still have them; usually NULL */
     HF_ARRAY(hf_trace_function) trace_functions;
     HF_ARRAY(hf_trace) traces;
     HF_ARRAY(hf_time_sample) samples;

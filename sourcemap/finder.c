@@ -49,10 +49,9 @@ bool hf_starts_alike(hf_text known, hf_text text)
 /* Whether the map fits the script, given its text or with none. It keeps the text if so. */
 static bool try_text(hf_mapped_script *script, const hf_script_facts *facts, hf_text text)
 {
-    hf_outline_clear(&script->outline);
     if (text.length && !hf_starts_alike(facts->source, text))
         return false;
-    (void)hf_outline_read(&script->outline, text);
+    hf_mapped_script_set_text(script, text);
     return hf_script_fits(script, &facts->functions);
 }
 
@@ -74,19 +73,30 @@ static bool find_text(search *s, hf_mapped_script *script, hf_text map_url)
     return !has_file && try_text(script, s->facts, hf_text_of(""));
 }
 
-/* Closes the source. */
-static hf_mapped_script *load(search *s, hf_source *in, hf_text map_url, const char *map_name)
+static hf_mapped_script *read_map(search *s, hf_source *in, hf_text map_url, const char *map_name)
 {
     hf_sourcemap map;
     hf_error err = {0};
-    hf_status status = hf_sourcemap_read(&map, in, &err);
+    if (hf_sourcemap_read(&map, in, &err) == HF_OK)
+        return hf_mapped_script_new(map, map_url);
+    note_fault(s, map_name, &err);
+    hf_sourcemap_clear(&map);
+    return NULL;
+}
+
+/* Closes the source. `data_url` is empty unless the map is inline. */
+static hf_mapped_script *load(search *s, hf_source *in, const char *path, hf_text data_url)
+{
+    hf_text map_url = hf_text_of(path);
+    const char *map_name = data_url.length ? "inline" : path;
+    uint64_t key = (hf_mix(hf_text_hash(map_url)) + hf_text_hash(data_url)) >> 1;
+    hf_mapped_script *script = hf_map_cache_take(s->finder->cache, key);
+    if (!script)
+        script = read_map(s, in, map_url, map_name);
     hf_source_close(in);
-    if (status != HF_OK) {
-        note_fault(s, map_name, &err);
-        hf_sourcemap_clear(&map);
+    if (!script)
         return NULL;
-    }
-    hf_mapped_script *script = hf_mapped_script_new(map, map_url);
+    script->cache_key = key;
     if (find_text(s, script, map_url))
         return script;
     /* Even a fresh map describes the file on disk, and not the text that a test runner compiled
@@ -96,7 +106,7 @@ static hf_mapped_script *load(search *s, hf_source *in, hf_text map_url, const c
             &s->fault, HF_MALFORMED, HF_NO_OFFSET,
             "its source map (%s) is of another build; give --source-maps the build that ran",
             map_name);
-    hf_mapped_script_free(script);
+    hf_map_cache_keep(s->finder->cache, script);
     return NULL;
 }
 
@@ -115,7 +125,7 @@ static hf_mapped_script *load_file(search *s, const char *path)
     }
     hf_source *in = hf_source_from_descriptor(descriptor);
     if (size <= HF_MAX_MAP_BYTES)
-        return load(s, in, hf_text_of(path), path);
+        return load(s, in, path, hf_text_of(""));
     hf_error_set(&s->fault, HF_LIMIT, HF_NO_OFFSET,
                  "its source map (%s) is over the limit of %" PRIu64 " MiB", path,
                  HF_MAX_MAP_BYTES >> 20);
@@ -128,8 +138,7 @@ static hf_mapped_script *load_inline(search *s, hf_text url, const char *script_
     hf_sink contents = {0};
     hf_mapped_script *script = NULL;
     if (hf_write_data_url(&contents, url))
-        script = load(s, hf_source_from_memory(hf_sink_contents(&contents), 0),
-                      hf_text_of(script_path), "inline");
+        script = load(s, hf_source_from_memory(hf_sink_contents(&contents), 0), script_path, url);
     else
         hf_error_set(&s->fault, HF_MALFORMED, HF_NO_OFFSET,
                      "its source map (inline) is broken: it is not base64");

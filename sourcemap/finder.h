@@ -2,13 +2,14 @@
 #ifndef HF_SOURCEMAP_FINDER_H
 #define HF_SOURCEMAP_FINDER_H
 
-#include "sourcemap/script.h"
+#include "sourcemap/cache.h"
 #include "sourcemap/shelf.h"
 
 enum { HF_MINIFIED_COLUMN = 80 };
 
 typedef struct {
     hf_map_shelf shelf;
+    hf_map_cache *cache; /* borrowed; may be NULL */
     bool follows_comments;
     hf_warnings *warnings;
     size_t found_count, trouble_count;
@@ -27,7 +28,8 @@ typedef struct {
 /* Whether a text starts with what a snapshot has of a script. */
 bool hf_starts_alike(hf_text known, hf_text text);
 
-/* NULL if it has no map, and with a warning if its map is of no use. The caller frees it. */
+/* NULL if it has no map, and with a warning if its map is of no use. The caller frees it, or gives
+ * it to the cache. */
 hf_mapped_script *hf_find_mapped_script(hf_map_finder *finder, const hf_script_facts *facts);
 
 /* Whether a function could be a minifier's work: far into its line, with a name of two letters. */

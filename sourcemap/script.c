@@ -30,6 +30,24 @@ hf_mapped_script *hf_mapped_script_new(hf_sourcemap map, hf_text map_url)
     return script;
 }
 
+static void forget_text(hf_mapped_script *script)
+{
+    hf_outline_clear(&script->outline);
+    hf_bindings_clear(&script->bindings);
+    script->class_starts.count = 0;
+    script->knows_classes = false;
+}
+
+void hf_mapped_script_set_text(hf_mapped_script *script, hf_text text)
+{
+    uint64_t hash = hf_text_hash(text);
+    if (hash == script->text_hash)
+        return;
+    forget_text(script);
+    script->text_hash = hash;
+    (void)hf_outline_read(&script->outline, text);
+}
+
 void hf_mapped_script_free(hf_mapped_script *script)
 {
     if (!script)
@@ -39,9 +57,8 @@ void hf_mapped_script_free(hf_mapped_script *script)
     hf_free(script->originals);
     hf_free(script->local_path);
     hf_sourcemap_clear(&script->map);
-    hf_outline_clear(&script->outline);
+    forget_text(script);
     hf_strings_clear(&script->paths);
-    hf_bindings_clear(&script->bindings);
     hf_free(script->class_starts.items);
     hf_free(script);
 }

@@ -14,16 +14,22 @@ typedef struct {
 
     char *local_path; /* beside its map, if that is not where it ran; else NULL */
 
+    uint64_t cache_key; /* stands for the map's file, or for its text if it is inline */
+
     /* Private, and filled in when needed. */
+    uint64_t text_hash; /* of what `outline` was read from */
     hf_code *originals;
     hf_bindings bindings;
     hf_indexes class_starts;
     bool knows_classes;
 } hf_mapped_script;
 
-/* Takes over the map, which is at `map_url`. The caller may then read `outline`. */
+/* Takes over the map, which is at `map_url`. */
 hf_mapped_script *hf_mapped_script_new(hf_sourcemap map, hf_text map_url);
 void hf_mapped_script_free(hf_mapped_script *script);
+
+/* Reads `outline` from the text, unless it is of that text already. */
+void hf_mapped_script_set_text(hf_mapped_script *script, hf_text text);
 
 typedef HF_ARRAY(hf_position) hf_positions;
 

@@ -55,7 +55,8 @@ static const hf_heap_importer *choose_reader(const hf_request *request, hf_text 
 
 hf_status hf_open_map_finder(hf_map_finder *out, const hf_request *request, hf_error *err)
 {
-    *out = (hf_map_finder){.follows_comments = !request->reading.ignores_map_comments,
+    *out = (hf_map_finder){.cache = request->reading.map_cache,
+                           .follows_comments = !request->reading.ignores_map_comments,
                            .warnings = request->warnings};
     hf_status status = HF_OK;
     const hf_names *folders = &request->reading.map_folders;

@@ -104,10 +104,21 @@ static void warn_of_idle_patterns(const hf_judgement *judgement, const hf_reques
     }
 }
 
+/* The heap outlives the cache. */
+static void drop_maps(hf_map_cache *maps, const hf_judgement *judgement)
+{
+    for (size_t i = 0; i < judgement->series.count; i++)
+        if (judgement->series.items[i].newest)
+            judgement->series.items[i].newest->graph->map_cache = NULL;
+    hf_map_cache_clear(maps);
+}
+
 hf_status hf_series_read(hf_judgement *out, const hf_request *request, const hf_names *paths,
                          unsigned needs, hf_error *err)
 {
+    hf_map_cache maps = {0};
     hf_request strict = *request;
+    strict.reading.map_cache = &maps;
     strict.reading.is_strict = true;
     /* With keys shown, each entry would get a frame of its own, and none would seem to pile up. */
     strict.reading.show_strings = false;
@@ -128,6 +139,7 @@ hf_status hf_series_read(hf_judgement *out, const hf_request *request, const hf_
         hf_series_review(&out->series.items[0], &options);
         warn_of_idle_patterns(out, request, options.ignore);
     }
+    drop_maps(&maps, out);
     hf_ignore_list_clear(&options.ignore);
     if (status != HF_OK || out->survey.has_profiles)
         return status;

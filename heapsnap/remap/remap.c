@@ -87,8 +87,10 @@ hf_script_facts hf_facts_of_script(const hf_graph *graph, hf_text url, uint32_t 
 hf_mapped_script *hf_reopen_map(const hf_graph *graph, const hf_script_facts *facts)
 {
     hf_warnings given_before = {0};
-    hf_map_finder finder = {
-        .shelf = graph->shelf, .follows_comments = true, .warnings = &given_before};
+    hf_map_finder finder = {.shelf = graph->shelf,
+                            .cache = graph->map_cache,
+                            .follows_comments = true,
+                            .warnings = &given_before};
     hf_mapped_script *script = hf_find_mapped_script(&finder, facts);
     finder.shelf = (hf_map_shelf){0};
     hf_map_finder_close(&finder);
@@ -272,7 +274,7 @@ static void remap_file(hf_remapper *r, hf_map_finder *finder, uint32_t number)
     rename_scripts(r, &file->scripts);
     if (r->script->sole_source == HF_NONE && hf_kind_of_script(facts.url) == HF_KIND_APP_CODE)
         note_bundle(r, &file->scripts);
-    hf_mapped_script_free(r->script);
+    hf_map_cache_keep(finder->cache, r->script);
 }
 
 /* A new name is never one of V8's words, even if the program has a class called Map. */
@@ -361,6 +363,7 @@ void hf_remap_graph(hf_graph *graph, hf_map_finder *finder)
     }
     if (!finder->has_app_map)
         advise_source_map(&r, finder);
+    graph->map_cache = finder->cache;
     graph->shelf = finder->shelf;
     finder->shelf = (hf_map_shelf){0};
     clear(&r);

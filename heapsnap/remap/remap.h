@@ -9,14 +9,14 @@
  * Call it before any analysis. Locations move to new scripts without nodes, one for each original
  * file, and a script that was compiled from a single file takes that file's name. New names are
  * added to the strings, which may have the same text already. The graph takes over the finder's
- * shelf.
+ * shelf, and borrows its cache.
  */
 void hf_remap_graph(hf_graph *graph, hf_map_finder *finder);
 
 /* What the snapshot has of a script's text. `script` is its node, or HF_NONE. */
 hf_script_facts hf_facts_of_script(const hf_graph *graph, hf_text url, uint32_t script);
 
-/* Reads again the map that was applied to a script, or gives NULL. The caller frees it. */
+/* The map that was applied to a script, or NULL. The caller gives it to the graph's cache. */
 hf_mapped_script *hf_reopen_map(const hf_graph *graph, const hf_script_facts *facts);
 
 /* The locations that V8 gave, which are the first, and where it had each. */

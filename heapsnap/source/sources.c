@@ -72,7 +72,7 @@ void hf_sources_free(hf_sources *sources)
         hf_free(sources->scripts.items[i].locations.items);
         hf_js_index_clear(&sources->scripts.items[i].index);
         hf_outline_clear(&sources->scripts.items[i].outline);
-        hf_mapped_script_free(sources->scripts.items[i].mapped);
+        hf_map_cache_keep(sources->graph->map_cache, sources->scripts.items[i].mapped);
     }
     hf_free(sources->scripts.items);
     hf_strings_clear(&sources->urls);

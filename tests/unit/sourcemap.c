@@ -1,7 +1,7 @@
 /* The source map reader, the lookup of comments and URLs, and original names. */
 #include "sourcemap/comment.h"
+#include "sourcemap/finder.h"
 #include "sourcemap/paths.h"
-#include "sourcemap/script.h"
 #include "tests/support/check.h"
 
 static const char index_map[] =
@@ -169,6 +169,34 @@ static void assert_variable(const char *code, const char *mappings, uint32_t use
     hf_free(json);
 }
 
+/* Finds the inline map of a script, and returns what the cache has of it afterwards. */
+static const hf_mapped_script *find_and_keep(hf_map_cache *cache, const char *code,
+                                             const char *source)
+{
+    char *text = hf_format("%s\n//# sourceMappingURL=data:application/json,"
+                           "{%%22sources%%22:[%%22%s%%22],%%22mappings%%22:%%22AAAA%%22}",
+                           code, source);
+    hf_script_facts facts = {hf_text_of("/absent/a.js"), hf_text_of(text), true, {0}};
+    hf_map_finder finder = {.cache = cache, .follows_comments = true};
+    hf_mapped_script *script = hf_find_mapped_script(&finder, &facts);
+    assert_non_null(script);
+    hf_map_cache_keep(cache, script);
+    hf_map_finder_close(&finder);
+    hf_free(text);
+    return script;
+}
+
+static void a_cached_map_is_used_again_with_the_text_that_the_script_has_now(void **state)
+{
+    hf_map_cache cache = {0};
+    const hf_mapped_script *first = find_and_keep(&cache, "one()", "a.ts");
+    assert_ptr_equal(find_and_keep(&cache, "two()", "a.ts"), first);
+    assert_text(hf_token_text(&first->outline, 0), "two");
+    const hf_mapped_script *other = find_and_keep(&cache, "two()", "b.ts");
+    assert_text(hf_strings_get(&other->paths, 0), "/absent/b.ts");
+    hf_map_cache_clear(&cache);
+}
+
 static void the_largest_numbers_are_read(void **state)
 {
     hf_sourcemap map;
@@ -196,6 +224,7 @@ int main(void)
         cmocka_unit_test(a_number_out_of_range_costs_only_its_segment),
         cmocka_unit_test(only_a_comment_after_all_code_names_the_map),
         cmocka_unit_test(urls_are_resolved_against_the_map),
+        cmocka_unit_test(a_cached_map_is_used_again_with_the_text_that_the_script_has_now),
         cmocka_unit_test(the_largest_numbers_are_read),
         cmocka_unit_test(a_shadowed_variable_is_renamed_only_where_that_is_certain),
     };
