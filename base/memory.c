@@ -103,9 +103,7 @@ static size_t admit(size_t count, size_t size, size_t released_bytes)
 }
 
 /*
- * Huge pages make random access to large blocks cheaper. For smaller ones they cost more than they
- * save, since a virtual machine hands idle huge pages back to its host and must fetch them again.
- * A large process pays for that with small pages too, once it has used up the scraps between them.
+ * Huge pages spare a large block most of its page faults, and make random access to it cheaper.
  * Asking only where a block fills them keeps its ends from costing up to 2 MB each.
  */
 static void prefer_huge_pages(char *memory, size_t bytes)
@@ -113,8 +111,7 @@ static void prefer_huge_pages(char *memory, size_t bytes)
 #ifdef MADV_HUGEPAGE
     const size_t huge_page = (size_t)2 << 20;
     size_t lead = (huge_page - (uintptr_t)memory % huge_page) % huge_page;
-    size_t least_bytes = (bytes_in_use >= 64 * huge_page ? 2 : 16) * huge_page;
-    if (bytes >= least_bytes)
+    if (bytes >= 2 * huge_page)
         (void)madvise(memory + lead, (bytes - lead) / huge_page * huge_page, MADV_HUGEPAGE);
 #else
     (void)memory;
