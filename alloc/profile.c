@@ -56,7 +56,7 @@ void hf_profile_free(hf_profile *profile)
     hf_free(profile->notes);
     hf_strings_clear(&profile->strings);
     hf_strings_clear(&profile->frames);
-    hf_map_clear(&profile->children);
+    hf_pair_map_clear(&profile->children);
     hf_free(profile);
 }
 
@@ -145,10 +145,12 @@ uint32_t hf_profile_name_number(const hf_profile *profile, uint32_t frame)
 
 uint32_t hf_profile_child(hf_profile *profile, uint32_t parent, uint32_t frame)
 {
-    uint64_t *child = hf_map_slot(&profile->children, hf_pair(parent, frame));
-    if (*child == HF_MAP_ABSENT)
-        *child = add_node(profile, parent, frame);
-    return (uint32_t)*child;
+    uint32_t child = hf_pair_map_get(&profile->children, parent, frame);
+    if (child == HF_NONE) {
+        child = add_node(profile, parent, frame);
+        hf_pair_map_put(&profile->children, parent, frame, child);
+    }
+    return child;
 }
 
 void hf_profile_add(hf_profile *profile, uint32_t metric, uint32_t node, int64_t weight)

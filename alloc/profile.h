@@ -6,7 +6,7 @@
 #define HF_ALLOC_PROFILE_H
 
 #include "alloc/frame.h"
-#include "base/map.h"
+#include "base/pair_map.h"
 #include "base/strings.h"
 #include "base/units.h"
 
@@ -46,7 +46,7 @@ typedef struct {
     /* Private. */
     size_t node_capacity;
     hf_strings strings, frames;
-    hf_map children;
+    hf_pair_map children;
     HF_ARRAY(uint64_t) magnitudes;
 } hf_profile;
 

@@ -39,7 +39,8 @@ size_t hf_text_find_last(hf_text text, hf_text needle)
     if (text.length < needle.length)
         return HF_NOT_FOUND;
     for (size_t at = text.length - needle.length + 1; at-- > 0;)
-        if (hf_text_equal(hf_text_take(hf_text_drop(text, at), needle.length), needle))
+        if ((!needle.length || text.data[at] == needle.data[0]) &&
+            hf_text_equal(hf_text_take(hf_text_drop(text, at), needle.length), needle))
             return at;
     return HF_NOT_FOUND;
 }

@@ -57,6 +57,9 @@ static inline hf_text hf_text_drop(hf_text text, size_t length)
 
 static inline bool hf_text_starts(hf_text text, const char *prefix)
 {
+    /* Most texts fail at the first byte, which spares a table of prefixes two calls for each. */
+    if (text.length && prefix[0] && text.data[0] != prefix[0])
+        return false;
     return hf_text_is(hf_text_take(text, strlen(prefix)), prefix);
 }
 

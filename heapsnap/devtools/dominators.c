@@ -170,14 +170,18 @@ static void assign_ranks(const finder *f)
     }
 }
 
-static void store_by_rank(void *context, size_t first, size_t end)
+static void store_ends(void *context, size_t first, size_t end)
 {
     const finder *f = context;
-    for (size_t vertex = first; vertex < end; vertex++) {
-        uint32_t rank = f->rank_at[vertex];
-        f->out->parent[rank] = f->rank_at[f->span.parent[vertex]];
-        f->out->end[rank] = rank + f->work[vertex].subtree_count;
-    }
+    for (size_t vertex = first; vertex < end; vertex++)
+        f->out->end[f->rank_at[vertex]] = f->rank_at[vertex] + f->work[vertex].subtree_count;
+}
+
+static void store_parents(void *context, size_t first, size_t end)
+{
+    const finder *f = context;
+    for (size_t vertex = first; vertex < end; vertex++)
+        f->out->parent[f->rank_at[vertex]] = f->rank_at[f->span.parent[vertex]];
 }
 
 static void rank_nodes(void *context, size_t first, size_t end)
@@ -196,10 +200,11 @@ static hf_dominators *take_tree(finder *f)
     *tree = (hf_dominators){.count = f->count,
                             .rank = f->span.vertex_of,
                             .node_at = f->span.parent,
-                            .parent = HF_NEW(uint32_t, f->count),
                             .end = HF_NEW(uint32_t, f->count)};
-    hf_run_ranges(f->count, store_by_rank, f);
+    hf_run_ranges(f->count, store_ends, f);
     hf_free(f->work);
+    tree->parent = HF_NEW(uint32_t, f->count);
+    hf_run_ranges(f->count, store_parents, f);
     hf_run_ranges(f->count, rank_nodes, f);
     hf_free(f->rank_at);
     return tree;

@@ -2,15 +2,22 @@
 
 typedef struct {
     const hf_graph *graph;
-    uint32_t *parent_of; /* by node: what its `parent` is, or HF_NONE */
-    hf_bits *opened;     /* arrays whose elements have been looked at */
+    /* By node: one more than its `parent`, or 0. Most heaps have few, and leave its pages unused.
+     */
+    uint32_t *parent_of;
+    hf_bits *opened; /* arrays whose elements have been looked at */
     hf_kin kin;
 } finder;
+
+static bool is_child(const finder *f, uint32_t parent, uint32_t node)
+{
+    return f->parent_of[node] == parent + 1;
+}
 
 static void add_if_child(finder *f, uint32_t parent, uint32_t edge)
 {
     uint32_t node = hf_edge_to(f->graph, edge);
-    if (f->parent_of[node] != parent)
+    if (!is_child(f, parent, node))
         return;
     if (!f->kin.children)
         f->kin = (hf_kin){hf_bits_new(f->graph->node_count), hf_bits_new(f->graph->edge_count)};
@@ -23,7 +30,7 @@ static bool starts_with_child(const finder *f, uint32_t parent, uint32_t array)
 {
     HF_FOR_EDGES (edge, f->graph, array)
         if (hf_edge_type_of(f->graph, edge) == HF_EDGE_ELEMENT)
-            return f->parent_of[hf_edge_to(f->graph, edge)] == parent;
+            return is_child(f, parent, hf_edge_to(f->graph, edge));
     return false;
 }
 
@@ -47,7 +54,7 @@ static void add_children(finder *f, uint32_t parent)
 hf_kin hf_find_kin(const hf_graph *graph)
 {
     uint32_t count = graph->node_count;
-    finder f = {graph, hf_new_indexes(count), hf_bits_new(count), {0}};
+    finder f = {graph, HF_NEW_ZEROED(uint32_t, count), hf_bits_new(count), {0}};
     hf_bits *parents = hf_bits_new(count);
     for (uint32_t node = 0; node < count; node++) {
         if (graph->type[node] != HF_NODE_OBJECT)
@@ -55,7 +62,7 @@ hf_kin hf_find_kin(const hf_graph *graph)
         uint32_t parent = hf_follow(graph, node, HF_EDGE_PROPERTY, HF_WORD_PARENT);
         if (parent == HF_NONE || parent == node || graph->type[parent] != HF_NODE_OBJECT)
             continue;
-        f.parent_of[node] = parent;
+        f.parent_of[node] = parent + 1;
         hf_bits_add(parents, parent);
     }
     for (uint32_t node = 0; node < count; node++)

@@ -201,10 +201,10 @@ static hf_noun describe(hf_sink *out, const hf_program *program, uint32_t node, 
 }
 
 /* A class without a place in any script is built in: to the language, or else to its host. */
-static hf_origin origin_of(const hf_program *program, source from, hf_text class_name)
+static hf_origin origin_of(const hf_program *program, source from, hf_text file, hf_text class_name)
 {
     if (from.location != HF_NONE)
-        return hf_origin_of_path(program, hf_location_path(program->graph, from.location));
+        return hf_origin_of_path(program, file);
     if (from.type == FROM_TYPE || from.type == FROM_TEXT)
         return HF_ORIGIN_LANGUAGE;
     if (from.type != FROM_CLASS)
@@ -222,12 +222,16 @@ uint32_t hf_noun_of(hf_nouns *nouns, const hf_program *program, uint32_t node)
     hf_noun noun = describe(hf_sink_reset(&nouns->text), program, node, from);
     hf_text class_name = hf_text_clip(hf_sink_contents(&nouns->text), 2 * LONGEST_NAME);
     noun.location = from.location;
+    if (from.location != HF_NONE)
+        noun.file = hf_location_path(program->graph, from.location);
     noun.class_name = hf_strings_intern(&nouns->names, class_name);
     if (noun.origin == HF_ORIGIN_UNKNOWN)
-        noun.origin = origin_of(program, from, class_name);
+        noun.origin = origin_of(program, from, noun.file, class_name);
     number = (uint32_t)nouns->all.count;
     hf_map_put(&nouns->by_source, key, number);
     HF_PUSH(&nouns->all, noun);
+    if (nouns->skips_names)
+        return number;
     hf_frame frame = hf_frame_labelled(&nouns->label, hf_noun_frame(nouns, program->graph, number));
     nouns->all.items[number].name = hf_strings_intern(&nouns->names, frame.name);
     return number;
@@ -236,15 +240,14 @@ uint32_t hf_noun_of(hf_nouns *nouns, const hf_program *program, uint32_t node)
 hf_frame hf_noun_frame(const hf_nouns *nouns, const hf_graph *graph, uint32_t noun)
 {
     hf_noun k = nouns->all.items[noun];
-    hf_frame frame = {.kind = k.colour,
+    hf_frame frame = {.file = k.file,
+                      .kind = k.colour,
                       .type = k.type,
                       .class_name = hf_strings_get(&nouns->names, k.class_name),
                       .origin = k.origin,
                       .detached = k.detached};
-    if (k.location != HF_NONE) {
-        frame.file = hf_location_path(graph, k.location);
+    if (k.location != HF_NONE)
         frame.line = graph->locations.items[k.location].line;
-    }
     return frame;
 }
 

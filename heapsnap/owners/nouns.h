@@ -11,6 +11,7 @@ typedef struct {
     hf_origin origin;
     bool detached;
     uint32_t location; /* of the constructor or the function, or HF_NONE */
+    hf_text file;      /* of that location; the graph has the text */
     hf_frame_kind colour;
     bool generic; /* as Object and Array are: two in one path need not be one structure */
 } hf_noun;
@@ -19,6 +20,7 @@ typedef struct {
 typedef struct {
     HF_ARRAY(hf_noun) all;
     hf_strings names;
+    bool skips_names; /* set by a user that labels frames itself; no noun then has a `name` */
     hf_map by_source;
     hf_sink text, label;
 } hf_nouns;

@@ -132,10 +132,10 @@ static uint32_t file_of_scope(const finder *f, uint32_t scope)
 }
 
 /* Reloading recompiles a file, so copies of its scope are told by their variables. */
-static uint64_t layout_key(const finder *f, uint32_t scope)
+static uint64_t layout_key(const finder *f, uint32_t scope, uint32_t file)
 {
     const hf_graph *graph = f->graph;
-    uint64_t key = file_of_scope(f, scope);
+    uint64_t key = file;
     uint32_t location = HF_NONE;
     HF_FOR_EDGES (edge, graph, scope) {
         if (hf_edge_type_of(graph, edge) != HF_EDGE_VARIABLE)
@@ -174,36 +174,41 @@ static void anchor_scopes(finder *f)
 {
     hf_program *program = f->program;
     hf_indexes scopes = single_top_levels(f);
-    for (size_t i = 0; i < scopes.count; i++)
-        hf_map_add(&f->copies, layout_key(f, scopes.items[i]), 1);
+    uint32_t *files = HF_NEW(uint32_t, scopes.count);
+    uint64_t *keys = HF_NEW(uint64_t, scopes.count);
+    for (size_t i = 0; i < scopes.count; i++) {
+        files[i] = file_of_scope(f, scopes.items[i]);
+        keys[i] = layout_key(f, scopes.items[i], files[i]);
+        hf_map_add(&f->copies, keys[i], 1);
+    }
     for (size_t i = 0; i < scopes.count; i++) {
         uint32_t scope = scopes.items[i];
-        uint32_t file = file_of_scope(f, scope);
-        if (file == HF_NONE || hf_map_get(&f->copies, layout_key(f, scope)) > 1)
+        if (files[i] == HF_NONE || hf_map_get(&f->copies, keys[i]) > 1)
             continue;
         uint32_t original =
             f->graph->declarations.count
                 ? hf_find_variable_files(&program->variable_files, program->files, f->graph, scope)
                 : HF_NONE;
-        add(f, HF_ANCHOR_SCOPE, scope, original == HF_NONE ? file : original);
+        add(f, HF_ANCHOR_SCOPE, scope, original == HF_NONE ? files[i] : original);
     }
+    hf_free(keys);
+    hf_free(files);
     hf_free(scopes.items);
 }
 
 static void anchor_sources(finder *f)
 {
     const hf_graph *graph = f->graph;
-    const hf_files *files = f->program->files;
+    uint32_t *files = HF_NEW(uint32_t, graph->scripts.count);
     for (size_t i = 0; i < graph->scripts.count; i++) {
-        uint32_t file = hf_file_of_script(files, graph, graph->scripts.items[i].node);
-        hf_map_add(&f->copies, hf_pair(SCRIPT_COPIES, file), 1);
+        files[i] = hf_file_of_script(f->program->files, graph, graph->scripts.items[i].node);
+        hf_map_add(&f->copies, hf_pair(SCRIPT_COPIES, files[i]), 1);
     }
-    for (size_t i = 0; i < graph->scripts.count; i++) {
-        uint32_t script = graph->scripts.items[i].node;
-        uint32_t file = hf_file_of_script(files, graph, script);
-        if (file != HF_NONE && hf_map_get(&f->copies, hf_pair(SCRIPT_COPIES, file)) == 1)
-            add(f, HF_ANCHOR_SOURCE, hf_field(graph, script, HF_WORD_SOURCE), file);
-    }
+    for (size_t i = 0; i < graph->scripts.count; i++)
+        if (files[i] != HF_NONE && hf_map_get(&f->copies, hf_pair(SCRIPT_COPIES, files[i])) == 1)
+            add(f, HF_ANCHOR_SOURCE, hf_field(graph, graph->scripts.items[i].node, HF_WORD_SOURCE),
+                files[i]);
+    hf_free(files);
 }
 
 static uint32_t global_of(const hf_graph *graph, uint32_t realm)

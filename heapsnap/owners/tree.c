@@ -15,7 +15,6 @@ typedef struct {
 typedef struct {
     uint32_t label; /* HF_NONE for a group */
     uint32_t depth, child_count;
-    uint64_t bytes;
     bool in_app;
 } place;
 
@@ -26,10 +25,10 @@ typedef struct {
     hf_owners out;
     HF_ARRAY(place) places;
     HF_ARRAY(label) labels;
-    hf_map label_numbers; /* by slot and noun */
-    hf_map placements;    /* by holder's place and label */
-    hf_map file_places;   /* by file */
-    hf_map settled;       /* by node: the place of what is in the page */
+    hf_map label_numbers;   /* by slot and noun */
+    hf_pair_map placements; /* by holder's place and label */
+    hf_map file_places;     /* by file */
+    hf_map settled;         /* by node: the place of what is in the page */
     hf_list_walker lists;
     hf_nouns nouns;
     hf_slot_cache slots;
@@ -155,7 +154,7 @@ static bool is_one_name_too_many(const builder *b, uint32_t holder, hf_slot slot
     if (slot.type != HF_SLOT_PROPERTY || b->places.items[holder].child_count < MOST_CHILDREN)
         return false;
     uint32_t known = hf_map_index(&b->label_numbers, label_key(slot, noun));
-    return known == HF_NONE || !hf_map_has(&b->placements, hf_pair(holder, known));
+    return known == HF_NONE || hf_pair_map_get(&b->placements, holder, known) == HF_NONE;
 }
 
 static uint32_t holder_of_links(const builder *b, uint32_t at, uint32_t noun)
@@ -182,7 +181,7 @@ static uint32_t join_other_end(builder *b, uint32_t holder, uint32_t label_numbe
      * field of a plain object that holds the list. */
     if (noun_at(b, holder) == noun && !b->out.profile->notes[other].recursive)
         return HF_NONE;
-    hf_map_put(&b->placements, hf_pair(other, label_number), other);
+    hf_pair_map_put(&b->placements, other, label_number, other);
     return other;
 }
 
@@ -194,7 +193,7 @@ static uint32_t place_by_edge(builder *b, uint32_t holder, hf_slot slot, uint32_
     if (is_one_name_too_many(b, holder, slot, noun))
         slot = (hf_slot){HF_SLOT_KEY, HF_NONE};
     uint32_t number = label_for(b, slot, noun);
-    uint32_t found = hf_map_index(&b->placements, hf_pair(holder, number));
+    uint32_t found = hf_pair_map_get(&b->placements, holder, number);
     if (found != HF_NONE)
         return found;
     found = join_other_end(b, holder, number, edge);
@@ -204,7 +203,7 @@ static uint32_t place_by_edge(builder *b, uint32_t holder, hf_slot slot, uint32_
         found = add_place(b, holder, b->labels.items[number].frame, number);
     else if (!has_colour(b, found, HF_KIND_ENGINE))
         b->out.profile->notes[found].recursive = true;
-    hf_map_put(&b->placements, hf_pair(holder, number), found);
+    hf_pair_map_put(&b->placements, holder, number, found);
     return found;
 }
 
@@ -432,15 +431,15 @@ static void place_all(builder *b)
 static void weigh(builder *b)
 {
     const hf_graph *graph = b->program->graph;
+    uint32_t extra = graph->extra_native_bytes ? top_group(b, HF_FRAME_OTHER_NATIVE) : HF_ROOT;
+    uint64_t *bytes = HF_NEW_ZEROED(uint64_t, b->places.count);
+    bytes[extra] = graph->extra_native_bytes;
     for (uint32_t node = 0; node < graph->node_count; node++)
-        b->places.items[b->out.frame_of[node]].bytes += hf_wide_get(&graph->size, node);
-    if (graph->extra_native_bytes) {
-        uint32_t extra = top_group(b, HF_FRAME_OTHER_NATIVE);
-        b->places.items[extra].bytes += graph->extra_native_bytes;
-    }
+        bytes[b->out.frame_of[node]] += hf_wide_get(&graph->size, node);
     uint32_t metric = hf_profile_add_metric(b->out.profile, hf_text_of("bytes"), HF_UNIT_BYTES);
     for (uint32_t at = 0; at < b->places.count; at++)
-        hf_profile_add(b->out.profile, metric, at, (int64_t)b->places.items[at].bytes);
+        hf_profile_add(b->out.profile, metric, at, (int64_t)bytes[at]);
+    hf_free(bytes);
 }
 
 hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
@@ -448,6 +447,7 @@ hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
     builder b = {.reach = reach,
                  .program = reach->program,
                  .as_dominators = as_dominators,
+                 .nouns = {.skips_names = true},
                  .out = {hf_profile_new(), hf_new_indexes(reach->count), hf_bits_new(reach->count),
                          reach->program->graph}};
     b.lists = (hf_list_walker){reach->program->graph, b.out.frame_of, 2 * reach->count};
@@ -461,17 +461,17 @@ hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
     if (!as_dominators)
         settle_page(&b);
     place_all(&b);
-    weigh(&b);
-
-    hf_free(b.places.items);
     hf_free(b.labels.items);
     hf_map_clear(&b.label_numbers);
-    hf_map_clear(&b.placements);
+    hf_pair_map_clear(&b.placements);
     hf_map_clear(&b.file_places);
     hf_map_clear(&b.settled);
     hf_nouns_clear(&b.nouns);
     hf_slot_cache_clear(&b.slots);
     hf_sink_free(&b.text);
+
+    weigh(&b);
+    hf_free(b.places.items);
     return b.out;
 }
 

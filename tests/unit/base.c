@@ -1,6 +1,7 @@
 /* The types that everything else is built on. */
 #include "base/escape.h"
 #include "base/map.h"
+#include "base/pair_map.h"
 #include "base/shell.h"
 #include "base/sort.h"
 #include "base/strings.h"
@@ -201,6 +202,25 @@ static void a_number_is_read_whole_or_not_at_all(void **state)
     assert_false(hf_text_to_double(&real, TEXT("nan")));
 }
 
+/* Node n gets up to n keys, so some stay in their lists and some outgrow them. */
+static void a_pair_map_agrees_with_a_plain_table(void **state)
+{
+    enum { NODES = 20, PUTS = 400 };
+    uint64_t seed = 1;
+    uint32_t plain[NODES][NODES];
+    memset(plain, 0xFF, sizeof plain);
+    hf_pair_map map = {0};
+    for (uint32_t value = 0; value < PUTS; value++) {
+        uint32_t node = random_below(&seed, NODES);
+        uint32_t key = random_below(&seed, node + 1);
+        hf_pair_map_put(&map, node, key, plain[node][key] = value);
+        for (node = 0; node < NODES; node++)
+            for (key = 0; key < NODES; key++)
+                assert_int_equal(hf_pair_map_get(&map, node, key), plain[node][key]);
+    }
+    hf_pair_map_clear(&map);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +233,7 @@ int main(void)
         cmocka_unit_test(every_character_survives_utf8_and_no_malformed_one_is_accepted),
         cmocka_unit_test(text_is_searched_split_and_compared_by_length_and_not_by_nul),
         cmocka_unit_test(a_number_is_read_whole_or_not_at_all),
+        cmocka_unit_test(a_pair_map_agrees_with_a_plain_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
