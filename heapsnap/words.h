@@ -73,6 +73,9 @@
     X(BASE_OBJECTS, "base_object_list")                                                            \
     X(CPPGC_WRAPPERS, "cppgc_wrapper_list")                                                        \
     X(PROCESS, "process")                                                                          \
+    X(SOCKET, "Socket")                                                                            \
+    X(TLS_SOCKET, "TLSSocket")                                                                     \
+    X(TIMEOUT, "Timeout")                                                                          \
     /* The records that React and Vue keep of a component. */                                      \
     X(FIBER_STATE, "memoizedState")                                                                \
     X(FIBER_OWNER, "stateNode")                                                                    \

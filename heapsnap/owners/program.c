@@ -42,6 +42,13 @@ static uint32_t process_among_handles(const hf_graph *graph, uint32_t handles)
     return HF_NONE;
 }
 
+static void add_socket(hf_program *program, uint32_t node)
+{
+    if (!program->sockets)
+        program->sockets = hf_bits_new(program->graph->node_count);
+    hf_bits_add(program->sockets, node);
+}
+
 static void survey(finder *f)
 {
     const hf_graph *graph = f->graph;
@@ -62,6 +69,8 @@ static void survey(finder *f)
             continue;
         if (word == HF_WORD_BUILTIN_MODULE || word == HF_WORD_NATIVE_MODULE)
             HF_PUSH(&f->builtin_modules, node);
+        else if (word == HF_WORD_SOCKET || word == HF_WORD_TLS_SOCKET)
+            add_socket(f->program, node);
         else if (word == HF_WORD_BUN_GLOBAL)
             add(f, HF_ANCHOR_GLOBAL, node, HF_NONE);
         else if (word == HF_WORD_PROCESS && edge_count(graph, node) > edge_count(graph, f->process))
@@ -350,6 +359,7 @@ void hf_program_free(hf_program *program)
     hf_free(program->dom.items);
     hf_components_clear(&program->components);
     hf_kin_clear(&program->kin);
+    hf_free(program->sockets);
     hf_scopes_clear(&program->scopes);
     hf_map_clear(&program->variable_files);
     hf_free(program->anchors.items);

@@ -40,6 +40,7 @@ typedef struct {
     hf_dom_tree dom;
     hf_components components;
     hf_kin kin;
+    hf_bits *sockets;      /* by node; NULL if there are none */
     hf_map variable_files; /* by edge from an anchored scope of a bundle: the declaring file */
     HF_ARRAY(hf_anchor) anchors; /* the app's first, then packages', then the runtime's */
 } hf_program;

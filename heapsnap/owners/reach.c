@@ -11,6 +11,7 @@ typedef enum {
     TIER_BYPASS,   /* into a tree, other than from the parent or by a variable */
     TIER_INDIRECT, /* prototypes, WeakMap values, and what the browser keeps for the program */
     TIER_HANDLES,  /* objects that the call stack or native code holds */
+    TIER_PASSING,  /* to a socket, from what has it only for the moment */
     TIER_ENGINE,
     TIER_ROOTS,
     TIER_LAST_RESORT,
@@ -32,6 +33,7 @@ typedef struct {
     hf_indexes inner;  /* steps that are no hop, and so are expanded at once */
     hf_indexes named, unnamed;
     waiting_list waiting[TIER_COUNT];
+    tier last_tier; /* the latest that has been admitted so far */
 } search;
 
 static bool is_no_hop(hf_role role)
@@ -85,6 +87,25 @@ static tier tier_of(const search *s, hf_role from, uint32_t edge, uint32_t refer
     return TIER_PROGRAM;
 }
 
+/*
+ * A connection has a timer while it is idle, and a parser or a stack frame while it is in use. If
+ * those owned it, it would be somewhere else in each snapshot of a server. Its handle never
+ * changes.
+ */
+static bool is_passing_hold(const search *s, uint32_t step, uint32_t edge)
+{
+    enum { MOST_STEPS = 32 };
+    const hf_bits *sockets = s->out.program->sockets;
+    if (!sockets || !hf_bits_has(sockets, hf_edge_to(s->graph, edge)))
+        return false;
+    if (s->last_tier >= TIER_HANDLES)
+        return !hf_text_is(hf_edge_text(s->graph, edge), "<symbol owner_symbol>");
+    for (int i = 0; i < MOST_STEPS && step != HF_NONE; i++, step = s->out.steps[step].parent)
+        if (hf_node_word(s->graph, s->out.steps[step].node) == HF_WORD_TIMEOUT)
+            return true;
+    return false;
+}
+
 static bool is_usable(const search *s, uint32_t edge)
 {
     return hf_edge_type_of(s->graph, edge) != HF_EDGE_WEAK &&
@@ -135,6 +156,8 @@ static void expand_one(search *s, uint32_t step)
         if (hf_bits_has(s->claimed, referent) || !is_usable(s, edge))
             continue;
         tier when = tier_of(s, role, edge, referent);
+        if (when < TIER_PASSING && s->last_tier < TIER_PASSING && is_passing_hold(s, step, edge))
+            when = TIER_PASSING;
         hf_indexes *now = is_named(graph, edge) ? &s->named : &s->unnamed;
         if (when == TIER_PROGRAM)
             HF_PUSH(now, edge);
@@ -187,6 +210,7 @@ static bool admit_waiting(search *s)
         list++;
     if (list == s->waiting + TIER_COUNT)
         return false;
+    s->last_tier = HF_MAX(s->last_tier, (tier)(list - s->waiting));
     for (size_t i = 0; i < list->steps.count; i++)
         claim_edge(s, list->steps.items[i].parent, list->steps.items[i].edge);
     list->steps.count = 0;

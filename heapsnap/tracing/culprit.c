@@ -109,8 +109,10 @@ static candidate culprit_of(hf_locator *locator, const hf_catch *caught)
 {
     uint64_t kept = totals_of(locator->catches, caught).kept;
     candidate all[MOST_COMPARED];
-    /* `handlers[id] = null` lets an entry go, and keeps its slot. */
-    candidate best = leading(locator, all, gather(all, locator, caught, kept || !caught->grew));
+    /* `handlers[id] = null` keeps only a slot, and `a.list = [...a.list, x]` keeps no earlier
+     * value. */
+    bool may_keep_none = caught->grew || caught->type == HF_PROBE_PROPERTY;
+    candidate best = leading(locator, all, gather(all, locator, caught, kept || !may_keep_none));
     /* These two probes see calls from the whole program, so a single entry may be no part of the
      * leak. */
     bool is_broad = caught->type == HF_PROBE_BROWSER || caught->type == HF_PROBE_CONSTRUCTOR;

@@ -87,7 +87,7 @@ static void read_directly(hf_process *process)
         thread->isolate = isolate.address;
         if (isolate.is_main && isolate.limit_bytes && process->heap_limit_bytes < 0)
             process->heap_limit_bytes = (int64_t)isolate.limit_bytes;
-        note_heap(thread, (int64_t)isolate.used_bytes, (int64_t)isolate.page_bytes,
+        note_heap(thread, (int64_t)isolate.used_bytes, (int64_t)isolate.mapped_bytes,
                   (int64_t)(isolate.used_bytes + isolate.allocated_bytes));
     }
     for (size_t i = 1; is_measured && i < process->threads.count; i++)
@@ -159,7 +159,9 @@ void hf_log_memory(hf_process *process, hf_memory_event event)
         return;
     }
 
-    bool is_fresh = main->has_baseline && !main->awaits_reading;
+    /* A direct read leaves the heap as it was. */
+    bool is_fresh =
+        (main->has_baseline || (process->direct && main->heap_bytes)) && !main->awaits_reading;
     if (is_local)
         add_row(process, (hf_memory_row){event, 0, hf_pid_vitals((int)process->id).rss_bytes,
                                          is_fresh ? main->heap_bytes : -1,
