@@ -139,12 +139,20 @@ static bool repeats(const builder *b, uint32_t at, uint32_t holder, uint32_t lab
                            : b->places.items[above].label == b->places.items[holder].label;
 }
 
-/* The frame above that this one would repeat, as the next link of a list does; or HF_NONE. */
+/*
+ * The frame above that this one would repeat, as the next link of a list does; or HF_NONE. In
+ * `task.next.stream.chunks.next`, the class of `stream` tells that these are two lists.
+ */
 static uint32_t repeated_ancestor(const builder *b, uint32_t holder, uint32_t label_number)
 {
-    for (uint32_t at = holder; noun_at(b, at) != HF_NONE; at = b->out.profile->parent[at])
+    label wanted = b->labels.items[label_number];
+    bool is_link = wanted.has_name && noun_at(b, holder) == wanted.noun;
+    for (uint32_t at = holder; noun_at(b, at) != HF_NONE; at = b->out.profile->parent[at]) {
         if (repeats(b, at, holder, label_number))
             return at;
+        if (is_link && !b->nouns.all.items[noun_at(b, at)].generic)
+            break;
+    }
     return b->places.items[holder].depth < DEEPEST ? HF_NONE : holder;
 }
 

@@ -240,6 +240,22 @@ static void a_list_that_is_reached_from_both_ends_is_one_holder(void **state)
     assert_int_equal(hf_gain(series->findings.items[0].entry_counts, 3), 20);
 }
 
+static void a_list_inside_an_entry_of_another_list_is_its_own_holder(void **state)
+{
+    program *p = *state;
+    uint32_t task = add_field(p, add_field(p, GLOBAL, "tasks", "Object", 32), "next", "Object", 32);
+    uint32_t stream = add_field(p, task, "stream", "Stream", 32);
+    uint32_t last = add_field(p, stream, "chunks", "Object", ENTRY_BYTES);
+    for (uint32_t round = 0; round < 3; round++) {
+        for (uint32_t i = 0; i < 20; i++)
+            last = add_field(p, last, "next", "Object", ENTRY_BYTES);
+        snapshot(p);
+    }
+    const hf_series *series = judge(p);
+    assert_int_equal(series->findings.count, 1);
+    assert_non_null(strstr(series->findings.items[0].holder, "chunks"));
+}
+
 static void the_sum_holds_whatever_happens(void **state)
 {
     for (uint64_t seed = 1; seed <= 40; seed++) {
@@ -276,6 +292,8 @@ int main(void)
                                         finish),
         cmocka_unit_test_setup_teardown(a_list_that_is_reached_from_both_ends_is_one_holder, start,
                                         finish),
+        cmocka_unit_test_setup_teardown(a_list_inside_an_entry_of_another_list_is_its_own_holder,
+                                        start, finish),
         cmocka_unit_test_setup_teardown(the_sum_holds_whatever_happens, start, finish),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
