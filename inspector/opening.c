@@ -13,7 +13,7 @@
 enum { USUAL_PORT = 9229, NO_PORT = -1 };
 
 static const double probing_seconds = 2;
-static const double opening_seconds = 5;
+static const double opening_seconds = 10;
 
 typedef struct {
     hf_link *link;
@@ -22,15 +22,14 @@ typedef struct {
     hf_tcp_sockets earlier; /* than our signal */
 } opener;
 
-static bool is_inspector(hf_link *link, hf_tcp_socket socket)
+static bool is_inspector(hf_link *link, hf_tcp_socket socket, double seconds)
 {
     if (!socket.is_its_own || !socket.loopback)
         return false;
     (void)snprintf(link->address.host, sizeof link->address.host, "%s", socket.loopback);
     link->address.port = socket.port;
     hf_error unused;
-    if (hf_debuggee_find(&link->debuggee, &link->address, NULL, probing_seconds, &unused) ==
-            HF_OK &&
+    if (hf_debuggee_find(&link->debuggee, &link->address, NULL, seconds, &unused) == HF_OK &&
         strcmp(link->debuggee.type, "node") == 0)
         return true;
     hf_debuggee_clear(&link->debuggee);
@@ -55,7 +54,7 @@ static bool await_new_inspector(opener *o)
         for (size_t i = 0; !found && i < now.count; i++) {
             if (!now.items[i].is_its_own || listener_at(&o->earlier, now.items[i].port))
                 continue;
-            found = is_inspector(o->link, now.items[i]);
+            found = is_inspector(o->link, now.items[i], opening_seconds);
             HF_PUSH(&o->earlier, now.items[i]);
         }
         hf_free(now.items);
@@ -119,12 +118,12 @@ static hf_status find_inspector(opener *o, hf_error *err)
 {
     uint64_t port = port_in(o->flags);
     const hf_tcp_socket *usual = listener_at(&o->earlier, port);
-    if (usual && is_inspector(o->link, *usual))
+    if (usual && is_inspector(o->link, *usual, probing_seconds))
         return HF_OK;
     size_t earlier_count = o->earlier.count;
     hf_status status = send_signal(o, port, err);
     for (size_t i = 0; status != HF_OK && i < earlier_count; i++)
-        if (is_inspector(o->link, o->earlier.items[i]))
+        if (is_inspector(o->link, o->earlier.items[i], probing_seconds))
             return HF_OK;
     return status;
 }
@@ -149,7 +148,8 @@ static hf_status claim(opener *o, hf_error *err)
 {
     hf_link *link = o->link;
     hf_sink reply = {0};
-    int64_t debug_port = NO_PORT;
+    /* Node would reopen on the port that it was given this time, which may be taken by then. */
+    int64_t debug_port = port_in(o->flags) == 0 ? 0 : NO_PORT;
     hf_status status = HF_OK;
     if (link->opened_pid && o->opening.vacates_port && port_in(o->flags) != 0)
         status = move_to_any_port(&debug_port, o, &reply, err);

@@ -148,6 +148,13 @@ describe('a program that it attaches to', { concurrency: 3 }, () => {
     assert.equal(await ask(), 'sound closed');
   });
 
+  test('may still open its inspector on any port afterwards', async (t) => {
+    const { folder, program, pid } = await running(t, { 'app.js': `process.stdin.on('data', () => console.log('port', process.debugPort)); ${READY}` }, '--inspect-port=0');
+    assert.equal((await record(t, folder, ['--pid', pid, '--duration', 0, '-o', 'm.heapprofile']).ended).status, 0);
+    program.child.stdin.write('\n');
+    assert.equal((await program.prints(/port (\d+)\n/))[1], '0');
+  });
+
   test('is not hooked without --trace, and keeps an inspector that was open', async (t) => {
     const { folder, program, ask } = await running(t, { 'app.js': BUSY_SHOP + ANSWERS + READY }, `--inspect=${ANY_PORT}`);
     const { leaks, stderr } = await verdictOf(t, folder, ['--pid', program.child.pid], 1);
