@@ -194,7 +194,7 @@ void hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes)
 {
     /* The caller cannot watch the heap meanwhile, so each call gets only some milliseconds' worth.
      */
-    enum { STEP_BYTES = 8 << 20 };
+    enum { STEP_BYTES = 16 << 20 };
     hf_touch_buffer(&spare->heaps, HF_MIN(page_bytes, spare->heaps.touched_bytes + STEP_BYTES));
 }
 

@@ -262,8 +262,11 @@ static void make_room(hf_climb *climb)
 {
     const hf_climb_copy *last = climb->is_weighing ? &climb->latest : &climb->highest;
     const hf_climb_copy *next = climb->is_weighing ? &climb->highest : &climb->latest;
+    hf_trigger_reading now = climb->trigger.reading;
+    /* The copy has the old generation, and at most one of the young generation's two halves. */
+    int64_t page_bytes = HF_MAX((int64_t)last->page_bytes, (now.mapped_bytes + now.old_bytes) / 2);
     if (last->copy && next->copy)
-        hf_direct_make_room(next->copy, (uint64_t)(expected_growth * (double)last->page_bytes));
+        hf_direct_make_room(next->copy, (uint64_t)(expected_growth * (double)page_bytes));
 }
 
 void hf_climb_step(hf_climb *climb)
