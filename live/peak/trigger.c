@@ -56,10 +56,14 @@ static int64_t seen_rise(const hf_trigger *trigger)
            trigger->outside_bytes;
 }
 
-/* Young objects show in no reading, so as many of them are taken to stay alive as before. */
+/*
+ * Young objects show in no reading, so as many of them are taken to stay alive as before. Glances
+ * miss some of a fast allocation, which is at least what was promoted.
+ */
 static double expected_rise(const hf_trigger *trigger, int64_t more_bytes)
 {
-    return trigger->survival * (double)(trigger->allocated_bytes + more_bytes);
+    return HF_MAX(trigger->survival * (double)(trigger->allocated_bytes + more_bytes),
+                  HF_MIN(trigger->survival, 1) * (double)trigger->promoted_bytes);
 }
 
 static double needed_rise(const hf_trigger *trigger)

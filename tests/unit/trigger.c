@@ -55,6 +55,19 @@ static void a_climb_is_followed_between_the_promotions_of_its_young_objects(void
     }
 }
 
+static void a_climb_is_followed_though_the_glances_miss_its_allocation(void **state)
+{
+    (void)state;
+    enum { YOUNG_BYTES = 64 * MB };
+    simulation s = {0};
+    for (int64_t bytes = 100 * MB; bytes <= 600 * MB; bytes += 5 * MB) {
+        hf_trigger_glance(&s.trigger, 900 * MB, bytes < 250 * MB ? 5 * MB : 0);
+        tick_with(&s, bytes, YOUNG_BYTES,
+                  (hf_trigger_reading){bytes - YOUNG_BYTES, 800 * MB, 900 * MB});
+        assert_true(bytes < 250 * MB || s.trigger.highest_bytes >= bytes / 100 * 85);
+    }
+}
+
 static void the_first_use_of_young_pages_is_no_rise(void **state)
 {
     (void)state;
@@ -136,6 +149,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_climb_is_caught_within_15_percent_wherever_it_ends),
         cmocka_unit_test(a_climb_is_followed_between_the_promotions_of_its_young_objects),
+        cmocka_unit_test(a_climb_is_followed_though_the_glances_miss_its_allocation),
         cmocka_unit_test(the_first_use_of_young_pages_is_no_rise),
         cmocka_unit_test(a_fast_climb_is_caught_after_a_rise_that_was_garbage),
         cmocka_unit_test(a_slow_climb_is_caught_within_3_percent),
