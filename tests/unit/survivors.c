@@ -328,7 +328,7 @@ static void young_generation_that_fills_is_no_native_leak(void **state)
     for (int leaks = 0; leaks < 2; leaks++) {
         service s = start(sites, HF_COUNT(sites), true, 0, 1);
         s.page_rate = 250000;
-        s.most_page_bytes = leaks ? INFINITY : 45 * MB;
+        s.most_page_bytes = leaks ? HUGE_VAL : 45.0 * MB;
         bool is_suspect = false;
         while (s.now < 20 * MINUTE)
             is_suspect |= poll(&s)->verdict != HF_SERIES_CLEAN;
