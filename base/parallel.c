@@ -62,6 +62,27 @@ void hf_run_both(hf_job first, hf_job second)
         second.run(second.context);
 }
 
+void hf_run_once(hf_once *once, hf_job job)
+{
+    enum { NOT_BEGUN, RUNNING, DONE };
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_cond_t has_ended = PTHREAD_COND_INITIALIZER;
+    if (once->state == DONE)
+        return;
+    int state = NOT_BEGUN;
+    bool is_first = atomic_compare_exchange_strong(&once->state, &state, RUNNING);
+    if (is_first)
+        job.run(job.context);
+    pthread_mutex_lock(&lock);
+    if (is_first) {
+        once->state = DONE;
+        pthread_cond_broadcast(&has_ended);
+    }
+    while (once->state != DONE)
+        pthread_cond_wait(&has_ended, &lock);
+    pthread_mutex_unlock(&lock);
+}
+
 void hf_run_on_threads(hf_job job, unsigned most)
 {
     pthread_t threads[MOST_THREADS];

@@ -6,6 +6,7 @@
 #ifndef HF_BASE_PARALLEL_H
 #define HF_BASE_PARALLEL_H
 
+#include <stdatomic.h>
 #include <stddef.h>
 
 typedef struct {
@@ -18,6 +19,14 @@ void hf_set_thread_count(unsigned count);
 unsigned hf_thread_count(void);
 
 void hf_run_both(hf_job first, hf_job second);
+
+/* Zeroed, its job has not run. */
+typedef struct {
+    atomic_int state;
+} hf_once;
+
+/* The first call runs the job. A call from another thread meanwhile waits until it is done. */
+void hf_run_once(hf_once *once, hf_job job);
 
 /* Runs the job once on each of at most `most` threads. The runs share out the work themselves. */
 void hf_run_on_threads(hf_job job, unsigned most);

@@ -26,7 +26,9 @@ void hf_graph_free(hf_graph *graph)
     hf_free(graph->page_starts.items);
     hf_strings_clear(&graph->strings);
     hf_free(graph->word);
-    hf_map_clear(&graph->own_names);
+    if (graph->own_names)
+        hf_map_clear(&graph->own_names->hashes);
+    hf_free(graph->own_names);
     hf_strings_clear(&graph->node_type_names);
     hf_strings_clear(&graph->edge_type_names);
     hf_free(graph->scripts.items);

@@ -2,6 +2,7 @@
 #ifndef HF_HEAPSNAP_GRAPH_H
 #define HF_HEAPSNAP_GRAPH_H
 
+#include "base/parallel.h"
 #include "base/wide.h"
 #include "heapsnap/words.h"
 #include "sourcemap/shelf.h"
@@ -93,7 +94,13 @@ typedef enum {
     HF_NAMES_REDACTED, /* `redact` has replaced all the others */
 } hf_name_rule;
 
-/* The header's member that marks such a copy. */
+typedef struct {
+    hf_once search;
+    hf_name_rule rule;
+    hf_map hashes;
+} hf_own_names;
+
+/* The header's member that marks a copy in which `redact` has replaced the keys. */
 #define HF_REDACTED_KEY "keys_are_redacted"
 
 /* Chrome's tables of each script's scopes, row after row, with these columns. `redact` copies them.
@@ -129,9 +136,9 @@ typedef struct {
     hf_indexes page_starts; /* the global objects and DOM trees that the root leads to */
 
     hf_strings strings;
-    uint8_t *word;    /* per string */
-    hf_map own_names; /* see heapsnap/names/ */
-    hf_name_rule name_rule;
+    uint8_t *word;           /* per string */
+    hf_own_names *own_names; /* read these through heapsnap/names/, which finds them when asked */
+    bool has_redacted_keys;
     hf_strings node_type_names, edge_type_names;
     HF_ARRAY(hf_script) scripts;
     HF_ARRAY(hf_location) locations;

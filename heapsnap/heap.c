@@ -21,6 +21,11 @@ typedef struct {
     atomic_uint next_task;
 } schedule;
 
+static void find_names(hf_heap *heap)
+{
+    (void)hf_find_own_names(heap->graph);
+}
+
 static void find_dominators(hf_heap *heap)
 {
     heap->dominators = hf_dominators_new(heap->graph);
@@ -76,10 +81,14 @@ static void count_categories(hf_heap *heap)
     heap->categories = hf_count_categories(heap->graph, &heap->sizes);
 }
 
-/* Longest first. No two that run together write the same member. */
+/*
+ * Longest first, except that the names come early: the owner tree and the classes wait for them.
+ * No two that run together write the same member.
+ */
 static const task tasks[] = {
-    {HF_NEED_DOMINATORS, NULL, find_dominators},
     {HF_NEED_OWNERS, NULL, find_owners},
+    {HF_NEED_NAMES, NULL, find_names},
+    {HF_NEED_DOMINATORS, NULL, find_dominators},
     {HF_NEED_REVERSE, "reverse index", index_holders},
     {HF_NEED_CATEGORIES, "categories", count_categories},
     {HF_NEED_SIZES, "sizes", find_sizes},
@@ -105,7 +114,7 @@ void hf_heap_need(hf_heap *heap, unsigned needs)
 {
     needs |= needs & (HF_NEED_DOMINATORS | HF_NEED_CATEGORIES) ? HF_NEED_SIZES : 0;
     needs |= needs & HF_NEED_OWNERS ? HF_NEED_PROGRAM : 0;
-    needs &= ~heap->available;
+    needs = (needs | HF_NEED_NAMES) & ~heap->available;
     if (!needs)
         return;
     schedule s = {heap, needs, 0};
@@ -197,7 +206,6 @@ hf_heap *hf_heap_new(hf_graph *graph)
 {
     hf_heap *heap = HF_NEW_ZEROED(hf_heap, 1);
     heap->graph = graph;
-    hf_find_own_names(graph);
     heap->files = hf_find_files(graph);
     heap->detached = hf_find_detached(graph);
     return heap;

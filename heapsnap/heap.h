@@ -17,6 +17,7 @@ enum {
     HF_NEED_PROGRAM = 1 << 5,
     HF_NEED_OWNERS = 1 << 6,  /* and `reach`; with dominators, the notes get retained sizes */
     HF_NEED_REVERSE = 1 << 7, /* which changes no answer, but makes `why` faster */
+    HF_NEED_NAMES = 1 << 8,   /* the graph's own names; the others imply it */
 };
 
 typedef struct hf_heap {

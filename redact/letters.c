@@ -1,6 +1,7 @@
 #include "redact/letters.h"
 
 #include "base/bits.h"
+#include "heapsnap/names/names.h"
 
 enum { LONGEST_LETTER_BYTES = 2 }; /* V8 shares those of Latin-1 */
 enum { SHORTEST_SECRET = 4 };      /* letters, as in a PIN */
@@ -26,10 +27,12 @@ static void add_letters_under(finder *f, uint32_t holder)
 static void find_letters(finder *f)
 {
     const hf_graph *graph = f->graph;
+    /* Other engines have no such order. */
+    bool is_v8s = hf_find_own_names(graph)->rule != HF_NAMES_BY_SPELLING;
     for (uint32_t node = 0; node < graph->node_count; node++) {
         if (graph->type[node] != HF_NODE_SYNTHETIC)
             continue;
-        if (graph->name_rule != HF_NAMES_BY_SPELLING) /* other engines have no such order */
+        if (is_v8s)
             add_letters_under(f, node);
         HF_FOR_EDGES (edge, graph, node)
             if (hf_text_starts(hf_edge_text(graph, edge), "single_character_string"))

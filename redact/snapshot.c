@@ -144,7 +144,7 @@ void hf_redact_graph(hf_graph *graph, hf_redactor *redactor)
     renamer r = {.graph = graph, .redactor = redactor};
     for (size_t use = 0; use < HF_USE_COUNT; use++)
         r.renamed[use] = HF_NEW_ZEROED(uint32_t, hf_strings_count(&graph->strings));
-    hf_find_own_names(graph);
+    (void)hf_find_own_names(graph); /* before any is replaced */
     redactor->graph = graph;
     if (redactor->is_strict)
         hf_find_runtime_names(&redactor->runtime_names, graph);

@@ -25,7 +25,10 @@ bool hf_add_names_in_code(hf_map *names, const hf_graph *graph);
 void hf_add_names_in_sources(hf_map *names, const hf_graph *graph);
 
 /* The fields of many like objects, such as parsed records. It needs the other names first. */
-void hf_add_fields_of_records(hf_map *names, const hf_graph *graph);
+void hf_add_fields_of_records(hf_own_names *names, const hf_graph *graph);
+
+/* As hf_is_own_key, by the names that have been found so far. */
+bool hf_is_key_among(const hf_own_names *names, hf_text name);
 
 /* The ids in a selector or a template that code has as a string: "#cart li", `<ul id="cart">`. */
 void hf_add_ids_in_text(hf_map *names, hf_text text);

@@ -36,10 +36,14 @@ static void add_builtin_names(hf_map *names)
         hf_add_name(names, hf_text_split(&rest, ','));
 }
 
-void hf_find_own_names(hf_graph *graph)
+static void find_names(void *context)
 {
-    if (graph->name_rule == HF_NAMES_REDACTED)
+    const hf_graph *graph = *(const hf_graph **)context;
+    hf_own_names *names = graph->own_names;
+    if (graph->has_redacted_keys) {
+        names->rule = HF_NAMES_REDACTED;
         return;
+    }
     hf_phase phase = hf_phase_begin("names");
     search code = {.graph = graph};
     search sources = {.graph = graph};
@@ -49,10 +53,16 @@ void hf_find_own_names(hf_graph *graph)
             hf_map_put(&code.names, sources.names.entries[i].key, true);
     hf_map_clear(&sources.names);
     add_builtin_names(&code.names);
-    graph->own_names = code.names;
-    graph->name_rule = code.has_bytecode ? HF_NAMES_BY_EVIDENCE : HF_NAMES_BY_SPELLING;
-    hf_add_fields_of_records(&graph->own_names, graph);
+    names->hashes = code.names;
+    names->rule = code.has_bytecode ? HF_NAMES_BY_EVIDENCE : HF_NAMES_BY_SPELLING;
+    hf_add_fields_of_records(names, graph);
     hf_phase_end(phase);
+}
+
+const hf_own_names *hf_find_own_names(const hf_graph *graph)
+{
+    hf_run_once(&graph->own_names->search, (hf_job){find_names, &graph});
+    return graph->own_names;
 }
 
 static bool is_identifier(hf_text name)
@@ -61,44 +71,54 @@ static bool is_identifier(hf_text name)
            !hf_text_contains(name, ":");
 }
 
-static bool has_evidence(const hf_graph *graph, hf_text name)
+static bool has_evidence(const hf_own_names *names, hf_text name)
 {
-    return graph->name_rule == HF_NAMES_REDACTED || hf_has_name(&graph->own_names, name) ||
+    return names->rule == HF_NAMES_REDACTED || hf_has_name(&names->hashes, name) ||
            hf_text_starts(name, "Symbol.") || hf_text_starts(name, "nodejs.") ||
-           (graph->name_rule == HF_NAMES_BY_SPELLING && is_identifier(name));
+           (names->rule == HF_NAMES_BY_SPELLING && is_identifier(name));
+}
+
+static bool is_name_among(const hf_own_names *names, hf_text name)
+{
+    return has_evidence(names, name) && !hf_name_is_data(name);
 }
 
 bool hf_is_own_name(const hf_graph *graph, hf_text name)
 {
-    return has_evidence(graph, name) && !hf_name_is_data(name);
+    return is_name_among(hf_find_own_names(graph), name);
 }
 
 /* `const kSocket = Symbol('socket')` leaves its variable behind when its bytecode is gone. */
-static bool has_variable_for(const hf_graph *graph, hf_text description)
+static bool has_variable_for(const hf_own_names *names, hf_text description)
 {
     char name[HF_LONGEST_KEY + 1] = "k";
     if (!description.length || description.length >= sizeof name)
         return false;
     memcpy(name + 1, description.data, description.length);
     name[1] = (char)(name[1] & ~' ');
-    return hf_has_name(&graph->own_names, (hf_text){name, description.length + 1});
+    return hf_has_name(&names->hashes, (hf_text){name, description.length + 1});
 }
 
-static bool is_own_description(const hf_graph *graph, hf_text description)
+static bool is_description_among(const hf_own_names *names, hf_text description)
 {
-    return (has_evidence(graph, description) || has_variable_for(graph, description)) &&
+    return (has_evidence(names, description) || has_variable_for(names, description)) &&
            !hf_name_is_data(description);
+}
+
+bool hf_is_key_among(const hf_own_names *names, hf_text name)
+{
+    hf_text key = name;
+    bool is_accessor = hf_text_consume(&key, "get ") || hf_text_consume(&key, "set ");
+    if (is_accessor && is_name_among(names, name)) /* which is its function's too */
+        return true;
+    hf_text description;
+    return hf_parse_symbol_key(&description, key) ? is_description_among(names, description)
+                                                  : is_name_among(names, key);
 }
 
 bool hf_is_own_key(const hf_graph *graph, hf_text name)
 {
-    hf_text key = name;
-    bool is_accessor = hf_text_consume(&key, "get ") || hf_text_consume(&key, "set ");
-    if (is_accessor && hf_is_own_name(graph, name)) /* which is its function's too */
-        return true;
-    hf_text description;
-    return hf_parse_symbol_key(&description, key) ? is_own_description(graph, description)
-                                                  : hf_is_own_name(graph, key);
+    return hf_is_key_among(hf_find_own_names(graph), name);
 }
 
 bool hf_is_spelled_as_key(hf_text name)
@@ -113,11 +133,12 @@ bool hf_is_own_class(const hf_graph *graph, hf_text name)
     /* Only iterators are named with spaces, as "RegExp String Iterator" is. */
     if (!hf_text_contains(name, "Iterator") && !hf_text_equal(hf_public_function_name(name), name))
         return false;
-    if (has_evidence(graph, name))
+    const hf_own_names *names = hf_find_own_names(graph);
+    if (has_evidence(names, name))
         return true;
     while (name.length) {
         hf_text word = hf_next_word(&name);
-        if (!has_evidence(graph, word) && !hf_is_language_class(word))
+        if (!has_evidence(names, word) && !hf_is_language_class(word))
             return false;
     }
     return true;

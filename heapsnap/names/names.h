@@ -8,8 +8,11 @@
 
 #include "heapsnap/graph.h"
 
-/* Fills in `own_names` and `name_rule`. Call it after source maps have renamed what they will. */
-void hf_find_own_names(hf_graph *graph);
+/*
+ * Searches the graph on the first call, from whichever thread. The functions below call it, so ask
+ * nothing here until source maps have renamed what they will.
+ */
+const hf_own_names *hf_find_own_names(const hf_graph *graph);
 
 /* For a text that a program may have computed: an event's name, or an element's id. */
 bool hf_is_own_name(const hf_graph *graph, hf_text name);

@@ -6,7 +6,6 @@
 #include "heapsnap/names/evidence.h"
 
 #include "heapsnap/names/keys.h"
-#include "heapsnap/names/names.h"
 
 /* Fewer like objects could well be one user's, and an object with more edges is no record. */
 enum { FEWEST_RECORDS = 16, MOST_EDGES = 128, LONGEST_FIELD = 32 };
@@ -21,6 +20,7 @@ typedef struct {
 
 typedef struct {
     const hf_graph *graph;
+    const hf_own_names *names;
     uint8_t *verdicts; /* per string */
     HF_ARRAY(layout) layouts;
     hf_map layout_numbers;
@@ -48,7 +48,7 @@ static verdict verdict_on(census *c, uint32_t string)
 {
     if (c->verdicts[string] == UNJUDGED) {
         hf_text name = hf_graph_string(c->graph, string);
-        if (hf_is_own_key(c->graph, name))
+        if (hf_is_key_among(c->names, name))
             c->verdicts[string] = OWN;
         else
             c->verdicts[string] = is_spelled_as_field(bare_name(name)) ? CANDIDATE : DATA;
@@ -132,15 +132,15 @@ static void add_common_fields(hf_map *names, census *c)
     hf_map_clear(&family_sizes);
 }
 
-void hf_add_fields_of_records(hf_map *names, const hf_graph *graph)
+void hf_add_fields_of_records(hf_own_names *names, const hf_graph *graph)
 {
-    census c = {graph, HF_NEW_ZEROED(uint8_t, hf_strings_count(&graph->strings)), {0}, {0}};
+    census c = {graph, names, HF_NEW_ZEROED(uint8_t, hf_strings_count(&graph->strings)), {0}, {0}};
     for (uint32_t node = 0; node < graph->node_count; node++)
         if (graph->type[node] == HF_NODE_OBJECT &&
             graph->first_edge[node + 1] - graph->first_edge[node] <= MOST_EDGES &&
             has_candidate(&c, node))
             count_object(&c, node);
-    add_common_fields(names, &c);
+    add_common_fields(&names->hashes, &c);
     hf_free(c.verdicts);
     hf_free(c.layouts.items);
     hf_map_clear(&c.layout_numbers);

@@ -128,6 +128,7 @@ static void warn_of_unreached(hf_warnings *warnings, const hf_graph *graph)
 void hf_graph_finish(hf_graph *graph, hf_warnings *warnings)
 {
     graph->word = hf_find_words(&graph->strings);
+    graph->own_names = HF_NEW_ZEROED(hf_own_names, 1);
     hf_mark_pair_edges(graph);
     find_page_starts(graph);
     name_scripts(graph);

@@ -130,7 +130,7 @@ void hf_schema_read(hf_schema *schema, hf_graph *graph, hf_json *json)
         else if (hf_text_is(key, "root_index"))
             schema->root_index = read_amount(json, "root_index");
         else if (hf_text_is(key, HF_REDACTED_KEY))
-            graph->name_rule = read_hint(json) ? HF_NAMES_REDACTED : HF_NAMES_BY_SPELLING;
+            graph->has_redacted_keys = read_hint(json);
         else if (hf_text_is(key, HF_CAPTURE_KEY))
             graph->is_direct = hf_text_is(hf_json_string(json), "direct");
         else if (hf_text_is(key, HF_UNREACHED_KEY))
