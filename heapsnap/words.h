@@ -68,6 +68,7 @@
     X(EXPORTS, "exports")                                                                          \
     X(ID, "id")                                                                                    \
     X(FILENAME, "filename")                                                                        \
+    X(NEXT_TIMER, "_idleNext")                                                                     \
     X(TIMER_REPEAT, "_repeat")                                                                     \
     X(CLEANUP_QUEUE, "cleanup_queue")                                                              \
     X(BASE_OBJECTS, "base_object_list")                                                            \

@@ -115,3 +115,24 @@ for (const n of [1, 2, 3]) {
     execFileSync(process.execPath, ['queue.js'], { cwd: queue, env: {} });
     assert.equal(json(['leaks', queue], { status: 1 }).leaks[0].grows_at?.line, 3);
   });
+
+test('a timer that each entry has is the cause only while it is pending', () => {
+  const causeWith = (ending) => {
+    const cwd = scratch();
+    writeFileSync(join(cwd, 'jobs.js'), `const jobs = new Map();
+      function run(id) {
+        const job = { rows: new Array(200).fill(id), timer: setTimeout(function giveUp() {}, 1e6).unref() };
+        jobs.set(id, job);
+        ${ending};
+      }
+      for (let snapshot = 1, id = 0; snapshot <= 3; snapshot++) {
+        while (id < snapshot * 300) run(id++);
+        require('v8').writeHeapSnapshot(snapshot + '.heapsnapshot');
+      }`);
+    execFileSync(process.execPath, ['jobs.js'], { cwd });
+    return json(['leaks', cwd], { status: 1 }).leaks[0];
+  };
+  assert.equal(causeWith('').cause, 'timers');
+  const { holder, cause, grows_at } = causeWith('clearTimeout(job.timer)');
+  assert.deepEqual([holder, cause, grows_at.line], ['jobs', 'collection', 4]);
+});

@@ -8,12 +8,31 @@ static bool is_runtimes(hf_frame frame)
            (frame.origin == HF_ORIGIN_NODE || frame.origin == HF_ORIGIN_BROWSER);
 }
 
+/*
+ * After `clearTimeout(job.timer)`, the job still has its Timeout, which holds nothing up. Node
+ * links a timer into a list only while it is pending.
+ */
+static bool are_mostly_pending(const hf_inspection *q, uint32_t timers)
+{
+    const hf_graph *graph = q->graph;
+    int64_t lead = 0;
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        if (hf_node_word(graph, node) != HF_WORD_TIMEOUT || graph->type[node] != HF_NODE_OBJECT ||
+            hf_frame_of_node(q->explainer, node) != timers)
+            continue;
+        uint32_t next = hf_follow(graph, node, HF_EDGE_PROPERTY, HF_WORD_NEXT_TIMER);
+        lead += next != HF_NONE && graph->type[next] == HF_NODE_OBJECT ? 1 : -1;
+    }
+    return lead >= 0;
+}
+
 /* A timeout's `_repeat` is null; an interval's is a number, which seldom has a node. */
 static bool recognize_timers(hf_cause_facts *out, hf_inspection *q)
 {
     uint32_t timers = hf_first_entry_frame(q, hf_is_timer);
-    if (!hf_count_for_cause(out, q, timers))
+    if (timers == HF_NONE || !are_mostly_pending(q, timers))
         return false;
+    hf_count_for_cause(out, q, timers);
     out->noun = "uncleared timers";
     uint32_t step = timers == q->leak->entries ? q->example : q->explainer->first_steps[timers];
     if (step == HF_NONE || hf_frame_at(q, timers).origin != HF_ORIGIN_NODE)
