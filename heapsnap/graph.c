@@ -40,6 +40,7 @@ void hf_graph_free(hf_graph *graph)
     hf_free(graph->top_levels.items);
     hf_map_clear(&graph->blocks);
     hf_map_clear(&graph->calls);
+    hf_map_clear(&graph->compiled);
     hf_map_clear(&graph->bundles);
     hf_free(graph->bundled_sources.items);
     hf_free(graph->generated_locations.items);

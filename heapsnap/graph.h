@@ -83,6 +83,7 @@ typedef struct {
 /* The members of a snapshot's header that mark a direct read. */
 #define HF_CAPTURE_KEY "heapflame_capture"
 #define HF_UNREACHED_KEY "heapflame_unreached_bytes"
+#define HF_ROUND_KEY "heapflame_round"
 
 /* The member of a snapshot's file that holds `lengths`, by id. It is ours, and comes last. */
 #define HF_LENGTHS_KEY "heapflame_lengths"
@@ -148,6 +149,7 @@ typedef struct {
     hf_indexes top_levels;  /* the scopes that were the top level of an original file */
     hf_map blocks;          /* the scope infos of blocks, whose variables V8 left unnamed */
     hf_map calls;           /* the outermost scopes that are known to be those of calls instead */
+    hf_map compiled;        /* the scripts whose lines are not their files'; see heapsnap/remap/ */
     hf_map bundles;         /* by script: the string that stands for a bundle's path */
     HF_ARRAY(hf_bundled_source) bundled_sources;
     HF_ARRAY(hf_location)
@@ -163,7 +165,8 @@ typedef struct {
     uint64_t total_bytes;        /* all sizes and that */
     bool is_direct;              /* we read it from the process's memory, and V8 did not write it */
     uint64_t unreached_bytes;    /* what V8 had allocated besides the objects of such a read */
-    bool salvaged;               /* the file was cut off after its edges */
+    uint64_t round; /* tells two such reads of an idle thread from two copies of one read */
+    bool salvaged;  /* the file was cut off after its edges */
 } hf_graph;
 
 void hf_graph_free(hf_graph *graph);

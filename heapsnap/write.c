@@ -93,6 +93,8 @@ static void write_header(hf_sink *out, const layout *l, const char *extra_member
     if (graph->is_direct)
         hf_sink_printf(out, ",\"" HF_CAPTURE_KEY "\":\"direct\",\"" HF_UNREACHED_KEY "\":%" PRIu64,
                        graph->unreached_bytes);
+    if (graph->round)
+        hf_sink_printf(out, ",\"" HF_ROUND_KEY "\":%" PRIu64, graph->round);
     if (extra_member)
         hf_sink_printf(out, ",%s", extra_member);
     hf_sink_putc(out, '}');

@@ -23,7 +23,7 @@ static uint64_t class_of(const hf_graph *graph, uint32_t node)
 
 hf_fingerprint hf_take_fingerprint(const hf_graph *graph)
 {
-    hf_fingerprint print = {.checksum = graph->edge_count};
+    hf_fingerprint print = {.checksum = graph->edge_count + hf_mix(graph->round)};
     for (uint32_t node = 0; node < graph->node_count; node++) {
         uint64_t id = hf_node_id(graph, node);
         print.checksum += hf_mix(id ^ hf_mix(hf_wide_get(&graph->size, node) + node));

@@ -201,7 +201,9 @@ void hf_write_location(hf_sink *out, const hf_files *files, hf_text path, uint32
 void hf_write_graph_location(hf_sink *out, const hf_files *files, const hf_graph *graph,
                              uint32_t location)
 {
-    if (location != HF_NONE)
-        hf_write_location(out, files, hf_location_path(graph, location),
-                          graph->locations.items[location].line);
+    if (location == HF_NONE)
+        return;
+    hf_location at = graph->locations.items[location];
+    hf_write_location(out, files, hf_location_path(graph, location),
+                      hf_map_has(&graph->compiled, at.script) ? 0 : at.line);
 }

@@ -135,6 +135,8 @@ void hf_schema_read(hf_schema *schema, hf_graph *graph, hf_json *json)
             graph->is_direct = hf_text_is(hf_json_string(json), "direct");
         else if (hf_text_is(key, HF_UNREACHED_KEY))
             graph->unreached_bytes = read_amount(json, HF_UNREACHED_KEY);
+        else if (hf_text_is(key, HF_ROUND_KEY))
+            graph->round = read_amount(json, HF_ROUND_KEY);
         else if (hf_text_is(key, "extra_native_bytes"))
             graph->extra_native_bytes = read_amount(json, "extra_native_bytes");
         else

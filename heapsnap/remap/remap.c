@@ -1,6 +1,7 @@
 #include "heapsnap/remap/remap.h"
 
 #include "base/bits.h"
+#include "base/privacy.h"
 #include "heapsnap/owners/files.h"
 #include "heapsnap/remap/blocks.h"
 #include "heapsnap/remap/remapper.h"
@@ -253,13 +254,47 @@ static void note_bundle(hf_remapper *r, const hf_indexes *scripts)
                 (hf_bundled_source){scripts->items[0], source_name(r, i)});
 }
 
+static bool has_inline_map(const hf_graph *graph, uint32_t script)
+{
+    HF_FOR_EDGES (edge, graph, script)
+        if (graph->type[hf_edge_to(graph, edge)] == HF_NODE_STRING &&
+            hf_edge_word(graph, edge) != HF_WORD_NAME &&
+            hf_text_starts(hf_node_text(graph, hf_edge_to(graph, edge)), "data:application/json"))
+            return true;
+    return false;
+}
+
+/*
+ * A loader such as tsx or Jest runs a compiled text under the name of its source, with a map that
+ * V8 cuts short. Its lines would pass for the source's. A file that was compiled on disk has the
+ * whole map, so one that is here and gave none is such a source; so is any that is not JavaScript.
+ */
+static void note_compiled(hf_remapper *r, const hf_map_finder *finder, uint32_t number)
+{
+    const hf_indexes *scripts = &r->files.items[number].scripts;
+    for (size_t i = 0; i < scripts->count; i++) {
+        uint32_t node = r->graph->scripts.items[scripts->items[i]].node;
+        if (node == HF_NONE || !has_inline_map(r->graph, node))
+            continue;
+        hf_text url = hf_strings_get(&r->urls, number);
+        char *path = hf_text_copy(url);
+        bool is_javascript = hf_text_ends(url, "js");
+        if (is_javascript ? finder->follows_comments && hf_read_code_file(&r->text, path)
+                          : hf_is_script_file(url))
+            hf_map_put(&r->graph->compiled, scripts->items[i], true);
+        hf_free(path);
+    }
+}
+
 static void remap_file(hf_remapper *r, hf_map_finder *finder, uint32_t number)
 {
     hf_script_facts facts = facts_of(r, number);
     r->script = hf_find_mapped_script(finder, &facts);
     hf_free(facts.functions.items);
-    if (!r->script)
+    if (!r->script) {
+        note_compiled(r, finder, number);
         return;
+    }
     if (!r->has_found_map) {
         survey_nodes(r);
         for (size_t i = 0; i < r->graph->locations.count; i++)

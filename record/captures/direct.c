@@ -43,6 +43,7 @@ static void save(hf_thread *thread, hf_graph *graph, hf_staged_type type)
         hf_graph_free(graph);
         return;
     }
+    graph->round = thread->process->family->round;
     hf_phase phase = hf_phase_begin("writing the snapshot");
     hf_graph_write(&thread->file.sink, graph, NULL);
     hf_phase_end(phase);

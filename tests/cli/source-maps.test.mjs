@@ -226,3 +226,18 @@ test('files on a share are named from their common folder', () => {
   assert.ok(places.length);
   for (const place of places) assert.match(place, /^main\.js:\d+$/);
 });
+
+test('a text that a loader compiled in memory does not lend its lines to the file', () => {
+  const cwd = newFolder();
+  writeFileSync(join(cwd, 'typed.ts'), 'new (class Typed<T> {})');
+  writeFileSync(join(cwd, 'rewritten.js'), 'new (class Rewritten {})');
+  writeFileSync(join(cwd, 'loader.js'), `
+    const map = '//# source' + 'MappingURL=data:application/json;base64,e30=';
+    const load = (name, file, comment) => require('vm').runInThisContext('\\n\\nnew (class ' + name + ' {})\\n' + comment, require('path').resolve(file));
+    globalThis.kept = [load('Typed', 'typed.ts', map), load('Rewritten', 'rewritten.js', map), load('Elsewhere', 'elsewhere.js', map), load('Stripped', 'stripped.ts', '')];
+    require('v8').writeHeapSnapshot('1.heapsnapshot');`);
+  execFileSync(process.execPath, ['loader.js'], { cwd });
+  const { classes } = json(['summary', join(cwd, '1.heapsnapshot'), '--limit', '0']);
+  const places = ['Typed', 'Rewritten', 'Elsewhere', 'Stripped'].map((name) => classes.find((row) => row.name === name).location);
+  assert.deepEqual(places, ['typed.ts', 'rewritten.js', 'elsewhere.js:3', 'stripped.ts:3']);
+});

@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { chmodSync, copyFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { binary, corpus, root, scratch } from '../support/heapflame.mjs';
+import { binary, corpus, json, root, run, scratch } from '../support/heapflame.mjs';
 import { nodes } from '../support/nodes.mjs';
 
 const tool = join(dirname(binary), 'tests/count_often');
@@ -47,4 +47,14 @@ test('an ordinary user can read a program of their own', async (t) => {
   const user = process.getuid() ? {} : { uid: 65534, gid: 65534 };
   const options = { ...user, cwd: folder, env: { XDG_CACHE_HOME: folder } };
   await readOften(t, { node, program, counter, reads: 5 }, options);
+});
+
+test('reads of an idle program are a series, though nothing in them differs', async (t) => {
+  const folder = scratch();
+  const app = spawn(nodes[24], ['-e', 'console.log("ready"), Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)']);
+  t.after(() => app.kill('SIGKILL'));
+  await once(app.stdout, 'data');
+  run(['record', '--pid', app.pid, '--capture', 'direct', '--snapshots', 3, '--every', '0.2s', '-o', join(folder, 'reads.html')], { env });
+  const { series } = json(['leaks', folder]);
+  assert.deepEqual(series.map(({ files }) => files.length), [3]);
 });
