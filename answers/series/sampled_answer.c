@@ -15,8 +15,10 @@ enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 static const struct {
     const char *subject, *advice;
 } unseen_words[] = {
-    [HF_UNSEEN_HEAP] = {"the heap",
-                        "Samples miss a table that fills with numbers, or with older objects."},
+    [HF_UNSEEN_HEAP] =
+        {"the heap",
+         "Samples miss growth that is spread over many functions, and an array or a Map that only "
+         "fills room which it already has."},
     [HF_UNSEEN_EXTERNAL] = {"external memory, such as Buffers,",
                             "Samples do not see the contents of Buffers."},
     [HF_UNSEEN_NATIVE] = {"memory outside the heap", "Samples do not see native memory."},
@@ -63,6 +65,17 @@ static const char *doubt_of(const hf_site_growth *finding)
                                    : hf_doubt_of(finding->decision.rule);
 }
 
+static void write_allocator(hf_sink *out, const hf_finding *finding)
+{
+    if (strcmp(finding->holder, "(V8 API)") == 0)
+        hf_sink_puts(out, "native code");
+    else if (finding->grows_at.line)
+        hf_sink_printf(out, "%s (%s:%u)", finding->holder, finding->grows_at.file,
+                       (unsigned)finding->grows_at.line);
+    else
+        hf_sink_printf(out, "%s%s", finding->holder, finding->grows_at.path ? "" : " (built in)");
+}
+
 static void write_headline(hf_sink *out, const hf_sampled_thread *thread)
 {
     const hf_sampled_heap *s = &thread->survivors;
@@ -91,14 +104,18 @@ static void write_headline(hf_sink *out, const hf_sampled_thread *thread)
         return;
     }
     const hf_finding *first = &thread->findings.items[0];
-    hf_sink_printf(out, "what %s", first->holder);
-    if (first->grows_at.line)
-        hf_sink_printf(out, " (%s:%u)", first->grows_at.file, (unsigned)first->grows_at.line);
-    hf_sink_printf(out, " allocates piles up at %s an hour",
+    hf_sink_puts(out, "what ");
+    write_allocator(out, first);
+    hf_sink_printf(out, " %s piles up at %s an hour",
+                   s->findings.items[0].frame == HF_NONE ? "and other functions allocate"
+                                                         : "allocates",
                    hourly_text(hf_gain(first->bytes, HF_POLL_COUNT), s).text);
     if (s->verdict == HF_SERIES_SUSPECT)
         hf_sink_printf(out, ", but %s", doubt_of(&s->findings.items[0]));
     hf_sink_putc(out, '.');
+    if (s->is_unseen_suspect[HF_UNSEEN_HEAP])
+        hf_sink_printf(out, " The rest of the heap grows by %s an hour.",
+                       hourly_text(s->unseen_bytes[HF_UNSEEN_HEAP], s).text);
     if (run_of(thread)->holder)
         hf_sink_printf(out, " It is held by %s.", run_of(thread)->holder);
 }
@@ -183,6 +200,8 @@ static const char *reason_for(const hf_site_growth *site)
         return "a cache that turns over: the heap is steady";
     if (rule != HF_RULE_IGNORED && tally->lasting[1] * 2 < tally->all_count[0])
         return "a cache that turns over, or work in flight";
+    if (rule == HF_RULE_UNDER_FLOOR)
+        return "it grew, but has too few samples to tell that from chance";
     if (rule == HF_RULE_REPLACED || rule == HF_RULE_PARTS_GREW_ONCE)
         return "it changed by no more than chance explains";
     return hf_doubt_of(rule);
@@ -240,31 +259,32 @@ static void say_caveats(hf_document *out, const hf_sampled_thread *thread)
 {
     const hf_sampled_heap *s = &thread->survivors;
     hf_document_say(
-        out, HF_PART_PARAGRAPH,
-        "That is from a sample in every %s allocated, over the last %s. A leak of under "
-        "about %s an hour would not show in that time.",
-        hf_bytes_text(run_of(thread)->interval_bytes).text, duration_text(s->seconds).text,
-        hourly_text(hf_least_visible_bytes(s), s).text);
-    for (hf_unseen part = 0; part < HF_UNSEEN_COUNT; part++)
-        if (s->is_unseen_suspect[part] && !(part == HF_UNSEEN_NATIVE && s->outside.items[0].grows))
-            hf_document_say(out, HF_PART_LINE,
-                            "%s Meanwhile %s gained %s that they do not explain.",
-                            unseen_words[part].advice, unseen_words[part].subject,
-                            hf_bytes_text(s->unseen_bytes[part]).text);
+        out, HF_PART_PARAGRAPH, "That is from a sample in every %s allocated, over the last %s.",
+        hf_bytes_text(run_of(thread)->interval_bytes).text, duration_text(s->seconds).text);
     if (s->findings.count)
-        hf_document_say(out, HF_PART_LINE,
-                        "%s, but a cache that is still filling looks the same. A line is where "
-                        "its function starts.",
+        hf_document_say(out, HF_PART_LINE, "%s, but a cache that is still filling looks the same.",
                         s->findings.items[0].is_table
                             ? "It is one array or table, which was enlarged again and again"
                             : "Chance would give such a gain less than once in 10,000 times");
+    else
+        hf_document_say(out, HF_PART_LINE,
+                        "A leak of under about %s an hour would not show in that time.",
+                        hourly_text(hf_least_visible_bytes(s), s).text);
+    if (s->findings.count && thread->findings.items[0].stack.count)
+        hf_document_say(out, HF_PART_LINE, "Each line above is where its function starts.");
+    for (hf_unseen part = 0; part < HF_UNSEEN_COUNT; part++)
+        if (s->is_unseen_suspect[part] && !(part == HF_UNSEEN_NATIVE && s->outside.items[0].grows))
+            hf_document_say(out, HF_PART_LINE,
+                            "Meanwhile %s gained %s that no finding explains. %s",
+                            unseen_words[part].subject, hf_bytes_text(s->unseen_bytes[part]).text,
+                            unseen_words[part].advice);
     if (!s->findings.count && s->outside.items[0].grows)
         hf_document_say(out, HF_PART_LINE,
                         "To find the line that allocates it, run `heapflame diagnose --trace`.");
     else if (s->verdict != HF_SERIES_CLEAN && !run_of(thread)->holder)
         hf_document_say(out, HF_PART_LINE,
                         "Samples show where memory was allocated. To see what holds it, run "
-                        "`heapflame diagnose` on the program's own machine.");
+                        "`heapflame diagnose --pid PID --trace` on the program's own machine.");
 }
 
 static void say_threads(hf_document *out, const hf_sampled *sampled)

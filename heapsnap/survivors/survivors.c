@@ -190,6 +190,29 @@ static void judge_site(hf_sampled_heap *s, hf_site_tally tally, uint32_t frame,
         HF_PUSH(&s->dismissed, growth);
 }
 
+static bool is_in_sum(const hf_sampled_heap *s, const hf_site_tally *tally, uint32_t site,
+                      const hf_survivor_options *options)
+{
+    return tally->count[HF_NEWEST_POLL] < FEWEST_SAMPLES &&
+           !is_ignored(hf_profile_frame(s->frames, site), options->ignore);
+}
+
+/* A site that was too small to judge by itself is counted after all if the sum is a finding. */
+static void judge_sum(hf_sampled_heap *s, hf_site_tally sum, const hf_survivor_options *options)
+{
+    size_t finding_count = s->findings.count;
+    judge_site(s, sum, HF_NONE, options);
+    if (s->findings.count == finding_count)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < s->dismissed.count; i++) {
+        const hf_site_growth *site = &s->dismissed.items[i];
+        if (!is_in_sum(s, &site->tally, site->frame, options))
+            s->dismissed.items[kept++] = *site;
+    }
+    s->dismissed.count = kept;
+}
+
 static void judge_sites(hf_sampled_heap *s, const hf_survivor_options *options)
 {
     hf_site_tallies tallies = hf_tally_sites(s->frames, s->polls);
@@ -201,12 +224,11 @@ static void judge_sites(hf_sampled_heap *s, const hf_survivor_options *options)
             is_ignored(hf_profile_frame(s->frames, site), options->ignore))
             judge_site(s, *tally, site, options);
         /* A leak of large entries, each made by many functions, shows only in their sum. */
-        if (tally->count[HF_NEWEST_POLL] < FEWEST_SAMPLES &&
-            !is_ignored(hf_profile_frame(s->frames, site), options->ignore))
+        if (is_in_sum(s, tally, site, options))
             hf_tally_add(&rest, tally);
     }
     if (rest.count[HF_NEWEST_POLL] >= FEWEST_SAMPLES)
-        judge_site(s, rest, HF_NONE, options);
+        judge_sum(s, rest, options);
     hf_free(tallies.items);
 }
 

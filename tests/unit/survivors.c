@@ -307,6 +307,27 @@ static void growth_that_samples_miss_is_a_suspect(void **state)
     stop(&s);
 }
 
+static void sites_that_leak_together_are_not_dismissed_one_by_one(void **state)
+{
+    (void)state;
+    site sites[] = {{.name = "a"}, {.name = "b"}, {.name = "c"}, {.name = "d"},
+                    {.name = "e"}, {.name = "f"}, {.name = "g"}, {.name = "h"}};
+    service s = start(sites, HF_COUNT(sites), false, 0, 1);
+    for (size_t i = 0; i < HF_COUNT(sites); i++)
+        sites[i].rate = (double)s.plan.interval_bytes / 5;
+    size_t sum_count = 0;
+    while (s.now < 2 * MINUTE) {
+        const hf_sampled_heap *found = poll(&s);
+        if (found->findings.count != 1 || found->findings.items[0].frame != HF_NONE)
+            continue;
+        sum_count++;
+        for (size_t i = 0; i < found->dismissed.count; i++)
+            assert_true(found->dismissed.items[i].tally.count[HF_NEWEST_POLL] >= 14);
+    }
+    assert_true(sum_count > 0);
+    stop(&s);
+}
+
 static void slow_leak_of_malloc_is_a_suspect_with_its_kind(void **state)
 {
     (void)state;
@@ -381,6 +402,7 @@ int main(void)
         cmocka_unit_test(array_of_numbers_is_found_by_its_one_sample),
         cmocka_unit_test(cache_that_was_full_before_sampling_is_no_leak),
         cmocka_unit_test(growth_that_samples_miss_is_a_suspect),
+        cmocka_unit_test(sites_that_leak_together_are_not_dismissed_one_by_one),
         cmocka_unit_test(slow_leak_of_malloc_is_a_suspect_with_its_kind),
         cmocka_unit_test(young_generation_that_fills_is_no_native_leak),
         cmocka_unit_test(sign_test_gives_the_binomial_tail),
