@@ -9,7 +9,7 @@ enum { SNAPSHOTS_FOR_A_VERDICT = 3 };
 
 static hf_status fail_as_empty(const hf_recorder *recorder, hf_error *err)
 {
-    hf_status status = hf_check_reach(&recorder->family, err);
+    hf_status status = hf_check_reach(recorder, err);
     if (status != HF_OK)
         return status;
     if (recorder->ending.signal)

@@ -18,6 +18,10 @@ static hf_status gather_limits(hf_budgets *out, const hf_request *request, hf_er
         return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                        "--max-growth takes a size such as 2MB or a share such as 5%%, not '%s'",
                        growth);
+    uint64_t number = 0;
+    if (growth && hf_text_to_u64(&number, hf_text_of(growth), 10) && number && number <= 100)
+        hf_warn(request->warnings, "--max-growth %s means %s bytes\nWrite %s%% or %sMB for those.",
+                growth, growth, growth, growth);
     if (request->gate.max_total_bytes.given)
         out->total[HF_LIMIT_BYTES] =
             (hf_limit){.given = true, .amount = request->gate.max_total_bytes.value};

@@ -3,6 +3,7 @@
 #include "alloc/import.h"
 #include "base/json_sniff.h"
 #include "base/phase.h"
+#include "base/privacy.h"
 #include "base/spawn.h"
 
 #include <sys/stat.h>
@@ -21,8 +22,12 @@ static hf_status refuse_format(hf_status status, const char *complaint, const ch
     return status;
 }
 
-static hf_status refuse_contents(hf_text head, hf_error *err)
+static hf_status refuse_contents(hf_text head, const char *path, hf_error *err)
 {
+    if (hf_is_script_file(hf_text_of(path)))
+        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
+                       "this is a script, not a snapshot or a profile\n"
+                       "To look for a leak in it, run it: `heapflame diagnose -- node app.js`.");
     if (hf_text_starts(head, "\177ELF"))
         return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
                        "this is a program, not a profile or a core file\n"
@@ -98,7 +103,7 @@ static hf_status import(hf_profile **out, const hf_request *request, hf_source *
     if (importer)
         return hf_import(out, importer, in, options, err);
     hf_status status = hf_source_status(in, err);
-    return status == HF_OK ? refuse_contents(head, err) : status;
+    return status == HF_OK ? refuse_contents(head, options->path, err) : status;
 }
 
 const char *hf_recording_ending(hf_text name)

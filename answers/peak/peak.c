@@ -100,6 +100,10 @@ static hf_names summary_of(const hf_peak *peak)
                       peak->job_seconds));
     if (peak->death)
         HF_PUSH(&lines, hf_format("%s.", peak->death));
+    else if (peak->exit_status)
+        HF_PUSH(&lines,
+                hf_format("The job ended with status %d, and so may not have done all its work.",
+                          peak->exit_status));
     if (peak->rss_bytes)
         HF_PUSH(&lines, hf_format("With garbage and Node itself, the %s took up to %s (RSS).",
                                   peak->process_count > 1 ? "processes together" : "process",

@@ -27,6 +27,7 @@ typedef struct {
     hf_peak_capture capture;
     char *direct_refusal; /* why a copy could not be made */
     char *death;          /* how a process died, as the start of a sentence */
+    int exit_status;      /* the job's */
     bool is_cut_short;    /* heapflame had no memory for a further copy */
     int64_t live_bytes, rss_bytes;
     int64_t unseen_bytes; /* by which the live size may have risen further between two copies */

@@ -28,7 +28,7 @@ void hf_say_callers(hf_document *out, const hf_sites *sites, uint32_t site)
         hf_frame caller = hf_profile_frame(sites->stacks, callers.items[i]);
         if (in_users_code && line.length && !hf_is_users_code(caller))
             continue;
-        hf_sink_puts(&line, line.length ? " < " : "");
+        hf_sink_puts(&line, line.length ? ", from " : "");
         if (hf_text_is(caller.name, "(anonymous)"))
             hf_write_function(&line, caller);
         else

@@ -125,7 +125,7 @@ hf_status hf_check_observation(const hf_observation *observation, hf_error *err)
     const hf_recorder *recorder = observation->recorder;
     if (hf_count_test_files(&recorder->family))
         return hf_check_suite(observation, err);
-    hf_status status = hf_check_reach(&recorder->family, err);
+    hf_status status = hf_check_reach(recorder, err);
     if (status == HF_OK && !(recorder->has_ended && recorder->ending.exit_status &&
                              !hf_find_casualty(&recorder->family)))
         status = hf_check_family(&recorder->family, HF_WINDOW_SIZE, err);

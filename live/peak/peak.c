@@ -176,6 +176,7 @@ static hf_peak describe(const hf_peak_job *job, const hf_climb *climb)
     hf_peak peak = {.capture = HF_PEAK_DIRECT,
                     .live_bytes = highest.live_bytes,
                     .unseen_bytes = HF_MAX(climb->ceiling_bytes - climb->live_bytes, 0),
+                    .exit_status = job->recorder.ending.exit_status,
                     .is_cut_short = climb->lacked_memory,
                     .rss_bytes = job->highest_rss_bytes,
                     .at_seconds = highest.seconds,
@@ -200,7 +201,7 @@ static hf_peak describe(const hf_peak_job *job, const hf_climb *climb)
 
 static hf_status fail_as_unmeasured(const hf_peak_job *job, hf_error *err)
 {
-    hf_status status = hf_check_reach(&job->recorder.family, err);
+    hf_status status = hf_check_reach(&job->recorder, err);
     if (status == HF_OK)
         status = hf_check_family(&job->recorder.family, 0, err);
     return status != HF_OK

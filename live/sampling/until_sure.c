@@ -85,7 +85,7 @@ static hf_status observe(hf_sampler *sampler, hf_recorder *recorder, hf_work *wo
     hf_work_stop(work);
     hf_clear_progress();
     /* These say more than that the program has ended. */
-    if (hf_check_reach(family, err) != HF_OK || hf_check_family(family, 0, err) != HF_OK)
+    if (hf_check_reach(recorder, err) != HF_OK || hf_check_family(family, 0, err) != HF_OK)
         return err->status;
     if (status == HF_OK)
         status = hf_check_load(work, family, watched, watched, err);

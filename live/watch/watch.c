@@ -112,7 +112,7 @@ static hf_status follow(watch *w, hf_recorder *recorder, hf_error *err)
     if (!is_wanted(w))
         poll_a_last_time(w, recorder);
     const hf_sampled_source *worst = hf_sampler_worst(&w->sampler);
-    if (w->gap.status == HF_OK && hf_check_reach(family, &w->gap) == HF_OK && !is_wanted(w))
+    if (w->gap.status == HF_OK && hf_check_reach(recorder, &w->gap) == HF_OK && !is_wanted(w))
         (void)hf_sampler_check(
             &w->sampler, family,
             worst ? worst->log.survivors.seconds : w->sampler.plan.patience_seconds, &w->gap);

@@ -87,13 +87,19 @@ static hf_status check_process(const hf_process *process, hf_error *err)
     return HF_IO;
 }
 
-hf_status hf_check_reach(const hf_process_family *family, hf_error *err)
+hf_status hf_check_reach(const hf_recorder *recorder, hf_error *err)
 {
+    const hf_process_family *family = &recorder->family;
     if (family->threads.count || family->problem)
         return HF_OK;
     for (size_t i = 0; i < family->processes.count; i++)
         if (check_process(family->processes.items[i], err) != HF_OK)
             return err->status;
+    if (recorder->ending.exit_status && !hf_interrupts_so_far().count)
+        return hf_fail(
+            err, HF_USAGE, HF_NO_OFFSET,
+            "the command failed with status %d, and ran no Node program that heapflame could reach\nCheck that it works without heapflame.",
+            recorder->ending.exit_status);
     return hf_fail(err, HF_USAGE, HF_NO_OFFSET,
                    "the command ran no Node program that heapflame could reach\nFor a container, "
                    "sudo, Deno or a browser, start it with its inspector open, and use --inspect. "

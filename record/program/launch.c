@@ -1,6 +1,7 @@
 #include "record/program/launch.h"
 
 #include "base/phase.h"
+#include "base/privacy.h"
 #include "base/source.h"
 #include "record/process/events.h"
 #include "record/program/relatives.h"
@@ -205,6 +206,20 @@ static hf_streams streams_for(const hf_record_plan *plan)
     return plan->mode == HF_RECORD_DIAGNOSIS ? HF_STREAMS_NO_OUTPUT : HF_STREAMS_SHARED;
 }
 
+/* For the slips that look like a program that does not exist. */
+static const char *advice_on_program(hf_text word)
+{
+    if (hf_text_contains(word, "="))
+        return "Put a variable before heapflame, as in `PORT=3000 heapflame diagnose -- npm start`.";
+    if (hf_text_contains(word, " "))
+        return "Give the command without quotes, as in `-- npm start`.";
+    if (hf_is_script_file(word))
+        return "Give the program that runs this script too, as in `-- node app.js`.";
+    if (hf_text_starts(word, "localhost") || hf_text_starts(word, "127.0.0.1"))
+        return "To diagnose a page, give its whole URL, as in http://localhost:3000.";
+    return "Give the whole command, as in `-- node app.js`.";
+}
+
 hf_status hf_launch(hf_recorder *recorder, const char *const *command, hf_error *err)
 {
     const hf_record_plan *plan = recorder->family.plan;
@@ -225,7 +240,6 @@ hf_status hf_launch(hf_recorder *recorder, const char *const *command, hf_error 
     if (!failure)
         return status;
     recorder->child.id = 0;
-    return hf_fail(err, HF_IO, HF_NO_OFFSET,
-                   "cannot run '%s': %s\nGive the whole command, as in `-- node app.js`.",
-                   command[0], strerror(failure));
+    return hf_fail(err, HF_IO, HF_NO_OFFSET, "cannot run '%s': %s\n%s", command[0],
+                   strerror(failure), advice_on_program(hf_text_of(command[0])));
 }

@@ -97,6 +97,12 @@ test('bad budgets are refused with their cause and line', () => {
   for (const [content, cause] of cases) assert.match(refusal(recording, '--budgets', file(content)), cause);
 });
 
+test('a limit that may have lost its unit gets a warning', () => {
+  const warningOf = (limit) => run(['check', recording, '--baseline', kept, '--max-growth', limit], { status: [0, 1] }).stderr;
+  assert.match(warningOf('5'), /means 5 bytes/);
+  for (const limit of ['0', '5%', '5000']) assert.doesNotMatch(warningOf(limit), /means/);
+});
+
 test('a check that could not fail is refused', () => {
   assert.match(refusal(recording), /no limit to check/);
   assert.match(refusal(recording, '--baseline', kept), /no limit to check/);

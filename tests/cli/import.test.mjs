@@ -279,6 +279,7 @@ test('lines may end in CR alone', () => {
 });
 
 test('an unknown format lists the known ones', () => {
+  assert.match(run([file('server.mjs', 'import "./app.js";\n')], { status: 2 }).stderr, /this is a script.*\n.*diagnose/);
   assert.match(refusal('Dear reader,\n'), /no format .*\n.*heapsnapshot, .*perf, folded/);
   assert.match(refusal('a 1\n', '--input-format', 'dtrace'), /named dtrace\n.*heapsnapshot/);
 });

@@ -198,6 +198,12 @@ test('V8\'s snapshots give a lower bound', async (t) => {
   assert.ok(result.peak_bytes > 2 * MB);
 });
 
+test('a job that fails is said to have failed', async (t) => {
+  const { status, stdout } = await heapflame(t, project({ 'app.js': LOCAL }), 'peak', '--', process.execPath, 'app.js', '100');
+  assert.equal(status, 3);
+  assert.match(stdout, /^Peak: .*\nThe job ended with status 3/);
+});
+
 test('a command that runs no Node is an error', async (t) => {
   const { status, stderr } = await heapflame(t, project(), 'peak', '--', 'true');
   assert.equal(status, 2);

@@ -220,8 +220,12 @@ describe('outputs', { concurrency: 2 }, () => {
       return stderr;
     };
     assert.match(await why(2, 'no-such-program'), /cannot run 'no-such-program'/);
-    assert.match(await why(2, 'true'), /ran no Node program/);
-    assert.match(await why(7, 'sh', '-c', 'exit 7'), /ran no Node program/);
+    assert.match(await why(2, 'server.mjs'), /the program that runs this script/);
+    assert.match(await why(2, 'PORT=80', 'node'), /variable before heapflame/);
+    assert.match(await why(2, 'npm start'), /without quotes/);
+    assert.match(await why(2, 'localhost:3000'), /whole URL/);
+    assert.match(await why(2, 'true'), /ran no Node program.*\n.*container/);
+    assert.match(await why(7, 'sh', '-c', 'exit 7'), /failed with status 7, and ran no Node program/);
     const killed = 'require("child_process").execSync("kill -9 " + process.pid)';
     assert.match(await why(137, process.execPath, '-e', killed), /was killed/);
   });
