@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.19)
-project(heapflame VERSION 0.2.0 LANGUAGES C)
+project(heapflame VERSION 0.3.0 LANGUAGES C)
 
 option(HF_WERROR "Treat compiler warnings as errors" OFF)
 option(HF_TESTS "Build the unit tests, which need cmocka" OFF)
