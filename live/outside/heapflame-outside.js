@@ -3,7 +3,7 @@
 'use strict';
 
 const KEY = Symbol.for('heapflame-outside');
-/** Those on which tests/cli/outside-stress.test.mjs runs. */
+/** Those on which tests/long/outside-stress.test.mjs runs. */
 const SAMPLED_VERSIONS = [20, 22, 24, 26];
 const FIRST_WITH_MAGLEV = 23;
 const MOST_STACKS = 2000;
