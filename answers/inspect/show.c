@@ -25,7 +25,7 @@ static const hf_column object_columns[] = {
     {"path", NULL, HF_COLUMN_TEXT},
 };
 
-static void introduce(hf_document *out, hf_inspection object)
+static void introduce(hf_document *out, hf_shown_object object)
 {
     const hf_heap *heap = object.heap;
     const hf_graph *graph = heap->graph;
@@ -78,8 +78,8 @@ hf_status hf_answer_show(hf_answer *out, const hf_request *request, hf_error *er
             hf_warn(request->warnings, "%s objects match; this is the largest",
                     hf_count_text((int64_t)nodes.count).text);
         hf_sort_top(&nodes, 1, hf_by_retained_size, heap);
-        hf_inspection object = {heap, nodes.items[0], request->internals,
-                                hf_row_limit(request, SCREENFUL)};
+        hf_shown_object object = {heap, nodes.items[0], request->internals,
+                                  hf_row_limit(request, SCREENFUL)};
         introduce(&out->document, object);
         hf_document_table(&out->document, "fields", "Fields", hf_field_table(object));
         hf_document_table(&out->document, "entries", "Entries", hf_entry_table(object));

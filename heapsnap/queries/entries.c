@@ -64,7 +64,7 @@ static hf_cell id_of(const hf_graph *graph, uint32_t node)
     return node == HF_NONE ? HF_CELL_NULL : hf_cell_integer((int64_t)hf_node_id(graph, node));
 }
 
-hf_table *hf_entry_table(hf_inspection object)
+hf_table *hf_entry_table(hf_shown_object object)
 {
     const hf_graph *graph = object.heap->graph;
     listing l = {.heap = object.heap};

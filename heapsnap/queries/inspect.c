@@ -60,7 +60,7 @@ static bool is_field(const hf_heap *heap, uint32_t holder, uint32_t edge)
     return role != HF_ROLE_BROWSER;
 }
 
-hf_table *hf_field_table(hf_inspection object)
+hf_table *hf_field_table(hf_shown_object object)
 {
     const hf_heap *heap = object.heap;
     const hf_graph *graph = heap->graph;
@@ -118,7 +118,7 @@ static hf_bits *holders_of(const hf_graph *graph, uint32_t referent)
 }
 
 /* A store's edge is shown as its owner's, unless the owner has an edge of its own too. */
-hf_table *hf_retainer_table(hf_inspection object)
+hf_table *hf_retainer_table(hf_shown_object object)
 {
     const hf_heap *heap = object.heap;
     const hf_graph *graph = heap->graph;
@@ -160,7 +160,7 @@ hf_table *hf_retainer_table(hf_inspection object)
 }
 
 /* Of a long chain, the links after the first few are left out, and its top is kept. */
-hf_table *hf_dominator_table(hf_inspection object)
+hf_table *hf_dominator_table(hf_shown_object object)
 {
     const hf_heap *heap = object.heap;
     hf_indexes chain = {0};
@@ -188,7 +188,7 @@ hf_table *hf_dominator_table(hf_inspection object)
     return table;
 }
 
-hf_table *hf_stack_table(hf_inspection object)
+hf_table *hf_stack_table(hf_shown_object object)
 {
     static const hf_column column = {"function", "Function", HF_COLUMN_TEXT};
     const hf_graph *graph = object.heap->graph;
