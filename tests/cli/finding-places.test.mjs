@@ -116,23 +116,33 @@ for (const n of [1, 2, 3]) {
     assert.equal(json(['leaks', queue], { status: 1 }).leaks[0].grows_at?.line, 3);
   });
 
+/** The leak of a program whose jobs each start something, and are kept in a Map unless the ending deletes them. */
+function leakOfJobs(start, ending) {
+  const cwd = scratch();
+  writeFileSync(join(cwd, 'jobs.js'), `const jobs = new Map();
+    function run(id) {
+      const rows = new Array(200).fill(id), job = { rows, started: ${start} };
+      jobs.set(id, job);
+      ${ending};
+    }
+    for (let snapshot = 1, id = 0; snapshot <= 3; snapshot++) {
+      while (id < snapshot * 300) run(id++);
+      require('v8').writeHeapSnapshot(snapshot + '.heapsnapshot');
+    }`);
+  execFileSync(process.execPath, ['jobs.js'], { cwd });
+  const { holder, cause, grows_at } = json(['leaks', cwd], { status: 1 }).leaks[0];
+  return { holder, cause, line: grows_at.line };
+}
+
 test('a timer that each entry has is the cause only while it is pending', () => {
-  const causeWith = (ending) => {
-    const cwd = scratch();
-    writeFileSync(join(cwd, 'jobs.js'), `const jobs = new Map();
-      function run(id) {
-        const job = { rows: new Array(200).fill(id), timer: setTimeout(function giveUp() {}, 1e6).unref() };
-        jobs.set(id, job);
-        ${ending};
-      }
-      for (let snapshot = 1, id = 0; snapshot <= 3; snapshot++) {
-        while (id < snapshot * 300) run(id++);
-        require('v8').writeHeapSnapshot(snapshot + '.heapsnapshot');
-      }`);
-    execFileSync(process.execPath, ['jobs.js'], { cwd });
-    return json(['leaks', cwd], { status: 1 }).leaks[0];
-  };
-  assert.equal(causeWith('').cause, 'timers');
-  const { holder, cause, grows_at } = causeWith('clearTimeout(job.timer)');
-  assert.deepEqual([holder, cause, grows_at.line], ['jobs', 'collection', 4]);
+  const timer = 'setTimeout(function giveUp() {}, 1e6).unref()';
+  assert.equal(leakOfJobs(timer, '').cause, 'timers');
+  assert.deepEqual(leakOfJobs(timer, 'clearTimeout(job.started)'), { holder: 'jobs', cause: 'collection', line: 4 });
+});
+
+test('an observer is the cause only where the runtime keeps it', () => {
+  const observer = 'new PerformanceObserver(function onMark() { return rows; })';
+  const observe = "job.started.observe({ type: 'mark' })";
+  assert.equal(leakOfJobs(observer, `${observe}; jobs.delete(id)`).cause, 'observers');
+  assert.deepEqual(leakOfJobs(observer, `${observe}; job.started.disconnect()`), { holder: 'jobs', cause: 'collection', line: 4 });
 });

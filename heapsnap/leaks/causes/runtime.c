@@ -56,10 +56,19 @@ const hf_cause_descriptor hf_cause_timers = {
     .fix = "call clearInterval() or clearTimeout() when the work ends",
 };
 
+/* A connected observer is kept by what it observes, or in a table of Node's or the browser's. */
+static bool is_kept_by_runtime(const hf_inspection *q)
+{
+    hf_frame pile = hf_frame_at(q, q->leak->pile);
+    hf_frame_type top = hf_frame_at(q, HF_LAST(&q->path)).type;
+    return pile.origin == HF_ORIGIN_BROWSER || pile.type == HF_FRAME_DOM_NODE ||
+           top == HF_FRAME_RUNTIME || top == HF_FRAME_HANDLES;
+}
+
 static bool recognize_observers(hf_cause_facts *out, hf_inspection *q)
 {
     uint32_t observers = hf_first_entry_frame(q, hf_is_observer);
-    if (!hf_count_for_cause(out, q, observers))
+    if (!is_kept_by_runtime(q) || !hf_count_for_cause(out, q, observers))
         return false;
     out->subject = hf_text_copy(hf_frame_at(q, observers).class_name);
     return true;
