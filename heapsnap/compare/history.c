@@ -56,16 +56,26 @@ void hf_history_clear(hf_history *history)
     hf_matrix_free(history->survival.objects);
     hf_matrix_free(history->survival.object_totals);
     hf_matrix_free(history->survival.byte_totals);
+    hf_free(history->survival.own_undated);
     hf_free(history->survival.undated);
     hf_free(history->survival.largest_new);
     *history = (hf_history){0};
 }
 
+static bool are_few(const int64_t *undated, const hf_matrix *objects, uint32_t node)
+{
+    return undated && undated[node] * 4 <= hf_matrix_row(objects, node)[objects->width - 1];
+}
+
 bool hf_is_frame_dated(const hf_history *history, uint32_t node)
 {
-    return history->survival.objects &&
-           history->survival.undated[node] * 4 <=
-               hf_matrix_row(history->object_totals, node)[history->count - 1];
+    return are_few(history->survival.undated, history->object_totals, node);
+}
+
+bool hf_are_entries_dated(const hf_history *history, uint32_t node)
+{
+    return hf_is_frame_dated(history, node) &&
+           are_few(history->survival.own_undated, history->objects, node);
 }
 
 static void keep_survivors(hf_matrix *present, const hf_matrix *survivors, uint32_t node,
@@ -85,7 +95,8 @@ static void keep_survivors(hf_matrix *present, const hf_matrix *survivors, uint3
 void hf_history_keep_survivors(hf_history *history, const hf_bits *frames)
 {
     for (uint32_t node = 1; node < history->tree->node_count; node++) {
-        if (!hf_bits_has(frames, node))
+        if (!hf_bits_has(frames, node) ||
+            !are_few(history->survival.own_undated, history->objects, node))
             continue;
         bool is_outermost = !hf_bits_has(frames, history->tree->parent[node]);
         keep_survivors(history->bytes, history->survival.bytes, node, is_outermost);

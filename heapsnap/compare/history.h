@@ -12,8 +12,9 @@ typedef struct {
     /* Of what is in the newest snapshot, how much each one had already. */
     hf_matrix *bytes, *objects;
     hf_matrix *object_totals, *byte_totals;
+    int64_t *own_undated; /* per frame: objects whose ids say nothing of their age */
     /* Per frame, with its descendants: */
-    int64_t *undated;     /* objects whose ids say nothing of their age */
+    int64_t *undated;
     int64_t *largest_new; /* the bytes of the largest value that only the newest snapshot has */
     /* Per frame: its objects in the snapshot before the last that were in the one before that too.
      * NULL if that is unknown. */
@@ -43,6 +44,9 @@ static inline bool hf_has_lengths(const hf_history *history, uint32_t node)
 
 /* The DOM's nodes, and Node's native objects, have ids that tell no age. */
 bool hf_is_frame_dated(const hf_history *history, uint32_t node);
+
+/* The same, also of the frame's own objects: the browser's may each hold many that have an age. */
+bool hf_are_entries_dated(const hf_history *history, uint32_t node);
 
 /*
  * Makes these frames count, in each earlier snapshot, only what is still in the newest. It is

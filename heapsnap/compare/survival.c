@@ -29,7 +29,7 @@ static void count_arrivals(hf_history *history, const hf_heap *newest, const uin
         bool is_named = hf_bits_has(newest->owners.named, node);
         int64_t size = (int64_t)hf_wide_get(&graph->size, node);
         if (!hf_id_is_lasting(hf_node_id(graph, node))) {
-            out->undated[frame] += is_named;
+            out->own_undated[frame] += is_named;
             continue;
         }
         size_t first = first_with(last_ids, count, hf_node_id(graph, node));
@@ -60,12 +60,14 @@ void hf_history_add_survival(hf_history *history, const hf_heap *newest, const u
     const hf_profile *tree = history->tree;
     size_t count = history->count;
     hf_survival *out = &history->survival;
-    *out = (hf_survival){.undated = HF_NEW_ZEROED(int64_t, tree->node_count),
+    *out = (hf_survival){.own_undated = HF_NEW_ZEROED(int64_t, tree->node_count),
+                         .undated = HF_NEW_ZEROED(int64_t, tree->node_count),
                          .largest_new = HF_NEW_ZEROED(int64_t, tree->node_count),
                          .previous_last_id = last_ids[count - 2]};
     count_arrivals(history, newest, last_ids);
     for (uint32_t node = tree->node_count; node-- > 0;) {
         uint32_t parent = tree->parent[node];
+        out->undated[node] += out->own_undated[node];
         out->undated[parent] += node == HF_ROOT ? 0 : out->undated[node];
         out->largest_new[parent] = HF_MAX(out->largest_new[parent], out->largest_new[node]);
     }

@@ -60,7 +60,7 @@ static uint32_t add_share(splitter *s, hf_leak holder, hf_row_kind kind)
     if (holder.entries != HF_NONE)
         row.entries = (hf_amounts){
             holder.entry_counts,
-            hf_is_frame_dated(s->history, holder.entries) ? holder.lasting_counts : NULL};
+            hf_are_entries_dated(s->history, holder.entries) ? holder.lasting_counts : NULL};
     else if (holder.pile != HF_NONE && hf_has_lengths(s->history, holder.pile))
         row.entries.present = holder.entry_counts;
     memset(holder.bytes, 0, count * sizeof *holder.bytes);

@@ -145,7 +145,7 @@ static bool has_turned_over(const hf_history *history, uint32_t frame)
 static void date_links(hf_inspection *q, hf_indexes *links, size_t kept)
 {
     const hf_history *history = q->explainer->history;
-    if (hf_is_frame_dated(history, q->leak->entries)) {
+    if (hf_are_entries_dated(history, q->leak->entries)) {
         q->least_new_id = history->survival.previous_last_id + 1;
         q->is_all_new = has_turned_over(history, q->leak->entries);
         return;

@@ -1,21 +1,23 @@
 #include "heapsnap/leaks/rows.h"
 
-static hf_amounts amounts_of(const hf_history *history, uint32_t node, const hf_matrix *present,
-                             const hf_matrix *lasting)
+static hf_amounts amounts_of(uint32_t node, const hf_matrix *present, const hf_matrix *lasting,
+                             bool is_dated)
 {
     return (hf_amounts){hf_matrix_row(present, node),
-                        hf_is_frame_dated(history, node) ? hf_matrix_row(lasting, node) : NULL};
+                        is_dated ? hf_matrix_row(lasting, node) : NULL};
 }
 
 hf_evidence_row hf_row_of_frame(const hf_history *history, uint32_t node)
 {
     const hf_survival *survival = &history->survival;
     hf_frame_kind kind = hf_profile_node_frame(history->tree, node).kind;
+    bool is_dated = hf_is_frame_dated(history, node);
     return (hf_evidence_row){
         .count = history->count,
-        .bytes = amounts_of(history, node, history->byte_totals, survival->byte_totals),
-        .objects = amounts_of(history, node, history->object_totals, survival->object_totals),
-        .entries = amounts_of(history, node, history->objects, survival->objects),
+        .bytes = amounts_of(node, history->byte_totals, survival->byte_totals, is_dated),
+        .objects = amounts_of(node, history->object_totals, survival->object_totals, is_dated),
+        .entries = amounts_of(node, history->objects, survival->objects,
+                              hf_are_entries_dated(history, node)),
         .undated_objects = survival->undated ? survival->undated[node] : 0,
         .largest_new_bytes = survival->largest_new ? survival->largest_new[node] : 0,
         .aged_entries = survival->aged ? survival->aged[node] : -1,

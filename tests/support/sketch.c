@@ -38,7 +38,8 @@ static uint32_t name_or_number(sketch *s, hf_text name, char letter, size_t numb
 
 uint32_t sketch_add_node(sketch *s, hf_node_type type, hf_text name, uint32_t size)
 {
-    HF_PUSH(&s->nodes, (sketch_node){type, name_or_number(s, name, 'n', s->nodes.count), size});
+    HF_PUSH(&s->nodes,
+            (sketch_node){type, name_or_number(s, name, 'n', s->nodes.count), size, false});
     return (uint32_t)s->nodes.count - 1;
 }
 
@@ -131,8 +132,8 @@ static void write_snapshot(hf_sink *out, const sketch *s)
     hf_sink_printf(out, "%s, \"nodes\": [", header);
     for (uint32_t i = 0; i < s->nodes.count; i++) {
         sketch_node node = s->nodes.items[i];
-        hf_sink_printf(out, "%s%u,%u,%u,%u,%u", i ? "," : "", node.type, node.name, 2 * i + 1,
-                       node.size, edge_counts[i]);
+        hf_sink_printf(out, "%s%u,%u,%u,%u,%u", i ? "," : "", node.type, node.name,
+                       2 * i + !node.is_embedders, node.size, edge_counts[i]);
     }
     hf_sink_puts(out, "], \"edges\": [");
     for (size_t i = 0; i < s->edges.count; i++) {

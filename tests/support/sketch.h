@@ -7,6 +7,7 @@
 typedef struct {
     hf_node_type type;
     uint32_t name, size;
+    bool is_embedders; /* its id is 2n, which tells no age */
 } sketch_node;
 
 typedef struct {

@@ -170,6 +170,25 @@ static void a_list_that_is_copied_as_it_grows_is_an_unsettled_suspect(void **sta
     assert_false(hf_series_is_settled(series));
 }
 
+/* As Chromium's observers, of which only some still have an object on V8's heap. */
+static void entries_without_an_age_are_not_taken_for_gone(void **state)
+{
+    program *p = *state;
+    uint32_t watchers = add_array(p, "watchers");
+    for (uint32_t round = 0; round < 3; round++) {
+        for (uint32_t i = 0; i < 60; i++) {
+            push(p, watchers, 1);
+            uint32_t entry = (uint32_t)p->heap.nodes.count - 1;
+            p->heap.nodes.items[entry].is_embedders = i % 3 != 0;
+            add_field(p, add_field(p, entry, "model", "Model", 50), "rows", "Rows", 500);
+        }
+        snapshot(p);
+    }
+    const hf_series *series = judge(p);
+    assert_rule(series, "watchers", "keeps-growing");
+    assert_int_equal(series->findings.items[0].entry_counts[2], 180);
+}
+
 static void a_few_entries_that_stay_among_many_are_counted_alone(void **state)
 {
     program *p = *state;
@@ -284,6 +303,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(each_holder_gets_its_own_rule, start, finish),
         cmocka_unit_test_setup_teardown(a_list_that_is_copied_as_it_grows_is_an_unsettled_suspect,
                                         start, finish),
+        cmocka_unit_test_setup_teardown(entries_without_an_age_are_not_taken_for_gone, start,
+                                        finish),
         cmocka_unit_test_setup_teardown(a_few_entries_that_stay_among_many_are_counted_alone, start,
                                         finish),
         cmocka_unit_test_setup_teardown(growth_that_goes_to_a_new_holder_each_time_is_unexplained,
