@@ -188,6 +188,12 @@ hf_text hf_location_path(const hf_graph *graph, uint32_t location)
     return hf_path_of_url(hf_graph_string(graph, graph->scripts.items[script].name));
 }
 
+uint32_t hf_location_line(const hf_graph *graph, uint32_t location)
+{
+    hf_location at = graph->locations.items[location];
+    return hf_map_has(&graph->compiled, at.script) ? 0 : at.line;
+}
+
 void hf_write_location(hf_sink *out, const hf_files *files, hf_text path, uint32_t line)
 {
     hf_file file = describe_path(files, path);
@@ -201,9 +207,7 @@ void hf_write_location(hf_sink *out, const hf_files *files, hf_text path, uint32
 void hf_write_graph_location(hf_sink *out, const hf_files *files, const hf_graph *graph,
                              uint32_t location)
 {
-    if (location == HF_NONE)
-        return;
-    hf_location at = graph->locations.items[location];
-    hf_write_location(out, files, hf_location_path(graph, location),
-                      hf_map_has(&graph->compiled, at.script) ? 0 : at.line);
+    if (location != HF_NONE)
+        hf_write_location(out, files, hf_location_path(graph, location),
+                          hf_location_line(graph, location));
 }

@@ -63,6 +63,9 @@ hf_text hf_path_of_url(hf_text url);
 /* The path of a location's script; empty if it has none. */
 hf_text hf_location_path(const hf_graph *graph, uint32_t location);
 
+/* The line in that file; 0 if the script is a text that was compiled from it in memory. */
+uint32_t hf_location_line(const hf_graph *graph, uint32_t location);
+
 /* Writes "path:line", with the path as short as it can be without ambiguity. */
 void hf_write_location(hf_sink *out, const hf_files *files, hf_text path, uint32_t line);
 

@@ -247,7 +247,7 @@ hf_frame hf_noun_frame(const hf_nouns *nouns, const hf_graph *graph, uint32_t no
                       .origin = k.origin,
                       .detached = k.detached};
     if (k.location != HF_NONE)
-        frame.line = graph->locations.items[k.location].line;
+        frame.line = hf_location_line(graph, k.location);
     return frame;
 }
 

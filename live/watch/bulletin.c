@@ -56,25 +56,26 @@ void hf_bulletin_close(hf_bulletin *bulletin)
     hf_names_clear(&bulletin->polls);
     hf_free(bulletin->folder);
     hf_free(bulletin->page);
+    hf_free(bulletin->title);
     hf_free(bulletin->told);
 }
 
-static hf_status write_page(const hf_bulletin *bulletin, const hf_request *request,
+static hf_status write_page(hf_bulletin *bulletin, const hf_request *request,
                             const hf_sampled *sampled, hf_error *err)
 {
     hf_request asked = *request;
     asked.command = "report";
     asked.files = bulletin->polls;
-    char *title =
+    hf_free(bulletin->title);
+    bulletin->title =
         hf_format("%s, as of %s", sampled->items[0].survivors.polls[HF_NEWEST_POLL].run.name,
                   now_text().text);
-    asked.drawing.title = title;
+    asked.drawing.title = bulletin->title;
     asked.output = (hf_output_request){.path = bulletin->page, .format = HF_FORMAT_HTML};
     hf_page page = {0};
     hf_report_sampled(&page, &asked, sampled);
     hf_status status = hf_page_write(&page, &asked, err);
     hf_page_clear(&page);
-    hf_free(title);
     return status;
 }
 

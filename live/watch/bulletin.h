@@ -9,7 +9,8 @@ typedef struct {
     const hf_request *request;
     char *folder, *page;
     hf_names polls;
-    char *told; /* the verdict and its subject, as of the last line; or NULL */
+    char *title; /* of the page, with the time of its last update; or NULL */
+    char *told;  /* the verdict and its subject, as of the last line; or NULL */
 } hf_bulletin;
 
 /* Makes the folder, beside the request's output. The caller closes *out in any case. */

@@ -214,12 +214,14 @@ static hf_status check_evidence(const watch *w, hf_error *err)
 static hf_status conclude(bool *is_finding, watch *w, hf_error *err)
 {
     hf_bulletin *bulletin = &w->bulletin;
+    hf_request request = *w->options->request;
+    request.drawing.title = bulletin->title;
     hf_status status = check_evidence(w, err);
     if (status == HF_OK)
         status = hf_sampler_save(&bulletin->polls, &w->sampler, bulletin->folder, err);
     if (status == HF_OK)
-        status = hf_present_diagnosis(is_finding, w->options->request,
-                                      &(hf_kept){.series = bulletin->polls}, bulletin->page, err);
+        status = hf_present_diagnosis(is_finding, &request, &(hf_kept){.series = bulletin->polls},
+                                      bulletin->page, err);
     if (status == HF_OK)
         hf_note("the profiles and a report are in %s", bulletin->folder);
     return status;

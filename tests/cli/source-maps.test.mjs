@@ -240,4 +240,6 @@ test('a text that a loader compiled in memory does not lend its lines to the fil
   const { classes } = json(['summary', join(cwd, '1.heapsnapshot'), '--limit', '0']);
   const places = ['Typed', 'Rewritten', 'Elsewhere', 'Stripped'].map((name) => classes.find((row) => row.name === name).location);
   assert.deepEqual(places, ['typed.ts', 'rewritten.js', 'elsewhere.js:3', 'stripped.ts:3']);
+  const drawn = run(['tree', join(cwd, '1.heapsnapshot'), 'kept', '--min-percent', '0']).stdout;
+  assert.deepEqual(drawn.match(/\w+\.[jt]s[:\d]*/g).sort(), places.toSorted());
 });
