@@ -1,6 +1,7 @@
 #include "record/program/relatives.h"
 
 #include "base/phase.h"
+#include "js/outline.h"
 #include "record/captures/capture.h"
 
 static const double census_seconds = 0.25;
@@ -36,17 +37,29 @@ void hf_take_census(hf_recorder *recorder)
     }
 }
 
+/* The script on Node's command line. Code that is given there may hold secrets, and has no name. */
+static hf_text script_among(hf_text words)
+{
+    static const char with_values[] =
+        " -r --require --import --loader --experimental-loader --env-file -C --conditions ";
+    (void)hf_text_split(&words, '\n');
+    while (hf_text_starts(words, "-")) {
+        hf_text value = hf_text_split(&words, '\n');
+        hf_text option = hf_text_split(&value, '=');
+        if (hf_is_listed(option, " - -e -p -pe --eval --print "))
+            return hf_text_of("");
+        if (!value.length && hf_is_listed(option, with_values))
+            (void)hf_text_split(&words, '\n');
+    }
+    return hf_text_split(&words, '\n');
+}
+
 hf_status hf_enter_process(hf_process *process, bool has_relatives, hf_error *err)
 {
     const hf_record_plan *plan = process->family->plan;
     process->vitals = hf_pid_vitals((int)process->id);
     char *command = hf_pid_words((int)process->id, "cmdline");
-    hf_text words = hf_text_of(command);
-    (void)hf_text_split(&words, '\n');
-    while (hf_text_starts(words, "-"))
-        (void)hf_text_split(&words, '\n');
-    if (!strstr(command, "\n-e\n") && !strstr(command, "\n-p\n")) /* code may hold secrets */
-        hf_process_rename(process, hf_text_split(&words, '\n'));
+    hf_process_rename(process, script_among(hf_text_of(command)));
     hf_free(command);
 
     hf_cost unused;

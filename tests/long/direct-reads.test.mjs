@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, copyFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { binary, corpus, json, root, run, scratch } from '../support/heapflame.mjs';
@@ -57,4 +57,21 @@ test('reads of an idle program are a series, though nothing in them differs', as
   run(['record', '--pid', app.pid, '--capture', 'direct', '--snapshots', 3, '--every', '0.2s', '-o', join(folder, 'reads.html')], { env });
   const { series } = json(['leaks', folder]);
   assert.deepEqual(series.map(({ files }) => files.length), [3]);
+});
+
+test("a program goes by its script, and not by an option's value or by code on its command line", async (t) => {
+  const cwd = scratch();
+  const code = 'console.log("ready"), setInterval(() => "hunter2", 1000)';
+  writeFileSync(join(cwd, 'app.js'), code);
+  for (const [args, name] of [
+    [['-r', 'fs', '--import=node:os', 'app.js'], 'app.js'],
+    [['--eval', code], 'node'],
+    [[`--eval=${code}`, 'hunter2'], 'node'],
+  ]) {
+    const app = spawn(nodes[24], args, { cwd });
+    t.after(() => app.kill('SIGKILL'));
+    await once(app.stdout, 'data');
+    const { stderr } = run(['record', '--pid', app.pid, '--capture', 'direct', '--snapshots', 1, '-o', join(scratch(), 'read.html')], { env });
+    assert.equal(/taking snapshots in (.*); Ctrl-C/.exec(stderr)?.[1], name);
+  }
 });
