@@ -70,7 +70,9 @@ function summarize(usages) {
 /** @param {string} heapflame @param {number} seconds @param {number} rate */
 async function compare(heapflame, seconds, rate) {
   const folder = mkdtempSync(join(tmpdir(), 'bench-watch-'));
-  const servers = [0, 1].map(() => fork(fileURLToPath(import.meta.url), ['--serve'], { execArgv: ['--inspect-port=0'] }));
+  // By chance, V8 may decide to put one server's garbage straight into the old generation, which costs it a fifth more CPU.
+  const execArgv = ['--inspect-port=0', '--no-allocation-site-pretenuring'];
+  const servers = [0, 1].map(() => fork(fileURLToPath(import.meta.url), ['--serve'], { execArgv }));
   const ports = await Promise.all(servers.map(async (server) => (await once(server, 'message'))[0].port));
   const measure = () => Promise.all(servers.map(async (server) => (server.send('usage'), (await once(server, 'message'))[0])));
   const stopLoad = startLoad(ports, rate);
