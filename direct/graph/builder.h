@@ -108,7 +108,7 @@ typedef struct {
     hf_builder *shared;
     hf_objects objects;
     const hf_layout *layout;
-    hf_map_cache maps;
+    hf_checked_maps maps;
     hf_sink text;
     hf_map shape_of_map;
     HF_ARRAY(hf_shape) shapes;

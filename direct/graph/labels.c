@@ -81,7 +81,7 @@ HF_INLINES_ALL static void read_texts(void *context, unsigned thread, size_t ind
     (void)thread;
     const hf_builder *builder = context;
     hf_page *page = &builder->objects.pages[index];
-    hf_map_cache maps = {0};
+    hf_checked_maps maps = {0};
     page_texts *out = slot;
     out->bytes.length = out->texts.count = out->hashes.count = out->nodes.count = 0;
     uint32_t node = page->first_node;

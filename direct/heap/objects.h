@@ -118,7 +118,7 @@ typedef struct {
         uint64_t word;
         const uint8_t *map;
     } entries[256];
-} hf_map_cache;
+} hf_checked_maps;
 
 static inline hf_object hf_object_with(const hf_objects *objects, hf_page *page,
                                        const uint8_t *bytes, const uint8_t *map)
@@ -138,8 +138,8 @@ static inline hf_object hf_object_at(const hf_objects *objects, uint64_t word)
 }
 
 /* The same for a pointer whose page is known. Most objects share a few maps. */
-static inline hf_object hf_object_on(const hf_objects *objects, hf_map_cache *cache, hf_page *page,
-                                     uint64_t pointer)
+static inline hf_object hf_object_on(const hf_objects *objects, hf_checked_maps *cache,
+                                     hf_page *page, uint64_t pointer)
 {
     const uint8_t *bytes = hf_bytes_at(page, pointer);
     uint64_t word = hf_load64(bytes);

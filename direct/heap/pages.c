@@ -13,26 +13,59 @@ static const uint64_t LARGEST_PAGE_BYTES = (uint64_t)1 << 31;
 
 typedef HF_ARRAY(hf_page_header) page_list;
 
-static bool read_header(hf_page_header *out, const hf_space *space, const hf_page_layout *at,
-                        uint64_t base, bool is_writable)
+/* A process has thousands of boundaries, so their records are read this many at a time. */
+enum { BATCH = 128 };
+
+typedef struct {
+    uint64_t base, record;
+    bool is_writable;
+    uint8_t bytes[HF_FIELD_REACH]; /* of the record */
+} candidate;
+
+/* Sets each `record`, to 0 where none can be read. */
+static void read_records(candidate *candidates, size_t count, const hf_space *space,
+                         const hf_page_layout *at)
 {
-    uint8_t header[HF_FIELD_REACH];
+    hf_small_read reads[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        candidate *c = &candidates[i];
+        c->record = at->is_indirect ? 0 : c->base;
+        reads[i] = (hf_small_read){&c->record, c->base + at->pointer, .bytes = HF_WORD_BYTES};
+    }
+    hf_space_read_all(reads, at->is_indirect ? count : 0, space);
+
     size_t last = HF_MAX(HF_MAX(at->start, at->end), HF_MAX(at->heap, at->owner));
-    uint64_t address = at->is_indirect ? hf_space_word(space, base + at->pointer) : base;
-    if (!address ||
-        !hf_space_read(header, space, address, HF_MAX(last, at->allocated_bytes) + HF_WORD_BYTES))
+    size_t bytes = HF_MAX(last, at->allocated_bytes) + HF_WORD_BYTES;
+    candidate *asked[BATCH];
+    size_t asked_count = 0;
+    for (candidate *c = candidates; c < candidates + count; c++) {
+        c->record = hf_space_mapping_at(space, c->record) ? c->record : 0;
+        asked[asked_count] = c;
+        reads[asked_count] = (hf_small_read){c->bytes, c->record, .bytes = bytes};
+        asked_count += c->record != 0;
+    }
+    hf_space_read_all(reads, asked_count, space);
+    for (size_t i = 0; i < asked_count; i++)
+        asked[i]->record = reads[i].is_read ? asked[i]->record : 0;
+}
+
+static bool parse_header(hf_page_header *out, const candidate *c, const hf_space *space,
+                         const hf_page_layout *at)
+{
+    if (!c->record)
         return false;
+    uint64_t base = c->base;
     *out = (hf_page_header){.base = base,
-                            .record = address,
-                            .start = hf_load64(header + at->start),
-                            .end = hf_load64(header + at->end),
-                            .heap = is_writable ? hf_load64(header + at->heap) : 0,
-                            .owner = hf_load64(header + at->owner),
-                            .allocated_bytes = hf_load64(header + at->allocated_bytes)};
+                            .record = c->record,
+                            .start = hf_load64(c->bytes + at->start),
+                            .end = hf_load64(c->bytes + at->end),
+                            .heap = c->is_writable ? hf_load64(c->bytes + at->heap) : 0,
+                            .owner = hf_load64(c->bytes + at->owner),
+                            .allocated_bytes = hf_load64(c->bytes + at->allocated_bytes)};
     out->allocated_bytes = HF_MIN(out->allocated_bytes, out->end - out->start);
     return out->start > base && out->start - base <= LONGEST_HEADER_BYTES &&
            out->start % HF_WORD_BYTES == 0 && out->end > out->start &&
-           out->end - base <= LARGEST_PAGE_BYTES && (out->heap || !is_writable) &&
+           out->end - base <= LARGEST_PAGE_BYTES && (out->heap || !c->is_writable) &&
            hf_space_mapping_at(space, out->start) &&
            (out->end - base <= HF_PAGE_BYTES || hf_space_mapping_at(space, out->end - 1));
 }
@@ -42,22 +75,42 @@ static uint64_t next_boundary(uint64_t address)
     return (address + HF_PAGE_BYTES - 1) & ~(uint64_t)(HF_PAGE_BYTES - 1);
 }
 
-static page_list find_pages(const hf_space *space, const hf_page_layout *at)
+/* The next boundaries of anonymous memory, from `base`. Returns how many there are. */
+static size_t list_candidates(candidate *out, const hf_space *space, uint64_t base)
 {
-    page_list pages = {0};
-    uint64_t base = 0;
-    for (size_t i = 0; i < space->mappings.count; i++) {
+    size_t count = 0;
+    for (size_t i = hf_space_mapping_from(space, base); i < space->mappings.count && count < BATCH;
+         i++) {
         hf_mapping mapping = space->mappings.items[i];
         if (mapping.is_file || mapping.end > HF_ADDRESS_LIMIT)
             continue;
-        for (base = HF_MAX(base, next_boundary(mapping.start)); base < mapping.end;) {
-            hf_page_header page;
-            bool is_page = read_header(&page, space, at, base, mapping.is_writable);
-            if (is_page)
-                HF_PUSH(&pages, page);
-            base = next_boundary(is_page ? page.end : base + 1);
+        for (base = HF_MAX(base, next_boundary(mapping.start)); base < mapping.end && count < BATCH;
+             base += HF_PAGE_BYTES) {
+            out[count].base = base;
+            out[count++].is_writable = mapping.is_writable;
         }
     }
+    return count;
+}
+
+static page_list find_pages(const hf_space *space, const hf_page_layout *at)
+{
+    page_list pages = {0};
+    candidate *candidates = HF_NEW(candidate, BATCH);
+    uint64_t base = 0;
+    for (size_t count; (count = list_candidates(candidates, space, base));) {
+        read_records(candidates, count, space, at);
+        for (const candidate *c = candidates; c < candidates + count; c++) {
+            if (c->base < base)
+                continue; /* it is inside a large page */
+            hf_page_header page;
+            bool is_page = parse_header(&page, c, space, at);
+            if (is_page)
+                HF_PUSH(&pages, page);
+            base = next_boundary(is_page ? page.end : c->base + 1);
+        }
+    }
+    hf_free(candidates);
     return pages;
 }
 
@@ -210,8 +263,12 @@ bool hf_read_young_room(uint64_t *out, uint64_t heap, uint64_t top_address, cons
 {
     enum { MOST_PAGES = 4096 }; /* V8 may change the list while we follow it */
     uint64_t top = top_address ? hf_space_word(space, top_address) : 0;
+    if (!top)
+        return false;
+    candidate current = {next_boundary(top) - HF_PAGE_BYTES, .is_writable = true};
+    read_records(&current, 1, space, &layout->page);
     hf_page_header page;
-    if (!top || !read_header(&page, space, &layout->page, next_boundary(top) - HF_PAGE_BYTES, true))
+    if (!parse_header(&page, &current, space, &layout->page))
         return false;
     size_t link = find_next_link(space, &page);
     uint64_t pages = 0;

@@ -5,8 +5,6 @@
 #include "direct/heap/pages.h"
 #include "direct/heap/samples.h"
 
-typedef HF_ARRAY(uint64_t) hf_words;
-
 /* The roots that V8 keeps lists of. */
 typedef enum {
     HF_ROOTS_STRONG, /* the table of roots, and the object caches */

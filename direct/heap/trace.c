@@ -1,6 +1,9 @@
 /*
  * An object is marked when a pointer to it is found, and is read only when its turn comes, after a
  * prefetch. Each thread has a stack of such pointers, and gives half away when another has none.
+ *
+ * No processor can guess which words are pointers, or which of those are marked. So the pointers of
+ * many objects are gathered and then sifted, in two loops that have no branch for either.
  */
 #include "direct/heap/trace.h"
 
@@ -9,7 +12,7 @@
 
 #include <pthread.h>
 
-enum { AHEAD = 16, CACHE_LINE_BYTES = 64 };
+enum { AHEAD = 16, CACHE_LINE_BYTES = 64, FETCHED_LINES = 4, GATHERED = 256 };
 
 /* Less work than this is not worth another thread's start, or its wake. */
 enum { VISITS_ALONE = 1 << 14, LEAST_SHARED = 64 };
@@ -24,7 +27,8 @@ typedef struct {
     const hf_objects *objects;
     uint64_t page_bytes;
     const atomic_uint *most_threads;
-    hf_map waiting_keys; /* these two do not change while threads run */
+    uint16_t weak_ends[HF_TYPE_LIMIT]; /* by type: the word after the last that may be weak */
+    hf_map waiting_keys;               /* these two do not change while threads run */
     HF_ARRAY(waiting_value) waiting;
 
     pthread_mutex_t lock; /* for the rest */
@@ -41,7 +45,9 @@ typedef struct {
     bool is_alone; /* no other thread marks, so it needs no locked instruction */
     hf_words pending;
     hf_traced out;
-    hf_map_cache maps;
+    hf_checked_maps maps;
+    size_t gathered_count;
+    uint64_t gathered[2 * GATHERED];
 } marker;
 
 /* The object was not marked a moment ago. */
@@ -79,11 +85,65 @@ static void reject(marker *m, uint64_t pointer)
     m->out.bad_pointers += !hf_is_read_only(page);
 }
 
+static void mark_gathered(marker *m)
+{
+    const hf_objects objects = m->objects;
+    size_t count = m->gathered_count;
+    size_t unmarked = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t pointer = m->gathered[i];
+        const hf_page *page = hf_page_of(&objects, pointer);
+        m->gathered[unmarked] = pointer;
+        unmarked += page && !hf_is_marked(page, pointer);
+    }
+    for (size_t i = 0; i < unmarked; i++)
+        mark(m, m->gathered[i]);
+    m->out.pointers += count;
+    m->gathered_count = 0;
+}
+
+static inline void gather(marker *m, const uint8_t *bytes, uint64_t first, uint64_t end)
+{
+    while (first < end) {
+        size_t count = m->gathered_count;
+        for (uint64_t stop = HF_MIN(end, first + GATHERED); first < stop; first++) {
+            uint64_t word = hf_load64(bytes + first * HF_WORD_BYTES);
+            m->gathered[count] = word;
+            count += hf_is_strong(word);
+        }
+        m->gathered_count = count;
+        if (count >= GATHERED)
+            mark_gathered(m);
+    }
+}
+
+static inline bool keeps_alive(uint8_t edge_type)
+{
+    return edge_type != HF_EDGE_WEAK && edge_type != HF_EDGE_IGNORED;
+}
+
+static uint16_t find_weak_end(const hf_layout *layout, const hf_type_rule *type)
+{
+    uint16_t end = type->field_count;
+    for (; end; end--) {
+        const hf_field_rule *rule = &layout->fields[type->first_field + end - 1];
+        while (keeps_alive(rule->edge_type) && rule->exception)
+            rule = &layout->fields[rule->exception];
+        if (!keeps_alive(rule->edge_type))
+            break;
+    }
+    return end;
+}
+
 static inline void mark_members(marker *m, hf_object object, uint64_t bytes)
 {
     hf_body body = hf_body_of(m->objects.layout, object, bytes);
     bool is_unsized = hf_is_unsized(m->objects.layout, object);
-    for (uint64_t i = 1; i < body.tagged_words; i++) {
+    uint64_t doubtful_end = body.tagged_words;
+    if (!is_unsized && keeps_alive(body.other_edge))
+        doubtful_end = HF_MIN(doubtful_end, m->shared->weak_ends[object.type]);
+    gather(m, object.bytes, HF_MAX(doubtful_end, 1), body.tagged_words);
+    for (uint64_t i = 1; i < doubtful_end; i++) {
         uint64_t word = hf_load64(object.bytes + i * HF_WORD_BYTES);
         if (!hf_is_strong(word))
             continue;
@@ -92,8 +152,7 @@ static inline void mark_members(marker *m, hf_object object, uint64_t bytes)
         if (!page || hf_is_marked(page, word))
             continue;
         const hf_field_rule *rule = hf_rule_for(&m->objects, &body, i, word);
-        uint8_t edge_type = rule ? rule->edge_type : body.other_edge;
-        if (edge_type == HF_EDGE_WEAK || edge_type == HF_EDGE_IGNORED)
+        if (!keeps_alive(rule ? rule->edge_type : body.other_edge))
             continue;
         if (is_unsized)
             mark_if_object(m, word);
@@ -173,12 +232,14 @@ HF_INLINES_ALL static void drain(marker *m, uint64_t most_visits)
 {
     located ring[AHEAD];
     for (uint64_t taken = 0, visited = 0; !m->out.is_abandoned; visit(m, ring[visited++ % AHEAD])) {
+        if (m->gathered_count && taken == visited && (!m->pending.count || taken == most_visits))
+            mark_gathered(m);
         while (taken - visited < AHEAD && taken < most_visits && m->pending.count) {
             uint64_t pointer = m->pending.items[--m->pending.count];
             hf_page *page = hf_page_of(&m->objects, pointer);
             ring[taken++ % AHEAD] = (located){page, pointer};
-            __builtin_prefetch(hf_bytes_at(page, pointer));
-            __builtin_prefetch(hf_bytes_at(page, pointer) + CACHE_LINE_BYTES); /* most reach it */
+            for (size_t line = 0; line < FETCHED_LINES; line++)
+                __builtin_prefetch(hf_bytes_at(page, pointer) + line * CACHE_LINE_BYTES);
         }
         if (taken == visited)
             return;
@@ -294,6 +355,8 @@ static hf_traced trace(const hf_objects *objects, const hf_roots *roots, const h
                 .has_changed = PTHREAD_COND_INITIALIZER};
     for (size_t i = 0; i < objects->page_count; i++)
         t.page_bytes += hf_page_room(&objects->pages[i].header);
+    for (size_t i = 0; i < HF_TYPE_LIMIT; i++)
+        t.weak_ends[i] = find_weak_end(objects->layout, &objects->layout->types[i]);
 
     marker m = start_marker(&t);
     for (hf_root_kind kind = 0; kind < HF_ROOT_KINDS; kind++)

@@ -76,6 +76,37 @@ bool hf_space_read(void *out, const hf_space *space, uint64_t address, size_t by
                           : read_process(out, space->pid, address, bytes);
 }
 
+/* Returns how many were read. The kernel stops at the first that fails. */
+static size_t read_batch(const hf_small_read *reads, size_t count, int pid)
+{
+    struct iovec here[UIO_MAXIOV];
+    struct iovec there[UIO_MAXIOV];
+    for (size_t i = 0; i < count; i++) {
+        here[i] = (struct iovec){reads[i].out, reads[i].bytes};
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address is the other process's */
+        there[i] = (struct iovec){(void *)reads[i].address, reads[i].bytes};
+    }
+    ssize_t left = process_vm_readv(pid, here, count, there, count, 0);
+    size_t done = 0;
+    for (; done < count && left >= (ssize_t)reads[done].bytes; done++)
+        left -= (ssize_t)reads[done].bytes;
+    return done;
+}
+
+void hf_space_read_all(hf_small_read *reads, size_t count, const hf_space *space)
+{
+    for (size_t at = 0; at < count;) {
+        size_t wanted = HF_MIN(count - at, UIO_MAXIOV);
+        size_t done = space->is_core ? 0 : read_batch(reads + at, wanted, space->pid);
+        for (size_t i = 0; i < done; i++)
+            reads[at++].is_read = true;
+        if (done < wanted) {
+            hf_small_read *next = &reads[at++];
+            next->is_read = hf_space_read(next->out, space, next->address, next->bytes);
+        }
+    }
+}
+
 uint64_t hf_space_word(const hf_space *space, uint64_t address)
 {
     uint64_t word = 0;

@@ -7,6 +7,8 @@
 /* Linux gives a process no address above this unless it asks for one, and V8 does not. */
 #define HF_ADDRESS_LIMIT ((uint64_t)1 << 47)
 
+typedef HF_ARRAY(uint64_t) hf_words;
+
 /* A range that can be read. */
 typedef struct {
     uint64_t start, end;
@@ -43,6 +45,16 @@ void hf_space_free(hf_space *space);
 
 /* Copies bytes, which may span mappings. False unless all could be read. Any thread may call it. */
 bool hf_space_read(void *out, const hf_space *space, uint64_t address, size_t bytes);
+
+typedef struct {
+    void *out;
+    uint64_t address;
+    size_t bytes; /* a few hundred at most */
+    bool is_read;
+} hf_small_read;
+
+/* Many small reads at once, which takes a fraction of the system calls. */
+void hf_space_read_all(hf_small_read *reads, size_t count, const hf_space *space);
 
 /* The eight bytes at an address, or 0 if they cannot be read. */
 uint64_t hf_space_word(const hf_space *space, uint64_t address);
