@@ -192,9 +192,8 @@ hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_
 
 void hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes)
 {
-    /* The caller cannot watch the heap meanwhile, so each call gets only some milliseconds' worth.
-     */
-    enum { STEP_BYTES = 16 << 20 };
+    /* The caller cannot watch the heap meanwhile, and more would take a second processor. */
+    enum { STEP_BYTES = 6 << 20 };
     hf_touch_buffer(&spare->heaps, HF_MIN(page_bytes, spare->heaps.touched_bytes + STEP_BYTES));
 }
 

@@ -127,13 +127,17 @@ void hf_pid_add_children(hf_indexes *out, int pid)
     hf_names_clear(&threads);
 }
 
+int64_t hf_pid_rss(int pid)
+{
+    return (int64_t)(number_in(pid, "statm", NULL, 1, 10) & UINT32_MAX) * sysconf(_SC_PAGESIZE);
+}
+
 hf_vitals hf_pid_vitals(int pid)
 {
     enum { START_TIME = 19 }; /* counted from the field after the name */
     /* A process that has ended, and waits for its parent, has no memory. */
-    uint64_t rss_kilobytes = number_in(pid, "status", "\nVmRSS:", 0, 10) & UINT32_MAX;
-    return (hf_vitals){rss_kilobytes ? number_in(pid, "stat", ")", START_TIME, 10) : 0,
-                       (int64_t)rss_kilobytes * 1024,
+    int64_t rss_bytes = hf_pid_rss(pid);
+    return (hf_vitals){rss_bytes ? number_in(pid, "stat", ")", START_TIME, 10) : 0, rss_bytes,
                        (double)number_in(pid, "schedstat", NULL, 1, 10) / 1e9};
 }
 

@@ -28,7 +28,8 @@ typedef struct {
 
 hf_vitals hf_pid_vitals(int pid);
 
-/* The most that its RSS has ever been. */
+/* Its RSS, and the most that this has ever been. */
+int64_t hf_pid_rss(int pid);
 int64_t hf_pid_highest_rss(int pid);
 
 bool hf_pid_catches(int pid, int signal_number);

@@ -134,11 +134,22 @@ void hf_system_close(int socket)
         close(socket);
 }
 
-void hf_system_wait(const int *sockets, size_t count)
+static bool await_any(const int *sockets, size_t count, int milliseconds)
 {
     struct pollfd *polled = HF_NEW(struct pollfd, count);
     for (size_t i = 0; i < count; i++)
         polled[i] = (struct pollfd){.fd = sockets[i], .events = POLLIN};
-    (void)poll(polled, (nfds_t)count, WAIT_MILLISECONDS);
+    bool has_news = poll(polled, (nfds_t)count, milliseconds) != 0;
     hf_free(polled);
+    return has_news;
+}
+
+void hf_system_wait(const int *sockets, size_t count)
+{
+    (void)await_any(sockets, count, WAIT_MILLISECONDS);
+}
+
+bool hf_system_wait_briefly(const int *sockets, size_t count)
+{
+    return await_any(sockets, count, WAIT_MILLISECONDS / 10);
 }

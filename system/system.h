@@ -89,7 +89,7 @@ const char *hf_system_opener(void);
 /* Where temporary files go by the user's choice, or else by the system's. */
 const char *hf_system_temporary_folder(bool as_chosen);
 
-/* Sockets, which are streams of bytes. Only connecting and hf_system_wait block. */
+/* Sockets, which are streams of bytes. Only connecting and waiting block. */
 
 enum { HF_NO_SOCKET = -1, HF_HOST_BYTES = 256 };
 
@@ -119,5 +119,8 @@ void hf_system_close(int socket);
 
 /* Waits until one can be read or accepted from, or for 20 ms, so that an interrupt is noticed. */
 void hf_system_wait(const int *sockets, size_t count);
+
+/* The same for a tenth as long, where the system can. False if nothing happened. */
+bool hf_system_wait_briefly(const int *sockets, size_t count);
 
 #endif

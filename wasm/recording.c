@@ -195,3 +195,9 @@ void hf_system_wait(const int *sockets, size_t count)
 {
     (void)host_wait(sockets, count);
 }
+
+bool hf_system_wait_briefly(const int *sockets, size_t count)
+{
+    hf_system_wait(sockets, count);
+    return true;
+}

@@ -60,7 +60,7 @@ void hf_heap_copy_clear(hf_heap_copy *copy)
     drop_roots(copy);
     hf_free(copy->roots.items);
     hf_found_heaps_clear(&copy->heaps);
-    hf_map_clear(&copy->used_halves);
+    hf_free(copy->used_halves.items);
     *copy = (hf_heap_copy){0};
 }
 
@@ -245,6 +245,15 @@ static void drop_threadless_workers(hf_heap_copy *copy)
     copy->heaps.count = kept;
 }
 
+static hf_used_half *used_half_of(hf_heap_copy *copy, uint64_t heap)
+{
+    for (size_t i = 0; i < copy->used_halves.count; i++)
+        if (copy->used_halves.items[i].heap == heap)
+            return &copy->used_halves.items[i];
+    HF_PUSH(&copy->used_halves, (hf_used_half){.heap = heap});
+    return &HF_LAST(&copy->used_halves);
+}
+
 static hf_status copy_stopped_heaps(hf_heap_copy *copy, hf_space *space, hf_error *err)
 {
     hf_status status = hf_find_live_heaps(&copy->heaps, space, copy->layout, err);
@@ -256,7 +265,8 @@ static hf_status copy_stopped_heaps(hf_heap_copy *copy, hf_space *space, hf_erro
                        "process %d has done nothing but collect garbage for %.0f seconds",
                        space->pid, PATIENCE_SECONDS);
     for (size_t i = 0; copy->is_urgent && i < copy->heaps.count; i++)
-        hf_drop_unreached_pages(&copy->heaps.items[i], space, &copy->used_halves);
+        hf_drop_unreached_pages(&copy->heaps.items[i], space,
+                                used_half_of(copy, copy->heaps.items[i].address));
     status = fit_buffer(copy, err);
     return status == HF_OK ? copy_heaps(copy, err) : status;
 }

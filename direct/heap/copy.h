@@ -10,7 +10,7 @@ typedef struct {
     hf_found_heaps heaps;
     HF_ARRAY(hf_roots) roots; /* of each heap */
     double pause_seconds;
-    hf_map used_halves; /* for hf_drop_unreached_pages */
+    HF_ARRAY(hf_used_half) used_halves; /* for hf_drop_unreached_pages */
 
     /* The caller sets these. */
     bool is_urgent; /* an early copy matters more than a short pause */

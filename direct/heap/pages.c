@@ -238,19 +238,44 @@ static void drop_pages_after(hf_found_heap *heap, const hf_space *space, const h
 }
 
 /*
- * V8 fills the used half in the order of a list, so all pages after the current one are empty. An
- * idle heap may have no current page, but its used half is as before: only the pages are swapped.
+ * The address of the word with which a half names its current page, or 0. It also names its first
+ * and its last page, so the current one must be neither.
  */
-void hf_drop_unreached_pages(hf_found_heap *heap, const hf_space *space, hf_map *used_halves)
+static uint64_t find_cursor(const hf_space *space, const hf_page_header *current)
+{
+    uint64_t words[32];
+    size_t link = find_next_link(space, current);
+    if (!link || !hf_space_word(space, current->record + link + HF_WORD_BYTES) ||
+        !hf_space_read(words, space, current->owner, sizeof words))
+        return 0;
+    for (size_t i = 0; i < HF_COUNT(words); i++)
+        if (words[i] == current->record)
+            return current->owner + i * HF_WORD_BYTES;
+    return 0;
+}
+
+/*
+ * V8 fills the used half in the order of a list, so all pages after the current one are empty. Just
+ * after a collection, or a question about its size, the heap has no `top` to tell that page by. The
+ * used half's structure is then where it was, since the halves swap only their pages.
+ */
+void hf_drop_unreached_pages(hf_found_heap *heap, const hf_space *space, hf_used_half *half)
 {
     const hf_page_header *current = current_page(heap);
     bool has_halves = heap->page_bytes < heap->mapped_bytes;
-    if (current && has_halves) {
-        hf_map_put(used_halves, heap->address, current->owner);
-        drop_pages_after(heap, space, current);
-    } else if (!current && hf_map_has(used_halves, heap->address)) {
-        drop_empty_half(heap, hf_map_get(used_halves, heap->address));
+    if (current && !has_halves)
+        return;
+    if (current) {
+        bool is_known = half->cursor && hf_space_word(space, half->cursor) == current->record;
+        half->address = current->owner;
+        half->cursor = is_known ? half->cursor : find_cursor(space, current);
+    } else {
+        drop_empty_half(heap, half->address);
+        uint64_t record = half->cursor ? hf_space_word(space, half->cursor) : 0;
+        current = page_with_record(heap, half->address, record);
     }
+    if (current)
+        drop_pages_after(heap, space, current);
 }
 
 bool hf_heap_is_collecting(uint64_t heap, const hf_space *space, const hf_layout *layout)

@@ -41,11 +41,18 @@ typedef HF_ARRAY(hf_found_heap) hf_found_heaps;
 void hf_find_heaps(hf_found_heaps *heaps, const hf_space *space, const hf_layout *layout);
 void hf_found_heaps_clear(hf_found_heaps *heaps);
 
+/* What is known of the half of a young generation that V8 allocates from. Zeroed, nothing is. */
+typedef struct {
+    uint64_t heap;
+    uint64_t address; /* of its structure */
+    uint64_t cursor;  /* of the word there that names its current page */
+} hf_used_half;
+
 /*
  * Leaves out the young pages that V8 has yet to allocate from, which can be half of a copy. The
- * process must stand still, between two collections. The caller keeps `used_halves` between calls.
+ * process must stand still, between two collections. The caller keeps `half` between calls.
  */
-void hf_drop_unreached_pages(hf_found_heap *heap, const hf_space *space, hf_map *used_halves);
+void hf_drop_unreached_pages(hf_found_heap *heap, const hf_space *space, hf_used_half *half);
 
 bool hf_heap_is_collecting(uint64_t heap, const hf_space *space, const hf_layout *layout);
 

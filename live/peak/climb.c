@@ -10,7 +10,7 @@
 #include <time.h>
 
 /* The time between two measurings of the heap, in multiples of what one costs. */
-static const double measuring_rest = 12;
+static const double measuring_rest = 20;
 
 /* The next copy of a climbing heap is about this much larger than the last. */
 static const double expected_growth = 1.15;
@@ -107,7 +107,7 @@ static void measure_if_due(hf_climb *climb)
     hf_isolates isolates = {0};
     hf_error unimportant; /* it is ending */
     double start_seconds = cpu_seconds(CLOCK_THREAD_CPUTIME_ID);
-    int64_t rss_bytes = hf_pid_vitals((int)climb->process->id).rss_bytes;
+    int64_t rss_bytes = hf_pid_rss((int)climb->process->id);
     if (hf_direct_measure(&isolates, climb->direct, &unimportant) == HF_OK)
         hf_trigger_read(&climb->trigger, reading_of(&isolates, rss_bytes));
     hf_free(isolates.items);
@@ -163,6 +163,7 @@ static void take_in_weight(void *context)
     climb->is_weighing = false;
     hf_climb_copy held = climb->latest;
     hf_direct_finish_weighing(held.copy);
+    climb->trigger.cost_seconds = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - held.cpu_seconds;
     const hf_isolates *isolates = hf_direct_isolates(held.copy);
     climb->failed_checks = isolates->items[0].live_bytes ? 0 : climb->failed_checks + 1;
     if (climb->failed_checks) {
@@ -217,7 +218,7 @@ static void take_copy(hf_climb *climb)
     if (climb->is_weighing) {
         const hf_isolates *isolates = hf_direct_isolates(latest->copy);
         *latest = (hf_climb_copy){latest->copy, climb->clocked_seconds - climb->start_seconds,
-                                  .reading = reading_of(isolates, climb->rss_bytes)};
+                                  start_seconds, .reading = reading_of(isolates, climb->rss_bytes)};
         for (size_t i = 0; i < isolates->count; i++)
             latest->page_bytes += isolates->items[i].page_bytes;
         hf_trigger_read(&climb->trigger, latest->reading);
@@ -288,6 +289,12 @@ void hf_climb_step(hf_climb *climb)
     else if (!process->has_left)
         make_room(climb);
     spare_collections(climb);
+}
+
+bool hf_climb_has_jumped(const hf_climb *climb)
+{
+    return climb->direct && !climb->is_over &&
+           hf_trigger_is_jump(&climb->trigger, hf_pid_rss((int)climb->process->id));
 }
 
 /* Giving way */

@@ -9,7 +9,8 @@
 /* A copy of all the heaps of the process. Zeroed, there is none. */
 typedef struct {
     hf_direct_copy *copy;
-    double seconds; /* since the job started */
+    double seconds;     /* since the job started */
+    double cpu_seconds; /* that we had used before it */
     hf_trigger_reading reading;
     uint64_t page_bytes;
 } hf_climb_copy;
@@ -49,6 +50,9 @@ void hf_climb_clear(hf_climb *climb);
 
 /* Does what is due. Call it after each of the recorder's steps. */
 void hf_climb_step(hf_climb *climb);
+
+/* Whether RSS has risen so much since then that the next step should not wait. It costs little. */
+bool hf_climb_has_jumped(const hf_climb *climb);
 
 /* How much of our memory its copies take. */
 uint64_t hf_climb_held_bytes(const hf_climb *climb);

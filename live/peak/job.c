@@ -163,6 +163,19 @@ static hf_status snapshot_if_due(hf_peak_job *job, hf_error *err)
     return status;
 }
 
+/* A large string or Buffer may live for less than a step. Each look is at one process, in turn. */
+static void await_step(hf_peak_job *job)
+{
+    enum { LOOKS = 10 };
+    for (int look = 0; look < LOOKS && !hf_recorder_wait_briefly(&job->recorder); look++) {
+        size_t count = job->climbs.count;
+        for (size_t left = count; left && job->climbs.items[++job->looked_at % count].is_over;)
+            left--;
+        if (count && hf_climb_has_jumped(&job->climbs.items[job->looked_at % count]))
+            return;
+    }
+}
+
 hf_status hf_peak_job_run(hf_peak_job *job, const char *const *command, const char *staging,
                           hf_warnings *warnings, hf_error *err)
 {
@@ -171,7 +184,8 @@ hf_status hf_peak_job_run(hf_peak_job *job, const char *const *command, const ch
     hf_status status = hf_recorder_open(recorder, &(hf_whereabouts){.command = command}, &plan,
                                         staging, warnings, err);
     while (status == HF_OK && hf_recorder_goes_on(recorder)) {
-        status = hf_recorder_step(recorder, HF_NO_SOCKET, err);
+        await_step(job);
+        status = hf_recorder_catch_up(recorder, err);
         if (status == HF_OK)
             status = follow_processes(job, err);
         take_reading(job);

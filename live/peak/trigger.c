@@ -72,6 +72,11 @@ static double needed_rise(const hf_trigger *trigger)
     return HF_MAX(needed_rise_share * (double)known_bytes, least_needed_rise_bytes);
 }
 
+bool hf_trigger_is_jump(const hf_trigger *trigger, int64_t rss_bytes)
+{
+    return (double)(rss_bytes - trigger->rss_bytes) >= needed_rise(trigger) / 2;
+}
+
 /* A resting process counts towards another's peak only if it is seen to still hold its data. */
 static bool is_overtaken(const hf_trigger *trigger)
 {

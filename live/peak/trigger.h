@@ -59,4 +59,7 @@ void hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seco
 /* Takes in the last copy's live size, of which `young_bytes` have yet to be promoted. */
 void hf_trigger_weighed(hf_trigger *trigger, int64_t live_bytes, int64_t young_bytes);
 
+/* Whether RSS has risen by enough since the last glance to make a copy due. */
+bool hf_trigger_is_jump(const hf_trigger *trigger, int64_t rss_bytes);
+
 #endif

@@ -40,19 +40,35 @@ bool hf_recorder_goes_on(const hf_recorder *recorder)
 
 /* Stepping */
 
-static void wait_for_news(const hf_recorder *recorder, int other_socket)
+typedef HF_ARRAY(int) socket_list;
+
+static socket_list sockets_of(const hf_recorder *recorder)
 {
-    HF_ARRAY(int) sockets = {0};
+    socket_list sockets = {0};
     if (recorder->scripts.folder)
         HF_PUSH(&sockets, recorder->scripts.listener);
-    if (other_socket != HF_NO_SOCKET)
-        HF_PUSH(&sockets, other_socket);
     for (size_t i = 0; i < recorder->family.processes.count; i++)
         if (recorder->family.processes.items[i]->is_connected)
             HF_PUSH(&sockets,
                     recorder->family.processes.items[i]->link.inspector.carrier.connection.socket);
+    return sockets;
+}
+
+static void wait_for_news(const hf_recorder *recorder, int other_socket)
+{
+    socket_list sockets = sockets_of(recorder);
+    if (other_socket != HF_NO_SOCKET)
+        HF_PUSH(&sockets, other_socket);
     hf_system_wait(sockets.items, sockets.count);
     hf_free(sockets.items);
+}
+
+bool hf_recorder_wait_briefly(const hf_recorder *recorder)
+{
+    socket_list sockets = sockets_of(recorder);
+    bool has_news = hf_system_wait_briefly(sockets.items, sockets.count);
+    hf_free(sockets.items);
+    return has_news;
 }
 
 static void lose(hf_recorder *recorder, hf_process *process, hf_error *why)
