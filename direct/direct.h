@@ -69,8 +69,11 @@ void hf_direct_copy_free(hf_direct_copy *copy);
  */
 hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_error *err);
 
-/* Shortens that pause, by getting the memory for so many `page_bytes` while the process runs. */
-void hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes);
+/*
+ * Shortens that pause, by getting the memory for so many `page_bytes` while the process runs. Each
+ * call gets a little of it. False if it got none.
+ */
+bool hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes);
 
 /* Runs a job, which must not print, while the process stands still if it can be stopped. */
 void hf_direct_hold(hf_direct_process *process, hf_job job);

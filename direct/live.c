@@ -190,11 +190,12 @@ hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_
     return status;
 }
 
-void hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes)
+bool hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes)
 {
-    /* The caller cannot watch the heap meanwhile, and more would take a second processor. */
-    enum { STEP_BYTES = 6 << 20 };
-    hf_touch_buffer(&spare->heaps, HF_MIN(page_bytes, spare->heaps.touched_bytes + STEP_BYTES));
+    enum { STEP_BYTES = 2 << 20 }; /* a huge page; the caller cannot watch the heap meanwhile */
+    size_t before = spare->heaps.touched_bytes;
+    hf_touch_buffer(&spare->heaps, HF_MIN(page_bytes, before + STEP_BYTES));
+    return spare->heaps.touched_bytes > before;
 }
 
 void hf_direct_hold(hf_direct_process *process, hf_job job)

@@ -50,9 +50,10 @@ hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_
     return hf_direct_take(out, process, err);
 }
 
-void hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes)
+bool hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes)
 {
     (void)spare, (void)page_bytes;
+    return false;
 }
 
 void hf_direct_hold(hf_direct_process *process, hf_job job)

@@ -127,9 +127,20 @@ void hf_pid_add_children(hf_indexes *out, int pid)
     hf_names_clear(&threads);
 }
 
+static int64_t bytes_in_statm(int pid, int field)
+{
+    const uint64_t most_pages = (uint64_t)1 << 40;
+    return (int64_t)(number_in(pid, "statm", NULL, field, 10) % most_pages) * sysconf(_SC_PAGESIZE);
+}
+
+int64_t hf_pid_mapped_bytes(int pid)
+{
+    return bytes_in_statm(pid, 0);
+}
+
 int64_t hf_pid_rss(int pid)
 {
-    return (int64_t)(number_in(pid, "statm", NULL, 1, 10) & UINT32_MAX) * sysconf(_SC_PAGESIZE);
+    return bytes_in_statm(pid, 1);
 }
 
 hf_vitals hf_pid_vitals(int pid)

@@ -28,6 +28,9 @@ typedef struct {
 
 hf_vitals hf_pid_vitals(int pid);
 
+/* The size of its address space, used or not. */
+int64_t hf_pid_mapped_bytes(int pid);
+
 /* Its RSS, and the most that this has ever been. */
 int64_t hf_pid_rss(int pid);
 int64_t hf_pid_highest_rss(int pid);

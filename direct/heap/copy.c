@@ -268,7 +268,11 @@ static hf_status copy_stopped_heaps(hf_heap_copy *copy, hf_space *space, hf_erro
         hf_drop_unreached_pages(&copy->heaps.items[i], space,
                                 used_half_of(copy, copy->heaps.items[i].address));
     status = fit_buffer(copy, err);
-    return status == HF_OK ? copy_heaps(copy, err) : status;
+    if (status != HF_OK)
+        return status;
+    /* Threads that copy into the same fresh huge page would each have one cleared. */
+    hf_touch_buffer(copy, page_bytes_of(&copy->heaps));
+    return copy_heaps(copy, err);
 }
 
 static void make_attempt(void *context)

@@ -5,15 +5,17 @@
  */
 #include "live/peak/climb.h"
 
+#include "base/parallel.h"
 #include "base/phase.h"
 
 #include <time.h>
 
 /* The time between two measurings of the heap, in multiples of what one costs. */
 static const double measuring_rest = 20;
+static const double early_measurings = 3; /* that may come sooner, in a row */
 
 /* The next copy of a climbing heap is about this much larger than the last. */
-static const double expected_growth = 1.15;
+static const double expected_growth = 1.1;
 
 /* A live size of this many times the old generation is mostly outside the heap. */
 static const int64_t buffers_multiple = 5;
@@ -99,11 +101,16 @@ static double cpu_seconds(clockid_t clock)
     return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
 }
 
-/* Measuring a heap takes a call for each of its pages, so that is done less often than the rest. */
-static void measure_if_due(hf_climb *climb)
+static void hold_process(hf_climb *climb, void (*run)(void *climb))
 {
-    if (!climb->direct || climb->running_seconds < climb->next_measuring_seconds)
-        return;
+    double start_seconds = hf_now_seconds();
+    hf_direct_hold(climb->direct, (hf_job){run, climb});
+    read_vitals(climb, hf_now_seconds() - start_seconds);
+}
+
+static void measure(void *context)
+{
+    hf_climb *climb = context;
     hf_isolates isolates = {0};
     hf_error unimportant; /* it is ending */
     double start_seconds = cpu_seconds(CLOCK_THREAD_CPUTIME_ID);
@@ -111,15 +118,31 @@ static void measure_if_due(hf_climb *climb)
     if (hf_direct_measure(&isolates, climb->direct, &unimportant) == HF_OK)
         hf_trigger_read(&climb->trigger, reading_of(&isolates, rss_bytes));
     hf_free(isolates.items);
-    double cost_seconds = cpu_seconds(CLOCK_THREAD_CPUTIME_ID) - start_seconds;
-    climb->next_measuring_seconds = climb->running_seconds + measuring_rest * cost_seconds;
+    climb->measuring_seconds = cpu_seconds(CLOCK_THREAD_CPUTIME_ID) - start_seconds;
+    climb->next_measuring_seconds = HF_MAX(climb->next_measuring_seconds, climb->running_seconds) +
+                                    measuring_rest * climb->measuring_seconds;
 }
 
-static void hold_process(hf_climb *climb, void (*run)(void *climb))
+/* V8 maps each large string or array by itself, which shows even before it is filled. */
+static bool may_have_large_object(hf_climb *climb)
 {
-    double start_seconds = hf_now_seconds();
-    hf_direct_hold(climb->direct, (hf_job){run, climb});
-    read_vitals(climb, hf_now_seconds() - start_seconds);
+    int64_t mapped_bytes = hf_pid_mapped_bytes((int)climb->process->id);
+    double credit_seconds = early_measurings * measuring_rest * climb->measuring_seconds;
+    climb->has_mapped_much |=
+        hf_trigger_is_jump(&climb->trigger, mapped_bytes - climb->mapped_bytes) &&
+        climb->running_seconds + credit_seconds >= climb->next_measuring_seconds;
+    climb->mapped_bytes = mapped_bytes;
+    return climb->has_mapped_much;
+}
+
+/* Measuring reads from each page, which takes longer than a large object may live. */
+static void measure_if_due(hf_climb *climb)
+{
+    if (climb->direct && may_have_large_object(climb))
+        hold_process(climb, measure);
+    else if (climb->direct && climb->running_seconds >= climb->next_measuring_seconds)
+        measure(climb);
+    climb->has_mapped_much = false;
 }
 
 /* Weighing */
@@ -258,18 +281,6 @@ static void spare_collections(hf_climb *climb)
             process->threads.items[i]->leaving_seconds > 0;
 }
 
-/* While a climb goes on, the copy that is being weighed wins, and the next goes into the other. */
-static void make_room(hf_climb *climb)
-{
-    const hf_climb_copy *last = climb->is_weighing ? &climb->latest : &climb->highest;
-    const hf_climb_copy *next = climb->is_weighing ? &climb->highest : &climb->latest;
-    hf_trigger_reading now = climb->trigger.reading;
-    /* The copy has the old generation, and at most one of the young generation's two halves. */
-    int64_t page_bytes = HF_MAX((int64_t)last->page_bytes, (now.mapped_bytes + now.old_bytes) / 2);
-    if (last->copy && next->copy)
-        hf_direct_make_room(next->copy, (uint64_t)(expected_growth * (double)page_bytes));
-}
-
 void hf_climb_step(hf_climb *climb)
 {
     hf_process *process = climb->process;
@@ -286,15 +297,33 @@ void hf_climb_step(hf_climb *climb)
         take_in_weight(climb);
     if (is_leaving || (!process->has_left && is_copy_due(climb)))
         take_copy(climb);
-    else if (!process->has_left)
-        make_room(climb);
     spare_collections(climb);
 }
 
-bool hf_climb_has_jumped(const hf_climb *climb)
+/* Between steps */
+
+bool hf_climb_has_news(hf_climb *climb)
 {
-    return climb->direct && !climb->is_over &&
-           hf_trigger_is_jump(&climb->trigger, hf_pid_rss((int)climb->process->id));
+    int pid = (int)climb->process->id;
+    return climb->direct &&
+           ((climb->is_weighing && hf_direct_is_weighed(climb->latest.copy)) ||
+            hf_trigger_is_jump(&climb->trigger, hf_pid_rss(pid) - climb->rss_bytes) ||
+            may_have_large_object(climb));
+}
+
+/* While a climb goes on, the copy that is being weighed wins, and the next goes into the other. */
+bool hf_climb_make_room(hf_climb *climb)
+{
+    enum { PROCESSORS_IN_USE = 2 }; /* by the job and the weighing */
+    const hf_climb_copy *last = climb->is_weighing ? &climb->latest : &climb->highest;
+    const hf_climb_copy *next = climb->is_weighing ? &climb->highest : &climb->latest;
+    if (!last->copy || !next->copy || climb->process->has_left ||
+        (climb->is_weighing && hf_thread_count() <= PROCESSORS_IN_USE))
+        return false;
+    hf_trigger_reading now = climb->trigger.reading;
+    /* The copy has the old generation, and at most one of the young generation's two halves. */
+    int64_t page_bytes = HF_MAX((int64_t)last->page_bytes, (now.mapped_bytes + now.old_bytes) / 2);
+    return hf_direct_make_room(next->copy, (uint64_t)(expected_growth * (double)page_bytes));
 }
 
 /* Giving way */

@@ -36,8 +36,10 @@ typedef struct {
     hf_trigger trigger;
     double running_seconds;                  /* without its pauses and its waits for a CPU */
     double clocked_seconds, starved_seconds; /* when that was last added to */
-    double next_measuring_seconds;           /* of its running */
-    size_t leaving_count;                    /* of threads that have had their last copy */
+    double next_measuring_seconds, measuring_seconds; /* of its running; and what one costs */
+    int64_t mapped_bytes;                             /* at the last look */
+    bool has_mapped_much; /* between two looks, and has not been measured since */
+    size_t leaving_count; /* of threads that have had their last copy */
     hf_climb_copy highest;
     hf_climb_copy latest; /* once it is weighed, only its memory is kept, for the next copy */
     bool is_weighing;
@@ -51,8 +53,11 @@ void hf_climb_clear(hf_climb *climb);
 /* Does what is due. Call it after each of the recorder's steps. */
 void hf_climb_step(hf_climb *climb);
 
-/* Whether RSS has risen so much since then that the next step should not wait. It costs little. */
-bool hf_climb_has_jumped(const hf_climb *climb);
+/* Whether the next step should not wait, as when memory has jumped. Asking costs little. */
+bool hf_climb_has_news(hf_climb *climb);
+
+/* Gets a little more of the memory for the next copy. False if there was nothing to do. */
+bool hf_climb_make_room(hf_climb *climb);
 
 /* How much of our memory its copies take. */
 uint64_t hf_climb_held_bytes(const hf_climb *climb);

@@ -23,6 +23,8 @@ static const hf_record_plan plan = {HF_RECORD_PROFILE,
 /* Between two of V8's snapshots, each of which stops the job for seconds. */
 static const double snapshot_growth = 1.3;
 
+static const double step_seconds = 0.02;
+
 /* More than a job can take between two of our steps. */
 enum { AMPLE_ROOM_BYTES = 256 << 20 };
 
@@ -163,15 +165,27 @@ static hf_status snapshot_if_due(hf_peak_job *job, hf_error *err)
     return status;
 }
 
-/* A large string or Buffer may live for less than a step. Each look is at one process, in turn. */
+/* Each climb that goes on, in turn. NULL if there is none. */
+static hf_climb *next_climb(hf_peak_job *job)
+{
+    for (size_t i = 0; i < job->climbs.count; i++) {
+        hf_climb *climb = &job->climbs.items[++job->turn % job->climbs.count];
+        if (!climb->is_over)
+            return climb;
+    }
+    return NULL;
+}
+
+/* A large string or Buffer may live for less than a step, so we keep looking while we wait. */
 static void await_step(hf_peak_job *job)
 {
-    enum { LOOKS = 10 };
-    for (int look = 0; look < LOOKS && !hf_recorder_wait_briefly(&job->recorder); look++) {
-        size_t count = job->climbs.count;
-        for (size_t left = count; left && job->climbs.items[++job->looked_at % count].is_over;)
-            left--;
-        if (count && hf_climb_has_jumped(&job->climbs.items[job->looked_at % count]))
+    double deadline = hf_now_seconds() + step_seconds;
+    while (hf_now_seconds() < deadline) {
+        hf_climb *climb = next_climb(job);
+        if (climb && hf_climb_has_news(climb))
+            return;
+        bool was_busy = climb && hf_climb_make_room(climb);
+        if (!was_busy && hf_recorder_wait_briefly(&job->recorder))
             return;
     }
 }

@@ -16,7 +16,7 @@ typedef struct {
     /* Of V8's snapshots: */
     HF_ARRAY(double) round_seconds;
     int64_t snapshot_heap_bytes, snapshot_rss_bytes; /* after the last round */
-    size_t looked_at;                                /* counts through the climbs, between steps */
+    size_t turn;                                     /* counts through the climbs, between steps */
 } hf_peak_job;
 
 /* The caller sets `capture`, does not move the job, and clears it in any case. */

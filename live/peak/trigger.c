@@ -49,11 +49,13 @@ void hf_trigger_glance(hf_trigger *trigger, int64_t rss_bytes, int64_t allocated
 }
 
 /* The first objects to be promoted are those that the last copy has already counted. */
-static int64_t seen_rise(const hf_trigger *trigger)
+static hf_trigger_rise seen_rise(const hf_trigger *trigger)
 {
     int64_t unread_bytes = trigger->rss_bytes - trigger->reading.rss_bytes - trigger->unused_bytes;
-    return HF_MAX(trigger->promoted_bytes + HF_MAX(unread_bytes, 0) - trigger->young_bytes, 0) +
-           trigger->outside_bytes;
+    int64_t heap_bytes = HF_MAX(trigger->promoted_bytes - trigger->young_bytes, 0);
+    int64_t with_unread = trigger->promoted_bytes + HF_MAX(unread_bytes, 0) - trigger->young_bytes;
+    return (hf_trigger_rise){heap_bytes,
+                             HF_MAX(with_unread, 0) - heap_bytes + trigger->outside_bytes};
 }
 
 /*
@@ -72,9 +74,9 @@ static double needed_rise(const hf_trigger *trigger)
     return HF_MAX(needed_rise_share * (double)known_bytes, least_needed_rise_bytes);
 }
 
-bool hf_trigger_is_jump(const hf_trigger *trigger, int64_t rss_bytes)
+bool hf_trigger_is_jump(const hf_trigger *trigger, int64_t rise_bytes)
 {
-    return (double)(rss_bytes - trigger->rss_bytes) >= needed_rise(trigger) / 2;
+    return (double)rise_bytes >= needed_rise(trigger);
 }
 
 /* A resting process counts towards another's peak only if it is seen to still hold its data. */
@@ -93,11 +95,17 @@ hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds)
     double needed = needed_rise(trigger);
     double below = (double)HF_MAX(trigger->highest_bytes - trigger->copied_bytes, 0);
     double rested = now_seconds - trigger->copied_seconds;
-    double rise = (double)seen_rise(trigger);
-    double excess = rise + rise * look_seconds / HF_MAX(rested, 2 * look_seconds) - below;
+    hf_trigger_rise rise = seen_rise(trigger);
+    double ahead = 1 + look_seconds / HF_MAX(rested, 2 * look_seconds);
+    double heap_rise = ahead * (double)rise.heap_bytes;
+    double outside_rise = ahead * (double)rise.outside_bytes;
+    double excess = heap_rise + outside_rise - below;
     double expected_excess = expected_rise(trigger, trigger->burst_bytes) - below;
-    /* A job that made garbage before the last copy is likely to make as much again. */
-    if (HF_MAX(excess - (double)trigger->garbage_bytes, expected_excess) >= needed)
+    /* A job that made garbage before the last copy is likely to make as much again, in that place.
+     */
+    double garbage = HF_MIN((double)trigger->garbage.heap_bytes, heap_rise) +
+                     HF_MIN((double)trigger->garbage.outside_bytes, outside_rise);
+    if (HF_MAX(excess - garbage, expected_excess) >= needed)
         return HF_COPY_NEEDED;
     if (rested >= rising_rest * trigger->cost_seconds &&
         (HF_MAX(excess, expected_excess) >= needed / 2 || is_overtaken(trigger)))
@@ -110,8 +118,10 @@ hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds)
 
 void hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seconds)
 {
-    trigger->seen_rise_before = trigger->has_copied ? seen_rise(trigger) : 0;
-    trigger->copied_bytes += HF_MAX(trigger->seen_rise_before, (int64_t)expected_rise(trigger, 0));
+    hf_trigger_rise rise = trigger->has_copied ? seen_rise(trigger) : (hf_trigger_rise){0};
+    trigger->rise_before = rise;
+    trigger->copied_bytes +=
+        HF_MAX(rise.heap_bytes + rise.outside_bytes, (int64_t)expected_rise(trigger, 0));
     trigger->allocated_before = trigger->allocated_bytes;
     trigger->burst_bytes /= 2;
     trigger->allocated_bytes = trigger->promoted_bytes = trigger->outside_bytes = 0;
@@ -126,7 +136,10 @@ void hf_trigger_weighed(hf_trigger *trigger, int64_t live_bytes, int64_t young_b
     int64_t gain = HF_MAX(live_bytes - trigger->weighed_bytes, 0);
     trigger->survival =
         HF_MIN((double)gain / (double)HF_MAX(trigger->allocated_before, 1), most_survival);
-    trigger->garbage_bytes = HF_MAX(trigger->seen_rise_before - gain, 0);
+    hf_trigger_rise rise = trigger->rise_before;
+    int64_t outside_gain = HF_MAX(gain - rise.heap_bytes, 0);
+    trigger->garbage = (hf_trigger_rise){HF_MAX(rise.heap_bytes - gain, 0),
+                                         HF_MAX(rise.outside_bytes - outside_gain, 0)};
     trigger->weighed_bytes = trigger->copied_bytes = live_bytes;
     trigger->young_bytes = young_bytes;
     trigger->highest_bytes = HF_MAX(trigger->highest_bytes, live_bytes);

@@ -15,6 +15,10 @@ typedef struct {
     int64_t rss_bytes;
 } hf_trigger_reading;
 
+typedef struct {
+    int64_t heap_bytes, outside_bytes;
+} hf_trigger_rise;
+
 /* Zeroed, it has seen nothing. */
 typedef struct {
     hf_trigger_reading reading; /* the last */
@@ -33,12 +37,13 @@ typedef struct {
     double copied_seconds, cost_seconds;
     int64_t copied_bytes; /* its live size, which is a guess until it is weighed */
     int64_t others_bytes_then;
-    int64_t allocated_before, seen_rise_before; /* between the one before and it */
+    int64_t allocated_before; /* between the one before and it */
+    hf_trigger_rise rise_before;
 
     /* Of the last that was weighed: */
     int64_t weighed_bytes, young_bytes, highest_bytes;
     double survival; /* what the live size rose by since the one before, for each allocated byte */
-    int64_t garbage_bytes; /* by which the readings had risen more than the live size */
+    hf_trigger_rise garbage; /* by which the readings had risen more than the live size */
 } hf_trigger;
 
 typedef enum {
@@ -59,7 +64,7 @@ void hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seco
 /* Takes in the last copy's live size, of which `young_bytes` have yet to be promoted. */
 void hf_trigger_weighed(hf_trigger *trigger, int64_t live_bytes, int64_t young_bytes);
 
-/* Whether RSS has risen by enough since the last glance to make a copy due. */
-bool hf_trigger_is_jump(const hf_trigger *trigger, int64_t rss_bytes);
+/* Whether such a rise would make a copy needed, if it is alive. */
+bool hf_trigger_is_jump(const hf_trigger *trigger, int64_t rise_bytes);
 
 #endif
