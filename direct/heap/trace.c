@@ -12,7 +12,8 @@
 
 #include <pthread.h>
 
-enum { AHEAD = 16, CACHE_LINE_BYTES = 64, FETCHED_LINES = 4, GATHERED = 256 };
+enum { AHEAD = 32, CACHE_LINE_BYTES = 64, FETCHED_LINES = 4 };
+enum { GATHERED = 256, REMEMBERED_MAPS = 1024 };
 
 /* Less work than this is not worth another thread's start, or its wake. */
 enum { VISITS_ALONE = 1 << 14, LEAST_SHARED = 64 };
@@ -39,34 +40,57 @@ typedef struct {
     hf_traced out;
 } tracer;
 
+/* What a map says of its objects. Most are plain: they have a size, and only strong pointers. */
+typedef struct {
+    uint64_t word; /* that points to the map */
+    const uint8_t *map;
+    bool is_plain;
+    uint16_t fixed_bytes;
+    uint32_t most_tagged_words;
+    hf_size_rule rest; /* of its size */
+} map_summary;
+
 typedef struct {
     tracer *shared;
     hf_objects objects;
-    bool is_alone; /* no other thread marks, so it needs no locked instruction */
-    hf_words pending;
+    bool is_alone;    /* no other thread marks, so it needs no locked instruction */
+    hf_words pending; /* places */
     hf_traced out;
-    hf_checked_maps maps;
+    map_summary maps[REMEMBERED_MAPS];
     size_t gathered_count;
     uint64_t gathered[2 * GATHERED];
 } marker;
 
-/* The object was not marked a moment ago. */
-static inline void mark_on(marker *m, hf_page *page, uint64_t pointer)
+/* A place is a pointer with its page's index for that page's address, which saves a lookup. */
+static inline uint64_t place_of(const hf_objects *objects, const hf_page *page, uint64_t pointer)
 {
-    size_t word = hf_word_in_page(pointer);
+    return (uint64_t)(page - objects->pages) * HF_PAGE_BYTES + pointer % HF_PAGE_BYTES;
+}
+
+static inline hf_page *page_at(const hf_objects *objects, uint64_t place)
+{
+    return &objects->pages[place / HF_PAGE_BYTES];
+}
+
+static inline void mark_place(marker *m, uint64_t place)
+{
+    hf_page *page = page_at(&m->objects, place);
+    if (hf_is_marked(page, place))
+        return;
+    size_t word = hf_word_in_page(place);
     uint64_t bit = (uint64_t)1 << word % 64;
     uint64_t *marks = &page->marks[word / 64];
     if (m->is_alone)
         *marks |= bit;
     if (m->is_alone || !(__atomic_fetch_or(marks, bit, __ATOMIC_RELAXED) & bit))
-        HF_PUSH(&m->pending, pointer);
+        HF_PUSH(&m->pending, place);
 }
 
 static inline void mark(marker *m, uint64_t pointer)
 {
-    hf_page *page = hf_page_of(&m->objects, pointer);
-    if (page && !hf_is_marked(page, pointer))
-        mark_on(m, page, pointer);
+    const hf_page *page = hf_page_of(&m->objects, pointer);
+    if (page)
+        mark_place(m, place_of(&m->objects, page, pointer));
 }
 
 /* For a word that may be anything. */
@@ -93,11 +117,13 @@ static void mark_gathered(marker *m)
     for (size_t i = 0; i < count; i++) {
         uint64_t pointer = m->gathered[i];
         const hf_page *page = hf_page_of(&objects, pointer);
-        m->gathered[unmarked] = pointer;
-        unmarked += page && !hf_is_marked(page, pointer);
+        if (!page)
+            continue;
+        m->gathered[unmarked] = place_of(&objects, page, pointer);
+        unmarked += !hf_is_marked(page, pointer);
     }
     for (size_t i = 0; i < unmarked; i++)
-        mark(m, m->gathered[i]);
+        mark_place(m, m->gathered[i]);
     m->out.pointers += count;
     m->gathered_count = 0;
 }
@@ -157,13 +183,18 @@ static inline void mark_members(marker *m, hf_object object, uint64_t bytes)
         if (is_unsized)
             mark_if_object(m, word);
         else
-            mark_on(m, page, word);
+            mark(m, word);
     }
+}
+
+static inline bool is_external(const hf_layout *layout, hf_object object)
+{
+    return hf_is_string(layout, object) && hf_string_shape(object) == HF_STRING_EXTERNAL;
 }
 
 static inline uint64_t bytes_outside(const hf_layout *layout, hf_object object)
 {
-    if (hf_is_string(layout, object) && hf_string_shape(object) == HF_STRING_EXTERNAL)
+    if (is_external(layout, object))
         return (uint64_t)hf_string_length(layout, object) * hf_character_bytes(object);
     if (object.type != layout->type.array_buffer ||
         !hf_word_of(object, layout->at.array_buffer.store))
@@ -171,40 +202,80 @@ static inline uint64_t bytes_outside(const hf_layout *layout, hf_object object)
     return hf_word_of(object, layout->at.array_buffer.length) % HF_ADDRESS_LIMIT;
 }
 
-typedef struct {
-    hf_page *page;
-    uint64_t pointer;
-} located;
-
-static inline void visit(marker *m, located next)
+static map_summary summarize_map(marker *m, hf_page *page, const uint8_t *bytes)
 {
-    uint64_t pointer = next.pointer;
+    const hf_layout *layout = m->objects.layout;
+    map_summary summary = {hf_load64(bytes), .rest.alignment = HF_WORD_BYTES};
+    summary.map = hf_map_at(&m->objects, summary.word);
+    hf_object object = hf_object_with(&m->objects, page, bytes, summary.map);
+    if (!summary.map)
+        return summary;
+    mark(m, summary.word);
+    summary.fixed_bytes = summary.map[layout->at.map.words] * HF_WORD_BYTES;
+    if (!summary.fixed_bytes)
+        summary.rest = layout->types[object.type].size;
+    hf_body body = hf_body_of(layout, object, UINT32_MAX);
+    summary.most_tagged_words = (uint32_t)body.tagged_words;
+    summary.is_plain = !hf_is_unsized(layout, object) && keeps_alive(body.other_edge) &&
+                       m->shared->weak_ends[object.type] <= 1 && !is_external(layout, object) &&
+                       object.type != layout->type.array_buffer &&
+                       object.type != layout->type.weak_cell &&
+                       object.type != layout->type.ephemeron_table;
+    return summary;
+}
+
+static inline bool count_bytes(marker *m, uint64_t bytes)
+{
+    m->out.bytes += bytes;
+    m->out.is_abandoned |= m->out.bytes > m->shared->page_bytes;
+    return !m->out.is_abandoned;
+}
+
+static void visit_any(marker *m, hf_object object, uint64_t pointer)
+{
     const hf_instance_types *types = &m->objects.layout->type;
-    hf_object object = hf_object_on(&m->objects, &m->maps, next.page, pointer);
     uint64_t bytes = hf_object_bytes(&m->objects, object);
     if (!bytes) {
         reject(m, pointer);
         return;
     }
     const tracer *t = m->shared;
-    if (next.page->has_waiting_keys)
+    if (object.page->has_waiting_keys)
         for (uint64_t i = hf_map_get(&t->waiting_keys, pointer); i != HF_MAP_ABSENT;
              i = t->waiting.items[i].next)
             mark(m, t->waiting.items[i].value);
 
-    m->out.bytes += bytes;
     m->out.outside_bytes += bytes_outside(m->objects.layout, object);
-    m->out.is_abandoned |= m->out.bytes > t->page_bytes;
     m->out.buffers += object.type == types->array_buffer;
-    if (hf_is_read_only(object.page) || m->out.is_abandoned)
+    if (!count_bytes(m, bytes) || hf_is_read_only(object.page))
         return;
-    mark(m, hf_load64(object.bytes));
     if (object.type == types->weak_cell)
         HF_PUSH(&m->out.weak_cells, pointer);
     if (object.type == types->ephemeron_table)
         HF_PUSH(&m->out.weak_tables, pointer);
     else
         mark_members(m, object, bytes);
+}
+
+static inline void visit(marker *m, uint64_t place)
+{
+    hf_page *page = page_at(&m->objects, place);
+    const uint8_t *start = hf_bytes_at(page, place);
+    uint64_t pointer = page->header.base + place % HF_PAGE_BYTES;
+    uint64_t word = hf_load64(start);
+    if (hf_is_read_only(page)) {
+        visit_any(m, hf_object_at(&m->objects, pointer), pointer);
+        return;
+    }
+    map_summary *map = &m->maps[word / HF_WORD_BYTES % REMEMBERED_MAPS];
+    if (map->word != word)
+        *map = summarize_map(m, page, start);
+    uint64_t bytes =
+        map->fixed_bytes + hf_size_by_rule(&map->rest, hf_load32(start + map->rest.count_offset));
+    if (!map->is_plain || page->has_waiting_keys || bytes > page->header.end - (pointer - 1))
+        visit_any(m, hf_object_with(&m->objects, page, start, map->map), pointer);
+    else if (count_bytes(m, bytes))
+        gather(m, start, 1, HF_MIN(bytes / HF_WORD_BYTES, map->most_tagged_words));
 }
 
 static void move_words(hf_words *to, hf_words *from, size_t count)
@@ -230,16 +301,17 @@ static void share(marker *m)
 
 HF_INLINES_ALL static void drain(marker *m, uint64_t most_visits)
 {
-    located ring[AHEAD];
+    uint64_t ring[AHEAD];
     for (uint64_t taken = 0, visited = 0; !m->out.is_abandoned; visit(m, ring[visited++ % AHEAD])) {
         if (m->gathered_count && taken == visited && (!m->pending.count || taken == most_visits))
             mark_gathered(m);
         while (taken - visited < AHEAD && taken < most_visits && m->pending.count) {
-            uint64_t pointer = m->pending.items[--m->pending.count];
-            hf_page *page = hf_page_of(&m->objects, pointer);
-            ring[taken++ % AHEAD] = (located){page, pointer};
+            uint64_t place = m->pending.items[--m->pending.count];
+            ring[taken++ % AHEAD] = place;
+            const uint8_t *start = hf_bytes_at(page_at(&m->objects, place), place);
+#pragma GCC unroll 4
             for (size_t line = 0; line < FETCHED_LINES; line++)
-                __builtin_prefetch(hf_bytes_at(page, pointer) + line * CACHE_LINE_BYTES);
+                __builtin_prefetch(start + line * CACHE_LINE_BYTES);
         }
         if (taken == visited)
             return;
