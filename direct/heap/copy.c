@@ -28,10 +28,11 @@ typedef struct {
 } piece;
 
 typedef struct {
-    const hf_space *space;
+    hf_heap_copy *copy;
     HF_ARRAY(piece) pieces;
     atomic_size_t next;
-    atomic_bool has_failed;
+    atomic_bool has_roots_reader, has_failed;
+    _Atomic(const char *) missing_part;
 } transfer;
 
 void hf_release_page(const hf_page_header *page)
@@ -124,20 +125,10 @@ static hf_status fit_buffer(hf_heap_copy *copy, hf_error *err)
     return status;
 }
 
-static void move_pieces(void *context)
-{
-    transfer *t = context;
-    for (size_t i; (i = t->next++) < t->pieces.count;) {
-        piece p = t->pieces.items[i];
-        if (!hf_space_read(p.bytes, t->space, p.address, p.length))
-            t->has_failed = true;
-    }
-}
-
 /* A page may have holes, such as the guards around code, so it is copied mapping by mapping. */
 static void add_pieces(transfer *t, const hf_page_header *page)
 {
-    const hf_space *space = t->space;
+    const hf_space *space = t->copy->space;
     for (size_t i = hf_space_mapping_from(space, page->start);
          i < space->mappings.count && space->mappings.items[i].start < page->end; i++) {
         uint64_t end = HF_MIN(space->mappings.items[i].end, page->end);
@@ -148,9 +139,46 @@ static void add_pieces(transfer *t, const hf_page_header *page)
     }
 }
 
-static bool copy_pages(hf_heap_copy *copy)
+static bool is_collecting(const hf_heap_copy *copy)
 {
-    transfer t = {.space = copy->space};
+    for (size_t i = 0; i < copy->heaps.count; i++)
+        if (hf_heap_is_collecting(copy->heaps.items[i].address, copy->space, copy->layout))
+            return true;
+    return false;
+}
+
+/* Returns the name of the part that cannot be found, or NULL. */
+static const char *read_all_roots(hf_heap_copy *copy)
+{
+    drop_roots(copy);
+    const char *part = NULL;
+    for (size_t i = 0; !part && i < copy->heaps.count; i++) {
+        hf_roots roots;
+        part = hf_read_roots(&roots, copy->space, copy->layout, &copy->heaps.items[i]);
+        if (copy->wants_samples)
+            roots.samples =
+                hf_read_heap_samples(copy->space, copy->heaps.items[i].address, &roots.weak);
+        HF_PUSH(&copy->roots, roots);
+    }
+    return part;
+}
+
+static void copy_on_thread(void *context)
+{
+    transfer *t = context;
+    if (!atomic_exchange(&t->has_roots_reader, true))
+        t->missing_part = read_all_roots(t->copy);
+    for (size_t i; !t->missing_part && (i = t->next++) < t->pieces.count;) {
+        piece p = t->pieces.items[i];
+        if (!hf_space_read(p.bytes, t->copy->space, p.address, p.length))
+            t->has_failed = true;
+    }
+}
+
+/* The process must stand still. */
+static hf_status copy_heaps(hf_heap_copy *copy, hf_error *err)
+{
+    transfer t = {.copy = copy};
     uint8_t *next = copy->buffer;
     for (size_t h = 0; h < copy->heaps.count; h++) {
         for (size_t i = 0; i < copy->heaps.items[h].pages.count; i++) {
@@ -160,36 +188,14 @@ static bool copy_pages(hf_heap_copy *copy)
             add_pieces(&t, page);
         }
     }
-    hf_run_on_threads((hf_job){move_pieces, &t}, MOST_THREADS);
+    hf_run_on_threads((hf_job){copy_on_thread, &t}, MOST_THREADS);
     hf_free(t.pieces.items);
     copy->touched_bytes = HF_MAX(copy->touched_bytes, (size_t)(next - copy->buffer));
-    return !t.has_failed;
-}
-
-static bool is_collecting(const hf_heap_copy *copy)
-{
-    for (size_t i = 0; i < copy->heaps.count; i++)
-        if (hf_heap_is_collecting(copy->heaps.items[i].address, copy->space, copy->layout))
-            return true;
-    return false;
-}
-
-/* The process must stand still. */
-static hf_status copy_heaps(hf_heap_copy *copy, hf_error *err)
-{
-    drop_roots(copy);
-    for (size_t i = 0; i < copy->heaps.count; i++) {
-        hf_roots roots;
-        const char *part = hf_read_roots(&roots, copy->space, copy->layout, &copy->heaps.items[i]);
-        if (copy->wants_samples)
-            roots.samples =
-                hf_read_heap_samples(copy->space, copy->heaps.items[i].address, &roots.weak);
-        HF_PUSH(&copy->roots, roots);
-        if (part)
-            return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET, "cannot find the %s of a heap", part);
-    }
+    if (t.missing_part)
+        return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET, "cannot find the %s of a heap",
+                       t.missing_part);
     /* Another try would stop the program for as long again, and find the same. */
-    if (!copy_pages(copy))
+    if (t.has_failed)
         return hf_fail(err, HF_IO, HF_NO_OFFSET, "cannot read a page of the heap");
     return HF_OK;
 }

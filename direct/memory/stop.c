@@ -54,6 +54,18 @@ static bool is_traced(const tracer *t, int id)
     return false;
 }
 
+static bool interrupt(tracer *t, int id)
+{
+    if (is_traced(t, id))
+        return true;
+    if (ptrace(PTRACE_SEIZE, id, NULL, NULL) != 0)
+        return false;
+    (void)ptrace(PTRACE_INTERRUPT, id, NULL, NULL);
+    HF_PUSH(&t->tracees, (tracee){id, 0});
+    return true;
+}
+
+/* The main thread stops last and goes on first, since the others can keep us from a processor. */
 static hf_status interrupt_new_threads(tracer *t)
 {
     int pid = t->space->pid;
@@ -62,21 +74,13 @@ static hf_status interrupt_new_threads(tracer *t)
     DIR *folder = opendir(path);
     if (!folder)
         return hf_fail_on_process(t->err, pid);
-
-    hf_status status = HF_OK;
-    for (struct dirent *entry; status == HF_OK && (entry = readdir(folder));) {
+    for (struct dirent *entry; (entry = readdir(folder));) {
         int id = (int)strtol(entry->d_name, NULL, 10);
-        if (!id || is_traced(t, id))
-            continue;
-        if (ptrace(PTRACE_SEIZE, id, NULL, NULL) == 0) {
-            (void)ptrace(PTRACE_INTERRUPT, id, NULL, NULL);
-            HF_PUSH(&t->tracees, (tracee){id, 0});
-        } else if (id == pid) { /* any other thread may have just ended */
-            status = hf_fail_on_process(t->err, pid);
-        }
+        if (id && id != pid)
+            (void)interrupt(t, id); /* it may have just ended */
     }
     closedir(folder);
-    return status;
+    return interrupt(t, pid) ? HF_OK : hf_fail_on_process(t->err, pid);
 }
 
 /*
@@ -126,7 +130,7 @@ static void *trace(void *context)
     t->status = stop_threads(t);
     if (t->status == HF_OK)
         t->job.run(t->job.context);
-    for (size_t i = 0; i < t->tracees.count; i++)
+    for (size_t i = t->tracees.count; i-- > 0;)
         (void)ptrace(PTRACE_DETACH, t->tracees.items[i].id, NULL, (long)t->tracees.items[i].signal);
     return NULL;
 }
