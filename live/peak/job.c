@@ -179,7 +179,11 @@ static hf_climb *next_climb(hf_peak_job *job)
 /* A large string or Buffer may live for less than a step, so we keep looking while we wait. */
 static void await_step(hf_peak_job *job)
 {
-    double deadline = hf_now_seconds() + step_seconds;
+    bool is_near = false;
+    for (size_t i = 0; i < job->climbs.count; i++)
+        is_near |=
+            !job->climbs.items[i].is_over && hf_trigger_is_near(&job->climbs.items[i].trigger);
+    double deadline = hf_now_seconds() + step_seconds / (is_near ? HF_NEAR_GLANCES : 1);
     while (hf_now_seconds() < deadline) {
         hf_climb *climb = next_climb(job);
         if (climb && hf_climb_has_news(climb))

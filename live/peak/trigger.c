@@ -88,19 +88,30 @@ static bool is_overtaken(const hf_trigger *trigger)
            (double)(trigger->others_bytes - trigger->others_bytes_then) >= telling;
 }
 
+static double below_highest(const hf_trigger *trigger)
+{
+    return (double)HF_MAX(trigger->highest_bytes - trigger->copied_bytes, 0);
+}
+
+bool hf_trigger_is_near(const hf_trigger *trigger)
+{
+    return expected_rise(trigger, trigger->burst_bytes) - below_highest(trigger) >=
+           needed_rise(trigger);
+}
+
 hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds)
 {
     if (!trigger->has_copied)
         return HF_COPY_NEEDED;
     double needed = needed_rise(trigger);
-    double below = (double)HF_MAX(trigger->highest_bytes - trigger->copied_bytes, 0);
+    double below = below_highest(trigger);
     double rested = now_seconds - trigger->copied_seconds;
     hf_trigger_rise rise = seen_rise(trigger);
     double ahead = 1 + look_seconds / HF_MAX(rested, 2 * look_seconds);
     double heap_rise = ahead * (double)rise.heap_bytes;
     double outside_rise = ahead * (double)rise.outside_bytes;
     double excess = heap_rise + outside_rise - below;
-    double expected_excess = expected_rise(trigger, trigger->burst_bytes) - below;
+    double expected_excess = expected_rise(trigger, trigger->burst_bytes / HF_NEAR_GLANCES) - below;
     /* A job that made garbage before the last copy is likely to make as much again, in that place.
      */
     double garbage = HF_MIN((double)trigger->garbage.heap_bytes, heap_rise) +
