@@ -119,8 +119,10 @@ static void measure(void *context)
         hf_trigger_read(&climb->trigger, reading_of(&isolates, rss_bytes));
     hf_free(isolates.items);
     climb->measuring_seconds = cpu_seconds(CLOCK_THREAD_CPUTIME_ID) - start_seconds;
-    climb->next_measuring_seconds = HF_MAX(climb->next_measuring_seconds, climb->running_seconds) +
-                                    measuring_rest * climb->measuring_seconds;
+    climb->measured_mapped_bytes = climb->mapped_bytes;
+    climb->next_measuring_seconds =
+        HF_MAX(climb->has_mapped_much ? climb->next_measuring_seconds : 0, climb->running_seconds) +
+        measuring_rest * climb->measuring_seconds;
 }
 
 /* V8 maps each large string or array by itself, which shows even before it is filled. */
@@ -135,12 +137,21 @@ static bool may_have_large_object(hf_climb *climb)
     return climb->has_mapped_much;
 }
 
+/* V8 puts objects that it expects to last straight into new pages, which no glance shows. */
+static bool has_mapped_more(const hf_climb *climb)
+{
+    enum { MEASURINGS_A_COPY = 4 };
+    int64_t rise_bytes = climb->mapped_bytes - climb->measured_mapped_bytes;
+    return hf_trigger_is_jump(&climb->trigger, MEASURINGS_A_COPY * rise_bytes);
+}
+
 /* Measuring reads from each page, which takes longer than a large object may live. */
 static void measure_if_due(hf_climb *climb)
 {
     if (climb->direct && may_have_large_object(climb))
         hold_process(climb, measure);
-    else if (climb->direct && climb->running_seconds >= climb->next_measuring_seconds)
+    else if (climb->direct &&
+             (climb->running_seconds >= climb->next_measuring_seconds || has_mapped_more(climb)))
         measure(climb);
     climb->has_mapped_much = false;
 }
@@ -245,6 +256,7 @@ static void take_copy(hf_climb *climb)
         for (size_t i = 0; i < isolates->count; i++)
             latest->page_bytes += isolates->items[i].page_bytes;
         hf_trigger_read(&climb->trigger, latest->reading);
+        climb->measured_mapped_bytes = climb->mapped_bytes;
         hf_direct_start_weighing(latest->copy);
     } else {
         note_refusal(climb, &why);
@@ -308,7 +320,7 @@ bool hf_climb_has_news(hf_climb *climb)
     return climb->direct &&
            ((climb->is_weighing && hf_direct_is_weighed(climb->latest.copy)) ||
             hf_trigger_is_jump(&climb->trigger, hf_pid_rss(pid) - climb->rss_bytes) ||
-            may_have_large_object(climb));
+            may_have_large_object(climb) || has_mapped_more(climb));
 }
 
 /* While a climb goes on, the copy that is being weighed wins, and the next goes into the other. */

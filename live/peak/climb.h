@@ -37,7 +37,7 @@ typedef struct {
     double running_seconds;                  /* without its pauses and its waits for a CPU */
     double clocked_seconds, starved_seconds; /* when that was last added to */
     double next_measuring_seconds, measuring_seconds; /* of its running; and what one costs */
-    int64_t mapped_bytes;                             /* at the last look */
+    int64_t mapped_bytes, measured_mapped_bytes;      /* at the last look, and the last measuring */
     bool has_mapped_much; /* between two looks, and has not been measured since */
     size_t leaving_count; /* of threads that have had their last copy */
     hf_climb_copy highest;
