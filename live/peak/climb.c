@@ -140,7 +140,7 @@ static bool may_have_large_object(hf_climb *climb)
 /* V8 puts objects that it expects to last straight into new pages, which no glance shows. */
 static bool has_mapped_more(const hf_climb *climb)
 {
-    enum { MEASURINGS_A_COPY = 4 };
+    enum { MEASURINGS_A_COPY = 2 };
     int64_t rise_bytes = climb->mapped_bytes - climb->measured_mapped_bytes;
     return hf_trigger_is_jump(&climb->trigger, MEASURINGS_A_COPY * rise_bytes);
 }
@@ -253,8 +253,6 @@ static void take_copy(hf_climb *climb)
         const hf_isolates *isolates = hf_direct_isolates(latest->copy);
         *latest = (hf_climb_copy){latest->copy, climb->clocked_seconds - climb->start_seconds,
                                   start_seconds, .reading = reading_of(isolates, climb->rss_bytes)};
-        for (size_t i = 0; i < isolates->count; i++)
-            latest->page_bytes += isolates->items[i].page_bytes;
         hf_trigger_read(&climb->trigger, latest->reading);
         climb->measured_mapped_bytes = climb->mapped_bytes;
         hf_direct_start_weighing(latest->copy);
@@ -327,15 +325,15 @@ bool hf_climb_has_news(hf_climb *climb)
 bool hf_climb_make_room(hf_climb *climb)
 {
     enum { PROCESSORS_IN_USE = 2 }; /* by the job and the weighing */
-    const hf_climb_copy *last = climb->is_weighing ? &climb->latest : &climb->highest;
     const hf_climb_copy *next = climb->is_weighing ? &climb->highest : &climb->latest;
-    if (!last->copy || !next->copy || climb->process->has_left ||
+    if (!next->copy || climb->process->has_left ||
         (climb->is_weighing && hf_thread_count() <= PROCESSORS_IN_USE))
         return false;
     hf_trigger_reading now = climb->trigger.reading;
-    /* The copy has the old generation, and at most one of the young generation's two halves. */
-    int64_t page_bytes = HF_MAX((int64_t)last->page_bytes, (now.mapped_bytes + now.old_bytes) / 2);
-    return hf_direct_make_room(next->copy, (uint64_t)(expected_growth * (double)page_bytes));
+    /* The young generation has two halves, and a copy finds one of them partly filled. */
+    int64_t young_bytes = (now.mapped_bytes - now.old_bytes) / 3;
+    return hf_direct_make_room(next->copy, (uint64_t)(expected_growth * (double)now.old_bytes) +
+                                               (uint64_t)young_bytes);
 }
 
 /* Giving way */

@@ -12,7 +12,6 @@ typedef struct {
     double seconds;     /* since the job started */
     double cpu_seconds; /* that we had used before it */
     hf_trigger_reading reading;
-    uint64_t page_bytes;
 } hf_climb_copy;
 
 typedef struct {
