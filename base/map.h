@@ -18,6 +18,9 @@ typedef struct {
 
 void hf_map_clear(hf_map *map);
 
+/* Makes room for so many keys in all, which saves moving them as it grows. */
+void hf_map_expect(hf_map *map, size_t count);
+
 /* Where the key's value is kept, until the next insertion. A new one is HF_MAP_ABSENT. */
 uint64_t *hf_map_slot(hf_map *map, uint64_t key);
 

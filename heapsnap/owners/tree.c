@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     uint32_t label; /* HF_NONE for a group */
     uint32_t depth, child_count;
-    bool in_app;
+    bool in_app, is_recursive;
 } place;
 
 typedef struct {
@@ -187,7 +187,7 @@ static uint32_t join_other_end(builder *b, uint32_t holder, uint32_t label_numbe
         return HF_NONE;
     /* Until the other end has shown a second link, it may be no link at all: `head` may just be a
      * field of a plain object that holds the list. */
-    if (noun_at(b, holder) == noun && !b->out.profile->notes[other].recursive)
+    if (noun_at(b, holder) == noun && !b->places.items[other].is_recursive)
         return HF_NONE;
     hf_pair_map_put(&b->placements, other, label_number, other);
     return other;
@@ -210,7 +210,7 @@ static uint32_t place_by_edge(builder *b, uint32_t holder, hf_slot slot, uint32_
     if (found == HF_NONE)
         found = add_place(b, holder, b->labels.items[number].frame, number);
     else if (!has_colour(b, found, HF_KIND_ENGINE))
-        b->out.profile->notes[found].recursive = true;
+        b->places.items[found].is_recursive = true;
     hf_pair_map_put(&b->placements, holder, number, found);
     return found;
 }
@@ -223,10 +223,6 @@ static uint32_t place_under(builder *b, uint32_t holder, hf_slot slot, uint32_t 
 /* Counts the node among those that its frame names. */
 static uint32_t name(builder *b, uint32_t at, uint32_t node)
 {
-    hf_heap_note *note = &b->out.profile->notes[at];
-    note->object_count++;
-    if (note->example_count < HF_EXAMPLE_COUNT)
-        note->example_ids[note->example_count++] = hf_node_id(b->program->graph, node);
     hf_bits_add(b->out.named, node);
     return at;
 }
@@ -436,6 +432,24 @@ static void place_all(builder *b)
     }
 }
 
+/* The notes are the largest column, so they are made once the builder's tables are gone. */
+static void add_notes(builder *b)
+{
+    hf_profile *profile = b->out.profile;
+    hf_profile_enable_notes(profile);
+    for (uint32_t at = 0; at < b->places.count; at++)
+        profile->notes[at].recursive = b->places.items[at].is_recursive;
+    for (uint32_t i = 0; i < b->reach->count; i++) {
+        uint32_t node = b->reach->steps[i].node;
+        if (!hf_bits_has(b->out.named, node))
+            continue;
+        hf_heap_note *note = &profile->notes[b->out.frame_of[node]];
+        note->object_count++;
+        if (note->example_count < HF_EXAMPLE_COUNT)
+            note->example_ids[note->example_count++] = hf_node_id(b->program->graph, node);
+    }
+}
+
 static void weigh(builder *b)
 {
     const hf_graph *graph = b->program->graph;
@@ -459,13 +473,16 @@ hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
                  .out = {hf_profile_new(), hf_new_indexes(reach->count), hf_bits_new(reach->count),
                          reach->program->graph}};
     b.lists = (hf_list_walker){reach->program->graph, b.out.frame_of, 2 * reach->count};
-    hf_profile_enable_notes(b.out.profile);
     b.out.profile->caveat =
         as_dominators
             ? "Width is retained size: what would be freed without these objects."
             : "Each object is counted once, under its nearest holder. Width is not always "
               "what removing it would free.";
     HF_PUSH(&b.places, (place){.label = HF_NONE});
+    /* A place in the source gives a noun or two, such as a class and its scope, and as many labels.
+     */
+    hf_map_expect(&b.nouns.by_source, 2 * b.program->graph->locations.count);
+    hf_map_expect(&b.label_numbers, 2 * b.program->graph->locations.count);
     if (!as_dominators)
         settle_page(&b);
     place_all(&b);
@@ -479,6 +496,7 @@ hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
     hf_sink_free(&b.text);
 
     weigh(&b);
+    add_notes(&b);
     hf_free(b.places.items);
     return b.out;
 }
