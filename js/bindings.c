@@ -38,15 +38,16 @@ static void begin_scope(finder *f, uint32_t start, uint32_t end, uint32_t block)
 static hf_binding *declare(finder *f, uint32_t scope, uint32_t token)
 {
     uint32_t name = hf_strings_intern(&f->out.names, hf_token_text(f->outline, token));
-    uint64_t *known = hf_map_slot(&f->out.by_name, hf_pair(scope, name));
-    if (*known == HF_MAP_ABSENT) {
-        *known = f->out.all.count;
+    uint32_t known = hf_pair_map_get(&f->out.by_name, scope, name);
+    if (known == HF_NONE) {
+        known = (uint32_t)f->out.all.count;
+        hf_pair_map_put(&f->out.by_name, scope, name, known);
         uint32_t *last = &f->out.scopes.items[scope].last_binding;
         HF_PUSH(&f->out.all, (hf_binding){token, token, HF_NONE, scope, *last, false, false});
-        *last = (uint32_t)*known;
+        *last = known;
     }
-    f->out.all.items[*known].again = token;
-    return &f->out.all.items[*known];
+    f->out.all.items[known].again = token;
+    return &f->out.all.items[known];
 }
 
 static uint32_t end_of_body(const hf_outline *outline, uint32_t token)
@@ -208,7 +209,7 @@ static void note_use(hf_bindings *b, const hf_outline *outline, uint32_t token)
          (name != HF_NONE || is_eval) && at != HF_NONE && depth < HF_DEEPEST_SCOPE;
          at = scopes[at].parent, depth++) {
         scopes[at].keeps_all |= is_eval;
-        uint32_t found = hf_map_index(&b->by_name, hf_pair(at, name));
+        uint32_t found = hf_pair_map_get(&b->by_name, at, name);
         if (found == HF_NONE)
             continue;
         hf_binding *binding = &b->all.items[found];
@@ -239,15 +240,14 @@ void hf_bindings_clear(hf_bindings *bindings)
     hf_free(bindings->scope_of);
     hf_free(bindings->all.items);
     hf_strings_clear(&bindings->names);
-    hf_map_clear(&bindings->by_name);
+    hf_pair_map_clear(&bindings->by_name);
     *bindings = (hf_bindings){0};
 }
 
 const hf_binding *hf_binding_in(const hf_bindings *bindings, uint32_t scope, hf_text name)
 {
     uint32_t word = hf_strings_find(&bindings->names, name);
-    uint32_t found =
-        word == HF_NONE ? HF_NONE : hf_map_index(&bindings->by_name, hf_pair(scope, word));
+    uint32_t found = word == HF_NONE ? HF_NONE : hf_pair_map_get(&bindings->by_name, scope, word);
     return found == HF_NONE ? NULL : &bindings->all.items[found];
 }
 
@@ -255,7 +255,7 @@ const hf_binding *hf_binding_seen_from(const hf_bindings *bindings, uint32_t sco
 {
     uint32_t word = hf_strings_find(&bindings->names, name);
     for (int depth = 0; word != HF_NONE && scope != HF_NONE && depth < HF_DEEPEST_SCOPE; depth++) {
-        uint32_t found = hf_map_index(&bindings->by_name, hf_pair(scope, word));
+        uint32_t found = hf_pair_map_get(&bindings->by_name, scope, word);
         if (found != HF_NONE)
             return &bindings->all.items[found];
         scope = bindings->scopes.items[scope].parent;

@@ -2,7 +2,7 @@
 #ifndef HF_JS_BINDINGS_H
 #define HF_JS_BINDINGS_H
 
-#include "base/map.h"
+#include "base/pair_map.h"
 #include "base/strings.h"
 #include "js/outline.h"
 
@@ -36,7 +36,7 @@ typedef struct {
     uint32_t *scope_of; /* per token */
     HF_ARRAY(hf_binding) all;
     hf_strings names;
-    hf_map by_name; /* by scope and name */
+    hf_pair_map by_name; /* by scope and name */
 } hf_bindings;
 
 hf_bindings hf_find_bindings(const hf_outline *outline);

@@ -11,9 +11,9 @@ typedef struct {
 
 bool hf_is_listed(hf_text word, const char *list)
 {
-    for (const char *space = list; word.length && space[1]; space = strchr(space + 1, ' '))
-        if (space[1] == word.data[0] && strcspn(space + 1, " ") == word.length &&
-            memcmp(space + 1, word.data, word.length) == 0)
+    for (const char *at = list; word.length && at[1]; at++)
+        if (at[1] == word.data[0] && *at == ' ' && strcspn(at + 1, " ") == word.length &&
+            memcmp(at + 1, word.data, word.length) == 0)
             return true;
     return false;
 }

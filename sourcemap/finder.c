@@ -2,6 +2,7 @@
 
 #include "alloc/profile.h"
 #include "base/escape.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "sourcemap/comment.h"
 #include "sourcemap/files.h"
@@ -55,49 +56,79 @@ static bool try_text(hf_mapped_script *script, const hf_script_facts *facts, hf_
     return hf_script_fits(script, &facts->functions);
 }
 
+/* A large map and its script each take long to read, so they are read side by side. */
+typedef struct {
+    search *search;
+    hf_source *in;
+    hf_text map_url;
+    hf_mapped_script *script;
+    bool has_file; /* its text is the finder's */
+    hf_status status;
+    hf_error err;
+} loading;
+
 /* The text that the map was made for lies beside it; failing that, it is the one that ran. */
-static bool find_text(search *s, hf_mapped_script *script, hf_text map_url)
+static void read_text(void *context)
 {
+    loading *l = context;
+    const search *s = l->search;
     hf_sink *text = &s->finder->text;
-    char *beside = hf_text_copy(hf_without_map_ending(map_url));
+    char *beside = hf_text_copy(hf_without_map_ending(l->map_url));
     bool is_script =
-        strlen(beside) < map_url.length &&
+        strlen(beside) < l->map_url.length &&
         hf_text_equal(hf_base_name(hf_text_of(beside)), hf_base_name(hf_text_of(s->path)));
-    bool has_file = (is_script && hf_read_code_file(text, beside)) ||
-                    hf_read_code_file(text, s->copy ? s->copy : s->path);
+    l->has_file = (is_script && hf_read_code_file(text, beside)) ||
+                  hf_read_code_file(text, s->copy ? s->copy : s->path);
     hf_free(beside);
-    if (has_file && try_text(script, s->facts, hf_sink_contents(text)))
-        return true;
-    if (s->facts->has_whole_source && s->facts->source.length <= HF_MAX_SCRIPT_BYTES)
-        return try_text(script, s->facts, s->facts->source);
-    return !has_file && try_text(script, s->facts, hf_text_of(""));
+    if (!l->has_file || !hf_starts_alike(s->facts->source, hf_sink_contents(text)))
+        return;
+    hf_mapped_script_set_text(l->script, hf_sink_contents(text));
+    if (s->facts->wants_variables && l->script->outline.blocks.count)
+        (void)hf_bindings_of(l->script);
 }
 
-static hf_mapped_script *read_map(search *s, hf_source *in, hf_text map_url, const char *map_name)
+static void read_map(void *context)
 {
+    loading *l = context;
     hf_sourcemap map;
-    hf_error err = {0};
-    if (hf_sourcemap_read(&map, in, &err) == HF_OK)
-        return hf_mapped_script_new(map, map_url);
-    note_fault(s, map_name, &err);
-    hf_sourcemap_clear(&map);
-    return NULL;
+    l->status = hf_sourcemap_read(&map, l->in, &l->err);
+    if (l->status == HF_OK)
+        hf_mapped_script_set_map(l->script, map, l->map_url);
+    else
+        hf_sourcemap_clear(&map);
+}
+
+static bool has_fitting_text(const loading *l)
+{
+    const hf_script_facts *facts = l->search->facts;
+    if (l->has_file && try_text(l->script, facts, hf_sink_contents(&l->search->finder->text)))
+        return true;
+    if (facts->has_whole_source && facts->source.length <= HF_MAX_SCRIPT_BYTES)
+        return try_text(l->script, facts, facts->source);
+    return !l->has_file && try_text(l->script, facts, hf_text_of(""));
 }
 
 /* Closes the source. `data_url` is empty unless the map is inline. */
 static hf_mapped_script *load(search *s, hf_source *in, const char *path, hf_text data_url)
 {
-    hf_text map_url = hf_text_of(path);
     const char *map_name = data_url.length ? "inline" : path;
-    uint64_t key = (hf_mix(hf_text_hash(map_url)) + hf_text_hash(data_url)) >> 1;
-    hf_mapped_script *script = hf_map_cache_take(s->finder->cache, key);
-    if (!script)
-        script = read_map(s, in, map_url, map_name);
+    uint64_t key = (hf_mix(hf_text_hash(hf_text_of(path))) + hf_text_hash(data_url)) >> 1;
+    loading l = {s, in, hf_text_of(path), .script = hf_map_cache_take(s->finder->cache, key)};
+    if (l.script) {
+        read_text(&l);
+    } else {
+        l.script = HF_NEW_ZEROED(hf_mapped_script, 1);
+        hf_run_both((hf_job){read_map, &l}, (hf_job){read_text, &l});
+    }
     hf_source_close(in);
-    if (!script)
+    hf_mapped_script *script = l.script;
+    if (l.status != HF_OK) {
+        note_fault(s, map_name, &l.err);
+        hf_mapped_script_free(script);
         return NULL;
+    }
     script->cache_key = key;
-    if (find_text(s, script, map_url))
+    if (has_fitting_text(&l))
         return script;
     /* Even a fresh map describes the file on disk, and not the text that a test runner compiled
      * from it. */

@@ -23,6 +23,7 @@ typedef struct {
     hf_text source; /* its start, or all of it; may be empty */
     bool has_whole_source;
     hf_positions functions;
+    bool wants_variables; /* the caller will restore them, so the work can start early */
 } hf_script_facts;
 
 /* Whether a text starts with what a snapshot has of a script. */

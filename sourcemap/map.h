@@ -19,6 +19,7 @@ typedef struct {
     hf_strings sources;            /* URLs, with sourceRoot before them; empty if unknown */
     hf_strings contents;           /* per source; empty if the map does not have it */
     hf_strings names;
+    HF_ARRAY(uint64_t) group_ends; /* private */
 } hf_sourcemap;
 
 /* The caller clears *out in any case. */
@@ -29,7 +30,7 @@ void hf_sourcemap_clear(hf_sourcemap *map);
 hf_status hf_decode_mappings(hf_sourcemap *map, hf_text encoded, uint32_t first_source,
                              uint32_t first_name, hf_error *err);
 
-/* Puts the mappings in order, after the last are added. */
+/* Puts the mappings in order, once, after the last are added. */
 void hf_sort_mappings(hf_sourcemap *map);
 
 /* How many mappings start at or before the position. */

@@ -6,6 +6,9 @@
 
 enum { COLUMN, SOURCE, ORIGINAL_LINE, ORIGINAL_COLUMN, NAME, FIELD_COUNT };
 
+/* A search of all mappings would wait for memory at each step, so it first finds their group. */
+enum { GROUP_SIZE = 16 };
+
 #define NUMBER_LIMIT ((int64_t)INT32_MAX + 1)
 
 typedef struct {
@@ -124,19 +127,25 @@ void hf_sort_mappings(hf_sourcemap *map)
         in_order++;
     if (in_order < count)
         HF_SORT_ARRAY(&map->mappings, by_position, map->mappings.items);
+    for (size_t end = GROUP_SIZE; end <= count; end += GROUP_SIZE)
+        HF_PUSH(&map->group_ends, hf_position_key(map->mappings.items[end - 1].generated));
 }
 
 size_t hf_mappings_up_to(const hf_sourcemap *map, hf_position position)
 {
-    size_t low = 0;
-    for (size_t high = map->mappings.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (hf_position_key(map->mappings.items[middle].generated) <= hf_position_key(position))
-            low = middle + 1;
-        else
-            high = middle;
+    uint64_t key = hf_position_key(position);
+    size_t group = 0;
+    for (size_t high = map->group_ends.count; group < high;) {
+        size_t middle = group + (high - group) / 2;
+        bool is_later = map->group_ends.items[middle] <= key;
+        group = is_later ? middle + 1 : group;
+        high = is_later ? high : middle;
     }
-    return low;
+    size_t count = group * GROUP_SIZE;
+    size_t end = HF_MIN(count + GROUP_SIZE, map->mappings.count);
+    for (size_t i = count; i < end; i++)
+        count += hf_position_key(map->mappings.items[i].generated) <= key;
+    return count;
 }
 
 const hf_mapping *hf_mapping_covering(const hf_sourcemap *map, hf_position position)

@@ -18,6 +18,7 @@ typedef struct {
 void hf_sourcemap_clear(hf_sourcemap *map)
 {
     hf_free(map->mappings.items);
+    hf_free(map->group_ends.items);
     hf_strings_clear(&map->sources);
     hf_strings_clear(&map->contents);
     hf_strings_clear(&map->names);

@@ -16,9 +16,8 @@ static uint32_t find_sole_source(const hf_sourcemap *map)
     return sole;
 }
 
-hf_mapped_script *hf_mapped_script_new(hf_sourcemap map, hf_text map_url)
+void hf_mapped_script_set_map(hf_mapped_script *script, hf_sourcemap map, hf_text map_url)
 {
-    hf_mapped_script *script = HF_NEW_ZEROED(hf_mapped_script, 1);
     script->map = map;
     script->sole_source = find_sole_source(&map);
     script->originals = HF_NEW_ZEROED(hf_code, hf_strings_count(&map.sources));
@@ -27,7 +26,6 @@ hf_mapped_script *hf_mapped_script_new(hf_sourcemap map, hf_text map_url)
         hf_strings_append(&script->paths, hf_text_of(path));
         hf_free(path);
     }
-    return script;
 }
 
 static void forget_text(hf_mapped_script *script)
@@ -46,6 +44,13 @@ void hf_mapped_script_set_text(hf_mapped_script *script, hf_text text)
     forget_text(script);
     script->text_hash = hash;
     (void)hf_outline_read(&script->outline, text);
+}
+
+const hf_bindings *hf_bindings_of(hf_mapped_script *script)
+{
+    if (!script->bindings.scopes.count)
+        script->bindings = hf_find_bindings(&script->outline);
+    return &script->bindings;
 }
 
 void hf_mapped_script_free(hf_mapped_script *script)

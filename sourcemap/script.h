@@ -24,12 +24,15 @@ typedef struct {
     bool knows_classes;
 } hf_mapped_script;
 
-/* Takes over the map, which is at `map_url`. */
-hf_mapped_script *hf_mapped_script_new(hf_sourcemap map, hf_text map_url);
+/* A script starts zeroed. It takes over the map, which is at `map_url`. */
+void hf_mapped_script_set_map(hf_mapped_script *script, hf_sourcemap map, hf_text map_url);
 void hf_mapped_script_free(hf_mapped_script *script);
 
-/* Reads `outline` from the text, unless it is of that text already. */
+/* Reads `outline`, unless it is of that text already. Another thread may set the map meanwhile. */
 void hf_mapped_script_set_text(hf_mapped_script *script, hf_text text);
+
+/* These are found when first asked for. */
+const hf_bindings *hf_bindings_of(hf_mapped_script *script);
 
 typedef HF_ARRAY(hf_position) hf_positions;
 

@@ -8,13 +8,6 @@
 
 enum { LONGEST_LINE = 256, LONGEST_MINIFIED = 3 };
 
-static const hf_bindings *bindings_of(hf_mapped_script *script)
-{
-    if (!script->bindings.scopes.count)
-        script->bindings = hf_find_bindings(&script->outline);
-    return &script->bindings;
-}
-
 static bool has_one_declarator(hf_text line)
 {
     int depth = 0;
@@ -113,7 +106,7 @@ bool hf_find_hoisted_origin(hf_original *out, hf_mapped_script *script, uint32_t
 {
     if (!is_generated(script, token))
         return false;
-    const hf_bindings *bindings = bindings_of(script);
+    const hf_bindings *bindings = hf_bindings_of(script);
     uint32_t scope = bindings->scopes.items[bindings->scope_of[token]].outermost;
     const hf_binding *binding =
         hf_binding_in(bindings, scope, hf_token_text(&script->outline, token));
@@ -216,7 +209,7 @@ uint32_t hf_restore_variables(hf_variable *variables, size_t count, hf_mapped_sc
                               hf_scope_clues clues)
 {
     candidates found = {.count = 0};
-    if (script->outline.blocks.count && bindings_of(script))
+    if (script->outline.blocks.count && hf_bindings_of(script))
         find_candidates(&found, script, variables, count, clues);
     for (size_t i = 0; i < count; i++) {
         hf_text name = variables[i].name;
@@ -267,7 +260,7 @@ hf_variables hf_restore_exports(hf_mapped_script *script)
 {
     hf_variables found = {0};
     hf_js_exports exports = hf_list_exports(&script->outline);
-    for (size_t i = 0; i < exports.count && bindings_of(script); i++) {
+    for (size_t i = 0; i < exports.count && hf_bindings_of(script); i++) {
         hf_variable variable = describe(script, 0, exports.items[i].variable);
         if (!variable.original.length)
             variable.original = variable.name;

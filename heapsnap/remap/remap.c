@@ -106,6 +106,7 @@ static hf_script_facts facts_of(const hf_remapper *r, uint32_t number)
     uint32_t script =
         file->scripts.count ? graph->scripts.items[file->scripts.items[0]].node : HF_NONE;
     hf_script_facts facts = hf_facts_of_script(graph, hf_strings_get(&r->urls, number), script);
+    facts.wants_variables = true;
     for (size_t i = 0; i < file->locations.count; i++)
         HF_PUSH(&facts.functions, hf_position_of_location(graph, file->locations.items[i]));
     for (size_t i = 0; i < file->trace_functions.count; i++)

@@ -62,7 +62,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     hf_sink out = {0};
     (void)hf_write_data_url(&out, hf_map_url_in(code));
     /* Against a remote URL, no source is a local file. */
-    hf_mapped_script *script = hf_mapped_script_new(map, hf_text_of("fuzz://host/dist/a.js.map"));
+    hf_mapped_script *script = HF_NEW_ZEROED(hf_mapped_script, 1);
+    hf_mapped_script_set_map(script, map, hf_text_of("fuzz://host/dist/a.js.map"));
     ask_everywhere(script, code, &out);
     hf_mapped_script_free(script);
     hf_sink_free(&out);

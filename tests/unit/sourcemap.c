@@ -158,7 +158,8 @@ static void assert_variable(const char *code, const char *mappings, uint32_t use
     hf_sourcemap map;
     hf_error err = {0};
     assert_ok(read_map(&map, hf_text_of(json), 0, &err), &err);
-    hf_mapped_script *script = hf_mapped_script_new(map, hf_text_of("a.map"));
+    hf_mapped_script *script = HF_NEW_ZEROED(hf_mapped_script, 1);
+    hf_mapped_script_set_map(script, map, hf_text_of("a.map"));
     assert_true(hf_outline_read(&script->outline, hf_text_of(code)));
     hf_variable variable = {.name = hf_text_of("e")};
     hf_position user = {0, user_column};
@@ -176,7 +177,8 @@ static const hf_mapped_script *find_and_keep(hf_map_cache *cache, const char *co
     char *text = hf_format("%s\n//# sourceMappingURL=data:application/json,"
                            "{%%22sources%%22:[%%22%s%%22],%%22mappings%%22:%%22AAAA%%22}",
                            code, source);
-    hf_script_facts facts = {hf_text_of("/absent/a.js"), hf_text_of(text), true, {0}};
+    hf_script_facts facts = {hf_text_of("/absent/a.js"), hf_text_of(text),
+                             .has_whole_source = true};
     hf_map_finder finder = {.cache = cache, .follows_comments = true};
     hf_mapped_script *script = hf_find_mapped_script(&finder, &facts);
     assert_non_null(script);
