@@ -15,13 +15,19 @@ void hf_graph_drop_details(hf_graph *graph)
     graph->name = graph->location = graph->trace = graph->edge_name = NULL;
 }
 
+void hf_graph_drop_edges(hf_graph *graph)
+{
+    hf_free(graph->first_edge);
+    hf_free(graph->edge);
+    graph->first_edge = graph->edge = NULL;
+}
+
 void hf_graph_free(hf_graph *graph)
 {
     if (!graph)
         return;
     hf_graph_drop_details(graph);
-    hf_free(graph->first_edge);
-    hf_free(graph->edge);
+    hf_graph_drop_edges(graph);
     hf_map_clear(&graph->cut_pairs);
     hf_free(graph->page_starts.items);
     hf_strings_clear(&graph->strings);

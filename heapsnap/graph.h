@@ -171,8 +171,9 @@ typedef struct {
 
 void hf_graph_free(hf_graph *graph);
 
-/* Frees all of each node and edge that dominators do not need. */
+/* These free all of each node and edge that dominators do not need, and then the rest. */
 void hf_graph_drop_details(hf_graph *graph);
+void hf_graph_drop_edges(hf_graph *graph);
 
 #define HF_FOR_EDGES(edge, graph, node)                                                            \
     for (uint32_t edge = (graph)->first_edge[node], edge##_end = (graph)->first_edge[(node) + 1];  \

@@ -28,7 +28,8 @@ static void find_names(hf_heap *heap)
 
 static void find_dominators(hf_heap *heap)
 {
-    heap->dominators = hf_dominators_new(heap->graph);
+    if (!heap->dominators)
+        heap->dominators = hf_dominators_new(heap->graph);
 }
 
 static void find_program(hf_heap *heap)
@@ -139,6 +140,7 @@ void hf_heap_condense(hf_heap *heap)
     hf_wide_clear(&heap->graph->id);
     hf_heap_need(heap, HF_NEED_CLASSES | HF_NEED_CATEGORIES);
     hf_graph_drop_details(heap->graph);
+    heap->dominators = hf_dominators_from_edges(heap->graph);
     hf_heap_need(heap, HF_NEED_DOMINATORS);
 }
 

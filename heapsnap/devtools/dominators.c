@@ -210,11 +210,15 @@ static hf_dominators *take_tree(finder *f)
     return tree;
 }
 
-hf_dominators *hf_dominators_new(const hf_graph *graph)
+static finder read_edges(const hf_graph *graph)
 {
     finder f = {.graph = graph, .count = graph->node_count};
     hf_run_both((hf_job){search, &f}, (hf_job){list_predecessors, &f});
+    return f;
+}
 
+static hf_dominators *find_tree(finder f)
+{
     hf_phase phase = hf_phase_begin("dominators");
     renumber_predecessors(&f);
     f.work = HF_NEW(workspace, f.count);
@@ -227,6 +231,18 @@ hf_dominators *hf_dominators_new(const hf_graph *graph)
     hf_dominators *tree = take_tree(&f);
     hf_phase_end(phase);
     return tree;
+}
+
+hf_dominators *hf_dominators_new(const hf_graph *graph)
+{
+    return find_tree(read_edges(graph));
+}
+
+hf_dominators *hf_dominators_from_edges(hf_graph *graph)
+{
+    finder f = read_edges(graph);
+    hf_graph_drop_edges(graph);
+    return find_tree(f);
 }
 
 void hf_dominators_free(hf_dominators *tree)

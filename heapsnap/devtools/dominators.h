@@ -17,6 +17,9 @@ typedef struct {
 hf_dominators *hf_dominators_new(const hf_graph *graph);
 void hf_dominators_free(hf_dominators *tree);
 
+/* The same in less memory: it drops the graph's edges once it has read them. */
+hf_dominators *hf_dominators_from_edges(hf_graph *graph);
+
 void hf_dominators_weigh(hf_dominators *tree, const hf_wide_column *sizes);
 
 /* What a set of nodes retains: the sum over members that no other member dominates. */

@@ -47,7 +47,8 @@ static void find_names(void *context)
     hf_phase phase = hf_phase_begin("names");
     search code = {.graph = graph};
     search sources = {.graph = graph};
-    hf_run_both((hf_job){search_code, &code}, (hf_job){search_sources, &sources});
+    /* The text of a large source is freed before the other analyses need their memory. */
+    hf_run_both((hf_job){search_sources, &sources}, (hf_job){search_code, &code});
     for (size_t i = 0; i < sources.names.capacity; i++)
         if (sources.names.entries[i].key != HF_MAP_ABSENT)
             hf_map_put(&code.names, sources.names.entries[i].key, true);
