@@ -11,11 +11,26 @@ void hf_set_observer(hf_observer new_observer)
     observer = new_observer;
 }
 
+static double seconds_on(clockid_t clock)
+{
+    struct timespec now = {0};
+    (void)clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
 double hf_now_seconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return seconds_on(CLOCK_MONOTONIC);
+}
+
+double hf_thread_cpu_seconds(void)
+{
+    return seconds_on(CLOCK_THREAD_CPUTIME_ID);
+}
+
+double hf_process_cpu_seconds(void)
+{
+    return seconds_on(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 void hf_report_progress(const char *activity, uint64_t done_bytes, uint64_t total_bytes)

@@ -35,4 +35,8 @@ void hf_note(const char *format, ...) HF_PRINTF(1, 2);
 /* A clock that never goes back. */
 double hf_now_seconds(void);
 
+/* The CPU time that this thread has used, and that all have. */
+double hf_thread_cpu_seconds(void);
+double hf_process_cpu_seconds(void);
+
 #endif

@@ -92,6 +92,7 @@ hf_status hf_direct_spill(hf_direct_copy *copy, const char *folder, hf_error *er
 void hf_direct_start_weighing(hf_direct_copy *copy);
 bool hf_direct_is_weighed(const hf_direct_copy *copy);
 void hf_direct_finish_weighing(hf_direct_copy *copy);
+double hf_direct_weighing_seconds(const hf_direct_copy *copy); /* of one CPU, once finished */
 
 const hf_isolates *hf_direct_isolates(const hf_direct_copy *copy);
 double hf_direct_pause_seconds(const hf_direct_copy *copy);

@@ -35,6 +35,7 @@ struct hf_direct_copy {
     bool has_weigher;
     atomic_uint weighing_threads;
     atomic_bool is_weighed;
+    double weighing_seconds;
 };
 
 hf_status hf_direct_open(hf_direct_process **out, int pid, hf_error *err)
@@ -228,6 +229,7 @@ void hf_direct_copy_free(hf_direct_copy *copy)
 static void *weigh(void *context)
 {
     hf_direct_copy *copy = context;
+    double start_seconds = hf_thread_cpu_seconds();
     for (size_t i = 0; i < copy->isolates.count; i++) {
         hf_heap_weight weight = hf_weigh_heap(&copy->heaps, i, &copy->weighing_threads);
         hf_isolate *isolate = &copy->isolates.items[i];
@@ -237,6 +239,7 @@ static void *weigh(void *context)
         if (isolate->live_bytes)
             isolate->thread_id = weight.thread_id;
     }
+    copy->weighing_seconds = hf_thread_cpu_seconds() - start_seconds;
     copy->is_weighed = true;
     return NULL;
 }
@@ -260,6 +263,11 @@ void hf_direct_finish_weighing(hf_direct_copy *copy)
     if (copy->has_weigher)
         pthread_join(copy->weigher, NULL);
     copy->has_weigher = false;
+}
+
+double hf_direct_weighing_seconds(const hf_direct_copy *copy)
+{
+    return copy->weighing_seconds;
 }
 
 const hf_isolates *hf_direct_isolates(const hf_direct_copy *copy)

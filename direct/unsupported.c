@@ -90,6 +90,12 @@ void hf_direct_finish_weighing(hf_direct_copy *copy)
     (void)copy;
 }
 
+double hf_direct_weighing_seconds(const hf_direct_copy *copy)
+{
+    (void)copy;
+    return 0;
+}
+
 const hf_isolates *hf_direct_isolates(const hf_direct_copy *copy)
 {
     static const hf_isolates none;

@@ -171,8 +171,10 @@ typedef struct {
 
 void hf_graph_free(hf_graph *graph);
 
-/* These free all of each node and edge that dominators do not need, and then the rest. */
+/* Frees the columns that dominators do not need. */
 void hf_graph_drop_details(hf_graph *graph);
+
+/* Nothing may follow an edge afterwards. */
 void hf_graph_drop_edges(hf_graph *graph);
 
 #define HF_FOR_EDGES(edge, graph, node)                                                            \

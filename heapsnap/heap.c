@@ -140,7 +140,8 @@ void hf_heap_condense(hf_heap *heap)
     hf_wide_clear(&heap->graph->id);
     hf_heap_need(heap, HF_NEED_CLASSES | HF_NEED_CATEGORIES);
     hf_graph_drop_details(heap->graph);
-    heap->dominators = hf_dominators_from_edges(heap->graph);
+    if (!heap->dominators)
+        heap->dominators = hf_dominators_from_edges(heap->graph);
     hf_heap_need(heap, HF_NEED_DOMINATORS);
 }
 

@@ -28,7 +28,7 @@ const FILES = {
     fs.writeFileSync('timing.json', JSON.stringify({ wall, cpu: (user + system) / 1e6, stall: wall - running - queued }));
   });`,
 
-  // A worker interrupts the job for a full collection after each 30 ms of its running.
+  // A worker interrupts the job for a full collection after each 30 ms of its running, or 1 ms while collections are quick.
   'truth.cjs': `const { Worker, isMainThread } = require('node:worker_threads');
   if (isMainThread) new Worker(__filename, { execArgv: [] }).unref();
   else if (require.main === module) {
@@ -37,7 +37,7 @@ const FILES = {
     const expression = 'gc(), JSON.stringify(process.memoryUsage())';
     setInterval(() => {}, 1000);
     (async () => {
-      for (let most = 0; ; await require('node:timers/promises').setTimeout(30)) {
+      for (let most = 0; ; await require('node:timers/promises').setTimeout(most < 60e6 ? 1 : 30)) {
         const { heapUsed, external } = JSON.parse((await session.post('Runtime.evaluate', { expression })).result.value);
         if (heapUsed + external > most) require('node:fs').writeFileSync('truth.json', String((most = heapUsed + external)));
       }

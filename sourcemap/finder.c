@@ -62,7 +62,7 @@ typedef struct {
     hf_source *in;
     hf_text map_url;
     hf_mapped_script *script;
-    bool has_file; /* its text is the finder's */
+    bool has_file; /* the script's, which is now in finder->text */
     hf_status status;
     hf_error err;
 } loading;

@@ -6,7 +6,9 @@
 
 enum { COLUMN, SOURCE, ORIGINAL_LINE, ORIGINAL_COLUMN, NAME, FIELD_COUNT };
 
-/* A search of all mappings would wait for memory at each step, so it first finds their group. */
+/*
+ * A binary search of all mappings misses the cache at each step, so a small index comes first.
+ */
 enum { GROUP_SIZE = 16 };
 
 #define NUMBER_LIMIT ((int64_t)INT32_MAX + 1)

@@ -276,7 +276,7 @@ static hf_status copy_stopped_heaps(hf_heap_copy *copy, hf_space *space, hf_erro
     status = fit_buffer(copy, err);
     if (status != HF_OK)
         return status;
-    /* Threads that copy into the same fresh huge page would each have one cleared. */
+    /* If two threads first touch one huge page at once, the kernel clears a page for each. */
     hf_touch_buffer(copy, page_bytes_of(&copy->heaps));
     return copy_heaps(copy, err);
 }

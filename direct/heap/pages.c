@@ -13,7 +13,7 @@ static const uint64_t LARGEST_PAGE_BYTES = (uint64_t)1 << 31;
 
 typedef HF_ARRAY(hf_page_header) page_list;
 
-/* A process has thousands of boundaries, so their records are read this many at a time. */
+/* A process has thousands of boundaries that may start a page. One call reads this many. */
 enum { BATCH = 128 };
 
 typedef struct {
@@ -238,8 +238,8 @@ static void drop_pages_after(hf_found_heap *heap, const hf_space *space, const h
 }
 
 /*
- * The address of the word with which a half names its current page, or 0. It also names its first
- * and its last page, so the current one must be neither.
+ * Finds the field of V8's SemiSpace that points to its current page. 0 if that page is the first or
+ * the last, since other fields point to those too.
  */
 static uint64_t find_cursor(const hf_space *space, const hf_page_header *current)
 {
@@ -255,9 +255,9 @@ static uint64_t find_cursor(const hf_space *space, const hf_page_header *current
 }
 
 /*
- * V8 fills the used half in the order of a list, so all pages after the current one are empty. Just
- * after a collection, or a question about its size, the heap has no `top` to tell that page by. The
- * used half's structure is then where it was, since the halves swap only their pages.
+ * V8 fills the used half in the order of a list, so all pages after the current one are empty.
+ * After a collection or a call for heap statistics, `top` is 0. The current page is then read from
+ * the field that an earlier copy found, which stays put: the halves swap only their pages.
  */
 void hf_drop_unreached_pages(hf_found_heap *heap, const hf_space *space, hf_used_half *half)
 {
@@ -274,7 +274,7 @@ void hf_drop_unreached_pages(hf_found_heap *heap, const hf_space *space, hf_used
         uint64_t record = half->cursor ? hf_space_word(space, half->cursor) : 0;
         current = page_with_record(heap, half->address, record);
     }
-    if (current)
+    if (current && current->is_young)
         drop_pages_after(heap, space, current);
 }
 

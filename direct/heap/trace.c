@@ -2,8 +2,8 @@
  * An object is marked when a pointer to it is found, and is read only when its turn comes, after a
  * prefetch. Each thread has a stack of such pointers, and gives half away when another has none.
  *
- * No processor can guess which words are pointers, or which of those are marked. So the pointers of
- * many objects are gathered and then sifted, in two loops that have no branch for either.
+ * A CPU cannot predict whether a word is a pointer, or whether its object is marked. So pointers
+ * are gathered in a buffer and then filtered, in two loops without those branches.
  */
 #include "direct/heap/trace.h"
 
@@ -47,7 +47,7 @@ typedef struct {
     bool is_plain;
     uint16_t fixed_bytes;
     uint32_t most_tagged_words;
-    hf_size_rule rest; /* of its size */
+    hf_size_rule rest; /* of its size, if the map gives no fixed one */
 } map_summary;
 
 typedef struct {
@@ -61,7 +61,9 @@ typedef struct {
     uint64_t gathered[2 * GATHERED];
 } marker;
 
-/* A place is a pointer with its page's index for that page's address, which saves a lookup. */
+/*
+ * A place is a page's index and an offset in that page. It finds the page without a hash lookup.
+ */
 static inline uint64_t place_of(const hf_objects *objects, const hf_page *page, uint64_t pointer)
 {
     return (uint64_t)(page - objects->pages) * HF_PAGE_BYTES + pointer % HF_PAGE_BYTES;

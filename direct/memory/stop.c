@@ -54,18 +54,7 @@ static bool is_traced(const tracer *t, int id)
     return false;
 }
 
-static bool interrupt(tracer *t, int id)
-{
-    if (is_traced(t, id))
-        return true;
-    if (ptrace(PTRACE_SEIZE, id, NULL, NULL) != 0)
-        return false;
-    (void)ptrace(PTRACE_INTERRUPT, id, NULL, NULL);
-    HF_PUSH(&t->tracees, (tracee){id, 0});
-    return true;
-}
-
-/* The main thread stops last and goes on first, since the others can keep us from a processor. */
+/* All but the main thread. One that cannot be seized has just ended. */
 static hf_status interrupt_new_threads(tracer *t)
 {
     int pid = t->space->pid;
@@ -76,11 +65,13 @@ static hf_status interrupt_new_threads(tracer *t)
         return hf_fail_on_process(t->err, pid);
     for (struct dirent *entry; (entry = readdir(folder));) {
         int id = (int)strtol(entry->d_name, NULL, 10);
-        if (id && id != pid)
-            (void)interrupt(t, id); /* it may have just ended */
+        if (id && id != pid && !is_traced(t, id) && ptrace(PTRACE_SEIZE, id, NULL, NULL) == 0) {
+            (void)ptrace(PTRACE_INTERRUPT, id, NULL, NULL);
+            HF_PUSH(&t->tracees, (tracee){id, 0});
+        }
     }
     closedir(folder);
-    return interrupt(t, pid) ? HF_OK : hf_fail_on_process(t->err, pid);
+    return HF_OK;
 }
 
 /*
@@ -109,19 +100,27 @@ static hf_status await_stop(tracer *t, tracee *thread, double deadline)
     return HF_OK;
 }
 
-/* A thread may start another before it stops, so the list is read until nothing is new. */
+/*
+ * The main thread stops last and resumes first, since a thread that we wake may take our CPU. But
+ * it is seized first: in an `execve`, that would wait for us to let go of the others.
+ */
 static hf_status stop_threads(tracer *t)
 {
+    int pid = t->space->pid;
+    if (ptrace(PTRACE_SEIZE, pid, NULL, NULL) != 0)
+        return hf_fail_on_process(t->err, pid);
+    hf_status status = interrupt_new_threads(t);
+    (void)ptrace(PTRACE_INTERRUPT, pid, NULL, NULL);
+    HF_PUSH(&t->tracees, (tracee){pid, 0});
+
+    /* A thread may start another before it stops, so the list is read until nothing is new. */
     double deadline = hf_now_seconds() + PATIENCE_SECONDS;
-    for (size_t stopped = 0;;) {
-        hf_status status = interrupt_new_threads(t);
-        if (stopped == t->tracees.count)
-            return status;
-        while (status == HF_OK && stopped < t->tracees.count)
-            status = await_stop(t, &t->tracees.items[stopped++], deadline);
-        if (status != HF_OK)
-            return status;
+    for (size_t stopped = 0; status == HF_OK && stopped < t->tracees.count;) {
+        status = await_stop(t, &t->tracees.items[stopped++], deadline);
+        if (status == HF_OK && stopped == t->tracees.count)
+            status = interrupt_new_threads(t);
     }
+    return status;
 }
 
 static void *trace(void *context)

@@ -47,7 +47,7 @@ static void find_names(void *context)
     hf_phase phase = hf_phase_begin("names");
     search code = {.graph = graph};
     search sources = {.graph = graph};
-    /* The text of a large source is freed before the other analyses need their memory. */
+    /* Sources go first, so that their text is freed before other analyses need the memory. */
     hf_run_both((hf_job){search_sources, &sources}, (hf_job){search_code, &code});
     for (size_t i = 0; i < sources.names.capacity; i++)
         if (sources.names.entries[i].key != HF_MAP_ABSENT)

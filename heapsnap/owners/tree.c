@@ -220,7 +220,7 @@ static uint32_t place_under(builder *b, uint32_t holder, hf_slot slot, uint32_t 
     return place_by_edge(b, holder, slot, node, HF_NONE);
 }
 
-/* Counts the node among those that its frame names. */
+/* Marks the node as one that its frame names, for add_notes to count. */
 static uint32_t name(builder *b, uint32_t at, uint32_t node)
 {
     hf_bits_add(b->out.named, node);
@@ -479,8 +479,7 @@ hf_owners hf_owners_new(const hf_reach *reach, bool as_dominators)
             : "Each object is counted once, under its nearest holder. Width is not always "
               "what removing it would free.";
     HF_PUSH(&b.places, (place){.label = HF_NONE});
-    /* A place in the source gives a noun or two, such as a class and its scope, and as many labels.
-     */
+    /* Expect about two nouns and two labels for each place in the source. */
     hf_map_expect(&b.nouns.by_source, 2 * b.program->graph->locations.count);
     hf_map_expect(&b.label_numbers, 2 * b.program->graph->locations.count);
     if (!as_dominators)

@@ -8,11 +8,9 @@
 #include "base/parallel.h"
 #include "base/phase.h"
 
-#include <time.h>
-
 /* The time between two measurings of the heap, in multiples of what one costs. */
 static const double measuring_rest = 20;
-static const double early_measurings = 3; /* that may come sooner, in a row */
+static const double early_measurings = 3; /* how many in a row may come early */
 
 /* The next copy of a climbing heap is about this much larger than the last. */
 static const double expected_growth = 1.1;
@@ -66,7 +64,7 @@ void hf_climb_note(hf_climb *climb, uint32_t thread_id, int64_t live_bytes, doub
     climb->thread_id = thread_id;
 }
 
-/* Readings */
+/* Readings. Their costs are in CPU time, which a busy machine does not stretch. */
 
 static hf_trigger_reading reading_of(const hf_isolates *isolates, int64_t rss_bytes)
 {
@@ -93,14 +91,6 @@ static void read_vitals(hf_climb *climb, double paused_seconds)
                           (int64_t)hf_direct_allocation(climb->direct));
 }
 
-/* Costs are in CPU time, which a busy machine does not stretch. */
-static double cpu_seconds(clockid_t clock)
-{
-    struct timespec used = {0};
-    (void)clock_gettime(clock, &used);
-    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
-}
-
 static void hold_process(hf_climb *climb, void (*run)(void *climb))
 {
     double start_seconds = hf_now_seconds();
@@ -113,16 +103,17 @@ static void measure(void *context)
     hf_climb *climb = context;
     hf_isolates isolates = {0};
     hf_error unimportant; /* it is ending */
-    double start_seconds = cpu_seconds(CLOCK_THREAD_CPUTIME_ID);
+    double start_seconds = hf_thread_cpu_seconds();
     int64_t rss_bytes = hf_pid_rss((int)climb->process->id);
     if (hf_direct_measure(&isolates, climb->direct, &unimportant) == HF_OK)
         hf_trigger_read(&climb->trigger, reading_of(&isolates, rss_bytes));
     hf_free(isolates.items);
-    climb->measuring_seconds = cpu_seconds(CLOCK_THREAD_CPUTIME_ID) - start_seconds;
+    climb->measuring_seconds = hf_thread_cpu_seconds() - start_seconds;
     climb->measured_mapped_bytes = climb->mapped_bytes;
-    climb->next_measuring_seconds =
-        HF_MAX(climb->has_mapped_much ? climb->next_measuring_seconds : 0, climb->running_seconds) +
-        measuring_rest * climb->measuring_seconds;
+    double rest_seconds = measuring_rest * climb->measuring_seconds;
+    /* Only the measurings that stop the process run up a debt. */
+    double owed_until = climb->next_measuring_seconds + (climb->has_mapped_much ? rest_seconds : 0);
+    climb->next_measuring_seconds = HF_MAX(owed_until, climb->running_seconds + rest_seconds);
 }
 
 /* V8 maps each large string or array by itself, which shows even before it is filled. */
@@ -137,7 +128,9 @@ static bool may_have_large_object(hf_climb *climb)
     return climb->has_mapped_much;
 }
 
-/* V8 puts objects that it expects to last straight into new pages, which no glance shows. */
+/*
+ * V8 allocates objects that it expects to last in old pages, so only the address space shows them.
+ */
 static bool has_mapped_more(const hf_climb *climb)
 {
     enum { MEASURINGS_A_COPY = 2 };
@@ -145,13 +138,16 @@ static bool has_mapped_more(const hf_climb *climb)
     return hf_trigger_is_jump(&climb->trigger, MEASURINGS_A_COPY * rise_bytes);
 }
 
-/* Measuring reads from each page, which takes longer than a large object may live. */
+/*
+ * A large object may die while we read the pages, so the process is stopped for that measuring.
+ */
 static void measure_if_due(hf_climb *climb)
 {
-    if (climb->direct && may_have_large_object(climb))
+    if (!climb->direct || climb->process->has_left)
+        return;
+    if (may_have_large_object(climb))
         hold_process(climb, measure);
-    else if (climb->direct &&
-             (climb->running_seconds >= climb->next_measuring_seconds || has_mapped_more(climb)))
+    else if (climb->running_seconds >= climb->next_measuring_seconds || has_mapped_more(climb))
         measure(climb);
     climb->has_mapped_much = false;
 }
@@ -197,7 +193,7 @@ static void take_in_weight(void *context)
     climb->is_weighing = false;
     hf_climb_copy held = climb->latest;
     hf_direct_finish_weighing(held.copy);
-    climb->trigger.cost_seconds = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - held.cpu_seconds;
+    climb->trigger.cost_seconds += hf_direct_weighing_seconds(held.copy);
     const hf_isolates *isolates = hf_direct_isolates(held.copy);
     climb->failed_checks = isolates->items[0].live_bytes ? 0 : climb->failed_checks + 1;
     if (climb->failed_checks) {
@@ -245,14 +241,14 @@ static void take_copy(hf_climb *climb)
         hold_process(climb, take_in_weight);
     hf_climb_copy *latest = &climb->latest;
     hf_error why;
-    double start_seconds = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID);
+    double start_seconds = hf_process_cpu_seconds();
     climb->is_weighing = hf_direct_retake(&latest->copy, climb->direct, &why) == HF_OK;
-    double cost_seconds = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - start_seconds;
+    double cost_seconds = hf_process_cpu_seconds() - start_seconds;
     read_vitals(climb, latest->copy ? hf_direct_pause_seconds(latest->copy) : 0);
     if (climb->is_weighing) {
         const hf_isolates *isolates = hf_direct_isolates(latest->copy);
         *latest = (hf_climb_copy){latest->copy, climb->clocked_seconds - climb->start_seconds,
-                                  start_seconds, .reading = reading_of(isolates, climb->rss_bytes)};
+                                  .reading = reading_of(isolates, climb->rss_bytes)};
         hf_trigger_read(&climb->trigger, latest->reading);
         climb->measured_mapped_bytes = climb->mapped_bytes;
         hf_direct_start_weighing(latest->copy);
@@ -315,13 +311,13 @@ void hf_climb_step(hf_climb *climb)
 bool hf_climb_has_news(hf_climb *climb)
 {
     int pid = (int)climb->process->id;
-    return climb->direct &&
+    return climb->direct && !climb->process->has_left &&
            ((climb->is_weighing && hf_direct_is_weighed(climb->latest.copy)) ||
             hf_trigger_is_jump(&climb->trigger, hf_pid_rss(pid) - climb->rss_bytes) ||
             may_have_large_object(climb) || has_mapped_more(climb));
 }
 
-/* While a climb goes on, the copy that is being weighed wins, and the next goes into the other. */
+/* The copy that is being weighed will probably be the highest, so the next reuses the other. */
 bool hf_climb_make_room(hf_climb *climb)
 {
     enum { PROCESSORS_IN_USE = 2 }; /* by the job and the weighing */

@@ -9,8 +9,7 @@
 /* A copy of all the heaps of the process. Zeroed, there is none. */
 typedef struct {
     hf_direct_copy *copy;
-    double seconds;     /* since the job started */
-    double cpu_seconds; /* that we had used before it */
+    double seconds; /* since the job started */
     hf_trigger_reading reading;
 } hf_climb_copy;
 
@@ -33,10 +32,11 @@ typedef struct {
     bool lacked_memory; /* for a copy, which `refusal` then tells of */
     bool has_samples;   /* the copies have the allocation samples too */
     hf_trigger trigger;
-    double running_seconds;                  /* without its pauses and its waits for a CPU */
-    double clocked_seconds, starved_seconds; /* when that was last added to */
-    double next_measuring_seconds, measuring_seconds; /* of its running; and what one costs */
-    int64_t mapped_bytes, measured_mapped_bytes;      /* at the last look, and the last measuring */
+    double running_seconds;                      /* without its pauses and its waits for a CPU */
+    double clocked_seconds, starved_seconds;     /* when that was last added to */
+    double next_measuring_seconds;               /* of its running time */
+    double measuring_seconds;                    /* the CPU time of the last */
+    int64_t mapped_bytes, measured_mapped_bytes; /* at the last look, and the last measuring */
     bool has_mapped_much; /* between two looks, and has not been measured since */
     size_t leaving_count; /* of threads that have had their last copy */
     hf_climb_copy highest;

@@ -102,7 +102,9 @@ static void give_way_if_short(hf_peak_job *job)
     uint64_t held_bytes = 0;
     for (size_t i = 0; i < job->climbs.count; i++)
         held_bytes += hf_climb_held_bytes(&job->climbs.items[i]);
-    if (hf_memory_room(getpid()).bytes >= HF_MIN(held_bytes, AMPLE_ROOM_BYTES))
+    uint64_t room_bytes = hf_memory_room(getpid()).bytes;
+    job->has_ample_room = room_bytes >= 2 * (uint64_t)AMPLE_ROOM_BYTES;
+    if (room_bytes >= HF_MIN(held_bytes, AMPLE_ROOM_BYTES))
         return;
     for (size_t i = 0; i < job->climbs.count; i++)
         hf_climb_give_way(&job->climbs.items[i]);
@@ -188,7 +190,7 @@ static void await_step(hf_peak_job *job)
         hf_climb *climb = next_climb(job);
         if (climb && hf_climb_has_news(climb))
             return;
-        bool was_busy = climb && hf_climb_make_room(climb);
+        bool was_busy = climb && job->has_ample_room && hf_climb_make_room(climb);
         if (!was_busy && hf_recorder_wait_briefly(&job->recorder))
             return;
     }

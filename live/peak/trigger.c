@@ -112,8 +112,7 @@ hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds)
     double outside_rise = ahead * (double)rise.outside_bytes;
     double excess = heap_rise + outside_rise - below;
     double expected_excess = expected_rise(trigger, trigger->burst_bytes / HF_NEAR_GLANCES) - below;
-    /* A job that made garbage before the last copy is likely to make as much again, in that place.
-     */
+    /* Expect as much garbage as before the last copy, inside the heap and outside it. */
     double garbage = HF_MIN((double)trigger->garbage.heap_bytes, heap_rise) +
                      HF_MIN((double)trigger->garbage.outside_bytes, outside_rise);
     if (HF_MAX(excess - garbage, expected_excess) >= needed)

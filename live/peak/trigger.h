@@ -57,7 +57,9 @@ void hf_trigger_read(hf_trigger *trigger, hf_trigger_reading reading);
 /* Takes in what costs little, and is looked at more often: RSS, and the allocation since then. */
 void hf_trigger_glance(hf_trigger *trigger, int64_t rss_bytes, int64_t allocated_bytes);
 
-/* Whether a copy may be needed by the next glance. The caller then glances so many times as often.
+/*
+ * Whether a copy may be needed by the next glance. Glances are then HF_NEAR_GLANCES times as
+ * frequent.
  */
 enum { HF_NEAR_GLANCES = 5 };
 bool hf_trigger_is_near(const hf_trigger *trigger);

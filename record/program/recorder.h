@@ -55,7 +55,7 @@ hf_status hf_recorder_step(hf_recorder *recorder, int other_socket, hf_error *er
 /* The same without the wait. */
 hf_status hf_recorder_catch_up(hf_recorder *recorder, hf_error *err);
 
-/* A tenth of that wait. True if there is something to take in. */
+/* Only waits, for up to 2 ms. True if a socket can be read. */
 bool hf_recorder_wait_briefly(const hf_recorder *recorder);
 
 /* False once it has ended, or the user has interrupted. */

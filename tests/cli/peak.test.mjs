@@ -27,6 +27,13 @@ globalThis.rows = [];
 for (let id = 0; id < 50000; id++) droppedRow(id), rows.push(keptRow(id));
 `;
 
+// Its climb makes V8 enlarge the young generation, most of which the last copy may leave out.
+const YOUNG_AT_THE_END = `class Late { cells = new Array(50).fill(0); }
+const kept = Array.from({ length: 300000 }, (_, id) => ({ id, text: \`row \${id}\` }));
+for (let i = 0; i < 3e6; i++) globalThis.pair = [i, i];
+globalThis.all = [kept, Array.from({ length: 20000 }, () => new Late())];
+${END};`;
+
 const GATHERING = `const never = new Promise((resolve) => (globalThis.finish = resolve));
 const readShard = async (shard) => (shard ? Array.from({ length: 50000 }, (_, id) => ({ id, shard })) : never);
 async function other() { await Promise.all([]); }
@@ -67,6 +74,13 @@ describe('with direct reads', { skip: !readsDirectly }, () => {
     assert.deepEqual(filesIn(join(folder, 'heapflame-peak'), /^\w/), ['peak.heapprofile', 'peak.heapsnapshot', 'report.html']);
     assert.deepEqual(filesIn(folder), ['app.js', 'heapflame-peak', 'peak.json']);
   });
+
+  for (const [version, node] of Object.entries(nodes))
+    test(`the last copy has all of the youngest objects, on Node ${version}`, async (t) => {
+      const { folder } = await peak(t, { 'app.js': YOUNG_AT_THE_END }, { node });
+      const { stdout } = await heapflame(t, folder, 'summary', 'heapflame-peak/peak.heapsnapshot', '--format', 'json', '--limit', '0');
+      assert.equal(JSON.parse(stdout).classes.find(({ name }) => name === 'Late').count, 20000);
+    });
 
   for (const [version, node] of Object.entries(nodes))
     test(`the functions are those of what was alive in the copy, on Node ${version}`, async (t) => {

@@ -1,9 +1,10 @@
-/* A copy of a heap that has to leave our memory. */
+/* Reading another process's memory in batches, and a copy of a heap that has to leave ours. */
 #include "direct/heap/copy.h"
 #include "system/folder.h"
 #include "tests/support/check.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { BYTES = (5 << 20) + 100 }; /* several pieces, and part of a page */
 
@@ -53,11 +54,36 @@ static void a_spill_that_fails_says_why(void **state)
     hf_heap_copy_clear(&copy);
 }
 
+static void a_read_that_fails_spoils_no_other_of_its_batch(void **state)
+{
+    enum { COUNT = 2500, EACH_BYTES = 24, BAD_ONE_IN = 97 }; /* several system calls' worth */
+    hf_heap_copy from = filled_copy();
+    uint8_t *hole = from.buffer + (1 << 20);
+    assert_int_equal(mprotect(hole, HF_SYSTEM_PAGE_BYTES, PROT_NONE), 0);
+    uint8_t *got = HF_NEW(uint8_t, (size_t)COUNT * EACH_BYTES);
+    hf_small_read *reads = HF_NEW(hf_small_read, COUNT);
+    for (size_t i = 0; i < COUNT; i++) {
+        /* Every other bad one starts where it can be read. */
+        const uint8_t *start = i % BAD_ONE_IN ? from.buffer + i : hole - i % 2 * EACH_BYTES / 2;
+        reads[i] = (hf_small_read){got + i * EACH_BYTES, (uintptr_t)start, .bytes = EACH_BYTES};
+    }
+    hf_space_read_all(reads, COUNT, &(hf_space){.pid = getpid()});
+    for (size_t i = 0; i < COUNT; i++) {
+        assert_int_equal(reads[i].is_read, i % BAD_ONE_IN != 0);
+        if (reads[i].is_read)
+            assert_memory_equal(got + i * EACH_BYTES, from.buffer + i, EACH_BYTES);
+    }
+    hf_free(reads);
+    hf_free(got);
+    hf_heap_copy_clear(&from);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_spilled_copy_outlasts_its_memory_and_leaves_no_file),
         cmocka_unit_test(a_spill_that_fails_says_why),
+        cmocka_unit_test(a_read_that_fails_spoils_no_other_of_its_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

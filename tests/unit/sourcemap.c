@@ -217,12 +217,32 @@ static void a_shadowed_variable_is_renamed_only_where_that_is_certain(void **sta
     assert_variable("e=>[class e{},()=>e]", "AAAAA,UAAAC,QAAAD", 14, "outer");
 }
 
+static void a_search_counts_the_mappings_that_a_scan_does(void **state)
+{
+    for (uint32_t count = 0; count < 70; count++) {
+        hf_sourcemap map = {0};
+        for (uint32_t i = 0; i < count; i++) /* in no order, and some at one place */
+            HF_PUSH(&map.mappings, (hf_mapping){.generated = {i % 3, i * 7 % 20}});
+        hf_sort_mappings(&map);
+        for (uint32_t at = 0; at < 4 * 21; at++) {
+            hf_position position = {at / 21, at % 21};
+            size_t scanned = 0;
+            for (uint32_t i = 0; i < count; i++)
+                scanned +=
+                    hf_position_key(map.mappings.items[i].generated) <= hf_position_key(position);
+            assert_int_equal(hf_mappings_up_to(&map, position), scanned);
+        }
+        hf_sourcemap_clear(&map);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sections_are_joined_and_sorted_however_the_bytes_arrive),
         cmocka_unit_test(every_truncated_copy_is_refused),
         cmocka_unit_test(each_fault_is_named),
+        cmocka_unit_test(a_search_counts_the_mappings_that_a_scan_does),
         cmocka_unit_test(a_number_out_of_range_costs_only_its_segment),
         cmocka_unit_test(only_a_comment_after_all_code_names_the_map),
         cmocka_unit_test(urls_are_resolved_against_the_map),

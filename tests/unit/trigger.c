@@ -90,6 +90,17 @@ static void a_fast_climb_is_caught_after_a_rise_that_was_garbage(void **state)
     assert_true(s.trigger.highest_bytes >= 340 * MB);
 }
 
+static void native_garbage_hides_no_large_string(void **state)
+{
+    (void)state;
+    simulation s = {0};
+    tick(&s, 200 * MB, 200 * MB, 300 * MB);
+    tick(&s, 200 * MB, 200 * MB, 400 * MB);
+    assert_int_equal(s.copies, 2);
+    tick(&s, 240 * MB, 240 * MB, 440 * MB);
+    assert_int_equal(s.trigger.highest_bytes, 240 * MB);
+}
+
 static void a_slow_climb_is_caught_within_3_percent(void **state)
 {
     (void)state;
@@ -152,6 +163,7 @@ int main(void)
         cmocka_unit_test(a_climb_is_followed_though_the_glances_miss_its_allocation),
         cmocka_unit_test(the_first_use_of_young_pages_is_no_rise),
         cmocka_unit_test(a_fast_climb_is_caught_after_a_rise_that_was_garbage),
+        cmocka_unit_test(native_garbage_hides_no_large_string),
         cmocka_unit_test(a_slow_climb_is_caught_within_3_percent),
         cmocka_unit_test(a_resting_process_is_looked_at_again_when_another_climbs),
         cmocka_unit_test(buffers_are_followed_by_rss),
