@@ -9,8 +9,8 @@
 #include "base/phase.h"
 
 /* The time between two measurings of the heap, in multiples of what one costs. */
-static const double measuring_rest = 20;
-static const double early_measurings = 3; /* how many in a row may come early */
+static const double measuring_rest = 30;
+static const double early_measurings = 6; /* how many in a row may come early */
 
 /* The next copy of a climbing heap is about this much larger than the last. */
 static const double expected_growth = 1.1;
