@@ -28,7 +28,7 @@ const FILES = {
     fs.writeFileSync('timing.json', JSON.stringify({ wall, cpu: (user + system) / 1e6, stall: wall - running - queued }));
   });`,
 
-  // A worker interrupts the job for a full collection after each 30 ms of its running, or 1 ms while collections are quick.
+  // A worker interrupts the job for a full collection after each 30 ms of its running, or each 1 ms under 60 MB.
   'truth.cjs': `const { Worker, isMainThread } = require('node:worker_threads');
   if (isMainThread) new Worker(__filename, { execArgv: [] }).unref();
   else if (require.main === module) {
@@ -51,6 +51,8 @@ const median = (/** @type {number[]} */ values) => values.toSorted((a, b) => a -
 
 /** @param {string} program @param {string[]} args @returns {{wall: number, cpu: number, stall: number, answer: number}} */
 function time(program, args) {
+  // In a virtual machine, memory that the run before has just freed is much cheaper than other memory.
+  execFileSync('sleep', ['4']);
   const start = performance.now();
   execFileSync(program, args, { cwd: folder, stdio: 'ignore' });
   return { ...read('timing.json'), answer: (performance.now() - start) / 1000 };
