@@ -14,7 +14,9 @@ typedef struct {
 /* What the builder knows of a node of the profile. */
 typedef struct {
     uint32_t label; /* HF_NONE for a group */
-    uint32_t depth, child_count;
+    uint32_t child_count;
+    uint32_t object_count, examples[HF_EXAMPLE_COUNT]; /* the nodes that its frame names */
+    uint16_t depth;
     bool in_app, is_recursive;
 } place;
 
@@ -41,8 +43,9 @@ static uint32_t add_place(builder *b, uint32_t parent, uint32_t frame, uint32_t 
     if (child == b->places.count) {
         place above = b->places.items[parent];
         b->places.items[parent].child_count++;
-        HF_PUSH(&b->places,
-                (place){.label = label_number, .depth = above.depth + 1, .in_app = above.in_app});
+        HF_PUSH(&b->places, (place){.label = label_number,
+                                    .depth = (uint16_t)(above.depth + 1),
+                                    .in_app = above.in_app});
     }
     return child;
 }
@@ -220,9 +223,13 @@ static uint32_t place_under(builder *b, uint32_t holder, hf_slot slot, uint32_t 
     return place_by_edge(b, holder, slot, node, HF_NONE);
 }
 
-/* Marks the node as one that its frame names, for add_notes to count. */
+/* Counts the node among those that its frame names. */
 static uint32_t name(builder *b, uint32_t at, uint32_t node)
 {
+    place *own = &b->places.items[at];
+    if (own->object_count < HF_EXAMPLE_COUNT)
+        own->examples[own->object_count] = node;
+    own->object_count++;
     hf_bits_add(b->out.named, node);
     return at;
 }
@@ -437,16 +444,14 @@ static void add_notes(builder *b)
 {
     hf_profile *profile = b->out.profile;
     hf_profile_enable_notes(profile);
-    for (uint32_t at = 0; at < b->places.count; at++)
-        profile->notes[at].recursive = b->places.items[at].is_recursive;
-    for (uint32_t i = 0; i < b->reach->count; i++) {
-        uint32_t node = b->reach->steps[i].node;
-        if (!hf_bits_has(b->out.named, node))
-            continue;
-        hf_heap_note *note = &profile->notes[b->out.frame_of[node]];
-        note->object_count++;
-        if (note->example_count < HF_EXAMPLE_COUNT)
-            note->example_ids[note->example_count++] = hf_node_id(b->program->graph, node);
+    for (uint32_t at = 0; at < b->places.count; at++) {
+        const place *from = &b->places.items[at];
+        hf_heap_note *note = &profile->notes[at];
+        note->recursive = from->is_recursive;
+        note->object_count = from->object_count;
+        note->example_count = HF_MIN(from->object_count, HF_EXAMPLE_COUNT);
+        for (uint32_t i = 0; i < note->example_count; i++)
+            note->example_ids[i] = hf_node_id(b->program->graph, from->examples[i]);
     }
 }
 
