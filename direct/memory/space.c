@@ -76,11 +76,13 @@ bool hf_space_read(void *out, const hf_space *space, uint64_t address, size_t by
                           : read_process(out, space->pid, address, bytes);
 }
 
+enum { MOST_IN_BATCH = 128 };
+
 /* Returns how many were read. The kernel stops at the first that fails. */
 static size_t read_batch(const hf_small_read *reads, size_t count, int pid)
 {
-    struct iovec here[UIO_MAXIOV];
-    struct iovec there[UIO_MAXIOV];
+    struct iovec here[MOST_IN_BATCH] = {0};
+    struct iovec there[MOST_IN_BATCH] = {0};
     for (size_t i = 0; i < count; i++) {
         here[i] = (struct iovec){reads[i].out, reads[i].bytes};
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address is the other process's */
@@ -96,7 +98,7 @@ static size_t read_batch(const hf_small_read *reads, size_t count, int pid)
 void hf_space_read_all(hf_small_read *reads, size_t count, const hf_space *space)
 {
     for (size_t at = 0; at < count;) {
-        size_t wanted = HF_MIN(count - at, UIO_MAXIOV);
+        size_t wanted = HF_MIN(count - at, MOST_IN_BATCH);
         size_t done = space->is_core ? 0 : read_batch(reads + at, wanted, space->pid);
         for (size_t i = 0; i < done; i++)
             reads[at++].is_read = true;
