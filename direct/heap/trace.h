@@ -5,20 +5,8 @@
 #ifndef HF_DIRECT_HEAP_TRACE_H
 #define HF_DIRECT_HEAP_TRACE_H
 
+#include "direct/heap/mark.h"
 #include "direct/heap/stack.h"
-
-#include <stdatomic.h>
-
-typedef struct {
-    hf_words weak_tables;   /* of the live WeakMaps and WeakSets */
-    uint64_t bytes;         /* of all live objects */
-    uint64_t outside_bytes; /* the contents of their ArrayBuffers and external strings */
-    hf_words weak_cells;    /* the entries of FinalizationRegistries, only while tracing */
-    uint64_t pointers;      /* in all live objects */
-    uint64_t buffers;       /* live ArrayBuffers */
-    uint64_t bad_pointers;  /* to no object, from the roots that V8 lists */
-    bool is_abandoned;      /* the objects add up to more than their pages */
-} hf_traced;
 
 /*
  * The caller frees the items of `weak_tables`. Read-only objects are marked, but not followed.
