@@ -53,3 +53,33 @@ bool hf_key_of_pair(hf_pair_key *out, const hf_graph *graph, uint32_t from, uint
         *out = (hf_pair_key){hf_node_id(graph, key), hf_node_text(graph, key)};
     return key != HF_NONE;
 }
+
+/* V8 writes a pair for each removed entry too, with one of its own constants as the key. */
+static bool is_removed(const hf_graph *graph, uint32_t pair_edge)
+{
+    hf_pair_key key;
+    return hf_parse_pair_key(&key, hf_edge_text(graph, pair_edge)) &&
+           hf_text_starts(key.name, "system / ");
+}
+
+hf_weak_pairs hf_list_weak_pairs(const hf_graph *graph, uint32_t table)
+{
+    hf_weak_pairs pairs = {0};
+    bool follows_key = false;
+    HF_FOR_EDGES (edge, graph, table) {
+        hf_edge_type type = hf_edge_type_of(graph, edge);
+        uint32_t node = hf_edge_to(graph, edge);
+        if (type == HF_EDGE_WEAK) {
+            HF_PUSH(&pairs, (hf_weak_pair){node, HF_NONE, HF_NONE});
+        } else if (type == HF_EDGE_PAIR_TABLE && !is_removed(graph, edge)) {
+            if (key_listed_before(graph, table, edge) != HF_NONE)
+                pairs.count--; /* that weak edge was the value's */
+            if (!follows_key)
+                HF_PUSH(&pairs, (hf_weak_pair){.key = HF_NONE});
+            HF_LAST(&pairs).value = node;
+            HF_LAST(&pairs).pair_edge = edge;
+        }
+        follows_key = type == HF_EDGE_WEAK;
+    }
+    return pairs;
+}

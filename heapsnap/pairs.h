@@ -22,4 +22,15 @@ static inline bool hf_is_cut_pair(const hf_graph *graph, uint32_t edge)
 /* The key of the entry that a pair's edge, from this node, is of. False if the file hides it. */
 bool hf_key_of_pair(hf_pair_key *out, const hf_graph *graph, uint32_t from, uint32_t edge);
 
+/* Each of these is HF_NONE where V8 wrote no such edge, as for a value that is a small integer. */
+typedef struct {
+    uint32_t key, value;
+    uint32_t pair_edge;
+} hf_weak_pair;
+
+typedef HF_ARRAY(hf_weak_pair) hf_weak_pairs;
+
+/* The live entries in the table of a WeakMap or a WeakSet. The caller frees the items. */
+hf_weak_pairs hf_list_weak_pairs(const hf_graph *graph, uint32_t table);
+
 #endif

@@ -1,5 +1,7 @@
 #include "direct/graph/weak_tables.h"
 
+#include "heapsnap/hash_table.h"
+
 #include <stdlib.h>
 
 static int by_value(const void *a, const void *b)
@@ -66,13 +68,9 @@ size_t hf_first_entry_of_key(const hf_weak_entries *weak, uint32_t key)
     return first_at_least(weak, true, key);
 }
 
-/* V8 keeps a third of the slots vacant, and has a power of two of them, from four. */
 uint64_t hf_weak_table_bytes(const hf_layout *layout, uint64_t entries)
 {
-    uint64_t slots = 4;
-    while (slots < entries + entries / 2)
-        slots *= 2;
-    return hf_first_weak_entry(layout) + slots * HF_WEAK_ENTRY_BYTES;
+    return hf_first_weak_entry(layout) + hf_weak_table_slots(entries) * HF_WEAK_ENTRY_BYTES;
 }
 
 /* Whoever reads the name of a pair needs it whole and on one line, whatever string it quotes. */

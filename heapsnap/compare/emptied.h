@@ -1,7 +1,7 @@
 /*
- * Arrays that are mostly nulls. V8 enlarges an array by half at a time, so its size can stay the
- * same for a long while as it fills. If it has no objects, only its number of slots shows the
- * growth.
+ * Collections whose size does not tell what they hold. V8 enlarges an array by half at a time, so
+ * one that fills with nulls can keep its size for a long while. A WeakMap's table does not shrink
+ * when its keys die, so its size shows only the most keys that it has had between two collections.
  */
 #ifndef HF_HEAPSNAP_COMPARE_EMPTIED_H
 #define HF_HEAPSNAP_COMPARE_EMPTIED_H
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef HF_ARRAY(hf_spare_room) hf_spare_rooms;
 
-/* The room past the last slot of each such array. The heap has its owners. */
+/* The room that each of them does not need. The heap has its owners. */
 hf_spare_rooms hf_find_spare_room(const hf_heap *heap);
 
 #endif

@@ -1,4 +1,4 @@
-/* Lists the entries of a Map, a Set or a WeakMap. */
+/* Lists the entries of a Map, a Set, a WeakMap or a WeakSet. */
 #include "base/sort.h"
 #include "heapsnap/hash_table.h"
 #include "heapsnap/pairs.h"
@@ -17,26 +17,29 @@ typedef struct {
     bool is_weak;
 } listing;
 
-/* An entry names its key by id. The table need have no edge to it, so all nodes are searched. */
-static void read_weak_table(listing *l, uint32_t table)
+/* An entry names its key by id. Where the table has no edge to it, all nodes are searched. */
+static void read_weak_table(listing *l, uint32_t table, bool has_keys)
 {
     const hf_graph *graph = l->heap->graph;
     hf_map entry_of_key = {0};
-    HF_FOR_EDGES (edge, graph, table) {
+    hf_weak_pairs pairs = hf_list_weak_pairs(graph, table);
+    for (size_t i = 0; i < pairs.count; i++) {
+        hf_weak_pair pair = pairs.items[i];
         hf_pair_key key;
-        if (hf_edge_type_of(graph, edge) != HF_EDGE_PAIR_TABLE)
-            continue;
-        if (hf_key_of_pair(&key, graph, table, edge))
-            hf_map_put(&entry_of_key, key.id & INT64_MAX, l->entries.count);
-        HF_PUSH(&l->entries, (hf_entry){HF_NONE, hf_edge_to(graph, edge)});
+        if (pair.key == HF_NONE && hf_key_of_pair(&key, graph, table, pair.pair_edge))
+            hf_map_put(&entry_of_key, key.id & INT64_MAX, i);
+        HF_PUSH(&l->entries, (hf_entry){pair.key, pair.value});
     }
-    l->is_weak = l->entries.count > 0;
-    for (uint32_t node = 0; l->is_weak && node < graph->node_count; node++) {
+    hf_free(pairs.items);
+    l->is_weak |= l->entries.count > 0;
+    for (uint32_t node = 0; entry_of_key.count && node < graph->node_count; node++) {
         uint32_t index = hf_map_index(&entry_of_key, hf_node_id(graph, node) & INT64_MAX);
         if (index != HF_NONE)
             l->entries.items[index].key = node;
     }
     hf_map_clear(&entry_of_key);
+    for (size_t i = 0; !has_keys && i < l->entries.count; i++)
+        l->entries.items[i] = (hf_entry){HF_NONE, l->entries.items[i].key};
 }
 
 static uint64_t retained_by(const listing *l, uint32_t node)
@@ -70,10 +73,11 @@ hf_table *hf_entry_table(hf_shown_object object)
     listing l = {.heap = object.heap};
     uint32_t store = hf_field(graph, object.node, HF_WORD_TABLE);
     hf_text class_name = hf_node_text(graph, object.node);
+    l.is_weak = hf_text_is(class_name, "WeakMap") || hf_text_is(class_name, "WeakSet");
     bool has_keys = !hf_text_ends(class_name, "Set");
     if (store != HF_NONE && !hf_text_ends(class_name, "Iterator"))
-        read_weak_table(&l, store);
-    if (store != HF_NONE && !l.entries.count)
+        read_weak_table(&l, store, has_keys);
+    if (store != HF_NONE && !l.is_weak)
         l.entries = hf_read_table(object.heap->program, store, has_keys);
 
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));

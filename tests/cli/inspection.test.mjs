@@ -18,6 +18,7 @@ const program = write('app.js', `
   const flags = new Map([['yes', true], ['seven', 7]]);
   class Last {}
   const origin = [0.5], wrappers = new WeakMap();
+  const visited = new WeakSet(), ranks = new WeakMap(), emptied = new WeakMap();
   let tree, list;
   const grow = (depth) => Object.assign(new Branch(), depth ? { left: grow(depth - 1), right: grow(depth - 1) } : {});
   (function fill() {
@@ -25,6 +26,8 @@ const program = write('app.js', `
       pages.push(new Page());
       html.set(pages.at(-1), flat('<html>' + text));
     }
+    for (const key of [...pages.slice(0, 2), {}, {}]) visited.add(key), ranks.set(key, key === pages[0] ? 1 : origin);
+    emptied.set({}, {});
     const config = new Config();
     for (let i = 0; i < 50; i++) {
       inFlight.add({ pool: app.services.database.client.pool });
@@ -84,6 +87,13 @@ test("a WeakMap's entries are known however long their values are", () => {
     assert.match(first.key_path, /^app.js > pages\[\d\]: Page$/);
     for (const half of ['^pages$', '^html$', '^Page$']) assert.equal(json(['why', snapshot, `@${id}`, '--avoid', half]).unheld_count, 1, half);
   }
+});
+
+test('weak collections list each live entry, and none whose key has died', () => {
+  const entries = (name) => json(['show', snapshot, name]).entries ?? [];
+  assert.deepEqual(entries('visited').map(({ value }) => value), ['Page', 'Page']);
+  assert.deepEqual(entries('ranks').map(({ key, id }) => [key, id !== null]), [['Page', true], ['Page', false]]);
+  assert.deepEqual(entries('emptied'), []);
 });
 
 test('a chain of WeakMap values, each the key of the next, is followed to its first key', () => {

@@ -104,6 +104,24 @@ test('an array that gains nulls is a leak while its store still has room', () =>
   assert.deepEqual([holder, cause, bytes[2] - bytes[0]], ['slots', 'empty-slots', 40_000 * 8]);
 });
 
+test('the table of a WeakMap or a WeakSet whose keys have died is no leak, however it has grown', () => {
+  const { folder } = runProgram(
+    program(
+      `const notes = new WeakMap(), seen = new WeakSet(), lasting = Array.from({ length: 2000 }, item);
+       const visit = (keys) => keys.forEach((key) => (notes.set(key, [key.id]), seen.add(key)));
+       const burst = (length) => void visit(Array.from({ length }, item));
+       exports.state = () => [notes, seen, lasting];
+       visit(lasting);`,
+      'burst(amount(8000, 16000, 32000));',
+    ),
+  );
+  const [first, last] = [1, 3].map((number) => json(['tree', `${folder}/${number}.heapsnapshot`, 'seen']).bytes);
+  assert.ok(last - first > 500_000, `${first} and ${last} bytes`);
+  const { verdict, dismissed } = json(['leaks', folder, '--limit', 0]);
+  assert.equal(verdict, 'clean');
+  assert.ok(dismissed.some(({ rule }) => rule === 'spare-room'));
+});
+
 test("idle connections' timers are no leak, though the connections outlast them and get more", () => {
   const { folder } = runProgram(
     program(
