@@ -120,13 +120,11 @@ static void add_bound_arguments(hf_edge_list *out, hf_builder_thread *thread, hf
     }
 }
 
-static void add_buffer_memory(hf_edge_list *out, const hf_layout *layout, hf_object buffer)
+static void add_buffer_memory(hf_edge_list *out, hf_backing_store store)
 {
-    uint64_t address = hf_word_of(buffer, layout->at.array_buffer.store);
-    uint64_t bytes = hf_word_of(buffer, layout->at.array_buffer.length);
-    if (!address || address >= HF_ADDRESS_LIMIT || bytes >= HF_ADDRESS_LIMIT)
+    if (!store.address)
         return;
-    HF_PUSH(&out->buffers, (hf_buffer_memory){out->edges.count, address, bytes});
+    HF_PUSH(&out->buffers, (hf_buffer_memory){out->edges.count, store.address, store.bytes});
     hf_add_edge(out, HF_EDGE_INTERNAL, HF_NAME_BACKING_STORE, 0);
 }
 
@@ -144,7 +142,7 @@ static void add_js_edges(hf_edge_list *out, hf_builder_thread *thread, hf_object
     } else if (object.type == layout->type.bound_function) {
         add_bound_arguments(out, thread, object);
     } else if (object.type == layout->type.array_buffer) {
-        add_buffer_memory(out, layout, object);
+        add_buffer_memory(out, hf_backing_store_of(&thread->objects, object));
     }
 }
 

@@ -193,14 +193,13 @@ static inline bool is_external(const hf_layout *layout, hf_object object)
     return hf_is_string(layout, object) && hf_string_shape(object) == HF_STRING_EXTERNAL;
 }
 
-static inline uint64_t bytes_outside(const hf_layout *layout, hf_object object)
+static inline uint64_t bytes_outside(const hf_objects *objects, hf_object object)
 {
+    const hf_layout *layout = objects->layout;
     if (is_external(layout, object))
         return (uint64_t)hf_string_length(layout, object) * hf_character_bytes(object);
-    if (object.type != layout->type.array_buffer ||
-        !hf_word_of(object, layout->at.array_buffer.store))
-        return 0;
-    return hf_word_of(object, layout->at.array_buffer.length) % HF_ADDRESS_LIMIT;
+    return object.type == layout->type.array_buffer ? hf_backing_store_of(objects, object).bytes
+                                                    : 0;
 }
 
 static map_summary summarize_map(marker *m, hf_page *page, const uint8_t *bytes)
@@ -246,7 +245,7 @@ static void visit_any(marker *m, hf_object object, uint64_t pointer)
              i = shared->waiting.items[i].next)
             mark(m, shared->waiting.items[i].value);
 
-    m->out.outside_bytes += bytes_outside(m->objects.layout, object);
+    m->out.outside_bytes += bytes_outside(&m->objects, object);
     m->out.buffers += object.type == types->array_buffer;
     if (!count_bytes(m, bytes) || hf_is_read_only(object.page))
         return;

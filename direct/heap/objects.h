@@ -294,4 +294,20 @@ static inline uint32_t hf_node_at(const hf_objects *objects, uint64_t word)
                               HF_WORD_BYTES);                                                      \
              pointer##_rest &= pointer##_rest - 1)
 
+/* The contents of an ArrayBuffer. Their address is 0 if it has none. */
+typedef struct {
+    uint64_t address, bytes;
+} hf_backing_store;
+
+/* V8 fills a new ArrayBuffer with pointers to `undefined`, and sets its fields a moment later. */
+static inline hf_backing_store hf_backing_store_of(const hf_objects *objects, hf_object buffer)
+{
+    hf_backing_store store = {hf_word_of(buffer, objects->layout->at.array_buffer.store),
+                              hf_word_of(buffer, objects->layout->at.array_buffer.length)};
+    bool is_set = store.address && store.address < HF_ADDRESS_LIMIT &&
+                  store.bytes < HF_ADDRESS_LIMIT &&
+                  !(hf_is_strong(store.bytes) && hf_page_of(objects, store.bytes));
+    return is_set ? store : (hf_backing_store){0};
+}
+
 #endif

@@ -84,6 +84,19 @@ static void garbage_is_left_out_and_reported(void **state)
     assert_text_has(hf_text_of(f->warnings.items[0]), "3.2 kB of the heap is unattributed");
 }
 
+static void a_buffer_whose_fields_are_not_yet_set_has_no_contents(void **state)
+{
+    fixture *f = *state;
+    uint64_t filler = toy_string(f->toy, "filler");
+    toy_hold(f->toy, toy_buffer(f->toy, filler, filler));
+    toy_hold(f->toy, toy_buffer(f->toy, 4096, filler));
+    toy_hold(f->toy, toy_buffer(f->toy, 8192, 1001));
+    assert_ok(read_heap(f), &f->err);
+    assert_int_equal(count_of(f->graph, HF_NODE_NATIVE, "system / JSArrayBufferData"), 1);
+    uint32_t contents = first_of(f->graph, HF_NODE_NATIVE, "system / JSArrayBufferData");
+    assert_int_equal(hf_wide_get(&f->graph->size, contents), 1001);
+}
+
 static void a_class_has_its_constructors_place(void **state)
 {
     fixture *f = *state;
@@ -298,6 +311,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(garbage_is_left_out_and_reported),
+        TEST(a_buffer_whose_fields_are_not_yet_set_has_no_contents),
         TEST(a_class_has_its_constructors_place),
         TEST(a_chain_of_weak_entries_lives_as_long_as_its_first_key),
         TEST(a_local_belongs_to_the_outermost_function_that_has_it),

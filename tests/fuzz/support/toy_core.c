@@ -166,6 +166,11 @@ static uint64_t new_dictionary(toy *t, uint64_t type, uint64_t properties, uint6
     return place(t, OLD, map, WORDS(properties, elements));
 }
 
+uint64_t toy_buffer(toy *t, uint64_t address, uint64_t bytes)
+{
+    return make(t, BUFFER, WORDS(0, 0, bytes, address));
+}
+
 uint64_t toy_rarities(toy *t)
 {
     uint64_t name = toy_string(t, "name");
@@ -201,7 +206,7 @@ uint64_t toy_rarities(toy *t)
         make(t, EXTERNAL, WORDS(toy_smi(4), 0, name + 15)),
         make(t, REGEXP, WORDS(0, 0, toy_rope(t, wide, toy_slice(t, name, 1, 2)))),
         make(t, BOUND, WORDS(0, 0, function, make_store(t, STORE, WORDS(slow)))),
-        make(t, BUFFER, WORDS(0, 0, 100, 4096)),
+        toy_buffer(t, 4096, 100),
         make(t, PROXY, WORDS(0, slow)),
         toy_weak_map(t, (uint64_t[]){slow, roomy, tag, 0}, 2),
     };

@@ -29,6 +29,8 @@ uint64_t toy_object(toy *t, const char *class, uint64_t value);
 /* `entries` has a key and then its value for each. */
 uint64_t toy_weak_map(toy *t, const uint64_t *entries, size_t entry_count);
 
+uint64_t toy_buffer(toy *t, uint64_t address, uint64_t bytes);
+
 /* An array of one of every other kind of object that the reader treats in its own way. */
 uint64_t toy_rarities(toy *t);
 
