@@ -33,7 +33,9 @@ typedef struct {
     uint64_t page_bytes;   /* what a copy of it takes */
     uint64_t live_bytes;   /* objects and Buffers, once a copy is weighed; 0 if it failed a check */
     uint64_t young_bytes;  /* the least part of that which `used_bytes` has yet to count */
-    bool has_samples;      /* its copy has those of V8's allocation profiler */
+    /* Its largest dead string or array that the copy before did not have, once it is weighed. */
+    uint64_t missed_bytes;
+    bool has_samples; /* its copy has those of V8's allocation profiler */
 } hf_isolate;
 
 /* The main thread's comes first. Its owner frees `items`. */
@@ -68,6 +70,12 @@ void hf_direct_copy_free(hf_direct_copy *copy);
  * samples of V8's allocation profiler, if that runs.
  */
 hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_error *err);
+
+/*
+ * The same within hf_direct_hold, before the process can change. After false, as in the middle of a
+ * collection, *out is good only for its memory.
+ */
+bool hf_direct_retake_held(hf_direct_copy **out, hf_direct_process *process);
 
 /*
  * Shortens that pause, by getting the memory for so many `page_bytes` while the process runs. Each

@@ -25,6 +25,7 @@ struct hf_direct_process {
     hf_space *space;
     hf_layout *layout;
     HF_ARRAY(known_isolate) isolates;
+    hf_map large_pages; /* of the copy that was last weighed; only the weighing uses this */
 };
 
 struct hf_direct_copy {
@@ -57,6 +58,7 @@ void hf_direct_close(hf_direct_process *process)
     for (size_t i = 0; i < process->isolates.count; i++)
         hf_id_memory_clear(&process->isolates.items[i].ids);
     hf_free(process->isolates.items);
+    hf_map_clear(&process->large_pages);
     hf_free(process->layout);
     hf_space_free(process->space);
     hf_free(process);
@@ -160,16 +162,24 @@ uint64_t hf_direct_allocation(hf_direct_process *process)
     return bytes;
 }
 
-static hf_status take_into(hf_direct_copy **out, hf_direct_copy *copy, hf_direct_process *process,
-                           hf_error *err)
+/* Fills in the rest of a copy whose heaps are new. */
+static void describe(hf_direct_copy *copy, hf_direct_process *process)
 {
     copy->process = process;
     copy->is_weighed = false;
+    list_isolates(&copy->isolates, process, &copy->heaps.heaps);
+    for (size_t i = 0; i < copy->isolates.count; i++)
+        copy->isolates.items[i].has_samples = copy->heaps.roots.items[i].samples.all.count > 0;
+}
+
+static hf_status take_into(hf_direct_copy **out, hf_direct_copy *copy, hf_direct_process *process,
+                           hf_error *err)
+{
     hf_phase phase = hf_phase_begin("copying");
     hf_status status = hf_copy_live_heaps(&copy->heaps, process->space, process->layout, err);
     hf_phase_end(phase);
     if (status == HF_OK)
-        list_isolates(&copy->isolates, process, &copy->heaps.heaps);
+        describe(copy, process);
     else
         hf_direct_copy_free(copy);
     *out = status == HF_OK ? copy : NULL;
@@ -181,14 +191,28 @@ hf_status hf_direct_take(hf_direct_copy **out, hf_direct_process *process, hf_er
     return take_into(out, HF_NEW_ZEROED(hf_direct_copy, 1), process, err);
 }
 
+static hf_direct_copy *urgent_copy(hf_direct_copy *spare)
+{
+    hf_direct_copy *copy = spare ? spare : HF_NEW_ZEROED(hf_direct_copy, 1);
+    copy->heaps.is_urgent = copy->heaps.wants_samples = true;
+    return copy;
+}
+
 hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
 {
-    hf_direct_copy *copy = *out ? *out : HF_NEW_ZEROED(hf_direct_copy, 1);
-    copy->heaps.is_urgent = copy->heaps.wants_samples = true;
-    hf_status status = take_into(out, copy, process, err);
-    for (size_t i = 0; status == HF_OK && i < copy->isolates.count; i++)
-        copy->isolates.items[i].has_samples = copy->heaps.roots.items[i].samples.all.count > 0;
-    return status;
+    return take_into(out, urgent_copy(*out), process, err);
+}
+
+bool hf_direct_retake_held(hf_direct_copy **out, hf_direct_process *process)
+{
+    hf_error unimportant; /* the next copy will say why */
+    *out = urgent_copy(*out);
+    if (!process->space->is_stopped ||
+        hf_copy_stopped_heaps(&(*out)->heaps, process->space, process->layout, &unimportant) !=
+            HF_OK)
+        return false;
+    describe(*out, process);
+    return true;
 }
 
 bool hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes)
@@ -226,10 +250,24 @@ void hf_direct_copy_free(hf_direct_copy *copy)
     hf_free(copy);
 }
 
+/* Returns the size of the largest that died without being in an earlier copy. */
+static uint64_t note_large_objects(hf_map *now, const hf_map *before, const hf_heap_weight *weight)
+{
+    uint64_t missed_bytes = 0;
+    for (size_t i = 0; i < weight->large_objects.count; i++) {
+        hf_large_object object = weight->large_objects.items[i];
+        hf_map_put(now, object.address, true);
+        if (!object.is_alive && !hf_map_has(before, object.address))
+            missed_bytes = HF_MAX(missed_bytes, object.bytes);
+    }
+    return missed_bytes;
+}
+
 static void *weigh(void *context)
 {
     hf_direct_copy *copy = context;
     double start_seconds = hf_thread_cpu_seconds();
+    hf_map large_pages = {0};
     for (size_t i = 0; i < copy->isolates.count; i++) {
         hf_heap_weight weight = hf_weigh_heap(&copy->heaps, i, &copy->weighing_threads);
         hf_isolate *isolate = &copy->isolates.items[i];
@@ -238,7 +276,12 @@ static void *weigh(void *context)
             weight.object_bytes - HF_MIN(weight.object_bytes, isolate->used_bytes);
         if (isolate->live_bytes)
             isolate->thread_id = weight.thread_id;
+        isolate->missed_bytes =
+            note_large_objects(&large_pages, &copy->process->large_pages, &weight);
+        hf_free(weight.large_objects.items);
     }
+    hf_map_clear(&copy->process->large_pages);
+    copy->process->large_pages = large_pages;
     copy->weighing_seconds = hf_thread_cpu_seconds() - start_seconds;
     copy->is_weighed = true;
     return NULL;

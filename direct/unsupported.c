@@ -50,6 +50,12 @@ hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_
     return hf_direct_take(out, process, err);
 }
 
+bool hf_direct_retake_held(hf_direct_copy **out, hf_direct_process *process)
+{
+    (void)out, (void)process;
+    return false;
+}
+
 bool hf_direct_make_room(hf_direct_copy *spare, uint64_t page_bytes)
 {
     (void)spare, (void)page_bytes;

@@ -127,29 +127,37 @@ void hf_pid_add_children(hf_indexes *out, int pid)
     hf_names_clear(&threads);
 }
 
-static int64_t bytes_in_statm(int pid, int field)
+static int64_t take_pages(hf_text *fields)
 {
     const uint64_t most_pages = (uint64_t)1 << 40;
-    return (int64_t)(number_in(pid, "statm", NULL, field, 10) % most_pages) * sysconf(_SC_PAGESIZE);
+    uint64_t pages = 0;
+    return hf_text_to_u64(&pages, take_field(fields), 10)
+               ? (int64_t)(pages % most_pages) * sysconf(_SC_PAGESIZE)
+               : 0;
 }
 
-int64_t hf_pid_mapped_bytes(int pid)
+hf_sizes hf_pid_sizes(int pid)
 {
-    return bytes_in_statm(pid, 0);
+    char *contents = hf_pid_words(pid, "statm");
+    hf_text fields = hf_text_of(contents);
+    hf_sizes sizes = {.mapped_bytes = take_pages(&fields)};
+    sizes.rss_bytes = take_pages(&fields);
+    hf_free(contents);
+    return sizes;
 }
 
-int64_t hf_pid_rss(int pid)
+double hf_pid_starved_seconds(int pid)
 {
-    return bytes_in_statm(pid, 1);
+    return (double)number_in(pid, "schedstat", NULL, 1, 10) / 1e9;
 }
 
 hf_vitals hf_pid_vitals(int pid)
 {
     enum { START_TIME = 19 }; /* counted from the field after the name */
     /* A process that has ended, and waits for its parent, has no memory. */
-    int64_t rss_bytes = hf_pid_rss(pid);
+    int64_t rss_bytes = hf_pid_sizes(pid).rss_bytes;
     return (hf_vitals){rss_bytes ? number_in(pid, "stat", ")", START_TIME, 10) : 0, rss_bytes,
-                       (double)number_in(pid, "schedstat", NULL, 1, 10) / 1e9};
+                       hf_pid_starved_seconds(pid)};
 }
 
 int64_t hf_pid_highest_rss(int pid)

@@ -28,11 +28,16 @@ typedef struct {
 
 hf_vitals hf_pid_vitals(int pid);
 
-/* The size of its address space, used or not. */
-int64_t hf_pid_mapped_bytes(int pid);
+double hf_pid_starved_seconds(int pid);
 
-/* Its RSS, and the most that this has ever been. */
-int64_t hf_pid_rss(int pid);
+typedef struct {
+    int64_t mapped_bytes; /* its address space, used or not */
+    int64_t rss_bytes;
+} hf_sizes;
+
+hf_sizes hf_pid_sizes(int pid);
+
+/* The most that its RSS has ever been. */
 int64_t hf_pid_highest_rss(int pid);
 
 bool hf_pid_catches(int pid, int signal_number);

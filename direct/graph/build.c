@@ -173,6 +173,18 @@ hf_status hf_build_graph(hf_graph **out, const hf_heap_copy *copy, size_t heap,
     return status;
 }
 
+static void list_large_objects(hf_heap_weight *weight, const hf_objects *objects)
+{
+    for (const hf_page *page = objects->pages; page < objects->pages + objects->page_count;
+         page++) {
+        hf_page_header header = page->header;
+        if (header.heap && header.end - header.base > HF_PAGE_BYTES)
+            HF_PUSH(&weight->large_objects,
+                    (hf_large_object){header.start, header.end - header.start,
+                                      hf_is_marked(page, header.start)});
+    }
+}
+
 hf_heap_weight hf_weigh_heap(const hf_heap_copy *copy, size_t heap, const atomic_uint *most_threads)
 {
     const hf_roots *roots = &copy->roots.items[heap];
@@ -180,9 +192,12 @@ hf_heap_weight hf_weigh_heap(const hf_heap_copy *copy, size_t heap, const atomic
     hf_locals locals = hf_find_locals(&objects, roots);
     hf_traced traced = hf_trace_heap(&objects, roots, &locals, most_threads);
     hf_heap_weight weight = {0};
-    if (!traced.is_abandoned && !traced.bad_pointers)
-        weight = (hf_heap_weight){traced.bytes, traced.outside_bytes,
-                                  copy->heaps.items[heap].is_main ? 0 : find_thread_id(&objects)};
+    if (!traced.is_abandoned && !traced.bad_pointers) {
+        weight.object_bytes = traced.bytes;
+        weight.outside_bytes = traced.outside_bytes;
+        weight.thread_id = copy->heaps.items[heap].is_main ? 0 : find_thread_id(&objects);
+        list_large_objects(&weight, &objects);
+    }
     hf_free(traced.weak_tables.items);
     hf_free(locals.items);
     hf_objects_clear(&objects);

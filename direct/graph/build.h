@@ -25,11 +25,18 @@ typedef struct {
 hf_status hf_build_graph(hf_graph **out, const hf_heap_copy *copy, size_t heap,
                          hf_build_options options, hf_error *err);
 
+/* A string or an array that has a page to itself. */
+typedef struct {
+    uint64_t address, bytes;
+    bool is_alive;
+} hf_large_object;
+
 /* What is alive in a heap. It is all zero if the pages are not what the layout says. */
 typedef struct {
     uint64_t object_bytes;
-    uint64_t outside_bytes; /* the contents of Buffers and of external strings */
-    uint32_t thread_id;     /* Node's threadId, or HF_NONE */
+    uint64_t outside_bytes;                  /* the contents of Buffers and of external strings */
+    uint32_t thread_id;                      /* Node's threadId, or HF_NONE */
+    HF_ARRAY(hf_large_object) large_objects; /* the caller frees the items */
 } hf_heap_weight;
 
 /* Marks the live objects and makes no graph, which leaves the pages as they are. */

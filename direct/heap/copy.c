@@ -230,7 +230,7 @@ hf_status hf_find_live_heaps(hf_found_heaps *heaps, hf_space *space, const hf_la
     return HF_OK;
 }
 
-/* One stop of the process. HF_MALFORMED means that the moment was a bad one. */
+/* One stop of the process. */
 typedef struct {
     hf_heap_copy *copy;
     hf_space *space;
@@ -260,31 +260,41 @@ static hf_used_half *used_half_of(hf_heap_copy *copy, uint64_t heap)
     return &HF_LAST(&copy->used_halves);
 }
 
-static hf_status copy_stopped_heaps(hf_heap_copy *copy, hf_space *space, hf_error *err)
+static void reuse(hf_heap_copy *copy, const hf_space *space, const hf_layout *layout)
 {
-    hf_status status = hf_find_live_heaps(&copy->heaps, space, copy->layout, err);
+    if (copy->is_spilled)
+        drop_buffer(copy);
+    copy->space = space;
+    copy->layout = layout;
+}
+
+hf_status hf_copy_stopped_heaps(hf_heap_copy *out, hf_space *space, const hf_layout *layout,
+                                hf_error *err)
+{
+    reuse(out, space, layout);
+    hf_status status = hf_find_live_heaps(&out->heaps, space, layout, err);
     if (status != HF_OK)
         return status;
-    drop_threadless_workers(copy);
-    if (is_collecting(copy))
+    drop_threadless_workers(out);
+    if (is_collecting(out))
         return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
                        "process %d has done nothing but collect garbage for %.0f seconds",
                        space->pid, PATIENCE_SECONDS);
-    for (size_t i = 0; copy->is_urgent && i < copy->heaps.count; i++)
-        hf_drop_unreached_pages(&copy->heaps.items[i], space,
-                                used_half_of(copy, copy->heaps.items[i].address));
-    status = fit_buffer(copy, err);
+    for (size_t i = 0; out->is_urgent && i < out->heaps.count; i++)
+        hf_drop_unreached_pages(&out->heaps.items[i], space,
+                                used_half_of(out, out->heaps.items[i].address));
+    status = fit_buffer(out, err);
     if (status != HF_OK)
         return status;
     /* If two threads first touch one huge page at once, the kernel clears a page for each. */
-    hf_touch_buffer(copy, page_bytes_of(&copy->heaps));
-    return copy_heaps(copy, err);
+    hf_touch_buffer(out, page_bytes_of(&out->heaps));
+    return copy_heaps(out, err);
 }
 
 static void make_attempt(void *context)
 {
     attempt *a = context;
-    a->status = copy_stopped_heaps(a->copy, a->space, a->err);
+    a->status = hf_copy_stopped_heaps(a->copy, a->space, a->copy->layout, a->err);
 }
 
 /* With this unit, each range that a thread takes is a few huge pages. */
@@ -361,10 +371,7 @@ hf_status hf_copy_live_heaps(hf_heap_copy *out, hf_space *space, const hf_layout
 {
     /* Each try stops the program for some milliseconds. Bad luck does not come this often. */
     enum { MOST_STOPS = 50, REST_MICROSECONDS = 5000 };
-    if (out->is_spilled)
-        drop_buffer(out);
-    out->space = space;
-    out->layout = layout;
+    reuse(out, space, layout);
     double deadline = hf_now_seconds() + PATIENCE_SECONDS;
     for (int stops = 1;; stops++) {
         bool knows_heaps = out->is_urgent && out->heaps.count; /* from its last use */

@@ -30,6 +30,10 @@ typedef struct {
 hf_status hf_copy_live_heaps(hf_heap_copy *out, hf_space *space, const hf_layout *layout,
                              hf_error *err);
 
+/* The same for a process that stands still. HF_MALFORMED means that the moment was a bad one. */
+hf_status hf_copy_stopped_heaps(hf_heap_copy *out, hf_space *space, const hf_layout *layout,
+                                hf_error *err);
+
 /* The same for one heap of a core. This takes the heap's pages from it. */
 hf_status hf_copy_core_heap(hf_heap_copy *out, const hf_space *space, const hf_layout *layout,
                             hf_found_heap *heap, hf_error *err);

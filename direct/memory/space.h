@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     int pid;
     bool is_core;
+    bool is_stopped;               /* by hf_while_stopped, at this moment */
     int core;                      /* its descriptor */
     bool has_crashed;              /* the core's first thread got a fatal signal */
     HF_ARRAY(hf_mapping) mappings; /* in rising order, and none overlaps another */

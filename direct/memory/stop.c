@@ -127,8 +127,10 @@ static void *trace(void *context)
 {
     tracer *t = context;
     t->status = stop_threads(t);
-    if (t->status == HF_OK)
+    t->space->is_stopped = t->status == HF_OK;
+    if (t->space->is_stopped)
         t->job.run(t->job.context);
+    t->space->is_stopped = false;
     for (size_t i = t->tracees.count; i-- > 0;)
         (void)ptrace(PTRACE_DETACH, t->tracees.items[i].id, NULL, (long)t->tracees.items[i].signal);
     return NULL;

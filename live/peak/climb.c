@@ -7,10 +7,7 @@
 
 #include "base/parallel.h"
 #include "base/phase.h"
-
-/* The time between two measurings of the heap, in multiples of what one costs. */
-static const double measuring_rest = 30;
-static const double early_measurings = 6; /* how many in a row may come early */
+#include "record/program/saving.h"
 
 /* The next copy of a climbing heap is about this much larger than the last. */
 static const double expected_growth = 1.1;
@@ -76,80 +73,43 @@ static hf_trigger_reading reading_of(const hf_isolates *isolates, int64_t rss_by
     return reading;
 }
 
-/* The process has stood still for `paused_seconds` since the last call. */
-static void read_vitals(hf_climb *climb, double paused_seconds)
+static void glance(hf_climb *climb)
 {
-    hf_vitals vitals = hf_pid_vitals((int)climb->process->id);
+    climb->rss_bytes = hf_pid_sizes((int)climb->process->id).rss_bytes;
+    if (climb->direct)
+        hf_trigger_glance(&climb->trigger, climb->rss_bytes,
+                          (int64_t)hf_direct_allocation(climb->direct));
+}
+
+/* The process has stood still for `paused_seconds` since the last call. */
+static void update_clock(hf_climb *climb, double paused_seconds)
+{
+    double starved_seconds = hf_pid_starved_seconds((int)climb->process->id);
     double now_seconds = hf_now_seconds();
-    double lost_seconds = paused_seconds + vitals.starved_seconds - climb->starved_seconds;
+    double lost_seconds = paused_seconds + starved_seconds - climb->starved_seconds;
     climb->running_seconds += HF_MAX(now_seconds - climb->clocked_seconds - lost_seconds, 0);
     climb->clocked_seconds = now_seconds;
-    climb->starved_seconds = vitals.starved_seconds;
-    climb->rss_bytes = vitals.rss_bytes;
-    if (climb->direct)
-        hf_trigger_glance(&climb->trigger, vitals.rss_bytes,
-                          (int64_t)hf_direct_allocation(climb->direct));
+    climb->starved_seconds = starved_seconds;
 }
 
 static void hold_process(hf_climb *climb, void (*run)(void *climb))
 {
     double start_seconds = hf_now_seconds();
     hf_direct_hold(climb->direct, (hf_job){run, climb});
-    read_vitals(climb, hf_now_seconds() - start_seconds);
+    update_clock(climb, hf_now_seconds() - start_seconds);
 }
 
-static void measure(void *context)
+static void measure(hf_climb *climb)
 {
-    hf_climb *climb = context;
     hf_isolates isolates = {0};
     hf_error unimportant; /* it is ending */
     double start_seconds = hf_thread_cpu_seconds();
-    int64_t rss_bytes = hf_pid_rss((int)climb->process->id);
+    int64_t rss_bytes = hf_pid_sizes((int)climb->process->id).rss_bytes;
     if (hf_direct_measure(&isolates, climb->direct, &unimportant) == HF_OK)
         hf_trigger_read(&climb->trigger, reading_of(&isolates, rss_bytes));
     hf_free(isolates.items);
-    climb->measuring_seconds = hf_thread_cpu_seconds() - start_seconds;
-    climb->measured_mapped_bytes = climb->mapped_bytes;
-    double rest_seconds = measuring_rest * climb->measuring_seconds;
-    /* Only the measurings that stop the process run up a debt. */
-    double owed_until = climb->next_measuring_seconds + (climb->has_mapped_much ? rest_seconds : 0);
-    climb->next_measuring_seconds = HF_MAX(owed_until, climb->running_seconds + rest_seconds);
-}
-
-/* V8 maps each large string or array by itself, which shows even before it is filled. */
-static bool may_have_large_object(hf_climb *climb)
-{
-    int64_t mapped_bytes = hf_pid_mapped_bytes((int)climb->process->id);
-    double credit_seconds = early_measurings * measuring_rest * climb->measuring_seconds;
-    climb->has_mapped_much |=
-        hf_trigger_is_jump(&climb->trigger, mapped_bytes - climb->mapped_bytes) &&
-        climb->running_seconds + credit_seconds >= climb->next_measuring_seconds;
-    climb->mapped_bytes = mapped_bytes;
-    return climb->has_mapped_much;
-}
-
-/*
- * V8 allocates objects that it expects to last in old pages, so only the address space shows them.
- */
-static bool has_mapped_more(const hf_climb *climb)
-{
-    enum { MEASURINGS_A_COPY = 2 };
-    int64_t rise_bytes = climb->mapped_bytes - climb->measured_mapped_bytes;
-    return hf_trigger_is_jump(&climb->trigger, MEASURINGS_A_COPY * rise_bytes);
-}
-
-/*
- * A large object may die while we read the pages, so the process is stopped for that measuring.
- */
-static void measure_if_due(hf_climb *climb)
-{
-    if (!climb->direct || climb->process->has_left)
-        return;
-    if (may_have_large_object(climb))
-        hold_process(climb, measure);
-    else if (climb->running_seconds >= climb->next_measuring_seconds || has_mapped_more(climb))
-        measure(climb);
-    climb->has_mapped_much = false;
+    hf_trigger_measured(&climb->trigger, climb->running_seconds,
+                        hf_thread_cpu_seconds() - start_seconds);
 }
 
 /* Weighing */
@@ -185,9 +145,8 @@ static void note_ceiling(hf_climb *climb, int64_t live_bytes)
 }
 
 /* Leaves the lower of this copy and the highest in `latest`. */
-static void take_in_weight(void *context)
+static void take_in_weight(hf_climb *climb)
 {
-    hf_climb *climb = context;
     if (!climb->is_weighing)
         return;
     climb->is_weighing = false;
@@ -202,16 +161,20 @@ static void take_in_weight(void *context)
     }
     int64_t live_bytes = 0;
     int64_t young_bytes = 0;
+    int64_t missed_bytes = 0;
     for (size_t i = 0; i < isolates->count; i++) {
         hf_isolate isolate = isolates->items[i];
         if (!is_the_jobs(climb, isolate) || !isolate.live_bytes)
             continue;
         live_bytes += (int64_t)isolate.live_bytes;
         young_bytes += (int64_t)isolate.young_bytes;
+        missed_bytes = HF_MAX(missed_bytes, (int64_t)isolate.missed_bytes);
         climb->has_samples |= isolate.has_samples;
         if (isolate.thread_id != HF_NONE)
             add_weighing(climb, isolate.thread_id, (int64_t)isolate.live_bytes, held.seconds);
     }
+    climb->brief_bytes =
+        HF_MAX(climb->brief_bytes, HF_MAX(live_bytes, climb->trigger.weighed_bytes) + missed_bytes);
     hf_trigger_weighed(&climb->trigger, live_bytes, young_bytes);
     note_ceiling(climb, live_bytes);
     if (live_bytes <= climb->live_bytes)
@@ -235,37 +198,70 @@ static void note_refusal(hf_climb *climb, const hf_error *why)
     climb->lacked_memory = why->status == HF_LIMIT;
 }
 
-static void take_copy(hf_climb *climb)
+static void weigh_new_copy(hf_climb *climb, double cost_seconds)
 {
-    if (climb->is_weighing)
-        hold_process(climb, take_in_weight);
     hf_climb_copy *latest = &climb->latest;
-    hf_error why;
-    double start_seconds = hf_process_cpu_seconds();
-    climb->is_weighing = hf_direct_retake(&latest->copy, climb->direct, &why) == HF_OK;
-    double cost_seconds = hf_process_cpu_seconds() - start_seconds;
-    read_vitals(climb, latest->copy ? hf_direct_pause_seconds(latest->copy) : 0);
-    if (climb->is_weighing) {
-        const hf_isolates *isolates = hf_direct_isolates(latest->copy);
-        *latest = (hf_climb_copy){latest->copy, climb->clocked_seconds - climb->start_seconds,
-                                  .reading = reading_of(isolates, climb->rss_bytes)};
-        hf_trigger_read(&climb->trigger, latest->reading);
-        climb->measured_mapped_bytes = climb->mapped_bytes;
-        hf_direct_start_weighing(latest->copy);
-    } else {
-        note_refusal(climb, &why);
-    }
+    glance(climb);
+    latest->seconds = hf_now_seconds() - climb->start_seconds;
+    latest->reading = reading_of(hf_direct_isolates(latest->copy), climb->rss_bytes);
+    hf_trigger_read(&climb->trigger, latest->reading);
     hf_trigger_copied(&climb->trigger, climb->running_seconds, cost_seconds);
+    hf_direct_start_weighing(latest->copy);
+    climb->is_weighing = true;
+    climb->owes_last_copy = false;
 }
 
-/* The need for a copy rests on a guess until the last one is weighed. */
-static bool is_copy_due(hf_climb *climb)
+static hf_copy_need need_of(const hf_climb *climb)
 {
-    if (climb->is_weighing &&
-        hf_trigger_need(&climb->trigger, climb->running_seconds) == HF_COPY_NEEDED)
-        hold_process(climb, take_in_weight);
-    return !climb->is_weighing &&
-           hf_trigger_need(&climb->trigger, climb->running_seconds) != HF_COPY_NOT_DUE;
+    if (climb->owes_last_copy)
+        return HF_COPY_NEEDED;
+    return climb->process->has_left ? HF_COPY_NOT_DUE
+                                    : hf_trigger_need(&climb->trigger, climb->running_seconds);
+}
+
+/*
+ * All of this is one stop, or the job could drop what we saw before we have copied it. The need for
+ * a copy rests on a guess until the last one is weighed.
+ */
+static void catch_up(void *context)
+{
+    hf_climb *climb = context;
+    if (climb->trigger.has_space_jumped)
+        measure(climb);
+    glance(climb);
+    if (need_of(climb) == HF_COPY_NEEDED)
+        take_in_weight(climb);
+    double start_seconds = hf_process_cpu_seconds();
+    if (!climb->is_weighing && need_of(climb) != HF_COPY_NOT_DUE &&
+        hf_direct_retake_held(&climb->latest.copy, climb->direct))
+        weigh_new_copy(climb, hf_process_cpu_seconds() - start_seconds);
+}
+
+/* This one waits for a collection to end, and tries again after a bad moment. */
+static void take_copy(hf_climb *climb)
+{
+    hf_error why;
+    double start_seconds = hf_process_cpu_seconds();
+    hf_status status = hf_direct_retake(&climb->latest.copy, climb->direct, &why);
+    double cost_seconds = hf_process_cpu_seconds() - start_seconds;
+    update_clock(climb, status == HF_OK ? hf_direct_pause_seconds(climb->latest.copy) : 0);
+    if (status == HF_OK) {
+        weigh_new_copy(climb, cost_seconds);
+        return;
+    }
+    note_refusal(climb, &why);
+    hf_trigger_copied(&climb->trigger, climb->running_seconds, cost_seconds);
+    climb->owes_last_copy = false;
+}
+
+static void copy_if_due(hf_climb *climb)
+{
+    if (climb->is_weighing && hf_direct_is_weighed(climb->latest.copy))
+        take_in_weight(climb);
+    if (climb->trigger.has_space_jumped || (climb->is_weighing && need_of(climb) == HF_COPY_NEEDED))
+        hold_process(climb, catch_up);
+    if (!climb->is_weighing && need_of(climb) != HF_COPY_NOT_DUE)
+        take_copy(climb);
 }
 
 static size_t count_leaving(const hf_process *process)
@@ -276,45 +272,62 @@ static size_t count_leaving(const hf_process *process)
     return count;
 }
 
+/* A worker gets one in any case, since the answer gives the peak of each. */
+static bool needs_last_copy(const hf_climb *climb)
+{
+    return climb->process->threads.count > 1 || !hf_trigger_is_past_peak(&climb->trigger);
+}
+
 /* Asking V8 for its samples costs the job a full collection, so it is left to those without copies.
  */
-static void spare_collections(hf_climb *climb)
+static void spare_collections(hf_climb *climb, bool is_last_step)
 {
     hf_process *process = climb->process;
-    process->needs_no_profile = climb->has_samples && !climb->lacked_memory;
-    for (size_t i = 0; process->needs_no_profile && i < process->threads.count; i++)
+    bool has_samples = climb->has_samples && !climb->lacked_memory;
+    for (size_t i = 0; has_samples && i < process->threads.count; i++)
         process->threads.items[i]->has_last_recording |=
-            process->threads.items[i]->leaving_seconds > 0;
+            is_last_step || process->threads.items[i]->leaving_seconds > 0;
+    process->is_being_copied = has_samples && !is_last_step;
+}
+
+static hf_measuring_need look(hf_climb *climb, hf_sizes sizes)
+{
+    return climb->direct && !climb->process->has_left
+               ? hf_trigger_look(&climb->trigger, sizes.mapped_bytes, climb->running_seconds)
+               : HF_MEASURING_NOT_DUE;
 }
 
 void hf_climb_step(hf_climb *climb)
 {
     hf_process *process = climb->process;
+    update_clock(climb, 0);
+    if (look(climb, hf_pid_sizes((int)process->id)) == HF_MEASURING_DUE)
+        measure(climb);
+    glance(climb);
     size_t leaving_count = count_leaving(process);
     bool is_leaving = leaving_count > climb->leaving_count;
     climb->leaving_count = leaving_count;
-    measure_if_due(climb);
-    read_vitals(climb, 0);
+    if (climb->direct) {
+        climb->owes_last_copy = is_leaving && needs_last_copy(climb);
+        copy_if_due(climb);
+        spare_collections(climb, false);
+    }
     climb->highest_rss_bytes =
         HF_MAX(climb->highest_rss_bytes, hf_pid_highest_rss((int)process->id));
-    if (!climb->direct)
-        return;
-    if (climb->is_weighing && hf_direct_is_weighed(climb->latest.copy))
-        take_in_weight(climb);
-    if (is_leaving || (!process->has_left && is_copy_due(climb)))
-        take_copy(climb);
-    spare_collections(climb);
+    if (is_leaving && process->is_being_copied)
+        hf_save_what_is_due(process);
 }
 
 /* Between steps */
 
 bool hf_climb_has_news(hf_climb *climb)
 {
-    int pid = (int)climb->process->id;
-    return climb->direct && !climb->process->has_left &&
-           ((climb->is_weighing && hf_direct_is_weighed(climb->latest.copy)) ||
-            hf_trigger_is_jump(&climb->trigger, hf_pid_rss(pid) - climb->rss_bytes) ||
-            may_have_large_object(climb) || has_mapped_more(climb));
+    if (!climb->direct || climb->process->has_left)
+        return false;
+    hf_sizes sizes = hf_pid_sizes((int)climb->process->id);
+    return look(climb, sizes) != HF_MEASURING_NOT_DUE ||
+           hf_trigger_is_jump(&climb->trigger, sizes.rss_bytes - climb->rss_bytes) ||
+           (climb->is_weighing && hf_direct_is_weighed(climb->latest.copy));
 }
 
 /* The copy that is being weighed will probably be the highest, so the next reuses the other. */
@@ -364,9 +377,12 @@ void hf_climb_give_way(hf_climb *climb)
 
 void hf_climb_end(hf_climb *climb)
 {
-    if (climb->direct && !climb->process->has_ended && !climb->process->has_left)
-        take_copy(climb);
+    climb->owes_last_copy =
+        climb->direct && !climb->process->has_ended && !climb->process->has_left;
+    if (climb->owes_last_copy)
+        copy_if_due(climb);
     take_in_weight(climb);
+    spare_collections(climb, true);
     drop(&climb->latest);
     climb->rss_bytes = 0;
     climb->is_over = true;

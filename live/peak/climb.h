@@ -23,6 +23,8 @@ typedef struct {
     /* The highest so far: */
     int64_t live_bytes;
     int64_t ceiling_bytes; /* what it may have reached before the next copy; 0 until that */
+    int64_t
+        brief_bytes; /* what it may have reached with a large object that no copy caught alive */
     double at_seconds;
     uint32_t thread_id; /* of its largest heap */
 
@@ -32,13 +34,10 @@ typedef struct {
     bool lacked_memory; /* for a copy, which `refusal` then tells of */
     bool has_samples;   /* the copies have the allocation samples too */
     hf_trigger trigger;
-    double running_seconds;                      /* without its pauses and its waits for a CPU */
-    double clocked_seconds, starved_seconds;     /* when that was last added to */
-    double next_measuring_seconds;               /* of its running time */
-    double measuring_seconds;                    /* the CPU time of the last */
-    int64_t mapped_bytes, measured_mapped_bytes; /* at the last look, and the last measuring */
-    bool has_mapped_much; /* between two looks, and has not been measured since */
-    size_t leaving_count; /* of threads that have had their last copy */
+    double running_seconds;                  /* without its pauses and its waits for a CPU */
+    double clocked_seconds, starved_seconds; /* when that was last added to */
+    size_t leaving_count;                    /* of threads that have had their last copy */
+    bool owes_last_copy;                     /* to a thread that has joined those */
     hf_climb_copy highest;
     hf_climb_copy latest; /* once it is weighed, only its memory is kept, for the next copy */
     bool is_weighing;

@@ -28,6 +28,9 @@ static const double step_seconds = 0.02;
 /* More than a job can take between two of our steps. */
 enum { AMPLE_ROOM_BYTES = 256 << 20 };
 
+/* Finding the room takes dozens of files, so it waits for as long as the job cannot use it up. */
+static const double longest_room_rest_seconds = 0.5;
+
 void hf_peak_job_clear(hf_peak_job *job)
 {
     for (size_t i = 0; i < job->climbs.count; i++)
@@ -99,11 +102,16 @@ static void tell_of_others(hf_peak_job *job)
 /* The job shares our machine and our container, and must not run short because of our copies. */
 static void give_way_if_short(hf_peak_job *job)
 {
+    if (hf_now_seconds() < job->next_room_seconds)
+        return;
     uint64_t held_bytes = 0;
     for (size_t i = 0; i < job->climbs.count; i++)
         held_bytes += hf_climb_held_bytes(&job->climbs.items[i]);
     uint64_t room_bytes = hf_memory_room(getpid()).bytes;
     job->has_ample_room = room_bytes >= 2 * (uint64_t)AMPLE_ROOM_BYTES;
+    double spare_steps = (double)room_bytes / AMPLE_ROOM_BYTES - 2;
+    job->next_room_seconds =
+        hf_now_seconds() + HF_MIN(spare_steps * step_seconds, longest_room_rest_seconds);
     if (room_bytes >= HF_MIN(held_bytes, AMPLE_ROOM_BYTES))
         return;
     for (size_t i = 0; i < job->climbs.count; i++)

@@ -16,8 +16,9 @@ typedef struct {
     /* Of V8's snapshots: */
     HF_ARRAY(double) round_seconds;
     int64_t snapshot_heap_bytes, snapshot_rss_bytes; /* after the last round */
-    bool has_ample_room; /* so memory for the next copies may be taken ahead */
-    size_t turn;         /* counts through the climbs, between steps */
+    bool has_ample_room;      /* so memory for the next copies may be taken ahead */
+    double next_room_seconds; /* when that is next looked at */
+    size_t turn;              /* counts through the climbs, between steps */
 } hf_peak_job;
 
 /* The caller sets `capture`, does not move the job, and clears it in any case. */

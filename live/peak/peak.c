@@ -175,7 +175,8 @@ static hf_peak describe(const hf_peak_job *job, const hf_climb *climb)
     hf_peak_moment highest = hf_timeline_peak(&job->timeline);
     hf_peak peak = {.capture = HF_PEAK_DIRECT,
                     .live_bytes = highest.live_bytes,
-                    .unseen_bytes = HF_MAX(climb->ceiling_bytes - climb->live_bytes, 0),
+                    .unseen_bytes = HF_MAX(
+                        HF_MAX(climb->ceiling_bytes, climb->brief_bytes) - climb->live_bytes, 0),
                     .exit_status = job->recorder.ending.exit_status,
                     .is_cut_short = climb->lacked_memory,
                     .rss_bytes = job->highest_rss_bytes,

@@ -28,8 +28,13 @@ static const double refining_rest = 20;
 static const double routine_rest = 40;
 static const double least_routine_seconds = 0.25;
 
+/* The time between two measurings, in multiples of what one costs. */
+static const double measuring_rest = 30;
+static const double early_measurings = 6; /* how many in a row may come early */
+
 void hf_trigger_read(hf_trigger *trigger, hf_trigger_reading reading)
 {
+    trigger->measured_space_bytes = trigger->space_bytes;
     hf_trigger_reading before = trigger->reading;
     int64_t rss_change = reading.rss_bytes - before.rss_bytes;
     int64_t unused = HF_MAX(trigger->unused_bytes + reading.mapped_bytes - before.mapped_bytes, 0);
@@ -79,6 +84,37 @@ bool hf_trigger_is_jump(const hf_trigger *trigger, int64_t rise_bytes)
     return (double)rise_bytes >= needed_rise(trigger);
 }
 
+/*
+ * V8 maps each large string or array by itself, which shows even before it is filled. It puts
+ * objects that it expects to last straight into old pages, so those too show only in the space.
+ */
+hf_measuring_need hf_trigger_look(hf_trigger *trigger, int64_t space_bytes, double now_seconds)
+{
+    enum { MEASURINGS_A_COPY = 2 };
+    double credit_seconds = early_measurings * measuring_rest * trigger->measuring_seconds;
+    trigger->has_space_jumped |= hf_trigger_is_jump(trigger, space_bytes - trigger->space_bytes) &&
+                                 now_seconds + credit_seconds >= trigger->next_measuring_seconds;
+    trigger->space_bytes = space_bytes;
+    if (trigger->has_space_jumped)
+        return HF_MEASURING_URGENT;
+    bool has_risen = hf_trigger_is_jump(trigger, MEASURINGS_A_COPY *
+                                                     (space_bytes - trigger->measured_space_bytes));
+    return has_risen || now_seconds >= trigger->next_measuring_seconds ? HF_MEASURING_DUE
+                                                                       : HF_MEASURING_NOT_DUE;
+}
+
+/* Only the measurings that stop the process run up a debt. */
+void hf_trigger_measured(hf_trigger *trigger, double now_seconds, double cost_seconds)
+{
+    double rest_seconds = measuring_rest * cost_seconds;
+    double owed_until =
+        trigger->next_measuring_seconds + (trigger->has_space_jumped ? rest_seconds : 0);
+    trigger->next_measuring_seconds = HF_MAX(owed_until, now_seconds + rest_seconds);
+    trigger->measuring_seconds = cost_seconds;
+    trigger->measured_space_bytes = trigger->space_bytes;
+    trigger->has_space_jumped = false;
+}
+
 /* A resting process counts towards another's peak only if it is seen to still hold its data. */
 static bool is_overtaken(const hf_trigger *trigger)
 {
@@ -124,6 +160,16 @@ hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds)
                       ? refining_rest * trigger->cost_seconds
                       : HF_MAX(routine_rest * trigger->cost_seconds, least_routine_seconds);
     return rested >= rest ? HF_COPY_AFFORDABLE : HF_COPY_NOT_DUE;
+}
+
+/* Buffers can refill memory that others have left, so even a small rise of RSS may be a new peak.
+ */
+bool hf_trigger_is_past_peak(const hf_trigger *trigger)
+{
+    hf_trigger_rise rise = seen_rise(trigger);
+    int64_t most_bytes = trigger->copied_bytes + trigger->allocated_bytes + trigger->promoted_bytes;
+    return !trigger->others_bytes && most_bytes < trigger->highest_bytes / 2 &&
+           !hf_trigger_is_jump(trigger, 2 * rise.outside_bytes);
 }
 
 void hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seconds)

@@ -1,7 +1,7 @@
 /*
- * Decides when a process's heap is worth another copy. What can be measured for free counts
- * garbage, so it only tells by how much the live size may have risen since a copy was weighed. This
- * has no clock of its own.
+ * Decides when a process's heap is worth measuring, and when it is worth another copy. A measuring
+ * counts garbage, so it only tells by how much the live size may have risen since a copy was
+ * weighed. This has no clock of its own.
  */
 #ifndef HF_LIVE_PEAK_TRIGGER_H
 #define HF_LIVE_PEAK_TRIGGER_H
@@ -25,6 +25,12 @@ typedef struct {
     int64_t unused_bytes;       /* of `mapped_bytes`, which RSS has not risen by yet */
     int64_t rss_bytes;          /* which may be from after that reading */
     int64_t others_bytes;       /* what the job's other processes hold; the caller sets it */
+
+    /* Of the process's address space, which is the cheapest to look at: */
+    int64_t space_bytes, measured_space_bytes; /* at the last look, and the last measuring */
+    bool has_space_jumped;                     /* between two looks, since the last measuring */
+    double measuring_seconds,
+        next_measuring_seconds; /* what the last cost, and when the next is due */
 
     /* Since the last copy: */
     int64_t allocated_bytes; /* for young objects */
@@ -52,6 +58,17 @@ typedef enum {
     HF_COPY_NEEDED,     /* or else the peak may be missed by more than we promise */
 } hf_copy_need;
 
+typedef enum {
+    HF_MEASURING_NOT_DUE,
+    HF_MEASURING_DUE,
+    HF_MEASURING_URGENT, /* there may be a large object that soon dies, so stop the process first */
+} hf_measuring_need;
+
+/* Times leave out the process's pauses and its waits for a CPU, so that load is no matter. */
+hf_measuring_need hf_trigger_look(hf_trigger *trigger, int64_t space_bytes, double now_seconds);
+void hf_trigger_measured(hf_trigger *trigger, double now_seconds, double cost_seconds);
+
+/* Takes in what a measuring or a copy has found. */
 void hf_trigger_read(hf_trigger *trigger, hf_trigger_reading reading);
 
 /* Takes in what costs little, and is looked at more often: RSS, and the allocation since then. */
@@ -64,12 +81,15 @@ void hf_trigger_glance(hf_trigger *trigger, int64_t rss_bytes, int64_t allocated
 enum { HF_NEAR_GLANCES = 5 };
 bool hf_trigger_is_near(const hf_trigger *trigger);
 
-/* These times leave out the process's pauses and its waits for a CPU, so that load is no matter. */
 hf_copy_need hf_trigger_need(const hf_trigger *trigger, double now_seconds);
 void hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seconds);
 
 /* Takes in the last copy's live size, of which `young_bytes` have yet to be promoted. */
 void hf_trigger_weighed(hf_trigger *trigger, int64_t live_bytes, int64_t young_bytes);
+
+/* Whether the process clearly holds less than it once did, so that it may end without a last copy.
+ */
+bool hf_trigger_is_past_peak(const hf_trigger *trigger);
 
 /* Whether such a rise would make a copy needed, if it is alive. */
 bool hf_trigger_is_jump(const hf_trigger *trigger, int64_t rise_bytes);

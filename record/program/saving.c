@@ -22,7 +22,7 @@ bool hf_is_saving(const hf_process *process)
 /* Saves the profile so far, for a process that may have no chance to at its end. */
 static void checkpoint_if_due(hf_thread *thread)
 {
-    if (thread->file.path || thread->process->needs_no_profile ||
+    if (thread->file.path || thread->process->is_being_copied || thread->has_last_recording ||
         thread->used_bytes < thread->checkpoint_bytes)
         return;
     if (thread->checkpoint_bytes)
@@ -60,6 +60,8 @@ static bool is_ready_to_go(hf_thread *thread, bool may_save)
     const hf_process *process = thread->process;
     if (!needs_last_recording(thread))
         return !thread->file.path || process->family->saves_no_more;
+    if (process->is_being_copied)
+        return false;
     bool has_answered = !process->is_connected || thread->heard_seconds >= thread->leaving_seconds;
     if (has_answered && may_save && !thread->file.path)
         save_last_recording(thread);

@@ -147,6 +147,11 @@ describe('with direct reads', { skip: !readsDirectly }, () => {
     assert.match(result.suspects[0].fix, /drain/);
   });
 
+  test('a large string that is dropped at once is in the figure, or makes it a lower bound', async (t) => {
+    const { result } = await peak(t, { 'app.js': `(() => void Number('x'.repeat(60e6)))();` });
+    assert.ok(result.peak_bytes > 60 * MB || result.is_lower_bound, `${result.peak_bytes} bytes`);
+  });
+
   test('a job that runs out of memory gets a lower bound and its holder', async (t) => {
     // The worker's end makes sure of one copy with rows in it.
     const source = `const rows = [];

@@ -155,6 +155,98 @@ static void a_resting_process_is_looked_at_again_when_another_climbs(void **stat
     assert_int_equal(s.copies, 2);
 }
 
+/* One measuring takes a millisecond. */
+static hf_measuring_need look(simulation *s, int64_t space_bytes)
+{
+    double now_seconds = (double)s->ticks++ / 1000;
+    hf_measuring_need need = hf_trigger_look(&s->trigger, space_bytes, now_seconds);
+    if (need != HF_MEASURING_NOT_DUE)
+        hf_trigger_measured(&s->trigger, now_seconds, 0.001);
+    return need;
+}
+
+static simulation measured_at_100_mb(void)
+{
+    simulation s = {0};
+    tick(&s, 100 * MB, 100 * MB, 150 * MB);
+    (void)look(&s, 500 * MB);
+    return s;
+}
+
+static void a_large_object_is_measured_at_once_with_the_process_stopped(void **state)
+{
+    (void)state;
+    simulation s = measured_at_100_mb();
+    assert_int_equal(look(&s, 501 * MB), HF_MEASURING_NOT_DUE);
+    assert_int_equal(look(&s, 521 * MB), HF_MEASURING_URGENT);
+    assert_int_equal(look(&s, 521 * MB), HF_MEASURING_NOT_DUE);
+}
+
+static void a_gradual_rise_of_the_space_is_measured_twice_for_each_copy(void **state)
+{
+    (void)state;
+    simulation s = measured_at_100_mb();
+    for (int64_t bytes = MB; bytes <= 16 * MB; bytes += MB)
+        assert_int_equal(look(&s, 500 * MB + bytes),
+                         bytes % (8 * MB) ? HF_MEASURING_NOT_DUE : HF_MEASURING_DUE);
+}
+
+static void a_job_that_never_stops_making_large_objects_is_seldom_stopped(void **state)
+{
+    (void)state;
+    simulation s = measured_at_100_mb();
+    int stops = 0;
+    while (s.ticks < 3000)
+        stops += look(&s, 500 * MB + s.ticks % 2 * 20 * MB) == HF_MEASURING_URGENT;
+    assert_in_range(stops, 50, 3000 / 25);
+}
+
+static void a_space_that_stays_the_same_is_measured_for_a_small_part_of_the_time(void **state)
+{
+    (void)state;
+    simulation s = measured_at_100_mb();
+    int measurings = 0;
+    while (s.ticks < 3000)
+        measurings += look(&s, 500 * MB) == HF_MEASURING_DUE;
+    assert_in_range(measurings, 50, 3000 / 25);
+}
+
+static void glances_get_closer_before_a_copy_is_needed(void **state)
+{
+    (void)state;
+    simulation s = {0};
+    hf_trigger_glance(&s.trigger, 150 * MB, 2 * MB);
+    tick(&s, 96 * MB, 96 * MB, 150 * MB);
+    hf_trigger_glance(&s.trigger, 150 * MB, 4 * MB);
+    hf_trigger_copied(&s.trigger, 0, 1);
+    hf_trigger_weighed(&s.trigger, 100 * MB, 0);
+    for (int glance = 1; glance <= 4; glance++) {
+        hf_trigger_glance(&s.trigger, 150 * MB, 4 * MB);
+        assert_int_equal(hf_trigger_is_near(&s.trigger), glance >= 3);
+        assert_int_equal(hf_trigger_need(&s.trigger, 0) == HF_COPY_NEEDED, glance == 4);
+    }
+}
+
+static void a_job_is_past_its_peak_until_anything_hints_at_another(void **state)
+{
+    (void)state;
+    simulation s = {0};
+    tick(&s, 200 * MB, 200 * MB, 300 * MB);
+    assert_false(hf_trigger_is_past_peak(&s.trigger));
+    hf_trigger_copied(&s.trigger, 1, 0.1);
+    hf_trigger_weighed(&s.trigger, 10 * MB, 0);
+    assert_true(hf_trigger_is_past_peak(&s.trigger));
+
+    hf_trigger young = s.trigger;
+    hf_trigger_glance(&young, 300 * MB, 100 * MB);
+    assert_false(hf_trigger_is_past_peak(&young));
+    hf_trigger buffers = s.trigger;
+    hf_trigger_glance(&buffers, 320 * MB, 0);
+    assert_false(hf_trigger_is_past_peak(&buffers));
+    s.trigger.others_bytes = MB;
+    assert_false(hf_trigger_is_past_peak(&s.trigger));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +261,12 @@ int main(void)
         cmocka_unit_test(buffers_are_followed_by_rss),
         cmocka_unit_test(a_second_peak_is_seen_though_it_fits_in_the_garbage_of_the_first),
         cmocka_unit_test(a_job_that_only_makes_garbage_is_stopped_for_a_small_part_of_its_time),
+        cmocka_unit_test(a_large_object_is_measured_at_once_with_the_process_stopped),
+        cmocka_unit_test(a_gradual_rise_of_the_space_is_measured_twice_for_each_copy),
+        cmocka_unit_test(a_job_that_never_stops_making_large_objects_is_seldom_stopped),
+        cmocka_unit_test(a_space_that_stays_the_same_is_measured_for_a_small_part_of_the_time),
+        cmocka_unit_test(glances_get_closer_before_a_copy_is_needed),
+        cmocka_unit_test(a_job_is_past_its_peak_until_anything_hints_at_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
