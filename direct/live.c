@@ -16,7 +16,7 @@ typedef struct {
     uint64_t address;
     uint32_t thread_id;
     uint64_t top, allocated_bytes;
-    uint64_t top_address;
+    hf_young_half young;
     uint64_t young_room_bytes, step_bytes; /* and by how much that last fell */
     hf_id_memory ids;
 } known_isolate;
@@ -24,6 +24,7 @@ typedef struct {
 struct hf_direct_process {
     hf_space *space;
     hf_layout *layout;
+    uint64_t ignored_heap;
     HF_ARRAY(known_isolate) isolates;
     hf_map large_pages; /* of the copy that was last weighed; only the weighing uses this */
 };
@@ -38,6 +39,12 @@ struct hf_direct_copy {
     atomic_bool is_weighed;
     double weighing_seconds;
 };
+
+static void forget(known_isolate *known)
+{
+    hf_id_memory_clear(&known->ids);
+    hf_map_clear(&known->young.positions);
+}
 
 hf_status hf_direct_open(hf_direct_process **out, int pid, hf_error *err)
 {
@@ -56,7 +63,7 @@ void hf_direct_close(hf_direct_process *process)
     if (!process)
         return;
     for (size_t i = 0; i < process->isolates.count; i++)
-        hf_id_memory_clear(&process->isolates.items[i].ids);
+        forget(&process->isolates.items[i]);
     hf_free(process->isolates.items);
     hf_map_clear(&process->large_pages);
     hf_free(process->layout);
@@ -79,9 +86,10 @@ static known_isolate *known_isolate_at(hf_direct_process *process, uint64_t addr
     for (size_t i = 0; i < process->isolates.count; i++)
         if (process->isolates.items[i].address == address)
             return &process->isolates.items[i];
-    HF_PUSH(
-        &process->isolates,
-        (known_isolate){.address = address, .thread_id = HF_NONE, .ids.last_id = arbitrary_id()});
+    HF_PUSH(&process->isolates, (known_isolate){.address = address,
+                                                .thread_id = HF_NONE,
+                                                .young.heap = address,
+                                                .ids.last_id = arbitrary_id()});
     return &HF_LAST(&process->isolates);
 }
 
@@ -96,7 +104,7 @@ static void forget_ended_isolates(hf_direct_process *process, const hf_found_hea
         if (is_alive)
             process->isolates.items[kept++] = *known;
         else
-            hf_id_memory_clear(&known->ids);
+            forget(known);
     }
     process->isolates.count = kept;
 }
@@ -120,7 +128,8 @@ static void list_isolates(hf_isolates *out, hf_direct_process *process, const hf
         const hf_found_heap *heap = &heaps->items[i];
         known_isolate *known = known_isolate_at(process, heap->address);
         follow_top(known, heap->top);
-        known->top_address = heap->top_address ? heap->top_address : known->top_address;
+        if (heap->top_address)
+            known->young.top_address = heap->top_address;
         HF_PUSH(out, (hf_isolate){.address = heap->address,
                                   .is_main = heap->is_main,
                                   .thread_id = heap->is_main ? 0 : known->thread_id,
@@ -132,10 +141,16 @@ static void list_isolates(hf_isolates *out, hf_direct_process *process, const hf
     }
 }
 
+void hf_direct_ignore(hf_direct_process *process, uint64_t isolate_address)
+{
+    process->ignored_heap = isolate_address;
+}
+
 hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_error *err)
 {
     hf_found_heaps heaps = {0};
     hf_status status = hf_find_live_heaps(&heaps, process->space, process->layout, err);
+    hf_drop_worker_heap(&heaps, process->ignored_heap);
     list_isolates(out, process, &heaps);
     hf_found_heaps_clear(&heaps);
     return status;
@@ -151,8 +166,7 @@ uint64_t hf_direct_allocation(hf_direct_process *process)
     for (size_t i = 0; i < process->isolates.count; i++) {
         known_isolate *known = &process->isolates.items[i];
         uint64_t room = 0;
-        if (!hf_read_young_room(&room, known->address, known->top_address, process->space,
-                                process->layout))
+        if (!hf_read_young_room(&room, &known->young, process->space, process->layout))
             continue;
         if (room <= known->young_room_bytes)
             known->step_bytes = known->young_room_bytes - room;
@@ -191,22 +205,23 @@ hf_status hf_direct_take(hf_direct_copy **out, hf_direct_process *process, hf_er
     return take_into(out, HF_NEW_ZEROED(hf_direct_copy, 1), process, err);
 }
 
-static hf_direct_copy *urgent_copy(hf_direct_copy *spare)
+static hf_direct_copy *urgent_copy(hf_direct_copy *spare, const hf_direct_process *process)
 {
     hf_direct_copy *copy = spare ? spare : HF_NEW_ZEROED(hf_direct_copy, 1);
     copy->heaps.is_urgent = copy->heaps.wants_samples = true;
+    copy->heaps.ignored_heap = process->ignored_heap;
     return copy;
 }
 
 hf_status hf_direct_retake(hf_direct_copy **out, hf_direct_process *process, hf_error *err)
 {
-    return take_into(out, urgent_copy(*out), process, err);
+    return take_into(out, urgent_copy(*out, process), process, err);
 }
 
 bool hf_direct_retake_held(hf_direct_copy **out, hf_direct_process *process)
 {
     hf_error unimportant; /* the next copy will say why */
-    *out = urgent_copy(*out);
+    *out = urgent_copy(*out, process);
     if (!process->space->is_stopped ||
         hf_copy_stopped_heaps(&(*out)->heaps, process->space, process->layout, &unimportant) !=
             HF_OK)

@@ -21,6 +21,11 @@ void hf_direct_close(hf_direct_process *process)
     (void)process;
 }
 
+void hf_direct_ignore(hf_direct_process *process, uint64_t isolate_address)
+{
+    (void)process, (void)isolate_address;
+}
+
 hf_status hf_direct_measure(hf_isolates *out, hf_direct_process *process, hf_error *err)
 {
     (void)out, (void)process;

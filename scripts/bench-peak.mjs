@@ -24,9 +24,11 @@ const FILES = {
     const fs = require('node:fs');
     const [running, queued] = fs.readFileSync('/proc/thread-self/schedstat', 'utf8').split(' ').map((ns) => ns / 1e9);
     const { user, system } = process.cpuUsage();
-    const wall = process.uptime();
-    fs.writeFileSync('timing.json', JSON.stringify({ wall, cpu: (user + system) / 1e6, stall: wall - running - queued }));
+    fs.writeFileSync('timing.json', JSON.stringify({ cpu: (user + system) / 1e6, stall: process.uptime() - running - queued }));
   });`,
+
+  // heapflame may still hold a job after its last handler has run, so a shell takes the time.
+  'timed.sh': 'TIMEFORMAT=%R; { time "$@" 2>/dev/null; } 2>wall.json\n',
 
   // A worker interrupts the job for a full collection after each 30 ms of its running, or each 1 ms under 60 MB.
   'truth.cjs': `const { Worker, isMainThread } = require('node:worker_threads');
@@ -55,15 +57,15 @@ function time(program, args) {
   execFileSync('sleep', ['4']);
   const start = performance.now();
   execFileSync(program, args, { cwd: folder, stdio: 'ignore' });
-  return { ...read('timing.json'), answer: (performance.now() - start) / 1000 };
+  return { ...read('timing.json'), wall: read('wall.json'), answer: (performance.now() - start) / 1000 };
 }
 
 /** @param {string} name @param {string[]} job */
 function measure(name, job) {
-  const args = ['-r', './timing.cjs', ...job];
+  const args = ['timed.sh', process.execPath, '-r', './timing.cjs', ...job];
   const runs = Array.from({ length: Number(rounds) }, () => {
-    const alone = time(process.execPath, args);
-    const watched = time(resolve(binary), ['peak', '-o', 'peak.json', '--', process.execPath, ...args]);
+    const alone = time('bash', args);
+    const watched = time(resolve(binary), ['peak', '-o', 'peak.json', '--', 'bash', ...args]);
     rmSync(join(folder, 'heapflame-peak'), { recursive: true });
     return { alone, watched, bytes: read('peak.json').peak_bytes };
   });

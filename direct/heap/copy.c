@@ -241,14 +241,9 @@ typedef struct {
 /* The isolate of a worker that is starting or ending may have no thread. */
 static void drop_threadless_workers(hf_heap_copy *copy)
 {
-    size_t kept = 1;
-    for (size_t i = 1; i < copy->heaps.count; i++) {
-        if (hf_thread_of_heap(copy->space, &copy->heaps.items[i]))
-            copy->heaps.items[kept++] = copy->heaps.items[i];
-        else
-            hf_free(copy->heaps.items[i].pages.items);
-    }
-    copy->heaps.count = kept;
+    for (size_t i = copy->heaps.count; i-- > 1;)
+        if (!hf_thread_of_heap(copy->space, &copy->heaps.items[i]))
+            hf_drop_worker_heap(&copy->heaps, copy->heaps.items[i].address);
 }
 
 static hf_used_half *used_half_of(hf_heap_copy *copy, uint64_t heap)
@@ -276,6 +271,7 @@ hf_status hf_copy_stopped_heaps(hf_heap_copy *out, hf_space *space, const hf_lay
     if (status != HF_OK)
         return status;
     drop_threadless_workers(out);
+    hf_drop_worker_heap(&out->heaps, out->ignored_heap);
     if (is_collecting(out))
         return hf_fail(err, HF_MALFORMED, HF_NO_OFFSET,
                        "process %d has done nothing but collect garbage for %.0f seconds",

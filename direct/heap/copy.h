@@ -15,6 +15,7 @@ typedef struct {
     /* The caller sets these. */
     bool is_urgent; /* an early copy matters more than a short pause */
     bool wants_samples;
+    uint64_t ignored_heap; /* the address of a worker's, or 0 */
 
     uint8_t *buffer; /* all pages, followed by at least HF_FIELD_REACH readable bytes */
     size_t buffer_bytes;

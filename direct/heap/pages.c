@@ -283,25 +283,37 @@ bool hf_heap_is_collecting(uint64_t heap, const hf_space *space, const hf_layout
     return (uint32_t)hf_space_word(space, hf_heap_field(heap, layout->isolate.gc_state)) != 0;
 }
 
-bool hf_read_young_room(uint64_t *out, uint64_t heap, uint64_t top_address, const hf_space *space,
-                        const hf_layout *layout)
+static void list_pages_from(hf_map *positions, const hf_space *space, const hf_page_header *page)
 {
     enum { MOST_PAGES = 4096 }; /* V8 may change the list while we follow it */
-    uint64_t top = top_address ? hf_space_word(space, top_address) : 0;
+    hf_map_clear(positions);
+    size_t link = find_next_link(space, page);
+    for (uint64_t at = page->record;
+         at && at < HF_ADDRESS_LIMIT && !hf_map_has(positions, at) && positions->count < MOST_PAGES;
+         at = link ? hf_space_word(space, at + link) : 0)
+        hf_map_put(positions, at, positions->count);
+}
+
+/* The list takes a call for each page, so it is read again only once V8 is in the other half. */
+bool hf_read_young_room(uint64_t *out, hf_young_half *young, const hf_space *space,
+                        const hf_layout *layout)
+{
+    uint64_t top = young->top_address ? hf_space_word(space, young->top_address) : 0;
     if (!top)
         return false;
     candidate current = {next_boundary(top) - HF_PAGE_BYTES, .is_writable = true};
     read_records(&current, 1, space, &layout->page);
     hf_page_header page;
-    if (!parse_header(&page, &current, space, &layout->page))
+    if (!parse_header(&page, &current, space, &layout->page) || page.record >= HF_ADDRESS_LIMIT)
         return false;
-    size_t link = find_next_link(space, &page);
-    uint64_t pages = 0;
-    for (uint64_t at = page.record;
-         link && pages < MOST_PAGES && (at = hf_space_word(space, at + link));)
-        pages++;
+    if (!hf_map_has(&young->positions, page.record))
+        list_pages_from(&young->positions, space, &page);
+    uint64_t pages = young->positions.count - 1 - hf_map_get(&young->positions, page.record);
     *out = next_boundary(top) - top + pages * HF_PAGE_BYTES;
-    return pages < MOST_PAGES && !hf_heap_is_collecting(heap, space, layout);
+    if (!hf_heap_is_collecting(young->heap, space, layout))
+        return true;
+    hf_map_clear(&young->positions);
+    return false;
 }
 
 static uint64_t find_limit(uint64_t heap, const hf_space *space, const hf_isolate_layout *at)
@@ -360,4 +372,16 @@ void hf_found_heaps_clear(hf_found_heaps *heaps)
         hf_free(heaps->items[i].pages.items);
     hf_free(heaps->items);
     *heaps = (hf_found_heaps){0};
+}
+
+void hf_drop_worker_heap(hf_found_heaps *heaps, uint64_t address)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < heaps->count; i++) {
+        if (heaps->items[i].is_main || heaps->items[i].address != address)
+            heaps->items[kept++] = heaps->items[i];
+        else
+            hf_free(heaps->items[i].pages.items);
+    }
+    heaps->count = kept;
 }

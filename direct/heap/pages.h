@@ -41,6 +41,9 @@ typedef HF_ARRAY(hf_found_heap) hf_found_heaps;
 void hf_find_heaps(hf_found_heaps *heaps, const hf_space *space, const hf_layout *layout);
 void hf_found_heaps_clear(hf_found_heaps *heaps);
 
+/* Takes a worker's heap off the list, if it is there. */
+void hf_drop_worker_heap(hf_found_heaps *heaps, uint64_t address);
+
 /* What is known of the half of a young generation that V8 allocates from. Zeroed, nothing is. */
 typedef struct {
     uint64_t heap;
@@ -56,11 +59,18 @@ void hf_drop_unreached_pages(hf_found_heap *heap, const hf_space *space, hf_used
 
 bool hf_heap_is_collecting(uint64_t heap, const hf_space *space, const hf_layout *layout);
 
+/* What is kept between two of the calls below. The caller sets the addresses, and clears the map.
+ */
+typedef struct {
+    uint64_t heap, top_address;
+    hf_map positions; /* in V8's list, of the records of the pages that it had yet to fill */
+} hf_young_half;
+
 /*
  * How much V8 can still allocate before it next collects the young generation. This takes few
  * calls, and the process may run. False if it cannot be told at the moment.
  */
-bool hf_read_young_room(uint64_t *out, uint64_t heap, uint64_t top_address, const hf_space *space,
+bool hf_read_young_room(uint64_t *out, hf_young_half *young, const hf_space *space,
                         const hf_layout *layout);
 
 /* The room that a copy of the page takes. It is whole pages of the system, to be released alone. */

@@ -164,6 +164,8 @@ static void take_in_weight(hf_climb *climb)
     int64_t missed_bytes = 0;
     for (size_t i = 0; i < isolates->count; i++) {
         hf_isolate isolate = isolates->items[i];
+        if (!is_the_jobs(climb, isolate))
+            hf_direct_ignore(climb->direct, isolate.address);
         if (!is_the_jobs(climb, isolate) || !isolate.live_bytes)
             continue;
         live_bytes += (int64_t)isolate.live_bytes;
