@@ -48,7 +48,7 @@ typedef HF_ARRAY(hf_isolate) hf_isolates;
 hf_status hf_direct_open(hf_direct_process **out, int pid, hf_error *err);
 void hf_direct_close(hf_direct_process *process);
 
-/* Leaves one worker out of all later measurings and retaken copies. */
+/* Leaves this worker, and no other, out of all later measurings and retaken copies. */
 void hf_direct_ignore(hf_direct_process *process, uint64_t isolate_address);
 
 /* Measures the heaps without stopping the process. It fails while Node has not made one yet. */

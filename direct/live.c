@@ -26,7 +26,7 @@ struct hf_direct_process {
     hf_layout *layout;
     uint64_t ignored_heap;
     HF_ARRAY(known_isolate) isolates;
-    hf_map large_pages; /* of the copy that was last weighed; only the weighing uses this */
+    hf_map large_pages; /* sizes by address, in the last whole copy; only the weighing uses this */
 };
 
 struct hf_direct_copy {
@@ -271,8 +271,8 @@ static uint64_t note_large_objects(hf_map *now, const hf_map *before, const hf_h
     uint64_t missed_bytes = 0;
     for (size_t i = 0; i < weight->large_objects.count; i++) {
         hf_large_object object = weight->large_objects.items[i];
-        hf_map_put(now, object.address, true);
-        if (!object.is_alive && !hf_map_has(before, object.address))
+        hf_map_put(now, object.address, object.bytes);
+        if (!object.is_alive && hf_map_get(before, object.address) != object.bytes)
             missed_bytes = HF_MAX(missed_bytes, object.bytes);
     }
     return missed_bytes;
@@ -295,8 +295,12 @@ static void *weigh(void *context)
             note_large_objects(&large_pages, &copy->process->large_pages, &weight);
         hf_free(weight.large_objects.items);
     }
-    hf_map_clear(&copy->process->large_pages);
-    copy->process->large_pages = large_pages;
+    if (copy->isolates.items[0].live_bytes) {
+        hf_map_clear(&copy->process->large_pages);
+        copy->process->large_pages = large_pages;
+    } else {
+        hf_map_clear(&large_pages);
+    }
     copy->weighing_seconds = hf_thread_cpu_seconds() - start_seconds;
     copy->is_weighed = true;
     return NULL;

@@ -54,6 +54,15 @@ bool hf_key_of_pair(hf_pair_key *out, const hf_graph *graph, uint32_t from, uint
     return key != HF_NONE;
 }
 
+bool hf_is_weak_table(const hf_graph *graph, uint32_t table)
+{
+    HF_FOR_EDGES (edge, graph, table)
+        if (hf_edge_type_of(graph, edge) == HF_EDGE_WEAK ||
+            hf_edge_type_of(graph, edge) == HF_EDGE_PAIR_TABLE)
+            return true;
+    return false;
+}
+
 /* V8 writes a pair for each removed entry too, with one of its own constants as the key. */
 static bool is_removed(const hf_graph *graph, uint32_t pair_edge)
 {

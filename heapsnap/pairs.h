@@ -30,7 +30,10 @@ typedef struct {
 
 typedef HF_ARRAY(hf_weak_pair) hf_weak_pairs;
 
-/* The live entries in the table of a WeakMap or a WeakSet. The caller frees the items. */
+/* Whether a collection's table is that of a WeakMap or a WeakSet that has had an entry. */
+bool hf_is_weak_table(const hf_graph *graph, uint32_t table);
+
+/* The live entries of such a table. The caller frees the items. */
 hf_weak_pairs hf_list_weak_pairs(const hf_graph *graph, uint32_t table);
 
 #endif

@@ -63,7 +63,8 @@ bool hf_heap_is_collecting(uint64_t heap, const hf_space *space, const hf_layout
  */
 typedef struct {
     uint64_t heap, top_address;
-    hf_map positions; /* in V8's list, of the records of the pages that it had yet to fill */
+    hf_map
+        positions; /* by a page's record: how many pages after the then current one V8 fills it */
 } hf_young_half;
 
 /*

@@ -31,7 +31,6 @@ static void read_weak_table(listing *l, uint32_t table, bool has_keys)
         HF_PUSH(&l->entries, (hf_entry){pair.key, pair.value});
     }
     hf_free(pairs.items);
-    l->is_weak |= l->entries.count > 0;
     for (uint32_t node = 0; entry_of_key.count && node < graph->node_count; node++) {
         uint32_t index = hf_map_index(&entry_of_key, hf_node_id(graph, node) & INT64_MAX);
         if (index != HF_NONE)
@@ -73,11 +72,11 @@ hf_table *hf_entry_table(hf_shown_object object)
     listing l = {.heap = object.heap};
     uint32_t store = hf_field(graph, object.node, HF_WORD_TABLE);
     hf_text class_name = hf_node_text(graph, object.node);
-    l.is_weak = hf_text_is(class_name, "WeakMap") || hf_text_is(class_name, "WeakSet");
+    l.is_weak = store != HF_NONE && hf_is_weak_table(graph, store);
     bool has_keys = !hf_text_ends(class_name, "Set");
-    if (store != HF_NONE && !hf_text_ends(class_name, "Iterator"))
+    if (l.is_weak)
         read_weak_table(&l, store, has_keys);
-    if (store != HF_NONE && !l.is_weak)
+    else if (store != HF_NONE)
         l.entries = hf_read_table(object.heap->program, store, has_keys);
 
     hf_table *table = hf_table_new(columns, HF_COUNT(columns));

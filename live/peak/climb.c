@@ -239,7 +239,7 @@ static void catch_up(void *context)
         weigh_new_copy(climb, hf_process_cpu_seconds() - start_seconds);
 }
 
-/* This one waits for a collection to end, and tries again after a bad moment. */
+/* Unlike catch_up, this waits for a collection to end, and tries again after a bad moment. */
 static void take_copy(hf_climb *climb)
 {
     hf_error why;
@@ -294,21 +294,20 @@ static void spare_collections(hf_climb *climb, bool is_last_step)
 
 static hf_measuring_need look(hf_climb *climb, hf_sizes sizes)
 {
-    return climb->direct && !climb->process->has_left
-               ? hf_trigger_look(&climb->trigger, sizes.mapped_bytes, climb->running_seconds)
-               : HF_MEASURING_NOT_DUE;
+    return hf_trigger_look(&climb->trigger, sizes.mapped_bytes, climb->running_seconds);
 }
 
 void hf_climb_step(hf_climb *climb)
 {
     hf_process *process = climb->process;
     update_clock(climb, 0);
-    if (look(climb, hf_pid_sizes((int)process->id)) == HF_MEASURING_DUE)
-        measure(climb);
-    glance(climb);
     size_t leaving_count = count_leaving(process);
     bool is_leaving = leaving_count > climb->leaving_count;
     climb->leaving_count = leaving_count;
+    if (climb->direct && (is_leaving || !process->has_left) &&
+        (look(climb, hf_pid_sizes((int)process->id)) == HF_MEASURING_DUE || is_leaving))
+        measure(climb);
+    glance(climb);
     if (climb->direct) {
         climb->owes_last_copy = is_leaving && needs_last_copy(climb);
         copy_if_due(climb);

@@ -28,7 +28,8 @@ static const double step_seconds = 0.02;
 /* More than a job can take between two of our steps. */
 enum { AMPLE_ROOM_BYTES = 256 << 20 };
 
-/* Finding the room takes dozens of files, so it waits for as long as the job cannot use it up. */
+/* The free memory is costly to read, so it is read again only when the job could have used it up.
+ */
 static const double longest_room_rest_seconds = 0.5;
 
 void hf_peak_job_clear(hf_peak_job *job)

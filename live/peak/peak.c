@@ -168,6 +168,15 @@ static char *first_line_of(const char *message)
     return hf_format("%.*s", (int)strcspn(message, "\n"), message);
 }
 
+/* By how much the job may have passed `peak_bytes` between two copies. */
+static int64_t unseen_bytes(const hf_peak_job *job, const hf_climb *foremost, int64_t peak_bytes)
+{
+    int64_t bytes = HF_MAX(foremost->ceiling_bytes, foremost->brief_bytes) - foremost->live_bytes;
+    for (size_t i = 0; i < job->climbs.count; i++)
+        bytes = HF_MAX(bytes, job->climbs.items[i].brief_bytes - peak_bytes);
+    return HF_MAX(bytes, 0);
+}
+
 static hf_peak describe(const hf_peak_job *job, const hf_climb *climb)
 {
     const hf_process_family *family = &job->recorder.family;
@@ -175,8 +184,7 @@ static hf_peak describe(const hf_peak_job *job, const hf_climb *climb)
     hf_peak_moment highest = hf_timeline_peak(&job->timeline);
     hf_peak peak = {.capture = HF_PEAK_DIRECT,
                     .live_bytes = highest.live_bytes,
-                    .unseen_bytes = HF_MAX(
-                        HF_MAX(climb->ceiling_bytes, climb->brief_bytes) - climb->live_bytes, 0),
+                    .unseen_bytes = unseen_bytes(job, climb, highest.live_bytes),
                     .exit_status = job->recorder.ending.exit_status,
                     .is_cut_short = climb->lacked_memory,
                     .rss_bytes = job->highest_rss_bytes,

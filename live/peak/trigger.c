@@ -169,7 +169,9 @@ bool hf_trigger_is_past_peak(const hf_trigger *trigger)
     hf_trigger_rise rise = seen_rise(trigger);
     int64_t most_bytes = trigger->copied_bytes + trigger->allocated_bytes + trigger->promoted_bytes;
     return !trigger->others_bytes && most_bytes < trigger->highest_bytes / 2 &&
-           !hf_trigger_is_jump(trigger, 2 * rise.outside_bytes);
+           !hf_trigger_is_jump(
+               trigger,
+               2 * HF_MAX(rise.outside_bytes, trigger->space_bytes - trigger->copied_space_bytes));
 }
 
 void hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seconds)
@@ -182,6 +184,7 @@ void hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seco
     trigger->burst_bytes /= 2;
     trigger->allocated_bytes = trigger->promoted_bytes = trigger->outside_bytes = 0;
     trigger->others_bytes_then = trigger->others_bytes;
+    trigger->copied_space_bytes = trigger->space_bytes;
     trigger->has_copied = true;
     trigger->copied_seconds = now_seconds;
     trigger->cost_seconds = cost_seconds;

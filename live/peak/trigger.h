@@ -27,8 +27,9 @@ typedef struct {
     int64_t others_bytes;       /* what the job's other processes hold; the caller sets it */
 
     /* Of the process's address space, which is the cheapest to look at: */
-    int64_t space_bytes, measured_space_bytes; /* at the last look, and the last measuring */
-    bool has_space_jumped;                     /* between two looks, since the last measuring */
+    int64_t space_bytes, measured_space_bytes,
+        copied_space_bytes; /* at the last look, measuring and copy */
+    bool has_space_jumped;  /* between two looks, since the last measuring */
     double measuring_seconds,
         next_measuring_seconds; /* what the last cost, and when the next is due */
 

@@ -105,7 +105,8 @@ struct hf_process {
     hf_direct_copy *last_copy; /* of a heap that is near its limit, or NULL */
     int64_t copied_bytes;
     bool is_filling;
-    bool is_being_copied; /* with its samples, by `peak`, which sets each `has_last_recording` */
+    bool is_being_copied; /* by `peak`; a leaving thread waits until that sets its
+                             `has_last_recording` */
     bool handles_sigusr1; /* as the last direct read saw */
 
     hf_vitals vitals; /* `start_ticks` is 0 unless it is on this machine, and this is Linux */

@@ -107,7 +107,7 @@ test('an array that gains nulls is a leak while its store still has room', () =>
 test('the table of a WeakMap or a WeakSet whose keys have died is no leak, however it has grown', () => {
   const { folder } = runProgram(
     program(
-      `const notes = new WeakMap(), seen = new WeakSet(), lasting = Array.from({ length: 2000 }, item);
+      `const notes = new (class Notes extends WeakMap {})(), seen = new WeakSet(), lasting = Array.from({ length: 2000 }, item);
        const visit = (keys) => keys.forEach((key) => (notes.set(key, [key.id]), seen.add(key)));
        const burst = (length) => void visit(Array.from({ length }, item));
        exports.state = () => [notes, seen, lasting];

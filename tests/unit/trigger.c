@@ -243,6 +243,9 @@ static void a_job_is_past_its_peak_until_anything_hints_at_another(void **state)
     hf_trigger buffers = s.trigger;
     hf_trigger_glance(&buffers, 320 * MB, 0);
     assert_false(hf_trigger_is_past_peak(&buffers));
+    hf_trigger unfilled = s.trigger;
+    (void)hf_trigger_look(&unfilled, 20 * MB, 2);
+    assert_false(hf_trigger_is_past_peak(&unfilled));
     s.trigger.others_bytes = MB;
     assert_false(hf_trigger_is_past_peak(&s.trigger));
 }
