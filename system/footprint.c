@@ -126,6 +126,17 @@ static int64_t bytes_in_use(window *view, arena bounds)
     return -1;
 }
 
+/*
+ * A thread's arena starts with a pointer to its state, which follows the header of this arena or of
+ * an earlier one. Without this test, the sizes in the header of another allocator can pass for
+ * chunks.
+ */
+static bool starts_as_arena(window *view, uint64_t start)
+{
+    uint64_t state = word_at(view, start);
+    return state >= ARENA_BYTES && state % ARENA_BYTES && state % ARENA_BYTES < PAGE_BYTES;
+}
+
 /* A walk that ends before half of what is resident has ended with a page by chance. */
 static arena bounds_of(mapping part, mapping whole)
 {
@@ -142,7 +153,8 @@ static void add_mapping(hf_footprint *out, window *view, mapping here, uint64_t 
     if (!here.anonymous_bytes)
         return;
     bool may_be_arena = here.is_heap || (here.is_nameless && here.start % ARENA_BYTES == 0 &&
-                                         reserved_end - here.start >= ARENA_BYTES);
+                                         reserved_end - here.start >= ARENA_BYTES &&
+                                         starts_as_arena(view, here.start));
     int64_t used_bytes = 0;
     bool is_arena = false;
     /* Full arenas that lie side by side are one mapping. */

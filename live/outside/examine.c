@@ -14,6 +14,8 @@ static const double usual_stretch_seconds = 3;
 static const double thread_stretch_seconds = 6; /* threads come more seldom than blocks */
 static const double most_stretch_seconds = 30;
 static const double finalizing_seconds = 0.05; /* Node runs finalizers on a later turn */
+static const double least_collecting_rest_seconds = 1;
+static const double most_collecting_share = 0.03; /* of the time, within a stretch */
 static const double alone_step_seconds = 1;
 static const double most_alone_seconds = 15;
 static const double trough_step_seconds = 0.1;
@@ -28,6 +30,7 @@ typedef struct {
     hf_process *process;
     hf_suspicion suspicion;
     double stretch_seconds;
+    bool is_uneven;     /* the first round of collected readings neither grew nor stayed level */
     double end_seconds; /* after which no longer stretches may end */
     hf_outside_log log;
     hf_sink stacks;
@@ -105,20 +108,40 @@ static bool needs_another_stretch(const watch *w)
             (hf_outside_may_grow(&w->log) || !(has_holder(w) || hf_outside_is_level(readings))));
 }
 
+/*
+ * An allocator other than glibc's may keep all the room that a stretch's garbage took, which would
+ * look like a rise. So a lengthened stretch has collections all along, as far as they cost little.
+ */
+static hf_status run_stretch(const watch *w, hf_error *err)
+{
+    double end = hf_now_seconds() + w->stretch_seconds;
+    hf_status status = HF_OK;
+    for (double rest = least_collecting_rest_seconds;
+         status == HF_OK && w->is_uneven && hf_now_seconds() + rest < end;) {
+        status = let_it_run(w, rest, true, err);
+        double start = hf_now_seconds();
+        if (status == HF_OK)
+            status = hf_outside_collect(w->process, err);
+        rest = HF_MAX(least_collecting_rest_seconds,
+                      (hf_now_seconds() - start) / most_collecting_share);
+    }
+    return status == HF_OK ? let_it_run(w, end - hf_now_seconds(), true, err) : status;
+}
+
 static hf_status watch_collected(watch *w, hf_error *err)
 {
     hf_outside_readings *readings = &w->log.stages[HF_STAGE_COLLECTED];
-    for (bool is_first = true;; is_first = false) {
+    for (w->is_uneven = false;; w->is_uneven = true) {
         readings->count = 0;
         hf_status status = take_reading(w, HF_STAGE_COLLECTED, err);
         while (status == HF_OK && needs_another_stretch(w))
-            if ((status = let_it_run(w, w->stretch_seconds, true, err)) == HF_OK)
+            if ((status = run_stretch(w, err)) == HF_OK)
                 status = take_reading(w, HF_STAGE_COLLECTED, err);
         if (status != HF_OK || has_holder(w) || hf_outside_is_level(readings) ||
             hf_judge_outside(&w->log, 0).items[0].grows)
             return status;
         bool gains_little = hf_outside_gains_less(readings, HF_OUTSIDE_LEAST_RATE);
-        if ((gains_little && !is_first) || !lengthen(w))
+        if ((gains_little && w->is_uneven) || !lengthen(w))
             return gains_little ? HF_OK
                                 : hf_fail(err, HF_IO, HF_NO_OFFSET, "it rose, but unevenly");
     }
