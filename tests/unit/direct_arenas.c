@@ -2,6 +2,7 @@
 #include "system/footprint.h"
 #include "tests/support/check.h"
 
+#include <assert.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -13,8 +14,8 @@ static int64_t arena_gain_with(bool points_to_state)
     int64_t before = hf_pid_footprint(getpid()).arena_bytes;
     const size_t bytes = (size_t)3 * ARENA_BYTES;
     uint8_t *reserved = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    assert_true(reserved != MAP_FAILED);
-    uint8_t *start = reserved + ARENA_BYTES - (uintptr_t)reserved % ARENA_BYTES;
+    assert(reserved && reserved != MAP_FAILED);
+    uint8_t *start = reserved + (ARENA_BYTES - (uintptr_t)reserved % ARENA_BYTES);
     assert_int_equal(mprotect(start, USED_BYTES, PROT_READ | PROT_WRITE), 0);
     memset(start, 0, USED_BYTES);
     const uint64_t header[] = {points_to_state ? (uintptr_t)start + HEADER_BYTES : 1, USED_BYTES};
