@@ -5,11 +5,18 @@
  */
 #include "direct/graph/ids.h"
 
+#include "base/bits.h"
 #include "base/parallel.h"
 #include "direct/graph/labels.h"
 
 /* The id of an old object that has passed it on, and of a new one that has none yet. */
 enum { NO_ID = 0 };
+
+/* In `cache.set(key, {})`, it takes three references to lead from `cache` to the value. */
+enum { REFERENCES = 3 };
+
+/* An object with more references than this is taken for a collection. */
+enum { MOST_FIELDS = 32 };
 
 void hf_id_memory_clear(hf_id_memory *memory)
 {
@@ -56,11 +63,10 @@ static void hash_nodes(void *context, size_t first, size_t end)
 /* The strings that an object refers to are part of its contents, since they never change. */
 static void hash_strings_held(void *context, size_t first, size_t end)
 {
-    enum { MOST_EDGES = 32 };
     survey *s = context;
     const hf_graph *graph = s->graph;
     for (size_t node = first; node < end; node++) {
-        uint32_t last = HF_MIN(graph->first_edge[node + 1], graph->first_edge[node] + MOST_EDGES);
+        uint32_t last = HF_MIN(graph->first_edge[node + 1], graph->first_edge[node] + MOST_FIELDS);
         uint64_t content = s->objects[node].content;
         for (uint32_t edge = graph->first_edge[node]; s->addresses[node] && edge < last; edge++) {
             uint32_t held = s->own_hashes[hf_edge_to(graph, edge)];
@@ -95,10 +101,8 @@ static void choose_holders(void *context, size_t first, size_t end)
     }
 }
 
-/* In `cache.set(key, {})`, it takes three references to lead from `cache` to the value. */
 static void hash_places(void *context, size_t first, size_t end)
 {
-    enum { REFERENCES = 3 };
     survey *s = context;
     for (size_t node = first; node < end; node++) {
         uint64_t place = 0;
@@ -111,7 +115,8 @@ static void hash_places(void *context, size_t first, size_t end)
     }
 }
 
-static hf_known_object *describe_nodes(survey s)
+/* Fills in `holders` and `objects`, which the caller frees. */
+static survey describe_nodes(survey s)
 {
     uint32_t string_count = hf_strings_count(&s.graph->strings);
     s.text_hashes = HF_NEW(uint64_t, string_count);
@@ -123,10 +128,9 @@ static hf_known_object *describe_nodes(survey s)
     hf_run_ranges(s.graph->node_count, hash_strings_held, &s);
     hf_run_ranges(s.graph->node_count, choose_holders, &s);
     hf_run_ranges(s.graph->node_count, hash_places, &s);
-    hf_free(s.holders);
     hf_free(s.text_hashes);
     hf_free(s.own_hashes);
-    return s.objects;
+    return s;
 }
 
 static void inherit(hf_known_object *heir, hf_known_object *old)
@@ -135,8 +139,8 @@ static void inherit(hf_known_object *heir, hf_known_object *old)
     old->id = NO_ID;
 }
 
-/* What two objects must have in common, besides their class. */
-typedef enum { SAME_ADDRESS = 1, SAME_CONTENT = 2, SAME_PLACE = 4 } likeness;
+/* What two objects must have in common. These are flags, and each includes the class. */
+typedef enum { SAME_CLASS, SAME_CONTENT, SAME_PLACE } likeness;
 
 static uint64_t key_of(const hf_known_object *object, likeness wanted)
 {
@@ -158,8 +162,70 @@ static void match_unmoved(hf_known_object *now, size_t count, hf_id_memory *memo
     }
 }
 
-static void match_moved(hf_known_object *now, size_t count, hf_id_memory *memory, likeness wanted)
+/*
+ * Those that are like no old object, and so are new. Others that are left to match, and have
+ * several look-alikes, go into `doubtful`. The caller frees the result.
+ */
+static hf_bits *find_unlike(hf_indexes *doubtful, const survey *s, const hf_id_memory *memory)
 {
+    const hf_known_object *old = memory->objects;
+    const hf_known_object *end = old + memory->count;
+    hf_map look_alikes = {0};
+    for (const hf_known_object *object = old; object < end; object++)
+        if (object->id != NO_ID)
+            (void)hf_map_add(&look_alikes, key_of(object, SAME_CONTENT), 1);
+    hf_bits *unlike = hf_bits_new(s->graph->node_count);
+    for (uint32_t node = 0; node < s->graph->node_count; node++) {
+        const hf_known_object *object = &s->objects[node];
+        if (object->id != NO_ID || !object->address)
+            continue;
+        while (old + 1 < end && old->address < object->address)
+            old++;
+        uint64_t count = hf_map_get(&look_alikes, key_of(object, SAME_CONTENT));
+        if (count == HF_MAP_ABSENT &&
+            (old->address != object->address || old->class != object->class))
+            hf_bits_add(unlike, node);
+        else if (count != HF_MAP_ABSENT && count > 1)
+            HF_PUSH(doubtful, node);
+    }
+    hf_map_clear(&look_alikes);
+    return unlike;
+}
+
+/* A collection changes as it fills, and gets new storage, while its entries stay. */
+static bool is_collection(const hf_graph *graph, uint32_t node)
+{
+    return graph->type[node] == HF_NODE_STORAGE ||
+           graph->first_edge[node + 1] - graph->first_edge[node] > MOST_FIELDS;
+}
+
+/*
+ * The callback of a new timer looks like that of any timer that has fired. With that one's id, it
+ * would seem to have lasted. So a look-alike is new if its holder is. The caller frees the result.
+ */
+static hf_bits *find_new(const survey *s, const hf_id_memory *memory)
+{
+    hf_indexes doubtful = {0};
+    hf_bits *found = find_unlike(&doubtful, s, memory);
+    hf_indexes parts = {0};
+    for (int depth = 0; depth < REFERENCES; depth++) {
+        for (size_t i = 0; i < doubtful.count; i++) {
+            uint32_t holder = (uint32_t)s->holders[doubtful.items[i]];
+            if (holder != HF_NONE && hf_bits_has(found, holder) && !is_collection(s->graph, holder))
+                HF_PUSH(&parts, doubtful.items[i]);
+        }
+        while (parts.count)
+            hf_bits_add(found, parts.items[--parts.count]);
+    }
+    hf_free(parts.items);
+    hf_free(doubtful.items);
+    return found;
+}
+
+static void match_moved(const survey *s, const hf_bits *new_ones, hf_id_memory *memory,
+                        likeness wanted)
+{
+    hf_known_object *now = s->objects;
     hf_map first = {0};
     hf_indexes unmatched = {0};
     hf_indexes next = {0};
@@ -171,9 +237,9 @@ static void match_moved(hf_known_object *now, size_t count, hf_id_memory *memory
         *slot = unmatched.count;
         HF_PUSH(&unmatched, (uint32_t)i);
     }
-    for (size_t i = 0; i < count && unmatched.count; i++) {
-        uint32_t found =
-            now[i].id == NO_ID ? hf_map_index(&first, key_of(&now[i], wanted)) : HF_NONE;
+    for (uint32_t i = 0; i < s->graph->node_count && unmatched.count; i++) {
+        bool may_be_old = now[i].id == NO_ID && !hf_bits_has(new_ones, i);
+        uint32_t found = may_be_old ? hf_map_index(&first, key_of(&now[i], wanted)) : HF_NONE;
         if (found == HF_NONE)
             continue;
         inherit(&now[i], &memory->objects[unmatched.items[found]]);
@@ -184,32 +250,34 @@ static void match_moved(hf_known_object *now, size_t count, hf_id_memory *memory
     hf_free(next.items);
 }
 
-static void match_objects(hf_known_object *now, size_t count, hf_id_memory *memory)
+/* The best likeness comes first. */
+static void match_objects(const survey *s, hf_id_memory *memory)
 {
-    static const likeness best_first[] = {
-        SAME_ADDRESS | SAME_CONTENT | SAME_PLACE,
-        SAME_CONTENT | SAME_PLACE,   /* a collection has moved it */
-        SAME_ADDRESS | SAME_CONTENT, /* it has another holder */
-        SAME_CONTENT,                /* both have happened */
-        SAME_ADDRESS,                /* it has changed */
-    };
+    hf_known_object *now = s->objects;
+    size_t count = s->graph->node_count;
     memory->objects[0].id = NO_ID;
     now[0].id = 1;
-    for (size_t i = 0; i < HF_COUNT(best_first); i++)
-        (best_first[i] & SAME_ADDRESS ? match_unmoved : match_moved)(now, count, memory,
-                                                                     best_first[i]);
+    match_unmoved(now, count, memory, SAME_CONTENT | SAME_PLACE);
+    hf_bits *new_ones = find_new(s, memory);
+    match_moved(s, new_ones, memory, SAME_CONTENT | SAME_PLACE); /* a collection has moved it */
+    match_unmoved(now, count, memory, SAME_CONTENT);             /* it has another holder */
+    match_moved(s, new_ones, memory, SAME_CONTENT);              /* both have happened */
+    match_unmoved(now, count, memory, SAME_CLASS);               /* it has changed */
+    hf_free(new_ones);
 }
 
 void hf_carry_ids(hf_graph *graph, hf_id_memory *memory, const uint64_t *addresses,
                   const uint32_t *data_hashes)
 {
     size_t count = graph->node_count;
-    hf_known_object *now = describe_nodes(
+    survey s = describe_nodes(
         (survey){.graph = graph, .addresses = addresses, .data_hashes = data_hashes});
+    hf_known_object *now = s.objects;
     if (memory->last_id >= HF_WIDE_ESCAPE - 2 * (count + 1)) /* the ids are used up */
         hf_id_memory_clear(memory);
     if (memory->count)
-        match_objects(now, count, memory);
+        match_objects(&s, memory);
+    hf_free(s.holders);
     hf_free(memory->objects);
 
     uint32_t last_id = memory->last_id | 1;

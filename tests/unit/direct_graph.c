@@ -305,6 +305,22 @@ static void equal_objects_that_move_are_told_apart_by_their_holders(void **state
     hf_id_memory_clear(&memory);
 }
 
+static void a_look_alike_is_new_if_its_holder_is(void **state)
+{
+    hf_id_memory memory = {0};
+    uint32_t before[MOST_OBJECTS];
+    uint32_t after[MOST_OBJECTS];
+    carry(before, &memory, (uint64_t[]){0, 80, 160, 240, 320}, (uint32_t[]){0, 1, 7, 2, 7},
+          " a a ");
+    /* 1 has died, and 3 is new. */
+    carry(after, &memory, (uint64_t[]){0, 400, 480, 560, 640}, (uint32_t[]){0, 3, 7, 2, 7},
+          " a a ");
+    assert_true(after[1] > before[4] && after[2] > before[4]);
+    assert_int_equal(after[3], before[3]);
+    assert_true(after[4] <= before[4]);
+    hf_id_memory_clear(&memory);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -323,6 +339,7 @@ int main(void)
         TEST(a_core_that_is_cut_off_anywhere_says_so),
         TEST(a_written_read_comes_back_the_same_with_its_mark),
         cmocka_unit_test(ids_follow_objects_that_stay_move_or_change),
+        cmocka_unit_test(a_look_alike_is_new_if_its_holder_is),
         cmocka_unit_test(equal_objects_that_move_are_told_apart_by_their_holders),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
