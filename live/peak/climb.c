@@ -178,6 +178,7 @@ static void take_in_weight(hf_climb *climb)
     climb->brief_bytes =
         HF_MAX(climb->brief_bytes, HF_MAX(live_bytes, climb->trigger.weighed_bytes) + missed_bytes);
     hf_trigger_weighed(&climb->trigger, live_bytes, young_bytes);
+    hf_trigger_missed(&climb->trigger, missed_bytes);
     note_ceiling(climb, live_bytes);
     if (live_bytes <= climb->live_bytes)
         return;

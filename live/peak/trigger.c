@@ -10,7 +10,7 @@ static const double needed_rise_share = 0.16;
 static const double least_needed_rise_bytes = 6e6;
 
 /* Until the next reading, when a rise will have gone on. */
-static const double look_seconds = 0.02;
+static const double look_seconds = 0.01;
 
 /* Objects that V8 puts straight into the old generation count too. Far more would be Buffers. */
 static const double most_survival = 2;
@@ -97,13 +97,20 @@ hf_measuring_need hf_trigger_look(hf_trigger *trigger, int64_t space_bytes, doub
     trigger->space_bytes = space_bytes;
     if (trigger->has_space_jumped)
         return HF_MEASURING_URGENT;
+    if (trigger->looks_until_measuring > 1)
+        trigger->looks_until_measuring--;
+    else if (trigger->looks_until_measuring)
+        return HF_MEASURING_DUE;
     bool has_risen = hf_trigger_is_jump(trigger, MEASURINGS_A_COPY *
                                                      (space_bytes - trigger->measured_space_bytes));
     return has_risen || now_seconds >= trigger->next_measuring_seconds ? HF_MEASURING_DUE
                                                                        : HF_MEASURING_NOT_DUE;
 }
 
-/* Only the measurings that stop the process run up a debt. */
+/*
+ * Only the measurings that stop the process run up a debt. One can come before V8 has made a page
+ * of the new space, so another follows once the process has run for a moment.
+ */
 void hf_trigger_measured(hf_trigger *trigger, double now_seconds, double cost_seconds)
 {
     double rest_seconds = measuring_rest * cost_seconds;
@@ -112,6 +119,7 @@ void hf_trigger_measured(hf_trigger *trigger, double now_seconds, double cost_se
     trigger->next_measuring_seconds = HF_MAX(owed_until, now_seconds + rest_seconds);
     trigger->measuring_seconds = cost_seconds;
     trigger->measured_space_bytes = trigger->space_bytes;
+    trigger->looks_until_measuring = trigger->has_space_jumped ? 2 : 0;
     trigger->has_space_jumped = false;
 }
 
@@ -185,6 +193,7 @@ void hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seco
     trigger->allocated_bytes = trigger->promoted_bytes = trigger->outside_bytes = 0;
     trigger->others_bytes_then = trigger->others_bytes;
     trigger->copied_space_bytes = trigger->space_bytes;
+    trigger->was_at_jump = trigger->looks_until_measuring > 0;
     trigger->has_copied = true;
     trigger->copied_seconds = now_seconds;
     trigger->cost_seconds = cost_seconds;
@@ -202,4 +211,14 @@ void hf_trigger_weighed(hf_trigger *trigger, int64_t live_bytes, int64_t young_b
     trigger->weighed_bytes = trigger->copied_bytes = live_bytes;
     trigger->young_bytes = young_bytes;
     trigger->highest_bytes = HF_MAX(trigger->highest_bytes, live_bytes);
+}
+
+/* V8 may still have been filling it, as it does a Map's new table. It is then no garbage, but a
+ * rise. */
+void hf_trigger_missed(hf_trigger *trigger, int64_t bytes)
+{
+    if (!trigger->was_at_jump)
+        return;
+    trigger->garbage.heap_bytes = HF_MAX(trigger->garbage.heap_bytes - bytes, 0);
+    trigger->promoted_bytes += bytes;
 }

@@ -28,8 +28,9 @@ typedef struct {
 
     /* Of the process's address space, which is the cheapest to look at: */
     int64_t space_bytes, measured_space_bytes,
-        copied_space_bytes; /* at the last look, measuring and copy */
-    bool has_space_jumped;  /* between two looks, since the last measuring */
+        copied_space_bytes;    /* at the last look, measuring and copy */
+    bool has_space_jumped;     /* between two looks, since the last measuring */
+    int looks_until_measuring; /* or 0 */
     double measuring_seconds,
         next_measuring_seconds; /* what the last cost, and when the next is due */
 
@@ -41,6 +42,7 @@ typedef struct {
 
     /* Of the last copy: */
     bool has_copied;
+    bool was_at_jump; /* it followed an urgent measuring */
     double copied_seconds, cost_seconds;
     int64_t copied_bytes; /* its live size, which is a guess until it is weighed */
     int64_t others_bytes_then;
@@ -87,6 +89,9 @@ void hf_trigger_copied(hf_trigger *trigger, double now_seconds, double cost_seco
 
 /* Takes in the last copy's live size, of which `young_bytes` have yet to be promoted. */
 void hf_trigger_weighed(hf_trigger *trigger, int64_t live_bytes, int64_t young_bytes);
+
+/* Then takes in the size of a new large object to which nothing led in that copy. */
+void hf_trigger_missed(hf_trigger *trigger, int64_t bytes);
 
 /* Whether the process clearly holds less than it once did, so that it may end without a last copy.
  */

@@ -169,17 +169,32 @@ static simulation measured_at_100_mb(void)
 {
     simulation s = {0};
     tick(&s, 100 * MB, 100 * MB, 150 * MB);
-    (void)look(&s, 500 * MB);
+    while (s.ticks < 5)
+        (void)look(&s, 500 * MB);
     return s;
 }
 
-static void a_large_object_is_measured_at_once_with_the_process_stopped(void **state)
+static void a_large_object_is_measured_at_once_and_again_a_moment_later(void **state)
 {
     (void)state;
     simulation s = measured_at_100_mb();
     assert_int_equal(look(&s, 501 * MB), HF_MEASURING_NOT_DUE);
     assert_int_equal(look(&s, 521 * MB), HF_MEASURING_URGENT);
     assert_int_equal(look(&s, 521 * MB), HF_MEASURING_NOT_DUE);
+    assert_int_equal(look(&s, 521 * MB), HF_MEASURING_DUE);
+    assert_int_equal(look(&s, 521 * MB), HF_MEASURING_NOT_DUE);
+}
+
+static void a_large_object_that_was_copied_unfinished_gets_another_copy(void **state)
+{
+    (void)state;
+    simulation s = measured_at_100_mb();
+    assert_int_equal(look(&s, 530 * MB), HF_MEASURING_URGENT);
+    tick(&s, 100 * MB, 130 * MB, 150 * MB);
+    assert_int_equal(s.copies, 2);
+    assert_int_equal(hf_trigger_need(&s.trigger, 0), HF_COPY_NOT_DUE);
+    hf_trigger_missed(&s.trigger, 30 * MB);
+    assert_int_equal(hf_trigger_need(&s.trigger, 0), HF_COPY_NEEDED);
 }
 
 static void a_gradual_rise_of_the_space_is_measured_twice_for_each_copy(void **state)
@@ -264,7 +279,8 @@ int main(void)
         cmocka_unit_test(buffers_are_followed_by_rss),
         cmocka_unit_test(a_second_peak_is_seen_though_it_fits_in_the_garbage_of_the_first),
         cmocka_unit_test(a_job_that_only_makes_garbage_is_stopped_for_a_small_part_of_its_time),
-        cmocka_unit_test(a_large_object_is_measured_at_once_with_the_process_stopped),
+        cmocka_unit_test(a_large_object_is_measured_at_once_and_again_a_moment_later),
+        cmocka_unit_test(a_large_object_that_was_copied_unfinished_gets_another_copy),
         cmocka_unit_test(a_gradual_rise_of_the_space_is_measured_twice_for_each_copy),
         cmocka_unit_test(a_job_that_never_stops_making_large_objects_is_seldom_stopped),
         cmocka_unit_test(a_space_that_stays_the_same_is_measured_for_a_small_part_of_the_time),
