@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # bench [--large] [--huge]    time heapflame against its peers; also at 1 GB, or on 4 GiB; --only files, shapes, ways or live
 install_packages build bench
-command -v npm >/dev/null || install_packages node
+install_node_modules
 build release
 [[ " $* " =~ " --only "(live|shapes)" " ]] || "$root/dev" wasm
 "$root/scripts/peers/install.sh" --all

@@ -1,9 +1,10 @@
-// Each command through each way of calling it. A call to the MCP server includes starting the server.
+// Each command and assertion through each way of calling it. A call to the MCP server includes starting the server.
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { binary, root } from '../support/heapflame.mjs';
-import { inData, options, race, workload } from './race.mjs';
+import { inData, median, node, options, race, workload } from './race.mjs';
+import { timeViewer } from './viewer.mjs';
 
 function npmLauncher() {
   execFileSync(process.execPath, [join(root, 'packaging/npm/assemble.js'), inData('package'), binary, join(root, 'build/wasm')]);
@@ -36,21 +37,40 @@ const questionsOn = (file, series) => ({
   export: [[file, '-o', inData('heap.sqlite')]],
 });
 
-export function benchmarkWays() {
+const ASSERTIONS = { healthy: 'expectNoLeak passes', leaking: 'expectNoLeak fails', collected: 'expectCollected passes', held: 'expectCollected fails' };
+const COLUMNS = ['binary', 'npm', 'wasm', 'MCP', 'viewer'];
+const rounds = Math.min(3, Number(options.rounds));
+
+const printRow = (title, cells) => console.log(title.padEnd(26) + cells.map((cell) => cell.padStart(8)).join('').trimEnd());
+
+function printTimes(title, ways, { viewerSeconds, isSlow }) {
+  const result = race(ways, isSlow ? 1 : rounds);
+  const seconds = { ...Object.fromEntries(Object.keys(ways).map((way) => [way, result.of(way)])), viewer: viewerSeconds };
+  printRow(`  ${title}`, COLUMNS.map((way) => seconds[way]?.toFixed(2) ?? ''));
+}
+
+const onBothEngines = (...command) => ({ npm: ['env', 'HEAPFLAME_ENGINE=native', ...command], wasm: ['env', 'HEAPFLAME_ENGINE=wasm', ...command] });
+
+export async function benchmarkWays() {
   const launcher = npmLauncher();
   for (const [name, responses] of [['small', 1000], ['server-1', 100_000]]) {
     const [file, series] = [name, `${name.replace('-1', '')}-series`].map((kind) => workload(kind, 'server.js', responses));
-    const columns = ['binary', 'npm', 'wasm', 'MCP'];
-    console.log(`\n${`${name}, seconds`.padEnd(20)}${columns.map((column) => column.padStart(8)).join('')}`);
+    const visits = [];
+    while (visits.length < rounds) visits.push(await timeViewer(file));
+
+    printRow(`\n${name}, seconds`.padEnd(27), COLUMNS);
     for (const [command, [words, toolArguments]] of Object.entries(questionsOn(file, series))) {
       const ways = {
         binary: [binary, command, ...words],
-        npm: ['env', 'HEAPFLAME_ENGINE=native', ...launcher, command, ...words],
-        wasm: ['env', 'HEAPFLAME_ENGINE=wasm', ...launcher, command, ...words],
+        ...onBothEngines(...launcher, command, ...words),
         ...(toolArguments && { MCP: overMcp(command, toolArguments) }),
       };
-      const result = race(ways, Math.min(3, Number(options.rounds)));
-      console.log(`  ${command.padEnd(18)}${columns.map((way) => (way in ways ? result.of(way).toFixed(2) : '').padStart(8)).join('')}`);
+      printTimes(command, ways, { viewerSeconds: median(visits.map((visit) => visit[command])) });
     }
+    for (const [check, title] of Object.entries(ASSERTIONS)) {
+      const ways = onBothEngines(`PACKAGE=${inData('package')}`, `CHECK=${check}`, node, join(root, 'tests/bench/assertion.js'), responses);
+      printTimes(title, ways, { isSlow: name !== 'small' });
+    }
+    console.log(`  The viewer froze for at most ${Math.max(...visits.map((visit) => visit.freeze)).toFixed(2)} s.`);
   }
 }
