@@ -103,15 +103,17 @@ static size_t admit(size_t count, size_t size, size_t released_bytes)
 }
 
 /*
- * Huge pages spare a large block most of its page faults, and make random access to it cheaper.
+ * Huge pages spare a block most of its page faults, and make random access to it cheaper. But a
+ * virtual machine may have to fetch each from its host, which only a large block makes up for.
  * Asking only where a block fills them keeps its ends from costing up to 2 MB each.
  */
 static void prefer_huge_pages(char *memory, size_t bytes)
 {
 #ifdef MADV_HUGEPAGE
     const size_t huge_page = (size_t)2 << 20;
+    const size_t large_block = (size_t)32 << 20;
     size_t lead = (huge_page - (uintptr_t)memory % huge_page) % huge_page;
-    if (bytes >= 2 * huge_page)
+    if (bytes >= large_block)
         (void)madvise(memory + lead, (bytes - lead) / huge_page * huge_page, MADV_HUGEPAGE);
 #else
     (void)memory;

@@ -95,6 +95,17 @@ static hf_status check_room(const hf_heap_copy *copy, hf_error *err)
         hf_bytes_text((int64_t)needed).text, room.origin, hf_bytes_text((int64_t)room.bytes).text);
 }
 
+/*
+ * An urgent copy gets part of its memory while the program stands still. A virtual machine gives
+ * its free huge pages back to its host, and fetching them again takes several times as long as
+ * getting small pages. It has only some hundred megabytes of those at hand, though.
+ */
+static bool wants_huge_pages(const hf_heap_copy *copy, uint64_t bytes)
+{
+    enum { LARGE_BYTES = 512 << 20 };
+    return !copy->is_urgent || bytes >= LARGE_BYTES;
+}
+
 /* The buffer is not from hf_alloc, since its pages go back to the system one by one. */
 static hf_status make_buffer(hf_heap_copy *copy, uint64_t bytes, hf_error *err)
 {
@@ -105,8 +116,9 @@ static hf_status make_buffer(hf_heap_copy *copy, uint64_t bytes, hf_error *err)
     if (buffer == MAP_FAILED)
         return hf_fail(err, HF_LIMIT, HF_NO_OFFSET, "cannot get %s for a copy of the heap: %s",
                        hf_bytes_text((int64_t)bytes).text, strerror(errno));
+    /* Advice on a part of the buffer would bar mremap. */
     (void)madvise(buffer, bytes + HF_FIELD_REACH,
-                  MADV_HUGEPAGE); /* on a part, it would bar mremap */
+                  wants_huge_pages(copy, bytes) ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     copy->buffer = buffer;
     copy->buffer_bytes = bytes;
     return HF_OK;
