@@ -1,7 +1,7 @@
 // Runs the module as a command. It blocks, so it has a thread of its own (worker.js). This one stays free to take
 // signals, and to do for it what Node can only do with an event loop.
 'use strict';
-const { rmSync } = require('node:fs');
+const { existsSync, rmSync, statSync } = require('node:fs');
 const { constants } = require('node:os');
 const { join } = require('node:path');
 const { isatty } = require('node:tty');
@@ -9,6 +9,7 @@ const { MessageChannel, Worker } = require('node:worker_threads');
 const { STOPPING_SIGNALS, dieOf, watchGroup } = require('../../npm/signals');
 
 const NEWEST_TESTED_NODE = 26;
+const LARGE_FILE_BYTES = 300e6;
 
 /** @type {string[]} */
 const temporaryFiles = [];
@@ -68,10 +69,13 @@ function serve(port, answered) {
   });
 }
 
+/** @param {string} word */
+const isLargeFile = (word) => existsSync(word) && statSync(word).size >= LARGE_FILE_BYTES;
+
 // V8 optimizes a function only for its next call, but ours are called once, and loop over a whole heap. Optimizing each as
-// it is first called takes a third off the time for a large snapshot. V8 does not work out what a flag implies once it has
-// started, and crashes if its flags disagree. So the implied flags are set too, and a Node that is newer than the tested
-// ones keeps its defaults.
+// it is first called costs up to a second, which only a large file wins back. V8 does not work out what a flag implies once
+// it has started, and crashes if its flags disagree. So the implied flags are set too, and a Node that is newer than the
+// tested ones keeps its defaults.
 function optimizeAtFirstCall() {
   const major = parseInt(process.versions.node);
   if (major > NEWEST_TESTED_NODE) return;
@@ -85,7 +89,7 @@ function optimizeAtFirstCall() {
  * @param {string[]} args
  */
 function runWasm(modulePath, args) {
-  optimizeAtFirstCall();
+  if (args.some(isLargeFile)) optimizeAtFirstCall();
   for (const signal of STOPPING_SIGNALS) process.on(signal, onSignal);
   const { port1, port2: port } = new MessageChannel();
   const answered = new Int32Array(new SharedArrayBuffer(4));
