@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
 import { corpus } from '../support/heapflame.mjs';
 import { nodes, withNode } from '../support/nodes.mjs';
 import { FAILING_ASSERTION, assertDraws, call, installTarball, newFolder, onEngine } from '../support/packages.mjs';
@@ -25,3 +26,13 @@ for (const [version, node] of Object.entries(nodes))
 
       assert.match(call(node, ['check.js'], { cwd: project, env }), /carts \(Map\)[^]*check\.js:3/);
     });
+
+// For a large file the WebAssembly engine sets flags of V8, and a wrong set of them crashes Node.
+const large = join(newFolder(), 'large.heapsnapshot');
+writeFileSync(large, Buffer.concat([gunzipSync(readFileSync(summary[1])), Buffer.alloc(300e6, ' ')]));
+const table = (file, env) => call(heapflame, ['summary', file, '--format', 'csv'], { env });
+
+for (const [version, node] of Object.entries(nodes))
+  test(`on Node ${version}, the wasm engine reads a large snapshot`, () => {
+    assert.equal(table(large, withNode(node, onEngine('wasm'))), table(summary[1], onEngine('native')));
+  });
