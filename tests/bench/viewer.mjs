@@ -14,7 +14,7 @@ function noteFreezes() {
 async function secondsUntil(page, selector, act) {
   const start = performance.now();
   await act();
-  await page.waitForFunction((done) => document.querySelector(done), `${selector}, .failure`, { polling: 20 });
+  await page.waitForFunction((done) => globalThis.document.querySelector(done), `${selector}, .failure`, { polling: 20 });
   const seconds = (performance.now() - start) / 1e3;
   const failures = await page.locator('.failure').allTextContents();
   if (failures.length) throw new Error(failures.join('\n'));
